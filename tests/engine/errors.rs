@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use dp_engine::{Count, Distribution, Error, Random, Run, Shape, Storage};
@@ -176,11 +176,22 @@ fn a_callback_that_goes_on_changes_nothing() {
 #[test]
 fn a_panic_on_a_worker_reaches_the_caller() {
     let caller = std::thread::current().id();
-    let script = Script::new(20, 200_000, move |_, state| {
-        assert!(std::thread::current().id() == caller, "a plugin's own panic");
-        vec![(0, 2 * state % 200_000), (1, (2 * state + 1) % 200_000)]
-    });
     for storage in [Storage::Dense, Storage::Hash] {
+        let worker_came = AtomicBool::new(false);
+        let script = Script::new(20, 200_000, move |layer, state| {
+            if std::thread::current().id() != caller {
+                worker_came.store(true, Relaxed);
+                panic!("a plugin's own panic");
+            }
+            // The last layer is full, so it is shared. The caller waits there for a worker, a minute
+            // in all, but in many short pauses: at any one state there may be no task left to take.
+            if layer == 19 && state % 1_000 == 0 {
+                for _ in (0..300).take_while(|_| !worker_came.load(Relaxed)) {
+                    std::thread::sleep(Duration::from_millis(1));
+                }
+            }
+            vec![(0, 2 * state % 200_000), (1, (2 * state + 1) % 200_000)]
+        });
         let run = Run::layered(&script).backend(storage).threads(2);
         let panic = catch_unwind(AssertUnwindSafe(|| solve(&run))).unwrap_err();
         assert_eq!(panic.downcast_ref(), Some(&"a plugin's own panic"));

@@ -13,6 +13,7 @@ mod transfers;
 
 /// Problems whose rules are data, so that the engine is compiled for only a few types.
 mod plugins {
+    pub mod alarm;
     pub mod grammar;
     pub mod maze;
     pub mod script;

@@ -1,10 +1,9 @@
 //! Bounds, dominance and beams, on a knapsack with two capacities.
 
-use std::ops::ControlFlow;
-
 use dp_engine::{Error, Goal, Run, Solution, Storage};
 
 use crate::oracle::{Truth, assert_everywhere, noise};
+use crate::plugins::alarm::Alarm;
 use crate::plugins::script::Script;
 
 const SIDE: usize = 128;
@@ -93,11 +92,10 @@ fn a_beam_gives_a_true_solution_and_says_whether_it_is_proved() {
 fn a_stopped_search_gives_its_best_and_a_bound() {
     let script = knapsack(3, 40, true, false);
     let (run, best) = (Run::layered(&script).backend(Storage::Hash), optimum(&script));
-    // The callback is called as soon as the first beam has a solution.
-    let cancelled = run.clone().progress(|progress| match progress.states() {
-        ..40 => ControlFlow::Continue(()),
-        _ => ControlFlow::Break(()),
-    });
+    // The first beam has a solution long before this many states are expanded.
+    let alarm = Alarm::new(500);
+    let watched = alarm.watch(knapsack(3, 40, true, false));
+    let cancelled = Run::layered(&watched).backend(Storage::Hash).progress(|_| alarm.cancel());
     for run in [cancelled, run.memory_limit(100_000)] {
         let stopped = run.witness().unwrap_err();
         assert!(matches!(stopped.error(), Error::Cancelled | Error::MemoryLimit { .. }));
