@@ -93,6 +93,18 @@ impl Error {
         Self::BrokenLaw { reason }
     }
 
+    /// A breach of the law of `varying`.
+    #[cold]
+    pub(crate) fn out_of_range(place: std::fmt::Arguments) -> Self {
+        Self::law(format!("a weight at or after {place} is outside its declared range"))
+    }
+
+    /// A breach of the law that the rules say the same each time.
+    #[cold]
+    pub(crate) fn changed(state: &dyn Debug) -> Self {
+        Self::law(format!("the moves of or to {state:?} changed between two calls"))
+    }
+
     pub(crate) fn usage(reason: impl Into<String>) -> Self {
         let reason = reason.into();
         Self::Usage { reason }

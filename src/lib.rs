@@ -91,7 +91,7 @@ pub use random::Random;
 pub use space::{Grid, Space, Subsets};
 pub use state::{Set, State};
 pub use transition::{
-    Block, Dominance, Goal, Interval, Layered, Layers, Moves, Next, Point, Problem, Span, Spans,
-    Split, Splits, Steps, Transition,
+    Block, Dominance, Goal, GridState, Interval, Layered, Layers, Moves, Next, Point, Problem,
+    Span, Spans, Split, Splits, Starts, Steps, Transition,
 };
 pub use weight::{Number, Weight};

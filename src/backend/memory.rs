@@ -65,14 +65,18 @@ impl Memory {
         self.budget.limit - self.budget.held.load(Relaxed)
     }
 
+    /// What this account has charged.
+    pub(crate) fn used(&self) -> usize {
+        self.used
+    }
+
     pub(crate) fn peak(&self) -> usize {
         self.budget.peak.load(Relaxed)
     }
 
     /// Fails as `grow` would, without charging.
     pub(crate) fn afford(&self, bytes: usize) -> Result<()> {
-        let held = self.budget.held.load(Relaxed);
-        if bytes > self.budget.limit - held { Err(self.refusal(held, bytes)) } else { Ok(()) }
+        if bytes > self.available() { Err(self.refusal(bytes)) } else { Ok(()) }
     }
 
     /// Follows a value whose heap memory changed.
@@ -110,6 +114,11 @@ impl Memory {
     pub(crate) fn filled<T: Clone>(&mut self, length: usize, item: T) -> Result<Vec<T>> {
         let mut vector = Vec::new();
         self.reserve(&mut vector, length)?;
+        if size_of::<T>().saturating_mul(length) >= 1 << 20 {
+            // The system has the room, and `vec!` leaves pages of zeros for their first user.
+            drop(vector);
+            return Ok(vec![item; length]);
+        }
         vector.resize(length, item);
         Ok(vector)
     }
@@ -118,13 +127,18 @@ impl Memory {
         let Budget { limit, held, peak } = &*self.budget;
         let fits = |held: usize| held.checked_add(bytes).filter(|total| total <= limit);
         let before = held.fetch_update(Relaxed, Relaxed, fits);
-        peak.fetch_max(before.map_err(|held| self.refusal(held, bytes))? + bytes, Relaxed);
+        peak.fetch_max(before.map_err(|_| self.refusal(bytes))? + bytes, Relaxed);
         self.held += bytes;
         Ok(())
     }
 
-    fn refusal(&self, held: usize, bytes: usize) -> Error {
-        Error::MemoryLimit { needed: held.saturating_add(bytes), limit: self.budget.limit }
+    /// The error for `bytes` that do not fit.
+    #[cold]
+    pub(crate) fn refusal(&self, bytes: usize) -> Error {
+        let Budget { limit, held, .. } = &*self.budget;
+        // Another thread may have returned memory since.
+        let needed = held.load(Relaxed).saturating_add(bytes).max(limit + 1);
+        Error::MemoryLimit { needed, limit: *limit }
     }
 }
 

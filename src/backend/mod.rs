@@ -46,6 +46,15 @@ pub trait Backend<S>: Send + Sync {
     fn shipped(&self, _: Private) -> Option<Storage> {
         None
     }
+
+    /// The inverse of `shipped`.
+    #[doc(hidden)]
+    fn of_storage(_: Storage, _: Private) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
 }
 
 /// A map from states to values. The engine accounts for the heap memory that they own.
@@ -83,11 +92,6 @@ pub trait Table<S, V>: Send + Sync {
     fn storage(&self, _: Private) -> Option<Storage> {
         None
     }
-}
-
-/// The name of the backend that holds `table`'s entries, which for `auto` is the one it chose.
-pub(crate) fn holder<'b, S, V>(backend: &'b impl Backend<S>, table: &impl Table<S, V>) -> &'b str {
-    table.storage(Private(())).map_or_else(|| backend.name(), |storage| storage.label())
 }
 
 /// The space that an array needs, and its size; a size past `usize` fails any memory limit.

@@ -63,6 +63,10 @@ impl<S: State> Backend<S> for Storage {
     fn shipped(&self, _: Private) -> Option<Storage> {
         Some(*self)
     }
+
+    fn of_storage(storage: Storage, _: Private) -> Option<Self> {
+        Some(storage)
+    }
 }
 
 /// The table of any [`Storage`].

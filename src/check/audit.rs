@@ -10,8 +10,8 @@ use crate::driver::{Driver, Key, Memo};
 use crate::error::Result;
 use crate::merge::Cheapest;
 use crate::transition::{
-    Block, Ignored, Interval, Layered, Layers, Next, Point, Sealed, Span, Spans, Split, Splits,
-    Steps, Transition,
+    Block, Coordinates, GridState, Interval, Layered, Layers, PointOf, Sealed, Sink, Span, Spans,
+    Split, Splits, Transition, steps_of,
 };
 use crate::weight::{Cost, Number};
 
@@ -20,6 +20,9 @@ const PAIRS: usize = 1 << 22;
 
 /// The checks that depend on a problem's shape.
 pub trait Audit: Driver {
+    /// Whether the driver can recompute from checkpoints.
+    const CHECKPOINTS: bool = false;
+
     /// Checks the promises of the plugin, and a table of `backend` on the plugin's states.
     fn audit(self, graph: &Graph<Self>, backend: &impl Backend<Key<Self>>) -> Result<()>
     where
@@ -57,6 +60,8 @@ impl<P: Interval> Audit for Spans<'_, P> {
 }
 
 impl<P: Layered> Audit for Layers<'_, P> {
+    const CHECKPOINTS: bool = true;
+
     fn audit(self, graph: &Graph<Self>, backend: &impl Backend<P::State>) -> Result<()>
     where
         P::Weight: Number,
@@ -78,9 +83,8 @@ impl<P: Layered> Audit for Layers<'_, P> {
             laws::table(backend, problem.space(layer), &states)?;
             for &state in states.iter().filter(|_| layer < problem.layers()) {
                 let reachable = |state: &P::State| graph.number(&(layer, state.clone())).is_some();
-                let mut ranges = Ranges { state, context: (layer, reachable), result: Ok(()) };
-                problem.steps(layer, &mut ranges);
-                ranges.result?;
+                let ranges = Ranges { state, context: (layer, reachable), result: Ok(()) };
+                steps_of(problem, layer, std::slice::from_ref(state), ranges).result?;
             }
             pruning(problem, layer, solved)?;
         }
@@ -164,43 +168,42 @@ fn check_weights<W: Number>(
     Ok(())
 }
 
-impl<P, F> Steps<P> for Ranges<'_, P::State, (usize, F)>
+impl<P, F> Sink<P> for Ranges<'_, P::State, (usize, F)>
 where
     P: Layered<Weight: Number>,
     F: Fn(&P::State) -> bool,
 {
-    type Sink = Ignored<P>;
+    fn step(&mut self, _: Option<P::Move>, _: P::Weight, _: Option<(usize, P::State)>) {}
 
-    fn each(&mut self, _: impl Fn(&P::State, &mut Next<P, Ignored<P>>)) {}
-
-    fn block<L>(&mut self, _: Block<P::State>, _: P::Weight, _: impl Fn(P::State) -> L) {}
-
-    fn varying<I: Iterator<Item = P::Weight>, L>(
+    fn inspect<I: Iterator<Item = P::Weight>>(
         &mut self,
-        block: Block<P::State>,
-        range: RangeInclusive<P::Weight>,
+        block: &Block<PointOf<P::State>>,
+        state: P::State,
+        range: &RangeInclusive<P::Weight>,
         weights: impl Fn(P::State) -> I,
-        _: impl Fn(P::State) -> L,
     ) where
-        P::State: Point,
+        P::State: GridState,
     {
-        let (state, (layer, reachable)) = (*self.state, &self.context);
-        if self.result.is_ok() && block.contains(&state) {
-            let mut next = state;
-            next.as_mut().last_mut().into_iter().for_each(|last| *last += 1);
-            let following = (block.contains(&next) && reachable(&next)).then(|| weights(next));
-            self.result = check_weights(
-                || format!("{state:?} in layer {layer}"),
-                &range,
-                weights(state),
-                following,
-            );
+        let (mut point, (layer, reachable)) = (state.point(), &self.context);
+        point.as_mut().last_mut().into_iter().for_each(|last| *last += 1);
+        let next = Some(P::State::at(point)).filter(|next| {
+            next.point().as_ref() == point.as_ref() && block.contains(&point) && reachable(next)
+        });
+        if self.result.is_ok() {
+            let place = || format!("{state:?} in layer {layer}");
+            self.result = check_weights(place, range, weights(state), next.map(&weights));
         }
     }
 }
 
 impl<P: Interval<Weight: Number>> Splits<P> for Ranges<'_, Span<P::Kind>, usize> {
-    fn free<L>(&mut self, _: Split<P::Kind>, _: impl Fn(usize, usize, usize) -> L) {}
+    fn by_span<L>(
+        &mut self,
+        _: Split<P::Kind>,
+        _: impl Fn(usize, usize) -> P::Weight,
+        _: impl Fn(usize, usize, usize) -> L,
+    ) {
+    }
 
     fn varying<I: Iterator<Item = P::Weight>, L>(
         &mut self,

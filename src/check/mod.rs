@@ -53,7 +53,8 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// in their declared ranges; that bounds and dominance are true; that labels tell solutions
     /// apart; and that the backend's tables keep their laws. Then it enumerates the solutions, and
     /// compares the value, the count, the witness and the best hundred with those of each backend,
-    /// with and without kernels and pruning, and of the memo driver.
+    /// with and without kernels, pruning and checkpoints, and of the memo driver. A backend that
+    /// needs a space or too much memory is left out, unless that leaves none.
     ///
     /// # Errors
     /// [`Error::BrokenLaw`] names the state or the values at fault. [`Error::TooLarge`] refuses an
@@ -65,17 +66,25 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         let graph = Graph::new(&self.view, STATES)?;
         self.view.audit(&graph, &*self.backend)?;
         let truth = Truth::new(&graph)?;
-        for (name, run) in self.small().shipped() {
-            truth.compare(name, &run.prune(false))?;
+        let mut outcomes = Vec::new();
+        for (name, mut run) in self.small().prune(false).shipped() {
+            outcomes.push(truth.compare(name, &run));
+            if V::CHECKPOINTS {
+                run.options.checkpoints = true;
+                outcomes.push(truth.compare(&format!("{name} from checkpoints"), &run));
+            }
+        }
+        // A limit that no backend meets would leave nothing checked.
+        if outcomes.iter().all(|outcome| outcome.as_ref().is_err_and(does_not_apply)) {
+            return outcomes.pop().unwrap_or(Ok(()));
         }
         for storage in [Storage::Auto, Storage::Hash] {
-            truth.compare(
-                &format!("{} with pruning", storage.label()),
-                &self.small().backend(storage).prune(true),
-            )?;
+            let name = format!("{} with pruning", storage.label());
+            outcomes.push(truth.compare(&name, &self.small().backend(storage).prune(true)));
         }
-        truth.compare(self.backend.name(), &self.small())?;
-        truth.compare("the memo driver", &self.by_memo())
+        outcomes.push(truth.compare(self.backend.name(), &self.small()));
+        outcomes.push(truth.compare("the memo driver", &self.by_memo()));
+        outcomes.into_iter().try_for_each(|outcome| applied(outcome).map(drop))
     }
 
     /// Tests `algebra` against the laws of [`Merge`] on this small instance's weights, and then

@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Map};
 use super::laws::ensure;
-use super::{MOVES, applied, same};
+use super::{MOVES, same};
 use crate::backend::Backend;
 use crate::driver::{CostOf, Driver, Key};
 use crate::error::{Error, Result};
@@ -46,14 +46,6 @@ impl<M: State, C: Cost> Truth<M, C> {
     }
 
     pub fn compare<'p, V, B>(&self, name: &str, run: &Run<'p, V, B>) -> Result<()>
-    where
-        V: Driver<Move = M, Weight: Number<Cost = C>> + 'p,
-        B: Backend<Key<V>> + 'p,
-    {
-        applied(self.compare_all(name, run)).map(drop)
-    }
-
-    fn compare_all<'p, V, B>(&self, name: &str, run: &Run<'p, V, B>) -> Result<()>
     where
         V: Driver<Move = M, Weight: Number<Cost = C>> + 'p,
         B: Backend<Key<V>> + 'p,

@@ -78,13 +78,13 @@ impl Batch<'_> {
                 memory_limit: alone.memory_limit / sharers,
                 ..limits
             };
-            let early = |instance: &dyn Instance| {
+            let mut answers = Vec::from_iter(group.iter().map(|_| None));
+            threads.spread_over(sharers > 1, &mut answers, &|number, answer| {
                 let mut output = Vec::new();
-                Ok((sharers > 1)
-                    .then(|| ask(instance, shared, &mut output))
-                    .map(|result| (result, output)))
-            };
-            let answers = threads.map(sharers > 1, group.iter().map(Box::as_ref), &early)?;
+                let result = (sharers > 1).then(|| ask(&*group[number], shared, &mut output));
+                *answer = result.map(|result| (result, output));
+                Ok(())
+            })?;
             for (instance, early) in group.iter().zip(answers) {
                 let lacks_memory = |outcome: &Outcome| matches!(outcome, Err(Failure::Engine(error)) if error.is_memory());
                 let (outcome, notes) =

@@ -184,7 +184,7 @@ where
     }
     let best = run.value(&Lexicographic::new(Cheapest(V::GOAL), algebra))?;
     match best.value() {
-        (cost, _) if *cost == Cost::LOST => Err(Error::Overflow.into()),
+        (cost, _) if *cost == Cost::OVERFLOWED => Err(Error::Overflow.into()),
         (_, count) => Ok((count.to_string(), best.stats().clone())),
     }
 }

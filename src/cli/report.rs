@@ -116,14 +116,16 @@ impl<'a> Report<'a> {
     pub fn finish(mut self, stats: &Stats) -> Outcome {
         let (backend, reason, states) = (stats.backend(), stats.reason(), stats.states());
         let (bytes, seconds) = (stats.peak_bytes(), stats.elapsed().as_secs_f64());
+        let (path, advice) = (stats.path(), stats.advice());
         if self.query.stats {
             let peak = show_bytes(bytes);
             self.notes.push(format!(
-                "backend {backend} ({reason}); {states} states; peak {peak}; {seconds:.6} s"
+                "backend {backend} ({reason}); path {path}; {states} states; peak {peak}; {seconds:.6} s"
             ));
+            self.notes.extend(advice.map(|advice| format!("advice: {advice}")));
         }
         if self.query.json {
-            self.field("stats", json!({ "backend": backend, "reason": reason, "states": states, "peak_bytes": bytes, "seconds": seconds }))?;
+            self.field("stats", json!({ "backend": backend, "reason": reason, "path": path, "advice": advice, "states": states, "peak_bytes": bytes, "seconds": seconds }))?;
             writeln!(self.output, "}}")?;
         }
         Ok(())

@@ -1,13 +1,11 @@
 //! What one run shares among its drivers and threads: options, limits and statistics.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use fearless_simd::Level;
-
-use super::{Progress, Stats};
+use super::{Plan, Progress, Stats};
 use crate::backend::Memory;
 use crate::error::{Error, Result};
 
@@ -27,8 +25,9 @@ pub struct Options<'p> {
     pub time_limit: Option<Duration>,
     /// 0 stands for every core.
     pub threads: usize,
-    /// The instruction set of the row kernels, or `None` to go without them.
-    pub kernels: Option<Level>,
+    pub kernels: bool,
+    /// Whether to recompute layers from checkpoints even if they all fit, as a test of that path.
+    pub checkpoints: bool,
     pub prune: bool,
     pub beam: Option<usize>,
     pub progress: Option<Callback<'p>>,
@@ -42,7 +41,8 @@ impl Default for Options<'_> {
             memory_limit: DEFAULT_MEMORY_LIMIT,
             time_limit: None,
             threads: 0,
-            kernels: Some(Level::new()),
+            kernels: true,
+            checkpoints: false,
             prune: true,
             beam: None,
             progress: None,
@@ -61,10 +61,11 @@ pub struct Context<'p> {
     next_report: AtomicU64,
     cancelled: AtomicBool,
     has_solution: AtomicBool,
-    choice: Mutex<(String, String)>,
+    plan: Mutex<Plan>,
 }
 
 impl<'p> Context<'p> {
+    #[inline]
     pub fn new(options: Options<'p>) -> Arc<Self> {
         Arc::new(Self {
             memory: Memory::with_limit(options.memory_limit),
@@ -76,23 +77,13 @@ impl<'p> Context<'p> {
             next_report: 0.into(),
             cancelled: false.into(),
             has_solution: false.into(),
-            choice: Mutex::default(),
+            plan: Mutex::default(),
         })
     }
 
-    /// Records the backend that is at work, and why it is.
-    pub fn chose(&self, backend: &str, reason: impl Into<String>) {
-        *lock(&self.choice) = (backend.into(), reason.into());
-    }
-
-    /// Changes the backend and keeps the reason.
-    pub fn rename(&self, backend: &str) {
-        backend.clone_into(&mut lock(&self.choice).0);
-    }
-
-    /// Adds to the reason.
-    pub fn remark(&self, remark: impl AsRef<str>) {
-        lock(&self.choice).1.extend(["; ", remark.as_ref()]);
+    /// What the run has chosen so far.
+    pub(crate) fn plan(&self) -> MutexGuard<'_, Plan> {
+        lock(&self.plan)
     }
 
     /// Announces at once that a search has a solution in hand.
@@ -110,13 +101,16 @@ impl<'p> Context<'p> {
     }
 
     pub fn stats(&self) -> Stats {
-        let (backend, reason) = lock(&self.choice).clone();
         let (states, peak_bytes) = (self.states.load(Relaxed), self.memory.peak());
-        Stats { backend, reason, states, peak_bytes, elapsed: self.started.elapsed() }
+        let (plan, elapsed) = (self.plan().clone(), self.started.elapsed());
+        Stats { plan, words: OnceLock::new(), states, peak_bytes, elapsed }
     }
 
     /// Enforces the time limit and serves the progress callback.
     pub fn tick(&self) -> Result<()> {
+        if self.options.time_limit.is_none() && self.options.progress.is_none() {
+            return Ok(());
+        }
         let elapsed = self.started.elapsed();
         if let Some(limit) = self.options.time_limit.filter(|&limit| elapsed >= limit) {
             return Err(Error::TimeLimit { limit });
@@ -139,6 +133,12 @@ impl<'p> Context<'p> {
         if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
+    /// Whether [`tick`](Self::tick) fails, as it then goes on doing.
+    #[cold]
+    pub fn is_stopped(&self) -> bool {
+        self.tick().is_err()
+    }
+
     /// A counter that ticks for a loop of small steps.
     pub fn pace(&self) -> Pace<'_, 'p> {
         Pace { context: self, work: 0 }
@@ -148,44 +148,53 @@ impl<'p> Context<'p> {
         if self.options.threads == 0 { *CORES } else { self.options.threads }
     }
 
-    /// Does `job` for each task, on several threads if the work is `worth` starting them.
-    /// The results keep the order of the tasks, and the error is that of the first that fails.
-    pub fn map<T: Send, R: Send>(
+    /// Does `job` for each number below `tasks`, on several threads if the work is `worth` starting
+    /// them. The error is that of the first that fails.
+    pub fn spread(
         &self,
         worth: bool,
-        tasks: impl IntoIterator<Item = T>,
-        job: &(dyn Fn(T) -> Result<R> + Sync),
-    ) -> Result<Vec<R>> {
-        self.map_any(worth, &mut tasks.into_iter(), job)
+        tasks: usize,
+        job: &(dyn Fn(usize) -> Result<()> + Sync),
+    ) -> Result<()> {
+        let Some(pool) = (worth && tasks > 1).then(|| self.pool()).flatten() else {
+            return (0..tasks).try_for_each(job);
+        };
+        let (next, failed) = (AtomicUsize::new(0), Mutex::new((tasks, Ok(()))));
+        let work = || loop {
+            let task = next.fetch_add(1, Relaxed);
+            if task >= tasks {
+                break;
+            } else if let Err(error) = job(task) {
+                next.store(tasks, Relaxed);
+                let mut failed = lock(&failed);
+                if task < failed.0 {
+                    *failed = (task, Err(error));
+                }
+            }
+        };
+        pool.in_place_scope(|scope| {
+            (1..tasks).take(pool.current_num_threads()).for_each(|_| scope.spawn(|_| work()));
+            work();
+        });
+        lock(&failed).1.clone()
     }
 
-    fn map_any<T: Send, R: Send>(
+    /// [`spread`](Self::spread), with an item for each task to change.
+    pub fn spread_over<T: Send>(
         &self,
         worth: bool,
-        tasks: &mut dyn Iterator<Item = T>,
-        job: &(dyn Fn(T) -> Result<R> + Sync),
-    ) -> Result<Vec<R>> {
-        let (pool, mut slots, mut results) =
-            (worth.then(|| self.pool()).flatten(), Vec::new(), Vec::new());
-        for task in tasks {
-            match pool {
-                Some(_) => slots.push(Mutex::new((Some(task), None))),
-                None => results.push(job(task)?),
-            }
-        }
-        if let Some(pool) = pool {
-            spread(pool, slots.len(), &|index| {
-                let (task, result) = &mut *lock(&slots[index]);
-                *result = task.take().map(job);
-                matches!(result, Some(Ok(_)))
-            });
-        }
-        for slot in &slots {
-            if let Some(result) = lock(slot).1.take() {
-                results.push(result?);
-            }
-        }
-        Ok(results)
+        items: &mut [T],
+        job: &(dyn Fn(usize, &mut T) -> Result<()> + Sync),
+    ) -> Result<()> {
+        let (tasks, items) = (items.len(), Mutex::new((0, items)));
+        // Which thread gets which item does not matter, since an item brings its own number.
+        self.spread(worth, tasks, &|_| {
+            let mut rest = lock(&items);
+            let (number, item) = (rest.0, rest.1.split_off_first_mut());
+            rest.0 += 1;
+            drop(rest);
+            item.map_or(Ok(()), |item| job(number, item))
+        })
     }
 
     /// The threads that help the caller's, started on first use. The system may refuse them.
@@ -193,21 +202,6 @@ impl<'p> Context<'p> {
         let start = || rayon::ThreadPoolBuilder::new().num_threads(self.threads() - 1).build().ok();
         self.pool.get_or_init(|| (self.threads() > 1).then(start).flatten()).as_ref()
     }
-}
-
-/// Hands out the numbers below `tasks` in order, until a job fails.
-fn spread(pool: &rayon::ThreadPool, tasks: usize, job: &(dyn Fn(usize) -> bool + Sync)) {
-    let next = AtomicU64::new(0);
-    let work = || loop {
-        let task = next.fetch_add(1, Relaxed) as usize;
-        if task >= tasks || !job(task) {
-            break next.store(tasks as u64, Relaxed);
-        }
-    };
-    pool.in_place_scope(|scope| {
-        (1..tasks).take(pool.current_num_threads()).for_each(|_| scope.spawn(|_| work()));
-        work();
-    });
 }
 
 /// A plugin's panic is already on its way to the caller, so a poisoned lock needs no second one.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Chart, Driver, Job, Solved};
-use crate::backend::{Backend, Storage, Table, holder};
+use crate::backend::{Backend, Storage, Table};
 use crate::error::{Error, Result};
 use crate::merge::Merge;
 use crate::space::Space;
@@ -115,11 +115,11 @@ impl<P: Transition> Driver for Memo<'_, P> {
                 memory.push(&mut path, place)?;
             }
         }
-        let reason = match job.storage() {
-            Some(Storage::Auto) => "a hash table, until the reached states crowd their space",
-            _ => "as requested",
-        };
-        context.chose(holder(&*job.backend, &table), reason);
+        context.plan().choose(
+            table.storage(crate::space::Private(())).unwrap_or(Storage::Hash),
+            super::plan::Reason::Memo,
+        );
+        context.plan().path = super::plan::Path::Memo;
         let value =
             |root| table.get(root).map_or_else(|| algebra.zero(), |(value, _)| value.clone());
         let roots = problem.roots().iter().map(value).collect();

@@ -7,6 +7,7 @@ mod context;
 mod interval;
 mod layered;
 mod memo;
+mod plan;
 mod stats;
 
 use std::borrow::Cow;
@@ -17,12 +18,15 @@ pub use stats::{Progress, Stats};
 
 pub(crate) use context::{Context, Options};
 
+use context::Pace;
+use plan::Plan;
+
 #[cfg(feature = "cli")]
 pub(crate) use context::{DEFAULT_MEMORY_LIMIT, lock};
 
 use crate::backend::{Backend, Storage};
 use crate::error::{Error, Result};
-use crate::merge::{Cheapest, Merge};
+use crate::merge::{Cheapest, Feasible, Merge};
 use crate::space::Private;
 use crate::transition::{Goal, Problem, Transition};
 use crate::weight::{Number, Numeric};
@@ -67,7 +71,7 @@ pub struct Solved<'c, S, V> {
 pub struct Found<'c, S, C> {
     /// The chart is true along the best solutions, and elsewhere no better than the truth.
     pub solved: Solved<'c, S, C>,
-    /// If the best is not proved, a cost that no solution beats: `LOST` if none is known.
+    /// If the best is not proved, a cost that no solution beats: `OVERFLOWED` if none is known.
     pub floor: Option<C>,
     /// The limit that ended the search.
     pub stopped: Option<Error>,
@@ -84,11 +88,13 @@ pub struct Job<'c, B> {
     pub context: Arc<Context<'c>>,
     pub backend: Arc<B>,
     pub keep: Keep,
+    /// Whether dense storage may use the row kernels.
+    pub kernels: bool,
 }
 
 impl<B> Clone for Job<'_, B> {
     fn clone(&self) -> Self {
-        Self { context: self.context.clone(), backend: self.backend.clone(), keep: self.keep }
+        Self { context: self.context.clone(), backend: self.backend.clone(), ..*self }
     }
 }
 
@@ -100,6 +106,24 @@ impl<B> Job<'_, B> {
     {
         self.backend.shipped(Private(()))
     }
+
+    /// Runs `query`. If `auto` runs out of memory, so do the plan's fallbacks before it fails.
+    pub fn attempt<S>(&self, query: &mut dyn FnMut(&Self) -> Result<()>) -> Result<()>
+    where
+        B: Backend<S>,
+    {
+        self.context.plan().begin(self.storage(), self.backend.name());
+        match query(self) {
+            Err(error) if error.is_memory() && self.storage() == Some(Storage::Auto) => {
+                plan::fall_back(&self.context, error, &mut |storage, kernels| {
+                    let backend =
+                        Arc::new(B::of_storage(storage, Private(())).ok_or(Error::NoSpace)?);
+                    query(&Self { backend, kernels, ..self.clone() })
+                })
+            }
+            result => result,
+        }
+    }
 }
 
 /// The view of a problem, with the driver for its shape.
@@ -110,7 +134,7 @@ pub trait Driver: Transition + Copy {
     /// The plugin's own name for a state of the view.
     fn key(state: Self::State) -> Key<Self>;
 
-    /// Evaluates any algebra, one move at a time.
+    /// Evaluates any algebra.
     fn solve<'c, M, B>(
         self,
         job: &Job<'c, B>,
@@ -131,22 +155,32 @@ pub trait Driver: Transition + Copy {
         Ok(self.solve(job, algebra)?.roots)
     }
 
-    /// Evaluates [`Cheapest`], on the row kernels where they apply.
-    fn least_costs<'c, B>(
+    /// Evaluates the least costs for the problem's own goal. The code for a chart is compiled only
+    /// if `CHART` is set.
+    fn least_costs<'c, const CHART: bool, B>(
         self,
         job: &Job<'c, B>,
-        goal: Goal,
     ) -> Result<Solved<'c, Self::State, CostOf<Self>>>
     where
         Self: 'c,
         Self::Weight: Number,
         B: Backend<Key<Self>> + 'c,
     {
-        self.solve(job, Cheapest(goal))
+        let alone = |roots| Solved { roots, chart: None };
+        if const { matches!(Self::GOAL, Goal::Any) } {
+            if CHART { self.solve(job, Feasible) } else { self.values(job, Feasible).map(alone) }
+        } else if CHART {
+            self.solve(job, Cheapest(Self::GOAL))
+        } else {
+            self.values(job, Cheapest(Self::GOAL)).map(alone)
+        }
     }
 
     /// Finds the best solutions for the problem's own goal, pruning where the options allow it.
-    fn search<'c, B>(self, job: &Job<'c, B>) -> Result<Found<'c, Self::State, CostOf<Self>>>
+    fn search<'c, const CHART: bool, B>(
+        self,
+        job: &Job<'c, B>,
+    ) -> Result<Found<'c, Self::State, CostOf<Self>>>
     where
         Self: 'c,
         Self::Weight: Number,
@@ -155,6 +189,6 @@ pub trait Driver: Transition + Copy {
         if job.context.options.beam.is_some() {
             return Err(Error::usage("a beam needs a layered problem"));
         }
-        self.least_costs(job, Self::GOAL).map(Found::from)
+        self.least_costs::<CHART, B>(job).map(Found::from)
     }
 }

@@ -1,12 +1,16 @@
 //! What a run reports about itself.
 
+use std::sync::OnceLock;
 use std::time::Duration;
+
+use super::Plan;
 
 /// What a run used.
 #[derive(Clone, Debug)]
 pub struct Stats {
-    pub(super) backend: String,
-    pub(super) reason: String,
+    pub(super) plan: Plan,
+    /// The reason and the advice, once they are asked for.
+    pub(super) words: OnceLock<(String, Option<String>)>,
     pub(super) states: u64,
     pub(super) peak_bytes: usize,
     pub(super) elapsed: Duration,
@@ -15,12 +19,29 @@ pub struct Stats {
 impl Stats {
     /// The name of the backend that gave the answer; never `auto`.
     pub fn backend(&self) -> &str {
-        &self.backend
+        self.plan.backend()
     }
 
     /// Why that backend was used, and how. For people: the wording may change.
     pub fn reason(&self) -> &str {
-        &self.reason
+        &self.words().0
+    }
+
+    /// The path that ran: `row-kernels`, `dense-moves`, `sparse-moves`, `pruned-search`,
+    /// `tabulation` or `memo`. The tutorial's [chapter on speed](crate::tutorial::_05_bulk) defines
+    /// them. Later releases may add more.
+    pub fn path(&self) -> &str {
+        self.plan.path.name()
+    }
+
+    /// If the run missed a faster path, why, and what would reach it. For people: the wording may
+    /// change.
+    pub fn advice(&self) -> Option<&str> {
+        self.words().1.as_deref()
+    }
+
+    fn words(&self) -> &(String, Option<String>) {
+        self.words.get_or_init(|| (self.plan.to_string(), self.plan.advice.map(|a| a.to_string())))
     }
 
     /// How many states were given a value, over all passes. Dense storage counts unreachable ones.

@@ -1,28 +1,30 @@
-//! Row operations in SIMD lanes, for whichever instruction set the machine has.
+//! Row algebras: a cell type and a few operations on rows of cells, which the dense drivers share.
 //!
-//! Every goal reaches this module as a minimum over costs that are not negative, so there is one
-//! operation: `cell = min(cell, other cell + cost)`. The kernels know no problem, only rows and
-//! boxes, and the drivers prove that no sum passes [`Lane::NEVER`] before they call them.
+//! [`RowAlgebra`] is the interface, and its default methods are plain loops, through which
+//! [`Plain`](plain::Plain) serves any [`Merge`](crate::Merge). Min-plus, bits and residues
+//! specialise them in SIMD vectors, and [`Cells`] picks among them. The kernels know no problem,
+//! only rows and [`Program`]s.
 
-mod aligned;
 mod bits;
-mod lane;
-mod layer;
-mod long;
-mod packed;
-mod permute;
-mod regions;
-mod relax;
-mod shape;
+mod buffer;
+mod cells;
+mod lanes;
+mod min_plus;
+mod plain;
+mod program;
+mod residues;
+mod rows;
+mod simd;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use aligned::Aligned;
 pub(crate) use bits::or_rows;
-pub(crate) use lane::Lane;
-pub(crate) use layer::{Layout, Plan, Term};
-pub(crate) use packed::Program;
-pub(crate) use relax::{Encoding, Relax};
+pub(crate) use buffer::Buffer;
+pub(crate) use cells::{Cells, Family, WithRows};
+pub(crate) use lanes::{Bounds, CostRange};
+pub(crate) use program::{Layout, Program, Term};
+pub(crate) use rows::{Lift, RowAlgebra, Side, Source, Target};
+pub(crate) use simd::vectorized;
 
 /// The size of a vector. Narrower instruction sets take one in several steps.
 const VECTOR_BYTES: usize = 64;

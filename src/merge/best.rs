@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Engine, Merge, Selective};
+use super::{Families, Merge, Selective};
 use crate::error::Result;
 use crate::transition::Goal;
 use crate::weight::{Cost, Number};
@@ -15,7 +15,7 @@ pub struct Max;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Min;
 
-/// Whether there is a solution. Runs on bit sets for spans, and on byte lanes for layers.
+/// Whether there is a solution. The row kernels give it one bit a state.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Any;
 
@@ -66,9 +66,8 @@ macro_rules! optimum {
             fn merge(&self, into: &mut Total<W>, other: Total<W>) {
                 into.cost = into.cost.least(other.cost);
             }
-            fn evaluate(&self, engine: impl Engine<W>) -> Result<Vec<Total<W>>> {
-                let costs = engine.least_costs(Goal::$goal)?.into_iter();
-                Ok(costs.map(|cost| Total { cost, goal: Goal::$goal }).collect())
+            fn family<F: Families<W, Total<W>>>(&self, families: F) -> F::Output {
+                families.optimum(Goal::$goal, |cost| Total { cost, goal: Goal::$goal })
             }
         }
 
@@ -100,9 +99,8 @@ impl<W: Number> Merge<W> for Any {
     fn merge(&self, into: &mut bool, other: bool) {
         *into |= other;
     }
-    fn evaluate(&self, engine: impl Engine<W>) -> Result<Vec<bool>> {
-        let costs = engine.least_costs(Goal::Any)?.into_iter();
-        Ok(costs.map(|cost| cost != Cost::NEVER).collect())
+    fn family<F: Families<W, bool>>(&self, families: F) -> F::Output {
+        families.existence(|solvable| solvable)
     }
 }
 
@@ -133,11 +131,48 @@ impl<W: Number> Merge<W> for Cheapest {
     fn merge(&self, into: &mut W::Cost, other: W::Cost) {
         *into = into.least(other);
     }
+    #[inline]
+    fn family<F: Families<W, W::Cost>>(&self, families: F) -> F::Output {
+        families.optimum(self.0, |cost| cost)
+    }
 }
 
 impl<W: Number> Selective<W> for Cheapest {
     #[inline]
     fn beats(&self, a: &W::Cost, b: &W::Cost) -> bool {
         a < b
+    }
+}
+
+/// [`Cheapest`] for [`Goal::Any`], as a type of its own so that only its kernels are compiled.
+#[derive(Clone, Copy)]
+pub(crate) struct Feasible;
+
+impl<W: Number> Merge<W> for Feasible {
+    type Value = W::Cost;
+
+    #[inline]
+    fn zero(&self) -> W::Cost {
+        Cost::NEVER
+    }
+    #[inline]
+    fn one(&self) -> W::Cost {
+        Cost::ZERO
+    }
+    #[inline]
+    fn lift(&self, _: W) -> W::Cost {
+        Cost::ZERO
+    }
+    #[inline]
+    fn join(&self, first: &W::Cost, second: &W::Cost) -> W::Cost {
+        first.most(*second)
+    }
+    #[inline]
+    fn merge(&self, into: &mut W::Cost, other: W::Cost) {
+        *into = into.least(other);
+    }
+    #[inline]
+    fn family<F: Families<W, W::Cost>>(&self, families: F) -> F::Output {
+        families.existence(|solvable| if solvable { Cost::ZERO } else { Cost::NEVER })
     }
 }

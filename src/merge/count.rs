@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use super::{Merge, Natural};
+use super::{Families, Merge, Natural};
 
 /// The number of solutions, exactly.
 ///
@@ -39,7 +39,8 @@ impl<W> Merge<W> for Count {
     }
 }
 
-/// The number of solutions, modulo a number. Each operation takes constant time.
+/// The number of solutions, modulo a number. Each operation takes constant time, and runs on the
+/// SIMD row kernels.
 #[derive(Clone, Copy, Debug)]
 pub struct Modulo(NonZeroU64);
 
@@ -74,5 +75,9 @@ impl<W> Merge<W> for Modulo {
     fn merge(&self, into: &mut u64, other: u64) {
         let room = self.0.get() - *into;
         *into = if other < room { *into + other } else { other - room };
+    }
+    #[inline]
+    fn family<F: Families<W, u64>>(&self, families: F) -> F::Output {
+        families.residues(self.0.get(), |residue| residue)
     }
 }

@@ -13,10 +13,9 @@ pub use count::{Count, Modulo};
 pub use natural::Natural;
 pub use product::{Lexicographic, Project};
 
-pub(crate) use best::Cheapest;
+pub(crate) use best::{Cheapest, Feasible};
 pub(crate) use boltzmann::{Boltzmann, Mass};
 
-use crate::error::Result;
 use crate::transition::Goal;
 use crate::weight::Number;
 
@@ -74,13 +73,14 @@ pub trait Merge<W>: Sync {
         0
     }
 
-    /// Has the engine evaluate this algebra. The shipped numeric ones ask for the row kernels.
+    /// Says which family the algebra is in, so that the engine can use that family's row kernels.
     #[doc(hidden)]
-    fn evaluate(&self, engine: impl Engine<W>) -> Result<Vec<Self::Value>>
+    #[inline]
+    fn family<F: Families<W, Self::Value>>(&self, families: F) -> F::Output
     where
         Self: Sized,
     {
-        engine.any_algebra(self)
+        families.other()
     }
 }
 
@@ -111,20 +111,31 @@ impl<W, M: Merge<W>> Merge<W> for &M {
     fn heap_bytes(&self, value: &M::Value) -> usize {
         M::heap_bytes(self, value)
     }
-    fn evaluate(&self, engine: impl Engine<W>) -> Result<Vec<M::Value>> {
-        M::evaluate(self, engine)
+    #[inline]
+    fn family<F: Families<W, M::Value>>(&self, families: F) -> F::Output {
+        M::family(self, families)
     }
 }
 
-/// The two ways in which the engine finds the value of each root.
-pub trait Engine<W> {
-    /// One move at a time.
-    fn any_algebra<M: Merge<W>>(self, algebra: &M) -> Result<Vec<M::Value>>;
+/// A visitor with a method for each family of algebras whose row operations are specialised. Each
+/// takes the function from the family's values to those of the algebra, `V`.
+pub trait Families<W, V> {
+    /// What the visit gives.
+    type Output;
 
-    /// As least costs, on the row kernels where they apply.
-    fn least_costs(self, goal: Goal) -> Result<Vec<W::Cost>>
+    /// The least cost under `goal`.
+    fn optimum(self, goal: Goal, value: fn(W::Cost) -> V) -> Self::Output
     where
         W: Number;
+
+    /// Whether there is a solution.
+    fn existence(self, value: fn(bool) -> V) -> Self::Output;
+
+    /// The number of solutions, modulo `modulus`.
+    fn residues(self, modulus: u64, value: fn(u64) -> V) -> Self::Output;
+
+    /// Any other algebra.
+    fn other(self) -> Self::Output;
 }
 
 /// An algebra whose `merge` picks one of its operands, so that it can lead a [`Lexicographic`]

@@ -3,7 +3,7 @@
 use super::walk::{Walker, cheapest, solution};
 use super::{Answer, Run, Stopped};
 use crate::backend::Backend;
-use crate::driver::{Context, CostOf, Driver, Found, Keep, Key, Options};
+use crate::driver::{Context, CostOf, Driver, Found, Job, Keep, Key, Options};
 use crate::error::Error;
 use crate::merge::Cheapest;
 use crate::transition::Goal;
@@ -19,7 +19,7 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
     /// Also [`Error::Overflow`] if the value does not fit the weight type. A pruned search that
     /// reaches a limit leaves its best so far in the [`Stopped`].
     pub fn solve(&self) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
-        self.best(Keep::Roots)
+        self.best::<false>()
     }
 
     /// Like [`solve`](Self::solve), with a best solution in [`Answer::solutions`]. Of several, it
@@ -29,28 +29,42 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
     /// **Cost:** a layered problem whose layers do not all fit the memory limit recomputes them
     /// from checkpoints, in a few more passes. The other drivers keep their table anyway.
     pub fn witness(&self) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
-        self.best(Keep::Walk)
+        self.best::<true>()
     }
 
-    fn best(&self, keep: Keep) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
+    fn best<const WITNESS: bool>(&self) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
         if self.options.beam == Some(0) {
             return Err(Error::usage("a beam must be at least 1 wide").into());
         }
-        let job = self.job(keep);
-        let Found { solved, floor, stopped } = self.view.search(&job)?;
+        let (keep, mut best) = (if WITNESS { Keep::Walk } else { Keep::Roots }, None);
+        let answer = self.ask(keep, |job| match self.found::<WITNESS>(job)? {
+            (answer, None) => Ok(answer),
+            (answer, Some(stop)) => {
+                best = Some(Box::new(answer));
+                Err(stop)
+            }
+        });
+        answer.map_err(|error| Stopped { error, best })
+    }
+
+    /// The best that a search finds, and the limit that stopped it, if one did.
+    fn found<const WITNESS: bool>(
+        &self,
+        job: &Job<'p, B>,
+    ) -> Result<(Answer<V::Rules>, Option<Error>), Error> {
+        let Found { solved, floor, stopped } = self.view.search::<WITNESS, B>(job)?;
         let cost = solved.roots.iter().copied().fold(CostOf::<V>::NEVER, Cost::least);
         let value = V::GOAL.weight(cost).map_err(|overflow| stopped.clone().unwrap_or(overflow))?;
         let bound = floor.map_or(value, |floor| V::GOAL.weight(floor).ok().flatten());
-        let winners = self
-            .view
-            .roots()
-            .into_iter()
-            .zip(&solved.roots)
-            .filter(|&(_, &own)| own == cost && value.is_some());
-        let roots: Vec<_> = winners.map(|(root, _)| V::key(root)).collect();
+        let mut roots = Vec::new();
+        for (root, &own) in self.view.roots().into_iter().zip(&solved.roots) {
+            if own == cost && value.is_some() {
+                roots.push(V::key(root));
+            }
+        }
 
         let mut solutions = Vec::new();
-        if keep == Keep::Walk {
+        if WITNESS {
             // The solution of a stopped search is read off after its limits have run out.
             let unlimited = || {
                 Context::new(Options { time_limit: None, progress: None, ..self.options.clone() })
@@ -72,9 +86,6 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
             solutions,
             stats: job.context.stats(),
         };
-        match stopped {
-            None => Ok(answer),
-            Some(error) => Err(Stopped { error, best: Some(Box::new(answer)) }),
-        }
+        Ok((answer, stopped))
     }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::sample::shares;
 use super::{Distribution, Outcome, Run};
 use crate::backend::{Backend, Hashed, Table};
-use crate::driver::{Driver, Keep, Key};
+use crate::driver::{Driver, Job, Keep, Key};
 use crate::error::Result;
 use crate::state::{State, heap_bytes};
 use crate::weight::Number;
@@ -43,8 +43,15 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
     /// # Errors
     /// Also [`Error::Usage`](crate::Error::Usage) for a temperature that is not positive.
     pub fn marginals(&self, distribution: Distribution) -> Result<Outcome<Vec<Marginal<V::Move>>>> {
-        let job = self.job(Keep::All);
-        let ((mut walker, algebra), context) = (self.masses(&job, distribution)?, &job.context);
+        self.ask(Keep::All, |job| self.flows(job, distribution))
+    }
+
+    fn flows(
+        &self,
+        job: &Job<'p, B>,
+        distribution: Distribution,
+    ) -> Result<Outcome<Vec<Marginal<V::Move>>>> {
+        let ((mut walker, algebra), context) = (self.masses(job, distribution)?, &job.context);
         let (mut labels, mut pace) = (Hashed::new(context.memory.open()), context.pace());
         let mut waiting = BTreeMap::new();
         let mut divide = |waiting: &mut BTreeMap<_, _>, state: Option<&V::State>, flow: f64| {
@@ -60,7 +67,7 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
                     add(flows, child, flow * share)?;
                 }
             }
-            pace.work(walker.choices.len() + 8)
+            pace.work(8)
         };
         divide(&mut waiting, None, 1.0)?;
         while let Some((_, flows)) = waiting.pop_first() {

@@ -4,10 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fearless_simd::Level;
-
 use crate::backend::{Backend, Storage};
 use crate::driver::{Context, Driver, Job, Keep, Key, Memo, Options, Progress};
+use crate::error::Result;
 use crate::transition::{Interval, Layered, Layers, Spans, Transition};
 
 /// A problem, its driver, a backend and limits: the one way to ask anything.
@@ -101,7 +100,7 @@ impl<'p, V: Driver, B> Run<'p, V, B> {
     /// Whether dense storage may use the SIMD row kernels, as it does by default. Turn them off
     /// to measure storage apart from vectorisation.
     pub fn kernels(mut self, on: bool) -> Self {
-        self.options.kernels = on.then(Level::new);
+        self.options.kernels = on;
         self
     }
 
@@ -132,8 +131,19 @@ impl<'p, V: Driver, B> Run<'p, V, B> {
         self
     }
 
-    /// Starts the clock of one query.
-    pub(crate) fn job(&self, keep: Keep) -> Job<'p, B> {
-        Job { context: Context::new(self.options.clone()), backend: self.backend.clone(), keep }
+    /// Starts the clock, and answers one query.
+    pub(crate) fn ask<T>(
+        &self,
+        keep: Keep,
+        mut query: impl FnMut(&Job<'p, B>) -> Result<T>,
+    ) -> Result<T>
+    where
+        B: Backend<Key<V>>,
+    {
+        let (context, kernels) = (Context::new(self.options.clone()), self.options.kernels);
+        let (job, mut answer) =
+            (Job { context, backend: self.backend.clone(), keep, kernels }, None);
+        job.attempt(&mut |job| query(job).map(|found| answer = Some(found)))?;
+        Ok(answer.expect("an attempt that succeeds has an answer"))
     }
 }

@@ -35,13 +35,19 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
         distribution: Distribution,
         seed: u64,
     ) -> Result<Solutions<'p, V::Rules>> {
-        let (job, mut random) = (self.job(Keep::All), Random::new(seed));
+        let mut random = Random::new(seed);
         if distribution == Distribution::Uniform {
-            let walker =
-                Walker::new(self.view, &Count, self.view.solve(&job, &Count)?, job.context.clone());
+            let walker = self.ask(Keep::All, |job| {
+                Ok(Walker::new(
+                    self.view,
+                    &Count,
+                    self.view.solve(job, &Count)?,
+                    job.context.clone(),
+                ))
+            })?;
             return Ok(draws(walker, move |counts| draw_exactly(counts, &mut random)));
         }
-        let (walker, algebra) = self.masses(&job, distribution)?;
+        let (walker, algebra) = self.ask(Keep::All, |job| self.masses(job, distribution))?;
         Ok(draws(walker, move |masses| {
             let mut left = random.fraction();
             let reached = |share: f64| {
@@ -68,7 +74,7 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
         };
         let algebra = Boltzmann { goal: V::GOAL, temperature };
         let solved = self.view.solve(job, algebra)?;
-        if solved.roots.iter().any(|mass| mass.least == CostOf::<V>::LOST) {
+        if solved.roots.iter().any(|mass| mass.least == CostOf::<V>::OVERFLOWED) {
             return Err(Error::Overflow);
         }
         Ok((Walker::new(self.view, algebra, solved, job.context.clone()), algebra))

@@ -23,18 +23,19 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
     /// **Cost:** one pass of the driver that keeps its table, then two walks and constant memory
     /// for each solution. If the table does not fit, each walk recomputes it from checkpoints.
     pub fn top(&self) -> Result<Solutions<'p, V::Rules>> {
-        let job = self.job(Keep::All);
-        let solved = self.view.least_costs(&job, V::GOAL)?;
+        let (solved, context) = self.ask(Keep::All, |job| {
+            Ok((self.view.least_costs::<true, B>(job)?, job.context.clone()))
+        })?;
         let cost = solved.roots.iter().copied().fold(CostOf::<V>::NEVER, Cost::least);
-        let walker = Walker::new(self.view, Cheapest(V::GOAL), solved, job.context.clone());
+        let walker = Walker::new(self.view, Cheapest(V::GOAL), solved, context.clone());
         let best = walker.has_solutions().then_some(Reverse(Node { cost, parent: None }));
         let mut ranking = Ranking {
             walker,
             found: Vec::new(),
             next: best.into_iter().collect(),
-            memory: job.context.memory.open(),
+            memory: context.memory.open(),
         };
-        Ok(Solutions::new(job.context, move || ranking.next()))
+        Ok(Solutions::new(context, move || ranking.next()))
     }
 }
 

@@ -31,6 +31,8 @@ pub(super) struct Walker<'p, V: Driver, M: Merge<V::Weight>> {
     children: Vec<V::State>,
     /// The account of the three lists.
     memory: Memory,
+    /// The moves looked at so far.
+    work: usize,
 }
 
 impl<'p, V: Driver<Weight: Number>, M: Merge<V::Weight>> Walker<'p, V, M> {
@@ -49,6 +51,7 @@ impl<'p, V: Driver<Weight: Number>, M: Merge<V::Weight>> Walker<'p, V, M> {
             choices: Vec::new(),
             values: Vec::new(),
             children: Vec::new(),
+            work: 0,
         }
     }
 
@@ -66,7 +69,7 @@ impl<'p, V: Driver<Weight: Number>, M: Merge<V::Weight>> Walker<'p, V, M> {
 
     /// Lists the choices of `state`. Without one, each root is a choice.
     pub fn look(&mut self, state: Option<&V::State>) -> Result<()> {
-        let Self { view, algebra, solved, choices, values, children, memory, context } = self;
+        let Self { view, algebra, solved, choices, values, children, memory, context, work } = self;
         choices.clear();
         values.clear();
         children.clear();
@@ -94,12 +97,14 @@ impl<'p, V: Driver<Weight: Number>, M: Merge<V::Weight>> Walker<'p, V, M> {
         moves_of(view, state, |label, weight, below| {
             if fault.is_ok() {
                 let value = move_value(algebra, weight, below, |child| chart.value(child));
-                fault = offer(label, weight, below, value);
+                *work += 1;
+                fault = offer(label, weight, below, value)
+                    .and_then(|()| if *work % 1024 == 0 { context.tick() } else { Ok(()) });
             }
         });
         fault?;
         if choices.is_empty() {
-            return Err(Error::law(format!("the moves of {state:?} changed between two calls")));
+            return Err(Error::changed(state));
         }
         Ok(())
     }
@@ -115,7 +120,7 @@ impl<'p, V: Driver<Weight: Number>, M: Merge<V::Weight>> Walker<'p, V, M> {
         let (mut pending, mut memory) = (vec![None], context.memory.open());
         while let Some(state) = pending.pop() {
             self.look(state.as_ref())?;
-            pace.work(self.choices.len() + 8)?;
+            pace.work(8)?;
             let choice = self.choices.swap_remove(choose(&self.values));
             for child in self.children(&choice).iter().rev() {
                 memory.push(&mut pending, Some(child.clone()))?;

@@ -57,6 +57,13 @@ pub trait Space<S>: Send + Sync {
     fn extents(&self, _: Private) -> Option<&[usize]> {
         None
     }
+
+    /// The coordinates on one axis, if the space is a [`Grid`] or a range of natural numbers.
+    #[doc(hidden)]
+    #[inline]
+    fn coordinates(&self, axis: usize, private: Private) -> Option<Range<usize>> {
+        Some(0..*self.extents(private)?.get(axis)?)
+    }
 }
 
 /// Keeps a trait method to the engine: no other crate can name this type or make one.
@@ -78,6 +85,32 @@ impl<S> Space<S> for NoSpace {
     }
 }
 
+/// What both kinds of range know about their states.
+macro_rules! consecutive {
+    ($integer:ty) => {
+        #[inline]
+        fn index(&self, state: &$integer) -> Option<usize> {
+            // A state below the first wraps past the size, so one comparison serves both ends.
+            let offset = (*state as u64).wrapping_sub(self.state(0) as u64);
+            self.size().is_none_or(|size| offset < size as u64).then_some(offset as usize)
+        }
+        #[inline]
+        fn for_each_run(
+            &self,
+            indices: Range<usize>,
+            mut visit: impl FnMut(&$integer, usize),
+            _: Private,
+        ) {
+            visit(&self.state(indices.start), indices.len());
+        }
+        #[inline]
+        fn coordinates(&self, axis: usize, _: Private) -> Option<Range<usize>> {
+            let first = usize::try_from(self.state(0)).ok().filter(|_| axis == 0)?;
+            Some(first..first.checked_add(self.size()?)?)
+        }
+    };
+}
+
 macro_rules! ranges {
     ($($integer:ty),*) => {$(
         impl Space<$integer> for Range<$integer> {
@@ -86,17 +119,10 @@ macro_rules! ranges {
                 self.end.max(self.start).abs_diff(self.start).try_into().ok()
             }
             #[inline]
-            fn index(&self, state: &$integer) -> Option<usize> {
-                self.contains(state).then(|| state.abs_diff(self.start) as usize)
-            }
-            #[inline]
             fn state(&self, index: usize) -> $integer {
                 self.start.wrapping_add(index as $integer)
             }
-            #[inline]
-            fn for_each_run(&self, indices: Range<usize>, mut visit: impl FnMut(&$integer, usize), _: Private) {
-                visit(&self.state(indices.start), indices.len());
-            }
+            consecutive!($integer);
         }
 
         impl Space<$integer> for RangeInclusive<$integer> {
@@ -105,13 +131,10 @@ macro_rules! ranges {
                 (*self.start()..*self.end()).size()?.checked_add(usize::from(!self.is_empty()))
             }
             #[inline]
-            fn index(&self, state: &$integer) -> Option<usize> {
-                self.contains(state).then(|| state.abs_diff(*self.start()) as usize)
-            }
-            #[inline]
             fn state(&self, index: usize) -> $integer {
                 self.start().wrapping_add(index as $integer)
             }
+            consecutive!($integer);
         }
     )*};
 }

@@ -2,40 +2,14 @@
 
 use std::ops::{Bound, Range, RangeBounds};
 
-/// A state of a [`Grid`](crate::Grid): `[usize; D]`. Sealed.
-#[diagnostic::on_unimplemented(
-    message = "steps in blocks need states of type `[usize; N]`, not `{Self}`",
-    note = "make the state an array, such as `[usize; 1]`, or state the steps with `steps.each`"
-)]
-pub trait Point: Coordinates {}
-
-/// The coordinates behind [`Point`].
-pub trait Coordinates: Copy + AsRef<[usize]> + AsMut<[usize]> {
-    /// The point with this coordinate on every axis.
-    fn splat(coordinate: usize) -> Self;
-}
-
-impl<const D: usize> Point for [usize; D] {}
-
-impl<const D: usize> Coordinates for [usize; D] {
-    #[inline(always)]
-    fn splat(coordinate: usize) -> Self {
-        [coordinate; D]
-    }
-}
-
-/// The point with these coordinates, one for each axis.
-#[inline(always)]
-pub(crate) fn point<S: Point>(coordinates: &[usize]) -> S {
-    let mut point = S::splat(0);
-    point.as_mut().copy_from_slice(coordinates);
-    point
-}
+use super::Point;
 
 /// A box of grid states, and where a step takes each of them.
 ///
 /// Start from [`all`](Self::all), narrow the box with [`on`](Self::on), and say what happens to
 /// each axis. An axis that is not moved keeps its coordinate; moving one twice keeps the last move.
+///
+/// A plain integer state has one axis, number 0.
 ///
 /// ```
 /// # use dp_engine::Block;
@@ -121,7 +95,7 @@ impl<S: Point> Block<S> {
     }
 
     #[inline(always)]
-    pub(crate) fn axes(&self) -> impl Iterator<Item = Axis> {
+    pub(crate) fn axes(&self) -> impl Iterator<Item = Axis> + Clone {
         (0..self.start.as_ref().len()).map(|axis| Axis {
             start: self.start.as_ref()[axis],
             end: self.end.as_ref()[axis],
@@ -130,18 +104,30 @@ impl<S: Point> Block<S> {
         })
     }
 
+    /// Leaves out the states whose target has a coordinate over `most`.
     #[inline(always)]
-    pub(crate) fn contains(&self, state: &S) -> bool {
-        self.axes().zip(state.as_ref()).all(|(axis, &coordinate)| axis.contains(coordinate))
+    pub(crate) fn landing_up_to(mut self, most: usize) -> Self {
+        if let Some(end) = most.checked_add(1).filter(|_| self.layers.is_some()) {
+            let block = self;
+            for (axis, own) in block.axes().zip(self.end.as_mut()) {
+                *own = axis.landing_in(&(0..end)).end;
+            }
+        }
+        self
     }
 
-    /// Where the step takes `state`, unless it stops.
     #[inline(always)]
-    pub(crate) fn target(&self, mut state: S) -> Option<(usize, S)> {
-        for (axis, coordinate) in self.axes().zip(state.as_mut()) {
+    pub(crate) fn contains(&self, point: &S) -> bool {
+        self.axes().zip(point.as_ref()).all(|(axis, &coordinate)| axis.contains(coordinate))
+    }
+
+    /// Where the step takes `point`, unless it stops.
+    #[inline(always)]
+    pub(crate) fn target(&self, mut point: S) -> Option<(usize, S)> {
+        for (axis, coordinate) in self.axes().zip(point.as_mut()) {
             *coordinate = axis.target(*coordinate);
         }
-        Some((self.layers?, state))
+        Some((self.layers?, point))
     }
 }
 
@@ -164,16 +150,12 @@ pub(crate) struct Axis {
 }
 
 impl Axis {
+    /// Every coordinate, each going to itself.
+    pub const STAY: Self = Self { start: 0, end: usize::MAX, keep: usize::MAX, offset: 0 };
+
     #[inline(always)]
     pub fn contains(&self, coordinate: usize) -> bool {
         coordinate.wrapping_sub(self.start) < self.end.saturating_sub(self.start)
-    }
-
-    /// 0 for equal axes, without a branch.
-    #[inline(always)]
-    pub fn difference(&self, other: &Self) -> usize {
-        (self.start ^ other.start | self.end ^ other.end)
-            | (self.keep ^ other.keep | self.offset ^ other.offset)
     }
 
     #[inline(always)]
@@ -201,12 +183,18 @@ impl Axis {
         }
     }
 
-    /// Narrows the block to the coordinates whose target is less than `extent`.
+    /// The part of the block whose targets are in `range`.
     #[inline(always)]
-    pub fn land_under(&mut self, extent: usize) {
-        let room = extent.saturating_sub(self.target(self.start));
-        if self.keep != 0 || room == 0 {
-            self.end = self.end.min(self.start.saturating_add(room));
+    pub fn landing_in(self, range: &Range<usize>) -> Self {
+        let first = self.target(self.start);
+        let (below, room) = (range.start.saturating_sub(first), range.end.saturating_sub(first));
+        match self.keep {
+            0 if range.contains(&first) => self,
+            0 => Self { end: self.start, ..self },
+            _ => {
+                let end = self.end.min(self.start.saturating_add(room));
+                Self { start: self.start.saturating_add(below), end, ..self }
+            }
         }
     }
 }

@@ -131,16 +131,30 @@ impl<K> Split<K> {
 /// out of the reported solutions.
 pub trait Splits<P: Interval + ?Sized>: Sealed {
     /// States a split that weighs nothing.
+    #[inline(always)]
     fn free<L: Into<Option<P::Move>>>(
         &mut self,
         split: Split<P::Kind>,
+        label: impl Fn(usize, usize, usize) -> L,
+    ) {
+        self.by_span(split, |_, _| P::Weight::default(), label);
+    }
+
+    /// States a split whose weight depends on `start` and `end` alone.
+    ///
+    /// **Cost:** that of a free split, and one call of `weight` for each span.
+    fn by_span<L: Into<Option<P::Move>>>(
+        &mut self,
+        split: Split<P::Kind>,
+        weight: impl Fn(usize, usize) -> P::Weight,
         label: impl Fn(usize, usize, usize) -> L,
     );
 
     /// States a split whose weight is a function of the cut.
     ///
-    /// **Cost:** it runs one move at a time, because nothing is known of its weights.
-    /// [`varying`](Self::varying) says more, and gets the row kernels.
+    /// **Cost:** a call of `weight` for each cut, in a loop that vectorises only if the compiler
+    /// can drop its checks of indices. [`by_span`](Self::by_span) and [`varying`](Self::varying)
+    /// say more, and are sure to.
     #[inline]
     fn weighted<L: Into<Option<P::Move>>>(
         &mut self,
@@ -160,8 +174,8 @@ pub trait Splits<P: Interval + ?Sized>: Sealed {
     /// `weights` yields the weight for `end`, then for `end + 1` and so on, to the length of the
     /// sequence. Iterate over slices, which vectorises.
     ///
-    /// **Law:** every weight is in `range`, from which the engine picks its lanes. The kernels
-    /// report a breach as an [`Error::BrokenLaw`](crate::Error::BrokenLaw).
+    /// **Law:** every weight is in `range`, from which the engine picks its lanes. A maximum or a
+    /// minimum in lanes reports a breach as an [`Error::BrokenLaw`](crate::Error::BrokenLaw).
     ///
     /// # Panics
     /// If `weights` ends before the sequence does.

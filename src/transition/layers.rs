@@ -1,13 +1,15 @@
 //! A layered problem seen as a hypergraph.
 
-use std::ops::RangeInclusive;
-
-use super::Visitor;
-use super::{Block, Goal, Layered, Moves, Next, Point, Problem, Sealed, Steps, Transition};
+use super::{Goal, Layered, Moves, Problem, Start, Transition, finish_of, starts_of, steps_from};
 use crate::space::Space;
+use crate::state::State;
+
+/// The layer of the root whose moves are the [starts](Layered::starts), if they have weights.
+pub(crate) const ENTRY: usize = usize::MAX;
 
 /// The [`Transition`] view of a [`Layered`] problem. Its states are pairs of a layer and a state,
-/// and each move has one child or none.
+/// and each move has one child or none. Several [starts](Layered::starts) are the moves of one
+/// root, whose layer is `usize::MAX`.
 #[derive(Debug)]
 pub struct Layers<'p, P>(pub(crate) &'p P);
 
@@ -36,7 +38,8 @@ impl<P: Layered> Problem for Layers<'_, P> {
 
 impl<P: Layered> Transition for Layers<'_, P> {
     fn roots(&self) -> Vec<Self::State> {
-        vec![(0, self.0.start())]
+        let root = |start: Start<P>| (start.weight.map_or(0, |_| ENTRY), start.state);
+        Vec::from_iter(starts_of(self.0).first.map(root))
     }
 
     fn moves(&self, (layer, state): &Self::State, moves: &mut impl Moves<Self>) {
@@ -46,14 +49,20 @@ impl<P: Layered> Transition for Layers<'_, P> {
                 moves.add(label, weight, child.as_slice());
             });
         } else if *layer == self.0.layers()
-            && let Some(weight) = self.0.finish(state)
+            && let Some(weight) = finish_of(self.0, state)
         {
             moves.add(None, weight, &[]);
+        } else if *layer == ENTRY {
+            for Start { label, weight, state } in starts_of(self.0).iter() {
+                moves.add(label.clone(), weight.unwrap_or_default(), &[(0, state.clone())]);
+            }
         }
     }
 
     fn space(&self) -> Option<impl Space<Self::State>> {
-        let mut stack = Stack { spaces: Vec::new(), starts: Vec::new(), size: Some(0) };
+        let entry = self.roots().pop().filter(|&(layer, _)| layer == ENTRY);
+        let size = Some(entry.iter().len());
+        let mut stack = Stack { entry, spaces: Vec::new(), starts: Vec::new(), size };
         for layer in 0..=self.0.layers() {
             let Some(start) = stack.size else { break };
             let space = self.0.space(layer)?;
@@ -65,87 +74,31 @@ impl<P: Layered> Transition for Layers<'_, P> {
     }
 }
 
-/// The spaces of all layers, one after another.
-struct Stack<X> {
+/// The spaces of all layers, one after another, behind the root of several starts.
+struct Stack<S, X> {
+    entry: Option<(usize, S)>,
     spaces: Vec<X>,
     starts: Vec<usize>,
     size: Option<usize>,
 }
 
-impl<S, X: Space<S>> Space<(usize, S)> for Stack<X> {
+impl<S: State, X: Space<S>> Space<(usize, S)> for Stack<S, X> {
     fn size(&self) -> Option<usize> {
         self.size
     }
 
-    fn index(&self, (layer, state): &(usize, S)) -> Option<usize> {
+    fn index(&self, pair @ (layer, state): &(usize, S)) -> Option<usize> {
+        if self.entry.as_ref() == Some(pair) {
+            return Some(0);
+        }
         Some(self.spaces.get(*layer)?.index(state)? + self.starts[*layer])
     }
 
     fn state(&self, index: usize) -> (usize, S) {
+        if let Some(entry) = self.entry.as_ref().filter(|_| index == 0) {
+            return entry.clone();
+        }
         let layer = self.starts.partition_point(|&start| start <= index) - 1;
         (layer, self.spaces[layer].state(index - self.starts[layer]))
-    }
-}
-
-/// Visits the steps out of one state, however they were stated. Each has a label, a weight and,
-/// unless it stops, the layers that it advances and the state that it reaches.
-pub(crate) fn steps_from<P: Layered>(
-    problem: &P,
-    layer: usize,
-    state: &P::State,
-    visit: Visitor<P>,
-) {
-    problem.steps(layer, &mut AtState { state, next: Next::new(visit) });
-}
-
-/// The weight that a run of varying weights starts with.
-#[inline(always)]
-pub(crate) fn first_weight<W>(mut weights: impl Iterator<Item = W>) -> W {
-    weights.next().expect("varying weights must cover every move that they are stated for")
-}
-
-/// Picks out the steps that apply to one state.
-struct AtState<'s, 'v, P: Problem> {
-    state: &'s P::State,
-    next: Next<P, Visitor<'v, P>>,
-}
-
-impl<P: Problem> Sealed for AtState<'_, '_, P> {}
-
-impl<'v, P: Problem> Steps<P> for AtState<'_, 'v, P> {
-    type Sink = Visitor<'v, P>;
-
-    #[inline(always)]
-    fn each(&mut self, rule: impl Fn(&P::State, &mut Next<P, Self::Sink>)) {
-        rule(self.state, &mut self.next);
-    }
-
-    #[inline(always)]
-    fn block<L: Into<Option<P::Move>>>(
-        &mut self,
-        block: Block<P::State>,
-        weight: P::Weight,
-        label: impl Fn(P::State) -> L,
-    ) where
-        P::State: Point,
-    {
-        if block.contains(self.state) {
-            (self.next.sink)(label(*self.state).into(), weight, block.target(*self.state));
-        }
-    }
-
-    #[inline(always)]
-    fn varying<I: Iterator<Item = P::Weight>, L: Into<Option<P::Move>>>(
-        &mut self,
-        block: Block<P::State>,
-        _: RangeInclusive<P::Weight>,
-        weights: impl Fn(P::State) -> I,
-        label: impl Fn(P::State) -> L,
-    ) where
-        P::State: Point,
-    {
-        if block.contains(self.state) {
-            self.block(block, first_weight(weights(*self.state)), label);
-        }
     }
 }

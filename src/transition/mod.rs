@@ -4,19 +4,27 @@ mod block;
 mod interval;
 mod layered;
 mod layers;
+mod point;
+mod singles;
 mod spans;
+mod steps;
 
-use std::ops::RangeInclusive;
+use std::any::Any;
 
-pub use block::{Block, Point};
+pub use block::Block;
 pub use interval::{Interval, Span, Split, Splits};
-pub use layered::{Dominance, Layered, Next, Steps};
+pub use layered::{Dominance, Layered, Starts};
 pub use layers::Layers;
+pub use point::{GridState, Point};
 pub use spans::Spans;
+pub use steps::{Next, Steps};
 
-pub(crate) use block::{Axis, point};
-pub(crate) use layered::{Ignored, Sealed, Sink, Visitor};
-pub(crate) use layers::{first_weight, steps_from};
+pub(crate) use block::Axis;
+pub(crate) use layered::{Start, finish_of, starts_of};
+pub(crate) use layers::ENTRY;
+pub(crate) use point::{Array, Coordinates, PointOf};
+pub(crate) use singles::{steps_from, steps_of};
+pub(crate) use steps::{Ignored, Sealed, Sink, Visitor, first_weight};
 
 use crate::error::{Error, Result};
 use crate::space::{NoSpace, Space};
@@ -44,14 +52,23 @@ impl Goal {
             Self::Min => weight.widen(),
             Self::Any => W::Cost::ZERO,
         };
-        if !W::Cost::WHOLE && cost.real().is_nan() { W::Cost::LOST } else { cost }
+        if !W::Cost::WHOLE && cost.real().is_nan() { W::Cost::OVERFLOWED } else { cost }
     }
 
-    /// The least and the greatest cost of the weights in `range`.
-    #[inline]
-    pub(crate) fn costs<W: Number>(self, range: RangeInclusive<W>) -> (W::Cost, W::Cost) {
-        let (a, b) = (self.cost(*range.start()), self.cost(*range.end()));
-        (a.least(b), a.most(b))
+    /// Whether `weight` is a float that is infinitely bad, which makes its move no move. For any
+    /// other type the test compiles to nothing.
+    #[inline(always)]
+    pub(crate) fn forbids<W: Weight>(self, weight: W) -> bool {
+        match (self, float(&weight)) {
+            (Self::Max, Some(real)) => real == f64::NEG_INFINITY,
+            (Self::Min, Some(real)) => real == f64::INFINITY,
+            _ => false,
+        }
+    }
+
+    /// Whether some weight of type `W` is [forbidden](Self::forbids).
+    pub(crate) fn can_forbid<W: Weight>(self) -> bool {
+        self != Self::Any && float(&W::default()).is_some()
     }
 
     /// The inverse of `cost`, for a sum: `None` if there is no solution.
@@ -61,6 +78,14 @@ impl Goal {
         }
         let sum = if self == Self::Max { cost.negated() } else { cost };
         W::narrow(sum).map(Some).ok_or(Error::Overflow)
+    }
+}
+
+#[inline(always)]
+fn float(weight: &dyn Any) -> Option<f64> {
+    match weight.downcast_ref::<f32>() {
+        Some(&single) => Some(single.into()),
+        None => weight.downcast_ref().copied(),
     }
 }
 
@@ -136,12 +161,20 @@ pub(crate) fn sink<P: Problem, F: FnMut(Option<P::Move>, P::Weight, &[P::State])
     visit
 }
 
-/// Visits the moves of `state`.
+/// Visits the moves of `state`, but for those that their weight [forbids](Goal::forbids).
 #[inline(always)]
 pub(crate) fn moves_of<P: Transition>(
     problem: &P,
     state: &P::State,
     mut visit: impl FnMut(Option<P::Move>, P::Weight, &[P::State]),
 ) {
-    problem.moves(state, &mut visit);
+    let mut allowed = sink::<P, _>(
+        #[inline(always)]
+        |label, weight, children| {
+            if !P::GOAL.forbids(weight) {
+                visit(label, weight, children);
+            }
+        },
+    );
+    problem.moves(state, &mut allowed);
 }

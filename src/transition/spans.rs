@@ -18,15 +18,6 @@ impl<'p, P: Interval> Spans<'p, P> {
         Self(problem)
     }
 
-    /// Visits the cuts of `span` whose right part starts at one of its ends, so that it is the
-    /// whole span or empty.
-    #[inline(always)]
-    pub(crate) fn edge_cuts<M: Moves<P>>(self, span: Span<P::Kind>, moves: M) -> M {
-        let mut edges = AtSpan { span, edges_only: true, moves };
-        self.0.splits(&mut edges);
-        edges.moves
-    }
-
     pub(crate) fn triangle(self) -> Triangle<impl Space<P::Kind>> {
         Triangle { kinds: self.0.kinds(), length: self.0.length() }
     }
@@ -60,7 +51,7 @@ impl<P: Interval> Transition for Spans<'_, P> {
     fn moves(&self, &span: &Self::State, moves: &mut impl Moves<Self>) {
         let mut add = sink::<P, _>(|label, weight, children| moves.add(label, weight, children));
         self.0.moves(span, &mut add);
-        self.0.splits(&mut AtSpan { span, edges_only: false, moves: add });
+        self.0.splits(&mut AtSpan { span, moves: add });
     }
 
     fn space(&self) -> Option<impl Space<Self::State>> {
@@ -71,7 +62,6 @@ impl<P: Interval> Transition for Spans<'_, P> {
 /// Turns the splits that apply to one span into its moves.
 struct AtSpan<K, M> {
     span: Span<K>,
-    edges_only: bool,
     moves: M,
 }
 
@@ -79,13 +69,17 @@ impl<K, M> Sealed for AtSpan<K, M> {}
 
 impl<P: Interval, M: Moves<P>> Splits<P> for AtSpan<P::Kind, M> {
     #[inline(always)]
-    fn free<L: Into<Option<P::Move>>>(
+    fn by_span<L: Into<Option<P::Move>>>(
         &mut self,
         split: Split<P::Kind>,
+        weight: impl Fn(usize, usize) -> P::Weight,
         label: impl Fn(usize, usize, usize) -> L,
     ) {
-        let free = P::Weight::default();
-        Splits::<P>::varying(self, split, free..=free, |_, _, _| iter::once(free), label);
+        let Span { kind, start, end } = self.span;
+        if kind == split.parent && !split.cuts(start, end).is_empty() {
+            let weight = weight(start, end);
+            Splits::<P>::varying(self, split, weight..=weight, |_, _, _| iter::once(weight), label);
+        }
     }
 
     #[inline(always)]
@@ -100,20 +94,11 @@ impl<P: Interval, M: Moves<P>> Splits<P> for AtSpan<P::Kind, M> {
         if kind != split.parent {
             return;
         }
-        let cuts = split.cuts(start, end);
-        // The edges are the first cut if it is at the start, and the last if it leaves nothing.
-        let (at_start, at_end) =
-            (split.gap == 0 && split.shortest_left == 0, split.shortest_right == 0);
-        let mut cut = cuts.start;
-        while cut < cuts.end {
-            if self.edges_only && !(at_start && cut == start) {
-                cut = if at_end { cuts.end - 1 } else { break };
-            }
+        for cut in split.cuts(start, end) {
             let left = Span::new(split.left, start..cut);
             let right = Span::new(split.right, cut + split.gap..end);
             let weight = first_weight(weights(start, cut, end));
             self.moves.add(label(start, cut, end), weight, &[left, right]);
-            cut += 1;
         }
     }
 }

@@ -3,21 +3,22 @@
 //! Splits with the same left part share one row operation: for each start, the rows that a left
 //! part would pull in are merged once, for all parents at a time.
 
-use std::cell::Cell;
 use std::ops::Range;
 
-use super::rules::{Cells, Rule, Rules};
-use crate::driver::{Context, CostOf};
-use crate::error::{Error, Result};
+use fearless_simd::Level;
+
+use super::rules::{MoveList, Node, Rule, Rules};
+use crate::backend::Memory;
+use crate::driver::{Context, Pace};
+use crate::error::Result;
 use crate::kernel::or_rows;
-use crate::space::Space;
-use crate::transition::{Interval, Split};
-use crate::weight::{Cost, Number};
+use crate::transition::Split;
 
 /// For each start, `rows` bit sets over its ends, from the word that holds the start itself.
 /// The kinds are interleaved word by word.
-struct Bits {
+pub(super) struct Bits {
     words: Vec<u64>,
+    _memory: Memory,
     /// The words of a set over all positions, for one kind.
     width: usize,
     kinds: usize,
@@ -25,6 +26,22 @@ struct Bits {
 }
 
 impl Bits {
+    fn new<W>(rules: &Rules<W>, rows: usize, mut memory: Memory) -> Result<Self> {
+        let words = memory.filled(Self::words(rules, rows), 0)?;
+        Ok(Self {
+            words,
+            _memory: memory,
+            width: (rules.length + 1).div_ceil(64),
+            kinds: rules.kinds,
+            rows,
+        })
+    }
+
+    fn words<W>(rules: &Rules<W>, rows: usize) -> usize {
+        let width = (rules.length + 1).div_ceil(64);
+        [32 * width, width + 1, rules.kinds, rows].into_iter().fold(1, usize::saturating_mul)
+    }
+
     /// The words before those of `start`.
     #[inline(always)]
     fn before(&self, start: usize) -> usize {
@@ -45,12 +62,8 @@ impl Bits {
     }
 
     #[inline(always)]
-    fn cost<C: Cost>(&self, kind: usize, start: usize, end: usize) -> C {
-        if self.words[self.word(kind, start, end)] >> (end % 64) & 1 == 1 {
-            C::ZERO
-        } else {
-            C::NEVER
-        }
+    pub fn get(&self, Node { kind, start, end }: Node) -> bool {
+        self.words[self.word(kind, start, end)] >> (end % 64) & 1 == 1
     }
 }
 
@@ -71,39 +84,31 @@ struct Begins {
     known: u64,
 }
 
-struct Sets<'a, 'p, P: Interval<Weight: Number>, X> {
-    rules: &'a Rules<'p, P, X>,
+struct Sets<'a, W> {
+    rules: &'a Rules<'a, W>,
     heads: Vec<Head>,
     solved: Bits,
     /// For each start and head, the ends that each parent gains.
     pulled: Bits,
     /// The first words of those rows again, close together so that they stay in the cache.
     near: Vec<u64>,
-    fault: Option<Error>,
+    list: MoveList<W>,
+    pace: Pace<'a, 'a>,
 }
 
-/// `None` if so many kinds begin a split that their merged rows do not fit the memory limit.
-pub(super) fn solve<'p, P: Interval<Weight: Number>, X: Space<P::Kind> + 'p>(
-    rules: &Rules<'p, P, X>,
-    context: &Context,
-) -> Result<Option<Cells<CostOf<P>>>> {
-    let (positions, kinds) = (rules.length + 1, rules.kind_count);
-    let mut heads: Vec<_> = rules.splits.iter().map(|rule| head(&rule.split)).collect();
-    heads.sort_unstable();
-    heads.dedup();
-    let (width, rows) = (positions.div_ceil(64), heads.len());
-    let words = |rows: usize| {
-        [32 * width, width + 1, kinds, rows].into_iter().fold(1, usize::saturating_mul)
-    };
-    let (mut memory, mut working) = (context.memory.open(), context.memory.open());
-    memory.afford(words(8))?;
-    if working.afford(words(8 * (rows + 1))).is_err() {
-        return Ok(None);
-    }
-    let solved = Bits { words: memory.filled(words(1), 0)?, width, kinds, rows: 1 };
-    let pulled = Bits { words: working.filled(words(rows), 0)?, rows, ..solved };
-    let near = working.filled(positions * rows * kinds, 0)?;
-    let mut sets = Sets { rules, heads, solved, pulled, near, fault: None };
+/// Whether so few kinds begin a split that their merged rows fit the memory limit.
+pub(super) fn fit<W>(rules: &Rules<W>, context: &Context) -> bool {
+    context.memory.afford(Bits::words(rules, 8 * (heads(rules).len() + 1))).is_ok()
+}
+
+pub(super) fn fill<W: Copy>(rules: &Rules<W>, context: &Context) -> Result<Bits> {
+    let (positions, kinds, heads, mut memory) =
+        (rules.length + 1, rules.kinds, heads(rules), context.memory.open());
+    let (solved, pulled) =
+        (Bits::new(rules, 1, memory.open())?, Bits::new(rules, heads.len(), memory.open())?);
+    let (near, width) = (memory.filled(positions * heads.len() * kinds, 0)?, solved.width);
+    let mut sets =
+        Sets { rules, heads, solved, pulled, near, list: MoveList::new(), pace: context.pace() };
     let (mut begins, mut sources) = (Vec::new(), Vec::new());
     for start in (0..positions).rev() {
         for word in start / 64..width {
@@ -112,27 +117,27 @@ pub(super) fn solve<'p, P: Interval<Weight: Number>, X: Space<P::Kind> + 'p>(
                 start.max(64 * word)..positions.min(64 * word + 64),
                 &mut begins,
                 &mut sources,
-            );
+            )?;
         }
-        sets.fault.take().map_or(Ok(()), Err)?;
         sets.publish(start);
         context.count((positions - start) * kinds);
         context.reached((positions - start).pow(2), positions.pow(2));
-        context.tick()?;
     }
-    context.remark("row kernels on bit sets");
-    let solved = (sets.solved, memory);
-    Ok(Some(Box::new(move |kind, start, end| {
-        let (bits, _account) = &solved;
-        bits.cost(kind, start, end)
-    })))
+    Ok(sets.solved)
+}
+
+fn heads<W>(rules: &Rules<W>) -> Vec<Head> {
+    let mut heads: Vec<_> = rules.splits.iter().map(|rule| head(&rule.split)).collect();
+    heads.sort_unstable();
+    heads.dedup();
+    heads
 }
 
 fn head(split: &Split<usize>) -> Head {
     Head { kind: split.left, gap: split.gap, shortest: split.shortest_left }
 }
 
-impl<'p, P: Interval<Weight: Number>, X: Space<P::Kind> + 'p> Sets<'_, 'p, P, X> {
+impl<W: Copy> Sets<'_, W> {
     /// Finishes the `ends` of one word, each after the last, and then pushes to all later words.
     fn fill_word(
         &mut self,
@@ -140,20 +145,24 @@ impl<'p, P: Interval<Weight: Number>, X: Space<P::Kind> + 'p> Sets<'_, 'p, P, X>
         ends: Range<usize>,
         begins: &mut Vec<Begins>,
         sources: &mut Vec<usize>,
-    ) {
+    ) -> Result<()> {
         let (kinds, here) = (self.solved.kinds, self.solved.word(0, start, ends.start));
-        // Most moves do not depend on this word, so all are tried at once, and the others again.
-        let unsettled = (0..kinds)
-            .fold(0, |unsettled, kind| unsettled | self.try_moves(kind, start, ends.clone()));
         begins.clear();
         begins.extend(self.heads.iter().map(|head| self.begins(head, start, ends.clone())));
         sources.clear();
         let (length, rows) = (self.pulled.length(ends.start), self.pulled.rows);
         let mut first = self.pulled.before(ends.start) + kinds;
-        for end in ends {
+        let mut listed = ends.start;
+        for end in ends.clone() {
             let bit = 1 << (end % 64);
-            if unsettled & bit != 0 {
-                (0..kinds).for_each(|kind| _ = self.try_moves(kind, start, end..end + 1));
+            if end == listed {
+                listed = self.rules.list(0..kinds, start, end..ends.end, &mut self.list)?;
+                self.pace.work(self.list.len() + (listed - end) * kinds)?;
+            }
+            while let Some((kind, _, children)) = self.list.next(|parent| parent.end == end) {
+                if children.iter().all(|&child| self.solved.get(child)) {
+                    self.solved.words[here + kind] |= bit;
+                }
             }
             let word = &mut self.solved.words[here..][..kinds];
             for (group, begins) in begins.chunks(64).enumerate() {
@@ -174,27 +183,8 @@ impl<'p, P: Interval<Weight: Number>, X: Space<P::Kind> + 'p> Sets<'_, 'p, P, X>
             first += rows * length;
         }
         let later = here + kinds..self.solved.before(start + 1);
-        or_rows(self.rules.level, &mut self.solved.words[later], &self.pulled.words, sources);
-    }
-
-    /// Sets the bits of the spans that the other moves solve, and returns the ends at which a
-    /// move looked at this same word.
-    #[inline(never)]
-    fn try_moves(&mut self, kind: usize, start: usize, ends: Range<usize>) -> u64 {
-        let (solved, word, unsettled, mut found) = (&self.solved, ends.start / 64, Cell::new(0), 0);
-        for end in ends {
-            let cell = |kind, child_start, child_end| {
-                let same_word = child_start == start && child_end / 64 == word;
-                unsettled.set(unsettled.get() | u64::from(same_word) << (end % 64));
-                solved.cost(kind, child_start, child_end)
-            };
-            if self.rules.others((kind, start, end), cell, &mut self.fault) != Cost::NEVER {
-                found |= 1 << (end % 64);
-            }
-        }
-        let place = solved.word(kind, start, start.max(64 * word));
-        self.solved.words[place] |= found;
-        unsettled.get()
+        or_rows(Level::new(), &mut self.solved.words[later], &self.pulled.words, sources);
+        Ok(())
     }
 
     fn begins(
@@ -210,7 +200,7 @@ impl<'p, P: Interval<Weight: Number>, X: Space<P::Kind> + 'p> Sets<'_, 'p, P, X>
             .ok()
             .and_then(|shift| u64::MAX.checked_shl(shift))
             .unwrap_or(0);
-        let solved = |end: &usize| self.solved.cost::<f64>(kind, start, end - gap) == 0.0;
+        let solved = |end: &usize| self.solved.get(Node { kind, start, end: end - gap });
         let known = (earliest..inside.min(ends.end))
             .filter(solved)
             .fold(0, |known, end| known | 1 << (end % 64));
@@ -227,7 +217,7 @@ impl<'p, P: Interval<Weight: Number>, X: Space<P::Kind> + 'p> Sets<'_, 'p, P, X>
             let place = heads.partition_point(|other| *other < head(split));
             let parents =
                 pulled.words[first + place * row.len() + split.parent..].iter_mut().step_by(kinds);
-            // An empty right part is an edge cut, which `others` has taken.
+            // An empty right part is an edge cut, which was listed as a move.
             let mut wanted = !(1 << (start % 64));
             for (parent, right) in parents.zip(row[split.right..].iter().step_by(kinds)) {
                 *parent |= right & std::mem::replace(&mut wanted, u64::MAX);

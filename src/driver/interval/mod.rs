@@ -1,18 +1,26 @@
-//! Short spans before long ones.
+//! Short spans before long ones: in rows of a row algebra on dense storage, and otherwise a move at
+//! a time.
 
 mod bits;
+mod relax;
 mod rules;
-mod scalar;
+mod singles;
 mod tiles;
 
-use super::{CostOf, Driver, Job, Solved};
+use std::borrow::Cow;
+
+use super::plan::{Advice, Path, Reason};
+use super::{Chart, Context, Driver, Job, Solved};
 use crate::backend::{Backend, Storage};
 use crate::error::{Error, Result};
-use crate::merge::{Cheapest, Merge};
+use crate::kernel::{Bounds, Cells, CostRange, Family, Lift, WithRows};
+use crate::merge::Merge;
 use crate::space::Space;
-use crate::transition::{Goal, Interval, Span, Spans};
-use crate::weight::{Cost, Number};
-use rules::Rules;
+use crate::transition::{Interval, Span, Spans, Transition};
+use rules::{Node, Rules, Weighing};
+
+/// The value of each span that has a solution.
+type Values<'c, V> = Box<dyn Fn(Node) -> Option<V> + 'c>;
 
 impl<P: Interval> Driver for Spans<'_, P> {
     type Rules = P;
@@ -28,85 +36,106 @@ impl<P: Interval> Driver for Spans<'_, P> {
     ) -> Result<Solved<'c, Self::State, M::Value>>
     where
         Self: 'c,
-        M: Merge<P::Weight> + 'c,
+        M: Merge<P::Weight> + Copy + 'c,
         B: Backend<Span<P::Kind>> + 'c,
     {
-        scalar::solve(self, job, algebra)
-    }
-
-    fn least_costs<'c, B>(
-        self,
-        job: &Job<'c, B>,
-        goal: Goal,
-    ) -> Result<Solved<'c, Self::State, CostOf<Self>>>
-    where
-        Self: 'c,
-        Self::Weight: Number,
-        B: Backend<Span<P::Kind>> + 'c,
-    {
-        least_costs(self, job, goal)
+        let (problem, context): (&'c P, _) = (self.0, &*job.context);
+        let spans = self.triangle().size().unwrap_or(usize::MAX);
+        context.plan().choose(Storage::Dense, Reason::for_spans(spans));
+        let dense = matches!(job.storage(), Some(Storage::Auto | Storage::Dense));
+        let mut rules = Rules::new(problem)?;
+        let values = if dense && job.kernels {
+            context.memory.afford(spans / 8)?;
+            let family = Family::of(&algebra);
+            let constant = family.ignores_weights() && !P::GOAL.can_forbid::<P::Weight>();
+            rules.simplify(
+                constant,
+                algebra.lift(P::Weight::default()) == algebra.one(),
+                context,
+            )?;
+            let constant = constant && bits::fit(&rules, context);
+            let (bounds, mut failed) = (bounds(&rules, &algebra), None);
+            loop {
+                let cells = family.cells(bounds, constant, failed);
+                context.plan().path = Path::RowKernels(cells);
+                match cells.run(algebra, Filling { problem, rules: &rules, context }) {
+                    Err(Error::Overflow) if cells != Cells::Values => failed = Some(cells),
+                    values => break values?,
+                }
+            }
+        } else {
+            context.plan().path = if dense { Path::DenseMoves } else { Path::SparseMoves };
+            singles::fill(&rules, context, algebra, singles::numbers(problem, job)?)?
+        };
+        let by_call = rules.splits.iter().position(|rule| matches!(rule.weighing, Weighing::Call));
+        context.plan().advice = by_call
+            .filter(|_| dense && job.kernels)
+            .map(|split| Advice::WeightForEachCut { split });
+        Ok(solved(problem, values, algebra.zero()))
     }
 }
 
-fn least_costs<'c, P, B>(
-    view: Spans<'c, P>,
-    job: &Job<'c, B>,
-    goal: Goal,
-) -> Result<Solved<'c, Span<P::Kind>, CostOf<P>>>
-where
-    P: Interval<Weight: Number>,
-    B: Backend<Span<P::Kind>> + 'c,
-{
-    let context = &job.context;
-    if let (Some(Storage::Auto | Storage::Dense), Some(level)) =
-        (job.storage(), context.options.kernels)
-    {
-        context.chose("dense", reason(job.storage()));
-        let rules = Rules::new(view, view.0.kinds(), goal, level)?;
-        // Each attempt checks its sums, and gives way to a wider one if they do not fit.
-        let solved = if goal == Goal::Any {
-            bits::solve(&rules, context)?
-        } else if !CostOf::<P>::WHOLE {
-            tiles::solve::<f64, _, _>(&rules, context)?
-        } else {
-            let widths =
-                [tiles::solve::<u16, _, _>, tiles::solve::<u32, _, _>, tiles::solve::<u64, _, _>];
-            widths.iter().find_map(|solve| solve(&rules, context).transpose()).transpose()?
-        };
-        if let Some(cells) = solved {
-            return Ok(rules.into_solved(cells));
+/// What is known of the costs of the splits.
+fn bounds<W: Copy>(rules: &Rules<W>, algebra: &impl Merge<W>) -> Bounds {
+    let mut step = CostRange::FREE;
+    for rule in &rules.splits {
+        if let Weighing::Row(range) = &rule.weighing {
+            step = step
+                .with(Family::cost(algebra, *range.start()))
+                .with(Family::cost(algebra, *range.end()));
         }
     }
-    scalar::solve(view, job, Cheapest(goal))
+    Bounds::Trees { step }
 }
 
-fn reason(storage: Option<Storage>) -> &'static str {
-    match storage {
-        Some(Storage::Auto) => "the interval driver visits every span",
-        _ => "as requested",
+/// The one place where a plugin meets a row algebra.
+struct Filling<'a, P: Interval> {
+    problem: &'a P,
+    rules: &'a Rules<'a, P::Weight>,
+    context: &'a Context<'a>,
+}
+
+impl<'c, P: Interval, V: 'static> WithRows<'c, P::Weight, V> for Filling<'_, P> {
+    type Output = Result<Values<'c, V>>;
+
+    fn run<A: Lift<P::Weight> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
+        if const { A::PACKING > 1 } {
+            let solvable = bits::fill(self.rules, self.context)?;
+            Ok(Box::new(move |node| {
+                solvable.get(node).then(|| value(algebra.value(algebra.one())))
+            }))
+        } else {
+            tiles::fill(self.rules, self.problem, self.context, algebra, value)
+        }
     }
 }
 
-/// The law of [`Interval`]: whether `child` is solved before `parent`.
-#[inline(always)]
-fn precedes<K>(kinds: &impl Space<K>, child: Span<K>, parent: Span<K>) -> bool {
-    let inside = parent.start <= child.start && child.start <= child.end && child.end <= parent.end;
-    let earlier_kind = || kinds.index(&child.kind) < kinds.index(&parent.kind);
-    inside && (child.end - child.start < parent.end - parent.start || earlier_kind())
-}
-
-#[cold]
-fn misplaced<K: std::fmt::Debug>(kinds: &impl Space<K>, child: Span<K>, parent: Span<K>) -> Error {
-    match kinds.index(&child.kind) {
-        None => Error::outside(&child),
-        Some(_) => Error::law(format!(
-            "the span {parent:?} depends on {child:?}, which is neither inside it nor of an earlier kind"
-        )),
+fn solved<'c, P: Interval, V: Clone + 'static>(
+    problem: &'c P,
+    values: Values<'c, V>,
+    zero: V,
+) -> Solved<'c, Span<P::Kind>, V> {
+    let chart = Numbered { kinds: problem.kinds(), values };
+    let value = |root| chart.value(root).map_or_else(|| zero.clone(), Cow::into_owned);
+    Solved {
+        roots: Spans(problem).roots().iter().map(value).collect(),
+        chart: Some(Box::new(chart)),
     }
 }
 
-/// Greater for a child than for its parent.
-fn depth<K>(kinds: &impl Space<K>, span: &Span<K>) -> usize {
-    let earlier = (span.end - span.start) * kinds.size().unwrap_or(0);
-    usize::MAX - earlier - kinds.index(&span.kind).unwrap_or(0)
+struct Numbered<'c, X, V> {
+    kinds: X,
+    values: Values<'c, V>,
+}
+
+impl<K, X: Space<K>, V: Clone> Chart<Span<K>, V> for Numbered<'_, X, V> {
+    fn value(&self, Span { kind, start, end }: &Span<K>) -> Option<Cow<'_, V>> {
+        (self.values)(Node { kind: self.kinds.index(kind)?, start: *start, end: *end })
+            .map(Cow::Owned)
+    }
+
+    fn depth(&self, span: &Span<K>) -> usize {
+        let earlier = (span.end - span.start) * self.kinds.size().unwrap_or(0);
+        usize::MAX - earlier - self.kinds.index(&span.kind).unwrap_or(0)
+    }
 }

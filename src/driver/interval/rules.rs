@@ -1,167 +1,277 @@
-//! An interval problem as the row kernels need it.
+//! An interval problem as plain data: its splits once, and its other moves a few spans at a time.
 //!
-//! Both kernels work through a row of spans with one start, from left to right. When a span is
-//! final, each split that it can begin is pushed to all later ends as one row operation. The moves
-//! that are not splits, and the cuts at the very edges, are taken one at a time.
+//! The dense drivers work through the spans of one start from left to right. When a span is final,
+//! each split that it can begin is pushed to all later ends as one row operation. The moves that
+//! are not splits, and the cuts whose right part is the whole span or empty, are listed one by one.
 
-use std::borrow::Cow;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
-use fearless_simd::Level;
-
-use super::{depth, misplaced, precedes};
-use crate::driver::{Chart, CostOf, Solved};
+use crate::driver::Context;
 use crate::error::{Error, Result};
-use crate::kernel::{Encoding, Lane, Relax};
 use crate::space::Space;
-use crate::transition::{Goal, Interval, Moves, Sealed, Span, Spans, Split, Splits, Transition};
-use crate::weight::{Cost, Number};
+use crate::transition::{Interval, Sealed, Span, Split, Splits, first_weight, sink};
+use crate::weight::Number;
 
-/// A split between numbered kinds, and the range of its costs.
-pub(super) struct Rule<C> {
+/// A list of moves ends with the first span that takes it past this many.
+const MOVES: usize = 4096;
+
+/// A span whose kind is a number.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Node {
+    pub kind: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+pub(super) struct Rule<W> {
     pub split: Split<usize>,
-    pub least: C,
-    pub most: C,
-    /// `None` if the split is free.
-    pub encoding: Option<Encoding>,
+    pub weighing: Weighing<W>,
+    /// The kind that the cuts are summed into: the parent, or for [`Weighing::Span`] one of its own.
+    pub sum: usize,
 }
 
-/// The least cost of a span, by the number of its kind, its start and its end.
-pub(super) type Cells<C> = Box<dyn Fn(usize, usize, usize) -> C>;
+/// How the weights of a split come in.
+pub(super) enum Weighing<W> {
+    /// They change nothing.
+    Free,
+    /// The cuts of a span are summed first, and a listed move joins the weight to their sum.
+    Span,
+    /// A call for each cut.
+    Call,
+    /// A row at a time, within this range.
+    Row(RangeInclusive<W>),
+}
 
-pub(super) struct Rules<'p, P: Interval<Weight: Number>, X> {
-    pub splits: Vec<Rule<CostOf<P>>>,
-    pub kind_count: usize,
+pub(super) struct Rules<'p, W> {
+    plugin: &'p dyn Plugin<W>,
+    pub splits: Vec<Rule<W>>,
     pub length: usize,
-    pub level: Level,
-    view: Spans<'p, P>,
-    kinds: X,
-    goal: Goal,
-    has_edge_cuts: bool,
+    pub kinds: usize,
+    /// The kinds, and those of the splits that have their own.
+    pub sums: usize,
+    /// Whether every cut is listed as a move.
+    every_cut: bool,
+    /// For each kind that is a parent, whether a split of it has moves to list.
+    listed: Vec<bool>,
 }
 
-impl<'p, P: Interval<Weight: Number>, X: Space<P::Kind> + 'p> Rules<'p, P, X> {
-    pub fn new(view: Spans<'p, P>, kinds: X, goal: Goal, level: Level) -> Result<Self> {
-        let mut listing = Listing(Vec::new());
-        view.0.splits(&mut listing);
-        let number = |(split, range): (Split<P::Kind>, Option<RangeInclusive<P::Weight>>)| {
-            let costs = range.filter(|_| goal != Goal::Any).map(|range| goal.costs(range));
-            let (least, most) = costs.unwrap_or((Cost::ZERO, Cost::ZERO));
-            let encoding = costs.map(|_| Encoding::new(goal, least, most));
-            let numbered = split.rename(|kind| kinds.index(&kind));
-            Ok(Rule {
-                split: numbered.ok_or_else(|| Error::outside(&split))?,
-                least,
-                most,
-                encoding,
-            })
+/// The moves of some spans, by end and then by kind.
+pub(super) struct MoveList<W> {
+    /// The parent, the weight, and the place of the children.
+    moves: Vec<(Node, W, Range<usize>)>,
+    children: Vec<Node>,
+    taken: usize,
+}
+
+impl<'p, W> Rules<'p, W> {
+    /// The rules of `problem`, with every cut as a move.
+    pub fn new<P: Interval<Weight = W>>(problem: &'p P) -> Result<Self> {
+        let (kinds, mut listing) = (problem.kinds(), Listing(Vec::new()));
+        problem.splits(&mut listing);
+        let number = |(split, weighing): (Split<P::Kind>, _)| {
+            let split =
+                split.rename(|kind| kinds.index(&kind)).ok_or_else(|| Error::outside(&split))?;
+            Ok(Rule { split, weighing, sum: split.parent })
         };
-        let splits: Vec<_> = listing.0.into_iter().map(number).collect::<Result<_>>()?;
-        let has_edge_cuts =
-            splits.iter().any(|rule| rule.split.shortest_left * rule.split.shortest_right == 0);
-        let (kind_count, length) = (kinds.size().unwrap_or(usize::MAX), view.0.length());
-        Ok(Self { splits, kind_count, length, level, view, kinds, goal, has_edge_cuts })
+        let (splits, kinds) = (
+            listing.0.into_iter().map(number).collect::<Result<_>>()?,
+            kinds.size().unwrap_or(usize::MAX),
+        );
+        Ok(Self {
+            plugin: problem,
+            splits,
+            length: problem.length(),
+            kinds,
+            sums: kinds,
+            every_cut: true,
+            listed: Vec::new(),
+        })
     }
 
-    /// The least cost of a span by the moves that the row operations leave out.
-    #[inline(always)]
-    pub fn others(
-        &self,
-        (kind, start, end): (usize, usize, usize),
-        cell: impl Fn(usize, usize, usize) -> CostOf<P>,
-        fault: &mut Option<Error>,
-    ) -> CostOf<P> {
-        let span = Span::new(self.kinds.state(kind), start..end);
-        let mut offers = Offers { rules: self, span, cell, least: Cost::NEVER, fault };
-        self.view.0.moves(span, &mut offers);
-        if self.has_edge_cuts {
-            offers = self.view.edge_cuts(span, offers);
+    /// Leaves the inner cuts to row operations, and finds the cheapest way to weigh each split: for
+    /// an algebra that may be `constant` over all weights, and to which a free move may be `neutral`.
+    pub fn simplify(&mut self, constant: bool, neutral: bool, context: &Context) -> Result<()> {
+        self.every_cut = false;
+        for (number, rule) in self.splits.iter_mut().enumerate() {
+            match rule.weighing {
+                _ if constant => rule.weighing = Weighing::Free,
+                Weighing::Free if !neutral => rule.weighing = Weighing::Span,
+                Weighing::Call if self.plugin.ignores_the_cut(number, context)? => {
+                    rule.weighing = Weighing::Span
+                }
+                _ => {}
+            }
+            let (split, by_span) = (&rule.split, matches!(rule.weighing, Weighing::Span));
+            if by_span {
+                (rule.sum, self.sums) = (self.sums, self.sums + 1);
+            }
+            self.listed.resize(self.listed.len().max(split.parent + 1), false);
+            self.listed[split.parent] |= by_span || split.shortest_left * split.shortest_right == 0;
         }
-        offers.least
+        Ok(())
     }
 
-    /// Does `relax` with the weights that split number `rule` has from `(start, cut, end)` on, at each cut.
-    #[inline(always)]
-    pub fn relax<'a, L: Lane>(
+    /// Lists the moves of these `kinds` from `start` to the first of `ends` and perhaps more of
+    /// them, and returns the first end that is left.
+    pub fn list(
         &self,
-        rule: usize,
-        at: (usize, &'a [usize], usize),
-        relax: Relax<'a, L>,
-    ) -> Result<()> {
-        let mut pick = Pick { skip: rule, at, relax: Some(relax), result: Ok(()) };
-        self.view.0.splits(&mut pick);
-        pick.result
-    }
-
-    pub fn into_solved(self, cells: Cells<CostOf<P>>) -> Solved<'p, Span<P::Kind>, CostOf<P>> {
-        let chart = Costs { kinds: self.kinds, cells };
-        let cost = |root| chart.value(root).map_or(Cost::NEVER, Cow::into_owned);
-        Solved { roots: self.view.roots().iter().map(cost).collect(), chart: Some(Box::new(chart)) }
+        kinds: Range<usize>,
+        start: usize,
+        ends: Range<usize>,
+        list: &mut MoveList<W>,
+    ) -> Result<usize> {
+        list.moves.clear();
+        list.children.clear();
+        list.taken = 0;
+        self.plugin.list(self, kinds, start, ends, list)
     }
 }
 
-/// Takes the least cost of the moves of one span.
-struct Offers<'a, 'p, P: Interval<Weight: Number>, X, F> {
-    rules: &'a Rules<'p, P, X>,
-    span: Span<P::Kind>,
-    cell: F,
-    least: CostOf<P>,
-    fault: &'a mut Option<Error>,
-}
+impl<W: Copy> MoveList<W> {
+    pub fn new() -> Self {
+        Self { moves: Vec::new(), children: Vec::new(), taken: 0 }
+    }
 
-impl<P, X, F> Moves<P> for Offers<'_, '_, P, X, F>
-where
-    P: Interval<Weight: Number>,
-    X: Space<P::Kind>,
-    F: Fn(usize, usize, usize) -> CostOf<P>,
-{
+    pub fn bytes(&self) -> usize {
+        self.moves.capacity() * size_of::<(Node, W, Range<usize>)>()
+            + self.children.capacity() * size_of::<Node>()
+    }
+
+    pub fn len(&self) -> usize {
+        self.moves.len()
+    }
+
+    /// The kind, the weight and the children of the next move, if its parent is `wanted`.
     #[inline(always)]
-    fn add(
-        &mut self,
-        _: impl Into<Option<P::Move>>,
-        weight: P::Weight,
-        children: &[Span<P::Kind>],
-    ) {
-        let (kinds, mut cost) = (&self.rules.kinds, self.rules.goal.cost(weight));
-        for &child in children {
-            let Some(kind) = kinds.index(&child.kind).filter(|_| precedes(kinds, child, self.span))
-            else {
-                *self.fault = Some(misplaced(kinds, child, self.span));
-                return;
-            };
-            match (self.cell)(kind, child.start, child.end) {
-                rest if rest == Cost::NEVER => return,
-                rest => cost = cost.plus(rest),
+    pub fn next(&mut self, wanted: impl Fn(Node) -> bool) -> Option<(usize, W, &[Node])> {
+        let (parent, weight, children) =
+            self.moves.get(self.taken).filter(|(parent, ..)| wanted(*parent))?;
+        self.taken += 1;
+        Some((parent.kind, *weight, &self.children[children.clone()]))
+    }
+
+    /// Adds a move whose children are those after the last move's.
+    #[inline(always)]
+    fn push(&mut self, parent: Node, weight: W) {
+        let first = self.moves.last().map_or(0, |(.., children)| children.end);
+        self.moves.push((parent, weight, first..self.children.len()));
+    }
+}
+
+/// An interval problem with weights `W`, whatever its kinds.
+trait Plugin<W>: Sync {
+    /// See [`Rules::list`].
+    fn list(
+        &self,
+        rules: &Rules<W>,
+        kinds: Range<usize>,
+        start: usize,
+        ends: Range<usize>,
+        list: &mut MoveList<W>,
+    ) -> Result<usize>;
+
+    /// Whether the `weighted` split with this number has one weight for all cuts of each span.
+    fn ignores_the_cut(&self, split: usize, context: &Context) -> Result<bool>;
+}
+
+impl<P: Interval> Plugin<P::Weight> for P {
+    fn list(
+        &self,
+        rules: &Rules<P::Weight>,
+        numbers: Range<usize>,
+        start: usize,
+        ends: Range<usize>,
+        list: &mut MoveList<P::Weight>,
+    ) -> Result<usize> {
+        let (kinds, mut misplaced) = (self.kinds(), None);
+        for end in ends.clone() {
+            for kind in numbers.clone() {
+                let (parent, before) = (Node { kind, start, end }, list.children.len());
+                let mut add = sink::<P, _>(
+                    #[inline(always)]
+                    |_, weight, children| {
+                        if P::GOAL.forbids(weight) {
+                            return;
+                        }
+                        for child @ &Span { kind, start, end } in children {
+                            let kind = kinds.index(&kind).unwrap_or_else(|| {
+                                misplaced = Some(Error::outside(child));
+                                0
+                            });
+                            list.children.push(Node { kind, start, end });
+                        }
+                        list.push(parent, weight);
+                    },
+                );
+                self.moves(Span::new(kinds.state(kind), start..end), &mut add);
+                if rules.every_cut || rules.listed.get(kind) == Some(&true) {
+                    self.splits(&mut Cuts { rules, number: 0, parent, list });
+                }
+                let breaks_the_law =
+                    |child: &&Node| child.kind < rules.kinds && !precedes(child, &parent);
+                if let Some(child) = list.children[before..].iter().find(breaks_the_law) {
+                    let span =
+                        |node: &Node| Span::new(kinds.state(node.kind), node.start..node.end);
+                    return Err(
+                        misplaced.unwrap_or_else(|| out_of_order(&span(&parent), &span(child)))
+                    );
+                }
+            }
+            if list.len() > MOVES {
+                return misplaced.map_or(Ok(end + 1), Err);
             }
         }
-        self.least = self.least.least(cost);
+        misplaced.map_or(Ok(ends.end), Err)
+    }
+
+    fn ignores_the_cut(&self, split: usize, context: &Context) -> Result<bool> {
+        let mut test =
+            SameWeights { skip: split, length: self.length(), context, result: Ok(false) };
+        self.splits(&mut test);
+        test.result
     }
 }
 
-struct Costs<X, C> {
-    kinds: X,
-    cells: Cells<C>,
+/// The law of [`Interval`]: whether `child` is solved before `parent`.
+#[inline(always)]
+fn precedes(child: &Node, parent: &Node) -> bool {
+    let inside = parent.start <= child.start && child.start <= child.end && child.end <= parent.end;
+    inside && (child.end - child.start < parent.end - parent.start || child.kind < parent.kind)
 }
 
-impl<K, X: Space<K>, C: Cost> Chart<Span<K>, C> for Costs<X, C> {
-    fn value(&self, span: &Span<K>) -> Option<Cow<'_, C>> {
-        let cost = (self.cells)(self.kinds.index(&span.kind)?, span.start, span.end);
-        (cost != C::NEVER).then_some(Cow::Owned(cost))
-    }
-
-    fn depth(&self, span: &Span<K>) -> usize {
-        depth(&self.kinds, span)
-    }
+#[cold]
+fn out_of_order(parent: &dyn std::fmt::Debug, child: &dyn std::fmt::Debug) -> Error {
+    Error::law(format!(
+        "the span {parent:?} depends on {child:?}, which is neither inside it nor of an earlier kind"
+    ))
 }
 
-/// Lists the splits and their declared ranges.
-struct Listing<K, W>(Vec<(Split<K>, Option<RangeInclusive<W>>)>);
+/// Lists the splits.
+struct Listing<K, W>(Vec<(Split<K>, Weighing<W>)>);
 
 impl<K, W> Sealed for Listing<K, W> {}
 
 impl<P: Interval> Splits<P> for Listing<P::Kind, P::Weight> {
     fn free<L>(&mut self, split: Split<P::Kind>, _: impl Fn(usize, usize, usize) -> L) {
-        self.0.push((split, None));
+        self.0.push((split, Weighing::Free));
+    }
+
+    fn by_span<L>(
+        &mut self,
+        split: Split<P::Kind>,
+        _: impl Fn(usize, usize) -> P::Weight,
+        _: impl Fn(usize, usize, usize) -> L,
+    ) {
+        self.0.push((split, Weighing::Span));
+    }
+
+    fn weighted<L>(
+        &mut self,
+        split: Split<P::Kind>,
+        _: impl Fn(usize, usize, usize) -> P::Weight,
+        _: impl Fn(usize, usize, usize) -> L,
+    ) {
+        self.0.push((split, Weighing::Call));
     }
 
     fn varying<I, L>(
@@ -171,41 +281,139 @@ impl<P: Interval> Splits<P> for Listing<P::Kind, P::Weight> {
         _: impl Fn(usize, usize, usize) -> I,
         _: impl Fn(usize, usize, usize) -> L,
     ) {
-        self.0.push((split, Some(range)));
+        self.0.push((split, Weighing::Row(range)));
     }
 }
 
-/// Hands the weights of one split to a kernel.
-struct Pick<'a, L> {
-    skip: usize,
-    at: (usize, &'a [usize], usize),
-    relax: Option<Relax<'a, L>>,
-    result: Result<()>,
+/// Lists the cuts of one span that the row operations leave out.
+struct Cuts<'a, W> {
+    rules: &'a Rules<'a, W>,
+    /// The number of the next split.
+    number: usize,
+    parent: Node,
+    list: &'a mut MoveList<W>,
 }
 
-impl<L> Sealed for Pick<'_, L> {}
-
-impl<P: Interval<Weight: Number>, L: Lane> Splits<P> for Pick<'_, L> {
+impl<W: Copy> Cuts<'_, W> {
+    /// `weight` gives that of a cut, or `None` for no move.
     #[inline(always)]
-    fn free<M>(&mut self, _: Split<P::Kind>, _: impl Fn(usize, usize, usize) -> M) {
+    fn add(&mut self, weight: impl Fn(usize) -> Option<W>) {
+        let (Rule { split, sum, .. }, Node { kind, start, end }) =
+            (&self.rules.splits[self.number], self.parent);
+        self.number += 1;
+        let cuts = split.cuts(start, end);
+        if split.parent != kind || cuts.is_empty() {
+            return;
+        }
+        if let Some(weight) = (*sum != kind).then(|| weight(cuts.start)).flatten() {
+            self.list.children.push(Node { kind: *sum, start, end });
+            self.list.push(self.parent, weight);
+        }
+        let mut cut = cuts.start;
+        while cut < cuts.end {
+            let middle = cut + split.gap;
+            if !self.rules.every_cut && start < middle && middle < end {
+                cut = (cut + 1).max(cuts.end - 1);
+                continue;
+            }
+            if let Some(weight) = weight(cut) {
+                let parts = [
+                    Node { kind: split.left, start, end: cut },
+                    Node { kind: split.right, start: middle, end },
+                ];
+                self.list.children.extend(parts);
+                self.list.push(self.parent, weight);
+            }
+            cut += 1;
+        }
+    }
+}
+
+impl<W> Sealed for Cuts<'_, W> {}
+
+impl<P: Interval> Splits<P> for Cuts<'_, P::Weight> {
+    #[inline(always)]
+    fn by_span<L>(
+        &mut self,
+        _: Split<P::Kind>,
+        weight: impl Fn(usize, usize) -> P::Weight,
+        _: impl Fn(usize, usize, usize) -> L,
+    ) {
+        let Node { start, end, .. } = self.parent;
+        self.add(|_| Some(weight(start, end)).filter(|&weight| !P::GOAL.forbids(weight)));
+    }
+
+    #[inline(always)]
+    fn varying<I: Iterator<Item = P::Weight>, L>(
+        &mut self,
+        _: Split<P::Kind>,
+        _: RangeInclusive<P::Weight>,
+        weights: impl Fn(usize, usize, usize) -> I,
+        _: impl Fn(usize, usize, usize) -> L,
+    ) {
+        let Node { start, end, .. } = self.parent;
+        self.add(|cut| {
+            Some(first_weight(weights(start, cut, end))).filter(|&weight| !P::GOAL.forbids(weight))
+        });
+    }
+}
+
+/// Tests one `weighted` split for [`Plugin::ignores_the_cut`]. It tends to stop at the first spans
+/// if the weight uses the cut, and otherwise the compiler drops the loop over the cuts.
+struct SameWeights<'a> {
+    skip: usize,
+    length: usize,
+    context: &'a Context<'a>,
+    result: Result<bool>,
+}
+
+impl Sealed for SameWeights<'_> {}
+
+impl<P: Interval> Splits<P> for SameWeights<'_> {
+    fn by_span<L>(
+        &mut self,
+        _: Split<P::Kind>,
+        _: impl Fn(usize, usize) -> P::Weight,
+        _: impl Fn(usize, usize, usize) -> L,
+    ) {
         self.skip = self.skip.wrapping_sub(1);
     }
 
-    #[inline(always)]
-    fn varying<I: Iterator<Item = P::Weight>, M>(
+    fn weighted<L>(
         &mut self,
         split: Split<P::Kind>,
-        _: RangeInclusive<P::Weight>,
-        weights: impl Fn(usize, usize, usize) -> I,
-        _: impl Fn(usize, usize, usize) -> M,
-    ) {
-        let (start, cuts, end) = self.at;
-        if let Some(relax) = self.relax.take_if(|_| self.skip == 0) {
-            let name = |row: usize| {
-                format!("the cut of {:?} at {}", Span::new(split.parent, start..end), cuts[row])
-            };
-            self.result = relax.with(|row| weights(start, cuts[row], end), name);
+        weight: impl Fn(usize, usize, usize) -> P::Weight,
+        _: impl Fn(usize, usize, usize) -> L,
+    ) where
+        P::Weight: Number,
+    {
+        let mut pace = self.context.pace();
+        let mut test = || {
+            for (start, end) in
+                (0..=self.length).flat_map(|end| (0..=end).map(move |start| (start, end)))
+            {
+                let mut cuts = split.cuts(start, end);
+                pace.work(1 + cuts.len() / 64)?;
+                let Some(first) = cuts.next().map(|cut| weight(start, cut, end)) else { continue };
+                if cuts.any(|cut| weight(start, cut, end) != first) {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        };
+        if self.skip == 0 {
+            self.result = test();
         }
+        self.skip = self.skip.wrapping_sub(1);
+    }
+
+    fn varying<I, L>(
+        &mut self,
+        _: Split<P::Kind>,
+        _: RangeInclusive<P::Weight>,
+        _: impl Fn(usize, usize, usize) -> I,
+        _: impl Fn(usize, usize, usize) -> L,
+    ) {
         self.skip = self.skip.wrapping_sub(1);
     }
 }

@@ -1,239 +1,287 @@
-//! Least costs of spans in SIMD lanes, in square tiles that fit the cache.
+//! The spans in rows of any row algebra, in square tiles that fit the cache.
 //!
 //! A tile needs only those to its left and below it, so each diagonal of tiles runs in parallel.
-//!
-//! No bound on the costs is known beforehand, so each is checked as it becomes final. With every
-//! cost and weight within ±B, a cell holds `cost + B`, and an offer made of two cells and a weight
-//! holds `cost + 3B`, which is from 0 to 6B and so fits the lane.
+//! Its cuts are summed in rows of their own, so a row operation may run over ends that are final.
 
+use std::mem::needs_drop;
 use std::ops::Range;
 
-use super::rules::{Cells, Rule, Rules};
-use crate::driver::{Context, CostOf};
-use crate::error::{Error, Result};
-use crate::kernel::{Aligned, Encoding, Lane, Relax};
-use crate::space::Space;
-use crate::transition::Interval;
-use crate::weight::{Cost, Number};
+use fearless_simd::Level;
 
-/// The side of a tile for lanes of up to 32 bits. Wider lanes get half.
-const SIDE: usize = 256;
+use super::Values;
+use super::relax::{Cuts, Relax};
+use super::rules::{MoveList, Node, Rules, Weighing};
+use crate::backend::Memory;
+use crate::driver::{Context, Pace};
+use crate::error::{Error, Result};
+use crate::kernel::{Buffer, Lift, RowAlgebra, Side};
 
 /// The upper triangle of tiles. In a tile, each start has a row of ends for each kind.
-struct Tiles<L> {
-    tiles: Vec<Option<Aligned<L>>>,
+struct Tiles<C> {
+    tiles: Vec<Option<(Buffer<C>, Memory)>>,
     across: usize,
+    /// A power of two.
     side: usize,
     kinds: usize,
 }
 
-impl<L: Lane> Tiles<L> {
+impl<C> Tiles<C> {
+    /// The tile that holds a span, unless it is `unfinished`.
     #[inline(always)]
-    fn number(&self, start: usize, end: usize) -> usize {
+    fn tile<'a>(&'a self, start: usize, end: usize, unfinished: &'a [C]) -> &'a [C] {
         let shift = self.side.trailing_zeros();
-        (start >> shift) * self.across + (end >> shift)
+        self.tiles[(start >> shift) * self.across + (end >> shift)]
+            .as_ref()
+            .map_or(unfinished, |(tile, _)| tile)
     }
 
+    /// The place of a span in its tile, if each start has so many rows there.
     #[inline(always)]
-    fn offset(&self, kind: usize, start: usize, end: usize) -> usize {
-        ((start & (self.side - 1)) * self.kinds + kind) * self.side + (end & (self.side - 1))
+    fn place(&self, rows: usize, Node { kind, start, end }: Node) -> usize {
+        ((start & (self.side - 1)) * rows + kind) * self.side + (end & (self.side - 1))
     }
 
-    /// The cells from a span on to the end of its tile. The tile in the making is `unfinished`.
+    /// The cells from a span to the end of its tile.
     #[inline(always)]
-    fn row<'a>(&'a self, unfinished: &'a [L], kind: usize, start: usize, end: usize) -> &'a [L] {
-        let tile = self.tiles[self.number(start, end)].as_deref().unwrap_or(unfinished);
-        &tile[self.offset(kind, start, end)..]
+    fn row<'a>(&'a self, span: Node, unfinished: &'a [C]) -> &'a [C] {
+        &self.tile(span.start, span.end, unfinished)[self.place(self.kinds, span)..]
     }
 }
 
-#[inline(always)]
-fn bias<L: Lane, C: Cost>(times: i128) -> C {
-    C::from_whole(L::ROOM / 6 * times)
-}
-
-#[inline(always)]
-fn fits<L: Lane, C: Cost>(cost: C) -> bool {
-    let limit = if C::WHOLE { bias::<L, C>(1) } else { C::from_real(f64::MAX / 4.0) };
-    limit.negated() <= cost && cost <= limit
-}
-
-#[inline(always)]
-fn unbiased<L: Lane, C: Cost>(lane: L, times: i128) -> C {
-    if lane == L::NEVER { C::NEVER } else { lane.cost::<C>().plus(bias::<L, C>(-times)) }
-}
-
-/// `None` if some cost does not fit lanes `L`.
-pub(super) fn solve<'p, L: Lane, P: Interval<Weight: Number>, X: Space<P::Kind> + 'p>(
-    rules: &Rules<'p, P, X>,
+/// Fails with [`Error::Overflow`] if the algebra's cells turn out to be too narrow.
+pub(super) fn fill<'c, W: Copy + Sync, A: Lift<W> + 'c, V: 'static>(
+    rules: &Rules<W>,
+    plugin: &dyn Relax<A>,
     context: &Context,
-) -> Result<Option<Cells<CostOf<P>>>> {
-    if !rules.splits.iter().all(|rule| fits::<L, _>(rule.least) && fits::<L, _>(rule.most)) {
-        return Ok(None);
-    }
-    let (positions, kinds) = (rules.length + 1, rules.kind_count);
-    let side =
-        (if size_of::<L>() > 4 { SIDE / 2 } else { SIDE }).min(positions.next_power_of_two());
+    algebra: A,
+    value: fn(A::Value) -> V,
+) -> Result<Values<'c, V>> {
+    let (positions, kinds) = (rules.length + 1, rules.kinds);
+    let side = match size_of::<A::Cell>() {
+        _ if needs_drop::<A::Cell>() => 32,
+        ..=4 => 256,
+        5..=8 => 128,
+        _ => 64,
+    };
+    let side = positions.next_power_of_two().clamp(A::LANES, side);
     let (across, cells) = (positions.div_ceil(side), kinds.saturating_mul(side * side));
     let count = across.saturating_mul(across + 1) / 2;
-    context.memory.afford(count.saturating_mul(cells).saturating_mul(size_of::<L>()))?;
-    let mut tiles =
-        Tiles { tiles: (0..across * across).map(|_| None).collect(), across, side, kinds };
+    context.memory.afford(count.saturating_mul(cells).saturating_mul(size_of::<A::Cell>()))?;
+    let mut tiles = Tiles { tiles: Vec::new(), across, side, kinds };
+    tiles.tiles.resize_with(across * across, || None);
     let range = |tile: usize| tile * side..positions.min((tile + 1) * side);
     for diagonal in 0..across {
-        let task = |row: usize| {
-            let own = Aligned::new(cells, L::NEVER, context.memory.open())?;
+        let task = |row: usize, made: &mut Option<_>| {
+            let (starts, ends, zero) = (range(row), range(row + diagonal), algebra.zero());
+            let (mut memory, mut working) = (context.memory.open(), context.memory.open());
+            let own = Buffer::new(starts.len() * kinds * side, zero.clone(), &mut memory)?;
+            let sums = Buffer::new(starts.len() * rules.sums * side, zero.clone(), &mut working)?;
+            let (terms, cuts) =
+                (working.filled(side, (0, zero.clone()))?, working.filled(side, 0)?);
+            let (tiles, pace) = (&tiles, context.pace());
             let tile = Tile {
                 rules,
-                tiles: &tiles,
+                plugin,
+                algebra,
+                zero,
+                tiles,
+                starts,
+                ends,
                 own,
-                offers: [(0, L::NEVER); SIDE],
-                cuts: [0; SIDE],
-                starts: range(row),
-                ends: range(row + diagonal),
+                sums,
+                terms,
+                cuts,
+                pace,
             };
-            tile.solve(context)
+            *made = Some((tile.fill(context, &mut memory)?, memory));
+            Ok(())
         };
-        let made = context.map(across > 2, 0..across - diagonal, &task)?;
+        let mut made = Vec::new();
+        made.resize_with(across - diagonal, || None);
+        context.spread_over(across > 2, &mut made, &task)?;
         for (row, tile) in made.into_iter().enumerate() {
-            let Some(tile) = tile else { return Ok(None) };
-            tiles.tiles[row * across + row + diagonal] = Some(tile);
+            tiles.tiles[row * across + row + diagonal] = tile;
         }
         // The cuts in spans of up to a fraction x of the length are x²(3 - 2x) of all.
         context.reached((diagonal + 1).pow(2) * (3 * across - 2 * (diagonal + 1)), across.pow(3));
     }
-    context.remark(format!("row kernels in {}-bit lanes", 8 * size_of::<L>()));
-    Ok(Some(Box::new(move |kind, start, end| unbiased(tiles.row(&[], kind, start, end)[0], 1))))
+    Ok(Box::new(move |span| Some(value(algebra.value(tiles.row(span, &[])[0].clone())))))
 }
 
-/// One tile in the making. Its cells hold offers until they are final.
-struct Tile<'a, 'p, L, P: Interval<Weight: Number>, X> {
-    rules: &'a Rules<'p, P, X>,
-    tiles: &'a Tiles<L>,
-    own: Aligned<L>,
-    /// The rows that one split offers, and the cost to add to each.
-    offers: [(usize, L); SIDE],
-    cuts: [usize; SIDE],
+/// One tile in the making.
+struct Tile<'a, W, A: RowAlgebra> {
+    rules: &'a Rules<'a, W>,
+    plugin: &'a dyn Relax<A>,
+    algebra: A,
+    zero: A::Cell,
+    tiles: &'a Tiles<A::Cell>,
     starts: Range<usize>,
     ends: Range<usize>,
+    /// The final cells, and the sums of the cuts so far.
+    own: Buffer<A::Cell>,
+    sums: Buffer<A::Cell>,
+    /// For some cuts of one split, the row of right parts and the left part; and the cuts.
+    terms: Vec<(usize, A::Cell)>,
+    cuts: Vec<usize>,
+    pace: Pace<'a, 'a>,
 }
 
-impl<'p, L: Lane, P: Interval<Weight: Number>, X: Space<P::Kind> + 'p> Tile<'_, 'p, L, P, X> {
-    fn solve(mut self, context: &Context) -> Result<Option<Aligned<L>>> {
-        let (starts, ends, side) = (self.starts.clone(), self.ends.clone(), self.tiles.side);
+impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
+    /// `memory` is charged what the values own.
+    fn fill(mut self, context: &Context, memory: &mut Memory) -> Result<Buffer<A::Cell>> {
+        let (starts, ends, &Tiles { side, kinds, .. }) =
+            (self.starts.clone(), self.ends.clone(), self.tiles);
         // The right parts in one finished tile serve every start before the next tile is read.
         for first in (starts.end..ends.start).step_by(side) {
-            context.tick()?;
-            for start in starts.clone() {
-                self.push(start, first..first + side)?;
-            }
+            starts.clone().try_for_each(|start| self.push(start, first..first + side))?;
         }
+        let mut list = MoveList::new();
         for start in starts.clone().rev() {
-            context.tick()?;
             self.push(start, start + 1..starts.end.min(ends.start))?;
-            let ends = ends.start.max(start)..ends.end;
-            context.count(ends.len() * self.tiles.kinds);
-            let mut fault = None;
-            for end in ends {
-                if !self.settle(start, end, &mut fault) {
-                    return Ok(None);
-                }
-                if self.begins(start, end) {
-                    self.push(start, end..end + 1)?;
+            let mut ends = ends.start.max(start)..ends.end;
+            context.count(ends.len() * kinds);
+            while !ends.is_empty() {
+                let listed = self.rules.list(0..kinds, start, ends.clone(), &mut list)?;
+                self.pace.work(list.len() + (listed - ends.start) * kinds)?;
+                for end in std::mem::replace(&mut ends.start, listed)..listed {
+                    (0..kinds)
+                        .try_for_each(|kind| self.settle(Node { kind, start, end }, &mut list))?;
+                    if start < end && end + 1 < ends.end {
+                        self.push_one(start, end)?;
+                    }
                 }
             }
-            fault.map_or(Ok(()), Err)?;
+            if needs_drop::<A::Cell>() {
+                let row = &self.own[(start - starts.start) * kinds * side..][..kinds * side];
+                let owned = row.iter().map(|cell| self.algebra.heap_bytes(cell)).sum();
+                memory.grow(owned)?;
+            }
         }
-        Ok(Some(self.own))
+        Ok(self.own)
     }
 
-    /// A final cell, which is most often one of this tile's own.
+    /// A final cell, which is most often one of this tile's own, or the sum of a split's cuts.
     #[inline(always)]
-    fn cell(&self, kind: usize, start: usize, end: usize) -> L {
-        let own = start < self.starts.end && end >= self.ends.start;
-        if own {
-            self.own[self.tiles.offset(kind, start, end)]
+    fn cell(&self, span: Node) -> &A::Cell {
+        if span.kind >= self.tiles.kinds {
+            &self.sums[self.tiles.place(self.rules.sums, span)]
+        } else if span.start < self.starts.end && span.end >= self.ends.start {
+            &self.own[self.tiles.place(self.tiles.kinds, span)]
         } else {
-            self.tiles.row(&[], kind, start, end)[0]
+            &self.tiles.row(span, &[])[0]
         }
     }
 
-    /// Makes the spans over `start..end` final, and says whether their costs fit.
+    /// Makes a span final, from the sum of its cuts and its moves in `list`.
     #[inline(always)]
-    fn settle(&mut self, start: usize, end: usize, fault: &mut Option<Error>) -> bool {
-        for kind in 0..self.tiles.kinds {
-            let others = self.rules.others(
-                (kind, start, end),
-                #[inline(always)]
-                |kind, start, end| unbiased(self.cell(kind, start, end), 1),
-                fault,
-            );
-            let cell = &mut self.own[self.tiles.offset(kind, start, end)];
-            let cost = others.least(unbiased(*cell, 3));
-            if fits::<L, _>(cost) {
-                *cell = L::from_cost(cost.plus(bias::<L, _>(1)));
-            } else if cost != Cost::NEVER {
-                return false;
+    fn settle(&mut self, span: Node, list: &mut MoveList<W>) -> Result<()> {
+        let (algebra, mut sound) = (self.algebra, true);
+        let mut sum = std::mem::replace(
+            &mut self.sums[self.tiles.place(self.rules.sums, span)],
+            self.zero.clone(),
+        );
+        'moves: while let Some((_, weight, children)) =
+            list.next(|parent| (parent.kind, parent.end) == (span.kind, span.end))
+        {
+            let mut value = algebra.lift_one(weight).ok_or(Error::Overflow)?;
+            for (place, &child) in children.iter().enumerate() {
+                let child = self.cell(child);
+                if *child == self.zero {
+                    continue 'moves;
+                }
+                // A narrow cell has room for a weight and two children.
+                sound &= place < 2 || algebra.settle(&mut value);
+                value = algebra.join(&value, child);
             }
+            algebra.merge(&mut sum, value);
         }
-        true
+        sound &= algebra.settle(&mut sum);
+        self.own[self.tiles.place(self.tiles.kinds, span)] = sum;
+        if sound { Ok(()) } else { Err(Error::Overflow) }
     }
 
-    /// Whether some split has a left part from `start` and its right part from `middle`.
+    /// [`push`](Self::push) for one `middle` among the tile's ends.
     #[inline(always)]
-    fn begins(&self, start: usize, middle: usize) -> bool {
-        self.rules.splits.iter().any(|Rule { split, .. }| {
-            middle - start >= split.gap.max(1)
-                && self.cell(split.left, start, middle - split.gap) != L::NEVER
-        })
-    }
-
-    /// Offers the spans from `start` every split whose right part starts at one of `middles`:
-    /// either some before the tile's ends that lie in one tile, or one among its ends.
-    #[inline(never)]
-    fn push(&mut self, start: usize, middles: Range<usize>) -> Result<()> {
-        let (tiles, level, end) = (self.tiles, self.rules.level, self.ends.start.max(middles.end));
-        if middles.is_empty() || end == self.ends.end {
-            return Ok(());
-        }
+    fn push_one(&mut self, start: usize, middle: usize) -> Result<()> {
         for (number, rule) in self.rules.splits.iter().enumerate() {
             let split = &rule.split;
-            let weight = L::from_cost(Encoding::base(rule.least).plus(bias::<L, _>(1)));
-            let mut middle =
-                middles.start.max((start + split.shortest_left).saturating_add(split.gap));
-            let mut count = 0;
-            while middle < middles.end {
-                let room = tiles.side - ((middle - split.gap) & (tiles.side - 1));
-                let lefts = &tiles.row(&self.own, split.left, start, middle - split.gap)
-                    [..room.min(middles.end - middle)];
-                // A left part without a solution is written over by the next, with no branch.
-                for &left in lefts {
-                    self.offers[count % SIDE] = (middle, left.plus(weight));
-                    (middle, count) = (middle + 1, count + usize::from(left != L::NEVER));
-                }
-            }
-            if count == 0 {
-                continue;
-            }
-            let offset = tiles.offset(split.parent, start, end);
-            let (earlier, later) = self.own.split_at_mut(offset + self.ends.end - end);
-            let (skipped, cells) = match &tiles.tiles[tiles.number(middles.start, end)] {
-                Some(finished) => (0, &**finished),
-                None => (earlier.len(), &*later),
-            };
-            let (into, rows) = (&mut earlier[offset..], &mut self.offers[..count]);
-            for ((middle, _), cut) in rows.iter_mut().zip(&mut self.cuts) {
-                *cut = *middle - split.gap;
-                *middle = tiles.offset(split.right, *middle, end) - skipped;
-            }
-            match &rule.encoding {
-                None => L::lower(level, into, cells, rows),
-                Some(encoding) => {
-                    let relax = Relax { level, into, cells, rows, encoding };
-                    self.rules.relax(number, (start, &self.cuts, end), relax)?;
+            if middle - start >= split.gap.saturating_add(split.shortest_left) {
+                let (cut, right) =
+                    (middle - split.gap, Node { kind: split.right, start: middle, end: 0 });
+                let left = self.cell(Node { kind: split.left, start, end: cut });
+                if *left != self.zero {
+                    (self.terms[0], self.cuts[0]) =
+                        ((self.tiles.place(self.tiles.kinds, right), left.clone()), cut);
+                    self.apply(number, start, middle, middle + 1, 1)?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// Offers the spans from `start` every split whose right part starts at one of `middles`, which
+    /// lie in one tile before this tile's ends.
+    fn push(&mut self, start: usize, middles: Range<usize>) -> Result<()> {
+        let (tiles, stride) = (self.tiles, self.tiles.kinds * self.tiles.side);
+        for (number, rule) in self.rules.splits.iter().enumerate() {
+            let (split, mut count) = (&rule.split, 0);
+            let mut middle =
+                middles.start.max((start + split.shortest_left).saturating_add(split.gap));
+            while middle < middles.end {
+                let (cut, right) =
+                    (middle - split.gap, Node { kind: split.right, start: middle, end: 0 });
+                let length = (tiles.side - (cut & (tiles.side - 1))).min(middles.end - middle);
+                let lefts =
+                    &tiles.row(Node { kind: split.left, start, end: cut }, &self.own)[..length];
+                let (first, terms, cuts) =
+                    (tiles.place(tiles.kinds, right), &mut self.terms[..], &mut self.cuts[..]);
+                // A left part without a solution is written over by the next, with no branch.
+                for (place, left) in lefts.iter().enumerate() {
+                    (terms[count], cuts[count]) =
+                        ((first + place * stride, left.clone()), cut + place);
+                    count += usize::from(*left != self.zero);
+                }
+                middle += length;
+            }
+            if count > 0 {
+                self.apply(number, start, middles.start, self.ends.start, count)?;
+            }
+            self.pace.work(middles.len() + count * tiles.side / (8 * A::LANES))?;
+        }
+        Ok(())
+    }
+
+    /// Merges the first `count` terms of a split into the sums from `start` to `end` and later ends.
+    /// Their right parts are in the tile of the spans from `middle`.
+    #[inline(always)]
+    fn apply(
+        &mut self,
+        number: usize,
+        start: usize,
+        middle: usize,
+        end: usize,
+        count: usize,
+    ) -> Result<()> {
+        let (rule, algebra, terms) =
+            (&self.rules.splits[number], self.algebra, &self.terms[..count]);
+        let sums = &mut self.sums
+            [self.tiles.place(self.rules.sums, Node { kind: rule.sum, start, end: 0 })..];
+        let (cells, columns) =
+            (self.tiles.tile(middle, end, &self.own), end - self.ends.start..self.ends.len());
+        if let Weighing::Free | Weighing::Span = rule.weighing {
+            let columns =
+                columns.start / A::LANES * A::LANES..columns.end.next_multiple_of(A::LANES);
+            algebra.accumulate(
+                Level::new(),
+                Side::Left,
+                terms,
+                &cells[columns.start..],
+                &mut sums[columns],
+            );
+            return Ok(());
+        }
+        let (cuts, cells, into) =
+            (&self.cuts[..count], &cells[columns.start..], &mut sums[columns]);
+        self.plugin.relax(number, Cuts { algebra, start, end, cuts, terms, cells, into })
     }
 }

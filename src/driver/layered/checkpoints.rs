@@ -1,164 +1,186 @@
 //! Which layers of a backward pass stay in memory, and how the others come back.
 //!
 //! For the value alone, only the layers that the next one reads are kept. For a chart, all are
-//! kept if they fit. Otherwise evenly spaced checkpoints are, and the stretch ahead of a walk is
-//! recomputed from the next checkpoint in the same way, as deeply as memory demands.
+//! kept if they fit. Otherwise evenly spaced checkpoints are, and the layers ahead of a walk are
+//! recomputed from the next checkpoint in the same way, as deeply as memory demands. The spacing is
+//! planned from the size of the cells, and doubles if what their values own outgrows the plan.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::sweep::{Cone, Lookup, Sweep};
-use crate::backend::Memory;
-use crate::driver::{Chart, Context, Keep, Solved};
+use smallvec::SmallVec;
+
+use super::cone::Cone;
+use crate::driver::{Context, Keep};
 use crate::error::Result;
 
 /// Where recomputing is local, more memory than this costs more in page faults than it saves.
 const AMPLE: usize = 32 << 20;
-/// A stretch of this many layers may go without a checkpoint, in time quadratic in its length.
+/// This many layers may go without a checkpoint, in time quadratic in their number.
 const SHORT: usize = 64;
-/// What the books spend on a row.
-const ENTRY: usize = 48;
 
-/// A sweep, and the books on its rows.
-pub(super) struct Checkpoints<'c, W> {
-    pub sweep: W,
-    books: Books<'c>,
+/// A backward pass: it computes and holds rows of values, each made from those of later layers.
+pub(super) trait Sweep {
+    /// The part of each of `layers` that is needed for the state with index `origin` in the first
+    /// of them, or without one, for the starts.
+    fn cone(&self, layers: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>>;
+
+    /// Whether a state's cone is narrower than its layers.
+    fn is_local(&self) -> bool;
+
+    /// The memory of a row over a span of this length, less what its values own.
+    fn bytes(&self, length: usize) -> usize;
+
+    /// Computes the last of `layers`, and as many before it as it likes. It returns the earliest
+    /// layer done, and holds the rows from there on that an earlier layer can read.
+    fn band(&mut self, layers: Range<usize>, cone: &Cone) -> Result<usize>;
+
+    /// The rows that it holds, the latest layer first.
+    fn held(&self) -> &[Held];
+
+    /// Drops the rows before the layer `end` that are not wanted.
+    fn retain(&mut self, end: usize, wanted: &dyn Fn(usize) -> bool);
 }
 
-impl<'c, W: Sweep + 'c> Checkpoints<'c, W> {
-    /// Sweeps the whole of `cone`, which starts in layer 0.
-    pub fn new(
-        mut sweep: W,
-        context: &Arc<Context<'c>>,
-        cone: &Cone,
-        reach: usize,
-        keep: Keep,
-    ) -> Result<Self> {
-        Ok(Self { books: Books::new(&mut sweep, context, cone, reach, keep)?, sweep })
-    }
-
-    pub fn into_solved<S>(self, start: &S, zero: W::Value) -> Solved<'c, (usize, S), W::Value>
-    where
-        W: Lookup<S>,
-    {
-        let root = self.sweep.value(0, start).map_or(zero, Cow::into_owned);
-        Solved { roots: vec![root], chart: Some(Box::new(self)) }
-    }
+/// What is known of a stored row.
+pub(super) struct Held {
+    pub layer: usize,
+    pub span: Range<usize>,
+    /// The memory of this row and of all later ones.
+    bytes: usize,
 }
 
-impl<S, W: Lookup<S>> Chart<(usize, S), W::Value> for Checkpoints<'_, W> {
-    fn focus(&mut self, (layer, state): &(usize, S)) -> Result<()> {
-        if self.books.complete {
-            return Ok(());
-        }
-        // Find the nearest window of rows that serves this state, dropping all before it.
-        loop {
-            let window = self.books.first_window();
-            if window.start > *layer {
-                let cone = self.sweep.cone(*layer..window.end, state)?;
-                if self.books.covers(&cone, window.clone()) {
-                    return self.books.refill(&mut self.sweep, &cone, layer + 1..window.start);
-                }
+/// The rows of a sweep: a stack, with the earliest layer on top.
+pub(super) struct Rows<R> {
+    pub held: SmallVec<[Held; 2]>,
+    rows: SmallVec<[R; 2]>,
+}
+
+impl<R> Rows<R> {
+    /// Bytes of bookkeeping for each stored layer, which the row's own account must be charged.
+    pub const ENTRY: usize = 3 * (size_of::<Held>() + size_of::<R>()) / 2;
+
+    pub fn new() -> Self {
+        Self { held: SmallVec::new(), rows: SmallVec::new() }
+    }
+
+    #[inline]
+    pub fn get(&self, layer: usize) -> Option<&R> {
+        find(&self.held, layer).map(|place| &self.rows[place])
+    }
+
+    /// A row, and its span.
+    #[inline]
+    pub fn entry(&self, layer: usize) -> Option<(&Range<usize>, &R)> {
+        find(&self.held, layer).map(|place| (&self.held[place].span, &self.rows[place]))
+    }
+
+    /// Adds a row that takes `bytes`, and whose layer is before all others.
+    pub fn push(&mut self, layer: usize, span: Range<usize>, bytes: usize, row: R) {
+        let bytes = bytes + self.held.last().map_or(0, |later| later.bytes);
+        self.held.push(Held { layer, span, bytes });
+        self.rows.push(row);
+    }
+
+    /// [`Sweep::retain`]. It returns one of the dropped rows, whose memory can serve again.
+    pub fn retain(&mut self, end: usize, wanted: &dyn Fn(usize) -> bool) -> Option<R> {
+        let mut kept = self.held.partition_point(|held| held.layer >= end);
+        let (mut before, mut freed) = (self.held[..kept].last().map_or(0, |held| held.bytes), 0);
+        for place in kept..self.held.len() {
+            let own = self.held[place].bytes - before;
+            before += own;
+            if wanted(self.held[place].layer) {
+                self.held[place].bytes -= freed;
+                self.held.swap(kept, place);
+                self.rows.swap(kept, place);
+                kept += 1;
+            } else {
+                freed += own;
             }
-            self.books.forget(&mut self.sweep, window.start);
         }
-    }
-
-    fn value(&self, (layer, state): &(usize, S)) -> Option<Cow<'_, W::Value>> {
-        self.sweep.value(*layer, state)
-    }
-
-    fn depth(&self, (layer, _): &(usize, S)) -> usize {
-        *layer
+        self.held.truncate(kept);
+        self.rows.drain(kept..).next()
     }
 }
 
-struct Books<'c> {
+#[inline]
+fn find(held: &[Held], layer: usize) -> Option<usize> {
+    // The layers on top of the stack tend to be consecutive.
+    let guess = (held.len() + held.last()?.layer).wrapping_sub(layer).wrapping_sub(1);
+    match held.get(guess) {
+        Some(row) if row.layer == layer => Some(guess),
+        _ => held.binary_search_by(|row| layer.cmp(&row.layer)).ok(),
+    }
+}
+
+/// Runs a sweep, and keeps the rows that a query will need within reach.
+pub(super) struct Checkpoints<'c> {
     context: Arc<Context<'c>>,
-    /// The span of each row that the sweep holds.
-    rows: BTreeMap<usize, Range<usize>>,
-    memory: Memory,
-    /// One past the layer in which solutions finish.
+    /// One past the last layer.
     end: usize,
     reach: usize,
+    /// Whether every row is held.
     complete: bool,
 }
 
-impl<'c> Books<'c> {
-    fn new(
+impl<'c> Checkpoints<'c> {
+    /// Sweeps all of `cone`, which starts in layer 0.
+    pub fn new(
         sweep: &mut dyn Sweep,
-        context: &Arc<Context<'c>>,
         cone: &Cone,
+        context: Arc<Context<'c>>,
         reach: usize,
         keep: Keep,
     ) -> Result<Self> {
-        let (end, reach, memory) = (cone.end(), reach.max(1), context.memory.open());
-        let mut books = Self {
-            context: context.clone(),
-            rows: BTreeMap::new(),
-            memory,
-            end,
-            reach,
-            complete: false,
-        };
-        let stride = books.stride(sweep, cone, 0..end, keep)?;
-        books.complete = stride == 1;
-        books.descend(sweep, cone, 0..end, stride)?;
-        if keep != Keep::Roots && !books.complete {
-            context.remark("layers recomputed from checkpoints");
+        let mut this = Self { context, end: cone.layers.end, reach: reach.max(1), complete: false };
+        this.complete = this.descend(sweep, cone, cone.layers.clone(), keep)? == 1;
+        if keep != Keep::Roots {
+            this.context.plan().checkpoints = !this.complete;
         }
-        Ok(books)
+        Ok(this)
     }
 
-    fn first_window(&self) -> Range<usize> {
-        let first = self.rows.keys().next().copied().unwrap_or(self.end);
-        first..self.end.min(first + self.reach)
-    }
-
-    fn covers(&self, cone: &Cone, mut layers: Range<usize>) -> bool {
-        layers.all(|layer| {
-            let (kept, wanted) = (self.rows.get(&layer), cone.span(layer));
-            kept.is_some_and(|kept| {
-                wanted.is_empty() || kept.start <= wanted.start && wanted.end <= kept.end
-            })
-        })
-    }
-
-    fn forget(&mut self, sweep: &mut dyn Sweep, layer: usize) {
-        if self.rows.remove(&layer).is_some() {
-            self.memory.shrink(ENTRY);
-            sweep.forget(layer);
+    /// Makes the sweep hold what the steps read from the state with index `origin` in `layer`, or
+    /// without one, from the starts.
+    pub fn focus(&self, sweep: &mut dyn Sweep, origin: Option<(usize, usize)>) -> Result<()> {
+        let (from, first) = origin.map_or((0, 0), |(layer, _)| (layer, layer + 1));
+        // Find the nearest window of rows that serves the state, dropping all before it.
+        while !self.complete {
+            let start = sweep.held().last().map_or(self.end, |held| held.layer);
+            let mut window = start..self.end.min(start + self.reach);
+            if start >= first {
+                let cone = sweep.cone(from..window.end, origin.map(|(_, index)| index))?;
+                let covers = |layer| {
+                    let (held, wanted) = (sweep.held(), cone.span(layer));
+                    find(held, layer).map(|place| &held[place].span).is_some_and(|span| {
+                        wanted.is_empty() || span.start <= wanted.start && wanted.end <= span.end
+                    })
+                };
+                if window.all(covers) {
+                    return self.descend(sweep, &cone, first..start, Keep::Walk).map(drop);
+                }
+            }
+            sweep.retain(start + 1, &|_| false);
         }
+        Ok(())
     }
 
-    fn refill(&mut self, sweep: &mut dyn Sweep, cone: &Cone, layers: Range<usize>) -> Result<()> {
-        let stride = self.stride(sweep, cone, layers.clone(), Keep::Walk)?;
-        self.descend(sweep, cone, layers, stride)
-    }
-
-    /// The distance between the checkpoints of `layers`: 1 keeps them all.
-    fn stride(
+    /// The memory that the checkpoints of `layers` may take, and the distance between them that
+    /// should keep to it. A distance of 1 keeps every layer.
+    fn plan(
         &self,
         sweep: &dyn Sweep,
         cone: &Cone,
-        layers: Range<usize>,
+        layers: &Range<usize>,
         keep: Keep,
-    ) -> Result<usize> {
-        let count = layers.len();
-        let bytes = |layer| sweep.bytes(cone.span(layer)).saturating_add(ENTRY);
-        let widest = layers.clone().map(bytes).max().unwrap_or(0);
-        self.memory.afford(widest)?;
-        if keep == Keep::Roots {
-            return Ok(usize::MAX);
-        }
+    ) -> (usize, usize) {
         // Half of the spare memory is left for recomputing, and for the query.
-        let working = widest.saturating_mul(self.reach + 1);
-        let mut allowance = self.memory.available().saturating_sub(working) / 2;
+        let working = sweep.bytes(cone.longest).saturating_mul(self.reach + 1);
+        let mut allowance = self.context.memory.available().saturating_sub(working) / 2;
         if sweep.is_local() && keep == Keep::Walk {
             allowance = allowance.min(AMPLE.max(working.saturating_mul(8)));
         }
+        let bytes = |layer| sweep.bytes(cone.span(layer).len());
         let kept = |stride: usize| {
             let checkpoints = layers.clone().step_by(stride).skip(1);
             let rows =
@@ -166,46 +188,55 @@ impl<'c> Books<'c> {
             rows.map(bytes).fold(0, usize::saturating_add)
         };
         let mut stride = kept(1).div_ceil(allowance.max(1)).max(1);
-        while stride < count && kept(stride) > allowance {
+        while stride < layers.len() && kept(stride) > allowance {
             stride += stride.div_ceil(8);
         }
-        if stride >= count && count > SHORT {
-            self.memory.afford(working.saturating_mul(3))?;
+        if self.context.options.checkpoints {
+            stride = stride.max(self.reach + layers.len().isqrt());
         }
-        Ok(stride)
+        (allowance.saturating_add(working), stride)
     }
 
-    /// Computes `layers` from the rows after them, keeping the first window and the checkpoints.
+    /// Computes `layers` from the rows after them, keeping the first window and the checkpoints,
+    /// and returns the distance between those.
     fn descend(
-        &mut self,
+        &self,
         sweep: &mut dyn Sweep,
         cone: &Cone,
         layers: Range<usize>,
-        stride: usize,
-    ) -> Result<()> {
-        let context = self.context.clone();
-        let work = |layers: Range<usize>| {
-            layers.map(|layer| cone.span(layer).len() / 8 + 1).sum::<usize>()
+        keep: Keep,
+    ) -> Result<usize> {
+        let (context, reach) = (&*self.context, self.reach);
+        let (allowance, mut stride) = match keep {
+            Keep::Roots => (usize::MAX, usize::MAX),
+            _ => self.plan(sweep, cone, &layers, keep),
         };
-        let (mut top, mut pace, total, mut done) =
-            (layers.end, context.pace(), work(layers.clone()), 0);
+        let bytes = |sweep: &dyn Sweep| sweep.held().last().map_or(0, |held| held.bytes);
+        let (before, mut top, mut pace, mut done) = (bytes(sweep), layers.end, context.pace(), 0);
         while top > layers.start {
             let checkpoint = top - 1 - (top - 1 - layers.start) % stride;
             let lowest = sweep.band(checkpoint..top, cone)?;
-            for layer in lowest..top.min(lowest + self.reach) {
-                self.memory.grow(ENTRY)?;
-                self.rows.insert(layer, cone.span(layer).clone());
-            }
-            for unread in top.max(lowest + self.reach)..layers.end.min(top + self.reach) {
-                if (unread - layers.start) % stride >= self.reach {
-                    self.forget(sweep, unread);
+            let mut unread = layers.end.min(top + reach);
+            loop {
+                let wanted =
+                    |layer| layer < lowest + reach || (layer - layers.start) % stride < reach;
+                sweep.retain(unread, &wanted);
+                if bytes(sweep) - before <= allowance || stride >= layers.len() {
+                    break;
                 }
+                (stride, unread) = (2 * stride, layers.end);
             }
-            done += work(lowest..top);
-            context.reached(done, total);
+            if keep != Keep::Roots && stride >= layers.len() && layers.len() > SHORT {
+                let window = sweep.bytes(cone.longest).saturating_mul(reach + 1);
+                context.memory.afford(window.max(bytes(sweep) - before).saturating_mul(2))?;
+            }
+            if lowest > layers.start {
+                done += (lowest..top).map(|layer| cone.span(layer).len()).sum::<usize>();
+                context.reached(done, cone.total as usize);
+            }
             pace.work(16)?;
             top = lowest;
         }
-        Ok(())
+        Ok(stride)
     }
 }

@@ -2,34 +2,32 @@
 //!
 //! Sparse storage goes forward, and so meets only the reachable states. Dense storage goes
 //! backward, where every cell is independent of its neighbours, and so vectorises and splits among
-//! threads. `auto` starts sparse and starts over densely once that is sure to be quicker.
+//! threads. `auto` starts sparse, and starts over densely once that is estimated to be quicker.
 
 mod checkpoints;
+mod cone;
 mod dense;
-mod lanes;
-mod narrow;
-mod part;
-mod rival;
+mod ops;
+mod probe;
 mod search;
 mod sparse;
-mod sweep;
 
-use std::cell::OnceCell;
 use std::fmt::Debug;
-use std::sync::Arc;
 
-use super::{Context, CostOf, Driver, Found, Job, Keep, Solved};
+use super::plan::{Advice, DenseEstimate, Reason};
+use super::{Context, CostOf, Driver, Found, Job, Solved};
 use crate::backend::{Backend, Storage};
 use crate::error::{Error, Result};
-use crate::merge::{Cheapest, Merge};
-use crate::transition::{Goal, Layered, Layers, Problem};
+use crate::merge::{Cheapest, Feasible, Merge};
+use crate::transition::{Goal, Layered, Layers, Problem, starts_of};
 use crate::weight::Number;
-use lanes::Survey;
-use rival::Rival;
-use sparse::Overtaken;
+use dense::Dense;
 
 type Values<'c, P, V> = Solved<'c, (usize, <P as Problem>::State), V>;
 type Best<'c, P> = Found<'c, (usize, <P as Problem>::State), CostOf<P>>;
+
+/// Is shown each layer of a sparse run and its width, and says whether to give up.
+type Overtaken<'a> = &'a mut dyn FnMut(usize, usize) -> Result<bool>;
 
 impl<P: Layered> Driver for Layers<'_, P> {
     type Rules = P;
@@ -44,9 +42,7 @@ impl<P: Layered> Driver for Layers<'_, P> {
         M: Merge<P::Weight> + Copy + 'c,
         B: Backend<P::State> + 'c,
     {
-        any_algebra(self.0, job, algebra, &|overtaken| {
-            sparse::chart(self.0, job, algebra, overtaken)
-        })
+        solve::<true, _, _>(self.0, job, algebra)
     }
 
     fn values<M, B>(self, job: &Job<B>, algebra: M) -> Result<Vec<M::Value>>
@@ -54,164 +50,177 @@ impl<P: Layered> Driver for Layers<'_, P> {
         M: Merge<P::Weight> + Copy,
         B: Backend<P::State>,
     {
-        Ok(any_algebra(self.0, job, algebra, &|overtaken| {
-            sparse::value(self.0, job, algebra, overtaken)
-        })?
-        .roots)
+        Ok(solve::<false, _, _>(self.0, job, algebra)?.roots)
     }
 
-    fn least_costs<'c, B>(self, job: &Job<'c, B>, goal: Goal) -> Result<Values<'c, P, CostOf<Self>>>
+    fn search<'c, const CHART: bool, B>(
+        self,
+        job: &Job<'c, B>,
+    ) -> Result<Found<'c, Self::State, CostOf<Self>>>
     where
         Self: 'c,
         Self::Weight: Number,
         B: Backend<P::State> + 'c,
     {
-        least_costs(self.0, job, goal)
-    }
-
-    fn search<'c, B>(self, job: &Job<'c, B>) -> Result<Found<'c, Self::State, CostOf<Self>>>
-    where
-        Self: 'c,
-        Self::Weight: Number,
-        B: Backend<P::State> + 'c,
-    {
-        search(self.0, job)
+        search::<CHART, _, _>(self.0, job)
     }
 }
 
-/// A sparse run, which gives `None` if it is overtaken.
-type Sparse<'a, T> = &'a dyn Fn(Overtaken) -> Result<Option<T>>;
-
-/// Runs sparsely, unless dense storage is asked for or turns out quicker: then `None`.
-fn sparse_first<S, T>(
-    job: &Job<impl Backend<S>>,
-    sparse: Sparse<T>,
-    rival: &dyn Fn() -> Option<Rival>,
-) -> Result<Option<T>> {
-    let context = &job.context;
-    if job.storage() != Some(Storage::Auto) {
-        context.chose(job.backend.name(), "as requested");
-        let dense = job.storage() == Some(Storage::Dense);
-        return if dense { Ok(None) } else { sparse(&mut |_, _| false) };
-    }
-    let Some(mut rival) = rival() else {
-        context.chose("hash", "there is no space, or its layers do not fit the memory limit");
-        return sparse(&mut |_, _| false);
-    };
-    if rival.is_trivial() {
-        context.chose("dense", "the space is too small for a sparse run to pay");
-        return Ok(None);
-    }
-    context.chose("hash", "the layers stayed sparse");
-    match sparse(&mut |layer, width| rival.overtakes(context, layer, width, rival::PLAIN)) {
-        Err(error) if error.is_memory() => {
-            context.chose("dense", "the sparse layers did not fit the memory limit");
-            Ok(None)
-        }
-        result => result,
-    }
-}
-
-fn any_algebra<'c, P: Layered, M: Merge<P::Weight> + 'c>(
+fn solve<'c, const CHART: bool, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
     problem: &'c P,
-    job: &Job<'c, impl Backend<P::State>>,
+    job: &Job<'c, impl Backend<P::State> + 'c>,
     algebra: M,
-    sparse: Sparse<Values<'c, P, M::Value>>,
 ) -> Result<Values<'c, P, M::Value>> {
-    let rival = || Rival::scalar(problem, &job.context, size_of::<M::Value>());
-    match sparse_first(job, sparse, &rival)? {
-        Some(solved) => Ok(solved),
-        None => dense::solve(problem, &job.context, job.keep, algebra, |_| true),
-    }
-}
-
-fn least_costs<'c, P, B>(
-    problem: &'c P,
-    job: &Job<'c, B>,
-    goal: Goal,
-) -> Result<Values<'c, P, CostOf<P>>>
-where
-    P: Layered<Weight: Number>,
-    B: Backend<P::State> + 'c,
-{
-    let dense = DenseCosts { problem, context: &job.context, goal, survey: OnceCell::new() };
-    let sparse = |overtaken: Overtaken| match job.keep {
-        Keep::Roots => sparse::value(problem, job, Cheapest(goal), overtaken),
-        _ => sparse::chart(problem, job, Cheapest(goal), overtaken),
+    let mut solved = None;
+    let sparse = &mut |overtaken: Overtaken| {
+        solved = match CHART {
+            true => sparse::chart(problem, job, algebra, overtaken)?,
+            false => sparse::value(problem, job, algebra, overtaken)?,
+        };
+        Ok(solved.is_some())
     };
-    match sparse_first(job, &sparse, &|| dense.rival())? {
-        Some(solved) => Ok(solved),
-        None => dense.solve(job.keep),
+    let probe = &|budget| probe::ends_early(problem, &job.context, budget);
+    match choose(
+        &job.context,
+        job.storage(),
+        &|| Dense::new(problem, job, &algebra),
+        probe,
+        sparse,
+    )? {
+        Some(dense) => dense.solve::<CHART, _, _>(problem, algebra),
+        None => Ok(solved.expect("a sparse run that is not overtaken has an answer")),
     }
 }
 
-fn search<'c, P, B>(problem: &'c P, job: &Job<'c, B>) -> Result<Best<'c, P>>
+/// Runs `sparse`, which says whether it finished, unless a dense run is asked for or turns out
+/// quicker: then returns that. `probe` is [`probe::ends_early`].
+fn choose<'c>(
+    context: &Context,
+    storage: Option<Storage>,
+    dense: &dyn Fn() -> Result<Dense<'c>>,
+    probe: &dyn Fn(usize) -> Result<bool>,
+    sparse: &mut dyn FnMut(Overtaken) -> Result<bool>,
+) -> Result<Option<Dense<'c>>> {
+    let mut hashed = |reason| {
+        context.plan().choose(Storage::Hash, reason);
+        sparse(&mut |_, _| Ok(false)).map(|_| None)
+    };
+    let dense = match storage {
+        Some(Storage::Dense) => return dense().map(Some),
+        Some(Storage::Auto) => match dense() {
+            Err(Error::NoSpace) => {
+                context.plan().advice = Some(Advice::NoSpace);
+                return hashed(Reason::NoSpace);
+            }
+            Err(error) if error.is_memory() => return hashed(Reason::SpaceTooLarge),
+            dense => dense?,
+        },
+        _ => return hashed(Reason::Requested),
+    };
+    let (mut estimate, mut ends_early) = (dense.estimate(), false);
+    let budget = estimate.probe_budget();
+    if estimate.beats_any_sparse_run() {
+        if budget > 0 && probe(budget)? {
+            return hashed(Reason::EndsEarly);
+        }
+        context.plan().choose(Storage::Dense, Reason::SmallLayers);
+        return Ok(Some(dense));
+    }
+    context.plan().choose(Storage::Hash, Reason::StayedSparse);
+    let finished = sparse(&mut |layer, width| {
+        if ends_early || !estimate.overtakes(layer, width, dense.states(layer), false) {
+            return Ok(false);
+        }
+        ends_early = budget > 0 && probe(budget)?;
+        match ends_early {
+            true => context.plan().choose(Storage::Hash, Reason::EndsEarly),
+            false => context.plan().choose(Storage::Dense, Reason::Overtaken { layer }),
+        }
+        Ok(!ends_early)
+    })?;
+    Ok((!finished).then_some(dense))
+}
+
+fn search<'c, const CHART: bool, P, B>(problem: &'c P, job: &Job<'c, B>) -> Result<Best<'c, P>>
 where
     P: Layered<Weight: Number>,
     B: Backend<P::State> + 'c,
 {
-    let (context, options) = (&job.context, &job.context.options);
+    let options = &job.context.options;
     let hashes = matches!(job.storage(), Some(Storage::Auto | Storage::Hash));
     if options.beam.is_some() && !hashes {
         return Err(Error::usage("a beam needs the auto or the hash backend"));
     }
     if options.beam.is_none() && !(hashes && options.prune && search::can_prune(problem)) {
-        return least_costs(problem, job, P::GOAL).map(Found::from);
+        return Layers(problem).least_costs::<CHART, B>(job).map(Found::from);
     }
-    let may_switch = job.storage() == Some(Storage::Auto) && options.beam.is_none();
-    let dense = DenseCosts { problem, context, goal: P::GOAL, survey: OnceCell::new() };
-    let (mut rival, mut spent, mut overtaken) = (None, 0, false);
-    let found = search::solve(problem, context, job.keep, &mut |layer, width| {
-        // Most searches are over before a look at the dense alternative would pay.
-        spent += width;
-        if may_switch && spent > 4 * rival::TRIVIAL {
-            let rival = rival.get_or_insert_with(|| dense.rival());
-            overtaken = rival
-                .as_mut()
-                .is_some_and(|rival| rival.overtakes(context, layer, width, rival::PRUNED));
-        }
-        overtaken
-    });
-    let stopped = found.as_ref().map_or_else(Some, |found| found.stopped.as_ref());
-    if may_switch && stopped.is_some_and(Error::is_memory) && dense.rival().is_some() {
-        context.chose("dense", "the pruned layers did not fit the memory limit");
-    } else if !overtaken {
-        return found;
+    if const { matches!(P::GOAL, Goal::Any) } {
+        search_or_sweep::<CHART, _>(problem, job, Feasible)
+    } else {
+        search_or_sweep::<CHART, _>(problem, job, Cheapest(P::GOAL))
     }
-    match dense.solve(job.keep) {
-        Ok(solved) => Ok(solved.into()),
-        Err(error) => {
+}
+
+/// Searches, unless `auto` finds that a dense run of `algebra`, the problem's goal, is quicker.
+fn search_or_sweep<'c, const CHART: bool, P: Layered<Weight: Number>>(
+    problem: &'c P,
+    job: &Job<'c, impl Backend<P::State>>,
+    algebra: impl Merge<P::Weight, Value = CostOf<P>> + Copy + 'c,
+) -> Result<Best<'c, P>> {
+    let (context, mut found) = (&*job.context, None);
+    let may_switch = job.storage() == Some(Storage::Auto) && context.options.beam.is_none();
+    let search = &mut |overtaken: Overtaken| {
+        found = Some(search::solve::<CHART, _>(problem, context, overtaken))
+    };
+    let dense = watch(context, may_switch, &|| Dense::new(problem, job, &algebra), search);
+    let found = found.expect("the search has run");
+    match dense.map(|dense| dense.solve::<CHART, _, _>(problem, algebra)) {
+        None => found,
+        Some(Ok(solved)) => Ok(solved.into()),
+        Some(Err(error)) => {
             found.map_err(|_| error.clone()).map(|found| Found { stopped: Some(error), ..found })
         }
     }
 }
 
-/// The dense way to least costs: the row kernels if a survey allows them, or narrow cells.
-struct DenseCosts<'a, 'c, P: Layered<Weight: Number>> {
-    problem: &'c P,
-    context: &'a Arc<Context<'c>>,
-    goal: Goal,
-    survey: OnceCell<Option<Survey<CostOf<P>>>>,
+/// Runs `search`, and returns the dense run that has overtaken it, if one `may`.
+fn watch<'c>(
+    context: &Context,
+    may: bool,
+    dense: &dyn Fn() -> Result<Dense<'c>>,
+    search: &mut dyn FnMut(Overtaken),
+) -> Option<Dense<'c>> {
+    let (mut alternative, mut spent, mut overtaken) = (None, 0, false);
+    search(&mut |layer, width| {
+        // Most searches are over before a look at the dense alternative would pay.
+        spent += width;
+        if may
+            && spent > 4 * DenseEstimate::BRIEF
+            && let Ok((estimate, dense)) =
+                alternative.get_or_insert_with(|| dense().map(|dense| (dense.estimate(), dense)))
+            && estimate.overtakes(layer, width, dense.states(layer), true)
+        {
+            context.plan().choose(Storage::Dense, Reason::Overtaken { layer });
+            overtaken = true;
+        }
+        Ok(overtaken)
+    });
+    Some(alternative.filter(|_| overtaken)?.ok()?.1)
 }
 
-impl<'c, P: Layered<Weight: Number>> DenseCosts<'_, 'c, P> {
-    fn survey(&self) -> Option<Survey<CostOf<P>>> {
-        Survey::new(self.problem, self.context, self.goal)
+/// The value of the root, if there is a start, from those of the states in layer 0.
+fn root<P: Layered, M: Merge<P::Weight>>(
+    problem: &P,
+    algebra: &M,
+    value_of: &dyn Fn(&P::State) -> Option<M::Value>,
+) -> Vec<M::Value> {
+    let (starts, mut sum) = (starts_of(problem), algebra.zero());
+    for start in starts.iter() {
+        let Some(rest) = value_of(&start.state) else { continue };
+        let value = start.weight.map(|weight| algebra.join(&algebra.lift(weight), &rest));
+        algebra.merge(&mut sum, value.unwrap_or(rest));
     }
-
-    fn rival(&self) -> Option<Rival> {
-        match self.survey.get_or_init(|| self.survey()) {
-            Some(survey) => Rival::lanes(survey, self.context),
-            None => Rival::scalar(self.problem, self.context, narrow::cell_bytes::<CostOf<P>>()),
-        }
-    }
-
-    fn solve(mut self, keep: Keep) -> Result<Values<'c, P, CostOf<P>>> {
-        match self.survey.take().unwrap_or_else(|| self.survey()) {
-            Some(survey) => lanes::solve(self.problem, self.context, keep, survey),
-            None => narrow::solve(self.problem, self.context, keep, self.goal),
-        }
-    }
+    if starts.first.is_some() { vec![sum] } else { Vec::new() }
 }
 
 /// How many layers on a step out of `layer` may land.

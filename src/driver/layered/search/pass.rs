@@ -9,8 +9,8 @@ use crate::driver::layered::{bad_leap, reach_from};
 use crate::driver::{Context, CostOf};
 use crate::error::{Error, Result};
 use crate::state::heap_bytes;
-use crate::transition::{Layered, steps_from};
-use crate::weight::{Cost, Number};
+use crate::transition::{Layered, Problem, Start, starts_of, steps_from};
+use crate::weight::{Cost, Number, Numeric};
 
 /// A beam asks for the bounds of this many times its width, and drops the rest on a guess.
 const SHORTLIST: usize = 3;
@@ -48,7 +48,10 @@ struct Arrivals<S, C> {
 }
 
 /// The arrivals of the next layers, nearest first.
-type Ahead<P> = VecDeque<Arrivals<<P as crate::transition::Problem>::State, CostOf<P>>>;
+type Ahead<P> = VecDeque<Arrivals<<P as Problem>::State, CostOf<P>>>;
+
+type Watch<'a, P> =
+    &'a mut dyn FnMut(usize, &[Node<<P as Problem>::State, CostOf<P>>]) -> Result<bool>;
 
 impl<S: std::hash::Hash, C: Cost> Arrivals<S, C> {
     fn new(context: &Context) -> Self {
@@ -76,19 +79,21 @@ impl<S: std::hash::Hash, C: Cost> Arrivals<S, C> {
 }
 
 impl<P: Layered<Weight: Number>> Pass<'_, P> {
-    /// Runs the pass, showing `watch` the states that each layer keeps. If that gives `false`, the
+    /// Runs the pass, showing `watch` the states that each layer keeps. If that gives `true`, the
     /// pass ends as [`Error::Cancelled`].
-    pub fn run(
-        &self,
-        mut watch: impl FnMut(usize, &[Node<P::State, CostOf<P>>]) -> Result<bool>,
-    ) -> Result<Report<CostOf<P>>> {
+    pub fn run(&self, watch: Watch<P>) -> Result<Report<CostOf<P>>> {
         let Self { problem, context, .. } = *self;
-        let start = problem.start();
-        let dominance = self.prune && problem.dominance(&start).is_some();
+        let starts = starts_of(problem);
+        let dominance = self.prune
+            && starts.first.as_ref().is_some_and(|start| problem.dominance(&start.state).is_some());
         let mut ahead: Ahead<P> =
             (0..reach_from(problem, 0)).map(|_| Arrivals::new(context)).collect();
         let (mut here, mut sieve) = (Arrivals::new(context), Sieve::new(context.memory.open()));
-        here.push(Node { state: start, cost: Cost::ZERO, rest: Cost::LOST })?;
+        here.floor = Cost::OVERFLOWED;
+        for Start { weight, state, .. } in starts.iter() {
+            let cost = weight.map_or(Cost::ZERO, |weight| P::GOAL.cost(weight));
+            here.push(Node { state: state.clone(), cost, rest: Cost::OVERFLOWED })?;
+        }
         let (mut report, mut pace) =
             (Report { cost: CostOf::<P>::NEVER, floor: CostOf::<P>::NEVER }, context.pace());
         for layer in 0..=problem.layers() {
@@ -106,7 +111,7 @@ impl<P: Layered<Weight: Number>> Pass<'_, P> {
             self.bound(layer, &mut here.nodes)?;
             report.floor =
                 here.shorten(self.width).map(|node| node.floor()).fold(report.floor, Cost::least);
-            if !watch(layer, &here.nodes)? {
+            if watch(layer, &here.nodes)? {
                 return Err(Error::Cancelled);
             }
             report.cost = report.cost.least(self.expand_all(layer, &here.nodes, &mut ahead)?);
@@ -125,24 +130,34 @@ impl<P: Layered<Weight: Number>> Pass<'_, P> {
 
     /// Asks for the bound of each node, and drops those that cannot beat the cutoff.
     fn bound(&self, layer: usize, nodes: &mut Vec<Node<P::State, CostOf<P>>>) -> Result<()> {
-        let (shared, mut cutoff) = (nodes.len() >= 16 * TASK, self.cutoff);
-        let task = |nodes: &mut [Node<P::State, CostOf<P>>]| {
+        let (shared, cutoff) = (nodes.len() >= 16 * TASK, self.cutoff);
+        let task = |_, nodes: &mut &mut [Node<P::State, CostOf<P>>]| {
             for (place, node) in nodes.iter_mut().enumerate() {
                 let bound = self.problem.bound(layer, &node.state);
-                node.rest = bound.map_or(Cost::LOST, |bound| P::GOAL.cost(bound));
+                node.rest = bound.map_or(Cost::OVERFLOWED, |bound| P::GOAL.cost(bound));
                 if place % 32 == 31 {
                     self.context.tick()?;
                 }
             }
             Ok(())
         };
-        self.context.map(shared, nodes.chunks_mut(TASK), &task)?;
-        if !CostOf::<P>::WHOLE {
-            // Rounding must not make the best solution look worse than itself.
-            cutoff = cutoff.plus(Cost::from_real(1e-9 * cutoff.real().abs()));
+        if shared {
+            self.context.spread_over(true, &mut Vec::from_iter(nodes.chunks_mut(TASK)), &task)?;
+        } else {
+            task(0, &mut &mut nodes[..])?;
         }
+        // A bound and a path round differently, which must not make a solution worse than itself.
+        let rounding = (16 + self.problem.layers().isqrt()) as f64 * P::Weight::EPSILON;
+        let floor = |node: &Node<_, CostOf<P>>| match (node.cost.real().abs()
+            + node.rest.real().abs())
+            * rounding
+        {
+            _ if CostOf::<P>::WHOLE || node.rest == Cost::NEVER => node.floor(),
+            slack if slack.is_finite() => node.floor().minus(Cost::from_real(slack)),
+            _ => Cost::OVERFLOWED,
+        };
         if self.prune {
-            nodes.retain(|node| node.floor() < cutoff || self.ties && node.floor() == cutoff);
+            nodes.retain(|node| floor(node) < cutoff || self.ties && floor(node) == cutoff);
         }
         Ok(())
     }
@@ -157,12 +172,19 @@ impl<P: Layered<Weight: Number>> Pass<'_, P> {
             return self.expand(layer, nodes, ahead);
         }
         let (mut least, reach) = (CostOf::<P>::NEVER, ahead.len());
-        let task = |nodes| {
-            let mut own: Ahead<P> = (0..reach).map(|_| Arrivals::new(self.context)).collect();
-            Ok((self.expand(layer, nodes, &mut own)?, own))
-        };
         for wave in nodes.chunks(256 * TASK) {
-            for (cost, own) in self.context.map(true, wave.chunks(8 * TASK), &task)? {
+            let mut tasks = Vec::new();
+            tasks.resize_with(wave.len().div_ceil(8 * TASK), || (least, Ahead::<P>::new()));
+            self.context.spread_over(true, &mut tasks, &|task, (cost, own)| {
+                own.resize_with(reach, || Arrivals::new(self.context));
+                *cost = self.expand(
+                    layer,
+                    &wave[task * 8 * TASK..wave.len().min((task + 1) * 8 * TASK)],
+                    own,
+                )?;
+                Ok(())
+            })?;
+            for (cost, own) in tasks {
                 least = least.least(cost);
                 for (all, own) in ahead.iter_mut().zip(own) {
                     all.floor = all.floor.least(own.floor);
@@ -183,8 +205,9 @@ impl<P: Layered<Weight: Number>> Pass<'_, P> {
         let (mut least, mut pace, reach) =
             (CostOf::<P>::NEVER, self.context.pace(), reach_from(self.problem, layer));
         for node in nodes {
-            let (mut fault, floor) = (None, node.floor());
-            let mut step = |weight, target: Option<(usize, P::State)>| {
+            let (mut fault, floor, mut moves) = (None, node.floor(), 1);
+            steps_from(self.problem, layer, &node.state, &mut |_, weight, target| {
+                moves += 1;
                 let cost = node.cost.plus(P::GOAL.cost(weight));
                 let sent = match target {
                     None => return least = least.least(cost),
@@ -198,15 +221,8 @@ impl<P: Layered<Weight: Number>> Pass<'_, P> {
                 if let Err(error) = sent {
                     fault = Some(error);
                 }
-            };
-            if reach > 0 {
-                steps_from(self.problem, layer, &node.state, &mut |_, weight, target| {
-                    step(weight, target)
-                });
-            } else if let Some(weight) = self.problem.finish(&node.state) {
-                step(weight, None);
-            }
-            fault.map_or_else(|| pace.work(1), Err)?;
+            });
+            fault.map_or_else(|| pace.work(moves), Err)?;
         }
         Ok(least)
     }

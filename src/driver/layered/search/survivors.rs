@@ -6,9 +6,8 @@ use super::Node;
 use crate::backend::{Hashed, Memory, Table};
 use crate::driver::{Chart, Context};
 use crate::error::Result;
-use crate::merge::{Cheapest, move_value};
 use crate::state::{State, heap_bytes};
-use crate::transition::{Layered, Layers, moves_of};
+use crate::transition::{Layered, steps_from};
 use crate::weight::{Cost, Number};
 
 /// The least cost from each kept state to the end, through kept states alone.
@@ -42,13 +41,15 @@ impl<S: State, C: Cost> Survivors<S, C> {
         for layer in (0..self.layers.len()).rev() {
             let (own, later) = self.layers.split_at_mut(layer + 1);
             for (state, least) in own[layer].entries_mut() {
-                moves_of(&Layers(problem), &(layer, state.clone()), |_, weight, children| {
-                    let rest =
-                        |(at, child): &(usize, S)| later.get(at - layer - 1)?.get(child).copied();
-                    let cost = move_value(&Cheapest(P::GOAL), weight, children, rest);
-                    *least = least.least(cost.unwrap_or(C::NEVER));
+                let mut moves = 1;
+                steps_from(problem, layer, state, &mut |_, weight, target| {
+                    let rest = target.map_or(Some(C::ZERO), |(leap, state)| {
+                        later.get(leap - 1)?.get(&state).copied()
+                    });
+                    *least = least.least(P::GOAL.cost(weight).plus(rest.unwrap_or(C::NEVER)));
+                    moves += 1;
                 });
-                pace.work(1)?;
+                pace.work(moves)?;
             }
         }
         Ok(())
@@ -61,6 +62,6 @@ impl<S: State, C: Cost> Chart<(usize, S), C> for Survivors<S, C> {
     }
 
     fn depth(&self, (layer, _): &(usize, S)) -> usize {
-        *layer
+        layer.wrapping_add(1)
     }
 }

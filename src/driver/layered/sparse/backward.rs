@@ -1,199 +1,181 @@
 //! A chart over the reachable states: find them going forward, then value them going backward.
 
-use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::Overtaken;
-use super::forward::Frontier;
-use super::layer::{Layer, Shard};
-use crate::backend::{Backend, Memory, Table};
-use crate::driver::Job;
-use crate::driver::layered::checkpoints::Checkpoints;
-use crate::driver::layered::sweep::{Cone, Lookup, Rows, Sweep};
-use crate::driver::layered::{Values, reach_from};
+use super::forward::{Frontier, forward};
+use super::layer::{Layer, Rules};
+use super::values::{Arithmetic, Column, Direction, Reached};
+use crate::backend::Memory;
+use crate::driver::layered::Overtaken;
+use crate::driver::layered::checkpoints::{Checkpoints, Held, Rows, Sweep};
+use crate::driver::layered::cone::Cone;
+use crate::driver::{Context, Keep};
 use crate::error::Result;
-use crate::merge::Merge;
-use crate::space::Space;
-use crate::transition::{Layered, steps_from};
+use crate::transition::ENTRY;
 
-/// The algebra that knows nothing, so that a table of it is a set of states.
-pub(super) struct Reached;
+/// A finished backward pass.
+pub(super) struct Swept<'c>(pub Backward<'c>, Checkpoints<'c>);
 
-impl<W> Merge<W> for Reached {
-    type Value = ();
-
-    fn zero(&self) {}
-    fn one(&self) {}
-    fn lift(&self, _: W) {}
-    fn join(&self, (): &(), (): &()) {}
-    fn merge(&self, (): &mut (), (): ()) {}
+impl Swept<'_> {
+    /// Makes sure of the rows that the steps out of `layer` reach.
+    pub fn recompute(&mut self, layer: usize) -> Result<()> {
+        self.1.focus(&mut self.0, (layer != ENTRY).then_some((layer, 0)))
+    }
 }
 
-/// The value and a chart, or `None` if the run is overtaken.
-pub(in crate::driver::layered) fn chart<'c, P, M, B>(
-    problem: &'c P,
-    job: &Job<'c, B>,
-    algebra: M,
-    overtaken: Overtaken,
-) -> Result<Option<Values<'c, P, M::Value>>>
-where
-    P: Layered,
-    M: Merge<P::Weight> + 'c,
-    B: Backend<P::State> + 'c,
-{
-    let space = Box::new(move |layer| problem.space(layer));
-    let Some(sets) = Sets::find(problem, job, space, overtaken)? else { return Ok(None) };
-    let (start, zero, layers) = (problem.start(), algebra.zero(), 0..sets.sizes.len());
-    let sweep = Backward { sets, algebra, rows: Rows::new(&job.context) };
-    let cone = sweep.cone(layers, &start)?;
-    let rows = Checkpoints::new(sweep, &job.context, &cone, reach_from(problem, 0), job.keep)?;
-    Ok(Some(rows.into_solved(&start, zero)))
-}
-
-/// The reachable states of each layer. They may take a quarter of the memory; past that, only the
-/// window at every multiple of `stride` is kept, and one stretch between two.
-struct Sets<'c, P: Layered, B: Backend<P::State>, X: Space<P::State>> {
-    problem: &'c P,
-    job: Job<'c, B>,
-    space: Box<dyn Fn(usize) -> Option<X> + 'c>,
-    sets: Rows<Layer<B::Table<(), X>>>,
+/// The reachable states of each layer may take a quarter of the memory. Past that, only the window
+/// at every multiple of `stride` is kept, and the layers between two.
+pub(super) struct Backward<'c> {
+    rules: Box<dyn Rules<'c> + 'c>,
+    algebra: Box<dyn Arithmetic + 'c>,
+    context: Arc<Context<'c>>,
+    sets: Vec<Option<Arc<Layer<'c>>>>,
     stride: usize,
     /// The layers that were last found again.
-    stretch: Range<usize>,
-    sizes: Vec<usize>,
-    /// What a state takes in a table, on average.
+    recalled: Range<usize>,
+    /// The numbers of each layer's states.
+    cone: Arc<Cone>,
+    /// What a state takes in a table, on average, if not all are kept anyway.
     state_bytes: usize,
+    rows: Rows<Row<'c>>,
     _memory: Memory,
 }
 
-impl<'c, P: Layered, B: Backend<P::State>, X: Space<P::State>> Sets<'c, P, B, X> {
-    fn find(
-        problem: &'c P,
-        job: &Job<'c, B>,
-        space: Box<dyn Fn(usize) -> Option<X> + 'c>,
+/// The states of a layer, and for each shard the values from them to the end.
+type Row<'c> = (Arc<Layer<'c>>, Vec<Column>);
+
+impl<'c> Backward<'c> {
+    /// `None` if the run is overtaken.
+    pub fn sweep(
+        rules: Box<dyn Rules<'c> + 'c>,
+        algebra: Box<dyn Arithmetic + 'c>,
+        context: &Arc<Context<'c>>,
+        keep: Keep,
         overtaken: Overtaken,
-    ) -> Result<Option<Self>> {
-        let (context, reach) = (&job.context, reach_from(problem, 0).max(1));
-        let (mut sets, mut sizes, mut memory) =
-            (Rows::new(context), Vec::new(), context.memory.open());
-        let (before, mut stride, mut states, mut state_bytes) =
-            (context.memory.available(), 1, 0, 0);
-        let mut retire = |set: Layer<_>| {
-            let (layer, used) = (sizes.len(), before.saturating_sub(context.memory.available()));
-            memory.push(&mut sizes, set.states())?;
-            if stride == 1 {
-                states += set.states();
-                state_bytes = used / states;
-            }
-            if layer % stride < reach {
-                sets.insert(layer, set)?;
-                // Past this stride, a stretch would take more than thinning saves.
-                if used > before / 4 && stride * stride <= 2 * reach * problem.layers() {
-                    stride *= 2;
-                    (0..=layer)
-                        .filter(|layer| layer % stride >= reach)
-                        .for_each(|layer| sets.remove(layer));
-                }
+    ) -> Result<Option<Swept<'c>>> {
+        let ((layers, reach), context) = (rules.reach(0), context.clone());
+        let (mut sets, mut cone, mut memory) =
+            (Vec::new(), Cone::new(0, context.memory.open()), context.memory.open());
+        let (before, reach, mut stride, mut state_bytes) =
+            (context.memory.available(), reach.max(1), 1, 0);
+        let retire = &mut |set: Layer<'c>| {
+            let (layer, used) = (sets.len(), before.saturating_sub(context.memory.available()));
+            cone.push(0..set.states())?;
+            memory.push(&mut sets, (layer % stride < reach).then(|| Arc::new(set)))?;
+            // Past this stride, the layers between two windows would take more than thinning saves.
+            if layer % stride < reach && used > before / 4 && stride * stride <= 2 * reach * layers
+            {
+                state_bytes = if stride == 1 { used / cone.total as usize } else { state_bytes };
+                stride *= 2;
+                (0..=layer)
+                    .filter(|layer| layer % stride >= reach)
+                    .for_each(|layer| sets[layer] = None);
             }
             Ok(())
         };
-        let found = super::forward(problem, job, &Reached, &space, overtaken, &mut retire)?;
-        Ok(found.map(|()| Self {
-            problem,
-            job: job.clone(),
-            space,
+        if forward(&*rules, &context, &Reached, overtaken, retire)?.is_none() {
+            return Ok(None);
+        }
+        let (cone, rows, recalled) = (Arc::new(cone), Rows::new(), 0..0);
+        let mut pass = Self {
+            rules,
+            algebra,
+            context,
             sets,
             stride,
-            stretch: 0..0,
-            sizes,
+            recalled,
+            cone,
             state_bytes,
+            rows,
             _memory: memory,
-        }))
+        };
+        let (cone, context) = (pass.cone.clone(), pass.context.clone());
+        let checkpoints = Checkpoints::new(&mut pass, &cone, context, reach, keep)?;
+        Ok(Some(Swept(pass, checkpoints)))
     }
 
-    /// Makes sure that the states of `layer` are there, finding them from the last window if not.
-    fn recall(&mut self, layer: usize) -> Result<()> {
-        if self.sets.get(layer).is_some() {
-            return Ok(());
-        }
-        let (first, reach) = (layer - layer % self.stride, reach_from(self.problem, 0).max(1));
-        std::mem::replace(&mut self.stretch, first + reach..layer + 1)
-            .for_each(|layer| self.sets.remove(layer));
-        let new_layer = |layer, expected| Layer::new(&self.job, (self.space)(layer), expected);
-        let mut frontier =
-            Frontier::new((self.problem, &self.job.context, &Reached), &new_layer, first)?;
-        for layer in first..=layer {
-            let found = frontier.take();
-            if self.stretch.contains(&layer) {
-                self.sets.insert(layer, found)?;
+    pub fn row(&self, layer: usize) -> Option<&Row<'c>> {
+        self.rows.get(layer)
+    }
+
+    /// The states of `layer`, which are found again from the last window if they were not kept.
+    fn recall(&mut self, layer: usize) -> Result<Arc<Layer<'c>>> {
+        if self.sets[layer].is_none() {
+            let (first, reach) = (layer - layer % self.stride, self.rules.reach(0).1.max(1));
+            self.sets[std::mem::replace(&mut self.recalled, first + reach..layer + 1)].fill(None);
+            let mut frontier = Frontier::new(&*self.rules, &self.context, &Reached, first)?;
+            for set in &mut self.sets[first..=layer] {
+                let found = frontier.take();
+                frontier.expand(set.get_or_insert_with(|| Arc::new(found)))?;
             }
-            self.sets.get(layer).map_or(Ok(()), |set| frontier.expand(set))?;
         }
-        Ok(())
+        // A recalled layer lives only as long as its row.
+        let set = if self.recalled.contains(&layer) {
+            self.sets[layer].take()
+        } else {
+            self.sets[layer].clone()
+        };
+        Ok(set.expect("the layer was just recalled"))
     }
 }
 
-struct Backward<'c, P: Layered, M: Merge<P::Weight>, B: Backend<P::State>, X: Space<P::State>> {
-    sets: Sets<'c, P, B, X>,
-    algebra: M,
-    rows: Rows<Layer<B::Table<M::Value, X>>>,
-}
-
-impl<P: Layered, M: Merge<P::Weight>, B: Backend<P::State>, X: Space<P::State>> Sweep
-    for Backward<'_, P, M, B, X>
-{
-    fn bytes(&self, span: &Range<usize>) -> usize {
-        span.len() * (self.sets.state_bytes + size_of::<M::Value>())
+impl Sweep for Backward<'_> {
+    fn cone(&self, _: Range<usize>, _: Option<usize>) -> Result<Arc<Cone>> {
+        Ok(self.cone.clone())
     }
 
-    fn band(&mut self, layers: Range<usize>, _: &Cone) -> Result<usize> {
-        let layer = layers.end - 1;
-        self.sets.recall(layer)?;
-        let Self { sets: Sets { problem, job, space, sets, .. }, algebra, rows } = &*self;
-        let value_of = |state: &P::State| {
-            if layer == problem.layers() {
-                return problem
-                    .finish(state)
-                    .map_or_else(|| algebra.zero(), |weight| algebra.lift(weight));
-            }
-            let mut sum = algebra.zero();
-            steps_from(*problem, layer, state, &mut |_, weight, target| match target {
-                None => algebra.merge(&mut sum, algebra.lift(weight)),
-                Some((leap, target)) => {
-                    if let Some(rest) = rows.get(layer + leap).and_then(|row| row.get(&target)) {
-                        algebra.merge(&mut sum, algebra.join(&algebra.lift(weight), rest));
-                    }
+    fn is_local(&self) -> bool {
+        false
+    }
+
+    fn bytes(&self, length: usize) -> usize {
+        length * (self.state_bytes + self.algebra.value_bytes()) + Rows::<Row>::ENTRY
+    }
+
+    fn band(&mut self, layers: Range<usize>, cone: &Cone) -> Result<usize> {
+        let (layer, set) = (layers.end - 1, self.recall(layers.end - 1)?);
+        let (rules, context, algebra) = (&*self.rules, &*self.context, &*self.algebra);
+        let later =
+            Vec::from_iter((1..=rules.reach(layer).1).map(|leap| self.rows.get(layer + leap)));
+        let unit = algebra.column(true, context.memory.open());
+        let mut columns =
+            Vec::from_iter(set.shards.iter().map(|_| algebra.column(false, context.memory.open())));
+        context.spread_over(true, &mut columns, &|shard, values| {
+            let (states, mut outbox) = (&set.shards[shard].states, rules.outbox());
+            values.memory.grow(Rows::<Row>::ENTRY + size_of::<Column>())?;
+            outbox.address(&mut later.iter().map(|row| row.map_or(1, |(set, _)| set.shards.len())));
+            states.scatter(layer, &mut *outbox, &mut |outbox| {
+                // No step leads to a layer without a row, as those come after the last reached state.
+                let targets = later
+                    .iter()
+                    .flatten()
+                    .flat_map(|(set, columns)| set.shards.iter().zip(columns));
+                for (bin, (target, rests)) in targets.enumerate() {
+                    target.states.look_up(outbox, bin, &mut |edges, _| {
+                        algebra.flow(Direction::Backward, rests, edges, values, states.len())
+                    })?;
                 }
-            });
-            sum
-        };
-        let set = sets.get(layer).expect("the layer was just recalled");
-        let mut row = set.twin(job, space(layer))?;
-        let task = |(states, values): (&Shard<B::Table<(), X>>, &mut Shard<_>)| {
-            let mut pace = job.context.pace();
-            let add: &mut dyn FnMut(&_, &()) -> _ =
-                &mut |state, ()| values.add(algebra, state, value_of(state)).and(pace.work(1));
-            states.table.for_each(add)
-        };
-        job.context.map(set.shards.len() > 1, set.shards.iter().zip(&mut row.shards), &task)?;
-        self.rows.insert(layer, row).map(|()| layer)
+                algebra.flow(Direction::Backward, &unit, outbox.ends(), values, states.len())?;
+                outbox.clear();
+                Ok(())
+            })
+        })?;
+        let bytes = columns.iter().map(|column| column.memory.used()).sum::<usize>();
+        self.rows.push(
+            layer,
+            cone.span(layer),
+            bytes + set.states() * self.state_bytes,
+            (set, columns),
+        );
+        Ok(layer)
     }
 
-    fn forget(&mut self, layer: usize) {
-        self.rows.remove(layer);
-    }
-}
-
-impl<P: Layered, M: Merge<P::Weight>, B: Backend<P::State>, X: Space<P::State>> Lookup<P::State>
-    for Backward<'_, P, M, B, X>
-{
-    type Value = M::Value;
-
-    fn cone(&self, layers: Range<usize>, _: &P::State) -> Result<Cone> {
-        Cone::new(&self.sets.job.context, layers, &mut |layer| 0..self.sets.sizes[layer])
+    fn held(&self) -> &[Held] {
+        &self.rows.held
     }
 
-    fn value(&self, layer: usize, state: &P::State) -> Option<Cow<'_, M::Value>> {
-        self.rows.get(layer)?.get(state).map(Cow::Borrowed)
+    fn retain(&mut self, end: usize, wanted: &dyn Fn(usize) -> bool) {
+        self.rows.retain(end, wanted);
     }
 }

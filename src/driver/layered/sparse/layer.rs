@@ -1,139 +1,110 @@
-//! The reached states of one layer, in tables of any backend.
+//! The reached states of one layer, and their values, whatever their types.
 
-use std::iter;
+use std::any::Any;
 
-use crate::backend::{Backend, Memory, PAGED_FROM, Storage, Table, hash_of};
-use crate::driver::Job;
+use super::values::{Arithmetic, Column};
+use crate::backend::{PAGED_FROM, Storage};
+use crate::driver::Context;
 use crate::error::Result;
-use crate::merge::{Merge, Value};
-use crate::space::Space;
-use crate::state::{State, heap_bytes};
 
 /// A hashed layer of this many states is split, so that threads can fill its parts and each part
 /// stays in the cache. The split does not depend on the threads, so neither does any result.
-const SHARDED_FROM: usize = 1 << 15;
-const SHARDS: usize = 64;
+const SHARDED_FROM: usize = 1 << 16;
+pub(super) const SHARDS: usize = 64;
 
-pub(super) struct Layer<T> {
-    pub shards: Vec<Shard<T>>,
+/// A layered problem and a backend.
+pub(super) trait Rules<'c>: Sync {
+    /// The number of layers, and the most that a step out of `layer` advances.
+    fn reach(&self, layer: usize) -> (usize, usize);
+
+    /// The size of the space of `layer`, if it has one that fits.
+    fn size(&self, layer: usize) -> Option<usize>;
+
+    /// The storage, if the backend is a shipped one.
+    fn storage(&self) -> Option<Storage>;
+
+    /// An empty table for about `expected` states, over the space of `layer` if that is given.
+    fn table(&self, layer: Option<usize>, expected: usize) -> Result<Box<dyn States + 'c>>;
+
+    fn outbox(&self) -> Box<dyn Outbox>;
+
+    /// Puts the starts in bin 0, as steps from the number 0, and says whether they have weights.
+    fn starts(&self, outbox: &mut dyn Outbox) -> bool;
 }
 
-pub(super) struct Shard<T> {
-    pub table: T,
-    pub states: usize,
-    /// What the states and values own.
-    heap: Memory,
+/// Takes a `Vec` of [`Edge`](super::values::Edge)s, and the number of states in their targets' table.
+pub(super) type Edges<'a> = &'a mut dyn FnMut(&dyn Any, usize) -> Result<()>;
+
+/// Is called now and then with the steps so far, and may clear them.
+pub(super) type Deliver<'a> = &'a mut dyn FnMut(&mut dyn Outbox) -> Result<()>;
+
+/// A backend's table, which numbers states in the order of their arrival.
+pub(super) trait States: Send + Sync {
+    fn len(&self) -> usize;
+
+    /// Which shipped backend holds them now.
+    fn storage(&self) -> Option<Storage>;
+
+    /// The number of a state.
+    fn number(&self, state: &dyn Any) -> Option<usize>;
+
+    /// Puts each step out of these states, which are in `layer`, in the outbox.
+    fn scatter(&self, layer: usize, outbox: &mut dyn Outbox, deliver: Deliver) -> Result<()>;
+
+    /// Adds the targets of the steps in one bin, and hands on those steps.
+    fn receive(&mut self, outbox: &dyn Outbox, bin: usize, edges: Edges) -> Result<()>;
+
+    /// Hands on the steps in one bin, whose targets it has.
+    fn look_up(&self, outbox: &dyn Outbox, bin: usize, edges: Edges) -> Result<()>;
 }
 
-impl<T> Layer<T> {
-    /// An empty layer, ready for about `expected` states.
-    pub fn new<S, V, X, B>(job: &Job<B>, space: Option<X>, expected: usize) -> Result<Self>
-    where
-        V: Value,
-        X: Space<S>,
-        B: Backend<S, Table<V, X> = T>,
-        T: Table<S, V>,
-    {
-        let sparse =
-            || space.as_ref().and_then(X::size).is_none_or(|size| expected < size / PAGED_FROM);
-        let hashed = job
-            .storage()
-            .is_some_and(|kind| kind == Storage::Hash || kind == Storage::Auto && sparse());
-        let count = if hashed && expected >= SHARDED_FROM { SHARDS } else { 1 };
-        Self::with_shards(job, space, &mut iter::repeat_n(expected / count, count))
-    }
+/// Steps on their way, in a bin for each shard of each later layer.
+pub(super) trait Outbox: Any + Send + Sync {
+    /// Prepares for later layers with these numbers of shards.
+    fn address(&mut self, shards: &mut dyn Iterator<Item = usize>);
 
-    /// An empty layer for the same states, in the same shards.
-    pub fn twin<S, V: Value, X: Space<S>, B: Backend<S>>(
-        &self,
-        job: &Job<B>,
-        space: Option<X>,
-    ) -> Result<Layer<B::Table<V, X>>> {
-        Layer::with_shards(job, space, &mut self.shards.iter().map(|shard| shard.states))
-    }
+    /// The edges of the steps that end a solution. They lead to the number 0.
+    fn ends(&self) -> &dyn Any;
 
-    fn with_shards<S, V, X, B>(
-        job: &Job<B>,
-        space: Option<X>,
-        sizes: &mut dyn ExactSizeIterator<Item = usize>,
-    ) -> Result<Self>
-    where
-        V: Value,
-        X: Space<S>,
-        B: Backend<S, Table<V, X> = T>,
-        T: Table<S, V>,
-    {
-        let (mut space, mut shards) =
-            (space.filter(|_| sizes.len() == 1), Vec::with_capacity(sizes.len()));
-        for expected in sizes {
-            let mut table = job.backend.table::<V, X>(space.take(), job.context.memory.open())?;
-            let mut heap = job.context.memory.open();
-            heap.grow(size_of::<Shard<T>>())?;
-            table.expect(expected)?;
-            shards.push(Shard { table, states: 0, heap });
+    fn clear(&mut self);
+}
+
+pub(super) struct Layer<'r> {
+    pub shards: Vec<Shard<'r>>,
+}
+
+pub(super) struct Shard<'r> {
+    pub states: Box<dyn States + 'r>,
+    /// The values of the paths from the start.
+    pub values: Column,
+}
+
+impl<'r> Layer<'r> {
+    /// An empty `layer`, ready for about `expected` states.
+    pub fn new(
+        rules: &dyn Rules<'r>,
+        context: &Context,
+        algebra: &dyn Arithmetic,
+        layer: usize,
+        expected: usize,
+    ) -> Result<Self> {
+        let sparse = || rules.size(layer).is_none_or(|size| expected < size / PAGED_FROM);
+        let sharded = expected >= SHARDED_FROM
+            && rules
+                .storage()
+                .is_some_and(|kind| kind == Storage::Hash || kind == Storage::Auto && sparse());
+        let count = if sharded { SHARDS } else { 1 };
+        let mut shards = Vec::with_capacity(count);
+        for _ in 0..count {
+            let states = rules.table((!sharded).then_some(layer), expected / count)?;
+            let mut values = algebra.column(false, context.memory.open());
+            values.memory.grow(size_of::<Shard>() + size_of_val(&*states) + 64)?;
+            shards.push(Shard { states, values });
         }
         Ok(Self { shards })
     }
 
-    #[inline]
-    pub fn get<S: State, V>(&self, state: &S) -> Option<&V>
-    where
-        T: Table<S, V>,
-    {
-        self.shards[shard_of(self.shards.len(), state)].table.get(state)
-    }
-
     pub fn states(&self) -> usize {
-        self.shards.iter().map(|shard| shard.states).sum()
-    }
-}
-
-/// Which of `count` shards holds `state`. The hash is mixed again, since the tables use it too.
-#[inline(always)]
-pub(super) fn shard_of(count: usize, state: &impl State) -> usize {
-    if count == 1 {
-        0
-    } else {
-        (hash_of(state).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize % SHARDS
-    }
-}
-
-impl<T> Shard<T> {
-    /// Merges `value` into that of `state`.
-    #[inline(always)]
-    pub fn add<S: State, W, M: Merge<W>>(
-        &mut self,
-        algebra: &M,
-        state: &S,
-        value: M::Value,
-    ) -> Result<()>
-    where
-        T: Table<S, M::Value>,
-    {
-        let mut fresh = false;
-        let cell = self.table.cell(state, || {
-            fresh = true;
-            algebra.zero()
-        })?;
-        let before = if fresh { 0 } else { algebra.heap_bytes(cell) };
-        algebra.merge(cell, value);
-        self.states += usize::from(fresh);
-        let after = algebra.heap_bytes(cell) + if fresh { heap_bytes(state) } else { 0 };
-        self.heap.adjust(before, after)
-    }
-
-    /// Adds the entries of `bin`, and leaves it empty.
-    pub fn deliver<S: State, W, M: Merge<W>>(
-        &mut self,
-        algebra: &M,
-        bin: &mut Vec<(S, M::Value)>,
-    ) -> Result<()>
-    where
-        T: Table<S, M::Value>,
-    {
-        for (state, value) in bin.drain(..) {
-            self.add(algebra, &state, value)?;
-        }
-        Ok(())
+        self.shards.iter().map(|shard| shard.states.len()).sum()
     }
 }

@@ -1,7 +1,13 @@
 //! What a move pays or costs, and the exact arithmetic behind `Max` and `Min`.
 
+mod exact;
+mod real;
+
 use std::fmt::{Debug, Display};
 use std::ops::RangeInclusive;
+
+pub(crate) use exact::Exact;
+pub(crate) use real::Real;
 
 /// What a move pays or costs: any small plain value. Its `Default` is the weight of a free move.
 ///
@@ -14,10 +20,13 @@ impl<T: Copy + Default + Debug + Send + Sync + 'static> Weight for T {}
 
 /// A weight that can be added and ranked: an integer of up to 64 bits, `f32` or `f64`. Sealed.
 ///
-/// Integers are summed exactly, in 128 bits, so only the answer itself must fit the type. Floats
-/// are summed as `f64` in an order that depends on the driver, so their last digits may differ
-/// between backends. A float that is infinitely bad for the goal, such as the logarithm of 0 in a
-/// maximum, rules its move out. A NaN makes the answer an [overflow](crate::Error::Overflow).
+/// Only the answer itself must fit the type. Integers are summed exactly, in 128 bits. Floats are
+/// summed with the precision of `f64` and a wider exponent, in an order that depends on the driver,
+/// so their last digits may differ between backends.
+///
+/// A float that is infinitely bad for the problem's goal, such as the logarithm of 0 in a maximum,
+/// is no move: no algebra or query sees it. A NaN makes the answer an
+/// [overflow](crate::Error::Overflow).
 #[diagnostic::on_unimplemented(
     message = "solutions cannot be ranked by weights of type `{Self}`",
     note = "use an integer of up to 64 bits or a float, or call `Run::value` with an algebra for `{Self}`"
@@ -30,6 +39,8 @@ pub trait Numeric: Copy {
     type Cost: Cost;
     /// Every number of the type.
     const ALL: RangeInclusive<Self>;
+    /// The relative rounding error of one addition in the type.
+    const EPSILON: f64;
     /// The number, exactly.
     fn widen(self) -> Self::Cost;
     /// The sum as a number, if it fits.
@@ -49,7 +60,7 @@ pub trait Cost: Copy + PartialOrd + Debug + Send + Sync + 'static {
     /// The cost of what cannot be done. It absorbs in `plus`.
     const NEVER: Self;
     /// A sum that was lost to overflow. It wins every minimum, so that it reaches the answer.
-    const LOST: Self;
+    const OVERFLOWED: Self;
 
     /// The sum. It neither wraps nor turns `NEVER` into a number.
     fn plus(self, other: Self) -> Self;
@@ -89,116 +100,14 @@ pub trait Cost: Copy + PartialOrd + Debug + Send + Sync + 'static {
     }
 }
 
-/// A sum of integers: an `i128` in halves, so that it does not pad the states that it is stored
-/// with.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Exact {
-    low: u64,
-    high: i64,
-}
-
-impl Exact {
-    /// Sums are exact below this size, which only solutions with over 2^56 moves can reach.
-    const HUGE: Self = Self::new(1 << 120);
-
-    #[inline(always)]
-    const fn new(sum: i128) -> Self {
-        Self { low: sum as u64, high: (sum >> 64) as i64 }
-    }
-
-    #[cold]
-    fn plus_huge(self, other: Self) -> Self {
-        // Too large stays too large, unless something is taken from it.
-        if self.high.min(other.high) >= 0 { Self::HUGE } else { Self::LOST }
-    }
-}
-
-impl PartialOrd for Exact {
-    #[inline(always)]
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.whole().cmp(&other.whole()))
-    }
-}
-
-impl Cost for Exact {
-    const WHOLE: bool = true;
-    const ZERO: Self = Self::new(0);
-    const NEVER: Self = Self::new(i128::MAX);
-    const LOST: Self = Self::new(-1 << 122);
-
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        let exact = |sum: Self| (-Self::HUGE.high..Self::HUGE.high).contains(&sum.high);
-        if exact(self) && exact(other) {
-            Self::new(self.whole() + other.whole())
-        } else if self.high.max(other.high) == Self::NEVER.high {
-            Self::NEVER
-        } else {
-            self.plus_huge(other)
-        }
-    }
-    #[inline(always)]
-    fn negated(self) -> Self {
-        Self::new(-self.whole())
-    }
-    #[inline(always)]
-    fn whole(self) -> i128 {
-        i128::from(self.high) << 64 | i128::from(self.low)
-    }
-    #[inline]
-    fn real(self) -> f64 {
-        i64::try_from(self.whole()).map_or_else(|_| self.whole() as f64, |small| small as f64)
-    }
-    #[inline(always)]
-    fn from_whole(whole: i128) -> Self {
-        Self::new(whole)
-    }
-    fn from_real(real: f64) -> Self {
-        Self::new(real as i128)
-    }
-}
-
-impl Cost for f64 {
-    const WHOLE: bool = false;
-    const ZERO: Self = 0.0;
-    const NEVER: Self = f64::INFINITY;
-    const LOST: Self = f64::NEG_INFINITY;
-
-    #[inline]
-    fn plus(self, other: Self) -> Self {
-        match self + other {
-            sum if sum.is_finite() => sum,
-            _ if self == Self::NEVER || other == Self::NEVER => Self::NEVER,
-            _ => Self::LOST,
-        }
-    }
-    #[inline]
-    fn negated(self) -> Self {
-        0.0 - self
-    }
-    fn whole(self) -> i128 {
-        self as i128
-    }
-    #[inline]
-    fn real(self) -> f64 {
-        self
-    }
-    fn from_whole(whole: i128) -> Self {
-        whole as f64
-    }
-    #[inline]
-    fn from_real(real: f64) -> Self {
-        real
-    }
-}
-
 macro_rules! numbers {
-    ($cost:ty, $all:expr, |$sum:ident| $narrow:expr, $widen:expr; $($number:ty),*) => {$(
+    ($cost:ty, $all:expr, $epsilon:expr, |$sum:ident| $narrow:expr, $widen:expr; $($number:ty),*) => {$(
         impl Number for $number {}
 
         impl Numeric for $number {
             type Cost = $cost;
             const ALL: RangeInclusive<Self> = $all;
+            const EPSILON: f64 = $epsilon;
             #[inline(always)]
             fn widen(self) -> $cost {
                 $widen(self as _)
@@ -219,5 +128,5 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(Exact, Self::MIN..=Self::MAX, |sum| sum.whole().try_into().ok(), Exact::new; i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
-numbers!(f64, Self::NEG_INFINITY..=Self::INFINITY, |sum| Some(sum as Self).filter(|sum| sum.is_finite()), f64::from_real; f32, f64);
+numbers!(Exact, Self::MIN..=Self::MAX, 0.0, |sum| sum.whole().try_into().ok(), Exact::new; i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+numbers!(Real, Self::NEG_INFINITY..=Self::INFINITY, Self::EPSILON as f64, |sum| Some(sum.real() as Self).filter(|sum| sum.is_finite()), Real::from_real; f32, f64);

@@ -1,0 +1,78 @@
+//! Several layers at a time, in tiles that stay in the cache.
+//!
+//! A tile is a range of axis 0. It computes for itself all that it reads of the layers inside the
+//! band, a little of it twice with its neighbours, so tiles share nothing and run in parallel.
+
+use std::ops::Range;
+
+use crate::driver::layered::cone::{Cone, widen};
+use crate::driver::layered::ops::Ops;
+
+/// A tile may read this fraction of its length beyond its ends.
+const OVERLAP: usize = 5;
+
+pub(super) struct Band<'a> {
+    pub layers: Range<usize>,
+    /// The lengths of the spans of all its layers together.
+    pub work: usize,
+    /// The length of a tile on axis 0.
+    pub tile: usize,
+    /// `None` if the steps are not known, so that any state may read any other.
+    pub ops: Option<&'a Ops>,
+    cone: &'a Cone,
+}
+
+impl<'a> Band<'a> {
+    /// The longest band that ends with `layers`, and whose tiles of up to `tile` overlap little.
+    pub fn new(
+        layers: Range<usize>,
+        ops: Option<&'a Ops>,
+        cone: &'a Cone,
+        tile: usize,
+        threads: usize,
+    ) -> Self {
+        let earliest = ops.map_or(layers.start, |ops| layers.start.max(ops.layers.start));
+        let (mut first, mut overlap, mut widest, mut work) = (layers.end, 0_usize, 0, 0);
+        while first > earliest || first == layers.end {
+            let (layer, length) = (first - 1, cone.span(first - 1).len());
+            let distance = match ops.filter(|_| overlap < usize::MAX) {
+                None => usize::MAX,
+                Some(ops) if layer >= ops.layers.end => 0,
+                Some(ops) => ops.of(layer).leaps().fold(0, |farthest, (_, axis)| match axis.keep {
+                    0 => usize::MAX,
+                    _ => farthest.max(axis.offset.cast_signed().unsigned_abs()),
+                }),
+            };
+            let more = overlap.saturating_add(distance);
+            if first < layers.end && widest.max(length) > tile && more > tile / OVERLAP {
+                break;
+            }
+            (first, overlap, widest, work) = (layer, more, widest.max(length), work + length);
+        }
+        // A thread gets a tile of its own only if that overlaps little too.
+        let overlap = if first + 1 == layers.end { 0 } else { overlap };
+        let share = widest.div_ceil(threads).max(overlap.saturating_mul(OVERLAP));
+        Self { layers: first..layers.end, work, tile: tile.min(share).max(1), ops, cone }
+    }
+
+    /// The span of each layer that a tile computes, for these `parts` of the first ones.
+    pub fn needs(&self, parts: &[Range<usize>]) -> Vec<Range<usize>> {
+        let mut needs = parts.to_vec();
+        needs.resize(self.layers.len(), 0..0);
+        for place in 0..needs.len() - 1 {
+            let (need, Some(ops)) = (needs[place].clone(), self.ops) else { break };
+            for (leap, axis) in ops.of(self.layers.start + place).leaps() {
+                if let Some(later) = needs.get_mut(place + leap) {
+                    widen(later, axis.image(&need));
+                }
+            }
+        }
+        needs
+    }
+
+    /// The span of `layer` among the [`needs`](Self::needs) of a tile; without any, of the cone.
+    #[inline]
+    pub fn need(&self, needs: &[Range<usize>], layer: usize) -> Range<usize> {
+        needs.get(layer - self.layers.start).cloned().unwrap_or_else(|| self.cone.span(layer))
+    }
+}

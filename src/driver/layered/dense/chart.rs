@@ -1,0 +1,81 @@
+//! From the plugin's states to the indices by which a dense pass knows them.
+
+use std::borrow::Cow;
+
+use hashbrown::HashMap;
+use rustc_hash::FxBuildHasher;
+
+use super::rows::Swept;
+use crate::driver::layered::ops::Rules;
+use crate::driver::layered::{Values, reach_from, root};
+use crate::driver::{Chart, Solved};
+use crate::error::{Error, Result};
+use crate::merge::Merge;
+use crate::space::Space;
+use crate::transition::{ENTRY, Layered};
+
+/// The most layers whose spaces are kept.
+const SPACES: usize = 256;
+
+pub(super) fn solved<'c, const CHART: bool, P: Layered, M: Merge<P::Weight>>(
+    problem: &'c P,
+    algebra: M,
+    swept: Box<dyn Swept<M::Value> + 'c>,
+) -> Result<Values<'c, P, M::Value>> {
+    let space = problem.space(0).ok_or(Error::NoSpace)?;
+    Rules::starts(problem, &mut |_| {})?;
+    let roots = root(problem, &algebra, &|state| swept.value(0, space.index(state)?));
+    Ok(Solved { roots, chart: if CHART { Some(chart(problem, swept)) } else { None } })
+}
+
+fn chart<'c, P: Layered, V: Clone + 'static>(
+    problem: &'c P,
+    swept: Box<dyn Swept<V> + 'c>,
+) -> Box<dyn Chart<(usize, P::State), V> + 'c> {
+    let space = move |layer| problem.space(layer);
+    Box::new(Indexed { problem, swept, space, spaces: HashMap::default(), focus: None })
+}
+
+struct Indexed<'c, P, V, F, X> {
+    problem: &'c P,
+    swept: Box<dyn Swept<V> + 'c>,
+    space: F,
+    /// The spaces in and after the layers of recent states, since one may take long to make.
+    spaces: HashMap<usize, X, FxBuildHasher>,
+    focus: Option<usize>,
+}
+
+impl<P, V, F, X> Chart<(usize, P::State), V> for Indexed<'_, P, V, F, X>
+where
+    P: Layered,
+    V: Clone,
+    F: Fn(usize) -> Option<X>,
+    X: Space<P::State>,
+{
+    fn focus(&mut self, (layer, state): &(usize, P::State)) -> Result<()> {
+        if self.focus.replace(*layer) != Some(*layer) {
+            if self.spaces.len() > SPACES {
+                self.spaces.clear();
+            }
+            let (first, reach) = match *layer {
+                ENTRY => (0, 0),
+                layer => (layer, reach_from(self.problem, layer)),
+            };
+            for layer in first..=first + reach {
+                if !self.spaces.contains_key(&layer) {
+                    self.spaces.insert(layer, (self.space)(layer).ok_or(Error::NoSpace)?);
+                }
+            }
+        }
+        let index = self.spaces.get(layer).and_then(|space| space.index(state));
+        self.swept.focus(index.map(|index| (*layer, index)))
+    }
+
+    fn value(&self, (layer, state): &(usize, P::State)) -> Option<Cow<'_, V>> {
+        self.swept.value(*layer, self.spaces.get(layer)?.index(state)?).map(Cow::Owned)
+    }
+
+    fn depth(&self, (layer, _): &(usize, P::State)) -> usize {
+        layer.wrapping_add(1)
+    }
+}

@@ -1,0 +1,273 @@
+//! Any algebra over the whole space, backward, in rows of a row algebra.
+//!
+//! If every step is a block on a grid, the recorded operations run on the row kernels over the live
+//! part of each layer. Otherwise the same pass has the plugin fill each row, a move at a time.
+//!
+//! `pass` and `band` decide what to fill when, and know neither the plugin nor the algebra. `rows`
+//! is compiled for each row algebra, and `computed` for each pair of that and a plugin.
+
+mod band;
+mod chart;
+mod computed;
+mod pass;
+mod rows;
+mod transfer;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use fearless_simd::Level;
+
+use super::cone::Cone;
+use super::ops::{Analysis, Costs, LayerOps, Record, Rules};
+use super::{Values, reach_from, sparse};
+use crate::backend::{Backend, Storage};
+use crate::driver::plan::{self, Advice, DenseEstimate, Path};
+use crate::driver::{Context, Job, Keep};
+use crate::error::{Error, Result};
+use crate::kernel::{Bounds, Cells, CostRange, Family, Layout, Lift, WithRows};
+use crate::merge::Merge;
+use crate::space::Space;
+use crate::transition::{Layered, finish_of};
+use crate::weight::Weight;
+use rows::Swept;
+
+/// A dense run that is ready to begin, for any row algebra.
+#[derive(Clone)]
+pub(super) struct Dense<'c> {
+    rules: &'c dyn Rules,
+    context: Arc<Context<'c>>,
+    level: Level,
+    keep: Keep,
+    layers: usize,
+    reach: usize,
+    family: Family,
+    /// `None` if the steps are taken a move at a time.
+    blocks: Option<Arc<Analysis>>,
+    advice: Option<Advice>,
+    /// Whether varying weights have to be read.
+    reads_weights: bool,
+    /// The span of each layer: on axis 0 for blocks, and otherwise all its indices.
+    cone: Arc<Cone>,
+    /// The states for each unit of a span, and the bytes that they take in the first choice of cells.
+    slab: (f64, f64),
+}
+
+/// What a dense run needs to know beside the plugin's rules.
+struct Request<'a, 'c> {
+    context: &'a Arc<Context<'c>>,
+    auto: bool,
+    kernels: bool,
+    keep: Keep,
+    layers: usize,
+    reach: usize,
+    family: Family,
+    /// Whether the algebra is an optimum for another goal than the problem's own.
+    foreign: bool,
+    can_forbid: bool,
+    value_bytes: usize,
+    costs: Costs<'a>,
+}
+
+impl<'c> Dense<'c> {
+    /// Fails if there is no space, or one of its layers does not fit the memory limit.
+    pub fn new<P: Layered, M: Merge<P::Weight>>(
+        problem: &'c P,
+        job: &Job<'c, impl Backend<P::State>>,
+        algebra: &M,
+    ) -> Result<Self> {
+        let family = Family::of(algebra);
+        let request = Request {
+            context: &job.context,
+            auto: job.storage() == Some(Storage::Auto),
+            kernels: job.kernels,
+            keep: job.keep,
+            layers: problem.layers(),
+            reach: reach_from(problem, 0).max(1),
+            family,
+            foreign: matches!(family, Family::Optimum { goal, .. } if goal != P::GOAL),
+            can_forbid: P::GOAL.can_forbid::<P::Weight>(),
+            value_bytes: size_of::<M::Value>(),
+            costs: &|record, layer| costs(algebra, record, layer),
+        };
+        Self::prepare(problem, request)
+    }
+
+    fn prepare(rules: &'c dyn Rules, request: Request<'_, 'c>) -> Result<Self> {
+        let Request { context, keep, layers, reach, mut family, .. } = request;
+        let size = rules.size(0)?;
+        context.memory.afford(if size == usize::MAX { size } else { 0 })?;
+        let widest = size.max(rules.size(layers / 2)?).max(rules.size(layers)?);
+        let (blocks, advice) =
+            match request.kernels && !(request.auto && plan::is_too_small_to_record(widest)) {
+                true => match Analysis::new(rules, (layers, reach), request.costs, context)? {
+                    Ok(analysis) => (Some(Arc::new(analysis)), None),
+                    Err(advice) => (None, advice),
+                },
+                false => (None, None),
+            };
+        let (cone, reads_weights) = match &blocks {
+            Some(blocks) => (
+                blocks.live.clone(),
+                blocks.has_varying && (!family.ignores_weights() || request.can_forbid),
+            ),
+            None => (whole_layers(rules, layers, context)?, true),
+        };
+        if blocks.is_none() && request.foreign {
+            // The loops over single moves have the problem's own goal built in.
+            family = Family::Other;
+        }
+        let (level, context) =
+            (if request.kernels { Level::new() } else { Level::baseline() }, context.clone());
+        let mut dense = Self {
+            rules,
+            context,
+            level,
+            keep,
+            layers,
+            reach,
+            family,
+            blocks,
+            advice,
+            reads_weights,
+            cone,
+            slab: (1.0, 0.0),
+        };
+        let cells = dense.cells(CostRange::FREE, None);
+        dense.slab.1 = cells.bytes(request.value_bytes);
+        if dense.blocks.is_some() {
+            let layout = dense.layout(cells)?;
+            dense.slab = (
+                layout.extents[1..].iter().product::<usize>() as f64,
+                layout.strides[0] as f64 * dense.slab.1,
+            );
+        }
+        dense
+            .context
+            .memory
+            .afford((dense.cone.longest as f64 * dense.slab.1.max(0.125)) as usize)?;
+        Ok(dense)
+    }
+
+    pub fn estimate(&self) -> DenseEstimate {
+        let (states, bytes) = self.slab;
+        let kernel_bytes = self.blocks.as_ref().map(|_| bytes / states);
+        DenseEstimate::new(self.cone.total * states, self.cone.layers.end, kernel_bytes)
+    }
+
+    /// The states that the run would visit in `layer`.
+    pub fn states(&self, layer: usize) -> f64 {
+        self.cone.span(layer).len() as f64 * self.slab.0
+    }
+
+    pub fn solve<const CHART: bool, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
+        self,
+        problem: &'c P,
+        algebra: M,
+    ) -> Result<Values<'c, P, M::Value>> {
+        let mut finishing = CostRange::FREE;
+        if let (Family::Optimum { .. }, Some(_)) = (Family::of(&algebra), &self.blocks)
+            && let Some(space) = problem.space(self.layers)
+        {
+            space.for_each(self.last_indices(self.cone.span(self.layers)), |state| {
+                let cost =
+                    finish_of(problem, state).map_or(0.0, |weight| Family::cost(&algebra, weight));
+                if cost < finishing.least || cost > finishing.most {
+                    finishing = finishing.with(cost);
+                }
+            });
+        }
+        let mut swept = None;
+        self.widen(finishing, &mut |cells| {
+            swept = Some(cells.run(algebra, Sweeping { dense: &self, problem, cells })?);
+            Ok(())
+        })?;
+        let swept = swept.expect("the last cells were wide enough");
+        // A step that leaves the space is an error only if its state can be reached.
+        if swept.strayed() {
+            sparse::verify(problem, &self.context)?;
+        }
+        chart::solved::<CHART, _, _>(problem, algebra, swept)
+    }
+
+    /// Sweeps in ever wider cells, until they turn out to be wide enough.
+    fn widen(
+        &self,
+        finishing: CostRange,
+        sweep: &mut dyn FnMut(Cells) -> Result<()>,
+    ) -> Result<()> {
+        let mut failed = None;
+        loop {
+            let cells = self.cells(finishing, failed);
+            let path =
+                if self.blocks.is_some() { Path::RowKernels(cells) } else { Path::DenseMoves };
+            self.context.plan().follow(path, self.advice);
+            match sweep(cells) {
+                Err(Error::Overflow) if cells != Cells::Values => failed = Some(cells),
+                result => return result,
+            }
+        }
+    }
+
+    /// The next cells to try, if finishing has these costs.
+    fn cells(&self, finishing: CostRange, failed: Option<Cells>) -> Cells {
+        let bounds = self.blocks.as_ref().map_or(Bounds::Moves, |blocks| Bounds::Paths {
+            step: blocks.step.with(finishing.least).with(finishing.most),
+            total: blocks.total.plus(finishing),
+        });
+        self.family.cells(bounds, !self.reads_weights, failed)
+    }
+
+    fn layout(&self, cells: Cells) -> Result<Layout> {
+        let indices = [self.cone.longest];
+        let extents = self.blocks.as_ref().map_or(&indices[..], |blocks| &blocks.extents);
+        let layout = Layout::new(extents, cells.lanes().unwrap_or(1));
+        layout.ok_or_else(|| self.context.memory.refusal(usize::MAX))
+    }
+
+    /// The indices of the last layer that hold the states of `span`, on the row kernels.
+    fn last_indices(&self, span: Range<usize>) -> Range<usize> {
+        let extents = self.rules.extents(self.layers);
+        let slab: usize = extents[1..].iter().product();
+        let swaps_first = extents.len() > 1 && self.swapped() == 0 && !span.is_empty();
+        if swaps_first { 0..extents[0] * slab } else { span.start * slab..span.end * slab }
+    }
+
+    /// The axis of the plugin's along which the rows run.
+    fn swapped(&self) -> usize {
+        self.blocks.as_ref().map_or(0, |blocks| blocks.record.ops.swapped)
+    }
+}
+
+/// The range of the costs of a recorded layer and of 0.
+fn costs<W: Weight>(algebra: &impl Merge<W>, record: &Record, layer: &LayerOps) -> CostRange {
+    let weights = record.weights::<W>(layer).as_flattened();
+    weights.iter().fold(CostRange::FREE, |costs, &weight| costs.with(Family::cost(algebra, weight)))
+}
+
+/// Every index of every layer.
+fn whole_layers(rules: &dyn Rules, layers: usize, context: &Context) -> Result<Arc<Cone>> {
+    let (mut cone, mut pace) = (Cone::new(0, context.memory.open()), context.pace());
+    for layer in 0..=layers {
+        let size = rules.size(layer)?;
+        context.memory.afford(size)?;
+        cone.push(0..size)?;
+        pace.work(1)?;
+    }
+    Ok(Arc::new(cone))
+}
+
+/// The one place where a plugin meets a row algebra.
+struct Sweeping<'a, 'c, P> {
+    dense: &'a Dense<'c>,
+    problem: &'c P,
+    cells: Cells,
+}
+
+impl<'c, P: Layered, V: 'static> WithRows<'c, P::Weight, V> for Sweeping<'_, 'c, P> {
+    type Output = Result<Box<dyn Swept<V> + 'c>>;
+
+    fn run<A: Lift<P::Weight> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
+        rows::sweep(self.dense, self.problem, algebra, self.cells, value)
+    }
+}

@@ -1,0 +1,474 @@
+//! The backward pass: which part of which layer is filled when, from which rows.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use smallvec::SmallVec;
+
+use super::Dense;
+use super::band::Band;
+use crate::backend::Memory;
+use crate::driver::context::lock;
+use crate::driver::layered::checkpoints::{Checkpoints, Held, Rows, Sweep};
+use crate::driver::layered::cone::{Cone, widen};
+use crate::driver::layered::ops::{LayerOps, Op, Point, Record, coordinates};
+use crate::error::Result;
+use crate::kernel::{Cells, Layout, Program, Term};
+
+/// The bytes of a tile's row on the kernels, so that the few in use fit the second-level cache.
+const TILE: usize = 128 << 10;
+/// The bytes of a band on the kernels that make it worth sharing among threads.
+const SHARED_FROM: usize = 8 << 20;
+/// The states that make one task for a thread, if each takes a call or an allocation.
+const TASK: usize = 1 << 14;
+/// The bytes of a row that stay in the first-level cache from one varying block to the next.
+const CHUNK: usize = 4 << 10;
+/// The layers with different blocks whose programs a thread keeps.
+const PROGRAMS: usize = 32;
+
+/// The operations on the rows of one row algebra. Positions are those of the [`Layout`].
+pub(super) trait Arithmetic: Sync {
+    /// A `Buffer` for so many positions.
+    fn allocate(&self, positions: usize, memory: &mut Memory)
+    -> Result<Box<dyn Any + Send + Sync>>;
+
+    fn clear(&self, row: &mut Row, positions: Range<usize>);
+
+    fn copy(&self, from: &Row, into: &mut Row, positions: Range<usize>);
+
+    /// The heap memory that the values own.
+    fn weigh(&self, row: &Row, positions: Range<usize>) -> usize;
+
+    /// Stores in cleared cells the weights of finishing in the states with these `indices`. `runs`
+    /// has for each run of them its place among those, its first position and its step.
+    fn finish(
+        &self,
+        indices: Range<usize>,
+        runs: &[(Range<usize>, usize, usize)],
+        into: &mut Row,
+    ) -> Result<()>;
+
+    /// Carries out `program`, whose terms are these `ops` of a recorded layer.
+    fn combine(
+        &self,
+        program: &Program,
+        ops: &[usize],
+        layer: (&Record, &LayerOps),
+        sources: &[Option<&Row>],
+        into: &mut Row,
+    ) -> Result<()>;
+
+    /// Has the plugin merge in the steps of `span` that need its closures; says whether one strayed.
+    fn compute(
+        &self,
+        layer: usize,
+        span: Range<usize>,
+        blocks: Option<(LayerOps, &Layout)>,
+        sources: &[Option<&Row>],
+        into: &mut Row,
+    ) -> Result<bool>;
+
+    /// Fails with [`Error::Overflow`](crate::Error::Overflow) if the cells are too narrow.
+    fn settle(&self, row: &mut Row, positions: Range<usize>) -> Result<()>;
+}
+
+/// The cells of some consecutive positions, between margins of a vector.
+pub(super) struct Row {
+    /// The position of the first cell of the margin.
+    pub origin: usize,
+    /// The positions that it has room for, with its margins.
+    room: usize,
+    pub cells: Box<dyn Any + Send + Sync>,
+    memory: Memory,
+}
+
+pub(super) struct Pass<'c> {
+    dense: Dense<'c>,
+    arithmetic: Box<dyn Arithmetic + 'c>,
+    /// The bits of a position, and whether a value can own memory.
+    cell: (usize, bool),
+    period: Option<usize>,
+    layout: Layout,
+    /// The blocks of the layers at hand, if those of the analysis are not all.
+    record: Option<Record>,
+    rows: Rows<Row>,
+    /// A dropped row, whose memory can serve again.
+    spare: Option<Row>,
+    workspaces: Mutex<Vec<Workspace>>,
+    pub strayed: AtomicBool,
+}
+
+/// What one tile after another reuses.
+#[derive(Default)]
+struct Workspace {
+    /// The rows inside a band, the latest first.
+    ring: VecDeque<Row>,
+    programs: Vec<Compiled>,
+}
+
+/// The program of one group of a layer's ops.
+#[derive(Default)]
+struct Compiled {
+    /// The layer's pattern, the group's first op, and the span.
+    key: (usize, usize, Range<usize>),
+    ops: Vec<usize>,
+    program: Program,
+}
+
+/// The rows that a band leaves behind, and their spans.
+type Outputs = SmallVec<[(Range<usize>, Row); 2]>;
+
+impl<'c> Pass<'c> {
+    /// Fails with [`Error::Overflow`](crate::Error::Overflow) if the `cells` turn out too narrow.
+    pub fn sweep(
+        dense: &Dense<'c>,
+        arithmetic: Box<dyn Arithmetic + 'c>,
+        cells: Cells,
+        cell: (usize, bool),
+    ) -> Result<(Self, Checkpoints<'c>)> {
+        let Dense { context, blocks, cone, .. } = dense;
+        let partial =
+            blocks.as_ref().map(|blocks| &blocks.record.ops).filter(|ops| ops.layers.start > 0);
+        let mut pass = Self {
+            dense: dense.clone(),
+            arithmetic,
+            cell,
+            period: cells.period(),
+            layout: dense.layout(cells)?,
+            record: partial
+                .map(|ops| Record::new(ops.dimensions, ops.swapped, context.memory.open())),
+            rows: Rows::new(),
+            spare: None,
+            workspaces: Mutex::default(),
+            strayed: blocks.as_ref().is_some_and(|blocks| blocks.may_stray).into(),
+        };
+        let checkpoints =
+            Checkpoints::new(&mut pass, cone, context.clone(), dense.reach, dense.keep)?;
+        pass.spare = None;
+        Ok((pass, checkpoints))
+    }
+
+    /// The row and the position of a state, if it is held.
+    pub fn find(&self, layer: usize, index: usize) -> Option<(&Row, usize)> {
+        let ((span, row), point) = (self.rows.entry(layer)?, self.point(layer, index));
+        span.contains(&point[0]).then(|| (row, self.layout.position(point)))
+    }
+
+    /// The coordinates of a state, in the order of the layout.
+    fn point(&self, layer: usize, index: usize) -> Point {
+        if self.layout.extents.len() == 1 {
+            return Point::from_slice(&[index]);
+        }
+        let mut point = coordinates(index, &self.dense.rules.extents(layer));
+        point.swap(self.dense.swapped(), self.layout.extents.len() - 1);
+        point
+    }
+
+    /// A step along the last axis may read this far outside the positions of a row.
+    fn margin(&self) -> usize {
+        if self.layout.lanes > 1 { self.layout.lanes } else { 0 }
+    }
+
+    /// A row for `span`, in the memory of `old` if that has room for it and is no more than `most`.
+    fn row(
+        &self,
+        span: &Range<usize>,
+        old: Option<Row>,
+        (slack, most): (usize, usize),
+    ) -> Result<Row> {
+        let (positions, margin) = (self.layout.positions(span), self.margin());
+        let (origin, room) = (positions.start.wrapping_sub(margin), positions.len() + 2 * margin);
+        if let Some(old) = old.filter(|old| (room..=most).contains(&old.room)) {
+            let mut row = Row { origin, ..old };
+            self.arithmetic.clear(&mut row, positions.end..positions.end + margin);
+            return Ok(row);
+        }
+        let (room, mut memory) =
+            ((room + slack).next_multiple_of(self.layout.lanes), self.dense.context.memory.open());
+        memory.grow(Rows::<Row>::ENTRY + 64)?;
+        Ok(Row { origin, room, cells: self.arithmetic.allocate(room, &mut memory)?, memory })
+    }
+
+    /// The record that holds the layers at hand.
+    fn record(&self) -> Option<&Record> {
+        self.record.as_ref().or(self.dense.blocks.as_ref().map(|blocks| &blocks.record))
+    }
+
+    /// Fills the band's first rows, in tiles.
+    fn fill_band(&self, band: &Band, outputs: Outputs, shared: bool) -> Result<Outputs> {
+        let (context, mut whole) = (&*self.dense.context, 0..0);
+        let spans = SmallVec::<[_; 2]>::from_iter(outputs.iter().map(|(span, _)| span.clone()));
+        spans.iter().for_each(|span| widen(&mut whole, span.clone()));
+        let count = whole.len().div_ceil(band.tile).max(1);
+        let shared = shared && count > 1 && context.threads() > 1;
+        let count = count.next_multiple_of(if shared { context.threads() } else { 1 });
+        // Tiles meet between two vectors.
+        let unit = if self.layout.extents.len() == 1 { self.layout.lanes } else { 1 };
+        let (first, outputs) = (whole.start / unit * unit, Mutex::new(outputs));
+        let length = (whole.end - first).div_ceil(count).next_multiple_of(unit);
+        context.spread(shared, count, &|tile| {
+            let (start, end) = (first + tile * length, first + (tile + 1) * length);
+            let parts = SmallVec::<[_; 2]>::from_iter(
+                spans.iter().map(|span| span.start.max(start)..span.end.min(end)),
+            );
+            let mut workspace = lock(&self.workspaces).pop().unwrap_or_default();
+            self.fill_tile(band, &parts, count == 1, (&outputs, shared), &mut workspace)?;
+            lock(&self.workspaces).push(workspace);
+            Ok(())
+        })?;
+        Ok(std::mem::take(&mut lock(&outputs)))
+    }
+
+    /// Fills these `parts` of the band's first rows. If other threads share those, it fills rows of
+    /// its own and copies them.
+    fn fill_tile(
+        &self,
+        band: &Band,
+        parts: &[Range<usize>],
+        alone: bool,
+        (outputs, shared): (&Mutex<Outputs>, bool),
+        Workspace { ring, programs }: &mut Workspace,
+    ) -> Result<()> {
+        let (Dense { context, reach, layers, .. }, first) = (&self.dense, band.layers.start);
+        let (needs, mut pace) =
+            (if alone { Vec::new() } else { band.needs(parts) }, context.pace());
+        for layer in band.layers.clone().rev() {
+            let need = band.need(&needs, layer);
+            pace.work(8 + self.layout.positions(&need).len() / self.layout.lanes)?;
+            let mut own = None;
+            if layer > first || shared {
+                let old = if ring.len() > *reach || band.layers.len() == 1 {
+                    ring.pop_back()
+                } else {
+                    None
+                };
+                let slack = self.layout.positions(&need).len() / 8;
+                own = Some(self.row(&need, old, (slack, usize::MAX))?);
+            }
+            let mut sources = SmallVec::<[_; 4]>::new();
+            for leap in 1..=(*reach).min(layers - layer) {
+                sources.push(if layer + leap < band.layers.end {
+                    ring.get(leap - 1)
+                } else {
+                    self.rows.get(layer + leap)
+                });
+            }
+            match &mut own {
+                _ if need.is_empty() => {}
+                Some(row) => self.fill_row(layer, need, &sources, row, programs)?,
+                None => self.fill_row(layer, need, &sources, &mut lock(outputs)[0].1, programs)?,
+            }
+            drop(sources);
+            if let Some(part) = parts.get(layer - first).filter(|part| !part.is_empty()) {
+                let (output, positions) =
+                    (&mut lock(outputs)[layer - first].1, self.layout.positions(part));
+                if let Some(own) = &own {
+                    self.arithmetic.copy(own, output, positions.clone());
+                }
+                if self.cell.1 {
+                    output.memory.grow(self.arithmetic.weigh(output, positions))?;
+                }
+            }
+            // What values own is weighed only in the outputs, so no other row may keep them.
+            own.filter(|_| !self.cell.1).into_iter().for_each(|row| ring.push_front(row));
+        }
+        Ok(())
+    }
+
+    /// Fills `span` of one layer from the `sources` that its steps reach, the nearest first.
+    fn fill_row(
+        &self,
+        layer: usize,
+        span: Range<usize>,
+        sources: &[Option<&Row>],
+        into: &mut Row,
+        programs: &mut Vec<Compiled>,
+    ) -> Result<()> {
+        let (Self { dense, arithmetic, layout, .. }, last) = (self, layer == self.dense.layers);
+        let positions = layout.positions(&span);
+        match self.record() {
+            _ if last => {
+                arithmetic.clear(into, positions.clone());
+                self.finish(span, into)?;
+            }
+            None => {
+                arithmetic.clear(into, positions.clone());
+                if arithmetic.compute(layer, span, None, sources, into)? {
+                    self.strayed.store(true, Relaxed);
+                }
+            }
+            Some(record) => {
+                let ops = record.ops.of(layer);
+                for group in (0..ops.ops.len().max(1)).step_by(Program::TERMS) {
+                    let Compiled { program, ops: terms, .. } =
+                        self.compile(ops, group, &span, programs)?;
+                    arithmetic.combine(program, terms, (record, &ops), sources, into)?;
+                }
+                let varying =
+                    ops.ops.iter().filter(|op| dense.reads_weights && op.varying.is_some()).count();
+                let chunk = if varying > 1 { self.units(CHUNK) } else { span.len() };
+                for start in span.clone().step_by(chunk).take_while(|_| varying > 0) {
+                    arithmetic.compute(
+                        layer,
+                        start..span.end.min(start + chunk),
+                        Some((ops, layout)),
+                        sources,
+                        into,
+                    )?;
+                }
+            }
+        }
+        match self.period {
+            Some(period) if last || layer % period < dense.reach => {
+                arithmetic.settle(into, positions)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The program of the constant ones among the ops of `layer` from `group` on.
+    fn compile<'p>(
+        &self,
+        layer: LayerOps,
+        group: usize,
+        span: &Range<usize>,
+        programs: &'p mut Vec<Compiled>,
+    ) -> Result<&'p Compiled> {
+        let slot = if self.layout.extents.len() > 1 { layer.pattern % PROGRAMS } else { 0 };
+        programs.resize_with(programs.len().max(slot + 1), Compiled::default);
+        let (compiled, key) = (&mut programs[slot], (layer.pattern, group, span.clone()));
+        if compiled.key != key {
+            let constant = |op: &Op| {
+                op.leap != Op::STRAYS && (op.varying.is_none() || !self.dense.reads_weights)
+            };
+            let mut terms = SmallVec::<[_; 16]>::new();
+            compiled.ops.clear();
+            for (number, op) in layer
+                .ops
+                .iter()
+                .enumerate()
+                .skip(group)
+                .take(Program::TERMS)
+                .filter(|(_, op)| constant(op))
+            {
+                compiled.ops.push(number);
+                terms.push(Term { leap: op.leap, axes: layer.axes(number) });
+            }
+            compiled.program.compile(&self.layout, span, &terms, group == 0);
+            compiled.key = key;
+        }
+        if group > 0 {
+            self.dense.context.tick()?;
+        }
+        Ok(compiled)
+    }
+
+    /// Stores the weights of finishing in `span` of the last layer, some rows of its grid at a time.
+    fn finish(&self, span: Range<usize>, into: &mut Row) -> Result<()> {
+        let dense = &self.dense;
+        let (extents, indices) = match dense.blocks {
+            Some(_) => (dense.rules.extents(dense.layers), dense.last_indices(span.clone())),
+            None => (self.layout.extents.clone(), span.clone()),
+        };
+        let (last, mut strides) = (extents.len() - 1, self.layout.strides.clone());
+        strides.swap(dense.swapped(), last);
+        let columns = if dense.swapped() == 0 { span } else { 0..extents[last] };
+        let (mut point, mut runs) = (coordinates(indices.start, &extents), Vec::new());
+        for first in indices.clone().step_by(CHUNK) {
+            let (count, mut done) = (CHUNK.min(indices.end - first), 0);
+            runs.clear();
+            while done < count {
+                let (column, length) =
+                    (point[last], (count - done).min(extents[last] - point[last]));
+                let wanted = columns.start.max(column)..columns.end.min(column + length);
+                if !wanted.is_empty() {
+                    let row: usize =
+                        point[..last].iter().zip(&strides).map(|(at, stride)| at * stride).sum();
+                    let places = done + wanted.start - column..done + wanted.end - column;
+                    runs.push((places, row + wanted.start * strides[last], strides[last]));
+                }
+                (point[last], done) = (column + length, done + length);
+                for axis in (1..=last).rev() {
+                    if point[axis] == extents[axis] {
+                        (point[axis], point[axis - 1]) = (0, point[axis - 1] + 1);
+                    }
+                }
+            }
+            self.arithmetic.finish(first..first + count, &runs, into)?;
+            dense.context.tick()?;
+        }
+        Ok(())
+    }
+
+    /// The length of a span whose row takes about so many `bytes`.
+    fn units(&self, bytes: usize) -> usize {
+        (8 * bytes).div_ceil(self.layout.strides[0].saturating_mul(self.cell.0).max(1))
+    }
+}
+
+impl Sweep for Pass<'_> {
+    fn cone(&self, layers: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>> {
+        match (&self.dense.blocks, origin) {
+            (Some(blocks), Some(index)) => {
+                let origin = self.point(layers.start, index)[0];
+                blocks.cone(self.dense.rules, layers, origin, &self.dense.context).map(Arc::new)
+            }
+            _ => Ok(self.dense.cone.clone()),
+        }
+    }
+
+    fn is_local(&self) -> bool {
+        self.dense.blocks.is_some()
+    }
+
+    fn bytes(&self, length: usize) -> usize {
+        let positions =
+            length.saturating_mul(self.layout.strides[0]).saturating_add(3 * self.margin());
+        (positions.saturating_mul(self.cell.0) / 8).saturating_add(128 + Rows::<Row>::ENTRY)
+    }
+
+    fn band(&mut self, mut layers: Range<usize>, cone: &Cone) -> Result<usize> {
+        let (Dense { context, rules, reach, blocks, .. }, owns) = (&self.dense, self.cell.1);
+        if let Some(record) = &mut self.record {
+            record.cover(*rules, layers.start..layers.end.min(self.dense.layers))?;
+        }
+        let (slow, top) = (blocks.is_none() || owns, cone.span(layers.end - 1).len());
+        let tile = match slow {
+            true if owns => TASK.div_ceil(self.layout.strides[0]),
+            true => (top / (4 * context.threads())).clamp(TASK, 16 * TASK),
+            false => self.units(TILE),
+        };
+        // The rows inside a band take memory, and what their values own is not weighed.
+        let ring = self.bytes(cone.longest.min(2 * tile)).saturating_mul(4 * (reach + 1));
+        if owns || ring > context.memory.available() || slow && top > TASK {
+            layers.start = layers.end - 1;
+        }
+        let (mut spare, mut outputs) = (self.spare.take(), Outputs::new());
+        let threads = if slow { 1 } else { context.threads() };
+        let band = Band::new(layers, self.record().map(|record| &record.ops), cone, tile, threads);
+        for span in band.layers.clone().take(*reach).map(|layer| cone.span(layer)) {
+            let most = self.layout.positions(&span).len() / 4 * 5 + 4 * self.margin();
+            let row = self.row(&span, spare.take(), (0, most))?;
+            outputs.push((span, row));
+        }
+        let states = band.work * self.layout.extents[1..].iter().product::<usize>();
+        let shared = if slow { states >= 3 * TASK } else { self.bytes(band.work) >= SHARED_FROM };
+        let (first, mut outputs) = (band.layers.start, self.fill_band(&band, outputs, shared)?);
+        context.count(states);
+        while let Some((span, row)) = outputs.pop() {
+            self.rows.push(first + outputs.len(), span, row.memory.used(), row);
+        }
+        Ok(first)
+    }
+
+    fn held(&self) -> &[Held] {
+        &self.rows.held
+    }
+
+    fn retain(&mut self, end: usize, wanted: &dyn Fn(usize) -> bool) {
+        self.spare = self.rows.retain(end, wanted).filter(|_| !self.cell.1);
+    }
+}

@@ -1,0 +1,290 @@
+//! The side of a dense pass that knows the type of its cells. It is compiled once for each row
+//! algebra, and not again for each plugin.
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::mem::needs_drop;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use fearless_simd::Level;
+
+use super::Dense;
+use super::computed::{Computed, Part};
+use super::pass::{Arithmetic, Pass, Row};
+use crate::backend::Memory;
+use crate::driver::layered::checkpoints::Checkpoints;
+use crate::driver::layered::ops::{LayerOps, Record};
+use crate::driver::{Context, Keep, plan};
+use crate::error::{Error, Result};
+use crate::kernel::{Buffer, Cells, Layout, Lift, Program, RowAlgebra, Source, Target};
+use crate::weight::Weight;
+
+/// A finished pass, whose states are known by their layer and index.
+pub(super) trait Swept<V> {
+    /// See [`Checkpoints::focus`].
+    fn focus(&mut self, origin: Option<(usize, usize)>) -> Result<()>;
+    fn value(&self, layer: usize, index: usize) -> Option<V>;
+    /// Whether some step leaves the space.
+    fn strayed(&self) -> bool;
+}
+
+/// Fails with [`Error::Overflow`] if the `cells` turn out to be too narrow.
+pub(super) fn sweep<'c, W: Weight, A: Lift<W> + 'c, V: 'static>(
+    dense: &Dense<'c>,
+    plugin: &'c dyn Computed<A>,
+    algebra: A,
+    cells: Cells,
+    value: fn(A::Value) -> V,
+) -> Result<Box<dyn Swept<V> + 'c>> {
+    let small = plan::is_too_small_to_record(dense.cone.longest) && dense.blocks.is_none();
+    let held = if const { A::SINGLE_MOVES && !needs_drop::<A::Cell>() }
+        && small
+        && dense.keep == Keep::Roots
+        && dense.reach == 1
+    {
+        let (cells, strayed) = roll(dense, plugin, algebra)?;
+        Held::First(cells, strayed)
+    } else {
+        let (context, level, weight) = (dense.context.clone(), dense.level, PhantomData);
+        let rows = Box::new(Typed { algebra, plugin, context, level, weight });
+        let cell = (8 * size_of::<A::Cell>() / A::PACKING, needs_drop::<A::Cell>());
+        Held::Pass(Box::new(Pass::sweep(dense, rows, cells, cell)?))
+    };
+    Ok(Box::new(Finished { held, algebra, value, weight: PhantomData }))
+}
+
+/// The cells of layer 0, by way of two short rows and nothing else, and whether a step strayed. For
+/// such layers the bookkeeping of a pass would take longer than the steps.
+fn roll<A: RowAlgebra>(
+    dense: &Dense,
+    plugin: &dyn Computed<A>,
+    algebra: A,
+) -> Result<(Vec<A::Cell>, bool)> {
+    let (&Dense { level, layers, .. }, context, cone) = (dense, &*dense.context, &*dense.cone);
+    let length = cone.longest.next_multiple_of(A::LANES);
+    let (mut memory, mut pace, mut strayed) = (context.memory.open(), context.pace(), false);
+    let mut cells = memory.filled(2 * length, algebra.zero())?;
+    let (mut row, mut later) = cells.split_at_mut(length);
+    if layers % 2 == 1 {
+        std::mem::swap(&mut row, &mut later);
+    }
+    for layer in (0..=layers).rev() {
+        let span = cone.span(layer);
+        pace.work(span.len() + 1)?;
+        if layer == layers {
+            plugin.finish(&algebra, span.clone(), &mut row[span])?;
+        } else {
+            row.fill(algebra.zero());
+            let (sources, into) =
+                (&[Source { cells: later, origin: 0 }; 2], Target { cells: row, origin: 0 });
+            let mut part = Part {
+                algebra,
+                context,
+                level,
+                layer,
+                span,
+                blocks: None,
+                sources,
+                into,
+                result: Ok(()),
+                strayed,
+            };
+            plugin.steps(&mut part);
+            strayed = part.result.map(|()| part.strayed)?;
+        }
+        if !algebra.settle_row(level, row) {
+            return Err(Error::Overflow);
+        }
+        std::mem::swap(&mut row, &mut later);
+    }
+    context.count(cone.total as usize);
+    Ok((cells, strayed))
+}
+
+enum Held<'c, C> {
+    /// The result of [`roll`].
+    First(Vec<C>, bool),
+    Pass(Box<(Pass<'c>, Checkpoints<'c>)>),
+}
+
+struct Finished<'c, W, A: Lift<W>, V> {
+    held: Held<'c, A::Cell>,
+    algebra: A,
+    value: fn(A::Value) -> V,
+    weight: PhantomData<W>,
+}
+
+impl<W, A: Lift<W>, V> Swept<V> for Finished<'_, W, A, V> {
+    fn focus(&mut self, origin: Option<(usize, usize)>) -> Result<()> {
+        match &mut self.held {
+            Held::First(..) => Ok(()),
+            Held::Pass(pass) => pass.1.focus(&mut pass.0, origin),
+        }
+    }
+
+    fn value(&self, layer: usize, index: usize) -> Option<V> {
+        let (cells, state) = match &self.held {
+            Held::First(cells, _) => (&cells[..], index),
+            Held::Pass(pass) => {
+                let (row, position) = pass.0.find(layer, index)?;
+                (cells(row), position.wrapping_sub(row.origin))
+            }
+        };
+        Some((self.value)(self.algebra.value(self.algebra.get(cells, state))))
+    }
+
+    fn strayed(&self) -> bool {
+        match &self.held {
+            Held::First(_, strayed) => *strayed,
+            Held::Pass(pass) => pass.0.strayed.load(Relaxed),
+        }
+    }
+}
+
+fn cells<C: 'static>(row: &Row) -> &[C] {
+    row.cells.downcast_ref::<Buffer<C>>().expect("a pass has one type of cell")
+}
+
+fn target<C: 'static>(Row { cells, origin, .. }: &mut Row) -> Target<'_, C> {
+    Target {
+        cells: cells.downcast_mut::<Buffer<C>>().expect("a pass has one type of cell"),
+        origin: *origin,
+    }
+}
+
+struct Typed<'c, W, A> {
+    algebra: A,
+    plugin: &'c dyn Computed<A>,
+    context: Arc<Context<'c>>,
+    level: Level,
+    weight: PhantomData<W>,
+}
+
+impl<W, A: RowAlgebra> Typed<'_, W, A> {
+    /// The place of `positions` among the cells of `row`.
+    fn places(row: &Row, positions: Range<usize>) -> Range<usize> {
+        let first = positions.start.wrapping_sub(row.origin) / A::PACKING;
+        first..first + positions.len() / A::PACKING
+    }
+
+    fn part(row: &mut Row, positions: Range<usize>) -> &mut [A::Cell] {
+        let places = Self::places(row, positions);
+        &mut target(row).cells[places]
+    }
+
+    /// The rows by the leap that reaches them. A step that stops has a leap of 0, and reads `one`.
+    fn sources<'r>(one: &'r [A::Cell], rows: &[Option<&'r Row>]) -> Vec<Source<'r, A::Cell>> {
+        let mut sources = vec![Source { cells: one, origin: 0 }; rows.len() + 1];
+        for (leap, row) in rows.iter().enumerate() {
+            if let Some(row) = row {
+                sources[leap + 1] = Source { cells: cells(row), origin: row.origin };
+            }
+        }
+        sources
+    }
+}
+
+impl<W: Weight, A: Lift<W>> Arithmetic for Typed<'_, W, A> {
+    fn allocate(
+        &self,
+        positions: usize,
+        memory: &mut Memory,
+    ) -> Result<Box<dyn Any + Send + Sync>> {
+        Ok(Box::new(Buffer::new(positions / A::PACKING, self.algebra.blank(), memory)?))
+    }
+
+    fn clear(&self, row: &mut Row, positions: Range<usize>) {
+        Self::part(row, positions).fill(self.algebra.zero());
+    }
+
+    fn copy(&self, from: &Row, into: &mut Row, positions: Range<usize>) {
+        let from = &cells(from)[Self::places(from, positions.clone())];
+        Self::part(into, positions).clone_from_slice(from);
+    }
+
+    fn weigh(&self, row: &Row, positions: Range<usize>) -> usize {
+        cells(row)[Self::places(row, positions)]
+            .iter()
+            .map(|cell| self.algebra.heap_bytes(cell))
+            .sum()
+    }
+
+    fn finish(
+        &self,
+        indices: Range<usize>,
+        runs: &[(Range<usize>, usize, usize)],
+        into: &mut Row,
+    ) -> Result<()> {
+        let (mut values, into) = (vec![self.algebra.zero(); indices.len()], target(into));
+        self.plugin.finish(&self.algebra, indices, &mut values)?;
+        for (places, first, step) in runs {
+            self.algebra.put(
+                into.cells,
+                first.wrapping_sub(into.origin),
+                *step,
+                &values[places.clone()],
+            );
+        }
+        Ok(())
+    }
+
+    fn combine(
+        &self,
+        program: &Program,
+        ops: &[usize],
+        (record, layer): (&Record, &LayerOps),
+        sources: &[Option<&Row>],
+        into: &mut Row,
+    ) -> Result<()> {
+        let (algebra, weights) = (self.algebra, record.weights::<W>(layer));
+        let mut lifted = vec![algebra.one(); ops.len() + 1];
+        for (place, &op) in ops.iter().enumerate() {
+            lifted[place] = algebra.lift_one(weights[op][0]).ok_or(Error::Overflow)?;
+        }
+        algebra.combine(
+            self.level,
+            program,
+            &lifted,
+            &Self::sources(&lifted[ops.len()..], sources),
+            target(into),
+        );
+        Ok(())
+    }
+
+    fn compute(
+        &self,
+        layer: usize,
+        span: Range<usize>,
+        blocks: Option<(LayerOps, &Layout)>,
+        sources: &[Option<&Row>],
+        into: &mut Row,
+    ) -> Result<bool> {
+        let (&Self { algebra, level, .. }, context, one) =
+            (self, &*self.context, [self.algebra.one()]);
+        let (sources, into) = (&Self::sources(&one, sources), target(into));
+        let mut part = Part {
+            algebra,
+            context,
+            level,
+            layer,
+            span,
+            blocks,
+            sources,
+            into,
+            result: Ok(()),
+            strayed: false,
+        };
+        self.plugin.steps(&mut part);
+        part.result.map(|()| part.strayed)
+    }
+
+    fn settle(&self, row: &mut Row, positions: Range<usize>) -> Result<()> {
+        if self.algebra.settle_row(self.level, Self::part(row, positions)) {
+            Ok(())
+        } else {
+            Err(Error::Overflow)
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! One forward pass over the recorded operations: which part of each layer is live, how large the
+//! costs can grow, and whether a step can leave its grid.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{LayerOps, Op, Point, Record, Rules, coordinates};
+use crate::driver::Context;
+use crate::driver::layered::cone::{Cone, widen};
+use crate::driver::plan::Advice;
+use crate::error::Result;
+use crate::kernel::CostRange;
+
+pub(in crate::driver::layered) struct Analysis {
+    /// The longest side that each axis has in any layer, in the order of the record.
+    pub extents: Point,
+    /// For each layer up to the last live one, the coordinates on axis 0 that a start can reach.
+    pub live: Arc<Cone>,
+    /// The costs of any one step, and of any sequence of at most one step from each layer.
+    pub step: CostRange,
+    pub total: CostRange,
+    pub has_varying: bool,
+    /// Whether a step leaves the grid from the box of states that a start can reach.
+    pub may_stray: bool,
+    /// The last layers that were recorded: all of them, if they are few.
+    pub record: Record,
+}
+
+/// The range of the costs of a recorded layer and of 0.
+pub(in crate::driver::layered) type Costs<'a> = &'a dyn Fn(&Record, &LayerOps) -> CostRange;
+
+/// The analysis, or why the problem's steps are not all blocks on a grid.
+type Outcome = Result<Result<Analysis, Option<Advice>>>;
+
+impl Analysis {
+    /// `reach` is at least 1.
+    pub fn new(
+        rules: &dyn Rules,
+        (layers, reach): (usize, usize),
+        costs: Costs,
+        context: &Context,
+    ) -> Outcome {
+        let middle = rules.extents(layers / 2);
+        let Some(last) = middle.len().checked_sub(1) else {
+            let mut record = Record::new(0, 0, context.memory.open());
+            let missed = if layers > 0 { rules.record(0, &mut record)? } else { None };
+            return Ok(Err(missed.filter(|&advice| advice == Advice::NoGrid)));
+        };
+        // Short rows waste their vectors, so a much longer axis takes the place of the last.
+        let longest = (0..=last).max_by_key(|&axis| middle[axis]).unwrap_or(last);
+        let swaps = middle[last] < 64 && middle[longest] >= 2 * middle[last];
+        let along = |axis| Self::along(axis, rules, (layers, reach), costs, context);
+        match along(if swaps { longest } else { last })? {
+            // Varying weights come along the last axis.
+            Ok(analysis) if swaps && analysis.has_varying => along(last),
+            outcome => Ok(outcome),
+        }
+    }
+
+    /// The analysis for rows that run along the axis `swapped`.
+    fn along(
+        swapped: usize,
+        rules: &dyn Rules,
+        (layers, reach): (usize, usize),
+        costs: Costs,
+        context: &Context,
+    ) -> Outcome {
+        let (mut extents, mut memory, mut pace) =
+            (rules.extents(0), context.memory.open(), context.pace());
+        let (axes, mut live) = (extents.len(), Cone::new(0, context.memory.open()));
+        let mut record = Record::new(axes, swapped, context.memory.open());
+        let slots = (reach + 1).next_power_of_two();
+        let mut boxes = Boxes {
+            ranges: memory.filled(slots.saturating_mul(axes + 1), 0..0)?,
+            axes,
+            slots,
+            last: 0,
+        };
+        rules.starts(&mut |start| {
+            let mut point = coordinates(start, &extents);
+            point.swap(swapped, axes - 1);
+            point.push(point[0]);
+            boxes.ranges.iter_mut().zip(point).for_each(|(range, at)| widen(range, at..at + 1));
+        })?;
+        let (mut step, mut total) = (CostRange::FREE, CostRange::FREE);
+        let (mut has_varying, mut may_stray) = (false, false);
+        for layer in 0..=layers {
+            let grid = rules.extents(layer);
+            if grid.len() != axes {
+                return Ok(Err(Some(Advice::NoGrid)));
+            } else if layer > boxes.last {
+                break;
+            }
+            extents.iter_mut().zip(&grid).for_each(|(extent, &side)| *extent = side.max(*extent));
+            live.push(boxes.ranges[boxes.first(layer) + axes].clone())?;
+            if layer == layers {
+                break;
+            } else if record.is_full() {
+                record.restart(layer);
+            }
+            if let Some(advice) = rules.record(layer, &mut record)? {
+                return Ok(Err(Some(advice)));
+            }
+            let ops = record.ops.of(layer);
+            may_stray |= boxes.advance(layer, ops);
+            has_varying |= ops.ops.iter().any(|op| op.varying.is_some());
+            let costs = costs(&record, &ops);
+            (step, total) = (step.with(costs.least).with(costs.most), total.plus(costs));
+            pace.work(4 + ops.ops.len())?;
+        }
+        extents.swap(swapped, axes - 1);
+        Ok(Ok(Self { extents, live: Arc::new(live), step, total, has_varying, may_stray, record }))
+    }
+
+    /// The coordinates on axis 0 that a state with `origin` there, in the first of `layers`, can reach.
+    pub fn cone(
+        &self,
+        rules: &dyn Rules,
+        layers: Range<usize>,
+        origin: usize,
+        context: &Context,
+    ) -> Result<Cone> {
+        let (mut cone, mut pace) = (Cone::new(layers.start, context.memory.open()), context.pace());
+        let (known, mut ahead) = (&self.record.ops, VecDeque::from([origin..origin + 1]));
+        let mut record = Record::new(known.dimensions, known.swapped, context.memory.open());
+        for layer in layers.clone() {
+            let span = ahead.pop_front().unwrap_or(0..0);
+            cone.push(span.clone()).and(pace.work(8))?;
+            if layer + 1 == layers.end {
+                break;
+            } else if !known.layers.contains(&layer) {
+                record.cover(rules, layer..layer + 1)?;
+            }
+            let ops = if known.layers.contains(&layer) { known } else { &record.ops };
+            for (leap, axis) in ops.of(layer).leaps() {
+                ahead.resize(ahead.len().max(leap), 0..0);
+                widen(&mut ahead[leap - 1], axis.image(&span));
+            }
+        }
+        Ok(cone)
+    }
+}
+
+/// For each of the next layers, a box that holds the states that are reached so far, and then its
+/// live span. A pass fills whole rows, so the span follows every op that meets it on axis 0.
+struct Boxes {
+    ranges: Vec<Range<usize>>,
+    axes: usize,
+    /// The boxes in the ring, a power of two.
+    slots: usize,
+    /// The last layer that is reached so far.
+    last: usize,
+}
+
+impl Boxes {
+    #[inline(always)]
+    fn first(&self, layer: usize) -> usize {
+        (layer & (self.slots - 1)) * (self.axes + 1)
+    }
+
+    /// Takes the box of `layer` through its ops, and says whether one of them strays.
+    fn advance(&mut self, layer: usize, ops: LayerOps) -> bool {
+        let (here, mut strays) = (self.first(layer), false);
+        for (number, op) in ops.ops.iter().enumerate().filter(|(_, op)| op.leap > 0) {
+            let axes = ops.axes(number);
+            let reached = axes
+                .iter()
+                .zip(&self.ranges[here..])
+                .all(|(axis, own)| !axis.within(own).is_empty());
+            let span = axes[0].image(&self.ranges[here + self.axes]);
+            if op.leap == Op::STRAYS || span.is_empty() {
+                strays |= reached;
+                continue;
+            }
+            let there = self.first(layer + op.leap);
+            widen(&mut self.ranges[there + self.axes], span);
+            for (place, axis) in axes.iter().enumerate().filter(|_| reached) {
+                let image = axis.image(&self.ranges[here + place]);
+                widen(&mut self.ranges[there + place], image);
+            }
+            self.last = self.last.max(layer + op.leap);
+        }
+        self.ranges[here..][..=self.axes].fill(0..0);
+        strays
+    }
+}

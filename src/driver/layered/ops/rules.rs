@@ -1,0 +1,157 @@
+//! The plugin behind `dyn`, so that what works on its operations is not compiled with it.
+
+use std::ops::{Range, RangeInclusive};
+
+use smallvec::SmallVec;
+
+use super::{Op, Ops, Record};
+use crate::backend::sized;
+use crate::driver::layered::reach_from;
+use crate::driver::plan::Advice;
+use crate::error::{Error, Result};
+use crate::space::{Private, Space};
+use crate::transition::{Block, Coordinates, GridState, Ignored, Layered, Next, PointOf};
+use crate::transition::{Sealed, Start, Steps, starts_of};
+
+/// A number for each axis.
+pub(in crate::driver::layered) type Point = SmallVec<[usize; 4]>;
+
+/// The coordinates of the point with this index in a grid.
+pub(in crate::driver::layered) fn coordinates(mut index: usize, extents: &[usize]) -> Point {
+    let mut point = Point::from_slice(extents);
+    for coordinate in point.iter_mut().rev() {
+        (index, *coordinate) = (index / *coordinate, index % *coordinate);
+    }
+    point
+}
+
+/// A layered problem, whatever its types.
+pub(in crate::driver::layered) trait Rules: Sync {
+    /// The number of states in the space of `layer`.
+    fn size(&self, layer: usize) -> Result<usize>;
+
+    /// The sides of the space of `layer`: none unless it is a grid or a range.
+    fn extents(&self, layer: usize) -> Point;
+
+    /// Visits the index of each start in the space of layer 0.
+    fn starts(&self, visit: &mut dyn FnMut(usize)) -> Result<()>;
+
+    /// Adds `layer` to the record, and says why if blocks on a grid are not all its steps.
+    fn record(&self, layer: usize, record: &mut Record) -> Result<Option<Advice>>;
+}
+
+impl<P: Layered> Rules for P {
+    fn size(&self, layer: usize) -> Result<usize> {
+        Ok(sized(self.space(layer))?.1)
+    }
+
+    fn extents(&self, layer: usize) -> Point {
+        let space = self.space(layer);
+        extents(&|axis| space.as_ref()?.coordinates(axis, Private(())))
+    }
+
+    fn starts(&self, visit: &mut dyn FnMut(usize)) -> Result<()> {
+        let space = self.space(0).ok_or(Error::NoSpace)?;
+        for Start { state, .. } in starts_of(self).iter() {
+            visit(space.index(state).ok_or_else(|| Error::outside(&(0, state)))?);
+        }
+        Ok(())
+    }
+
+    fn record(&self, layer: usize, record: &mut Record) -> Result<Option<Advice>> {
+        let mut missed = None;
+        record.add(layer, |ops, weights| {
+            self.steps(
+                layer,
+                &mut Recorder {
+                    problem: self,
+                    layer,
+                    ops,
+                    weights,
+                    varying: 0,
+                    missed: &mut missed,
+                },
+            );
+        })?;
+        Ok(missed)
+    }
+}
+
+fn extents(coordinates: &dyn Fn(usize) -> Option<Range<usize>>) -> Point {
+    (0..).map_while(coordinates).map(|range| range.len()).collect()
+}
+
+struct Recorder<'a, P: Layered> {
+    problem: &'a P,
+    layer: usize,
+    ops: &'a mut Ops,
+    weights: &'a mut Vec<[P::Weight; 2]>,
+    /// The calls of `varying` so far.
+    varying: usize,
+    missed: &'a mut Option<Advice>,
+}
+
+impl<P: Layered<State: GridState>> Recorder<'_, P> {
+    fn push(
+        &mut self,
+        block: Block<PointOf<P::State>>,
+        weights: [P::Weight; 2],
+        varying: Option<usize>,
+    ) {
+        let (block, problem, layer) =
+            (block.landing_up_to(P::State::MOST), self.problem, self.layer);
+        let leap = match block.layers {
+            None => 0,
+            Some(leap) if (1..=reach_from(problem, layer)).contains(&leap) => leap,
+            Some(_) => Op::STRAYS,
+        };
+        let (own, target) = (problem.space(layer), problem.space(layer + leap % Op::STRAYS));
+        let coordinates =
+            |space: &Option<_>, axis| Space::coordinates(space.as_ref()?, axis, Private(()));
+        let mut axes = block.axes().enumerate().map(|(number, axis)| {
+            Some((axis, coordinates(&own, number)?, coordinates(&target, number)?))
+        });
+        match self.ops.push(Op { leap, varying }, &mut axes) {
+            Some(count) => self.weights.resize(self.weights.len() + count, weights),
+            None => *self.missed = Some(Advice::NoGrid),
+        }
+    }
+}
+
+impl<P: Layered> Sealed for Recorder<'_, P> {}
+
+impl<P: Layered> Steps<P> for Recorder<'_, P> {
+    type Sink = Ignored<P>;
+
+    fn each(&mut self, _: impl Fn(&P::State, &mut Next<P, Ignored<P>>)) {
+        *self.missed = Some(Advice::Each { layer: self.layer });
+    }
+
+    #[inline(always)]
+    fn block<L>(
+        &mut self,
+        block: Block<PointOf<P::State>>,
+        weight: P::Weight,
+        _: impl Fn(P::State) -> L,
+    ) where
+        P::State: GridState,
+    {
+        if !P::GOAL.forbids(weight) {
+            self.push(block, [weight; 2], None);
+        }
+    }
+
+    #[inline(always)]
+    fn varying<I, L>(
+        &mut self,
+        block: Block<PointOf<P::State>>,
+        range: RangeInclusive<P::Weight>,
+        _: impl Fn(P::State) -> I,
+        _: impl Fn(P::State) -> L,
+    ) where
+        P::State: GridState,
+    {
+        self.push(block, range.into_inner().into(), Some(self.varying));
+        self.varying += 1;
+    }
+}

@@ -1,0 +1,264 @@
+//! Every choice of storage, path and fallback, and the [`Plan`] that records them.
+//!
+//! The choices count states and never time, so an input takes the same path in every run. The
+//! constants come from the occupancy benchmark.
+
+use std::fmt;
+
+use super::Context;
+use crate::backend::Storage;
+use crate::error::{Error, Result};
+use crate::kernel::Cells;
+
+/// What a run has chosen. It prints as the reason in its [`Stats`](super::Stats).
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Plan {
+    /// The shipped backend that holds the values.
+    pub storage: Storage,
+    /// The name of the user's own backend, if it is that instead.
+    own: Option<Box<str>>,
+    pub reason: Reason,
+    pub path: Path,
+    pub checkpoints: bool,
+    pub advice: Option<Advice>,
+}
+
+/// How the states are evaluated.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Path {
+    RowKernels(Cells),
+    DenseMoves,
+    #[default]
+    SparseMoves,
+    PrunedSearch,
+    Memo,
+}
+
+/// Why the storage was chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Reason {
+    #[default]
+    Requested,
+    NoSpace,
+    SpaceTooLarge,
+    SmallLayers,
+    StayedSparse,
+    EndsEarly,
+    Overtaken {
+        layer: usize,
+    },
+    Pruned,
+    Beam,
+    EverySpan,
+    /// As for `EverySpan`, and there are too many for single moves ever to finish.
+    ManySpans,
+    Memo,
+    Fallback,
+}
+
+/// Why a faster path was missed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Advice {
+    NoSpace,
+    Each { layer: usize },
+    NoGrid,
+    WeightForEachCut { split: usize },
+}
+
+impl Plan {
+    /// Starts from the backend that was asked for: a shipped `storage`, or one with this `name`.
+    pub fn begin(&mut self, storage: Option<Storage>, name: &str) {
+        match storage {
+            Some(storage) => self.storage = storage,
+            None => self.own = Some(name.into()),
+        }
+    }
+
+    /// Records what `auto` chose. Any other backend stays as it is.
+    pub fn choose(&mut self, storage: Storage, reason: Reason) {
+        if self.own.is_none() && (self.storage == Storage::Auto || self.reason.is_automatic()) {
+            (self.storage, self.reason) = (storage, reason);
+        }
+    }
+
+    /// Records the path that is about to run, and why a faster one is missed.
+    pub fn follow(&mut self, path: Path, advice: Option<Advice>) {
+        (self.path, self.advice) = (path, advice);
+    }
+
+    pub fn backend(&self) -> &str {
+        self.own.as_deref().unwrap_or(self.storage.label())
+    }
+}
+
+/// Answers with the other backends after `auto` has run out of memory with the error `first`.
+/// `attempt` gets a storage, and whether to use the row kernels.
+pub fn fall_back(
+    context: &Context,
+    first: Error,
+    attempt: &mut dyn FnMut(Storage, bool) -> Result<()>,
+) -> Result<()> {
+    use Storage::{Dense, Hash, Paged};
+    let (failed, options) = (context.plan().clone(), &context.options);
+    let was_hash = failed.storage == Hash
+        && matches!(failed.reason, Reason::NoSpace | Reason::SpaceTooLarge | Reason::Pruned);
+    for (storage, kernels) in [(Dense, true), (Dense, false), (Hash, false), (Paged, false)] {
+        let worth_trying = match storage {
+            _ if options.beam.is_some() || failed.reason == Reason::ManySpans => false,
+            Dense if kernels => options.kernels,
+            Hash => !was_hash,
+            _ => true,
+        };
+        *context.plan() = Plan { storage, reason: Reason::Fallback, ..Plan::default() };
+        match worth_trying.then(|| attempt(storage, kernels)) {
+            Some(Err(error)) if error.is_memory() || error == Error::NoSpace => {}
+            Some(result) => return result,
+            None => {}
+        }
+    }
+    Err(first)
+}
+
+impl Reason {
+    fn is_automatic(self) -> bool {
+        !matches!(self, Self::Requested | Self::Fallback)
+    }
+
+    /// Why `auto` stores an interval problem with so many spans densely.
+    pub fn for_spans(spans: usize) -> Self {
+        if spans <= 1 << 26 { Self::EverySpan } else { Self::ManySpans }
+    }
+}
+
+/// Whether `auto` takes the blocks of a layer with so many states a move at a time, which is
+/// quicker than recording and compiling them.
+#[inline]
+pub fn is_too_small_to_record(states: usize) -> bool {
+    states <= 176
+}
+
+/// The time of a dense run of a layered problem, against which `auto` measures a sparse one. Its
+/// unit is the time of one hashed state.
+pub struct DenseEstimate {
+    /// The time of one dense state.
+    rate: f64,
+    states: f64,
+    layers: f64,
+    /// The dense states in the layers that the sparse run has passed, and the last of those.
+    passed: (f64, usize),
+    /// The hashed states so far.
+    spent: f64,
+}
+
+impl DenseEstimate {
+    /// The time of a hashed layer, beside that of its states.
+    const HASHED_LAYER: f64 = 16.0;
+    /// A run of this many hashed states takes well under a millisecond.
+    pub const BRIEF: usize = 10_000;
+
+    /// For so many `states` in all, on the row kernels if their bytes of a state are given.
+    pub fn new(states: f64, layers: usize, kernel_bytes: Option<f64>) -> Self {
+        let single_moves = 1.0 / 11.0;
+        let rate = kernel_bytes.map_or(single_moves, |bytes| (bytes / 600.0).min(single_moves));
+        Self { rate, states, layers: layers as f64, passed: (0.0, 0), spent: 0.0 }
+    }
+
+    fn time(&self) -> f64 {
+        self.rate * self.states
+    }
+
+    /// Whether a dense layer takes no longer than an empty hashed one.
+    pub fn beats_any_sparse_run(&self) -> bool {
+        self.time() <= Self::HASHED_LAYER * self.layers
+    }
+
+    /// How many states may be spent on making sure that the last layer is reached.
+    pub fn probe_budget(&self) -> usize {
+        if self.time() < Self::BRIEF as f64 { 0 } else { (self.time() / 32.0) as usize }
+    }
+
+    /// Whether starting over densely beats going on from a `layer` that has `width` hashed states
+    /// and `size` dense ones, if the later layers are as full as this one.
+    pub fn overtakes(&mut self, layer: usize, width: usize, size: f64, pruned: bool) -> bool {
+        // Bounds take time, and the layers that they leave wide may narrow again.
+        let (cost, patience) = if pruned { (4.0, 0.1) } else { (1.0, 0.002) };
+        let passed = if layer > self.passed.1 { self.passed.0 } else { 0.0 };
+        self.passed = (passed + size, layer);
+        self.spent += cost * width as f64;
+        // A new pass of a search begins with layers that are full because they are tiny.
+        let size = size.max(if pruned { self.states / self.layers } else { 1.0 });
+        let remaining = cost * width as f64 / size * (self.states - passed);
+        self.spent >= patience * self.time() && remaining >= self.time()
+    }
+}
+
+impl Path {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::RowKernels(_) => "row-kernels",
+            Self::DenseMoves => "dense-moves",
+            Self::SparseMoves => "sparse-moves",
+            Self::PrunedSearch => "pruned-search",
+            Self::Memo => "memo",
+        }
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.reason)?;
+        if let Path::RowKernels(cells) = self.path {
+            write!(formatter, "; row kernels {cells}")?;
+        }
+        formatter.write_str(if self.checkpoints {
+            "; layers recomputed from checkpoints"
+        } else {
+            ""
+        })
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Requested => "as requested",
+            Self::NoSpace => "the problem has no space",
+            Self::SpaceTooLarge => "dense layers would not fit the memory limit",
+            Self::SmallLayers => "the layers are too small for hashing to pay",
+            Self::StayedSparse => "too few states are reached for dense layers to pay",
+            Self::EndsEarly => "no state reaches the later layers",
+            Self::Overtaken { layer } => {
+                return write!(
+                    formatter,
+                    "estimated to be quicker than hashing from layer {layer} on"
+                );
+            }
+            Self::Pruned => "bounds or dominance prune the layers",
+            Self::Beam => "a beam was requested",
+            Self::EverySpan | Self::ManySpans => "the interval driver visits every span",
+            Self::Memo => "a hash table, until the reached states crowd their space",
+            Self::Fallback => "the first choice did not fit the memory limit",
+        })
+    }
+}
+
+impl fmt::Display for Advice {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSpace => formatter.write_str(
+                "no `space`, so the states are hashed; with one, arrays can hold them if many are reached",
+            ),
+            Self::Each { layer } => write!(
+                formatter,
+                "layer {layer} uses `each`, so the row kernels are off; state its steps with `block` or `varying`"
+            ),
+            Self::NoGrid => formatter.write_str(
+                "the space is neither a range nor a `Grid`, so the row kernels are off; make it one",
+            ),
+            Self::WeightForEachCut { split } => write!(
+                formatter,
+                "split {split} uses `weighted`, so each cut is a call; give its weights a row at a time with `varying`"
+            ),
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Which row algebra stands for an algebra.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::bits::Bits;
+use super::lanes::{Bounds, Window};
+use super::min_plus::MinPlus;
+use super::plain::Plain;
+use super::residues::Residues;
+use super::{Lift, VECTOR_BYTES};
+use crate::merge::{Families, Merge};
+use crate::transition::Goal;
+use crate::weight::{Cost, Number};
+
+/// What the choice of cells needs to know about an algebra.
+#[derive(Clone, Copy)]
+pub(crate) enum Family {
+    Optimum { goal: Goal, whole: bool },
+    Existence,
+    Residues(u64),
+    Other,
+}
+
+/// The kind of cell of a dense run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cells {
+    Integers {
+        bytes: usize,
+        window: Window,
+    },
+    Floats(Window),
+    Bits,
+    Residues {
+        bytes: usize,
+    },
+    /// The algebra's own values, which are never too narrow.
+    Values,
+}
+
+/// A task that is generic over the row algebra, and whose result is in values `V`.
+pub(crate) trait WithRows<'a, W, V> {
+    type Output;
+
+    fn run<A: Lift<W> + 'a>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output;
+}
+
+impl Family {
+    #[inline(always)]
+    pub fn of<W>(algebra: &impl Merge<W>) -> Self {
+        algebra.family(Classify).0
+    }
+
+    /// The cost of `weight` if `algebra` is an optimum, and otherwise 0.
+    #[inline(always)]
+    pub fn cost<W>(algebra: &impl Merge<W>, weight: W) -> f64 {
+        match algebra.family(Classify) {
+            (Self::Optimum { goal, .. }, cost) => cost(goal, weight),
+            _ => 0.0,
+        }
+    }
+
+    /// Whether all moves have the same value.
+    pub fn ignores_weights(&self) -> bool {
+        matches!(self, Self::Existence | Self::Residues(_))
+    }
+
+    /// The narrowest cells that are worth trying and are wider than those that `failed`. Bits need
+    /// `constant` steps, whose weights are not read.
+    pub fn cells(&self, bounds: Bounds, constant: bool, failed: Option<Cells>) -> Cells {
+        const WIDTHS: [(usize, i64); 4] = [
+            (1, MinPlus::<i8>::NEVER as i64),
+            (2, MinPlus::<i16>::NEVER as i64),
+            (4, MinPlus::<i32>::NEVER as i64),
+            (8, MinPlus::<i64>::NEVER),
+        ];
+        let too_narrow = match failed {
+            None => 0,
+            Some(Cells::Integers { bytes, .. }) => bytes,
+            Some(_) => return Cells::Values,
+        };
+        match *self {
+            Self::Optimum { whole: true, .. } => WIDTHS
+                .into_iter()
+                .filter(|&(bytes, _)| bytes > too_narrow)
+                .find_map(|(bytes, never)| Some((bytes, Window::of_integers(never, bounds)?)))
+                .map_or(Cells::Values, |(bytes, window)| Cells::Integers { bytes, window }),
+            Self::Optimum { .. } => Cells::Floats(Window::of_floats(bounds)),
+            Self::Existence if constant => Cells::Bits,
+            Self::Residues(2..=0xffff_ffff) => Cells::Residues { bytes: 4 },
+            Self::Residues(2..) => Cells::Residues { bytes: 8 },
+            _ => Cells::Values,
+        }
+    }
+}
+
+impl Cells {
+    /// The bytes of a state, in an algebra whose own values have this size.
+    pub fn bytes(self, value_bytes: usize) -> f64 {
+        self.lanes().map_or(value_bytes as f64, |lanes| VECTOR_BYTES as f64 / lanes as f64)
+    }
+
+    /// The states in a vector, if the row operations are specialised.
+    pub fn lanes(self) -> Option<usize> {
+        match self {
+            Self::Integers { bytes, .. } | Self::Residues { bytes } => Some(VECTOR_BYTES / bytes),
+            Self::Floats(_) => Some(VECTOR_BYTES / size_of::<f64>()),
+            Self::Bits => Some(8 * VECTOR_BYTES),
+            Self::Values => None,
+        }
+    }
+
+    /// The most layers from one settled row to the next, if rows must be settled.
+    pub fn period(self) -> Option<usize> {
+        match self {
+            Self::Integers { window, .. } | Self::Floats(window) => window.period,
+            _ => None,
+        }
+    }
+
+    /// Runs `task` on the row algebra with these cells, which `algebra`'s family must have given.
+    #[inline]
+    pub fn run<'a, W: 'a, M, T>(self, algebra: M, task: T) -> T::Output
+    where
+        M: Merge<W> + Copy + 'a,
+        T: WithRows<'a, W, M::Value>,
+    {
+        algebra.family(Instantiate { cells: self, algebra, task, life: PhantomData })
+    }
+}
+
+impl fmt::Display for Cells {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integers { bytes, .. } => write!(formatter, "in {}-bit lanes", 8 * bytes),
+            Self::Floats(_) => formatter.write_str("in lanes of floats"),
+            Self::Bits => formatter.write_str("on bit sets"),
+            Self::Residues { bytes } => write!(formatter, "on {}-bit residues", 8 * bytes),
+            Self::Values => formatter.write_str("on the algebra's own values"),
+        }
+    }
+}
+
+struct Classify;
+
+impl<W, V> Families<W, V> for Classify {
+    type Output = (Family, fn(Goal, W) -> f64);
+
+    #[inline(always)]
+    fn optimum(self, goal: Goal, _: fn(W::Cost) -> V) -> Self::Output
+    where
+        W: Number,
+    {
+        let whole = W::Cost::WHOLE;
+        let family =
+            if goal == Goal::Any { Family::Other } else { Family::Optimum { goal, whole } };
+        (family, |goal, weight| goal.cost(weight).real())
+    }
+    #[inline(always)]
+    fn existence(self, _: fn(bool) -> V) -> Self::Output {
+        (Family::Existence, |_, _| 0.0)
+    }
+    #[inline(always)]
+    fn residues(self, modulus: u64, _: fn(u64) -> V) -> Self::Output {
+        (Family::Residues(modulus), |_, _| 0.0)
+    }
+    #[inline(always)]
+    fn other(self) -> Self::Output {
+        (Family::Other, |_, _| 0.0)
+    }
+}
+
+/// Compiles the task for the row algebras of one family, and for no others.
+struct Instantiate<'a, M, T> {
+    cells: Cells,
+    algebra: M,
+    task: T,
+    life: PhantomData<&'a ()>,
+}
+
+impl<'a, W: 'a, M, T> Families<W, M::Value> for Instantiate<'a, M, T>
+where
+    M: Merge<W> + Copy + 'a,
+    T: WithRows<'a, W, M::Value>,
+{
+    type Output = T::Output;
+
+    fn optimum(self, goal: Goal, value: fn(W::Cost) -> M::Value) -> T::Output
+    where
+        W: Number,
+    {
+        if const { W::Cost::WHOLE } {
+            let Cells::Integers { bytes, window } = self.cells else { return self.other() };
+            match bytes {
+                1 => self.task.run(MinPlus::<i8>::new::<W>(goal, window), value),
+                2 => self.task.run(MinPlus::<i16>::new::<W>(goal, window), value),
+                4 => self.task.run(MinPlus::<i32>::new::<W>(goal, window), value),
+                _ => self.task.run(MinPlus::<i64>::new::<W>(goal, window), value),
+            }
+        } else {
+            let Cells::Floats(window) = self.cells else { return self.other() };
+            self.task.run(MinPlus::<f64>::new::<W>(goal, window), value)
+        }
+    }
+    fn existence(self, value: fn(bool) -> M::Value) -> T::Output {
+        if self.cells == Cells::Bits { self.task.run(Bits, value) } else { self.other() }
+    }
+    fn residues(self, modulus: u64, value: fn(u64) -> M::Value) -> T::Output {
+        match self.cells {
+            Cells::Residues { bytes: 4 } => self.task.run(Residues(modulus as u32), value),
+            Cells::Residues { .. } => self.task.run(Residues(modulus), value),
+            _ => self.other(),
+        }
+    }
+    fn other(self) -> T::Output {
+        self.task.run(Plain(self.algebra, PhantomData), |value| value)
+    }
+}

@@ -1,0 +1,121 @@
+//! The policy for the width of min-plus lanes: prove that it is enough, or check and widen.
+//!
+//! A lane holds a signed cost, and its greatest value stands for no solution. Negative costs wear
+//! that value down as they are added to it. So a [`Window`] keeps the true costs low enough for a
+//! gap to stay between the two, and any cell above the gap stands for no solution.
+
+/// The least and the greatest of some costs. An end that is not known is infinite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct CostRange {
+    pub least: f64,
+    pub most: f64,
+}
+
+impl CostRange {
+    pub const FREE: Self = Self { least: 0.0, most: 0.0 };
+
+    fn around_zero(most: f64) -> Self {
+        Self { least: -most, most }
+    }
+
+    /// The range that also holds `cost`.
+    #[inline]
+    pub fn with(self, cost: f64) -> Self {
+        let Self { least, most } = self;
+        Self {
+            least: if cost < least { cost } else { least },
+            most: if cost > most { cost } else { most },
+        }
+    }
+
+    /// The range of the sums of a cost from each.
+    #[inline]
+    pub fn plus(self, other: Self) -> Self {
+        Self { least: self.least + other.least, most: self.most + other.most }
+    }
+
+    #[inline]
+    pub fn magnitude(self) -> f64 {
+        self.most.max(-self.least)
+    }
+}
+
+/// What a driver knows of its costs before it runs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Bounds {
+    /// A cell is a weight of which nothing is known, plus one other cell.
+    Moves,
+    /// A cell is a weight plus one other cell. Both ranges hold 0.
+    Paths { step: CostRange, total: CostRange },
+    /// A cell is a weight plus two other cells, and each is checked as it becomes final.
+    Trees { step: CostRange },
+}
+
+/// The costs that lanes of one width can hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Window {
+    /// A checked cell must be within these.
+    pub cells: CostRange,
+    /// A cell above this stands for no solution.
+    pub gap: f64,
+    /// The cost of a weight must be within these.
+    pub step: CostRange,
+    /// The layers from one check to the next; `None` if the window is proved.
+    pub period: Option<usize>,
+}
+
+/// Bounds tend to be loose, so lanes are tried even if a bound is this many times what they hold.
+const OPTIMISM: f64 = 4.0;
+/// A bound of this size says nothing.
+const VAST: f64 = (1_u64 << 62) as f64;
+/// Covers the rounding of bounds, which are floats.
+const ROUNDING: f64 = 1.000_001;
+/// The most layers between two checks.
+const PERIOD: f64 = 64.0;
+
+impl Window {
+    /// The window of integer lanes in which `never` stands for no solution, if they are worth trying.
+    pub fn of_integers(never: i64, bounds: Bounds) -> Option<Self> {
+        let room = (never as f64 / ROUNDING.powi(2)).floor();
+        let margin = (room / 8.0).floor();
+        let checked = |step: f64, share: f64| {
+            // Between two checks, true costs rise by at most `drift`, and the others fall by it.
+            let period = (margin / step).floor().min(PERIOD);
+            let (drift, width) = (period * step, room - 2.0 * period * step);
+            let most = (width * share).floor();
+            let (cells, step) =
+                (CostRange { least: most - width, most }, CostRange::around_zero(step));
+            Self { cells, gap: most + drift, step, period: Some(period as usize) }
+        };
+        match bounds {
+            Bounds::Trees { step } => {
+                let (most, size) = ((room / 5.0).floor(), step.magnitude());
+                let cells = CostRange::around_zero(most);
+                let hopeful = never > i8::MAX.into() && (size <= most || size >= VAST);
+                hopeful.then_some(Self { cells, gap: 3.0 * most, step: cells, period: Some(1) })
+            }
+            Bounds::Paths { step, total } if total.most - total.least < room => {
+                let gap = ((total.most + room + total.least) / 2.0).floor();
+                let step = CostRange { least: step.least * ROUNDING, most: step.most * ROUNDING };
+                Some(Self { cells: total, gap, step, period: None })
+            }
+            Bounds::Paths { step, total } if total.most - total.least < VAST => {
+                let (spread, step) = (total.most - total.least, step.magnitude());
+                (spread <= OPTIMISM * room && step <= margin)
+                    .then(|| checked(step, total.most / spread))
+            }
+            _ => (never > i16::MAX.into()).then(|| checked(margin, 0.5)),
+        }
+    }
+
+    /// The window of `f64` lanes, in which infinity stands for no solution and is never worn down.
+    /// Cells are kept so small that no finite weight overflows when it is added to two of them.
+    pub fn of_floats(bounds: Bounds) -> Self {
+        let most = 1e288;
+        let proved = matches!(bounds, Bounds::Paths { total, .. } if total.magnitude() < most);
+        // A weight of infinity is no move, and lifts to no solution.
+        let (cells, step) =
+            (CostRange::around_zero(most), CostRange::around_zero(f64::MAX).with(f64::INFINITY));
+        Self { cells, gap: f64::MAX, step, period: (!proved).then_some(1) }
+    }
+}

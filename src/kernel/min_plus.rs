@@ -1,0 +1,256 @@
+//! Least costs in SIMD lanes: the row algebra of `Max` and `Min`. See [`lanes`](super::lanes) for
+//! what keeps them exact.
+
+use std::ops::{Add, RangeInclusive};
+
+use fearless_simd::{Level, Simd, dispatch, f64x8, i8x64, i16x32, i32x16, i64x8, prelude::*};
+
+use super::lanes::Window;
+use super::simd::{self, Vectors};
+use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
+use crate::transition::Goal;
+use crate::weight::{Cost, Number};
+
+#[derive(Clone, Copy)]
+pub(super) struct MinPlus<L> {
+    /// 1 for a minimum, and -1 for a maximum.
+    sign: L,
+    /// The least and the greatest weight that `lift` accepts.
+    weights: (L, L),
+    /// The least and the greatest cost of a settled cell.
+    cells: (L, L),
+    /// A cell above this stands for no solution.
+    gap: L,
+}
+
+macro_rules! min_plus {
+    ($($lane:ident $vector:ident, $never:expr, $add:ident $add_vectors:ident;)*) => {$(
+        impl MinPlus<$lane> {
+            pub const NEVER: $lane = $never;
+
+            pub fn new<W: Number>(goal: Goal, Window { cells, gap, step, .. }: Window) -> Self {
+                let (sign, least, most) = match goal {
+                    Goal::Max => (-1, -step.most, -step.least),
+                    _ => (1, step.least, step.most),
+                };
+                let weights = (least.max(W::ALL.start().real()) as $lane, most as $lane);
+                let cells = (cells.least as $lane, cells.most as $lane);
+                Self { sign: sign as $lane, weights, cells, gap: gap as $lane }
+            }
+        }
+
+        impl RowAlgebra for MinPlus<$lane> {
+            type Cell = $lane;
+
+            const LANES: usize = VECTOR_BYTES / size_of::<$lane>();
+            const SINGLE_MOVES: bool = size_of::<$lane>() >= 4;
+
+            #[inline(always)]
+            fn zero(&self) -> $lane {
+                Self::NEVER
+            }
+            #[inline(always)]
+            fn one(&self) -> $lane {
+                0 as $lane
+            }
+            #[inline(always)]
+            fn blank(&self) -> $lane {
+                0 as $lane
+            }
+            #[inline(always)]
+            fn join(&self, first: &$lane, second: &$lane) -> $lane {
+                first.$add(*second)
+            }
+            #[inline(always)]
+            fn merge(&self, into: &mut $lane, other: $lane) {
+                *into = if other < *into { other } else { *into };
+            }
+            #[inline(always)]
+            fn settle(&self, cell: &mut $lane) -> bool {
+                let never = *cell > self.gap;
+                let sound = never | (self.cells.0 <= *cell) & (*cell <= self.cells.1);
+                *cell = if never { Self::NEVER } else { *cell };
+                sound
+            }
+            fn settle_row(&self, level: Level, cells: &mut [$lane]) -> bool {
+                dispatch!(level, simd => settle_row(simd, self, self.cells, self.gap, cells))
+            }
+            fn combine(
+                &self,
+                level: Level,
+                program: &Program,
+                weights: &[$lane],
+                sources: &[Source<$lane>],
+                into: Target<$lane>,
+            ) {
+                dispatch!(level, simd => simd::combine(simd, self, program, weights, sources, into));
+            }
+            fn accumulate(
+                &self,
+                level: Level,
+                _: Side,
+                terms: &[(usize, $lane)],
+                cells: &[$lane],
+                into: &mut [$lane],
+            ) {
+                dispatch!(level, simd => {
+                    let done = accumulate::<_, _, 4>(simd, self, terms, cells, into, 0);
+                    let done = accumulate::<_, _, 2>(simd, self, terms, cells, into, done);
+                    accumulate::<_, _, 1>(simd, self, terms, cells, into, done);
+                });
+            }
+        }
+
+        impl Vectors for MinPlus<$lane> {
+            type Vector<S: Simd> = $vector<S>;
+
+            #[inline(always)]
+            fn add_product<S: Simd>(&self, sum: $vector<S>, factor: $vector<S>, cells: $vector<S>) -> $vector<S> {
+                sum.min(factor.$add_vectors(cells))
+            }
+        }
+    )*};
+}
+
+// Wide lanes have no saturating instruction, so they leave room to add two `NEVER`s.
+min_plus! {
+    i8 i8x64, i8::MAX, saturating_add saturating_add;
+    i16 i16x32, i16::MAX, saturating_add saturating_add;
+    i32 i32x16, i32::MAX / 2, wrapping_add add;
+    i64 i64x8, i64::MAX / 2, wrapping_add add;
+    f64 f64x8, f64::INFINITY, add add;
+}
+
+macro_rules! integers {
+    ($($lane:ident),*) => {$(
+        impl<W: Number> Lift<W> for MinPlus<$lane> {
+            type Value = W::Cost;
+            /// Negative after a fault.
+            type Faults = $lane;
+
+            #[inline(always)]
+            fn lift(&self, weight: W, faults: &mut $lane) -> $lane {
+                // The test for truncation folds away when the weight is a widened small number,
+                // which leaves the whole loop in narrow lanes.
+                let (lane, flip) = (weight.bits() as $lane, self.sign >> 1);
+                let truncated = -$lane::from(i64::from(lane) != weight.bits());
+                *faults |= truncated | lane.wrapping_sub(self.weights.0) | self.weights.1.wrapping_sub(lane);
+                (lane ^ flip).wrapping_sub(flip)
+            }
+            #[inline(always)]
+            fn lift_single(&self, goal: Goal, weight: W, faults: &mut $lane) -> $lane {
+                const MOST: u64 = MinPlus::<$lane>::NEVER as u64 / 16;
+                let least = if W::ALL.start().bits() < 0 { MOST } else { 0 };
+                *faults |= -$lane::from((weight.bits() as u64).wrapping_add(least) > least + MOST);
+                let lane = weight.bits() as $lane;
+                if goal == Goal::Max { lane.wrapping_neg() } else { lane }
+            }
+            #[inline(always)]
+            fn accepts(faults: $lane) -> bool {
+                faults >= 0
+            }
+            #[inline]
+            fn within(&self, range: &RangeInclusive<W>) -> Option<Self> {
+                let lane = |weight: W| self.lift_one(weight).map(|_| weight.bits() as $lane);
+                Some(Self { weights: (lane(*range.start())?, lane(*range.end())?), ..*self })
+            }
+            #[inline]
+            fn value(&self, cell: $lane) -> W::Cost {
+                if cell > self.gap { Cost::NEVER } else { Cost::from_whole(cell.into()) }
+            }
+        }
+    )*};
+}
+
+integers!(i8, i16, i32, i64);
+
+impl<W: Number> Lift<W> for MinPlus<f64> {
+    type Value = W::Cost;
+    type Faults = u64;
+
+    // It is either the worst weight, which lifts to no solution, or one that is not accepted.
+    const TAKES_FORBIDDEN: bool = true;
+
+    #[inline(always)]
+    fn lift(&self, weight: W, faults: &mut u64) -> f64 {
+        let weight = weight.real();
+        let accepted = (self.weights.0 <= weight) & (weight <= self.weights.1);
+        *faults |= u64::from(!accepted).wrapping_neg();
+        weight * self.sign
+    }
+    #[inline(always)]
+    fn lift_single(&self, goal: Goal, weight: W, faults: &mut u64) -> f64 {
+        // A weight that is infinitely good needs no test: the cell that it reaches will not settle.
+        *faults |= u64::from(weight.real().is_nan());
+        if goal == Goal::Max { -weight.real() } else { weight.real() }
+    }
+    #[inline(always)]
+    fn accepts(faults: u64) -> bool {
+        faults == 0
+    }
+    #[inline]
+    fn within(&self, range: &RangeInclusive<W>) -> Option<Self> {
+        let lane = |weight: W| self.lift_one(weight).map(|_| weight.real());
+        Some(Self { weights: (lane(*range.start())?, lane(*range.end())?), ..*self })
+    }
+    #[inline]
+    fn value(&self, cell: f64) -> W::Cost {
+        // Adding 0 turns the negated weight -0.0 into 0.0.
+        Cost::from_real(cell + 0.0)
+    }
+}
+
+#[inline(always)]
+fn settle_row<S: Simd, A: Vectors<Cell: PartialOrd>>(
+    simd: S,
+    algebra: &A,
+    (least, most): (A::Cell, A::Cell),
+    gap: A::Cell,
+    cells: &mut [A::Cell],
+) -> bool {
+    let (never, one) =
+        (A::Vector::splat(simd, algebra.zero()), A::Vector::splat(simd, algebra.one()));
+    let (mut low, mut high, mut vectors) = (one, one, cells.chunks_exact_mut(A::LANES));
+    for cells in &mut vectors {
+        let costs = A::Vector::from_slice(simd, cells);
+        let unsolved = costs.simd_gt(gap);
+        (low, high) = (low.min(costs), high.max(unsolved.select(one, costs)));
+        unsolved.select(never, costs).store_slice(cells);
+    }
+    let rest = vectors.into_remainder().iter_mut().all(|cell| algebra.settle(cell));
+    rest && low.simd_ge(least).all_true() && high.simd_le(most).all_true()
+}
+
+/// Takes all the terms for `N` vectors at a time, from the cell `done` on, and returns their end.
+#[inline(always)]
+fn accumulate<S: Simd, A: Vectors, const N: usize>(
+    simd: S,
+    algebra: &A,
+    terms: &[(usize, A::Cell)],
+    cells: &[A::Cell],
+    into: &mut [A::Cell],
+    mut done: usize,
+) -> usize {
+    for into in into[done..].chunks_exact_mut(N * A::LANES) {
+        let mut sums = [A::Vector::splat(simd, algebra.zero()); N];
+        for (vector, sum) in sums.iter_mut().enumerate() {
+            *sum = A::load(simd, &into[vector * A::LANES..], 0, false);
+        }
+        for &(start, factor) in terms {
+            let (factor, cells) =
+                (A::Vector::splat(simd, factor), &cells[start + done..][..N * A::LANES]);
+            for (vector, sum) in sums.iter_mut().enumerate() {
+                *sum = algebra.add_product(
+                    *sum,
+                    factor,
+                    A::load(simd, &cells[vector * A::LANES..], 0, false),
+                );
+            }
+        }
+        for (sum, into) in sums.iter().zip(into.chunks_exact_mut(A::LANES)) {
+            sum.store_slice(into);
+        }
+        done += N * A::LANES;
+    }
+    done
+}

@@ -1,0 +1,286 @@
+//! Compiles blocks on a grid to strips of vectors. A program is geometry, and knows no algebra.
+//!
+//! The grid is cut into boxes in which the same blocks apply to every row, and the rows into runs
+//! of vectors in which the same blocks apply to the same lanes. A step along the last axis is then
+//! an unaligned load, or a broadcast if it sets that axis.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::transition::Axis;
+
+/// A row of fewer vectors is too short for a strip, so strips run across the rows instead.
+const LONG_ROW: usize = 6;
+
+/// The position of each state of a grid in a layer. The last axis is padded to whole vectors.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub extents: SmallVec<[usize; 4]>,
+    pub strides: SmallVec<[usize; 4]>,
+    pub lanes: usize,
+}
+
+type VisitRow<'a> = &'a mut dyn FnMut(&[usize], Range<usize>, usize) -> bool;
+
+impl Layout {
+    /// `None` if the grid is too large to address.
+    pub fn new(extents: &[usize], lanes: usize) -> Option<Self> {
+        let (mut strides, mut stride) = (SmallVec::from_elem(1, extents.len()), 1_usize);
+        for axis in (0..extents.len()).rev() {
+            let padding = if axis + 1 == extents.len() { lanes } else { 1 };
+            strides[axis] = stride;
+            stride = stride.checked_mul(extents[axis].checked_next_multiple_of(padding)?)?;
+        }
+        (stride <= isize::MAX as usize).then(|| Self { extents: extents.into(), strides, lanes })
+    }
+
+    #[inline]
+    pub fn position(&self, point: impl IntoIterator<Item = usize>) -> usize {
+        point.into_iter().zip(&self.strides).map(|(coordinate, stride)| coordinate * stride).sum()
+    }
+
+    /// Visits each row of `block` that has `span` on axis 0: its first state, its positions, and the
+    /// position that its first step reaches. Returns the state at which `visit` gave `false`.
+    pub fn rows(
+        &self,
+        block: &[Axis],
+        span: &Range<usize>,
+        visit: VisitRow,
+    ) -> Option<SmallVec<[usize; 4]>> {
+        let range =
+            |axis: usize| block[axis].within(if axis == 0 { span } else { &(0..usize::MAX) });
+        let (mut point, last) =
+            (SmallVec::from_iter((0..block.len()).map(|axis| range(axis).start)), block.len() - 1);
+        let (count, coordinates): (_, &mut [usize]) = (range(last).len(), &mut point);
+        while !range(0).is_empty() {
+            let own = self.position(coordinates.iter().copied());
+            let target =
+                self.position(block.iter().zip(&*coordinates).map(|(axis, &at)| axis.target(at)));
+            if !visit(coordinates, own..own + count, target) {
+                return Some(point);
+            }
+            let axis = (0..last).rfind(|&axis| coordinates[axis] + 1 < range(axis).end)?;
+            coordinates[axis] += 1;
+            (axis + 1..last).for_each(|later| coordinates[later] = range(later).start);
+        }
+        None
+    }
+
+    /// The whole vectors that hold the states with `span` on axis 0.
+    #[inline]
+    pub fn positions(&self, span: &Range<usize>) -> Range<usize> {
+        let (slab, spare) = (self.strides[0], self.lanes - 1);
+        if span.is_empty() {
+            0..0
+        } else {
+            span.start * slab & !spare..span.end * slab + spare & !spare
+        }
+    }
+}
+
+/// A block of steps at one weight.
+#[derive(Clone, Copy)]
+pub(crate) struct Term<'a> {
+    /// The place among the sources of the layer that it reads.
+    pub leap: usize,
+    pub axes: &'a [Axis],
+}
+
+/// How to fill a span of a layer from some terms.
+#[derive(Default)]
+pub(crate) struct Program {
+    /// Whether the cells are overwritten, rather than merged into.
+    pub(super) fresh: bool,
+    /// The term and the lanes of each factor that a read joins to its vectors.
+    pub(super) factors: Vec<(usize, Range<usize>)>,
+    /// For each box, the planes in which it repeats its strips.
+    patches: Vec<(usize, Range<usize>)>,
+    strips: Vec<Strip>,
+    reads: Vec<Read>,
+}
+
+/// Evenly spaced vectors that all have the same reads.
+pub(super) struct Strip {
+    pub count: usize,
+    pub into: Stride,
+    reads: Range<usize>,
+    /// How many of the reads move as the strip does. The others read one place for all its vectors.
+    moving: usize,
+}
+
+/// What one term gives to a strip.
+pub(super) struct Read {
+    pub factor: usize,
+    pub leap: usize,
+    /// Whether one cell serves all the lanes of a vector.
+    pub broadcast: bool,
+    pub from: Stride,
+}
+
+/// Where the vectors of a strip lie in some layer.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    first: usize,
+    plane: usize,
+    pub step: usize,
+}
+
+impl Stride {
+    /// The place of the first vector of `plane`, in a row that starts at the position `origin`.
+    #[inline(always)]
+    pub fn at(&self, plane: usize, origin: usize) -> usize {
+        self.first.wrapping_sub(origin).wrapping_add(plane * self.plane)
+    }
+}
+
+impl Program {
+    /// The most terms of one program, so that a set of them is a word.
+    pub const TERMS: usize = 64;
+
+    /// Makes this the program for the states with `span` on axis 0. Other states in the same
+    /// vectors get no term.
+    pub fn compile(&mut self, layout: &Layout, span: &Range<usize>, terms: &[Term], fresh: bool) {
+        self.fresh = fresh;
+        self.factors.clear();
+        self.patches.clear();
+        self.strips.clear();
+        self.reads.clear();
+        self.reads.reserve(8 * terms.len());
+        self.strips.reserve(2 * terms.len());
+        let mut ranges = SmallVec::<[_; 4]>::from_iter(layout.extents.iter().map(|&end| 0..end));
+        ranges[0] = span.clone();
+        let last = ranges.len() - 1;
+        let across = last > 0 && layout.lanes > 1 && ranges[last].len() < LONG_ROW * layout.lanes;
+        let all = (0..terms.len()).fold(0, |all, term| all | 1 << term);
+        Compiler { program: self, layout, terms, ranges: &mut ranges, across }.cut(0, all);
+    }
+
+    #[inline(always)]
+    pub(super) fn patches(&self) -> impl Iterator<Item = (usize, &[Strip])> {
+        self.patches.iter().map(|(planes, strips)| (*planes, &self.strips[strips.clone()]))
+    }
+
+    #[inline(always)]
+    pub(super) fn reads(&self, strip: &Strip) -> (&[Read], &[Read]) {
+        self.reads[strip.reads.clone()].split_at(strip.moving)
+    }
+}
+
+struct Compiler<'a> {
+    program: &'a mut Program,
+    layout: &'a Layout,
+    terms: &'a [Term<'a>],
+    /// The box that is being cut.
+    ranges: &'a mut [Range<usize>],
+    /// Whether strips run across the rows, and not along them.
+    across: bool,
+}
+
+impl Compiler<'_> {
+    /// Cuts the box along `axis` wherever one of the `active` terms begins or ends.
+    fn cut(&mut self, axis: usize, active: u64) {
+        let (last, whole) = (self.ranges.len() - 1, self.ranges[axis].clone());
+        if axis == last {
+            return self.patch(active);
+        }
+        // A patch loops over one or two outer axes, so any before those are taken apart.
+        let looped = axis + 1 + usize::from(self.across) >= last;
+        let mut start = whole.start;
+        while start < whole.end {
+            let (mut end, mut covering) = (if looped { whole.end } else { start + 1 }, 0);
+            for term in members(active) {
+                let covered = &self.terms[term].axes[axis];
+                let edge = if start < covered.start { covered.start } else { covered.end };
+                end = end.min(if start < edge { edge } else { end });
+                covering |= u64::from(covered.contains(start)) << term;
+            }
+            self.ranges[axis] = start..end;
+            self.cut(axis + 1, covering);
+            start = end;
+        }
+        self.ranges[axis] = whole;
+    }
+
+    /// Adds the strips of a box whose rows all have the `active` terms.
+    fn patch(&mut self, active: u64) {
+        let (last, lanes, terms) = (self.ranges.len() - 1, self.layout.lanes, self.terms);
+        let length = |axis: Option<usize>| axis.map_or(1, |axis| self.ranges[axis].len());
+        let (near, far) = (last.checked_sub(1), last.checked_sub(2));
+        let (planes, along) = match near {
+            Some(near) if self.across && length(far) <= length(Some(near)) => (far, near),
+            _ if self.across => (near, last - 2),
+            _ => (near, last),
+        };
+        let (plane_count, row_count) = (length(planes), length(Some(along)));
+        let (columns, first_strip) = (self.ranges[last].clone(), self.program.strips.len());
+        let fixed = members(active).filter(|&term| terms[term].axes[along].keep == 0);
+        let fixed = fixed.fold(0, |all, term| all | 1 << term);
+        let mut column = columns.start & !(lanes - 1);
+        while column < columns.end {
+            let limit = if self.across { column } else { columns.end + lanes - 1 };
+            let (mut end, first_read) = (limit, self.program.reads.len());
+            for term in members(active & !fixed).chain(members(fixed)) {
+                let Term { leap, axes } = terms[term];
+                let covered = axes[last].within(&columns);
+                if covered.is_empty() || covered.end <= column {
+                    continue;
+                }
+                end = end.min(if column < covered.start { covered.start } else { covered.end });
+                if covered.start < column + lanes {
+                    let lanes =
+                        covered.start.saturating_sub(column)..lanes.min(covered.end - column);
+                    let (factor, broadcast) = (self.factor((term, lanes)), axes[last].keep == 0);
+                    let from = self.stride(|axis| axes[axis], column, planes, along);
+                    self.program.reads.push(Read { factor, leap, broadcast, from });
+                }
+            }
+            let end = (end & !(lanes - 1)).max(column + lanes);
+            let reads = first_read..self.program.reads.len();
+            if self.program.fresh || !reads.is_empty() {
+                let count = if self.across { row_count } else { (end - column) >> lanes.ilog2() };
+                let into = self.stride(|_| Axis::STAY, column, planes, along);
+                let moving =
+                    self.program.reads[first_read..].partition_point(|read| read.from.step > 0);
+                self.program.strips.push(Strip { count, into, reads, moving });
+            }
+            column = end;
+        }
+        self.program.patches.push((plane_count, first_strip..self.program.strips.len()));
+    }
+
+    fn factor(&mut self, factor: (usize, Range<usize>)) -> usize {
+        let factors = &mut self.program.factors;
+        factors.iter().position(|known| *known == factor).unwrap_or_else(|| {
+            factors.push(factor);
+            factors.len() - 1
+        })
+    }
+
+    /// Where `axes` send the box's vectors that start at `column`.
+    #[inline(always)]
+    fn stride(
+        &self,
+        axes: impl Fn(usize) -> Axis,
+        column: usize,
+        planes: Option<usize>,
+        along: usize,
+    ) -> Stride {
+        let (last, strides) = (self.ranges.len() - 1, &self.layout.strides[..]);
+        let rows = (0..last).map(|axis| axes(axis).target(self.ranges[axis].start) * strides[axis]);
+        let step = if along == last { self.layout.lanes } else { strides[along] };
+        Stride {
+            first: axes(last).target(column).wrapping_add(rows.sum()),
+            plane: planes.map_or(0, |axis| strides[axis] & axes(axis).keep),
+            step: step & axes(along).keep,
+        }
+    }
+}
+
+fn members(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let member = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        member
+    })
+}

@@ -1,0 +1,109 @@
+//! Counts modulo a number, in SIMD lanes: the row algebra of `Modulo`.
+
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
+
+use super::simd::{self, Vectors};
+use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
+
+/// The modulus, which is at least 2.
+#[derive(Clone, Copy)]
+pub(super) struct Residues<L>(pub L);
+
+macro_rules! residues {
+    ($($lane:ident $wide:ident $vector:ident;)*) => {$(
+        impl RowAlgebra for Residues<$lane> {
+            type Cell = $lane;
+
+            const LANES: usize = VECTOR_BYTES / size_of::<$lane>();
+
+            #[inline(always)]
+            fn zero(&self) -> $lane {
+                0
+            }
+            #[inline(always)]
+            fn one(&self) -> $lane {
+                1
+            }
+            #[inline(always)]
+            fn join(&self, &first: &$lane, &second: &$lane) -> $lane {
+                match first {
+                    0 | 1 => first * second,
+                    _ => ($wide::from(first) * $wide::from(second) % $wide::from(self.0)) as $lane,
+                }
+            }
+            #[inline(always)]
+            fn merge(&self, into: &mut $lane, other: $lane) {
+                let room = self.0 - *into;
+                *into = other.wrapping_sub(room).wrapping_add(if other < room { self.0 } else { 0 });
+            }
+            fn combine(
+                &self,
+                level: Level,
+                program: &Program,
+                weights: &[$lane],
+                sources: &[Source<$lane>],
+                into: Target<$lane>,
+            ) {
+                dispatch!(level, simd => simd::combine(simd, self, program, weights, sources, into));
+            }
+            /// Shoup's multiplication: one division for each factor, and none for a cell.
+            fn accumulate(
+                &self,
+                level: Level,
+                _: Side,
+                terms: &[(usize, $lane)],
+                cells: &[$lane],
+                into: &mut [$lane],
+            ) {
+                let (algebra, wide) = (*self, $wide::from);
+                dispatch!(level, _ => for &(start, factor) in terms {
+                    let ratio = ((wide(factor) << $lane::BITS) / wide(algebra.0)) as $lane;
+                    let quotient = |cell| ((wide(cell) * wide(ratio)) >> $lane::BITS) as $lane;
+                    let pairs = into.iter_mut().zip(&cells[start..]);
+                    // The quotient is at most 1 short, so the rest is under twice the modulus.
+                    if algebra.0 <= 1 << ($lane::BITS - 1) {
+                        for (sum, &cell) in pairs {
+                            let rest = cell.wrapping_mul(factor).wrapping_sub(quotient(cell).wrapping_mul(algebra.0));
+                            algebra.merge(sum, rest.min(rest.wrapping_sub(algebra.0)));
+                        }
+                    } else {
+                        for (sum, &cell) in pairs {
+                            let rest = wide(cell) * wide(factor) - wide(quotient(cell)) * wide(algebra.0);
+                            algebra.merge(sum, rest.min(rest.wrapping_sub(wide(algebra.0))) as $lane);
+                        }
+                    }
+                });
+            }
+        }
+
+        /// Every weight is 0 or 1, so a factor is a mask.
+        impl Vectors for Residues<$lane> {
+            type Vector<S: Simd> = $vector<S>;
+
+            #[inline(always)]
+            fn add_product<S: Simd>(&self, sum: $vector<S>, factor: $vector<S>, cells: $vector<S>) -> $vector<S> {
+                let modulus = $vector::splat(sum.simd, self.0);
+                let (other, room) = (cells & !(factor - 1), modulus - sum);
+                other.simd_ge(room).select(other - room, sum + other)
+            }
+        }
+
+        impl<W> Lift<W> for Residues<$lane> {
+            type Value = u64;
+            type Faults = ();
+
+            #[inline(always)]
+            fn lift(&self, _: W, (): &mut ()) -> $lane {
+                1
+            }
+            fn value(&self, cell: $lane) -> u64 {
+                cell.into()
+            }
+        }
+    )*};
+}
+
+residues! {
+    u32 u64 u32x16;
+    u64 u128 u64x8;
+}

@@ -1,0 +1,285 @@
+//! The interface of a row algebra, and the plain loops that it has by default.
+
+use std::ops::RangeInclusive;
+
+use fearless_simd::Level;
+
+use super::program::Read;
+use super::{Program, vectorized};
+use crate::merge::Value;
+use crate::transition::Goal;
+use crate::weight::Weight;
+
+/// Cells to read, and the position that the first of them has in its layer. The position may have
+/// wrapped below 0, since a row begins with a margin.
+pub(crate) struct Source<'a, C> {
+    pub cells: &'a [C],
+    pub origin: usize,
+}
+
+/// Cells to write, and the position that the first of them has in its layer.
+pub(crate) struct Target<'a, C> {
+    pub cells: &'a mut [C],
+    pub origin: usize,
+}
+
+impl<C> Clone for Source<'_, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C> Copy for Source<'_, C> {}
+
+impl<'a, C> Source<'a, C> {
+    /// The cells of a whole layer that has so many `states`, one to a cell.
+    #[inline(always)]
+    pub fn states(self, states: usize) -> &'a [C] {
+        &self.cells[self.origin.wrapping_neg()..][..states]
+    }
+}
+
+/// The side on which a single cell is joined to a row.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Side {
+    Left,
+    Right,
+}
+
+/// A semiring as dense storage holds it.
+///
+/// Cells may be too narrow for some values. Such an algebra is exact only while the driver calls
+/// [`settle`](Self::settle) as often as its [`Cells`](super::Cells) ask, and that succeeds.
+pub(crate) trait RowAlgebra: Copy + Sync {
+    type Cell: Value;
+
+    /// The states in a vector. Rows are padded to whole vectors, and have one of margin each side.
+    const LANES: usize = 1;
+    /// The states in a cell. With several, the scalar operations treat them all alike.
+    const PACKING: usize = 1;
+    /// Whether the algebra is ever chosen for steps that come one at a time.
+    const SINGLE_MOVES: bool = true;
+
+    fn zero(&self) -> Self::Cell;
+    fn one(&self) -> Self::Cell;
+    fn join(&self, first: &Self::Cell, second: &Self::Cell) -> Self::Cell;
+    fn merge(&self, into: &mut Self::Cell, other: Self::Cell);
+
+    fn heap_bytes(&self, _: &Self::Cell) -> usize {
+        0
+    }
+
+    /// What fills a row that will be overwritten. Zero bits are free from the system.
+    fn blank(&self) -> Self::Cell {
+        self.zero()
+    }
+
+    /// The value of one state of a row.
+    #[inline(always)]
+    fn get(&self, cells: &[Self::Cell], state: usize) -> Self::Cell {
+        cells[state].clone()
+    }
+
+    /// Stores `values` for the states `first`, `first + step` and so on of a row of zeros.
+    #[inline]
+    fn put(&self, cells: &mut [Self::Cell], first: usize, step: usize, values: &[Self::Cell]) {
+        let cells = cells[first..].iter_mut().step_by(step);
+        cells.zip(values).for_each(|(cell, value)| cell.clone_from(value));
+    }
+
+    /// Says whether the cell holds a true value, and makes it equal to `zero` if it stands for that.
+    #[inline(always)]
+    fn settle(&self, _: &mut Self::Cell) -> bool {
+        true
+    }
+
+    /// [`settle`](Self::settle) for a row.
+    fn settle_row(&self, _: Level, _: &mut [Self::Cell]) -> bool {
+        true
+    }
+
+    /// Carries out `program`. Its terms weigh `weights`, in their order, and read the source for their leap.
+    fn combine(
+        &self,
+        level: Level,
+        program: &Program,
+        weights: &[Self::Cell],
+        sources: &[Source<Self::Cell>],
+        into: Target<Self::Cell>,
+    ) {
+        vectorized::<Self, _>(
+            level,
+            #[inline(always)]
+            || combine(self, program, weights, sources, into),
+        );
+    }
+
+    /// A vector-matrix product. For each start and factor of `terms`, joins the factor on its
+    /// `side` to the `cells` from that start on, and merges them `into` whole vectors.
+    fn accumulate(
+        &self,
+        level: Level,
+        side: Side,
+        terms: &[(usize, Self::Cell)],
+        cells: &[Self::Cell],
+        into: &mut [Self::Cell],
+    ) {
+        vectorized::<Self, _>(
+            level,
+            #[inline(always)]
+            || accumulate(self, side, terms, cells, into),
+        );
+    }
+}
+
+/// How a row algebra stands for an algebra over weights `W`.
+pub(crate) trait Lift<W>: RowAlgebra {
+    type Value: Value;
+    /// What a loop gathers from its calls of `lift`, as wide as a cell so that it vectorises.
+    type Faults: Copy + Default;
+
+    /// Whether `lift` may be given a weight that the problem's goal [forbids](Goal::forbids).
+    const TAKES_FORBIDDEN: bool = false;
+
+    /// The cell of a weight, which is garbage if that adds to `faults`.
+    fn lift(&self, weight: W, faults: &mut Self::Faults) -> Self::Cell;
+
+    /// `lift` in a loop over single moves, with nothing to read from the algebra: no bounds are
+    /// known, and an optimum is that of the problem's own `goal`.
+    #[inline(always)]
+    fn lift_single(&self, _goal: Goal, weight: W, faults: &mut Self::Faults) -> Self::Cell {
+        self.lift(weight, faults)
+    }
+
+    /// Whether every weight behind `faults` was in the range that the algebra accepts.
+    #[inline(always)]
+    fn accepts(_faults: Self::Faults) -> bool {
+        true
+    }
+
+    /// The algebra that accepts only the weights in `range`, if this one checks and accepts them.
+    #[inline]
+    fn within(&self, _range: &RangeInclusive<W>) -> Option<Self> {
+        None
+    }
+
+    fn value(&self, cell: Self::Cell) -> Self::Value;
+
+    /// The cell of one weight, if the algebra accepts it.
+    #[inline(always)]
+    fn lift_one(&self, weight: W) -> Option<Self::Cell> {
+        let mut faults = Self::Faults::default();
+        let cell = self.lift(weight, &mut faults);
+        Self::accepts(faults).then_some(cell)
+    }
+
+    /// Merges into each cell the `offer` of its weight and its cell of `from`, unless `goal` forbids
+    /// the weight. Says whether the algebra accepts all the weights.
+    #[inline(always)]
+    fn relax(
+        &self,
+        goal: Goal,
+        into: &mut [Self::Cell],
+        from: &[Self::Cell],
+        weights: impl Iterator<Item = W>,
+        offer: impl Fn(Self::Cell, &Self::Cell) -> Self::Cell,
+    ) -> bool
+    where
+        W: Weight,
+    {
+        let (mut taken, mut faults) = (0, Self::Faults::default());
+        let from = &from[..into.len()];
+        for ((cell, rest), weight) in into.iter_mut().zip(from).zip(weights) {
+            let weight = if !Self::TAKES_FORBIDDEN && goal.forbids(weight) {
+                self.zero()
+            } else {
+                self.lift(weight, &mut faults)
+            };
+            self.merge(cell, offer(weight, rest));
+            taken += 1;
+        }
+        assert!(
+            taken == from.len(),
+            "varying weights must cover every move that they are stated for"
+        );
+        Self::accepts(faults)
+    }
+}
+
+#[inline(always)]
+fn combine<A: RowAlgebra>(
+    algebra: &A,
+    program: &Program,
+    weights: &[A::Cell],
+    sources: &[Source<A::Cell>],
+    into: Target<A::Cell>,
+) {
+    for (planes, strips) in program.patches() {
+        for (plane, strip) in (0..planes).flat_map(|plane| strips.iter().map(move |s| (plane, s))) {
+            let into = &mut into.cells[strip.into.at(plane, into.origin)..][..strip.count];
+            let (mut moving, fixed) = program.reads(strip);
+            let operands = |read: &Read| {
+                let Source { cells, origin } = sources[read.leap];
+                (&weights[program.factors[read.factor].0], &cells[read.from.at(plane, origin)..])
+            };
+            match moving {
+                _ if !program.fresh => {}
+                [first, second, rest @ ..] => {
+                    moving = rest;
+                    fill_with_two(algebra, operands(first), operands(second), into);
+                }
+                _ => into.fill(algebra.zero()),
+            }
+            for (weight, from) in moving.iter().map(operands) {
+                merge_row(algebra, into, from, |rest| algebra.join(weight, rest));
+            }
+            for (weight, from) in fixed.iter().map(operands) {
+                let offer = algebra.join(weight, &from[0]);
+                into.iter_mut().for_each(|cell| algebra.merge(cell, offer.clone()));
+            }
+        }
+    }
+}
+
+/// One pass for two terms, which saves the pass that would clear the cells and one that reads them.
+#[inline(always)]
+fn fill_with_two<A: RowAlgebra>(
+    algebra: &A,
+    (first, firsts): (&A::Cell, &[A::Cell]),
+    (second, seconds): (&A::Cell, &[A::Cell]),
+    into: &mut [A::Cell],
+) {
+    for (cell, (a, b)) in into.iter_mut().zip(firsts.iter().zip(seconds)) {
+        let mut sum = algebra.zero();
+        algebra.merge(&mut sum, algebra.join(first, a));
+        algebra.merge(&mut sum, algebra.join(second, b));
+        *cell = sum;
+    }
+}
+
+#[inline(always)]
+fn merge_row<A: RowAlgebra>(
+    algebra: &A,
+    into: &mut [A::Cell],
+    from: &[A::Cell],
+    offer: impl Fn(&A::Cell) -> A::Cell,
+) {
+    into.iter_mut().zip(from).for_each(|(cell, from)| algebra.merge(cell, offer(from)));
+}
+
+#[inline(always)]
+fn accumulate<A: RowAlgebra>(
+    algebra: &A,
+    side: Side,
+    terms: &[(usize, A::Cell)],
+    cells: &[A::Cell],
+    into: &mut [A::Cell],
+) {
+    for (start, factor) in terms {
+        let from = &cells[*start..][..into.len()];
+        match side {
+            Side::Left => merge_row(algebra, into, from, |cell| algebra.join(factor, cell)),
+            Side::Right => merge_row(algebra, into, from, |cell| algebra.join(cell, factor)),
+        }
+    }
+}

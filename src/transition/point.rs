@@ -1,0 +1,85 @@
+//! The states that blocks can move.
+
+/// A state of a [`Grid`](crate::Grid): `[usize; D]`. Sealed.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not an array `[usize; N]`")]
+pub trait Point: Array {}
+
+/// The array behind [`Point`].
+pub trait Array: Copy + AsRef<[usize]> + AsMut<[usize]> {
+    /// The point with this coordinate on every axis.
+    fn splat(coordinate: usize) -> Self;
+}
+
+impl<const D: usize> Point for [usize; D] {}
+
+impl<const D: usize> Array for [usize; D] {
+    #[inline(always)]
+    fn splat(coordinate: usize) -> Self {
+        [coordinate; D]
+    }
+}
+
+/// A state that a [`Block`](crate::Block) can move: a [`Point`], or an unsigned integer, which is
+/// its own coordinate on axis 0 and has a range for its space. Sealed.
+///
+/// A state whose target the integer type cannot hold leaves the block, as one does that has too
+/// little for [`down`](crate::Block::down).
+#[diagnostic::on_unimplemented(
+    message = "blocks cannot move states of type `{Self}`",
+    note = "make the state an unsigned integer or an array `[usize; N]`, or state the steps with `steps.each`"
+)]
+pub trait GridState: Coordinates {}
+
+/// The conversions behind [`GridState`].
+pub trait Coordinates: Copy {
+    /// The coordinates of a state.
+    type Point: Point;
+    /// The greatest coordinate that a state can hold.
+    const MOST: usize;
+    /// The state's coordinates.
+    fn point(self) -> Self::Point;
+    /// The inverse of `point`.
+    fn at(point: Self::Point) -> Self;
+}
+
+/// The coordinates of the state `S`: an array itself, or `[usize; 1]` for an integer.
+pub type PointOf<S> = <S as Coordinates>::Point;
+
+#[diagnostic::do_not_recommend]
+impl<S: Point> GridState for S {}
+
+impl<S: Point> Coordinates for S {
+    type Point = S;
+    const MOST: usize = usize::MAX;
+    #[inline(always)]
+    fn point(self) -> S {
+        self
+    }
+    #[inline(always)]
+    fn at(point: S) -> S {
+        point
+    }
+}
+
+macro_rules! integers {
+    ($($integer:ty),*) => {$(
+        impl GridState for $integer {}
+
+        impl Coordinates for $integer {
+            type Point = [usize; 1];
+            const MOST: usize = Self::MAX as usize;
+            #[inline(always)]
+            fn point(self) -> [usize; 1] {
+                [self as usize]
+            }
+            #[inline(always)]
+            fn at([coordinate]: [usize; 1]) -> Self {
+                coordinate as Self
+            }
+        }
+    )*};
+}
+
+integers!(u8, u16, u32, usize);
+#[cfg(target_pointer_width = "64")]
+integers!(u64);

@@ -1,0 +1,201 @@
+//! The forms in which a layered problem states its steps.
+
+use std::marker::PhantomData;
+use std::ops::RangeInclusive;
+
+use super::{Block, Coordinates, GridState, PointOf, Problem};
+
+/// Keeps a trait's implementations to the engine.
+pub trait Sealed {}
+
+/// Receives the steps out of one layer. Sealed.
+///
+/// A state has the steps of every call that covers it, in the order of the calls. The SIMD row
+/// kernels run a problem whose space is a range or a [`Grid`](crate::Grid) and whose steps all come
+/// in blocks; everywhere else the engine derives the single steps.
+pub trait Steps<P: Problem + ?Sized>: Sealed {
+    #[doc(hidden)]
+    type Sink: Sink<P>;
+
+    /// States the steps one at a time: `rule` gets a state and reports where it can go.
+    fn each(&mut self, rule: impl Fn(&P::State, &mut Next<P, Self::Sink>));
+
+    /// States one step, at one weight, for every state in `block`. `label` names it for a given
+    /// state, or gives `None` to keep it out of the reported solutions.
+    fn block<L: Into<Option<P::Move>>>(
+        &mut self,
+        block: Block<PointOf<P::State>>,
+        weight: P::Weight,
+        label: impl Fn(P::State) -> L,
+    ) where
+        P::State: GridState;
+
+    /// Like [`block`](Self::block), for a step whose weight varies from state to state.
+    ///
+    /// `weights` gets a state and yields its weight, then those of the states that follow it on
+    /// the last axis, at least to the end of the block. Iterate over slices, which vectorises.
+    ///
+    /// **Law:** every weight is in `range`, from which the engine picks its lanes. A maximum
+    /// or a minimum in lanes reports a breach as an [`Error::BrokenLaw`](crate::Error::BrokenLaw).
+    ///
+    /// # Panics
+    /// If `weights` ends before the block does.
+    fn varying<I: Iterator<Item = P::Weight>, L: Into<Option<P::Move>>>(
+        &mut self,
+        block: Block<PointOf<P::State>>,
+        range: RangeInclusive<P::Weight>,
+        weights: impl Fn(P::State) -> I,
+        label: impl Fn(P::State) -> L,
+    ) where
+        P::State: GridState;
+
+    /// States steps between pairs `(memory, place)`, where the memory decides which steps there
+    /// are, and the places what they weigh: a tour that remembers the cities left to visit, say.
+    ///
+    /// `targets` gets a memory and reports each state that it can go to in the next layer.
+    /// `weight` and `label` get the place that a step leaves and the one that it reaches.
+    ///
+    /// **Cost:** in a pair of a space and a range, dense storage finds each target once for all
+    /// places, and takes its steps as one row operation.
+    fn transfer<A, L: Into<Option<P::Move>>>(
+        &mut self,
+        targets: impl Fn(&A, &mut dyn FnMut((A, usize))),
+        weight: impl Fn(usize, usize) -> P::Weight,
+        label: impl Fn(usize, usize) -> L,
+    ) where
+        P: Problem<State = (A, usize)>,
+    {
+        self.each(|&(ref memory, from), next| {
+            targets(memory, &mut |target| {
+                next.to(label(from, target.1), weight(from, target.1), target)
+            });
+        });
+    }
+}
+
+/// Takes the steps of one state. Each has a label, a weight and, unless it stops, the layers that
+/// it advances and the state that it reaches.
+pub trait Sink<P: Problem + ?Sized> {
+    /// Whether the sink reads labels.
+    const LABELS: bool = false;
+    /// Whether a step that its weight forbids does no harm, so that it need not be left out.
+    const TAKES_FORBIDDEN: bool = false;
+
+    /// Announces which of several states the next steps leave, and says whether to go on.
+    #[inline(always)]
+    fn select(&mut self, _place: usize) -> bool {
+        true
+    }
+
+    /// Sees a varying block before its step from `state`, so that `check` can test its weights.
+    #[inline(always)]
+    fn inspect<I: Iterator<Item = P::Weight>>(
+        &mut self,
+        _block: &Block<PointOf<P::State>>,
+        _state: P::State,
+        _range: &RangeInclusive<P::Weight>,
+        _weights: impl Fn(P::State) -> I,
+    ) where
+        P::State: GridState,
+    {
+    }
+
+    /// Takes one step.
+    fn step(
+        &mut self,
+        label: Option<P::Move>,
+        weight: P::Weight,
+        target: Option<(usize, P::State)>,
+    );
+}
+
+/// A closure as a [`Sink`].
+pub(crate) type Visitor<'a, P> = &'a mut dyn FnMut(
+    Option<<P as Problem>::Move>,
+    <P as Problem>::Weight,
+    Option<(usize, <P as Problem>::State)>,
+);
+
+impl<P: Problem> Sink<P> for Visitor<'_, P> {
+    const LABELS: bool = true;
+
+    #[inline(always)]
+    fn step(
+        &mut self,
+        label: Option<P::Move>,
+        weight: P::Weight,
+        target: Option<(usize, P::State)>,
+    ) {
+        self(label, weight, target);
+    }
+}
+
+/// The sink of a receiver that never calls the rule given to [`Steps::each`].
+pub(crate) type Ignored<P> = Visitor<'static, P>;
+
+/// Receives the steps out of one state, in [`Steps::each`].
+///
+/// A label of `None` keeps a step out of the reported solutions.
+pub struct Next<P: ?Sized, F> {
+    pub(crate) sink: F,
+    problem: PhantomData<fn(&P)>,
+}
+
+impl<P: Problem + ?Sized, F: Sink<P>> Next<P, F> {
+    #[inline(always)]
+    pub(crate) fn new(sink: F) -> Self {
+        Self { sink, problem: PhantomData }
+    }
+
+    /// A step to `state` in the next layer.
+    #[inline(always)]
+    pub fn to(&mut self, label: impl Into<Option<P::Move>>, weight: P::Weight, state: P::State) {
+        self.leap(1, label, weight, state);
+    }
+
+    /// A step to `state`, this many layers on: from 1 to the problem's [reach](crate::Layered::reach).
+    #[inline(always)]
+    pub fn leap(
+        &mut self,
+        layers: usize,
+        label: impl Into<Option<P::Move>>,
+        weight: P::Weight,
+        state: P::State,
+    ) {
+        self.step(label.into(), weight, Some((layers, state)));
+    }
+
+    /// A step that ends the solution here.
+    #[inline(always)]
+    pub fn stop(&mut self, label: impl Into<Option<P::Move>>, weight: P::Weight) {
+        self.step(label.into(), weight, None);
+    }
+
+    /// The step that `block` gives to `state`, which it covers.
+    #[inline(always)]
+    pub(crate) fn along(
+        &mut self,
+        block: &Block<PointOf<P::State>>,
+        state: P::State,
+        label: Option<P::Move>,
+        weight: P::Weight,
+    ) where
+        P::State: GridState,
+    {
+        let target = block.target(state.point());
+        self.step(label, weight, target.map(|(layers, point)| (layers, P::State::at(point))));
+    }
+
+    #[inline(always)]
+    fn step(&mut self, label: Option<P::Move>, weight: P::Weight, to: Option<(usize, P::State)>) {
+        if F::TAKES_FORBIDDEN || !P::GOAL.forbids(weight) {
+            self.sink.step(label, weight, to);
+        }
+    }
+}
+
+/// The weight that a run of varying weights starts with.
+#[inline(always)]
+pub(crate) fn first_weight<W>(mut weights: impl Iterator<Item = W>) -> W {
+    weights.next().expect("varying weights must cover every move that they are stated for")
+}
