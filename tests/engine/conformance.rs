@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use dp_engine::{Backend, Error, Max, Memory, Merge, Result, Run, Space, State, Table, Value};
 
 use crate::algebras::Words;
-use crate::plugins::grammar::Grammar;
+use crate::plugins::grammar::{Form, Grammar, Weights};
 use crate::plugins::maze::Maze;
 use crate::plugins::script::{Line, Script};
 
@@ -52,7 +52,7 @@ fn a_false_range_of_weights() {
     assert_names(Run::layered(&maze).check(), &["7", "0..=6", "[19] in layer 0"]);
 
     let mut grammar = Grammar::<i64>::new(4, 4, 1, 1, (7, 7));
-    (grammar.declared, grammar.rules[0].weighted) = ((0, 6), true);
+    (grammar.declared, grammar.rules[0].form) = ((0, 6), Form::Varying(Weights::Cut));
     assert_names(Run::interval(&grammar).check(), &["7", "0..=6", "the cut of 0 "]);
 }
 

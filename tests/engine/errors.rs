@@ -9,7 +9,7 @@ use dp_engine::{Count, Distribution, Error, Random, Run, Shape, Storage};
 
 use crate::oracle::{Visit, variants};
 use crate::plugins::grammar::Grammar;
-use crate::plugins::maze::{Maze, Shift, Step};
+use crate::plugins::maze::{Form, Maze, Shift, Step};
 use crate::plugins::script::{Graph, Script};
 
 fn solve<'p, V: Shape<Weight = i64> + 'p>(run: &Run<'p, V>) -> Result<Option<i64>, Error> {
@@ -17,7 +17,7 @@ fn solve<'p, V: Shape<Weight = i64> + 'p>(run: &Run<'p, V>) -> Result<Option<i64
 }
 
 /// Doubles its states with each layer, up to `states`.
-fn fan(layers: usize, states: usize) -> Script {
+pub fn fan(layers: usize, states: usize) -> Script {
     Script::new(layers, states, move |_, n| vec![(0, 2 * n % states), (1, (2 * n + 1) % states)])
 }
 
@@ -76,7 +76,8 @@ fn outside_the_space_only_if_the_state_is_reached() {
     for (layers, reached) in [(4, false), (5, true)] {
         let script = Script::new(layers, 5, |_, state| vec![(1, state + 1)]);
         let mut maze = Maze::<1>::crowded(0, layers, [5], (0, 0));
-        let up = Step { axes: [(0..usize::MAX, Shift::Up(1))], leap: Some(1), weight: Some(1) };
+        let axes = [(0..usize::MAX, Shift::Up(1))];
+        let up = Step { axes, leap: Some(1), weight: Some(1), form: Form::Block };
         (maze.start, maze.free_finish, maze.steps) = ([0], true, vec![vec![up]; layers]);
         for (storage, kernels) in
             [(Storage::Dense, true), (Storage::Dense, false), (Storage::Paged, true)]

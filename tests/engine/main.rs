@@ -2,6 +2,7 @@
 
 mod algebras;
 mod conformance;
+mod differential;
 mod errors;
 mod grids;
 mod intervals;
@@ -17,6 +18,8 @@ mod plugins {
     pub mod grammar;
     pub mod maze;
     pub mod script;
+    pub mod tour;
 }
 
 mod oracle;
+mod semirings;

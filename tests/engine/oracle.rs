@@ -102,24 +102,49 @@ impl Recursion<'_> {
 
 /// A weight type that holds the oracle's whole numbers exactly, in some unit.
 pub trait Unit: Number {
+    /// The size of the unit.
+    const SIZE: f64;
+
+    fn units(self) -> i64;
     fn times(units: i128) -> Result<Self, Error>;
 }
 
 impl Unit for i64 {
+    const SIZE: f64 = 1.0;
+
+    fn units(self) -> i64 {
+        self
+    }
+
     fn times(units: i128) -> Result<Self, Error> {
         units.try_into().or(Err(Error::Overflow))
     }
 }
 
-/// Quarters, but the least `i64` stands for minus infinity and the greatest for a NaN.
+/// The numbers that stand for the infinities of a float.
+pub const MINUS_INFINITY: i64 = i64::MIN;
+pub const INFINITY: i64 = i64::MAX - 1;
+
+/// Quarters, but for the infinities and the greatest `i64`, which stands for a NaN.
 impl Unit for f64 {
+    const SIZE: f64 = 0.25;
+
+    fn units(self) -> i64 {
+        (self * 4.0) as i64
+    }
+
     fn times(units: i128) -> Result<Self, Error> {
         Ok(match i64::try_from(units) {
-            Ok(i64::MIN) => f64::NEG_INFINITY,
+            Ok(MINUS_INFINITY) => f64::NEG_INFINITY,
+            Ok(INFINITY) => f64::INFINITY,
             Ok(i64::MAX) => f64::NAN,
             _ => units as f64 / 4.0,
         })
     }
+}
+
+pub fn unit<W: Unit>(weight: i64) -> W {
+    W::times(weight.into()).unwrap()
 }
 
 /// The run on every storage, and on dense storage without its kernels.
@@ -181,4 +206,9 @@ pub fn noise(keys: &[usize], (low, high): (i64, i64)) -> i64 {
         1 => high,
         _ => low.wrapping_add_unsigned((hash ^ hash >> 32) % high.abs_diff(low).saturating_add(1)),
     }
+}
+
+/// Like `noise`, but one time in eight it is the `forbidden` weight, if there is one.
+pub fn noise_or(forbidden: Option<i64>, keys: &[usize], weights: (i64, i64)) -> i64 {
+    forbidden.filter(|_| noise(keys, (0, 1 << 20)) % 6 == 1).unwrap_or_else(|| noise(keys, weights))
 }

@@ -4,7 +4,37 @@ use std::marker::PhantomData;
 
 use dp_engine::{Goal, Interval, Moves, Problem, Random, Space, Span, Split, Splits};
 
-use crate::oracle::{Label, Naive, Unit, Visit, below, noise};
+use crate::oracle::{INFINITY, Label, Naive, Unit, Visit, below, noise, noise_or, unit};
+
+/// How a split is stated.
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    Free,
+    Weighted(Weights),
+    Varying(Weights),
+}
+
+/// What the weight of a split depends on.
+#[derive(Clone, Copy, Debug)]
+pub enum Weights {
+    Constant,
+    Span,
+    Cut,
+    /// On the span, but for about one cut in 200, which a look at a few cuts would miss.
+    MostlySpan,
+}
+
+pub const FORMS: [Form; 9] = [
+    Form::Free,
+    Form::Weighted(Weights::Constant),
+    Form::Weighted(Weights::Span),
+    Form::Weighted(Weights::Cut),
+    Form::Weighted(Weights::MostlySpan),
+    Form::Varying(Weights::Constant),
+    Form::Varying(Weights::Span),
+    Form::Varying(Weights::Cut),
+    Form::Varying(Weights::MostlySpan),
+];
 
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -13,7 +43,7 @@ pub struct Rule {
     pub gap: usize,
     pub empty_left: bool,
     pub empty_right: bool,
-    pub weighted: bool,
+    pub form: Form,
 }
 
 #[derive(Clone, Debug)]
@@ -26,6 +56,8 @@ pub struct Grammar<W = i64> {
     pub declared: (i64, i64),
     /// One in this many of the moves that are not splits is missing.
     pub holes: i64,
+    /// A weight that some moves have, and that makes them no moves.
+    forbidden: Option<i64>,
     salt: usize,
     unit: PhantomData<W>,
 }
@@ -40,12 +72,37 @@ impl<W> Grammar<W> {
             // Beside an empty part, the other may cover its parent, and must be of an earlier kind.
             let mut empty = |other| (gap > 0 || other < parent) && below(random, 2) == 0;
             let (empty_left, empty_right) = (empty(right), empty(left));
-            let weighted = below(random, 3) > 0;
-            Rule { kinds: [parent, left, right], gap, empty_left, empty_right, weighted }
+            let form = if below(random, 3) > 0 { Form::Varying(Weights::Cut) } else { Form::Free };
+            Rule { kinds: [parent, left, right], gap, empty_left, empty_right, form }
         };
         let rules = (0..rules).map(rule).collect();
         let (holes, salt) = (random.pick(&[2, 3, 50]), seed as usize);
-        Self { length, kinds, rules, weights, declared: weights, holes, salt, unit: PhantomData }
+        Self {
+            length,
+            kinds,
+            rules,
+            weights,
+            declared: weights,
+            holes,
+            forbidden: None,
+            salt,
+            unit: PhantomData,
+        }
+    }
+
+    /// The weight of the split that has this label.
+    fn weight(&self, label: Label) -> i64 {
+        let [number, start, _, end] = label;
+        let (Form::Weighted(weights) | Form::Varying(weights)) = self.rules[number].form else {
+            return 0;
+        };
+        let keys: &[usize] = match weights {
+            Weights::Constant => &[self.salt, number],
+            Weights::MostlySpan if noise(&label, (0, 1 << 20)) % 150 == 2 => &[self.salt, label[2]],
+            Weights::Span | Weights::MostlySpan => &[number, start, end],
+            Weights::Cut => &label,
+        };
+        noise_or(self.forbidden, keys, self.weights)
     }
 
     /// The moves that are not splits: a leaf, a step to an inner span, and one to an earlier kind.
@@ -54,7 +111,8 @@ impl<W> Grammar<W> {
         let mut offer = |number: usize, children: &[Span<usize>]| {
             let keys = [self.salt, number, kind, start, end];
             if noise(&keys, (0, 1 << 20)) % self.holes != 1 {
-                visit([100 + number, kind, start, end], noise(&keys[1..], self.weights), children);
+                let weight = noise_or(self.forbidden, &keys[1..], self.weights);
+                visit([100 + number, kind, start, end], weight, children);
             }
         };
         if end - start < 2 {
@@ -72,8 +130,11 @@ impl<W> Grammar<W> {
     }
 }
 
-fn unit<W: Unit>(weight: i64) -> W {
-    W::times(weight.into()).unwrap()
+impl Grammar<f64> {
+    /// Gives some moves of every form the weight infinity.
+    pub fn with_infinities(self) -> Self {
+        Self { forbidden: Some(INFINITY), declared: (self.declared.0, INFINITY), ..self }
+    }
 }
 
 impl<W: Unit> Problem for Grammar<W> {
@@ -105,19 +166,13 @@ impl<W: Unit> Interval for Grammar<W> {
             let split = if rule.empty_left { split.or_empty_left() } else { split };
             let split = if rule.empty_right { split.or_empty_right() } else { split };
             let label = |start, cut, end| [number, start, cut, end];
-            let weights = |start, cut, end| {
-                (end..=self.length)
-                    .map(move |end| unit(noise(&label(start, cut, end), self.weights)))
-            };
-            if rule.weighted {
-                splits.varying(
-                    split,
-                    unit(self.declared.0)..=unit(self.declared.1),
-                    weights,
-                    label,
-                );
-            } else {
-                splits.free(split, label);
+            let weight = |start, cut, end| unit(self.weight(label(start, cut, end)));
+            let row = |start, cut, end| (end..=self.length).map(move |end| weight(start, cut, end));
+            let range = unit(self.declared.0)..=unit(self.declared.1);
+            match rule.form {
+                Form::Free => splits.free(split, label),
+                Form::Weighted(_) => splits.weighted(split, weight, label),
+                Form::Varying(_) => splits.varying(split, range, row, label),
             }
         }
     }
@@ -139,6 +194,11 @@ impl<W> Naive for Grammar<W> {
     fn options(&self, node: usize, visit: Visit) {
         let side = self.length + 1;
         let (kind, start, end) = (node / side / side, node / side % side, node % side);
+        let mut visit = |label, weight, children: &[usize]| {
+            if Some(weight) != self.forbidden {
+                visit(label, weight, children);
+            }
+        };
         self.others(Span::new(kind, start..end), |label, weight, children| {
             let child = children.first().map(|span| self.node(span.kind, span.start, span.end));
             visit(Some(label), weight, child.as_slice());
@@ -149,9 +209,8 @@ impl<W> Naive for Grammar<W> {
                 if (cut > start || rule.empty_left) && resume < end + usize::from(rule.empty_right)
                 {
                     let (label, [_, left, right]) = ([number, start, cut, end], rule.kinds);
-                    let weight = if rule.weighted { noise(&label, self.weights) } else { 0 };
                     let parts = [self.node(left, start, cut), self.node(right, resume, end)];
-                    visit(Some(label), weight, &parts);
+                    visit(Some(label), self.weight(label), &parts);
                 }
             }
         }

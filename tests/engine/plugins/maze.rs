@@ -1,4 +1,4 @@
-//! A random layered problem over grids, stated in blocks.
+//! A random layered problem over grids, stated in blocks or one step at a time.
 
 use std::array;
 use std::marker::PhantomData;
@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use dp_engine::{Block, Goal, Grid, Layered, Problem, Random, Space, Steps};
 
-use crate::oracle::{Label, Naive, Unit, Visit, below, noise};
+use crate::oracle::{Label, MINUS_INFINITY, Naive, Unit, Visit, below, noise_or, unit};
 
 const REACH: usize = 3;
 
@@ -18,6 +18,32 @@ pub enum Shift {
     Set(usize),
 }
 
+/// How a step is stated.
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    /// By `block`, or by `varying` if its weight varies.
+    Block,
+    Each,
+}
+
+const FORMS: [Form; 2] = [Form::Block, Form::Each];
+
+/// How the layers of a random maze are made.
+#[derive(Clone, Copy, Debug)]
+pub enum Layout {
+    /// Unrelated steps, on grids that differ by layer.
+    Scattered,
+    /// See [`Maze::crowded`].
+    Crowded,
+    /// A few layers of steps, over and over.
+    Repeating,
+    /// A free step that stays, and shifts that all go one way.
+    Knapsack,
+}
+
+pub const LAYOUTS: [Layout; 4] =
+    [Layout::Scattered, Layout::Crowded, Layout::Repeating, Layout::Knapsack];
+
 #[derive(Clone, Debug)]
 pub struct Step<const D: usize> {
     pub axes: [(Range<usize>, Shift); D],
@@ -25,6 +51,7 @@ pub struct Step<const D: usize> {
     pub leap: Option<usize>,
     /// `None` varies from state to state.
     pub weight: Option<i64>,
+    pub form: Form,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +63,8 @@ pub struct Maze<const D: usize, W = i64> {
     pub weights: (i64, i64),
     pub declared: (i64, i64),
     pub free_finish: bool,
+    /// A weight that some steps have, and that makes them no moves.
+    forbidden: Option<i64>,
     unit: PhantomData<W>,
 }
 
@@ -48,7 +77,16 @@ impl<const D: usize, W> Maze<D, W> {
         });
         let steps = steps.collect();
         let (start, free_finish) = (grids[0].map(|n| below(random, n)), below(random, 3) == 0);
-        Self { grids, steps, start, weights, declared: weights, free_finish, unit: PhantomData }
+        Self {
+            grids,
+            steps,
+            start,
+            weights,
+            declared: weights,
+            free_finish,
+            forbidden: None,
+            unit: PhantomData,
+        }
     }
 
     /// A maze on one grid that reaches all of it within a few layers, and never stops early.
@@ -64,19 +102,86 @@ impl<const D: usize, W> Maze<D, W> {
                 let mut axes = array::from_fn(|_| (0..usize::MAX, Shift::Stay));
                 axes[axis].1 = shift;
                 let weight = Some(random.number(weights.0..=weights.1));
-                steps.push(Step { axes, leap: Some(1), weight });
+                steps.push(Step { axes, leap: Some(1), weight, form: Form::Block });
+            }
+        }
+        maze
+    }
+
+    /// A maze of any layout, whose steps come in blocks or in a mixture of forms.
+    pub fn random(
+        random: &mut Random,
+        layout: Layout,
+        layers: usize,
+        grid: [usize; D],
+        weights: (i64, i64),
+    ) -> Self {
+        let mut maze = match layout {
+            Layout::Scattered => {
+                let grids = (0..=layers).map(|_| grid.map(|side| side + below(random, SWAY)));
+                let grids = grids.collect();
+                Self::new(random, grids, weights)
+            }
+            Layout::Crowded => Self::crowded(below(random, 1 << 30) as u64, layers, grid, weights),
+            Layout::Repeating => Self::repeating(random, layers, grid, weights),
+            Layout::Knapsack => Self::knapsack(random, layers, grid, weights),
+        };
+        let mixture = random.pick(&[0, 0, 0, 2, 10]);
+        for step in maze.steps.iter_mut().flatten() {
+            if mixture > 0 && below(random, mixture) == 0 {
+                step.form = random.pick(&FORMS);
+            }
+        }
+        maze
+    }
+
+    fn repeating(
+        random: &mut Random,
+        layers: usize,
+        grid: [usize; D],
+        weights: (i64, i64),
+    ) -> Self {
+        let mut maze = Self::new(random, vec![grid; layers + 1], weights);
+        let period = 1 + below(random, 3);
+        for layer in period..layers {
+            maze.steps[layer] = maze.steps[layer - period].clone();
+            for step in &mut maze.steps[layer] {
+                step.leap = step.leap.map(|leap| leap.min(layers - layer));
+            }
+        }
+        maze
+    }
+
+    fn knapsack(random: &mut Random, layers: usize, grid: [usize; D], weights: (i64, i64)) -> Self {
+        let mut maze = Self::new(random, vec![grid; layers + 1], weights);
+        let up = below(random, 2) == 0;
+        maze.start = grid.map(|extent| if up { 0 } else { extent - 1 });
+        for steps in &mut maze.steps {
+            let step = |axes, weight| Step { axes, leap: Some(1), weight, form: Form::Block };
+            *steps = vec![step(array::from_fn(|_| (0..usize::MAX, Shift::Stay)), Some(0))];
+            for _ in 0..random.pick(&[1, 1, 1, 2, 3]) {
+                let axes = grid.map(|extent| {
+                    let most = random.pick(&[extent / 8 + 2, extent / 3 + 2, extent + 1]);
+                    match below(random, most).min(extent) {
+                        amount if up => (0..extent - amount, Shift::Up(amount)),
+                        amount => (0..usize::MAX, Shift::Down(amount)),
+                    }
+                });
+                let item = step(axes, Some(random.number(weights.0..=weights.1)));
+                steps.insert(below(random, steps.len() + 1), item);
             }
         }
         maze
     }
 
     fn varying(&self, layer: usize, step: usize, point: [usize; D]) -> i64 {
-        noise(&[layer, step, self.node(0, point)], self.weights)
+        noise_or(self.forbidden, &[layer, step, self.node(0, point)], self.weights)
     }
 
     fn ending(&self, point: [usize; D]) -> Option<i64> {
         let key = self.node(0, point);
-        if self.free_finish { Some(0) } else { (key % 5 != 3).then(|| noise(&[key], self.weights)) }
+        let weight = || noise_or(self.forbidden, &[key], self.weights);
+        if self.free_finish { Some(0) } else { (key % 5 != 3).then(weight) }
     }
 
     /// The sides of a box that holds every grid.
@@ -86,6 +191,17 @@ impl<const D: usize, W> Maze<D, W> {
 
     fn node(&self, layer: usize, point: [usize; D]) -> usize {
         point.iter().zip(self.sides()).fold(layer, |node, (x, side)| node * side + x)
+    }
+}
+
+impl<const D: usize> Maze<D, f64> {
+    /// Gives some steps of every form, and some endings, the weight minus infinity.
+    pub fn with_infinities(mut self) -> Self {
+        (self.forbidden, self.declared.0) = (Some(MINUS_INFINITY), MINUS_INFINITY);
+        for step in self.steps.iter_mut().flatten().skip(2).step_by(7) {
+            step.weight = step.weight.and(self.forbidden);
+        }
+        self
     }
 }
 
@@ -111,12 +227,23 @@ impl<const D: usize> Step<D> {
             (if below(random, 2 + D) == 0 { part } else { 0..end }, shift)
         });
         let (leap, weight) = ((below(random, 12) > 0).then_some(leap), random.number(low..=high));
-        Self { axes, leap, weight: random.pick(&[None, Some(weight), Some(weight), Some(high)]) }
+        let weight = random.pick(&[None, Some(weight), Some(weight), Some(high)]);
+        Self { axes, leap, weight, form: Form::Block }
     }
-}
 
-fn unit<W: Unit>(weight: i64) -> W {
-    W::times(weight.into()).unwrap()
+    /// Where the step takes `point`, if it applies there.
+    fn target(&self, mut point: [usize; D]) -> Option<[usize; D]> {
+        for (x, (range, shift)) in point.iter_mut().zip(&self.axes) {
+            *x = match *shift {
+                _ if !range.contains(x) => return None,
+                Shift::Down(amount) => x.checked_sub(amount)?,
+                Shift::Up(amount) => *x + amount,
+                Shift::Set(coordinate) => coordinate,
+                Shift::Stay => *x,
+            };
+        }
+        Some(point)
+    }
 }
 
 impl<const D: usize, W: Unit> Problem for Maze<D, W> {
@@ -167,9 +294,17 @@ impl<const D: usize, W: Unit> Layered for Maze<D, W> {
                 })
             };
             let range = unit(self.declared.0)..=unit(self.declared.1);
-            match step.weight {
-                Some(weight) => steps.block(block, unit(weight), label),
-                None => steps.varying(block, range, weights, label),
+            match (step.form, step.weight) {
+                (Form::Block, Some(weight)) => steps.block(block, unit(weight), label),
+                (Form::Block, None) => steps.varying(block, range, weights, label),
+                (Form::Each, weight) => steps.each(|&point, next| {
+                    let Some(target) = step.target(point) else { return };
+                    let weight = unit(weight.unwrap_or_else(|| self.varying(layer, number, point)));
+                    match step.leap {
+                        Some(leap) => next.leap(leap, label(point), weight, target),
+                        None => next.stop(label(point), weight),
+                    }
+                }),
             }
         }
     }
@@ -189,21 +324,16 @@ impl<const D: usize, W> Naive for Maze<D, W> {
         for (x, side) in point.iter_mut().zip(self.sides()).rev() {
             (layer, *x) = (layer / side, layer % side);
         }
+        let mut visit = |label, weight, child: &[usize]| {
+            if Some(weight) != self.forbidden {
+                visit(label, weight, child);
+            }
+        };
         let Some(steps) = self.steps.get(layer) else {
             return self.ending(point).into_iter().for_each(|weight| visit(None, weight, &[]));
         };
-        'steps: for (number, step) in steps.iter().enumerate() {
-            let mut target = point;
-            for (x, (range, shift)) in target.iter_mut().zip(&step.axes) {
-                *x = match *shift {
-                    _ if !range.contains(x) => continue 'steps,
-                    Shift::Down(amount) if *x < amount => continue 'steps,
-                    Shift::Down(amount) => *x - amount,
-                    Shift::Up(amount) => *x + amount,
-                    Shift::Set(coordinate) => coordinate,
-                    Shift::Stay => *x,
-                };
-            }
+        for (number, step) in steps.iter().enumerate() {
+            let Some(target) = step.target(point) else { continue };
             let weight = step.weight.unwrap_or_else(|| self.varying(layer, number, point));
             let child = step.leap.map(|leap| self.node(layer + leap, target));
             visit(Some([layer, number, point[0], point[D - 1]]), weight, child.as_slice());
