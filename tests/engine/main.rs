@@ -4,6 +4,7 @@ mod algebras;
 mod conformance;
 mod differential;
 mod errors;
+mod faults;
 mod grids;
 mod intervals;
 mod memo;
@@ -17,6 +18,7 @@ mod plugins {
     pub mod alarm;
     pub mod grammar;
     pub mod maze;
+    pub mod paths;
     pub mod script;
     pub mod tour;
 }
