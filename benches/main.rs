@@ -5,6 +5,7 @@ mod backends;
 mod handwritten;
 #[path = "../examples/occupancy/problem.rs"]
 mod occupancy;
+mod tabulate;
 
 use std::time::Duration;
 
@@ -17,5 +18,6 @@ fn main() {
     backends::occupancy(&mut criterion);
     handwritten::card_game(&mut criterion);
     handwritten::knapsack(&mut criterion);
+    tabulate::textbook(&mut criterion);
     criterion.final_summary();
 }

@@ -81,7 +81,7 @@ struct Readme;
 
 pub use backend::{Backend, Memory, Storage, Table};
 pub use check::{Figures, Measurement, Shape};
-pub use driver::{Memo, Progress, Stats};
+pub use driver::{Memo, Progress, Stats, Tabulated};
 pub use error::{Error, Result};
 pub use merge::{
     Any, Count, Lexicographic, Max, Merge, Min, Modulo, Natural, Project, Selective, Total, Value,

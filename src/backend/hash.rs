@@ -32,6 +32,31 @@ impl<S: Hash + Eq, V> Hashed<S, V> {
         &mut self.memory
     }
 
+    /// Where `state` is among the entries.
+    #[inline]
+    pub fn find(&self, state: &S) -> Option<usize> {
+        self.position(hash_of(state), state)
+    }
+
+    /// Where `state` is among the entries, after adding it as `fresh()` if it was not there.
+    #[inline(always)]
+    pub fn place(&mut self, state: &S, fresh: impl FnOnce() -> V) -> Result<usize>
+    where
+        S: Clone,
+    {
+        let hash = hash_of(state);
+        if let Some(at) = self.position(hash, state) {
+            return Ok(at);
+        }
+        let at = self.entries.len();
+        if at == self.entries.capacity() {
+            self.reserve(at + at / 2 + 4)?;
+        }
+        self.entries.push((state.clone(), fresh()));
+        self.index.insert(hash, at);
+        Ok(at)
+    }
+
     #[inline(always)]
     fn position(&self, hash: u64, state: &S) -> Option<usize> {
         self.index.find(hash, |at| self.entries[at].0 == *state)
@@ -54,24 +79,12 @@ impl<S: Hash + Eq, V> Hashed<S, V> {
 impl<S: State, V: Value> Table<S, V> for Hashed<S, V> {
     #[inline]
     fn get(&self, state: &S) -> Option<&V> {
-        Some(&self.entries[self.position(hash_of(state), state)?].1)
+        Some(&self.entries[self.find(state)?].1)
     }
 
     #[inline(always)]
     fn cell(&mut self, state: &S, fresh: impl FnOnce() -> V) -> Result<&mut V> {
-        let hash = hash_of(state);
-        let at = match self.position(hash, state) {
-            Some(at) => at,
-            None => {
-                let at = self.entries.len();
-                if at == self.entries.capacity() {
-                    self.reserve(at + at / 2 + 4)?;
-                }
-                self.entries.push((state.clone(), fresh()));
-                self.index.insert(hash, at);
-                at
-            }
-        };
+        let at = self.place(state, fresh)?;
         Ok(&mut self.entries[at].1)
     }
 

@@ -6,7 +6,7 @@ use super::graph::{Graph, Map};
 use super::laws::{self, ensure};
 use super::no_worse;
 use crate::backend::Backend;
-use crate::driver::{Driver, Key, Memo};
+use crate::driver::{Driver, Key, Memo, Tabulated};
 use crate::error::Result;
 use crate::merge::Cheapest;
 use crate::transition::{
@@ -28,9 +28,24 @@ pub trait Audit: Driver {
 
 impl<P: Transition> Audit for Memo<'_, P> {
     fn audit(self, graph: &Graph<Self>, backend: &impl Backend<P::State>) -> Result<()> {
-        laws::space("the space", self.space(), graph.states.iter())?;
-        laws::table(backend, self.space(), &Vec::from_iter(&graph.states))
+        storage(self.0, &graph.states, backend)
     }
+}
+
+impl<P: Transition> Audit for Tabulated<'_, P> {
+    fn audit(self, graph: &Graph<Self>, backend: &impl Backend<P::State>) -> Result<()> {
+        storage(self.0, &graph.states, backend)
+    }
+}
+
+/// Checks the space of a plain hypergraph, and a table of `backend`, on its reachable `states`.
+fn storage<P: Transition>(
+    problem: &P,
+    states: &[P::State],
+    backend: &impl Backend<P::State>,
+) -> Result<()> {
+    laws::space("the space", problem.space(), states.iter())?;
+    laws::table(backend, problem.space(), &Vec::from_iter(states))
 }
 
 impl<P: Interval> Audit for Spans<'_, P> {

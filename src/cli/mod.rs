@@ -56,6 +56,11 @@ impl Cli {
         self.with(Entry::new::<P>(|problem, task| respond(problem, Run::memo(problem), task)))
     }
 
+    /// Adds a problem that [nested loops](Run::tabulate) fill.
+    pub fn tabulate<P: Plugin + Transition>(self) -> Self {
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Run::tabulate(problem), task)))
+    }
+
     /// Runs the command in the process's arguments, and gives the status for `main` to return:
     /// 0 for an answer, 1 for a failed check, 2 for bad input or usage, and 3 for a limit.
     ///

@@ -7,12 +7,14 @@ mod context;
 mod interval;
 mod layered;
 mod memo;
+mod numbered;
 mod stats;
+mod tabulate;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub use memo::Memo;
+pub use numbered::{Memo, Tabulated};
 pub use stats::{Progress, Stats};
 
 pub(crate) use context::{Context, Options};

@@ -7,7 +7,7 @@ use std::time::Duration;
 use fearless_simd::Level;
 
 use crate::backend::{Backend, Storage};
-use crate::driver::{Context, Driver, Job, Keep, Key, Memo, Options, Progress};
+use crate::driver::{Context, Driver, Job, Keep, Key, Memo, Options, Progress, Tabulated};
 use crate::transition::{Interval, Layered, Layers, Spans, Transition};
 
 /// A problem, its driver, a backend and limits: the one way to ask anything.
@@ -53,6 +53,27 @@ impl<'p, P: Transition> Run<'p, Memo<'p, P>> {
     /// [`Error::Cycle`](crate::Error::Cycle).
     pub fn memo(problem: &'p P) -> Self {
         Self::new(Memo(problem))
+    }
+}
+
+impl<'p, P: Transition> Run<'p, Tabulated<'p, P>> {
+    /// Runs `problem` by nested loops over its [space](Transition::space), on one thread, with no
+    /// stack and no hashing. The loops nest as the space's axes do, the last innermost, and the
+    /// engine finds whether each runs up or down. A range is one axis, a [`Grid`](crate::Grid) and
+    /// a tuple have several, and any other space is one.
+    ///
+    /// **Law:** some directions put each child of a reachable state before its parent. The rules
+    /// are asked about every state of the space, but the others' children may be anywhere.
+    ///
+    /// **Cost:** a cell and a call of the rules for each state of the space. An axis that the
+    /// states near the roots do not show to run down costs one more pass. A backend other than
+    /// `Auto` and `Dense` is run as by [`memo`](Self::memo), which needs no order.
+    ///
+    /// # Errors
+    /// Queries fail with [`Error::BrokenLaw`](crate::Error::BrokenLaw), which names both states,
+    /// if a child is out of order, and with [`Error::Usage`](crate::Error::Usage) without a space.
+    pub fn tabulate(problem: &'p P) -> Self {
+        Self::new(Tabulated(problem))
     }
 }
 

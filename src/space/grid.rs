@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Private, Space};
+use super::{Private, Space, coordinates};
 
 /// The states `[usize; D]` whose coordinates are less than the given extents.
 ///
@@ -78,6 +78,46 @@ impl<const D: usize> Space<[usize; D]> for Grid<D> {
                 }
                 row[axis] = 0;
             }
+        }
+    }
+
+    #[inline]
+    fn axis_lengths(&self, _: Private) -> impl Iterator<Item = usize> {
+        self.0.into_iter()
+    }
+
+    #[inline]
+    fn leading_axis(&self, one: &[usize; D], other: &[usize; D], _: Private) -> usize {
+        (0..D - 1).find(|&axis| one[axis] != other[axis]).unwrap_or(D - 1)
+    }
+
+    #[inline(always)]
+    fn try_for_each_nested<E>(
+        &self,
+        descending: &[bool],
+        mut visit: impl FnMut(usize, [usize; D]) -> Result<(), E>,
+        _: Private,
+    ) -> Result<(), E> {
+        let (extents, descending) = (self.0, &descending[..D]);
+        let first = |axis| if descending[axis] { extents[axis] - 1 } else { 0 };
+        if extents.contains(&0) {
+            return Ok(());
+        }
+        let mut row: [usize; D] = std::array::from_fn(first);
+        'rows: loop {
+            for column in coordinates(extents[D - 1], descending[D - 1]) {
+                let mut state = row;
+                state[D - 1] = column;
+                visit(self.index(&state).expect("the loops stay in the grid"), state)?;
+            }
+            for axis in (0..D - 1).rev() {
+                row[axis] = row[axis].wrapping_add_signed(if descending[axis] { -1 } else { 1 });
+                if row[axis] < extents[axis] {
+                    continue 'rows;
+                }
+                row[axis] = first(axis);
+            }
+            return Ok(());
         }
     }
 

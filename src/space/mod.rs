@@ -52,6 +52,36 @@ pub trait Space<S>: Send + Sync {
         self.for_each(indices, |state| visit(state, 1));
     }
 
+    /// The length of each axis, outermost first. An index has these as its mixed radix.
+    #[doc(hidden)]
+    #[inline]
+    fn axis_lengths(&self, _: Private) -> impl Iterator<Item = usize> {
+        std::iter::once(self.size().unwrap_or(usize::MAX))
+    }
+
+    /// The first axis on which two different states of the space differ.
+    #[doc(hidden)]
+    #[inline]
+    fn leading_axis(&self, _: &S, _: &S, _: Private) -> usize {
+        0
+    }
+
+    /// Visits each index and its state by a loop for each axis, which runs down if `descending`
+    /// says so. It stops at the first error.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn try_for_each_nested<E>(
+        &self,
+        descending: &[bool],
+        mut visit: impl FnMut(usize, S) -> Result<(), E>,
+        _: Private,
+    ) -> Result<(), E> {
+        for index in coordinates(self.size().unwrap_or(0), descending[0]) {
+            visit(index, self.state(index))?;
+        }
+        Ok(())
+    }
+
     /// The sides of the space, if it is a [`Grid`].
     #[doc(hidden)]
     fn extents(&self, _: Private) -> Option<&[usize]> {
@@ -190,6 +220,40 @@ impl<A: Clone, B: Clone, X: Space<A>, Y: Space<B>> Space<(A, B)> for (X, Y) {
             );
         });
     }
+
+    #[inline]
+    fn axis_lengths(&self, private: Private) -> impl Iterator<Item = usize> {
+        self.0.axis_lengths(private).chain(self.1.axis_lengths(private))
+    }
+
+    #[inline]
+    fn leading_axis(&self, one: &(A, B), other: &(A, B), private: Private) -> usize {
+        differing_axis(&self.0, &one.0, &other.0)
+            .unwrap_or_else(|| axes(&self.0) + self.1.leading_axis(&one.1, &other.1, private))
+    }
+
+    #[inline(always)]
+    fn try_for_each_nested<E>(
+        &self,
+        descending: &[bool],
+        mut visit: impl FnMut(usize, (A, B)) -> Result<(), E>,
+        private: Private,
+    ) -> Result<(), E> {
+        let ((outer, inner), columns) = (descending.split_at(axes(&self.0)), factor(&self.1));
+        self.0.try_for_each_nested(
+            outer,
+            #[inline(always)]
+            |i, a| {
+                self.1.try_for_each_nested(
+                    inner,
+                    #[inline(always)]
+                    |j, b| visit(i * columns + j, (a.clone(), b)),
+                    private,
+                )
+            },
+            private,
+        )
+    }
 }
 
 /// Visits each first member of the pairs with these indices, and the indices of its partners.
@@ -228,6 +292,81 @@ impl<A, B, C, X: Space<A>, Y: Space<B>, Z: Space<C>> Space<(A, B, C)> for (X, Y,
         let (outer, c) = (index / inner, self.2.state(index % inner));
         (self.0.state(outer / middle), self.1.state(outer % middle), c)
     }
+
+    #[inline]
+    fn axis_lengths(&self, private: Private) -> impl Iterator<Item = usize> {
+        let outer = self.0.axis_lengths(private).chain(self.1.axis_lengths(private));
+        outer.chain(self.2.axis_lengths(private))
+    }
+
+    #[inline]
+    fn leading_axis(&self, one: &(A, B, C), other: &(A, B, C), private: Private) -> usize {
+        differing_axis(&self.0, &one.0, &other.0).unwrap_or_else(|| {
+            let inner = || axes(&self.1) + self.2.leading_axis(&one.2, &other.2, private);
+            axes(&self.0) + differing_axis(&self.1, &one.1, &other.1).unwrap_or_else(inner)
+        })
+    }
+
+    #[inline(always)]
+    fn try_for_each_nested<E>(
+        &self,
+        descending: &[bool],
+        mut visit: impl FnMut(usize, (A, B, C)) -> Result<(), E>,
+        private: Private,
+    ) -> Result<(), E> {
+        let (outer, rest) = descending.split_at(axes(&self.0));
+        let (middle, inner) = rest.split_at(axes(&self.1));
+        let (rows, columns) = (factor(&self.1), factor(&self.2));
+        // The members need not be `Clone`, so the outer two are made afresh from their indices.
+        self.0.try_for_each_nested(
+            outer,
+            #[inline(always)]
+            |i, _| {
+                self.1.try_for_each_nested(
+                    middle,
+                    #[inline(always)]
+                    |j, _| {
+                        self.2.try_for_each_nested(
+                            inner,
+                            #[inline(always)]
+                            |k, c| {
+                                visit(
+                                    (i * rows + j) * columns + k,
+                                    (self.0.state(i), self.1.state(j), c),
+                                )
+                            },
+                            private,
+                        )
+                    },
+                    private,
+                )
+            },
+            private,
+        )
+    }
+}
+
+/// The numbers under `length`, upwards or downwards, as one loop for both.
+#[inline(always)]
+fn coordinates(length: usize, descending: bool) -> impl Iterator<Item = usize> {
+    // A step down from 0 wraps, and so ends the loop as a step up to `length` does.
+    let (mut next, step) = if descending { (length.wrapping_sub(1), -1) } else { (0, 1) };
+    std::iter::from_fn(move || {
+        let coordinate = next;
+        next = next.wrapping_add_signed(step);
+        (coordinate < length).then_some(coordinate)
+    })
+}
+
+#[inline]
+fn axes<S>(space: &impl Space<S>) -> usize {
+    space.axis_lengths(Private(())).count()
+}
+
+/// The first axis on which two states differ, if they do.
+#[inline]
+fn differing_axis<S>(space: &impl Space<S>, one: &S, other: &S) -> Option<usize> {
+    (space.index(one) != space.index(other)).then(|| space.leading_axis(one, other, Private(())))
 }
 
 #[inline]

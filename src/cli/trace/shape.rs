@@ -2,7 +2,7 @@
 
 use super::model::{Figure, Layout, Place, Room};
 use super::{LAYERS, STATES};
-use crate::driver::Memo;
+use crate::driver::{Memo, Tabulated};
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
 use crate::transition::{Interval, Layered, Layers, Span, Spans, Transition};
@@ -67,6 +67,16 @@ impl<P: Transition> Drawn for Memo<'_, P> {
 
     fn place(&self, state: &Self::State) -> Place {
         Place { name: format!("{state:?}"), level: 0, cell: None }
+    }
+}
+
+impl<P: Transition> Drawn for Tabulated<'_, P> {
+    fn layout(&self) -> Result<Layout> {
+        Memo(self.0).layout()
+    }
+
+    fn place(&self, state: &Self::State) -> Place {
+        Memo(self.0).place(state)
     }
 }
 

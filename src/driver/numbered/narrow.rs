@@ -1,0 +1,163 @@
+//! Least costs in machine numbers. Every sum is checked, so a cell is either exact or refused.
+
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+use super::Arithmetic;
+use crate::transition::Goal;
+use crate::weight::{Cost, Number};
+
+/// [`Cheapest`](crate::merge::Cheapest) in cells of type `C`.
+#[derive(Clone, Copy)]
+pub struct Narrow<C>(Goal, PhantomData<C>);
+
+impl<C> Narrow<C> {
+    #[inline(always)]
+    pub fn new(goal: Goal) -> Self {
+        Self(goal, PhantomData)
+    }
+}
+
+/// A machine number that holds a cost. Costs are less than `NEVER`, and `UNKNOWN` is neither less
+/// nor equal.
+pub trait Cell: Copy + PartialOrd + 'static {
+    /// The type in which moves are summed, so that a costly move that loses need not fit a cell.
+    type Sum: Copy + PartialOrd;
+
+    const UNKNOWN: Self;
+    /// The cell of a state without a solution.
+    const NEVER: Self;
+    /// The sum of no moves.
+    const EMPTY: Self::Sum;
+
+    fn cost(goal: Goal, weight: impl Number) -> Option<Self::Sum>;
+    fn add_to(self, sum: Self::Sum) -> Option<Self::Sum>;
+    fn narrow(sum: Self::Sum) -> Option<Self>;
+    fn widen<C: Cost>(self) -> C;
+}
+
+macro_rules! integers {
+    ($($integer:ty),*) => {$(
+        impl Cell for $integer {
+            type Sum = i64;
+
+            const UNKNOWN: Self = Self::MAX;
+            const NEVER: Self = Self::MAX - 1;
+            const EMPTY: i64 = i64::MAX;
+
+            #[inline(always)]
+            fn cost(goal: Goal, weight: impl Number) -> Option<i64> {
+                let weight = i64::try_from(weight.widen().whole()).ok();
+                match goal {
+                    Goal::Max => weight?.checked_neg(),
+                    Goal::Min => weight,
+                    Goal::Any => Some(0),
+                }
+            }
+            #[inline(always)]
+            fn add_to(self, sum: i64) -> Option<i64> {
+                sum.checked_add(self.into())
+            }
+            #[inline(always)]
+            fn narrow(sum: i64) -> Option<Self> {
+                Self::try_from(sum).ok()
+            }
+            fn widen<C: Cost>(self) -> C {
+                C::from_whole(self.into())
+            }
+        }
+    )*};
+}
+
+integers!(i32, i64);
+
+/// A float sum that overflows stays infinite or not a number, so it is checked only at its end.
+impl Cell for f64 {
+    type Sum = f64;
+
+    const UNKNOWN: f64 = f64::NAN;
+    const NEVER: f64 = f64::INFINITY;
+    const EMPTY: f64 = f64::INFINITY;
+
+    #[inline(always)]
+    fn cost(goal: Goal, weight: impl Number) -> Option<f64> {
+        Some(match goal {
+            Goal::Max => 0.0 - weight.real(),
+            Goal::Min => weight.real(),
+            Goal::Any => 0.0,
+        })
+    }
+    #[inline(always)]
+    fn add_to(self, sum: f64) -> Option<f64> {
+        Some(sum + self)
+    }
+    #[inline(always)]
+    fn narrow(sum: f64) -> Option<f64> {
+        (sum > f64::NEG_INFINITY).then_some(sum)
+    }
+    fn widen<C: Cost>(self) -> C {
+        C::from_real(self)
+    }
+}
+
+impl<W: Number, C: Cell> Arithmetic<W> for Narrow<C> {
+    const NARROW: bool = true;
+    const UNKNOWN: C = C::UNKNOWN;
+
+    type Value = W::Cost;
+    type Sum = C::Sum;
+    type Cell = C;
+
+    #[inline(always)]
+    fn zero(self) -> C::Sum {
+        C::EMPTY
+    }
+
+    #[inline(always)]
+    fn add_move(
+        self,
+        least: &mut C::Sum,
+        weight: W,
+        children: impl Iterator<Item = usize>,
+        cells: &[C],
+    ) -> bool {
+        let Some(mut sum) = C::cost(self.0, weight) else { return false };
+        let mut solvable = true;
+        for child in children {
+            match cells.get(child) {
+                Some(&cell) if cell < C::NEVER => match cell.add_to(sum) {
+                    Some(total) => sum = total,
+                    None => return false,
+                },
+                Some(&cell) if cell == C::NEVER => solvable = false,
+                _ => return false,
+            }
+        }
+        if solvable && sum < C::EMPTY {
+            *least = if sum < *least { sum } else { *least };
+            return true;
+        }
+        !solvable
+    }
+
+    #[inline(always)]
+    fn cell(self, sum: C::Sum) -> Option<C> {
+        let cost = C::narrow(sum).filter(|&cell| cell < C::NEVER);
+        cost.or_else(|| (sum == C::EMPTY).then_some(C::NEVER))
+    }
+
+    #[inline(always)]
+    fn heap_bytes(self, _: &C::Sum) -> usize {
+        0
+    }
+
+    #[inline(always)]
+    fn is_known(cells: &[C], number: usize) -> bool {
+        cells.get(number).is_some_and(|&cell| cell <= C::NEVER)
+    }
+
+    fn value(&cell: &C) -> Option<Cow<'_, W::Cost>> {
+        let cost = || if cell == C::NEVER { Cost::NEVER } else { cell.widen() };
+        (cell <= C::NEVER).then(cost).map(Cow::Owned)
+    }
+}

@@ -1,0 +1,114 @@
+//! Bottom-up evaluation by nested loops over a problem's space, with no stack and no hashing.
+//!
+//! A state with a child that has no value yet, or is outside the space, is left without one, and
+//! so are the states that depend on it. That is harmless unless it spreads to a root. Then the
+//! trail from that root leads to a move that [`Order`] can learn from, or to the plugin's mistake.
+
+mod order;
+
+use order::Order;
+
+use super::numbered::{
+    Arithmetic, Cells, Fill, Filled, Graph, Indexed, Meter, Numbered, OUTSIDE, ValueTable,
+};
+use super::{Context, Job, Memo, Tabulated};
+use crate::backend::{Backend, Storage};
+use crate::error::{Error, Result};
+use crate::space::{Private, Space};
+use crate::transition::{Transition, moves_of};
+
+impl<P: Transition> Fill for Tabulated<'_, P> {
+    fn fill<'c, A: Arithmetic<P::Weight>>(
+        self,
+        job: &Job<'c, impl Backend<P::State> + 'c>,
+        arithmetic: impl Fn() -> A + Copy,
+    ) -> Result<Filled<'c, P::State, A::Cell>>
+    where
+        Self: 'c,
+    {
+        let (problem, context): (&'c P, _) = (self.0, &*job.context);
+        let space = problem.space().ok_or_else(no_space)?;
+        if !matches!(job.storage(), Some(Storage::Auto | Storage::Dense)) {
+            return Memo(problem).fill(job, arithmetic);
+        }
+        context.chose(Storage::Dense.label(), "tabulated in the order of the space");
+        let (size, memory) = (space.size().unwrap_or(usize::MAX), || context.memory.open());
+        context.memory.afford(size.saturating_mul(size_of::<A::Cell>()))?;
+
+        let mut order = Order::new(space.axis_lengths(Private(())));
+        let mut numbering = Box::new(Indexed::new(space));
+        let graph = &mut Numbered::new(problem, &mut *numbering, memory());
+        let roots = graph.roots()?;
+        order.probe(graph, &roots)?;
+        loop {
+            let mut cells = Cells::new(size, A::UNKNOWN, memory())?;
+            problem.sweep(&numbering.space, order.descending(), &mut cells, arithmetic, context)?;
+            let is_known = |number| A::is_known(&cells.list, number);
+            let Some(&root) = roots.iter().find(|&&root| !is_known(root)) else {
+                let rank = Box::new(move |number| order.rank(number));
+                return Ok(Filled { table: ValueTable { roots, cells, rank }, numbering });
+            };
+            let graph = &mut Numbered::new(problem, &mut *numbering, memory());
+            if let Some(stuck) = order.correct(graph, root, &is_known, context)? {
+                return Err(A::incomplete(&graph.name(stuck)));
+            }
+        }
+    }
+}
+
+fn no_space() -> Error {
+    Error::usage(
+        "`tabulate` needs a space to loop over: implement `Transition::space`, or use `Run::memo`",
+    )
+}
+
+/// The hot loop. As a method of the plugin it lands in the same unit of code generation as the
+/// rules, which can then be inlined whether or not they ask to be.
+trait Sweep: Transition + Sized {
+    /// Gives a value to each state of `space` whose children have one by its turn.
+    #[inline(never)]
+    fn sweep<A: Arithmetic<Self::Weight>>(
+        &self,
+        space: &impl Space<Self::State>,
+        descending: &[bool],
+        Cells { list, memory }: &mut Cells<A::Cell>,
+        arithmetic: impl Fn() -> A,
+        context: &Context,
+    ) -> Result<()> {
+        let (cells, arithmetic) = (&mut list[..], arithmetic());
+        let mut meter = Meter::new(context, Some(cells.len()));
+        space.try_for_each_nested(
+            descending,
+            #[inline(always)]
+            |number, state| {
+                let (mut sum, mut complete) = (arithmetic.zero(), true);
+                moves_of(
+                    self,
+                    &state,
+                    #[inline(always)]
+                    |_, weight, children| {
+                        // The rules cannot be interrupted, but costly arithmetic can be skipped.
+                        meter.work(1 + children.len());
+                        if A::NARROW || meter.may_go_on() {
+                            let index = |child| space.index(child).unwrap_or(OUTSIDE);
+                            let numbers = children.iter().map(index);
+                            complete &= arithmetic.add_move(&mut sum, weight, numbers, cells);
+                        }
+                    },
+                );
+                if complete {
+                    memory.adjust(0, arithmetic.heap_bytes(&sum))?;
+                    let Some(cell) = arithmetic.cell(sum) else { return Err(Error::Overflow) };
+                    cells[number] = cell;
+                }
+                meter.count_state();
+                meter.check()
+            },
+            Private(()),
+        )?;
+        meter.finish();
+        Ok(())
+    }
+}
+
+impl<P: Transition> Sweep for P {}

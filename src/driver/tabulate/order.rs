@@ -1,0 +1,156 @@
+//! The direction of each axis of a space, learnt from the moves of reachable states.
+//!
+//! Nested loops meet a child before its parent exactly if the first axis on which the two differ
+//! runs from the child to the parent. So each move fixes the direction of one axis, and a problem
+//! can be tabulated unless two reachable moves disagree.
+
+use crate::driver::Context;
+use crate::driver::numbered::Graph;
+use crate::error::{Error, Result};
+
+/// A probe looks at no further states once it has seen this many children.
+const PROBED_CHILDREN: usize = 64;
+
+/// An order of nested loops over numbered states, the last axis innermost.
+pub struct Order {
+    lengths: Vec<usize>,
+    descending: Vec<bool>,
+    /// For each axis, the first move that fixed its direction.
+    evidence: Vec<Option<Edge>>,
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    parent: usize,
+    child: usize,
+}
+
+impl Order {
+    /// Every axis runs up, until a move says otherwise.
+    pub fn new(lengths: impl Iterator<Item = usize>) -> Self {
+        let lengths = Vec::from_iter(lengths);
+        let axes = lengths.len();
+        Self { lengths, descending: vec![false; axes], evidence: vec![None; axes] }
+    }
+
+    /// Whether each axis runs down.
+    pub fn descending(&self) -> &[bool] {
+        &self.descending
+    }
+
+    /// How many states come before this one.
+    pub fn rank(&self, mut number: usize) -> usize {
+        let (mut rank, mut stride) = (0, 1);
+        for (&length, &descending) in self.lengths.iter().zip(&self.descending).rev() {
+            let coordinate = number % length;
+            rank += stride * if descending { length - 1 - coordinate } else { coordinate };
+            (number, stride) = (number / length, stride * length);
+        }
+        rank
+    }
+
+    /// Learns from the states nearest the roots, which nearly always show every direction.
+    pub fn probe<W>(&mut self, graph: &mut dyn Graph<W>, roots: &[usize]) -> Result<()> {
+        let mut queue = Vec::from_iter(roots.iter().copied().take(PROBED_CHILDREN / 2));
+        let mut next = 0;
+        while next < queue.len()
+            && queue.len() < PROBED_CHILDREN
+            && self.evidence.iter().any(Option::is_none)
+        {
+            self.learn(graph, queue[next], &mut |child| {
+                queue.extend((queue.len() < PROBED_CHILDREN).then_some(child));
+                Ok(())
+            })?;
+            next += 1;
+        }
+        Ok(())
+    }
+
+    /// Follows states without a value down from `state` until an axis turns round, which each does
+    /// at most once. If none does, it returns the state at which the trail ends.
+    pub fn correct<W>(
+        &mut self,
+        graph: &mut dyn Graph<W>,
+        mut state: usize,
+        is_known: &dyn Fn(usize) -> bool,
+        context: &Context,
+    ) -> Result<Option<usize>> {
+        let (before, mut pace) = (self.descending.clone(), context.pace());
+        while self.descending == before {
+            let mut unknown = None;
+            self.learn(graph, state, &mut |child| {
+                unknown = unknown.or(Some(child).filter(|&child| !is_known(child)));
+                pace.work(1)
+            })?;
+            let Some(child) = unknown else { return Ok(Some(state)) };
+            state = child;
+        }
+        Ok(None)
+    }
+
+    /// Fixes the directions that the moves of a reachable state need, and visits its children.
+    fn learn<W>(
+        &mut self,
+        graph: &mut dyn Graph<W>,
+        parent: usize,
+        visit: &mut dyn FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
+        let mut conflict = None;
+        graph.moves(parent, &mut |_, children| {
+            children.iter().try_for_each(|&child| {
+                conflict = conflict.or_else(|| self.require(Edge { parent, child }).err());
+                visit(child)
+            })
+        })?;
+        conflict.map_or(Ok(()), |conflict| Err(conflict.explain(&|number| graph.name(number))))
+    }
+
+    fn require(&mut self, edge: Edge) -> Result<(), Conflict> {
+        let axis = self.leading_axis(edge).ok_or(Conflict::Loop(edge.parent))?;
+        let first = *self.evidence[axis].get_or_insert(edge);
+        self.descending[axis] = first.child > first.parent;
+        if self.descending[axis] == (edge.child > edge.parent) {
+            Ok(())
+        } else {
+            Err(Conflict::Opposite { axis, first, second: edge })
+        }
+    }
+
+    /// The first axis on which the two states differ.
+    fn leading_axis(&self, Edge { mut parent, mut child }: Edge) -> Option<usize> {
+        (parent != child).then(|| {
+            let inner = (1..self.lengths.len()).rfind(|&axis| {
+                (parent, child) = (parent / self.lengths[axis], child / self.lengths[axis]);
+                parent == child
+            });
+            inner.unwrap_or(0)
+        })
+    }
+}
+
+/// Why no nested loops can fill a problem.
+#[derive(Clone, Copy)]
+enum Conflict {
+    /// A state is its own child.
+    Loop(usize),
+    /// Two moves need an axis to run in opposite directions.
+    Opposite { axis: usize, first: Edge, second: Edge },
+}
+
+impl Conflict {
+    fn explain(self, name: &dyn Fn(usize) -> String) -> Error {
+        let (axis, first, second) = match self {
+            Self::Loop(state) => return Error::Cycle { state: name(state) },
+            Self::Opposite { axis, first, second } => (axis, first, second),
+        };
+        Error::law(format!(
+            "the state {} needs {}, which `tabulate` fills after it: axis {axis} of the space must \
+             run {}, since {} needs {}; reorder the space, or use `Run::memo`",
+            name(second.parent),
+            name(second.child),
+            if first.child > first.parent { "down" } else { "up" },
+            name(first.parent),
+            name(first.child),
+        ))
+    }
+}
