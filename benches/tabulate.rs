@@ -26,13 +26,9 @@ pub fn textbook(criterion: &mut Criterion) {
     compare(criterion, "tabulate-frog", &Frog(heights.collect()), Frog::by_loop);
 
     let weights = numbers(1_000_000, 1..=100);
-    let mut children = vec![[Vec::new(), Vec::new()]; weights.len()];
-    for (node, pick) in numbers(weights.len(), 0..=1 << 40).into_iter().enumerate().skip(1) {
-        for (free, list) in children[pick as usize % node].iter_mut().enumerate() {
-            list.push((node, free));
-        }
-    }
-    compare(criterion, "tabulate-tree", &Tree { children, weights }, Tree::by_loop);
+    let picks = numbers(weights.len(), 0..=1 << 40);
+    let edges = (1..weights.len()).map(|node| (picks[node] as usize % node, node));
+    compare(criterion, "tabulate-tree", &Tree::new(edges.collect(), weights), Tree::by_loop);
 }
 
 fn compare<P>(criterion: &mut Criterion, name: &str, problem: &P, by_loop: fn(&P) -> i64)
@@ -185,8 +181,10 @@ impl Frog {
 
 /// The heaviest independent set of a tree. A state is a node, and 1 if it is free to be taken.
 struct Tree {
-    /// The states of each node's children: when none is free, and when all are.
-    children: Vec<[Vec<(usize, usize)>; 2]>,
+    /// The states of all children, by parent: when none is free, and when all are.
+    children: [Vec<(usize, usize)>; 2],
+    /// Where the children of each node start.
+    starts: Vec<usize>,
     weights: Vec<i64>,
 }
 
@@ -202,19 +200,31 @@ impl Transition for Tree {
     }
 
     fn moves(&self, &(node, free): &(usize, usize), moves: &mut impl Moves<Self>) {
-        moves.add(None, 0, &self.children[node][1]);
+        moves.add(None, 0, self.below(node, 1));
         if free == 1 {
-            moves.add(node, self.weights[node], &self.children[node][0]);
+            moves.add(node, self.weights[node], self.below(node, 0));
         }
     }
 }
 
 impl Tree {
+    /// Each edge leads from a parent to a child with a greater number.
+    fn new(mut edges: Vec<(usize, usize)>, weights: Vec<i64>) -> Self {
+        edges.sort_unstable();
+        let children = [0, 1].map(|free| edges.iter().map(|&(_, child)| (child, free)).collect());
+        let start = |node| edges.partition_point(|&(parent, _)| parent < node);
+        Self { children, starts: (0..=weights.len()).map(start).collect(), weights }
+    }
+
+    fn below(&self, node: usize, free: usize) -> &[(usize, usize)] {
+        &self.children[free][self.starts[node]..self.starts[node + 1]]
+    }
+
     fn by_loop(&self) -> i64 {
         let mut table = vec![[0; 2]; self.weights.len()];
         for node in (0..table.len()).rev() {
             let (mut skip, mut take) = (0, self.weights[node]);
-            for &(child, _) in &self.children[node][0] {
+            for &(child, _) in self.below(node, 0) {
                 (skip, take) = (skip + table[child][1], take + table[child][0]);
             }
             table[node] = [skip, i64::max(skip, take)];

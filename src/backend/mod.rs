@@ -91,8 +91,9 @@ pub(crate) fn holder<'b, S, V>(backend: &'b impl Backend<S>, table: &impl Table<
 }
 
 /// The space that an array needs, and its size; a size past `usize` fails any memory limit.
+#[inline(always)]
 pub(crate) fn sized<S, X: Space<S>>(space: Option<X>) -> Result<(X, usize)> {
-    let space = space.ok_or(Error::NoSpace)?;
+    let Some(space) = space else { return Err(Error::NoSpace) };
     let size = space.size().unwrap_or(usize::MAX);
     Ok((space, size))
 }

@@ -1,177 +1,158 @@
-//! The work that a depth-first search has put off: states to solve, and the moves that wait for
-//! them.
+//! The moves that wait for their children during a depth-first search.
 //!
-//! A move that waits is recorded, so that the rules need not be called again. Its memory is bounded
-//! by the states, not by the moves: past a budget the moves of a state are dropped, to be asked for
-//! a second time, and a state that many moves wait for is listed once.
+//! A move that waits is recorded, so that the rules need not be called again. Memory is still
+//! bounded by the states and not by the moves: a state that would record too many *spills* them.
+//! It keeps only the numbers of their unsolved children, and the rules are called a second time.
 
 use crate::backend::Memory;
 use crate::error::{Error, Result};
 
-/// The children of recorded moves may number this many,
+/// All states together may record this many children,
 const BUDGET: usize = 4096;
-/// and this many more for each state that waits.
-const BUDGET_PER_STATE: usize = 4;
+/// and past that each may record this many.
+const ALLOWANCE: usize = 16;
 
-/// In the stack of states, it lies under those that one state waits for.
-const RESUME: usize = usize::MAX;
+/// In the stack of spilled children, it lies under those of each state.
+const BOUNDARY: usize = usize::MAX;
 
-/// What a search does next.
-pub enum Task {
-    /// Solve this state, unless that has been done since it was listed.
-    Solve(usize),
-    /// Finish the latest state that waits, whose children are now solved.
-    Resume,
+/// A child of a recorded move. The children of one move are adjacent.
+#[derive(Clone, Copy)]
+pub struct Term<W> {
+    pub child: usize,
+    pub weight: W,
+    /// How many children the move has.
+    pub arity: usize,
 }
 
-/// What became of the moves of a state.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Deferred {
-    /// None had to wait.
-    Nothing,
-    /// Those that wait are recorded.
-    Recorded,
-    /// Too many wait, and the rules must be called again.
-    Dropped,
-}
-
+/// The waiting moves of the states on a path, those of the deepest last.
 pub struct Backlog<W> {
-    /// The states to solve, the next on top.
-    states: Vec<usize>,
-    /// The weight of each recorded move, and where its children start.
-    moves: Vec<(W, usize)>,
-    children: Vec<usize>,
-    /// How many states wait.
-    depth: usize,
-    /// What has become of the moves of the state in hand.
-    deferred: Deferred,
+    pub terms: Vec<Term<W>>,
+    /// Where the terms of the state in hand start.
+    start: usize,
+    /// Whether the state in hand has spilled or failed.
+    irregular: bool,
     fault: Option<Error>,
+    spilled: Spilled,
     memory: Memory,
 }
 
 impl<W: Copy> Backlog<W> {
-    pub fn new(roots: &[usize], mut memory: Memory) -> Result<Self> {
-        let mut states = Vec::new();
-        memory.reserve(&mut states, roots.len())?;
-        states.extend(roots.iter().rev());
-        let (moves, children, deferred) = (Vec::new(), Vec::new(), Deferred::Nothing);
-        Ok(Self { states, moves, children, depth: 0, deferred, fault: None, memory })
+    pub fn new(memory: Memory) -> Self {
+        let spilled = Spilled { stack: Vec::new(), seen: Vec::new(), memory: memory.open() };
+        Self { terms: Vec::new(), start: 0, irregular: false, fault: None, spilled, memory }
     }
 
-    #[inline]
-    pub fn pop(&mut self) -> Option<Task> {
-        let top = self.states.pop()?;
-        self.depth -= usize::from(top == RESUME);
-        Some(if top == RESUME { Task::Resume } else { Task::Solve(top) })
+    /// Begins the moves of a state, and returns where its terms start.
+    #[inline(always)]
+    pub fn open(&mut self) -> usize {
+        self.start = self.terms.len();
+        self.start
     }
 
-    /// How many moves are recorded.
-    #[inline]
-    pub fn recorded(&self) -> usize {
-        self.moves.len()
-    }
-
-    /// Puts off a move of the state in hand, until those `children` that are not known are solved.
-    /// The rules cannot be interrupted, so an error is kept for [`close`](Self::close).
+    /// Records a move that could not be summed. The rules cannot be interrupted, so an error is
+    /// kept for [`close`](Self::close).
     #[inline(always)]
     pub fn defer(
         &mut self,
         weight: W,
-        children: impl Iterator<Item = Result<usize>>,
+        children: impl ExactSizeIterator<Item = Result<usize>>,
         is_known: impl Fn(usize) -> bool,
     ) {
-        if self.fault.is_none()
-            && let Err(error) = self.try_defer(weight, children, is_known)
-        {
-            self.fault = Some(error);
+        let arity = children.len();
+        if arity == 0 {
+            return self.fail(Error::Overflow);
         }
-    }
-
-    #[inline(always)]
-    fn try_defer(
-        &mut self,
-        weight: W,
-        children: impl Iterator<Item = Result<usize>>,
-        is_known: impl Fn(usize) -> bool,
-    ) -> Result<()> {
-        if self.deferred == Deferred::Nothing {
-            (self.deferred, self.depth) = (Deferred::Recorded, self.depth + 1);
-            self.push(RESUME)?;
-        }
-        let start = self.children.len();
         for child in children {
-            let child = child?;
-            self.memory.push(&mut self.children, child)?;
-            if !is_known(child) {
-                self.push(child)?;
+            let term = child.map(|child| Term { child, weight, arity });
+            if let Err(error) = term.and_then(|term| self.memory.push(&mut self.terms, term)) {
+                return self.fail(error);
             }
         }
-        if self.children.len().max(self.moves.len()) > BUDGET + BUDGET_PER_STATE * self.depth {
-            self.deferred = Deferred::Dropped;
-            self.children.truncate(start);
-            return Ok(());
+        if self.terms.len() > BUDGET.max(self.start + ALLOWANCE) {
+            self.spill(&is_known);
         }
-        self.memory.push(&mut self.moves, (weight, start))
     }
 
-    /// Ends the moves of the state in hand, before which `recorded` moves were recorded. Its
-    /// children will be solved in the order in which they were named.
+    /// Ends the moves of a state, and says whether they were spilled.
+    ///
+    /// # Errors
+    /// Also [`Error::Overflow`] if a move was deferred for want of no child.
     #[inline(always)]
-    pub fn close(&mut self, recorded: usize) -> Result<Deferred> {
-        let deferred = std::mem::replace(&mut self.deferred, Deferred::Nothing);
-        if deferred == Deferred::Nothing {
-            return Ok(deferred);
-        }
-        if let Some(error) = self.fault.take() {
-            return Err(error);
-        }
-        if deferred == Deferred::Dropped {
-            self.replay(recorded, |_, _| true);
-        }
-        let resume = self.states.iter().rposition(|&state| state == RESUME);
-        self.states[resume.map_or(0, |place| place + 1)..].reverse();
-        Ok(deferred)
+    pub fn close(&mut self, is_known: impl Fn(usize) -> bool) -> Result<bool> {
+        if self.irregular { self.close_irregular(&is_known).map(|()| true) } else { Ok(false) }
     }
 
-    /// Takes back all but the first `recorded` moves, for as long as `visit` accepts them.
-    #[inline(always)]
-    pub fn replay(&mut self, recorded: usize, mut visit: impl FnMut(W, &[usize]) -> bool) -> bool {
-        while self.moves.len() > recorded
-            && let Some((weight, start)) = self.moves.pop()
-        {
-            if !visit(weight, &self.children[start..]) {
-                return false;
-            }
-            self.children.truncate(start);
-        }
-        true
+    /// The next child of the deepest state that spilled, in the order in which they were named.
+    /// After `None`, that state is forgotten.
+    #[inline]
+    pub fn next_spilled(&mut self) -> Option<usize> {
+        self.spilled.stack.pop().filter(|&child| child != BOUNDARY)
     }
 
-    #[inline(always)]
-    fn push(&mut self, state: usize) -> Result<()> {
-        if self.states.len() == self.states.capacity() {
-            make_room(&mut self.states, self.depth, &mut self.memory)?;
+    #[cold]
+    fn fail(&mut self, error: Error) {
+        self.terms.truncate(self.start);
+        self.irregular = true;
+        self.fault.get_or_insert(error);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn spill(&mut self, is_known: &dyn Fn(usize) -> bool) {
+        let boundary = (!std::mem::replace(&mut self.irregular, true)).then_some(BOUNDARY);
+        let children = self.terms.drain(self.start..).map(|term| term.child);
+        if self.fault.is_none() {
+            let mut waiting = boundary.into_iter().chain(children.filter(|&c| !is_known(c)));
+            self.fault = waiting.try_for_each(|child| self.spilled.push(child)).err();
         }
-        self.states.push(state);
+    }
+
+    #[cold]
+    fn close_irregular(&mut self, is_known: &dyn Fn(usize) -> bool) -> Result<()> {
+        self.spill(is_known);
+        self.irregular = false;
+        self.fault.take().map_or(Ok(()), Err)?;
+        let own = self.spilled.stack.rsplit_mut(|&child| child == BOUNDARY).next();
+        own.filter(|own| !own.is_empty()).ok_or(Error::Overflow)?.reverse();
         Ok(())
     }
 }
 
-/// Leaves a full stack at most half full. If it is long for its `depth`, it first keeps only the
-/// topmost entry of each state, which is solved before the others are looked at.
-#[cold]
-fn make_room(states: &mut Vec<usize>, depth: usize, memory: &mut Memory) -> Result<()> {
-    if states.len() > BUDGET + BUDGET_PER_STATE * depth {
-        let greatest = states.iter().filter(|&&state| state != RESUME).max().map_or(0, |&n| n);
-        let mut account = memory.open();
-        let mut seen = account.filled(greatest / 64 + 1, 0u64)?;
-        let mut is_new = |state: usize| {
-            let (word, bit) = (&mut seen[state / 64], 1 << (state % 64));
+/// A stack of children to solve, whose length is in proportion to the distinct ones.
+struct Spilled {
+    stack: Vec<usize>,
+    /// A bit for each number, all clear between calls.
+    seen: Vec<u64>,
+    memory: Memory,
+}
+
+impl Spilled {
+    #[inline]
+    fn push(&mut self, child: usize) -> Result<()> {
+        if self.stack.len() == self.stack.capacity() {
+            self.deduplicate()?;
+            let capacity = BUDGET.max(2 * self.stack.len());
+            self.memory.reserve(&mut self.stack, capacity)?;
+        }
+        self.stack.push(child);
+        Ok(())
+    }
+
+    /// Keeps only the topmost entry of each child, which is solved before the others are reached.
+    fn deduplicate(&mut self) -> Result<()> {
+        let Self { stack, seen, memory } = self;
+        let is_child = |entry: &&usize| **entry != BOUNDARY;
+        let words = stack.iter().filter(is_child).max().map_or(0, |child| child / 64 + 1);
+        memory.reserve(seen, words)?;
+        seen.resize(words.max(seen.len()), 0);
+        let mut is_new = |child: usize| {
+            let (word, bit) = (&mut seen[child / 64], 1 << (child % 64));
             std::mem::replace(word, *word | bit) & bit == 0
         };
-        states.reverse();
-        states.retain(|&state| state == RESUME || is_new(state));
-        states.reverse();
+        stack.reverse();
+        stack.retain(|&entry| entry == BOUNDARY || is_new(entry));
+        stack.reverse();
+        stack.iter().filter(is_child).for_each(|child| seen[child / 64] = 0);
+        Ok(())
     }
-    memory.reserve(states, 2 * states.len() + 8)
 }

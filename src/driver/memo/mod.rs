@@ -8,8 +8,8 @@ mod backlog;
 mod expand;
 mod search;
 
-use expand::{Fused, Indirect};
-use search::search;
+use expand::{SearchSpace, search_graph};
+use search::Request;
 
 use super::numbered::{
     Arithmetic, Directions, Fill, Filled, Graph, Indexed, Interned, Numbered, Numbering, Stored,
@@ -23,7 +23,7 @@ use crate::transition::Transition;
 /// `auto` takes an array of up to this many bytes at once.
 const SMALL_ARRAY: usize = 16 << 10;
 /// Hashing one state takes about as long as preparing this many bytes of an array.
-const BYTES_PER_HASHED_STATE: usize = 128;
+const BYTES_PER_HASHED_STATE: usize = 256;
 
 impl<P: Transition> Fill for Memo<'_, P> {
     fn fill<'c, A: Arithmetic<P::Weight>>(
@@ -35,19 +35,16 @@ impl<P: Transition> Fill for Memo<'_, P> {
         Self: 'c,
     {
         let (problem, context): (&'c P, _) = (self.0, &*job.context);
-        let by_graph = |numbering: &mut dyn Numbering<P::State>, size| {
-            let graph = &mut Numbered::new(problem, numbering, context.memory.open());
-            let roots = graph.roots()?;
-            let rules = &mut Indirect { graph, arithmetic: arithmetic(), context };
-            search(rules, arithmetic(), roots, size, job.keep, context)
-        };
+        let request = |roots, size| Request { roots, size, keep: job.keep, context };
 
         let space = problem.space();
         let (has_space, size) = (space.is_some(), space.as_ref().and_then(Space::size));
         let array_bytes = size.and_then(|size| size.checked_mul(size_of::<A::Cell>()));
         if let Some(mut numbering) = sparse_numbering(problem, job, array_bytes)? {
             advise(context, false, !has_space);
-            match by_graph(&mut *numbering, 0) {
+            let graph = &mut Numbered::new(problem, &mut *numbering, context.memory.open());
+            let roots = graph.roots();
+            match roots.and_then(|roots| search_graph(graph, arithmetic(), request(roots, 0))) {
                 Err(Error::TooLarge { .. })
                     if has_space && job.storage() == Some(Storage::Auto) => {}
                 result => return Ok(Filled { table: result?.0, numbering }),
@@ -57,12 +54,12 @@ impl<P: Transition> Fill for Memo<'_, P> {
         let (space, size) = sized(space)?;
         announce(context, Storage::Dense.label(), job.storage());
         let mut numbering = Box::new(Indexed::new(space));
+        let graph = &mut Numbered::new(problem, &mut *numbering, context.memory.open());
+        let request = request(graph.roots()?, size);
         let (table, reached) = if A::NARROW {
-            let roots = Numbered::new(problem, &mut *numbering, context.memory.open()).roots()?;
-            let rules = &mut Fused { problem, numbering: &mut numbering, arithmetic };
-            search(rules, arithmetic(), roots, size, job.keep, context)?
+            problem.search_space(arithmetic, request, &mut numbering.directions)?
         } else {
-            by_graph(&mut *numbering, size)?
+            search_graph(graph, arithmetic(), request)?
         };
         advise(context, would_tabulate(numbering.directions, reached, size), false);
         Ok(Filled { table, numbering })

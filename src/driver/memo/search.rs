@@ -1,112 +1,146 @@
 //! Depth-first evaluation of numbered states, with a stack of its own in place of the call stack.
 //!
 //! The rules are called once for a state. Moves whose children are known are summed at once, and
-//! the others wait in the [`Backlog`] while their children are solved.
+//! the others wait in the [`Backlog`] while their children are solved, from first to last.
 
-use super::backlog::{Backlog, Deferred, Task};
+use super::backlog::Backlog;
 use crate::driver::numbered::{Arithmetic, Cells, Meter, ValueTable};
 use crate::driver::{Context, Keep};
 use crate::error::{Error, Result};
 
-/// The rules of a plugin, fused with an arithmetic.
+/// The rules of a plugin, summed by an arithmetic.
 pub trait Expand<W, A: Arithmetic<W>> {
-    /// The sum of those moves of a state whose children are known, and a measure of the work that
-    /// it took. The other moves are deferred to `backlog`.
+    /// The sum of those moves of a state whose children are known. It defers the other moves to
+    /// `backlog`, and tells `meter` of its work.
     fn expand(
         &mut self,
         number: usize,
         cells: &[A::Cell],
         backlog: &mut Backlog<W>,
-    ) -> Result<(A::Sum, usize)>;
+        meter: &mut Meter,
+    ) -> Result<A::Sum>;
 
     /// The state, as `Debug` prints it.
     fn name(&self, number: usize) -> String;
 }
 
-/// A state that waits for its children.
+/// What a search is asked.
+pub struct Request<'a, 'c> {
+    pub roots: Vec<usize>,
+    /// How many numbers are known to be in use. The table grows if there are more.
+    pub size: usize,
+    pub keep: Keep,
+    pub context: &'a Context<'c>,
+}
+
+/// A state that is being solved.
 struct Frame<S> {
     number: usize,
     /// The sum of its moves that did not wait.
     sum: S,
-    /// How many recorded moves lie under its own, or `DROPPED`.
-    recorded: usize,
+    /// Where its terms start in the backlog.
+    start: usize,
+    /// Its first term whose child may be unsolved, or `SPILLED`.
+    next: usize,
 }
 
-/// Marks a frame whose moves were not recorded.
-const DROPPED: usize = usize::MAX;
+const SPILLED: usize = usize::MAX;
 
-/// Solves `roots` in a table that starts with `size` cells, and counts the states that they reach.
+/// Solves the roots, and counts the states that they reach.
+#[inline(always)]
 pub fn search<W: Copy, A: Arithmetic<W>>(
-    rules: &mut dyn Expand<W, A>,
+    rules: &mut impl Expand<W, A>,
     arithmetic: A,
-    roots: Vec<usize>,
-    size: usize,
-    keep: Keep,
-    context: &Context,
+    Request { roots, size, keep, context }: Request,
 ) -> Result<(ValueTable<A::Cell>, usize)> {
     let mut cells = Cells::new(size, A::UNKNOWN, context.memory.open())?;
     let mut ranks = Cells::new(if keep == Keep::All { size } else { 0 }, 0, context.memory.open())?;
-    let mut backlog = Backlog::new(&roots, context.memory.open())?;
-    let (mut path, mut memory) = (Vec::<Frame<A::Sum>>::new(), context.memory.open());
-    let mut meter = Meter::new(context, None);
-    while let Some(task) = backlog.pop() {
-        meter.check()?;
-        let (number, sum) = match task {
-            Task::Solve(number) if A::is_known(&cells.list, number) => continue,
-            Task::Solve(number) => {
-                let recorded = backlog.recorded();
-                let (sum, work) = rules.expand(number, &cells.list, &mut backlog)?;
-                meter.work(work);
-                let recorded = match backlog.close(recorded)? {
-                    Deferred::Nothing => None,
-                    Deferred::Recorded => Some(recorded),
-                    Deferred::Dropped => Some(DROPPED),
-                };
-                if let Some(recorded) = recorded {
-                    if repeats(&path, number) {
-                        return Err(Error::Cycle { state: rules.name(number) });
+    let (mut path, mut memory) = (Vec::new(), context.memory.open());
+    let (mut backlog, mut meter) = (Backlog::new(memory.open()), Meter::new(context, None));
+    let mut unsolved = roots.iter().copied();
+    while let Some(mut number) = unsolved.find(|&root| !A::is_known(&cells.list, root)) {
+        'descend: loop {
+            meter.check()?;
+            let start = backlog.open();
+            let sum = rules.expand(number, &cells.list, &mut backlog, &mut meter)?;
+            let spilled = backlog.close(known::<W, A>(&cells.list))?;
+            let mut frame =
+                Frame { number, sum, start, next: if spilled { SPILLED } else { start } };
+            loop {
+                if let Some(child) = frame.next_child(&mut backlog, known::<W, A>(&cells.list)) {
+                    memory.adjust(0, arithmetic.heap_bytes(&frame.sum))?;
+                    memory.push(&mut path, frame)?;
+                    if repeats(&path, child) {
+                        return Err(Error::Cycle { state: rules.name(child) });
                     }
-                    memory.adjust(0, arithmetic.heap_bytes(&sum))?;
-                    memory.push(&mut path, Frame { number, sum, recorded })?;
-                    continue;
+                    number = child;
+                    continue 'descend;
                 }
-                (number, sum)
-            }
-            Task::Resume => {
-                let Frame { number, mut sum, recorded } = path.pop().expect("a state waits");
-                memory.adjust(arithmetic.heap_bytes(&sum), 0)?;
-                let complete = if recorded == DROPPED {
-                    let work;
-                    (sum, work) = rules.expand(number, &cells.list, &mut backlog)?;
-                    meter.work(work);
-                    backlog.close(backlog.recorded())? == Deferred::Nothing
-                } else {
-                    meter.work(backlog.recorded() - recorded);
-                    backlog.replay(recorded, |weight, children| {
-                        arithmetic.add_move(&mut sum, weight, children.iter().copied(), &cells.list)
-                    })
-                };
-                if !complete {
-                    return Err(A::incomplete(&rules.name(number)));
+                if frame.next == SPILLED {
+                    number = frame.number;
+                    continue 'descend;
                 }
-                (number, sum)
+
+                let mut terms = &backlog.terms[frame.start..];
+                while let Some(first) = terms.first() {
+                    let own;
+                    (own, terms) = terms.split_at(first.arity);
+                    let children = own.iter().map(|term| term.child);
+                    if !arithmetic.add_move(&mut frame.sum, first.weight, children, &cells.list) {
+                        return Err(Error::Overflow);
+                    }
+                }
+                backlog.terms.truncate(frame.start);
+                cells.memory.adjust(0, arithmetic.heap_bytes(&frame.sum))?;
+                let Some(cell) = arithmetic.cell(frame.sum) else { return Err(Error::Overflow) };
+                cells.set(frame.number, cell, A::UNKNOWN)?;
+                if keep == Keep::All {
+                    ranks.set(frame.number, meter.states(), 0)?;
+                }
+                meter.count_state();
+                if !A::NARROW {
+                    meter.check()?;
+                }
+
+                let Some(parent) = path.pop() else { break 'descend };
+                memory.adjust(arithmetic.heap_bytes(&parent.sum), 0)?;
+                frame = parent;
             }
-        };
-        cells.memory.adjust(0, arithmetic.heap_bytes(&sum))?;
-        let Some(cell) = arithmetic.cell(sum) else { return Err(Error::Overflow) };
-        cells.set(number, cell, A::UNKNOWN)?;
-        if keep == Keep::All {
-            ranks.set(number, meter.states(), 0)?;
         }
-        meter.count_state();
     }
     let rank = Box::new(move |number| *ranks.get(number));
     Ok((ValueTable { roots, cells, rank }, meter.finish()))
 }
 
+#[inline(always)]
+pub fn known<W, A: Arithmetic<W>>(cells: &[A::Cell]) -> impl Fn(usize) -> bool {
+    move |number| A::is_known(cells, number)
+}
+
+impl<S> Frame<S> {
+    /// The next unsolved child of the deepest state.
+    #[inline(always)]
+    fn next_child<W: Copy>(
+        &mut self,
+        backlog: &mut Backlog<W>,
+        is_known: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        while let Some(term) = backlog.terms.get(self.next) {
+            self.next += 1;
+            if !is_known(term.child) {
+                return Some(term.child);
+            }
+        }
+        if self.next != SPILLED {
+            return None;
+        }
+        std::iter::from_fn(|| backlog.next_spilled()).find(|&child| !is_known(child))
+    }
+}
+
 /// Whether `number` is the state at the last place on `path` that is a power of two. On a cycle
 /// the path repeats for ever, so this one comparison a step finds it (Brent).
-#[inline]
+#[inline(always)]
 fn repeats<S>(path: &[Frame<S>], number: usize) -> bool {
     path.len().checked_ilog2().is_some_and(|power| path[(1 << power) - 1].number == number)
 }

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use crate::error::Error;
 use crate::merge::{Merge, Value};
 
 /// An algebra over weights of type `W`, with the cells that hold its values.
@@ -43,14 +42,6 @@ pub trait Arithmetic<W>: Copy {
 
     /// The value in `cell`, if it holds one.
     fn value(cell: &Self::Cell) -> Option<Cow<'_, Self::Value>>;
-
-    /// Why a move of `state` could not be added, though all its children had been solved.
-    fn incomplete(state: &str) -> Error {
-        if Self::NARROW {
-            return Error::Overflow;
-        }
-        Error::law(format!("the moves of {state} changed between two calls"))
-    }
 }
 
 /// Any algebra, with its values stored as they are.

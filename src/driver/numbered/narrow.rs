@@ -47,7 +47,7 @@ macro_rules! integers {
 
             #[inline(always)]
             fn cost(goal: Goal, weight: impl Number) -> Option<i64> {
-                let weight = i64::try_from(weight.widen().whole()).ok();
+                let weight = (i128::from(weight.bits()) == weight.widen().whole()).then(|| weight.bits());
                 match goal {
                     Goal::Max => weight?.checked_neg(),
                     Goal::Min => weight,

@@ -12,7 +12,7 @@ use super::numbered::{
     Arithmetic, Cells, Fill, Filled, Graph, Indexed, Meter, Numbered, OUTSIDE, ValueTable,
 };
 use super::{Context, Job, Memo, Tabulated};
-use crate::backend::{Backend, Storage};
+use crate::backend::{Backend, Storage, sized};
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
 use crate::transition::{Transition, moves_of};
@@ -42,7 +42,7 @@ impl<P: Transition> Fill for Tabulated<'_, P> {
         order.probe(graph, &roots)?;
         loop {
             let mut cells = Cells::new(size, A::UNKNOWN, memory())?;
-            problem.sweep(&numbering.space, order.descending(), &mut cells, arithmetic, context)?;
+            problem.sweep(order.descending(), &mut cells, arithmetic, context)?;
             let is_known = |number| A::is_known(&cells.list, number);
             let Some(&root) = roots.iter().find(|&&root| !is_known(root)) else {
                 let rank = Box::new(move |number| order.rank(number));
@@ -50,10 +50,14 @@ impl<P: Transition> Fill for Tabulated<'_, P> {
             };
             let graph = &mut Numbered::new(problem, &mut *numbering, memory());
             if let Some(stuck) = order.correct(graph, root, &is_known, context)? {
-                return Err(A::incomplete(&graph.name(stuck)));
+                return Err(if A::NARROW { Error::Overflow } else { changed(&graph.name(stuck)) });
             }
         }
     }
+}
+
+fn changed(state: &str) -> Error {
+    Error::law(format!("the moves of {state} changed between two calls"))
 }
 
 fn no_space() -> Error {
@@ -65,18 +69,19 @@ fn no_space() -> Error {
 /// The hot loop. As a method of the plugin it lands in the same unit of code generation as the
 /// rules, which can then be inlined whether or not they ask to be.
 trait Sweep: Transition + Sized {
-    /// Gives a value to each state of `space` whose children have one by its turn.
+    /// Gives a value to each state of the space whose children have one by its turn.
     #[inline(never)]
     fn sweep<A: Arithmetic<Self::Weight>>(
         &self,
-        space: &impl Space<Self::State>,
         descending: &[bool],
         Cells { list, memory }: &mut Cells<A::Cell>,
         arithmetic: impl Fn() -> A,
         context: &Context,
     ) -> Result<()> {
-        let (cells, arithmetic) = (&mut list[..], arithmetic());
-        let mut meter = Meter::new(context, Some(cells.len()));
+        // Made afresh, the space shows the compiler how it relates to the rules.
+        let (space, size) = sized(self.space())?;
+        let (cells, arithmetic) = (&mut list[..size], arithmetic());
+        let mut meter = Meter::new(context, Some(size));
         space.try_for_each_nested(
             descending,
             #[inline(always)]
