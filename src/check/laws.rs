@@ -22,7 +22,11 @@ macro_rules! ensure {
 pub(super) use ensure;
 
 /// Tests the semiring laws on the lifted `weights`, and on some joins and merges of them.
-pub(super) fn algebra<W: Copy, M: Merge<W>>(algebra: &M, weights: &[W]) -> Result<()> {
+pub(super) fn algebra<W: Copy, M: Merge<W>>(
+    algebra: &M,
+    weights: &[W],
+    agree: &dyn Fn(&M::Value, &M::Value) -> bool,
+) -> Result<()> {
     let join = |a: &M::Value, b: &M::Value| algebra.join(a, b);
     let merge = |a: &M::Value, b: &M::Value| {
         let mut sum = a.clone();
@@ -67,7 +71,7 @@ pub(super) fn algebra<W: Copy, M: Merge<W>>(algebra: &M, weights: &[W]) -> Resul
                 ];
                 for (law, left, right) in laws {
                     ensure!(
-                        left == right,
+                        agree(&left, &right),
                         "the algebra breaks the law {law}: with a = {a:?}, b = {b:?} and c = {c:?}, the left is {left:?} and the right {right:?}"
                     );
                 }

@@ -16,7 +16,7 @@ use laws::ensure;
 use truth::Truth;
 
 use crate::backend::{Backend, Storage};
-use crate::driver::{Key, Memo, Options};
+use crate::driver::{Key, Options, SparseMemo};
 use crate::error::{Error, Result};
 use crate::merge::Merge;
 use crate::query::Run;
@@ -30,7 +30,8 @@ const MOVES: usize = 5_000_000;
 const MEMORY: usize = 64 << 20;
 
 /// The view through which a [`Run`] sees its problem: [`Layers`](crate::Layers),
-/// [`Spans`](crate::Spans) or [`Memo`]. It is a bound for code that takes any run. Sealed.
+/// [`Spans`](crate::Spans), [`Tabulated`](crate::Tabulated) or [`Memo`](crate::Memo). It is a bound
+/// for code that takes any run. Sealed.
 ///
 /// Its associated type `Rules` is the plugin behind the view:
 ///
@@ -81,11 +82,26 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// Tests `algebra` against the laws of [`Merge`] on this small instance's weights, and then
     /// compares its value on each backend and on the memo driver with plain enumeration, which
     /// shows whether it takes its operands in the right order. Values are compared with `==`, so
-    /// give float weights that add exactly.
+    /// for an algebra that rounds use [`check_algebra_by`](Self::check_algebra_by).
     ///
     /// # Errors
     /// As for [`check`](Self::check).
     pub fn check_algebra<M: Merge<V::Weight>>(&self, algebra: &M) -> Result<()> {
+        self.check_algebra_by(algebra, |a, b| a == b)
+    }
+
+    /// Like [`check_algebra`](Self::check_algebra), but two values agree if they are equal or
+    /// `close`. An algebra over floats keeps its laws only up to rounding, and can pass with a
+    /// test such as `|a, b| (a - b).abs() <= 1e-9 * b.abs()`.
+    ///
+    /// # Errors
+    /// As for [`check`](Self::check).
+    pub fn check_algebra_by<M: Merge<V::Weight>>(
+        &self,
+        algebra: &M,
+        close: impl Fn(&M::Value, &M::Value) -> bool,
+    ) -> Result<()> {
+        let agree = |a: &M::Value, b: &M::Value| a == b || close(a, b);
         let graph = Graph::new(&self.view, STATES)?;
         let (mut weights, mut seen) = (Vec::new(), Map::default());
         for edge in graph.edges.iter().flatten() {
@@ -96,6 +112,7 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         laws::algebra(
             algebra,
             &Vec::from_iter(weights.iter().copied().step_by(weights.len() / 6 + 1)),
+            &agree,
         )?;
 
         let mut truth = algebra.zero();
@@ -114,7 +131,7 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         for (name, outcome) in shipped.into_iter().chain(others) {
             if let Some(value) = applied(outcome)?.map(|outcome| outcome.into_value()) {
                 ensure!(
-                    value == truth,
+                    agree(&value, &truth),
                     "{name} gives the value {value:?}, and enumeration {truth:?}"
                 );
             }
@@ -130,8 +147,9 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         }
     }
 
-    fn by_memo(&self) -> Run<'_, Memo<'_, V>> {
-        Run { options: self.small().options, ..Run::memo(&self.view) }
+    fn by_memo(&self) -> Run<'_, SparseMemo<'_, V>> {
+        let (view, backend) = (SparseMemo(&self.view), Storage::Hash.into());
+        Run { view, backend, options: self.small().options }
     }
 
     /// The run on each shipped backend, and on dense storage without its kernels.

@@ -18,6 +18,7 @@ pub use numbered::{Memo, Tabulated};
 pub use stats::{Progress, Stats};
 
 pub(crate) use context::{Context, Options};
+pub(crate) use numbered::SparseMemo;
 
 #[cfg(feature = "cli")]
 pub(crate) use context::{DEFAULT_MEMORY_LIMIT, lock};

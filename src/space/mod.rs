@@ -189,6 +189,7 @@ impl<A: Clone, B: Clone, X: Space<A>, Y: Space<B>> Space<(A, B)> for (X, Y) {
         Some(self.0.index(a)? * self.1.size()? + self.1.index(b)?)
     }
 
+    #[inline]
     fn state(&self, index: usize) -> (A, B) {
         let inner = factor(&self.1);
         (self.0.state(index / inner), self.1.state(index % inner))
@@ -287,6 +288,7 @@ impl<A, B, C, X: Space<A>, Y: Space<B>, Z: Space<C>> Space<(A, B, C)> for (X, Y,
         Some(outer * self.2.size()? + self.2.index(c)?)
     }
 
+    #[inline]
     fn state(&self, index: usize) -> (A, B, C) {
         let (middle, inner) = (factor(&self.1), factor(&self.2));
         let (outer, c) = (index / inner, self.2.state(index % inner));

@@ -76,6 +76,37 @@ impl Set {
         })
     }
 
+    /// Every subset, from the empty set to this one, each after its own subsets.
+    ///
+    /// **Cost:** a set of n members has 2^n subsets. Each takes constant time if the members are
+    /// under 64.
+    ///
+    /// To list each partition into groups once, make the next group hold the first member:
+    ///
+    /// ```
+    /// let left: dp_engine::Set = [1, 4, 70].into_iter().collect();
+    /// let groups: Vec<_> = left.without(1).subsets().map(|others| others.with(1)).collect();
+    /// assert_eq!(format!("{groups:?}"), "[{1}, {1, 4}, {1, 70}, {1, 4, 70}]");
+    /// ```
+    #[inline]
+    pub fn subsets(&self) -> impl Iterator<Item = Self> + Clone + use<> {
+        let whole = self.clone();
+        std::iter::successors(Some(Self::new()), move |subset| {
+            // Adds 1 to the binary number whose digits are the members of the whole.
+            match subset.low.wrapping_sub(whole.low) & whole.low {
+                0 => whole.carry(subset),
+                low => Some(Self { low, high: subset.high.clone() }),
+            }
+        })
+    }
+
+    /// The subset after one that has every member under 64.
+    #[cold]
+    fn carry(&self, subset: &Self) -> Option<Self> {
+        let missing = self.iter().find(|&member| !subset.contains(member))?;
+        Some(subset.iter().filter(|&member| member > missing).chain([missing]).collect())
+    }
+
     pub(crate) const fn from_word(low: u64) -> Self {
         Self { low, high: None }
     }

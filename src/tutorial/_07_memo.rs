@@ -1,7 +1,60 @@
-//! A memo problem: any recurrence without cycles.
+//! Any recurrence without cycles: tabulated, or memoised.
 //!
 //! When a problem has neither layers nor spans, implement [`Transition`]: name the roots, and list
-//! the moves of a state. A move may have any number of children, all of which must be solved.
+//! the moves of a state. A textbook recurrence carries over line by line. Give it a [`Space`] too,
+//! and [`Run::tabulate`] fills its table with the nested loops that you would have written.
+//!
+//! This is the longest common subsequence. The state `[i, j]` stands for the first `i` letters of
+//! one word and the first `j` of the other:
+//!
+//! ```
+//! use dp_engine::{Goal, Grid, Moves, Problem, Run, Space, Transition};
+//!
+//! struct Common(&'static [u8], &'static [u8]);
+//!
+//! impl Problem for Common {
+//!     type State = [usize; 2];
+//!     type Move = char; // a letter that is kept
+//!     type Weight = u32;
+//!     const GOAL: Goal = Goal::Max;
+//! }
+//!
+//! impl Transition for Common {
+//!     fn roots(&self) -> Vec<[usize; 2]> { vec![[self.0.len(), self.1.len()]] }
+//!
+//!     fn space(&self) -> Option<impl Space<[usize; 2]>> {
+//!         Some(Grid::new([self.0.len() + 1, self.1.len() + 1]))
+//!     }
+//!
+//!     fn moves(&self, &[i, j]: &[usize; 2], moves: &mut impl Moves<Self>) {
+//!         if i == 0 || j == 0 {
+//!             return moves.add(None, 0, &[]);
+//!         }
+//!         if self.0[i - 1] == self.1[j - 1] {
+//!             moves.add(char::from(self.0[i - 1]), 1, &[[i - 1, j - 1]]);
+//!         }
+//!         moves.add(None, 0, &[[i - 1, j]]);
+//!         moves.add(None, 0, &[[i, j - 1]]);
+//!     }
+//! }
+//!
+//! let answer = Run::tabulate(&Common(b"tabulate", b"table")).witness()?;
+//! assert_eq!(answer.value(), Some(5));
+//! assert_eq!(String::from_iter(answer.solutions()[0].moves().iter().rev()), "table");
+//! # Ok::<(), dp_engine::Error>(())
+//! ```
+//!
+//! The loops nest as the axes of the space do, the last innermost, and the engine finds out
+//! whether each must run up or down. If no directions put every child before its parent, the
+//! error names a parent and a child that are out of order. Often the cure is to swap two axes.
+//!
+//! The rules are asked about every state of the space, so they must not panic on one that no root
+//! reaches. The children of such a state may be out of order, or outside the space.
+//!
+//! # When few states are reached, or no loops fit
+//!
+//! [`Run::memo`] runs the same rules from the roots down, and needs no space and no order. In
+//! either case a move may have any number of children, all of which must be solved.
 //!
 //! A bank buys a token of value `n` for `n`, or exchanges it for three tokens of `n / 2`, `n / 3`
 //! and `n / 4`, rounded down. What is a token worth?
@@ -44,9 +97,8 @@
 //! limited by memory alone. Without the test `n > 0`, the token 0 would depend on itself, and the
 //! run would end with an [`Error::Cycle`] that names it.
 //!
-//! This is the most general shape, and often the quickest to write: a textbook recurrence over
-//! `(i, j)` carries over line by line. It stores every state and runs on one thread without SIMD,
-//! so move to a layered or an interval problem when you need speed and one of them fits.
+//! Both run on one thread without SIMD, and keep every value. So move to a layered or an interval
+//! problem when you need more speed or less memory, and one of them fits.
 //!
 //! Next: [pruning](super::_08_pruning).
 

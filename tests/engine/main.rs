@@ -9,6 +9,7 @@ mod memo;
 mod memory;
 mod pruning;
 mod spaces;
+mod tabulate;
 mod transfers;
 
 /// Problems whose rules are data, so that the engine is compiled for only a few types.

@@ -19,14 +19,14 @@ const BOUNDARY: usize = usize::MAX;
 #[derive(Clone, Copy)]
 pub struct Term<W> {
     pub child: usize,
-    pub weight: W,
+    weight: W,
     /// How many children the move has.
-    pub arity: usize,
+    arity: usize,
 }
 
 /// The waiting moves of the states on a path, those of the deepest last.
 pub struct Backlog<W> {
-    pub terms: Vec<Term<W>>,
+    terms: Vec<Term<W>>,
     /// Where the terms of the state in hand start.
     start: usize,
     /// Whether the state in hand has spilled or failed.
@@ -40,6 +40,11 @@ impl<W: Copy> Backlog<W> {
     pub fn new(memory: Memory) -> Self {
         let spilled = Spilled { stack: Vec::new(), seen: Vec::new(), memory: memory.open() };
         Self { terms: Vec::new(), start: 0, irregular: false, fault: None, spilled, memory }
+    }
+
+    #[inline(always)]
+    pub fn terms(&self) -> &[Term<W>] {
+        &self.terms
     }
 
     /// Begins the moves of a state, and returns where its terms start.
@@ -68,7 +73,7 @@ impl<W: Copy> Backlog<W> {
                 return self.fail(error);
             }
         }
-        if self.terms.len() > BUDGET.max(self.start + ALLOWANCE) {
+        if self.terms.len() > BUDGET && self.terms.len() - self.start > ALLOWANCE {
             self.spill(&is_known);
         }
     }
@@ -76,10 +81,25 @@ impl<W: Copy> Backlog<W> {
     /// Ends the moves of a state, and says whether they were spilled.
     ///
     /// # Errors
-    /// Also [`Error::Overflow`] if a move was deferred for want of no child.
+    /// Also [`Error::Overflow`] if a move was deferred though it lacked no child.
     #[inline(always)]
     pub fn close(&mut self, is_known: impl Fn(usize) -> bool) -> Result<bool> {
         if self.irregular { self.close_irregular(&is_known).map(|()| true) } else { Ok(false) }
+    }
+
+    /// Takes back the moves from `start` on, and says whether `accept` took them all.
+    #[inline(always)]
+    pub fn replay(&mut self, start: usize, mut accept: impl FnMut(W, &[Term<W>]) -> bool) -> bool {
+        let mut rest = &self.terms[start..];
+        while let Some(first) = rest.first() {
+            let (own, later) = rest.split_at(first.arity);
+            if !accept(first.weight, own) {
+                return false;
+            }
+            rest = later;
+        }
+        self.terms.truncate(start);
+        true
     }
 
     /// The next child of the deepest state that spilled, in the order in which they were named.

@@ -60,47 +60,43 @@ pub fn search<W: Copy, A: Arithmetic<W>>(
     let mut unsolved = roots.iter().copied();
     while let Some(mut number) = unsolved.find(|&root| !A::is_known(&cells.list, root)) {
         'descend: loop {
-            meter.check()?;
             let start = backlog.open();
             let sum = rules.expand(number, &cells.list, &mut backlog, &mut meter)?;
             let spilled = backlog.close(known::<W, A>(&cells.list))?;
             let mut frame =
                 Frame { number, sum, start, next: if spilled { SPILLED } else { start } };
             loop {
+                meter.check()?;
                 if let Some(child) = frame.next_child(&mut backlog, known::<W, A>(&cells.list)) {
                     memory.adjust(0, arithmetic.heap_bytes(&frame.sum))?;
-                    memory.push(&mut path, frame)?;
-                    if repeats(&path, child) {
+                    // On a cycle the path repeats for ever, so it is enough to look when it is full.
+                    if path.len() == path.capacity() && is_on(&path, child) {
                         return Err(Error::Cycle { state: rules.name(child) });
                     }
+                    memory.push(&mut path, frame)?;
                     number = child;
                     continue 'descend;
                 }
                 if frame.next == SPILLED {
+                    // Its children are solved, so this call of the rules sums every move.
                     number = frame.number;
                     continue 'descend;
                 }
 
-                let mut terms = &backlog.terms[frame.start..];
-                while let Some(first) = terms.first() {
-                    let own;
-                    (own, terms) = terms.split_at(first.arity);
-                    let children = own.iter().map(|term| term.child);
-                    if !arithmetic.add_move(&mut frame.sum, first.weight, children, &cells.list) {
-                        return Err(Error::Overflow);
-                    }
-                }
-                backlog.terms.truncate(frame.start);
+                meter.work(backlog.terms().len() - frame.start);
+                let complete = backlog.replay(frame.start, |weight, terms| {
+                    let children = terms.iter().map(|term| term.child);
+                    arithmetic.add_move(&mut frame.sum, weight, children, &cells.list)
+                });
                 cells.memory.adjust(0, arithmetic.heap_bytes(&frame.sum))?;
-                let Some(cell) = arithmetic.cell(frame.sum) else { return Err(Error::Overflow) };
+                let Some(cell) = arithmetic.cell(frame.sum).filter(|_| complete) else {
+                    return Err(Error::Overflow);
+                };
                 cells.set(frame.number, cell, A::UNKNOWN)?;
                 if keep == Keep::All {
                     ranks.set(frame.number, meter.states(), 0)?;
                 }
                 meter.count_state();
-                if !A::NARROW {
-                    meter.check()?;
-                }
 
                 let Some(parent) = path.pop() else { break 'descend };
                 memory.adjust(arithmetic.heap_bytes(&parent.sum), 0)?;
@@ -112,6 +108,7 @@ pub fn search<W: Copy, A: Arithmetic<W>>(
     Ok((ValueTable { roots, cells, rank }, meter.finish()))
 }
 
+/// Tells whether a number has a value in `cells`.
 #[inline(always)]
 pub fn known<W, A: Arithmetic<W>>(cells: &[A::Cell]) -> impl Fn(usize) -> bool {
     move |number| A::is_known(cells, number)
@@ -125,7 +122,7 @@ impl<S> Frame<S> {
         backlog: &mut Backlog<W>,
         is_known: impl Fn(usize) -> bool,
     ) -> Option<usize> {
-        while let Some(term) = backlog.terms.get(self.next) {
+        while let Some(term) = backlog.terms().get(self.next) {
             self.next += 1;
             if !is_known(term.child) {
                 return Some(term.child);
@@ -138,9 +135,7 @@ impl<S> Frame<S> {
     }
 }
 
-/// Whether `number` is the state at the last place on `path` that is a power of two. On a cycle
-/// the path repeats for ever, so this one comparison a step finds it (Brent).
-#[inline(always)]
-fn repeats<S>(path: &[Frame<S>], number: usize) -> bool {
-    path.len().checked_ilog2().is_some_and(|power| path[(1 << power) - 1].number == number)
+#[cold]
+fn is_on<S>(path: &[Frame<S>], number: usize) -> bool {
+    path.iter().any(|frame| frame.number == number)
 }

@@ -12,7 +12,7 @@ mod numbering;
 mod table;
 mod view;
 
-pub use view::{Memo, Tabulated};
+pub use view::{Memo, SparseMemo, Tabulated};
 
 pub(super) use arithmetic::{Arithmetic, General};
 pub(super) use graph::{Graph, Numbered};

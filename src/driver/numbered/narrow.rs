@@ -30,7 +30,7 @@ pub trait Cell: Copy + PartialOrd + 'static {
     /// The sum of no moves.
     const EMPTY: Self::Sum;
 
-    fn cost(goal: Goal, weight: impl Number) -> Option<Self::Sum>;
+    fn cost<W: Number>(goal: Goal, weight: W) -> Option<Self::Sum>;
     fn add_to(self, sum: Self::Sum) -> Option<Self::Sum>;
     fn narrow(sum: Self::Sum) -> Option<Self>;
     fn widen<C: Cost>(self) -> C;
@@ -46,8 +46,10 @@ macro_rules! integers {
             const EMPTY: i64 = i64::MAX;
 
             #[inline(always)]
-            fn cost(goal: Goal, weight: impl Number) -> Option<i64> {
-                let weight = (i128::from(weight.bits()) == weight.widen().whole()).then(|| weight.bits());
+            fn cost<W: Number>(goal: Goal, weight: W) -> Option<i64> {
+                // The bits are the weight, unless an unsigned one looks negative.
+                let exact = |bits: &i64| (*bits < 0) == (weight < W::default());
+                let weight = Some(weight.bits()).filter(exact);
                 match goal {
                     Goal::Max => weight?.checked_neg(),
                     Goal::Min => weight,
@@ -80,7 +82,7 @@ impl Cell for f64 {
     const EMPTY: f64 = f64::INFINITY;
 
     #[inline(always)]
-    fn cost(goal: Goal, weight: impl Number) -> Option<f64> {
+    fn cost<W: Number>(goal: Goal, weight: W) -> Option<f64> {
         Some(match goal {
             Goal::Max => 0.0 - weight.real(),
             Goal::Min => weight.real(),
@@ -118,32 +120,37 @@ impl<W: Number, C: Cell> Arithmetic<W> for Narrow<C> {
         self,
         least: &mut C::Sum,
         weight: W,
-        children: impl Iterator<Item = usize>,
+        mut children: impl Iterator<Item = usize>,
         cells: &[C],
     ) -> bool {
-        let Some(mut sum) = C::cost(self.0, weight) else { return false };
-        let mut solvable = true;
-        for child in children {
-            match cells.get(child) {
-                Some(&cell) if cell < C::NEVER => match cell.add_to(sum) {
-                    Some(total) => sum = total,
-                    None => return false,
-                },
-                Some(&cell) if cell == C::NEVER => solvable = false,
-                _ => return false,
+        let Some(mut sum) = C::cost(self.0, weight) else { return rarely(false) };
+        while let Some(child) = children.next() {
+            let Some(&cell) = cells.get(child) else { return rarely(false) };
+            if cell < C::NEVER {
+                let Some(total) = cell.add_to(sum) else { return rarely(false) };
+                sum = total;
+                continue;
             }
+            // A move without a solution is done with only once every child has been solved.
+            let mut solved = rarely(cell == C::NEVER);
+            for other in children {
+                solved &= <Self as Arithmetic<W>>::is_known(cells, other);
+            }
+            return solved;
         }
-        if solvable && sum < C::EMPTY {
+        if sum < C::EMPTY {
             *least = if sum < *least { sum } else { *least };
             return true;
         }
-        !solvable
+        rarely(false)
     }
 
     #[inline(always)]
     fn cell(self, sum: C::Sum) -> Option<C> {
-        let cost = C::narrow(sum).filter(|&cell| cell < C::NEVER);
-        cost.or_else(|| (sum == C::EMPTY).then_some(C::NEVER))
+        match C::narrow(sum) {
+            Some(cell) if cell < C::NEVER => Some(cell),
+            _ => rarely(sum == C::EMPTY).then_some(C::NEVER),
+        }
     }
 
     #[inline(always)]
@@ -160,4 +167,14 @@ impl<W: Number, C: Cell> Arithmetic<W> for Narrow<C> {
         let cost = || if cell == C::NEVER { Cost::NEVER } else { cell.widen() };
         (cell <= C::NEVER).then(cost).map(Cow::Owned)
     }
+}
+
+/// Has the compiler keep a branch out of the hot path, where it would otherwise compute flags.
+#[inline(always)]
+fn rarely(value: bool) -> bool {
+    #[cold]
+    #[inline]
+    fn cold() {}
+    cold();
+    value
 }

@@ -1,4 +1,4 @@
-//! The two views that show a [`Transition`] as it is. They differ only in their [`Fill`].
+//! The views that show a [`Transition`] as it is. They differ only in their [`Fill`].
 
 use super::{Fill, General};
 use crate::backend::Backend;
@@ -17,6 +17,10 @@ pub struct Memo<'p, P>(pub(crate) &'p P);
 /// [`Run::tabulate`](crate::Run::tabulate).
 #[derive(Debug)]
 pub struct Tabulated<'p, P>(pub(crate) &'p P);
+
+/// [`Memo`] without its array, and so without code that is compiled for each pair of a plugin and
+/// an algebra.
+pub struct SparseMemo<'p, P>(pub &'p P);
 
 macro_rules! views {
     ($($view:ident),*) => {$(
@@ -97,7 +101,7 @@ macro_rules! views {
     )*};
 }
 
-views!(Memo, Tabulated);
+views!(Memo, SparseMemo, Tabulated);
 
 /// One closure type for each algebra, so that all queries share its code.
 fn constant<M: Copy>(algebra: M) -> impl Fn() -> General<M> + Copy {

@@ -11,7 +11,7 @@ use order::Order;
 use super::numbered::{
     Arithmetic, Cells, Fill, Filled, Graph, Indexed, Meter, Numbered, OUTSIDE, ValueTable,
 };
-use super::{Context, Job, Memo, Tabulated};
+use super::{Context, Job, SparseMemo, Tabulated};
 use crate::backend::{Backend, Storage, sized};
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
@@ -29,7 +29,7 @@ impl<P: Transition> Fill for Tabulated<'_, P> {
         let (problem, context): (&'c P, _) = (self.0, &*job.context);
         let space = problem.space().ok_or_else(no_space)?;
         if !matches!(job.storage(), Some(Storage::Auto | Storage::Dense)) {
-            return Memo(problem).fill(job, arithmetic);
+            return SparseMemo(problem).fill(job, arithmetic);
         }
         context.chose(Storage::Dense.label(), "tabulated in the order of the space");
         let (size, memory) = (space.size().unwrap_or(usize::MAX), || context.memory.open());
@@ -39,7 +39,7 @@ impl<P: Transition> Fill for Tabulated<'_, P> {
         let mut numbering = Box::new(Indexed::new(space));
         let graph = &mut Numbered::new(problem, &mut *numbering, memory());
         let roots = graph.roots()?;
-        order.probe(graph, &roots)?;
+        order.probe(graph, &roots, context)?;
         loop {
             let mut cells = Cells::new(size, A::UNKNOWN, memory())?;
             problem.sweep(order.descending(), &mut cells, arithmetic, context)?;
@@ -97,7 +97,9 @@ trait Sweep: Transition + Sized {
                         if A::NARROW || meter.may_go_on() {
                             let index = |child| space.index(child).unwrap_or(OUTSIDE);
                             let numbers = children.iter().map(index);
-                            complete &= arithmetic.add_move(&mut sum, weight, numbers, cells);
+                            if !arithmetic.add_move(&mut sum, weight, numbers, cells) {
+                                complete = false;
+                            }
                         }
                     },
                 );

@@ -8,8 +8,8 @@ use crate::driver::Context;
 use crate::driver::numbered::Graph;
 use crate::error::{Error, Result};
 
-/// A probe looks at no further states once it has seen this many children.
-const PROBED_CHILDREN: usize = 64;
+/// A probe ends once it has met this many states.
+const PROBED: usize = 64;
 
 /// An order of nested loops over numbered states, the last axis innermost.
 pub struct Order {
@@ -50,16 +50,19 @@ impl Order {
     }
 
     /// Learns from the states nearest the roots, which nearly always show every direction.
-    pub fn probe<W>(&mut self, graph: &mut dyn Graph<W>, roots: &[usize]) -> Result<()> {
-        let mut queue = Vec::from_iter(roots.iter().copied().take(PROBED_CHILDREN / 2));
-        let mut next = 0;
-        while next < queue.len()
-            && queue.len() < PROBED_CHILDREN
-            && self.evidence.iter().any(Option::is_none)
+    pub fn probe<W>(
+        &mut self,
+        graph: &mut dyn Graph<W>,
+        roots: &[usize],
+        context: &Context,
+    ) -> Result<()> {
+        let mut queue = Vec::from_iter(roots.iter().copied().take(PROBED / 2));
+        let (mut next, mut pace) = (0, context.pace());
+        while (next + 1..PROBED).contains(&queue.len()) && self.evidence.iter().any(Option::is_none)
         {
             self.learn(graph, queue[next], &mut |child| {
-                queue.extend((queue.len() < PROBED_CHILDREN).then_some(child));
-                Ok(())
+                queue.extend((queue.len() < PROBED).then_some(child));
+                pace.work(1)
             })?;
             next += 1;
         }
@@ -76,16 +79,18 @@ impl Order {
         context: &Context,
     ) -> Result<Option<usize>> {
         let (before, mut pace) = (self.descending.clone(), context.pace());
-        while self.descending == before {
+        loop {
             let mut unknown = None;
             self.learn(graph, state, &mut |child| {
                 unknown = unknown.or(Some(child).filter(|&child| !is_known(child)));
                 pace.work(1)
             })?;
+            if self.descending != before {
+                return Ok(None);
+            }
             let Some(child) = unknown else { return Ok(Some(state)) };
             state = child;
         }
-        Ok(None)
     }
 
     /// Fixes the directions that the moves of a reachable state need, and visits its children.
