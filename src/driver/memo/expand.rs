@@ -1,9 +1,9 @@
 //! The two ways in which the search calls a plugin's rules.
 
 use super::backlog::Backlog;
-use super::search::{Expand, Request, known, search};
+use super::search::{Expand, Request, Searched, known, search};
 use crate::backend::sized;
-use crate::driver::numbered::{Arithmetic, Directions, Graph, Meter, OUTSIDE, ValueTable};
+use crate::driver::numbered::{Arithmetic, Directions, Graph, Meter, OUTSIDE};
 use crate::error::{Error, Result};
 use crate::space::Space;
 use crate::transition::{Transition, moves_of};
@@ -15,7 +15,7 @@ pub fn search_graph<W: Copy, A: Arithmetic<W>>(
     graph: &mut dyn Graph<W>,
     arithmetic: A,
     request: Request,
-) -> Result<(ValueTable<A::Cell>, usize)> {
+) -> Result<Searched<A::Cell>> {
     search(&mut Indirect { graph, arithmetic }, arithmetic, request)
 }
 
@@ -45,6 +45,10 @@ impl<W: Copy, A: Arithmetic<W>> Expand<W, A> for Indirect<'_, W, A> {
         Ok(sum)
     }
 
+    fn directions(&self) -> Option<Directions> {
+        self.graph.directions()
+    }
+
     fn name(&self, number: usize) -> String {
         self.graph.name(number)
     }
@@ -60,26 +64,23 @@ pub trait SearchSpace: Transition + Sized {
         &self,
         arithmetic: impl Fn() -> A,
         request: Request,
-        directions: &mut Directions,
-    ) -> Result<(ValueTable<A::Cell>, usize)> {
+    ) -> Result<Searched<A::Cell>> {
         let ((space, _), arithmetic) = (sized(self.space())?, arithmetic());
-        let mut rules = Fused { problem: self, space, arithmetic, directions: *directions };
-        let result = search(&mut rules, arithmetic, request);
-        *directions = rules.directions;
-        result
+        let directions = Directions::default();
+        search(&mut Inlined { problem: self, space, arithmetic, directions }, arithmetic, request)
     }
 }
 
 impl<P: Transition> SearchSpace for P {}
 
-struct Fused<'a, P, X, A> {
+struct Inlined<'a, P, X, A> {
     problem: &'a P,
     space: X,
     arithmetic: A,
     directions: Directions,
 }
 
-impl<P, X, A> Expand<P::Weight, A> for Fused<'_, P, X, A>
+impl<P, X, A> Expand<P::Weight, A> for Inlined<'_, P, X, A>
 where
     P: Transition,
     X: Space<P::State>,
@@ -117,6 +118,11 @@ where
             },
         );
         Ok(sum)
+    }
+
+    #[inline(always)]
+    fn directions(&self) -> Option<Directions> {
+        Some(self.directions)
     }
 
     #[inline(always)]

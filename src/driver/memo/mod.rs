@@ -9,15 +9,12 @@ mod expand;
 mod search;
 
 use expand::{SearchSpace, search_graph};
-use search::Request;
+use search::{Request, Searched};
 
-use super::numbered::{
-    Arithmetic, Fill, Filled, Graph, Indexed, Interned, Numbered, Numbering, Stored,
-};
-use super::{Context, Job, Keep, Memo, SparseMemo};
-use crate::backend::{Backend, Storage, sized};
+use super::numbered::{Arithmetic, Directions, Fill, Scheme, Task, ValueTable};
+use super::{Context, Memo, SparseMemo};
+use crate::backend::Storage;
 use crate::error::{Error, Result};
-use crate::space::Space;
 use crate::transition::Transition;
 
 /// `auto` takes an array of up to this many bytes at once.
@@ -26,98 +23,79 @@ const SMALL_ARRAY: usize = 16 << 10;
 const BYTES_PER_HASHED_STATE: usize = 256;
 
 impl<P: Transition> Fill for Memo<'_, P> {
-    fn fill<'c, A: Arithmetic<P::Weight>>(
+    fn fill<A: Arithmetic<P::Weight>>(
         self,
-        job: &Job<'c, impl Backend<P::State> + 'c>,
+        task: &mut Task<P::Weight>,
         arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<Filled<'c, P::State, A::Cell>>
-    where
-        Self: 'c,
-    {
-        let (problem, context): (&'c P, _) = (self.0, &*job.context);
-        let space = problem.space();
-        let size = space.as_ref().and_then(Space::size);
-        advise(context, Findings { tabulate_would_serve: false, has_no_space: space.is_none() });
-        if let Some(limit) = sparse_states(job.storage(), size, size_of::<A::Cell>(), context) {
-            let numbering = sparse_numbering(problem, job, limit)?;
-            match fill_sparse(problem, numbering, arithmetic(), job.keep, context) {
-                Err(Error::TooLarge { .. }) if limit != usize::MAX => {}
-                result => return result,
-            }
-        }
-
-        let (space, size) = sized(space)?;
-        announce(context, Storage::Dense.label(), job.storage());
-        let mut numbering = Box::new(Indexed::new(space));
-        let graph = &mut Numbered::new(problem, &mut *numbering, context.memory.open());
-        let request = Request { roots: graph.roots()?, size, keep: job.keep, context };
-        let (table, reached) = if A::NARROW {
-            problem.search_space(arithmetic, request, &mut numbering.directions)?
+    ) -> Result<ValueTable<A::Cell>> {
+        if A::NARROW {
+            fill(task, arithmetic(), Some(&|request| self.0.search_space(arithmetic, request)))
         } else {
-            search_graph(graph, arithmetic(), request)?
-        };
-        let tabulate_would_serve = numbering.directions.agree() && reached > size / 2;
-        advise(context, Findings { tabulate_would_serve, has_no_space: false });
-        Ok(Filled { table, numbering })
+            fill(task, arithmetic(), None)
+        }
     }
 }
 
 impl<P: Transition> Fill for SparseMemo<'_, P> {
-    fn fill<'c, A: Arithmetic<P::Weight>>(
+    fn fill<A: Arithmetic<P::Weight>>(
         self,
-        job: &Job<'c, impl Backend<P::State> + 'c>,
+        task: &mut Task<P::Weight>,
         arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<Filled<'c, P::State, A::Cell>>
-    where
-        Self: 'c,
-    {
-        let numbering = sparse_numbering(self.0, job, usize::MAX)?;
-        fill_sparse(self.0, numbering, arithmetic(), job.keep, &job.context)
+    ) -> Result<ValueTable<A::Cell>> {
+        fill_sparse(task, arithmetic(), usize::MAX)
     }
 }
 
-/// How many states are numbered as they are met before an array over the space takes over: all of
-/// them if `usize::MAX`, and `None` if the run starts in the array.
-fn sparse_states(
-    storage: Option<Storage>,
-    size: Option<usize>,
-    cell_bytes: usize,
-    context: &Context,
-) -> Option<usize> {
-    let array_bytes = size.and_then(|size| size.checked_mul(cell_bytes));
-    match (storage, array_bytes.filter(|&bytes| bytes <= context.memory.available())) {
-        (Some(Storage::Dense), _) | (Some(Storage::Auto), Some(..=SMALL_ARRAY)) => None,
-        (Some(Storage::Auto), Some(bytes)) => Some(bytes / BYTES_PER_HASHED_STATE),
-        _ => Some(usize::MAX),
-    }
-}
+/// A search over the indices of a space that is compiled together with the rules.
+type Fused<'a, C> = &'a dyn Fn(Request) -> Result<Searched<C>>;
 
-/// Numbers states as they are met: up to `limit` in a hash table, or in the job's own backend.
-fn sparse_numbering<'c, P: Transition, B: Backend<P::State> + 'c>(
-    problem: &'c P,
-    job: &Job<'c, B>,
-    limit: usize,
-) -> Result<Box<dyn Numbering<P::State> + 'c>> {
-    let (context, memory) = (&*job.context, job.context.memory.open());
-    if let Some(Storage::Auto | Storage::Hash) = job.storage() {
-        announce(context, Storage::Hash.label(), job.storage());
-        return Ok(Box::new(Interned::new(limit, memory)));
-    }
-    announce(context, job.backend.name(), job.storage());
-    let table = job.backend.table(problem.space(), memory.open())?;
-    Ok(Box::new(Stored::new(table, memory)))
-}
-
-fn fill_sparse<'c, P: Transition, A: Arithmetic<P::Weight>>(
-    problem: &P,
-    mut numbering: Box<dyn Numbering<P::State> + 'c>,
+fn fill<W: Copy, A: Arithmetic<W>>(
+    task: &mut Task<W>,
     arithmetic: A,
-    keep: Keep,
-    context: &Context,
-) -> Result<Filled<'c, P::State, A::Cell>> {
-    let graph = &mut Numbered::new(problem, &mut *numbering, context.memory.open());
-    let request = Request { roots: graph.roots()?, size: 0, keep, context };
-    Ok(Filled { table: search_graph(graph, arithmetic, request)?.0, numbering })
+    fused: Option<Fused<A::Cell>>,
+) -> Result<ValueTable<A::Cell>> {
+    let (context, size) = (task.context, task.graph.size());
+    advise(context, Findings { tabulate_would_serve: false, has_no_space: size.is_none() });
+    let array_bytes = size.and_then(|size| size.checked_mul(size_of::<A::Cell>()));
+    match (task.storage, array_bytes.filter(|&bytes| bytes <= context.memory.available())) {
+        (Some(Storage::Dense), _) | (Some(Storage::Auto), Some(..=SMALL_ARRAY)) => {}
+        (Some(Storage::Auto), Some(bytes)) => {
+            match fill_sparse(task, arithmetic, bytes / BYTES_PER_HASHED_STATE) {
+                Err(Error::TooLarge { .. }) => {}
+                result => return result,
+            }
+        }
+        _ => return fill_sparse(task, arithmetic, usize::MAX),
+    }
+
+    let size = size.ok_or(Error::NoSpace)?;
+    context.memory.afford(size.saturating_mul(size_of::<A::Cell>()))?;
+    announce(context, Storage::Dense.label(), task.storage);
+    let request =
+        Request { roots: task.graph.renumber(Scheme::Space)?, size, keep: task.keep, context };
+    let Searched { table, reached, directions } = match fused {
+        Some(search) => search(request)?,
+        None => search_graph(task.graph, arithmetic, request)?,
+    };
+    let tabulate_would_serve = directions.is_some_and(Directions::agree) && reached > size / 2;
+    advise(context, Findings { tabulate_would_serve, has_no_space: false });
+    Ok(table)
+}
+
+/// Numbers states as they are met: up to `limit` in a hash table, or in the run's own backend.
+fn fill_sparse<W: Copy, A: Arithmetic<W>>(
+    task: &mut Task<W>,
+    arithmetic: A,
+    limit: usize,
+) -> Result<ValueTable<A::Cell>> {
+    let (scheme, backend) = match task.storage {
+        Some(Storage::Auto | Storage::Hash) => (Scheme::Hash(limit), Storage::Hash.label()),
+        _ => (Scheme::Backend, task.backend),
+    };
+    announce(task.context, backend, task.storage);
+    let roots = task.graph.renumber(scheme)?;
+    let request = Request { roots, size: 0, keep: task.keep, context: task.context };
+    Ok(search_graph(task.graph, arithmetic, request)?.table)
 }
 
 /// Records the backend that is at work, in place of the one `requested`.

@@ -4,7 +4,7 @@
 //! the others wait in the [`Backlog`] while their children are solved, from first to last.
 
 use super::backlog::Backlog;
-use crate::driver::numbered::{Arithmetic, Cells, Meter, ValueTable};
+use crate::driver::numbered::{Arithmetic, Cells, Directions, Meter, ValueTable};
 use crate::driver::{Context, Keep};
 use crate::error::{Error, Result};
 
@@ -20,6 +20,9 @@ pub trait Expand<W, A: Arithmetic<W>> {
         meter: &mut Meter,
     ) -> Result<A::Sum>;
 
+    /// The directions of the moves seen so far, if states are numbered by their space.
+    fn directions(&self) -> Option<Directions>;
+
     /// The state, as `Debug` prints it.
     fn name(&self, number: usize) -> String;
 }
@@ -31,6 +34,14 @@ pub struct Request<'a, 'c> {
     pub size: usize,
     pub keep: Keep,
     pub context: &'a Context<'c>,
+}
+
+/// What a search found.
+pub struct Searched<C> {
+    pub table: ValueTable<C>,
+    /// How many states the roots reach.
+    pub reached: usize,
+    pub directions: Option<Directions>,
 }
 
 /// A state that is being solved.
@@ -46,13 +57,13 @@ struct Frame<S> {
 
 const SPILLED: usize = usize::MAX;
 
-/// Solves the roots, and counts the states that they reach.
+/// Solves the roots.
 #[inline(always)]
 pub fn search<W: Copy, A: Arithmetic<W>>(
     rules: &mut impl Expand<W, A>,
     arithmetic: A,
     Request { roots, size, keep, context }: Request,
-) -> Result<(ValueTable<A::Cell>, usize)> {
+) -> Result<Searched<A::Cell>> {
     let mut cells = Cells::new(size, A::UNKNOWN, context.memory.open())?;
     let mut ranks = Cells::new(if keep == Keep::All { size } else { 0 }, 0, context.memory.open())?;
     let (mut path, mut memory) = (Vec::new(), context.memory.open());
@@ -105,7 +116,8 @@ pub fn search<W: Copy, A: Arithmetic<W>>(
         }
     }
     let rank = Box::new(move |number| *ranks.get(number));
-    Ok((ValueTable { roots, cells, rank }, meter.finish()))
+    let table = ValueTable { roots, cells, rank };
+    Ok(Searched { table, reached: meter.finish(), directions: rules.directions() })
 }
 
 /// Tells whether a number has a value in `cells`.

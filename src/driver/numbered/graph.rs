@@ -1,39 +1,62 @@
 //! A plugin's rules over state numbers, behind one trait object.
 
-use super::Numbering;
-use crate::backend::Memory;
+use super::numbering::{Directions, Indexed, Interned, Numbering, Stored};
+use crate::backend::{Backend, Memory, sized};
 use crate::error::Result;
+use crate::space::{Private, Space};
 use crate::transition::{Transition, moves_of};
 
 /// Takes the weight of a move and the numbers of its children.
 pub type Visit<'v, W> = &'v mut dyn FnMut(W, &[usize]) -> Result<()>;
 
+/// How states get their numbers.
+pub enum Scheme {
+    /// From the problem's space.
+    Space,
+    /// As they are met, in a hash table that refuses more than so many.
+    Hash(usize),
+    /// As they are met, in a table of the run's backend.
+    Backend,
+}
+
 /// A hypergraph whose states are numbers.
 pub trait Graph<W> {
-    /// The roots, in the plugin's order.
-    fn roots(&mut self) -> Result<Vec<usize>>;
+    /// The size of the space if there is one, and `usize::MAX` if that is too large to count.
+    fn size(&self) -> Option<usize>;
+
+    /// The length of each axis of a space whose size is known.
+    fn axis_lengths(&self) -> Vec<usize>;
+
+    /// Starts a new numbering, and gives the roots in the plugin's order.
+    fn renumber(&mut self, scheme: Scheme) -> Result<Vec<usize>>;
 
     /// Visits the moves of a state. After the first error the others are skipped.
     fn moves(&mut self, number: usize, visit: Visit<W>) -> Result<()>;
+
+    /// The directions of the moves visited so far, if states are numbered by their space.
+    fn directions(&self) -> Option<Directions>;
 
     /// The state, as `Debug` prints it.
     fn name(&self, number: usize) -> String;
 }
 
 /// A plugin and a numbering of its states.
-pub struct Numbered<'a, P: Transition> {
-    problem: &'a P,
-    numbering: &'a mut dyn Numbering<P::State>,
+pub struct Numbered<'a, 'c, P: Transition, B> {
+    problem: &'c P,
+    backend: &'a B,
+    pub numbering: Box<dyn Numbering<P::State> + 'c>,
     /// The children of the move in hand.
     children: Vec<usize>,
     memory: Memory,
 }
 
-impl<'a, P: Transition> Numbered<'a, P> {
-    pub fn new(problem: &'a P, numbering: &'a mut dyn Numbering<P::State>, memory: Memory) -> Self {
-        Self { problem, numbering, children: Vec::new(), memory }
+impl<'a, 'c, P: Transition, B> Numbered<'a, 'c, P, B> {
+    pub fn new(problem: &'c P, backend: &'a B, memory: Memory) -> Self {
+        let numbering = Box::new(Interned::new(0, memory.open()));
+        Self { problem, backend, numbering, children: Vec::new(), memory }
     }
 
+    #[inline]
     fn list(&mut self, states: &[P::State], parent: Option<(&P::State, usize)>) -> Result<()> {
         self.children.clear();
         for state in states {
@@ -43,9 +66,33 @@ impl<'a, P: Transition> Numbered<'a, P> {
     }
 }
 
-impl<P: Transition> Graph<P::Weight> for Numbered<'_, P> {
-    fn roots(&mut self) -> Result<Vec<usize>> {
-        self.list(&self.problem.roots(), None)?;
+impl<'c, P: Transition, B: Backend<P::State> + 'c> Graph<P::Weight> for Numbered<'_, 'c, P, B> {
+    fn size(&self) -> Option<usize> {
+        Some(self.problem.space()?.size().unwrap_or(usize::MAX))
+    }
+
+    fn axis_lengths(&self) -> Vec<usize> {
+        let mut lengths = Vec::new();
+        if let Some(space) = self.problem.space() {
+            lengths.extend(space.axis_lengths(Private(())));
+        }
+        lengths
+    }
+
+    fn renumber(&mut self, scheme: Scheme) -> Result<Vec<usize>> {
+        let (problem, memory): (&'c P, _) = (self.problem, &self.memory);
+        // Whatever the scheme, the old numbering is freed before the new one takes memory.
+        let limit = if let Scheme::Hash(limit) = scheme { limit } else { 0 };
+        self.numbering = Box::new(Interned::new(limit, memory.open()));
+        match scheme {
+            Scheme::Hash(_) => {}
+            Scheme::Space => self.numbering = Box::new(Indexed::new(sized(problem.space())?.0)),
+            Scheme::Backend => {
+                let table = self.backend.table(problem.space(), memory.open())?;
+                self.numbering = Box::new(Stored::new(table, memory.open()));
+            }
+        }
+        self.list(&problem.roots(), None)?;
         Ok(std::mem::take(&mut self.children))
     }
 
@@ -61,6 +108,10 @@ impl<P: Transition> Graph<P::Weight> for Numbered<'_, P> {
             }
         });
         fault.map_or(Ok(()), Err)
+    }
+
+    fn directions(&self) -> Option<Directions> {
+        self.numbering.directions()
     }
 
     fn name(&self, number: usize) -> String {

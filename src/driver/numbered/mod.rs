@@ -14,23 +14,29 @@ mod view;
 
 pub use view::{Memo, SparseMemo, Tabulated};
 
-pub(super) use arithmetic::{Arithmetic, General};
-pub(super) use graph::{Graph, Numbered};
+pub(super) use arithmetic::Arithmetic;
+pub(super) use graph::{Graph, Scheme};
 pub(super) use meter::Meter;
-pub(super) use numbering::{Directions, Indexed, Interned, Numbering, Stored};
-pub(super) use table::{Cells, Filled, ValueTable};
+pub(super) use numbering::Directions;
+pub(super) use table::{Cells, ValueTable};
 
-use narrow::Narrow;
-
-use super::{CostOf, Job, Solved};
-use crate::backend::Backend;
-use crate::error::{Error, Result};
-use crate::merge::Cheapest;
-use crate::transition::{Goal, Problem};
-use crate::weight::{Cost, Number};
+use super::{Context, Keep};
+use crate::backend::Storage;
+use crate::error::Result;
+use crate::transition::Problem;
 
 /// The number of a state that is outside its space. No table has a cell for it.
 pub(super) const OUTSIDE: usize = usize::MAX;
+
+/// A problem to evaluate and the settings of its run, without the types of either.
+pub(super) struct Task<'a, 'c, W> {
+    pub graph: &'a mut dyn Graph<W>,
+    pub context: &'a Context<'c>,
+    pub keep: Keep,
+    /// The name of the run's backend, and which it is if it is shipped.
+    pub backend: &'a str,
+    pub storage: Option<Storage>,
+}
 
 /// An order of evaluation.
 pub(super) trait Fill: Problem + Copy {
@@ -38,42 +44,10 @@ pub(super) trait Fill: Problem + Copy {
     /// that what it holds is constant in the hot loop.
     ///
     /// # Errors
-    /// Also [`Error::Overflow`] if a value does not fit a narrow cell.
-    fn fill<'c, A: Arithmetic<Self::Weight>>(
+    /// Also [`Error::Overflow`](crate::Error::Overflow) if a value does not fit a narrow cell.
+    fn fill<A: Arithmetic<Self::Weight>>(
         self,
-        job: &Job<'c, impl Backend<Self::State> + 'c>,
+        task: &mut Task<Self::Weight>,
         arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<Filled<'c, Self::State, A::Cell>>
-    where
-        Self: 'c;
-
-    /// Evaluates [`Cheapest`]. For the problem's own goal it tries the narrowest cells first, and
-    /// starts over in wider ones if a value does not fit.
-    fn fill_narrowest<'c>(
-        self,
-        job: &Job<'c, impl Backend<Self::State> + 'c>,
-        goal: Goal,
-    ) -> Result<Solved<'c, Self::State, CostOf<Self>>>
-    where
-        Self: Problem<Weight: Number> + 'c,
-    {
-        macro_rules! attempt {
-            ($arithmetic:expr) => {
-                self.fill(job, || $arithmetic)
-                    .map(|filled| filled.solved::<Self::Weight, _>($arithmetic))
-            };
-        }
-        let mut result = Err(Error::Overflow);
-        if goal == Self::GOAL {
-            if CostOf::<Self>::WHOLE {
-                result = attempt!(Narrow::<i32>::new(Self::GOAL));
-                if let Err(Error::Overflow) = result {
-                    result = attempt!(Narrow::<i64>::new(Self::GOAL));
-                }
-            } else {
-                result = attempt!(Narrow::<f64>::new(Self::GOAL));
-            }
-        }
-        if let Err(Error::Overflow) = result { attempt!(General(Cheapest(goal))) } else { result }
-    }
+    ) -> Result<ValueTable<A::Cell>>;
 }

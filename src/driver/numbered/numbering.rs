@@ -18,12 +18,17 @@ pub trait Numbering<S> {
 
     /// The state that was given this number.
     fn state(&self, number: usize) -> S;
+
+    /// The directions of the children that have been numbered, if the numbers have axes.
+    fn directions(&self) -> Option<Directions> {
+        None
+    }
 }
 
 /// Numbers states by their space.
 pub struct Indexed<X> {
-    pub space: X,
-    pub directions: Directions,
+    space: X,
+    directions: Directions,
 }
 
 impl<X> Indexed<X> {
@@ -47,6 +52,10 @@ impl<S: State, X: Space<S>> Numbering<S> for Indexed<X> {
 
     fn state(&self, number: usize) -> S {
         self.space.state(number)
+    }
+
+    fn directions(&self) -> Option<Directions> {
+        Some(self.directions)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{Arithmetic, Numbering};
+use super::Arithmetic;
+use super::numbering::Numbering;
 use crate::backend::Memory;
 use crate::driver::{Chart, Solved};
 use crate::error::Result;
@@ -50,42 +51,58 @@ pub struct ValueTable<C> {
     pub rank: Box<dyn Fn(usize) -> usize>,
 }
 
-impl<C: Clone> ValueTable<C> {
-    /// The values of the roots.
-    pub fn values<W, A: Arithmetic<W, Cell = C>>(&self, _: A) -> Vec<A::Value> {
-        let values = self.roots.iter().filter_map(|&root| A::value(self.cells.get(root)));
-        values.map(Cow::into_owned).collect()
+/// A filled table, whatever its cells.
+pub trait Values<V: Value> {
+    /// The values of the roots, in their order.
+    fn roots(&self) -> Vec<V>;
+    fn value(&self, number: usize) -> Option<Cow<'_, V>>;
+    fn rank(&self, number: usize) -> usize;
+}
+
+impl<C: Clone + 'static> ValueTable<C> {
+    /// The table as values of the arithmetic that filled it.
+    pub fn decoded<W, A: Arithmetic<W, Cell = C>>(self) -> Box<dyn Values<A::Value>> {
+        Box::new(Decoded { table: self, value: A::value })
     }
 }
 
-/// A table, and the numbers of its states.
-pub struct Filled<'c, S, C> {
-    pub numbering: Box<dyn Numbering<S> + 'c>,
-    pub table: ValueTable<C>,
-}
-
-impl<'c, S: 'c, C: Clone + 'static> Filled<'c, S, C> {
-    /// The values of the roots, and the table as a chart.
-    pub fn solved<W, A: Arithmetic<W, Cell = C>>(self, arithmetic: A) -> Solved<'c, S, A::Value> {
-        let roots = self.table.values(arithmetic);
-        Solved { roots, chart: Some(Box::new(Decoded { filled: self, value: A::value })) }
-    }
-}
-
-/// A table, and how to read its cells.
-struct Decoded<'c, S, C, V: Value> {
-    filled: Filled<'c, S, C>,
+struct Decoded<C, V: Value> {
+    table: ValueTable<C>,
     value: fn(&C) -> Option<Cow<'_, V>>,
 }
 
-impl<S, C, V: Value> Chart<S, V> for Decoded<'_, S, C, V> {
+impl<C, V: Value> Values<V> for Decoded<C, V> {
+    fn roots(&self) -> Vec<V> {
+        self.table.roots.iter().filter_map(|&root| self.value(root)).map(Cow::into_owned).collect()
+    }
+
+    fn value(&self, number: usize) -> Option<Cow<'_, V>> {
+        (self.value)(self.table.cells.list.get(number)?)
+    }
+
+    fn rank(&self, number: usize) -> usize {
+        (self.table.rank)(number)
+    }
+}
+
+/// Values, and the numbers of their states.
+pub struct Filled<'c, S, V> {
+    pub numbering: Box<dyn Numbering<S> + 'c>,
+    pub values: Box<dyn Values<V>>,
+}
+
+impl<'c, S: 'c, V: Value> From<Filled<'c, S, V>> for Solved<'c, S, V> {
+    fn from(filled: Filled<'c, S, V>) -> Self {
+        Self { roots: filled.values.roots(), chart: Some(Box::new(filled)) }
+    }
+}
+
+impl<S, V: Value> Chart<S, V> for Filled<'_, S, V> {
     fn value(&self, state: &S) -> Option<Cow<'_, V>> {
-        let Filled { numbering, table } = &self.filled;
-        (self.value)(table.cells.list.get(numbering.find(state)?)?)
+        self.values.value(self.numbering.find(state)?)
     }
 
     fn depth(&self, state: &S) -> usize {
-        let Filled { numbering, table } = &self.filled;
-        numbering.find(state).map_or(0, |number| usize::MAX - (table.rank)(number))
+        self.numbering.find(state).map_or(0, |number| usize::MAX - self.values.rank(number))
     }
 }

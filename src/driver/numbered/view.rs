@@ -1,13 +1,17 @@
 //! The views that show a [`Transition`] as it is. They differ only in their [`Fill`].
 
-use super::{Fill, General};
+use super::arithmetic::General;
+use super::graph::Numbered;
+use super::narrow::Narrow;
+use super::table::{Filled, Values};
+use super::{Arithmetic, Fill, Task, ValueTable};
 use crate::backend::Backend;
 use crate::driver::{CostOf, Driver, Job, Solved};
-use crate::error::Result;
-use crate::merge::Merge;
+use crate::error::{Error, Result};
+use crate::merge::{Cheapest, Merge};
 use crate::space::Space;
 use crate::transition::{Goal, Moves, Problem, Transition, sink};
-use crate::weight::Number;
+use crate::weight::{Cost, Number};
 
 /// A [`Transition`] as it is, run by the memo driver: the shape of [`Run::memo`](crate::Run::memo).
 #[derive(Debug)]
@@ -74,7 +78,7 @@ macro_rules! views {
                 M: Merge<P::Weight> + Copy + 'c,
                 B: Backend<P::State> + 'c,
             {
-                Ok(self.fill(job, constant(algebra))?.solved(General(algebra)))
+                run(self.0, job, &|task| general(self, task, algebra)).map(Solved::from)
             }
 
             fn values<M, B>(self, job: &Job<B>, algebra: M) -> Result<Vec<M::Value>>
@@ -82,7 +86,7 @@ macro_rules! views {
                 M: Merge<P::Weight> + Copy,
                 B: Backend<P::State>,
             {
-                Ok(self.fill(job, constant(algebra))?.table.values(General(algebra)))
+                Ok(run(self.0, job, &|task| general(self, task, algebra))?.values.roots())
             }
 
             fn least_costs<'c, B>(
@@ -95,7 +99,7 @@ macro_rules! views {
                 Self::Weight: Number,
                 B: Backend<P::State> + 'c,
             {
-                self.fill_narrowest(job, goal)
+                run(self.0, job, &|task| narrowest(self, task, goal)).map(Solved::from)
             }
         }
     )*};
@@ -103,7 +107,54 @@ macro_rules! views {
 
 views!(Memo, SparseMemo, Tabulated);
 
-/// One closure type for each algebra, so that all queries share its code.
-fn constant<M: Copy>(algebra: M) -> impl Fn() -> General<M> + Copy {
-    move || General(algebra)
+type Evaluated<V> = Result<Box<dyn Values<V>>>;
+
+/// Has `evaluate` fill a table for `problem`, and keeps the numbering that it ended with.
+fn run<'c, P: Transition, B: Backend<P::State> + 'c, V>(
+    problem: &'c P,
+    job: &Job<'c, B>,
+    evaluate: &dyn Fn(&mut Task<P::Weight>) -> Evaluated<V>,
+) -> Result<Filled<'c, P::State, V>> {
+    let (context, backend, storage) = (&*job.context, job.backend.name(), job.storage());
+    let mut graph = Numbered::new(problem, &*job.backend, context.memory.open());
+    let values =
+        evaluate(&mut Task { graph: &mut graph, context, keep: job.keep, backend, storage })?;
+    Ok(Filled { numbering: graph.numbering, values })
+}
+
+fn evaluate<F: Fill, A: Arithmetic<F::Weight>>(
+    order: F,
+    task: &mut Task<F::Weight>,
+    arithmetic: impl Fn() -> A + Copy,
+) -> Evaluated<A::Value> {
+    order.fill(task, arithmetic).map(ValueTable::decoded::<F::Weight, A>)
+}
+
+fn general<F: Fill, M: Merge<F::Weight> + Copy>(
+    order: F,
+    task: &mut Task<F::Weight>,
+    algebra: M,
+) -> Evaluated<M::Value> {
+    evaluate(order, task, move || General(algebra))
+}
+
+/// Evaluates [`Cheapest`]. For the problem's own goal it tries the narrowest cells first, and starts
+/// over in wider ones if a value does not fit.
+fn narrowest<F: Fill<Weight: Number>>(
+    order: F,
+    task: &mut Task<F::Weight>,
+    goal: Goal,
+) -> Evaluated<CostOf<F>> {
+    let mut result = Err(Error::Overflow);
+    if goal == F::GOAL {
+        if CostOf::<F>::WHOLE {
+            result = evaluate(order, task, || Narrow::<i32>::new(F::GOAL));
+            if let Err(Error::Overflow) = result {
+                result = evaluate(order, task, || Narrow::<i64>::new(F::GOAL));
+            }
+        } else {
+            result = evaluate(order, task, || Narrow::<f64>::new(F::GOAL));
+        }
+    }
+    if let Err(Error::Overflow) = result { general(order, task, Cheapest(goal)) } else { result }
 }

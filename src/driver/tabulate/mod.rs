@@ -8,50 +8,55 @@ mod order;
 
 use order::Order;
 
-use super::numbered::{
-    Arithmetic, Cells, Fill, Filled, Graph, Indexed, Meter, Numbered, OUTSIDE, ValueTable,
-};
-use super::{Context, Job, SparseMemo, Tabulated};
-use crate::backend::{Backend, Storage, sized};
+use super::numbered::{Arithmetic, Cells, Fill, Meter, OUTSIDE, Scheme, Task, ValueTable};
+use super::{Context, SparseMemo, Tabulated};
+use crate::backend::{Storage, sized};
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
 use crate::transition::{Transition, moves_of};
 
 impl<P: Transition> Fill for Tabulated<'_, P> {
-    fn fill<'c, A: Arithmetic<P::Weight>>(
+    fn fill<A: Arithmetic<P::Weight>>(
         self,
-        job: &Job<'c, impl Backend<P::State> + 'c>,
+        task: &mut Task<P::Weight>,
         arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<Filled<'c, P::State, A::Cell>>
-    where
-        Self: 'c,
-    {
-        let (problem, context): (&'c P, _) = (self.0, &*job.context);
-        let space = problem.space().ok_or_else(no_space)?;
-        if !matches!(job.storage(), Some(Storage::Auto | Storage::Dense)) {
-            return SparseMemo(problem).fill(job, arithmetic);
+    ) -> Result<ValueTable<A::Cell>> {
+        let (size, context) = (task.graph.size().ok_or_else(no_space)?, task.context);
+        if !matches!(task.storage, Some(Storage::Auto | Storage::Dense)) {
+            return SparseMemo(self.0).fill(task, arithmetic);
         }
-        context.chose(Storage::Dense.label(), "tabulated in the order of the space");
-        let (size, memory) = (space.size().unwrap_or(usize::MAX), || context.memory.open());
-        context.memory.afford(size.saturating_mul(size_of::<A::Cell>()))?;
+        fill::<_, A>(task, size, &|descending, cells| {
+            self.0.sweep(descending, cells, arithmetic, context)
+        })
+    }
+}
 
-        let mut order = Order::new(space.axis_lengths(Private(())));
-        let mut numbering = Box::new(Indexed::new(space));
-        let graph = &mut Numbered::new(problem, &mut *numbering, memory());
-        let roots = graph.roots()?;
-        order.probe(graph, &roots, context)?;
-        loop {
-            let mut cells = Cells::new(size, A::UNKNOWN, memory())?;
-            problem.sweep(order.descending(), &mut cells, arithmetic, context)?;
-            let is_known = |number| A::is_known(&cells.list, number);
-            let Some(&root) = roots.iter().find(|&&root| !is_known(root)) else {
-                let rank = Box::new(move |number| order.rank(number));
-                return Ok(Filled { table: ValueTable { roots, cells, rank }, numbering });
-            };
-            let graph = &mut Numbered::new(problem, &mut *numbering, memory());
-            if let Some(stuck) = order.correct(graph, root, &is_known, context)? {
-                return Err(if A::NARROW { Error::Overflow } else { changed(&graph.name(stuck)) });
-            }
+/// One pass of the loops, given whether each axis runs down.
+type Pass<'a, C> = &'a dyn Fn(&[bool], &mut Cells<C>) -> Result<()>;
+
+fn fill<W, A: Arithmetic<W>>(
+    task: &mut Task<W>,
+    size: usize,
+    pass: Pass<A::Cell>,
+) -> Result<ValueTable<A::Cell>> {
+    let (graph, context) = (&mut *task.graph, task.context);
+    context.memory.afford(size.saturating_mul(size_of::<A::Cell>()))?;
+    context.chose(Storage::Dense.label(), "tabulated in the order of the space");
+    let (roots, mut order) = (graph.renumber(Scheme::Space)?, Order::new(graph.axis_lengths()));
+    order.probe(graph, &roots, context)?;
+    loop {
+        let mut cells = Cells::new(size, A::UNKNOWN, context.memory.open())?;
+        pass(order.descending(), &mut cells)?;
+        let is_known = |number| A::is_known(&cells.list, number);
+        let Some(&root) = roots.iter().find(|&&root| !is_known(root)) else {
+            return Ok(ValueTable {
+                roots,
+                cells,
+                rank: Box::new(move |number| order.rank(number)),
+            });
+        };
+        if let Some(stuck) = order.correct(graph, root, &is_known, context)? {
+            return Err(if A::NARROW { Error::Overflow } else { changed(&graph.name(stuck)) });
         }
     }
 }

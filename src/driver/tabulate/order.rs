@@ -27,8 +27,7 @@ struct Edge {
 
 impl Order {
     /// Every axis runs up, until a move says otherwise.
-    pub fn new(lengths: impl Iterator<Item = usize>) -> Self {
-        let lengths = Vec::from_iter(lengths);
+    pub fn new(lengths: Vec<usize>) -> Self {
         let axes = lengths.len();
         Self { lengths, descending: vec![false; axes], evidence: vec![None; axes] }
     }
