@@ -46,7 +46,10 @@ fn fill<W, A: Arithmetic<W>>(
     order.probe(graph, &roots, context)?;
     loop {
         let mut cells = Cells::new(size, A::UNKNOWN, context.memory.open())?;
-        pass(order.descending(), &mut cells)?;
+        // An empty space may still have a very long outer axis.
+        if size > 0 {
+            pass(order.descending(), &mut cells)?;
+        }
         let is_known = |number| A::is_known(&cells.list, number);
         let Some(&root) = roots.iter().find(|&&root| !is_known(root)) else {
             return Ok(ValueTable {
