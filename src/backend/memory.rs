@@ -88,12 +88,6 @@ impl Memory {
         if after > before { self.grow(after - before) } else { Ok(()) }
     }
 
-    /// Takes over what `other` holds.
-    pub(crate) fn absorb(&mut self, mut other: Self) {
-        self.used += other.used;
-        self.held += std::mem::take(&mut other.held);
-    }
-
     /// Makes room in `vector` for exactly `capacity` items, if it has less.
     pub(crate) fn reserve<T>(&mut self, vector: &mut Vec<T>, capacity: usize) -> Result<()> {
         let bytes = capacity.saturating_sub(vector.capacity()).saturating_mul(size_of::<T>());

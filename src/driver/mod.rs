@@ -7,16 +7,19 @@ mod context;
 mod interval;
 mod layered;
 mod memo;
+mod numbered;
 mod plan;
 mod stats;
+mod tabulate;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub use memo::Memo;
+pub use numbered::{Memo, Tabulated};
 pub use stats::{Progress, Stats};
 
 pub(crate) use context::{Context, Options};
+pub(crate) use numbered::SparseMemo;
 
 use context::Pace;
 use plan::Plan;

@@ -31,6 +31,7 @@ pub(crate) enum Path {
     #[default]
     SparseMoves,
     PrunedSearch,
+    Tabulation,
     Memo,
 }
 
@@ -52,7 +53,8 @@ pub enum Reason {
     EverySpan,
     /// As for `EverySpan`, and there are too many for single moves ever to finish.
     ManySpans,
-    Memo,
+    EveryState,
+    FillsArray,
     Fallback,
 }
 
@@ -62,6 +64,7 @@ pub enum Advice {
     NoSpace,
     Each { layer: usize },
     NoGrid,
+    InOrder,
     WeightForEachCut { split: usize },
 }
 
@@ -137,6 +140,12 @@ pub fn is_too_small_to_record(states: usize) -> bool {
     states <= 176
 }
 
+/// How many states the memo driver's `auto` hashes before it starts over in an array of so many
+/// `bytes`. Hashing one takes about as long as preparing 256 of those.
+pub fn states_before_array(bytes: usize) -> usize {
+    if bytes <= 16 << 10 { 0 } else { bytes / 256 }
+}
+
 /// The time of a dense run of a layered problem, against which `auto` measures a sparse one. Its
 /// unit is the time of one hashed state.
 pub struct DenseEstimate {
@@ -199,6 +208,7 @@ impl Path {
             Self::DenseMoves => "dense-moves",
             Self::SparseMoves => "sparse-moves",
             Self::PrunedSearch => "pruned-search",
+            Self::Tabulation => "tabulation",
             Self::Memo => "memo",
         }
     }
@@ -225,7 +235,7 @@ impl fmt::Display for Reason {
             Self::NoSpace => "the problem has no space",
             Self::SpaceTooLarge => "dense layers would not fit the memory limit",
             Self::SmallLayers => "the layers are too small for hashing to pay",
-            Self::StayedSparse => "too few states are reached for dense layers to pay",
+            Self::StayedSparse => "too few states are reached for an array to pay",
             Self::EndsEarly => "no state reaches the later layers",
             Self::Overtaken { layer } => {
                 return write!(
@@ -236,7 +246,8 @@ impl fmt::Display for Reason {
             Self::Pruned => "bounds or dominance prune the layers",
             Self::Beam => "a beam was requested",
             Self::EverySpan | Self::ManySpans => "the interval driver visits every span",
-            Self::Memo => "a hash table, until the reached states crowd their space",
+            Self::EveryState => "tabulation visits every state",
+            Self::FillsArray => "enough of the space is reached to pay for an array",
             Self::Fallback => "the first choice did not fit the memory limit",
         })
     }
@@ -255,6 +266,7 @@ impl fmt::Display for Advice {
             Self::NoGrid => formatter.write_str(
                 "the space is neither a range nor a `Grid`, so the row kernels are off; make it one",
             ),
+            Self::InOrder => formatter.write_str("the space is in order, so `tabulate` would serve"),
             Self::WeightForEachCut { split } => write!(
                 formatter,
                 "split {split} uses `weighted`, so each cut is a call; give its weights a row at a time with `varying`"

@@ -145,6 +145,7 @@ impl Sweep for Backward<'_> {
             let (states, mut outbox) = (&set.shards[shard].states, rules.outbox());
             values.memory.grow(Rows::<Row>::ENTRY + size_of::<Column>())?;
             outbox.address(&mut later.iter().map(|row| row.map_or(1, |(set, _)| set.shards.len())));
+            context.tick()?;
             states.scatter(layer, &mut *outbox, &mut |outbox| {
                 // No step leads to a layer without a row, as those come after the last reached state.
                 let targets = later

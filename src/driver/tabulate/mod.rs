@@ -1,0 +1,131 @@
+//! Bottom-up evaluation by nested loops over a problem's space, with no stack and no hashing.
+//!
+//! A state with a child that has no value yet, or is outside the space, is left without one, and
+//! so are the states that depend on it. That is harmless unless it spreads to a root. Then the
+//! trail from that root leads to a move that [`Order`] can learn from, or to the plugin's mistake.
+
+mod order;
+
+use order::Order;
+
+use super::numbered::{Arithmetic, Cells, Fill, Meter, OUTSIDE, Scheme, Task, ValueTable};
+use super::plan::{Path, Reason};
+use super::{Context, SparseMemo, Tabulated};
+use crate::backend::{Storage, sized};
+use crate::error::{Error, Result};
+use crate::space::{Private, Space};
+use crate::transition::{Transition, moves_of};
+
+impl<P: Transition> Fill for Tabulated<'_, P> {
+    fn fill<A: Arithmetic<P::Weight>>(
+        self,
+        task: &mut Task<P::Weight>,
+        arithmetic: impl Fn() -> A + Copy,
+    ) -> Result<ValueTable<A::Cell>> {
+        let (size, context) = (task.graph.size().ok_or_else(no_space)?, task.context);
+        if !matches!(task.storage, Some(Storage::Auto | Storage::Dense)) {
+            return SparseMemo(self.0).fill(task, arithmetic);
+        }
+        fill::<_, A>(task, size, &|descending, cells| {
+            self.0.sweep(descending, cells, arithmetic, context)
+        })
+    }
+}
+
+/// One pass of the loops, given whether each axis runs down.
+type Pass<'a, C> = &'a dyn Fn(&[bool], &mut Cells<C>) -> Result<()>;
+
+fn fill<W, A: Arithmetic<W>>(
+    task: &mut Task<W>,
+    size: usize,
+    pass: Pass<A::Cell>,
+) -> Result<ValueTable<A::Cell>> {
+    let (graph, context) = (&mut *task.graph, task.context);
+    context.memory.afford(size.saturating_mul(size_of::<A::Cell>()))?;
+    context.plan().choose(Storage::Dense, Reason::EveryState);
+    context.plan().path = Path::Tabulation;
+    let (roots, mut order) = (graph.renumber(Scheme::Space)?, Order::new(graph.axis_lengths()));
+    order.probe(graph, &roots, context)?;
+    loop {
+        let mut cells = Cells::new(size, A::UNKNOWN, context.memory.open())?;
+        // An empty space may still have a very long outer axis.
+        if size > 0 {
+            pass(order.descending(), &mut cells)?;
+        }
+        let is_known = |number| A::is_known(&cells.list, number);
+        let Some(&root) = roots.iter().find(|&&root| !is_known(root)) else {
+            return Ok(ValueTable {
+                roots,
+                cells,
+                rank: Box::new(move |number| order.rank(number)),
+            });
+        };
+        if let Some(stuck) = order.correct(graph, root, &is_known, context)? {
+            return Err(if A::NARROW { Error::Overflow } else { changed(&graph.name(stuck)) });
+        }
+    }
+}
+
+fn changed(state: &str) -> Error {
+    Error::law(format!("the moves of {state} changed between two calls"))
+}
+
+fn no_space() -> Error {
+    Error::usage(
+        "`tabulate` needs a space to loop over: implement `Transition::space`, or use `Run::memo`",
+    )
+}
+
+/// The hot loop. As a method of the plugin it lands in the same unit of code generation as the
+/// rules, which can then be inlined whether or not they ask to be.
+trait Sweep: Transition + Sized {
+    /// Gives a value to each state of the space whose children have one by its turn.
+    #[inline(never)]
+    fn sweep<A: Arithmetic<Self::Weight>>(
+        &self,
+        descending: &[bool],
+        Cells { list, memory }: &mut Cells<A::Cell>,
+        arithmetic: impl Fn() -> A,
+        context: &Context,
+    ) -> Result<()> {
+        // Made afresh, the space shows the compiler how it relates to the rules.
+        let (space, size) = sized(self.space())?;
+        let (cells, arithmetic) = (&mut list[..size], arithmetic());
+        let mut meter = Meter::new(context, Some(size));
+        space.try_for_each_nested(
+            descending,
+            #[inline(always)]
+            |number, state| {
+                let (mut sum, mut complete) = (arithmetic.zero(), true);
+                moves_of(
+                    self,
+                    &state,
+                    #[inline(always)]
+                    |_, weight, children| {
+                        // The rules cannot be interrupted, but costly arithmetic can be skipped.
+                        meter.work(1 + children.len());
+                        if A::NARROW || meter.may_go_on() {
+                            let index = |child| space.index(child).unwrap_or(OUTSIDE);
+                            let numbers = children.iter().map(index);
+                            if !arithmetic.add_move(&mut sum, weight, numbers, cells) {
+                                complete = false;
+                            }
+                        }
+                    },
+                );
+                if complete {
+                    memory.adjust(0, arithmetic.heap_bytes(&sum))?;
+                    let Some(cell) = arithmetic.cell(sum) else { return Err(Error::Overflow) };
+                    cells[number] = cell;
+                }
+                meter.count_state();
+                meter.check()
+            },
+            Private(()),
+        )?;
+        meter.finish();
+        Ok(())
+    }
+}
+
+impl<P: Transition> Sweep for P {}
