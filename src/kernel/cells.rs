@@ -87,8 +87,8 @@ impl Family {
                 .map_or(Cells::Values, |(bytes, window)| Cells::Integers { bytes, window }),
             Self::Optimum { .. } => Cells::Floats(Window::of_floats(bounds)),
             Self::Existence if constant => Cells::Bits,
-            Self::Residues(2..=0xffff_ffff) => Cells::Residues { bytes: 4 },
-            Self::Residues(2..) => Cells::Residues { bytes: 8 },
+            Self::Residues(2..=0x8000_0000) => Cells::Residues { bytes: 4 },
+            Self::Residues(2..=0x8000_0000_0000_0000) => Cells::Residues { bytes: 8 },
             _ => Cells::Values,
         }
     }
@@ -154,7 +154,7 @@ impl<W, V> Families<W, V> for Classify {
         let whole = W::Cost::WHOLE;
         let family =
             if goal == Goal::Any { Family::Other } else { Family::Optimum { goal, whole } };
-        (family, |goal, weight| goal.cost(weight).real())
+        (family, |goal, weight| if goal == Goal::Max { -weight.real() } else { weight.real() })
     }
     #[inline(always)]
     fn existence(self, _: fn(bool) -> V) -> Self::Output {

@@ -22,6 +22,7 @@ impl CostRange {
     #[inline]
     pub fn with(self, cost: f64) -> Self {
         let Self { least, most } = self;
+        let cost = if cost.is_nan() { f64::NEG_INFINITY } else { cost };
         Self {
             least: if cost < least { cost } else { least },
             most: if cost > most { cost } else { most },
@@ -70,32 +71,38 @@ const OPTIMISM: f64 = 4.0;
 const VAST: f64 = (1_u64 << 62) as f64;
 /// Covers the rounding of bounds, which are floats.
 const ROUNDING: f64 = 1.000_001;
+/// A single move may weigh this fraction of what a lane holds, so that checks can be rare.
+pub(super) const SINGLE_STEPS: u64 = 256;
 /// The most layers between two checks.
 const PERIOD: f64 = 64.0;
 
 impl Window {
     /// The window of integer lanes in which `never` stands for no solution, if they are worth trying.
     pub fn of_integers(never: i64, bounds: Bounds) -> Option<Self> {
-        let room = (never as f64 / ROUNDING.powi(2)).floor();
-        let margin = (room / 8.0).floor();
+        if matches!(bounds, Bounds::Moves) && never <= i16::MAX.into() {
+            return None;
+        }
+        let room = floor(never as f64 / ROUNDING.powi(2));
+        let margin = floor(room / 8.0);
         let checked = |step: f64, share: f64| {
             // Between two checks, true costs rise by at most `drift`, and the others fall by it.
-            let period = (margin / step).floor().min(PERIOD);
-            let (drift, width) = (period * step, room - 2.0 * period * step);
-            let most = (width * share).floor();
+            // They may do so from a cell outside the live span, which has missed one check.
+            let period = floor(margin / step).min(PERIOD);
+            let (drift, width) = (period * step, room - 3.0 * period * step);
+            let most = floor(width * share);
             let (cells, step) =
                 (CostRange { least: most - width, most }, CostRange::around_zero(step));
             Self { cells, gap: most + drift, step, period: Some(period as usize) }
         };
         match bounds {
             Bounds::Trees { step } => {
-                let (most, size) = ((room / 5.0).floor(), step.magnitude());
+                let (most, size) = (floor(room / 5.0), step.magnitude());
                 let cells = CostRange::around_zero(most);
                 let hopeful = never > i8::MAX.into() && (size <= most || size >= VAST);
                 hopeful.then_some(Self { cells, gap: 3.0 * most, step: cells, period: Some(1) })
             }
             Bounds::Paths { step, total } if total.most - total.least < room => {
-                let gap = ((total.most + room + total.least) / 2.0).floor();
+                let gap = floor((total.most + room + total.least) / 2.0);
                 let step = CostRange { least: step.least * ROUNDING, most: step.most * ROUNDING };
                 Some(Self { cells: total, gap, step, period: None })
             }
@@ -104,6 +111,7 @@ impl Window {
                 (spread <= OPTIMISM * room && step <= margin)
                     .then(|| checked(step, total.most / spread))
             }
+            Bounds::Moves => Some(checked(floor(room / SINGLE_STEPS as f64), 0.5)),
             _ => (never > i16::MAX.into()).then(|| checked(margin, 0.5)),
         }
     }
@@ -118,4 +126,9 @@ impl Window {
             (CostRange::around_zero(most), CostRange::around_zero(f64::MAX).with(f64::INFINITY));
         Self { cells, gap: f64::MAX, step, period: (!proved).then_some(1) }
     }
+}
+
+/// Rounds down a number that is not negative, without the call that `f64::floor` can be.
+fn floor(number: f64) -> f64 {
+    number as i64 as f64
 }

@@ -5,9 +5,10 @@ use std::ops::{Add, RangeInclusive};
 
 use fearless_simd::{Level, Simd, dispatch, f64x8, i8x64, i16x32, i32x16, i64x8, prelude::*};
 
-use super::lanes::Window;
+use super::lanes::{SINGLE_STEPS, Window};
+use super::rows;
 use super::simd::{self, Vectors};
-use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
+use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES, rarely};
 use crate::transition::Goal;
 use crate::weight::{Cost, Number};
 
@@ -21,6 +22,8 @@ pub(super) struct MinPlus<L> {
     cells: (L, L),
     /// A cell above this stands for no solution.
     gap: L,
+    /// 0, which the compiler does not know.
+    nothing: L,
 }
 
 macro_rules! min_plus {
@@ -35,7 +38,7 @@ macro_rules! min_plus {
                 };
                 let weights = (least.max(W::ALL.start().real()) as $lane, most as $lane);
                 let cells = (cells.least as $lane, cells.most as $lane);
-                Self { sign: sign as $lane, weights, cells, gap: gap as $lane }
+                Self { sign: sign as $lane, weights, cells, gap: gap as $lane, nothing: std::hint::black_box(0 as $lane) }
             }
         }
 
@@ -66,6 +69,14 @@ macro_rules! min_plus {
                 *into = if other < *into { other } else { *into };
             }
             #[inline(always)]
+            fn merge_stored(&self, into: &mut $lane, other: $lane) {
+                let mut least = *into;
+                self.merge(&mut least, other);
+                // A minimum of 64 bits would become a masked store, which some processors take
+                // many times longer over than an addition.
+                *into = if size_of::<$lane>() == 8 { self.join(&least, &self.nothing) } else { least };
+            }
+            #[inline(always)]
             fn settle(&self, cell: &mut $lane) -> bool {
                 let never = *cell > self.gap;
                 let sound = never | (self.cells.0 <= *cell) & (*cell <= self.cells.1);
@@ -94,9 +105,21 @@ macro_rules! min_plus {
                 into: &mut [$lane],
             ) {
                 dispatch!(level, simd => {
-                    let done = accumulate::<_, _, 4>(simd, self, terms, cells, into, 0);
+                    // A minimum forgives a first and a last vector that overlap the aligned ones.
+                    let mut done = into.as_ptr().align_offset(VECTOR_BYTES);
+                    if (1..Self::LANES).contains(&done) && into.len() >= 4 * Self::LANES {
+                        accumulate::<_, _, 1>(simd, self, terms, cells, &mut into[..Self::LANES], 0);
+                    } else {
+                        done = 0;
+                    }
+                    let done = accumulate::<_, _, 4>(simd, self, terms, cells, into, done);
                     let done = accumulate::<_, _, 2>(simd, self, terms, cells, into, done);
-                    accumulate::<_, _, 1>(simd, self, terms, cells, into, done);
+                    let done = accumulate::<_, _, 1>(simd, self, terms, cells, into, done);
+                                        match into.len().checked_sub(Self::LANES) {
+                        _ if done == into.len() => {}
+                        Some(last) => _ = accumulate::<_, _, 1>(simd, self, terms, cells, into, last),
+                        None => rows::accumulate(self, Side::Left, terms, cells, into),
+                    }
                 });
             }
         }
@@ -125,7 +148,7 @@ macro_rules! integers {
     ($($lane:ident),*) => {$(
         impl<W: Number> Lift<W> for MinPlus<$lane> {
             type Value = W::Cost;
-            /// Negative after a fault.
+            /// The most by which a weight is over the least; in 64 bits, negative after a fault.
             type Faults = $lane;
 
             #[inline(always)]
@@ -133,26 +156,33 @@ macro_rules! integers {
                 // The test for truncation folds away when the weight is a widened small number,
                 // which leaves the whole loop in narrow lanes.
                 let (lane, flip) = (weight.bits() as $lane, self.sign >> 1);
-                let truncated = -$lane::from(i64::from(lane) != weight.bits());
-                *faults |= truncated | lane.wrapping_sub(self.weights.0) | self.weights.1.wrapping_sub(lane);
-                (lane ^ flip).wrapping_sub(flip)
+                let over = lane.wrapping_sub(self.weights.0) | -$lane::from(i64::from(lane) != weight.bits());
+                *faults = match size_of::<$lane>() {
+                    8 => *faults | over | self.weights.1.wrapping_sub(lane),
+                    _ => faults.cast_unsigned().max(over.cast_unsigned()).cast_signed(),
+                };
+                if size_of::<$lane>() == 2 { lane.wrapping_mul(self.sign) } else { (lane ^ flip).wrapping_sub(flip) }
             }
             #[inline(always)]
             fn lift_single(&self, goal: Goal, weight: W, faults: &mut $lane) -> $lane {
-                const MOST: u64 = MinPlus::<$lane>::NEVER as u64 / 16;
+                const MOST: u64 = MinPlus::<$lane>::NEVER as u64 / (2 * SINGLE_STEPS);
                 let least = if W::ALL.start().bits() < 0 { MOST } else { 0 };
-                *faults |= -$lane::from((weight.bits() as u64).wrapping_add(least) > least + MOST);
+                if (weight.bits() as u64).wrapping_add(least) > least + MOST {
+                    rarely();
+                    *faults = -1;
+                }
                 let lane = weight.bits() as $lane;
                 if goal == Goal::Max { lane.wrapping_neg() } else { lane }
             }
             #[inline(always)]
-            fn accepts(faults: $lane) -> bool {
-                faults >= 0
+            fn accepts(&self, faults: $lane) -> bool {
+                faults >= 0 && (size_of::<$lane>() == 8 || faults <= self.weights.1 - self.weights.0)
             }
             #[inline]
             fn within(&self, range: &RangeInclusive<W>) -> Option<Self> {
                 let lane = |weight: W| self.lift_one(weight).map(|_| weight.bits() as $lane);
-                Some(Self { weights: (lane(*range.start())?, lane(*range.end())?), ..*self })
+                let weights = (lane(*range.start())?, lane(*range.end())?);
+                Some(Self { weights, ..*self })
             }
             #[inline]
             fn value(&self, cell: $lane) -> W::Cost {
@@ -175,23 +205,27 @@ impl<W: Number> Lift<W> for MinPlus<f64> {
     fn lift(&self, weight: W, faults: &mut u64) -> f64 {
         let weight = weight.real();
         let accepted = (self.weights.0 <= weight) & (weight <= self.weights.1);
-        *faults |= u64::from(!accepted).wrapping_neg();
+        *faults += u64::from(!accepted);
         weight * self.sign
     }
     #[inline(always)]
     fn lift_single(&self, goal: Goal, weight: W, faults: &mut u64) -> f64 {
         // A weight that is infinitely good needs no test: the cell that it reaches will not settle.
-        *faults |= u64::from(weight.real().is_nan());
+        if weight.real().is_nan() {
+            rarely();
+            *faults = 1;
+        }
         if goal == Goal::Max { -weight.real() } else { weight.real() }
     }
     #[inline(always)]
-    fn accepts(faults: u64) -> bool {
+    fn accepts(&self, faults: u64) -> bool {
         faults == 0
     }
     #[inline]
     fn within(&self, range: &RangeInclusive<W>) -> Option<Self> {
         let lane = |weight: W| self.lift_one(weight).map(|_| weight.real());
-        Some(Self { weights: (lane(*range.start())?, lane(*range.end())?), ..*self })
+        let weights = (lane(*range.start())?, lane(*range.end())?);
+        Some(Self { weights, ..*self })
     }
     #[inline]
     fn value(&self, cell: f64) -> W::Cost {

@@ -28,3 +28,8 @@ pub(crate) use simd::vectorized;
 
 /// The size of a vector. Narrower instruction sets take one in several steps.
 const VECTOR_BYTES: usize = 64;
+
+/// Marks a branch as cold, so that the compiler keeps it out of a loop and computes no flags for it.
+#[cold]
+#[inline]
+pub(crate) fn rarely() {}

@@ -107,9 +107,11 @@ pub(super) struct Strip {
     reads: Range<usize>,
     /// How many of the reads move as the strip does. The others read one place for all its vectors.
     moving: usize,
+    /// Whether it is overwritten, and all its reads move and none is a broadcast.
+    pub plain: bool,
 }
 
-/// What one term gives to a strip.
+/// What one term gives to a strip. Among those that move, broadcasts come last.
 pub(super) struct Read {
     pub factor: usize,
     pub leap: usize,
@@ -146,6 +148,8 @@ impl Program {
         self.patches.clear();
         self.strips.clear();
         self.reads.clear();
+        self.factors.reserve(2 * terms.len());
+        self.patches.reserve(2 * terms.len());
         self.reads.reserve(8 * terms.len());
         self.strips.reserve(2 * terms.len());
         let mut ranges = SmallVec::<[_; 4]>::from_iter(layout.extents.iter().map(|&end| 0..end));
@@ -214,13 +218,20 @@ impl Compiler<'_> {
         };
         let (plane_count, row_count) = (length(planes), length(Some(along)));
         let (columns, first_strip) = (self.ranges[last].clone(), self.program.strips.len());
-        let fixed = members(active).filter(|&term| terms[term].axes[along].keep == 0);
-        let fixed = fixed.fold(0, |all, term| all | 1 << term);
+        let those = |test: &dyn Fn(&[Axis]) -> bool| {
+            members(active).fold(0, |set, term| set | u64::from(test(terms[term].axes)) << term)
+        };
+        // A step that sets the last axis from one state alone is a shift, and so a load.
+        let broadcasts = those(&|axes| {
+            axes[last].keep == 0 && (along == last || axes[last].end - axes[last].start > 1)
+        });
+        let fixed = those(&|axes| axes[along].keep == 0);
+        let order = [active & !fixed & !broadcasts, broadcasts & !fixed, fixed];
         let mut column = columns.start & !(lanes - 1);
         while column < columns.end {
             let limit = if self.across { column } else { columns.end + lanes - 1 };
             let (mut end, first_read) = (limit, self.program.reads.len());
-            for term in members(active & !fixed).chain(members(fixed)) {
+            for term in order.into_iter().flat_map(members) {
                 let Term { leap, axes } = terms[term];
                 let covered = axes[last].within(&columns);
                 if covered.is_empty() || covered.end <= column {
@@ -230,8 +241,12 @@ impl Compiler<'_> {
                 if covered.start < column + lanes {
                     let lanes =
                         covered.start.saturating_sub(column)..lanes.min(covered.end - column);
-                    let (factor, broadcast) = (self.factor((term, lanes)), axes[last].keep == 0);
-                    let from = self.stride(|axis| axes[axis], column, planes, along);
+                    let (factor, broadcast) =
+                        (self.factor((term, lanes)), broadcasts >> term & 1 == 1);
+                    let mut from = self.stride(|axis| axes[axis], column, planes, along);
+                    if axes[last].keep == 0 && !broadcast {
+                        from.first = from.first.wrapping_sub(covered.start - column);
+                    }
                     self.program.reads.push(Read { factor, leap, broadcast, from });
                 }
             }
@@ -240,9 +255,12 @@ impl Compiler<'_> {
             if self.program.fresh || !reads.is_empty() {
                 let count = if self.across { row_count } else { (end - column) >> lanes.ilog2() };
                 let into = self.stride(|_| Axis::STAY, column, planes, along);
-                let moving =
-                    self.program.reads[first_read..].partition_point(|read| read.from.step > 0);
-                self.program.strips.push(Strip { count, into, reads, moving });
+                let own = &self.program.reads[first_read..];
+                let moving = own.partition_point(|read| read.from.step > 0);
+                let plain = self.program.fresh
+                    && moving == own.len()
+                    && !own.iter().any(|read| read.broadcast);
+                self.program.strips.push(Strip { count, into, reads, moving, plain });
             }
             column = end;
         }

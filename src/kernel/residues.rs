@@ -5,7 +5,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
 use super::simd::{self, Vectors};
 use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
 
-/// The modulus, which is at least 2.
+/// The modulus, which is from 2 to half the range of a lane, so that two residues can be added.
 #[derive(Clone, Copy)]
 pub(super) struct Residues<L>(pub L);
 
@@ -33,8 +33,7 @@ macro_rules! residues {
             }
             #[inline(always)]
             fn merge(&self, into: &mut $lane, other: $lane) {
-                let room = self.0 - *into;
-                *into = other.wrapping_sub(room).wrapping_add(if other < room { self.0 } else { 0 });
+                *into = (*into + other).min((*into + other).wrapping_sub(self.0));
             }
             fn combine(
                 &self,
@@ -59,18 +58,10 @@ macro_rules! residues {
                 dispatch!(level, _ => for &(start, factor) in terms {
                     let ratio = ((wide(factor) << $lane::BITS) / wide(algebra.0)) as $lane;
                     let quotient = |cell| ((wide(cell) * wide(ratio)) >> $lane::BITS) as $lane;
-                    let pairs = into.iter_mut().zip(&cells[start..]);
-                    // The quotient is at most 1 short, so the rest is under twice the modulus.
-                    if algebra.0 <= 1 << ($lane::BITS - 1) {
-                        for (sum, &cell) in pairs {
-                            let rest = cell.wrapping_mul(factor).wrapping_sub(quotient(cell).wrapping_mul(algebra.0));
-                            algebra.merge(sum, rest.min(rest.wrapping_sub(algebra.0)));
-                        }
-                    } else {
-                        for (sum, &cell) in pairs {
-                            let rest = wide(cell) * wide(factor) - wide(quotient(cell)) * wide(algebra.0);
-                            algebra.merge(sum, rest.min(rest.wrapping_sub(wide(algebra.0))) as $lane);
-                        }
+                    for (sum, &cell) in into.iter_mut().zip(&cells[start..]) {
+                        // The quotient is at most 1 short, so the rest is under twice the modulus.
+                        let rest = cell.wrapping_mul(factor).wrapping_sub(quotient(cell).wrapping_mul(algebra.0));
+                        algebra.merge(sum, rest.min(rest.wrapping_sub(algebra.0)));
                     }
                 });
             }
@@ -82,9 +73,12 @@ macro_rules! residues {
 
             #[inline(always)]
             fn add_product<S: Simd>(&self, sum: $vector<S>, factor: $vector<S>, cells: $vector<S>) -> $vector<S> {
-                let modulus = $vector::splat(sum.simd, self.0);
-                let (other, room) = (cells & !(factor - 1), modulus - sum);
-                other.simd_ge(room).select(other - room, sum + other)
+                let sum = sum + self.product::<S>(factor, cells);
+                sum.min(sum - self.0)
+            }
+            #[inline(always)]
+            fn product<S: Simd>(&self, factor: $vector<S>, cells: $vector<S>) -> $vector<S> {
+                cells & !(factor - 1)
             }
         }
 

@@ -65,6 +65,12 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     fn join(&self, first: &Self::Cell, second: &Self::Cell) -> Self::Cell;
     fn merge(&self, into: &mut Self::Cell, other: Self::Cell);
 
+    /// `merge`, in a loop over a row that the compiler is to vectorise.
+    #[inline(always)]
+    fn merge_stored(&self, into: &mut Self::Cell, other: Self::Cell) {
+        self.merge(into, other);
+    }
+
     fn heap_bytes(&self, _: &Self::Cell) -> usize {
         0
     }
@@ -115,7 +121,8 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     }
 
     /// A vector-matrix product. For each start and factor of `terms`, joins the factor on its
-    /// `side` to the `cells` from that start on, and merges them `into` whole vectors.
+    /// `side` to the `cells` from that start on, and merges them `into` a row. Whole
+    /// vectors are quickest.
     fn accumulate(
         &self,
         level: Level,
@@ -153,7 +160,7 @@ pub(crate) trait Lift<W>: RowAlgebra {
 
     /// Whether every weight behind `faults` was in the range that the algebra accepts.
     #[inline(always)]
-    fn accepts(_faults: Self::Faults) -> bool {
+    fn accepts(&self, _faults: Self::Faults) -> bool {
         true
     }
 
@@ -170,7 +177,7 @@ pub(crate) trait Lift<W>: RowAlgebra {
     fn lift_one(&self, weight: W) -> Option<Self::Cell> {
         let mut faults = Self::Faults::default();
         let cell = self.lift(weight, &mut faults);
-        Self::accepts(faults).then_some(cell)
+        self.accepts(faults).then_some(cell)
     }
 
     /// Merges into each cell the `offer` of its weight and its cell of `from`, unless `goal` forbids
@@ -195,14 +202,14 @@ pub(crate) trait Lift<W>: RowAlgebra {
             } else {
                 self.lift(weight, &mut faults)
             };
-            self.merge(cell, offer(weight, rest));
+            self.merge_stored(cell, offer(weight, rest));
             taken += 1;
         }
         assert!(
             taken == from.len(),
             "varying weights must cover every move that they are stated for"
         );
-        Self::accepts(faults)
+        self.accepts(faults)
     }
 }
 
@@ -268,7 +275,7 @@ fn merge_row<A: RowAlgebra>(
 }
 
 #[inline(always)]
-fn accumulate<A: RowAlgebra>(
+pub(super) fn accumulate<A: RowAlgebra>(
     algebra: &A,
     side: Side,
     terms: &[(usize, A::Cell)],

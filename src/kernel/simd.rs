@@ -5,11 +5,11 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, prelude::*};
 use smallvec::SmallVec;
 
-use super::program::Read;
+use super::program::{Read, Strip};
 use super::{Program, RowAlgebra, Source, Target};
 
-/// Compiles a closure that is `#[inline(always)]` for AVX2 and AVX-512 too, if the cells of `A`
-/// can be lanes, and runs the best that `level` allows. It makes fewer copies than `dispatch!`, since
+/// Compiles a closure that is `#[inline(always)]` for AVX2 and AVX-512 too, if the cells of `A` can
+/// be lanes, and runs the best that `level` allows. It makes fewer copies than `dispatch!`, since
 /// these are compiled with each plugin.
 #[inline(always)]
 pub(crate) fn vectorized<A: RowAlgebra, R>(level: Level, work: impl FnOnce() -> R) -> R {
@@ -49,6 +49,12 @@ pub(super) trait Vectors: RowAlgebra<Cell: Copy> {
         cells: Self::Vector<S>,
     ) -> Self::Vector<S>;
 
+    /// `factor ⊗ cells`.
+    #[inline(always)]
+    fn product<S: Simd>(&self, factor: Self::Vector<S>, cells: Self::Vector<S>) -> Self::Vector<S> {
+        self.add_product::<S>(Self::Vector::splat(cells.token(), self.zero()), factor, cells)
+    }
+
     /// The vector that begins `shift` states into the first of `cells`, or that state in every lane.
     #[inline(always)]
     fn load<S: Simd>(
@@ -83,35 +89,18 @@ pub(super) fn combine<S: Simd, A: Vectors>(
     for (planes, strips) in program.patches() {
         for plane in 0..planes {
             for strip in strips {
-                let (mut moving, fixed) = program.reads(strip);
-                let mut base = A::Vector::splat(simd, algebra.zero());
-                for read in fixed {
-                    // The source of a step that stops is a single cell.
-                    let length = if read.broadcast { 1 } else { Pass::<S, A>::SPAN };
-                    base = pass.operand(read, plane, length).add_to(algebra, base, 0);
-                }
-                let (step, mut fresh) = (strip.into.step / A::PACKING, program.fresh);
                 let cells = &mut into.cells[strip.into.at(plane, into.origin) / A::PACKING..];
-                let cells = &mut cells[..(strip.count - 1) * step + A::Vector::<S>::LEN];
-                loop {
-                    let reads = &mut moving;
-                    match reads.len() {
-                        0 => pass.fill::<0>(reads, plane, base, fresh, step, cells),
-                        1 => pass.fill::<1>(reads, plane, base, fresh, step, cells),
-                        2 => pass.fill::<2>(reads, plane, base, fresh, step, cells),
-                        3 | 6 => pass.fill::<3>(reads, plane, base, fresh, step, cells),
-                        4 => pass.fill::<4>(reads, plane, base, fresh, step, cells),
-                        _ => pass.fill::<5>(reads, plane, base, fresh, step, cells),
-                    }
-                    if moving.is_empty() {
-                        break;
-                    }
-                    (base, fresh) = (A::Vector::splat(simd, algebra.zero()), false);
-                }
+                pass.strip(program, strip, plane, cells);
             }
         }
     }
 }
+
+/// The modes of a pass: all its reads are loads; the last is a broadcast; or all are loads, and
+/// nothing else is merged in.
+const LOADS: u8 = 0;
+const BROADCAST: u8 = 1;
+const PLAIN: u8 = 2;
 
 struct Pass<'a, S: Simd, A: Vectors> {
     simd: S,
@@ -125,24 +114,7 @@ struct Pass<'a, S: Simd, A: Vectors> {
 struct Operand<'a, C, V> {
     cells: &'a [C],
     shift: u32,
-    broadcast: bool,
     factor: V,
-}
-
-impl<C: Copy, V> Operand<'_, C, V> {
-    #[inline(always)]
-    fn add_to<S: Simd, A: Vectors<Cell = C, Vector<S> = V>>(
-        self,
-        algebra: &A,
-        sum: V,
-        at: usize,
-    ) -> V
-    where
-        V: SimdBase<S>,
-    {
-        let cells = A::load(sum.token(), &self.cells[at..], self.shift, self.broadcast);
-        algebra.add_product::<S>(sum, self.factor, cells)
-    }
 }
 
 impl<'a, S: Simd, A: Vectors> Pass<'a, S, A> {
@@ -157,38 +129,94 @@ impl<'a, S: Simd, A: Vectors> Pass<'a, S, A> {
         length: usize,
     ) -> Operand<'a, A::Cell, A::Vector<S>> {
         let Source { cells, origin } = self.sources[read.leap];
-        let (first, broadcast) = (read.from.at(plane, origin), read.broadcast);
+        let first = read.from.at(plane, origin);
         let (cells, shift) = (&cells[first / A::PACKING..][..length], (first % A::PACKING) as u32);
         Operand { cells, shift, broadcast, factor: self.factors[read.factor] }
     }
 
-    /// Takes `N` of the `reads`, and merges them and `base` into every `step`th cell's vector.
+    /// Fills one plane of `strip`, which begins `into`.
     #[inline(always)]
-    fn fill<const N: usize>(
+    fn strip(&self, program: &Program, strip: &Strip, plane: usize, into: &mut [A::Cell]) {
+        let (&Self { simd, algebra, .. }, (mut moving, fixed)) = (self, program.reads(strip));
+        let (step, zero) = (strip.into.step / A::PACKING, A::Vector::splat(simd, algebra.zero()));
+        let into = &mut into[..(strip.count - 1) * step + A::Vector::<S>::LEN];
+        match moving.len() {
+            2 if strip.plain => {
+                return self.fill::<2, PLAIN>(&mut moving, plane, (zero, true), step, into);
+            }
+            3 if strip.plain => {
+                return self.fill::<3, PLAIN>(&mut moving, plane, (zero, true), step, into);
+            }
+            _ => {}
+        }
+        let mut base = (zero, program.fresh);
+        for read in fixed {
+            // The source of a step that stops is a single cell.
+            let Operand { cells, shift, factor } =
+                self.operand(read, plane, if read.broadcast { 1 } else { Self::SPAN });
+            base.0 =
+                algebra.add_product(base.0, factor, A::load(simd, cells, shift, read.broadcast));
+        }
+        loop {
+            let reads = &mut moving;
+            // Broadcasts come last, and a pass ends with the first of them.
+            let broadcast = reads.iter().take(5).position(|read| read.broadcast);
+            match (broadcast, reads.len()) {
+                (Some(0), _) => self.fill::<1, BROADCAST>(reads, plane, base, step, into),
+                (Some(1), _) => self.fill::<2, BROADCAST>(reads, plane, base, step, into),
+                (Some(2), _) => self.fill::<3, BROADCAST>(reads, plane, base, step, into),
+                (Some(3), _) => self.fill::<4, BROADCAST>(reads, plane, base, step, into),
+                (Some(_), _) => self.fill::<5, BROADCAST>(reads, plane, base, step, into),
+                (_, 0) => self.fill::<0, LOADS>(reads, plane, base, step, into),
+                (_, 1) => self.fill::<1, LOADS>(reads, plane, base, step, into),
+                (_, 2) => self.fill::<2, LOADS>(reads, plane, base, step, into),
+                (_, 3) => self.fill::<3, LOADS>(reads, plane, base, step, into),
+                (_, 4) => self.fill::<4, LOADS>(reads, plane, base, step, into),
+                _ => self.fill::<5, LOADS>(reads, plane, base, step, into),
+            }
+            if moving.is_empty() {
+                break;
+            }
+            base = (zero, false);
+        }
+    }
+
+    /// Takes `N` of the `reads`, and merges them and `base` into the vector at every `step`th cell,
+    /// or if that is `fresh` overwrites it.
+    #[inline(always)]
+    #[allow(unsafe_code, reason = "checks of the bounds take half the time of this loop")]
+    fn fill<const N: usize, const MODE: u8>(
         &self,
         reads: &mut &[Read],
         plane: usize,
-        base: A::Vector<S>,
-        fresh: bool,
+        (base, fresh): (A::Vector<S>, bool),
         step: usize,
         into: &mut [A::Cell],
     ) {
         let (&Self { simd, algebra, .. }, width) = (self, A::Vector::<S>::LEN);
+        let Some(last) = into.len().checked_sub(width) else { return };
         let one = A::Vector::splat(simd, algebra.one());
-        let mut operands =
-            [Operand { cells: &[][..], shift: 0, broadcast: false, factor: base }; N];
+        let mut operands = [Operand { cells: &[][..], shift: 0, factor: base }; N];
         for (operand, read) in operands.iter_mut().zip(&reads[..N]) {
-            *operand = self.operand(read, plane, into.len() + Self::SPAN - width);
+            *operand = self.operand(read, plane, last + Self::SPAN);
         }
         *reads = &reads[N..];
         let mut at = 0;
-        while let Some(cells) = into.get_mut(at..).and_then(|cells| cells.get_mut(..width)) {
+        while at <= last {
+            // SAFETY: `at` is at most `last`, and `into` has `last + width` cells.
+            let cells = unsafe { into.get_unchecked_mut(at..at + width) };
             let mut sum = base;
-            if !fresh {
+            if MODE != PLAIN && !fresh {
                 sum = algebra.add_product(sum, one, A::Vector::from_slice(simd, cells));
             }
-            for operand in operands {
-                sum = operand.add_to(&algebra, sum, at);
+            for (place, &Operand { cells, shift, factor }) in operands.iter().enumerate() {
+                // SAFETY: `at` is at most `last`, and `operand` has sliced `last + SPAN` cells.
+                let cells = unsafe { cells.get_unchecked(at..at + Self::SPAN) };
+                let cells = A::load(simd, cells, shift, MODE == BROADCAST && place + 1 == N);
+                sum = match MODE == PLAIN && place == 0 {
+                    true => algebra.product(factor, cells),
+                    false => algebra.add_product(sum, factor, cells),
+                };
             }
             sum.store_slice(cells);
             at += step;

@@ -172,9 +172,6 @@ impl<W: Number, C: Cell> Arithmetic<W> for Narrow<C> {
 /// Has the compiler keep a branch out of the hot path, where it would otherwise compute flags.
 #[inline(always)]
 fn rarely(value: bool) -> bool {
-    #[cold]
-    #[inline]
-    fn cold() {}
-    cold();
+    crate::kernel::rarely();
     value
 }

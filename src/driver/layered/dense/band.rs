@@ -19,7 +19,7 @@ pub(super) struct Band<'a> {
     pub tile: usize,
     /// `None` if the steps are not known, so that any state may read any other.
     pub ops: Option<&'a Ops>,
-    cone: &'a Cone,
+    pub cone: &'a Cone,
 }
 
 impl<'a> Band<'a> {

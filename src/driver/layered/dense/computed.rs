@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use crate::driver::Context;
 use crate::driver::layered::ops::{LayerOps, Point};
 use crate::error::{Error, Result};
-use crate::kernel::{Layout, Lift, RowAlgebra, Source, Target, vectorized};
+use crate::kernel::{Layout, Lift, RowAlgebra, Source, Target, rarely, vectorized};
 use crate::space::{Private, Space};
 use crate::transition::{Array, Block, Coordinates, GridState, Layered, Next, PointOf, Problem};
 use crate::transition::{Sealed, Sink, Steps, finish_of, first_weight};
@@ -52,7 +52,7 @@ impl<P: Layered, A: Lift<P::Weight>> Computed<A> for P {
                 *cell = algebra.lift(weight, &mut faults);
             }
         });
-        if A::accepts(faults) { Ok(()) } else { Err(Error::Overflow) }
+        if algebra.accepts(faults) { Ok(()) } else { Err(Error::Overflow) }
     }
 
     fn steps(&self, part: &mut Part<A>) {
@@ -103,10 +103,6 @@ impl<P: Layered, A: Lift<P::Weight>, X: Space<P::State>> Sink<P> for Pull<'_, A,
         }
     }
 }
-
-#[cold]
-#[inline]
-fn rarely() {}
 
 /// Moves a value in the cheapest way, and leaves any in its place.
 #[inline(always)]
@@ -161,7 +157,9 @@ impl<'a, A: RowAlgebra, X, F: Fn(usize) -> X> Fused<'_, 'a, A, F> {
             (space, cells)
         };
         let (own, next, mut later) = ((self.space)(layer), row(1), Vec::new());
-        (2..sources.len()).for_each(|leap| later.push(row(leap)));
+        for leap in 2..sources.len() {
+            later.push(row(leap));
+        }
         let (sum, faults, mut result) = (algebra.zero(), A::Faults::default(), Ok(()));
         let mut next =
             Next::new(Pull { algebra, next, later, sum, faults, moves: 0, strayed: false });
@@ -169,11 +167,18 @@ impl<'a, A: RowAlgebra, X, F: Fn(usize) -> X> Fused<'_, 'a, A, F> {
         for cells in cells.chunks_mut(STATES) {
             let (indices, mut cells) = (first..first + cells.len(), cells.iter_mut());
             first = indices.end;
+            // Said here, it spares the rule the same test at each step that keeps its state.
+            assert!(
+                indices.start < indices.end && own.size().is_some_and(|size| indices.end <= size)
+            );
             own.for_each(
                 indices.clone(),
                 #[inline(always)]
                 |state| {
-                    let Some(cell) = cells.next().filter(|_| !stopped) else { return };
+                    let cell = cells.next().expect("a space visits each index once");
+                    if stopped {
+                        return;
+                    }
                     next.sink.moves = 0;
                     shift(cell, &mut next.sink.sum);
                     rule(state, &mut next);
@@ -191,7 +196,7 @@ impl<'a, A: RowAlgebra, X, F: Fn(usize) -> X> Fused<'_, 'a, A, F> {
             }
         }
         result?;
-        if A::accepts(next.sink.faults) { Ok(next.sink.strayed) } else { Err(Error::Overflow) }
+        if algebra.accepts(next.sink.faults) { Ok(next.sink.strayed) } else { Err(Error::Overflow) }
     }
 
     /// Adds the step of `block` from each of the part's states in it, one at a time.

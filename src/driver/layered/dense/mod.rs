@@ -9,6 +9,7 @@
 mod band;
 mod chart;
 mod computed;
+mod in_place;
 mod pass;
 mod rows;
 mod transfer;
@@ -172,7 +173,7 @@ impl<'c> Dense<'c> {
             space.for_each(self.last_indices(self.cone.span(self.layers)), |state| {
                 let cost =
                     finish_of(problem, state).map_or(0.0, |weight| Family::cost(&algebra, weight));
-                if cost < finishing.least || cost > finishing.most {
+                if !(finishing.least..=finishing.most).contains(&cost) {
                     finishing = finishing.with(cost);
                 }
             });

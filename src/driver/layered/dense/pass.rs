@@ -8,9 +8,10 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
-use super::Dense;
 use super::band::Band;
+use super::{Dense, in_place};
 use crate::backend::Memory;
+use crate::driver::Keep;
 use crate::driver::context::lock;
 use crate::driver::layered::checkpoints::{Checkpoints, Held, Rows, Sweep};
 use crate::driver::layered::cone::{Cone, widen};
@@ -25,7 +26,7 @@ const SHARED_FROM: usize = 8 << 20;
 /// The states that make one task for a thread, if each takes a call or an allocation.
 const TASK: usize = 1 << 14;
 /// The bytes of a row that stay in the first-level cache from one varying block to the next.
-const CHUNK: usize = 4 << 10;
+const CHUNK: usize = 8 << 10;
 /// The layers with different blocks whose programs a thread keeps.
 const PROGRAMS: usize = 32;
 
@@ -59,6 +60,19 @@ pub(super) trait Arithmetic: Sync {
         layer: (&Record, &LayerOps),
         sources: &[Option<&Row>],
         into: &mut Row,
+    ) -> Result<()>;
+
+    /// Whether an op of a recorded layer weighs nothing.
+    fn is_free(&self, op: usize, layer: (&Record, &LayerOps)) -> bool;
+
+    /// Merges into each of the `runs` in turn the step of an op, to the positions `offset` further on.
+    fn update(
+        &self,
+        runs: &[Range<usize>],
+        offset: usize,
+        op: usize,
+        layer: (&Record, &LayerOps),
+        row: &mut Row,
     ) -> Result<()>;
 
     /// Has the plugin merge in the steps of `span` that need its closures; says whether one strayed.
@@ -195,6 +209,29 @@ impl<'c> Pass<'c> {
     /// The record that holds the layers at hand.
     fn record(&self) -> Option<&Record> {
         self.record.as_ref().or(self.dense.blocks.as_ref().map(|blocks| &blocks.record))
+    }
+
+    /// The band that ends with `layers`, and whether it is worth sharing among threads.
+    fn plan<'a>(&'a self, mut layers: Range<usize>, cone: &'a Cone) -> (Band<'a>, bool) {
+        let (Dense { context, reach, blocks, .. }, owns) = (&self.dense, self.cell.1);
+        let (slow, top) = (blocks.is_none() || owns, cone.span(layers.end - 1).len());
+        let tile = match slow {
+            true if owns => TASK.div_ceil(self.layout.strides[0]),
+            true => (top / (4 * context.threads())).clamp(TASK, 16 * TASK),
+            false => self.units(TILE),
+        };
+        // The rows inside a band take memory, and what their values own is not weighed.
+        let ring = self.bytes(cone.longest.min(2 * tile)).saturating_mul(4 * (reach + 1));
+        if owns || ring > context.memory.available() || slow && top > TASK {
+            layers.start = layers.end - 1;
+        }
+        let threads = if slow { 1 } else { context.threads() };
+        let band = Band::new(layers, self.record().map(|record| &record.ops), cone, tile, threads);
+        let shared = match slow {
+            true => band.work * self.layout.strides[0] >= 3 * TASK,
+            false => self.bytes(band.work) >= SHARED_FROM,
+        };
+        (band, shared)
     }
 
     /// Fills the band's first rows, in tiles.
@@ -403,6 +440,46 @@ impl<'c> Pass<'c> {
         Ok(())
     }
 
+    /// Computes the last of `layers` and some before it [in place](in_place), if that applies and no
+    /// other row is wanted. Returns the earliest layer done.
+    fn update(&mut self, layers: Range<usize>, cone: &Cone) -> Result<Option<usize>> {
+        let (Dense { context, blocks, keep, reach, .. }, arithmetic) =
+            (&self.dense, &*self.arithmetic);
+        let applies = *keep == Keep::Roots && *reach == 1 && self.cell.0 >= 8 && !self.cell.1;
+        let record = self.record.as_ref().or(blocks.as_ref().map(|blocks| &blocks.record));
+        let Some(record) = record.filter(|_| applies) else { return Ok(None) };
+        // A row can be settled only between two runs.
+        let due = self.period.map(|period| (layers.end - 1) / period * period);
+        let (grid, is_free) =
+            ((cone, &self.layout), |layer: &LayerOps, op| arithmetic.is_free(op, (record, layer)));
+        let layers = layers.start.max(due.unwrap_or(0))..layers.end;
+        let (updates, chunk) = (
+            in_place::updates(layers.clone(), &record.ops, grid, self.units(2 * TILE), &is_free),
+            self.units(4 * CHUNK),
+        );
+        let Some(first) = updates.last().map(|update| update.layer) else { return Ok(None) };
+        let (mut row, mut pace) = (
+            self.rows.retain(usize::MAX, &|_| false).expect("the later layer is held"),
+            context.pace(),
+        );
+        in_place::run(&updates, grid, chunk, &mut |update, runs| {
+            arithmetic.update(
+                runs,
+                update.offset,
+                update.op,
+                (record, &record.ops.of(update.layer)),
+                &mut row,
+            )?;
+            pace.work(16)
+        })?;
+        if due == Some(first) {
+            arithmetic.settle(&mut row, self.layout.positions(&cone.span(first)))?;
+        }
+        context.count((first..layers.end).map(|layer| self.dense.states(layer) as usize).sum());
+        self.rows.push(first, cone.span(first), row.memory.used(), row);
+        Ok(Some(first))
+    }
+
     /// The length of a span whose row takes about so many `bytes`.
     fn units(&self, bytes: usize) -> usize {
         (8 * bytes).div_ceil(self.layout.strides[0].saturating_mul(self.cell.0).max(1))
@@ -430,34 +507,29 @@ impl Sweep for Pass<'_> {
         (positions.saturating_mul(self.cell.0) / 8).saturating_add(128 + Rows::<Row>::ENTRY)
     }
 
-    fn band(&mut self, mut layers: Range<usize>, cone: &Cone) -> Result<usize> {
-        let (Dense { context, rules, reach, blocks, .. }, owns) = (&self.dense, self.cell.1);
+    fn band(&mut self, layers: Range<usize>, cone: &Cone) -> Result<usize> {
         if let Some(record) = &mut self.record {
-            record.cover(*rules, layers.start..layers.end.min(self.dense.layers))?;
+            record.cover(self.dense.rules, layers.start..layers.end.min(self.dense.layers))?;
         }
-        let (slow, top) = (blocks.is_none() || owns, cone.span(layers.end - 1).len());
-        let tile = match slow {
-            true if owns => TASK.div_ceil(self.layout.strides[0]),
-            true => (top / (4 * context.threads())).clamp(TASK, 16 * TASK),
-            false => self.units(TILE),
-        };
-        // The rows inside a band take memory, and what their values own is not weighed.
-        let ring = self.bytes(cone.longest.min(2 * tile)).saturating_mul(4 * (reach + 1));
-        if owns || ring > context.memory.available() || slow && top > TASK {
-            layers.start = layers.end - 1;
+        let (Band { layers: planned, work, tile, .. }, shared) = self.plan(layers.clone(), cone);
+        // A row that outgrows the cache and gains little from a band is better updated in place.
+        if planned.len() < 4
+            && cone.span(layers.end - 1).len() > 2 * self.units(TILE)
+            && (!shared || self.dense.context.threads() < 4)
+            && let Some(first) = self.update(layers, cone)?
+        {
+            return Ok(first);
         }
         let (mut spare, mut outputs) = (self.spare.take(), Outputs::new());
-        let threads = if slow { 1 } else { context.threads() };
-        let band = Band::new(layers, self.record().map(|record| &record.ops), cone, tile, threads);
-        for span in band.layers.clone().take(*reach).map(|layer| cone.span(layer)) {
+        for span in planned.clone().take(self.dense.reach).map(|layer| cone.span(layer)) {
             let most = self.layout.positions(&span).len() / 4 * 5 + 4 * self.margin();
             let row = self.row(&span, spare.take(), (0, most))?;
             outputs.push((span, row));
         }
-        let states = band.work * self.layout.extents[1..].iter().product::<usize>();
-        let shared = if slow { states >= 3 * TASK } else { self.bytes(band.work) >= SHARED_FROM };
-        let (first, mut outputs) = (band.layers.start, self.fill_band(&band, outputs, shared)?);
-        context.count(states);
+        let (first, ops) = (planned.start, self.record().map(|record| &record.ops));
+        let mut outputs =
+            self.fill_band(&Band { layers: planned, work, tile, ops, cone }, outputs, shared)?;
+        self.dense.context.count(work * self.layout.extents[1..].iter().product::<usize>());
         while let Some((span, row)) = outputs.pop() {
             self.rows.push(first + outputs.len(), span, row.memory.used(), row);
         }

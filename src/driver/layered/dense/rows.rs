@@ -18,7 +18,7 @@ use crate::driver::layered::checkpoints::Checkpoints;
 use crate::driver::layered::ops::{LayerOps, Record};
 use crate::driver::{Context, Keep, plan};
 use crate::error::{Error, Result};
-use crate::kernel::{Buffer, Cells, Layout, Lift, Program, RowAlgebra, Source, Target};
+use crate::kernel::{Buffer, Cells, Layout, Lift, Program, RowAlgebra, Side, Source, Target};
 use crate::weight::Weight;
 
 /// A finished pass, whose states are known by their layer and index.
@@ -30,12 +30,12 @@ pub(super) trait Swept<V> {
     fn strayed(&self) -> bool;
 }
 
-/// Fails with [`Error::Overflow`] if the `cells` turn out to be too narrow.
+/// Fails with [`Error::Overflow`] if cells of this `kind` turn out to be too narrow.
 pub(super) fn sweep<'c, W: Weight, A: Lift<W> + 'c, V: 'static>(
     dense: &Dense<'c>,
     plugin: &'c dyn Computed<A>,
     algebra: A,
-    cells: Cells,
+    kind: Cells,
     value: fn(A::Value) -> V,
 ) -> Result<Box<dyn Swept<V> + 'c>> {
     let small = plan::is_too_small_to_record(dense.cone.longest) && dense.blocks.is_none();
@@ -44,13 +44,13 @@ pub(super) fn sweep<'c, W: Weight, A: Lift<W> + 'c, V: 'static>(
         && dense.keep == Keep::Roots
         && dense.reach == 1
     {
-        let (cells, strayed) = roll(dense, plugin, algebra)?;
+        let (cells, strayed) = roll(dense, plugin, algebra, kind.period())?;
         Held::First(cells, strayed)
     } else {
         let (context, level, weight) = (dense.context.clone(), dense.level, PhantomData);
         let rows = Box::new(Typed { algebra, plugin, context, level, weight });
         let cell = (8 * size_of::<A::Cell>() / A::PACKING, needs_drop::<A::Cell>());
-        Held::Pass(Box::new(Pass::sweep(dense, rows, cells, cell)?))
+        Held::Pass(Box::new(Pass::sweep(dense, rows, kind, cell)?))
     };
     Ok(Box::new(Finished { held, algebra, value, weight: PhantomData }))
 }
@@ -61,6 +61,7 @@ fn roll<A: RowAlgebra>(
     dense: &Dense,
     plugin: &dyn Computed<A>,
     algebra: A,
+    period: Option<usize>,
 ) -> Result<(Vec<A::Cell>, bool)> {
     let (&Dense { level, layers, .. }, context, cone) = (dense, &*dense.context, &*dense.cone);
     let length = cone.longest.next_multiple_of(A::LANES);
@@ -94,7 +95,9 @@ fn roll<A: RowAlgebra>(
             plugin.steps(&mut part);
             strayed = part.result.map(|()| part.strayed)?;
         }
-        if !algebra.settle_row(level, row) {
+        if period.is_some_and(|period| (layers - layer + 1).is_multiple_of(period))
+            && !algebra.settle_row(level, row)
+        {
             return Err(Error::Overflow);
         }
         std::mem::swap(&mut row, &mut later);
@@ -250,6 +253,32 @@ impl<W: Weight, A: Lift<W>> Arithmetic for Typed<'_, W, A> {
             &Self::sources(&lifted[ops.len()..], sources),
             target(into),
         );
+        Ok(())
+    }
+
+    fn is_free(&self, op: usize, (record, layer): (&Record, &LayerOps)) -> bool {
+        self.algebra.lift_one(record.weights::<W>(layer)[op][0]) == Some(self.algebra.one())
+    }
+
+    fn update(
+        &self,
+        runs: &[Range<usize>],
+        offset: usize,
+        op: usize,
+        (record, layer): (&Record, &LayerOps),
+        row: &mut Row,
+    ) -> Result<()> {
+        let weight =
+            self.algebra.lift_one(record.weights::<W>(layer)[op][0]).ok_or(Error::Overflow)?;
+        let (terms, Target { cells, origin }) = ([(0, weight)], target(row));
+        for run in runs {
+            let places =
+                [0, offset].map(|offset| run.start.wrapping_add(offset).wrapping_sub(origin));
+            let [into, from] = cells
+                .get_disjoint_mut(places.map(|first| first..first + run.len()))
+                .expect("a run is apart from its targets");
+            self.algebra.accumulate(self.level, Side::Left, &terms, from, into);
+        }
         Ok(())
     }
 

@@ -140,7 +140,7 @@ impl<'t, 'a, W, A: Lift<W>> Transfer<'t, 'a, W, A> {
         let bytes =
             (self.columns.capacity() * size_of::<A::Cell>()).saturating_sub(self.memory.used());
         let accepted =
-            if A::accepts(faults) { self.pace.work(length) } else { Err(Error::Overflow) };
+            if algebra.accepts(faults) { self.pace.work(length) } else { Err(Error::Overflow) };
         self.part.result = accepted.and(self.memory.grow(bytes));
         column
     }
