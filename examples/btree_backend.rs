@@ -1,4 +1,4 @@
-//! A backend of your own: a `BTreeMap`, checked and timed on all three drivers.
+//! A backend of your own: a `BTreeMap`, checked and timed on all three shapes of problem.
 
 use std::collections::btree_map::{BTreeMap, Entry};
 

@@ -5,15 +5,16 @@
 //! give the best value, a best solution, the number of solutions, the k best, random samples and
 //! the probability of each move.
 //!
-//! This is a whole 0/1 knapsack. A layer is an item, and a state is the room that is left:
+//! This is a whole 0/1 knapsack. A layer is an item, and a state is the room that is left. Each
+//! [`Block`] states one step for all states at once, which the engine runs as a row operation:
 //!
 //! ```
-//! use dp_engine::{Count, Goal, Layered, Problem, Run, Steps};
+//! use dp_engine::{Block, Count, Goal, Layered, Problem, Run, Space, Steps};
 //!
-//! struct Knapsack { capacity: u32, items: Vec<(u32, i64)> }
+//! struct Knapsack { capacity: usize, items: Vec<(usize, i64)> }
 //!
 //! impl Problem for Knapsack {
-//!     type State = u32; // the room left
+//!     type State = usize; // the room left
 //!     type Move = usize; // the item packed
 //!     type Weight = i64;
 //!     const GOAL: Goal = Goal::Max;
@@ -21,13 +22,12 @@
 //!
 //! impl Layered for Knapsack {
 //!     fn layers(&self) -> usize { self.items.len() }
-//!     fn start(&self) -> u32 { self.capacity }
+//!     fn start(&self) -> usize { self.capacity }
+//!     fn space(&self, _: usize) -> Option<impl Space<usize>> { Some(0..=self.capacity) }
 //!     fn steps(&self, item: usize, steps: &mut impl Steps<Self>) {
 //!         let (size, value) = self.items[item];
-//!         steps.each(|&room, next| {
-//!             next.to(None, 0, room);
-//!             if size <= room { next.to(item, value, room - size) }
-//!         });
+//!         steps.block(Block::all(), 0, |_| None); // leave it
+//!         steps.block(Block::all().down(0, size), value, |_| item); // pack it, where it fits
 //!     }
 //! }
 //!
@@ -45,7 +45,7 @@
 //! |---|---|---|
 //! | [`Problem`] | What are the states, moves and weights, and which solution is best? | |
 //! | [`State`], [`Space`] | What is a subproblem, and can they be numbered? | ranges, [`Grid`], [`Subsets`], tuples |
-//! | [`Layered`], [`Interval`], [`Transition`] | Which moves solve a state, from which smaller states? | a driver for each shape |
+//! | [`Layered`], [`Interval`], [`Transition`] | Which moves solve a state, from which smaller states? | layered, interval, tabulation and memo drivers |
 //! | [`Merge`] | How do values join along a move and merge across alternatives? | [`Max`], [`Min`], [`Any`], [`Count`], [`Modulo`], products |
 //! | [`Backend`] | Where are values stored? | [`Storage`]: dense, paged, hash, auto |
 //! | [`Run`] | What is asked, and within which limits? | |
@@ -53,9 +53,10 @@
 //! # Where next
 //!
 //! The [tutorial] starts with [a layered problem](tutorial::_01_layered), and goes on to
-//! [bulk moves](tutorial::_05_bulk) for speed, [interval](tutorial::_06_interval) and
-//! [memo](tutorial::_07_memo) problems, and [testing](tutorial::_11_testing). The `cli` feature
-//! gives your plugin a whole command line.
+//! [interval problems](tutorial::_06_interval), [any other recurrence](tutorial::_07_memo) and
+//! [testing](tutorial::_11_testing). [One table](tutorial::_05_bulk#which-form-fits) says which
+//! form fits which recurrence and what it costs, and a run that misses a faster path says so in
+//! [`Stats::advice`]. The `cli` feature gives your plugin a whole command line.
 
 mod backend;
 mod check;

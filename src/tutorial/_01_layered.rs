@@ -5,10 +5,9 @@
 //!
 //! - **What is decided, in which order?** Work or rest, day by day. Each decision is a *layer*.
 //! - **What must be remembered?** Only the streak of days worked. That is the *state*: all that
-//!   the future depends on, and no more. It can be any type that is `Clone + Eq + Hash + Debug`,
-//!   such as a tuple of a number and a flag.
-//! - **What can be done in a state?** Each *step* has a label, a weight and the state that it
-//!   reaches. A state may have any number of steps, and one with none is a dead end.
+//!   the future depends on, and no more. Its *space* is the range of values that it can have.
+//! - **What can be done?** Each *step* has a weight and a label, and takes a state to one in the
+//!   next layer. A [`Block`] states one step for a whole range of states.
 //!
 //! [`Problem`] names the types and the goal, and [`Layered`] holds the rules:
 //!
@@ -22,8 +21,15 @@
 //! }
 //! ```
 //!
-//! A solution is reported as its labels, and the label `None` leaves a step out. The value of a
-//! problem without a solution is `None`; an [`Error`] means a limit, an overflow or a broken law.
+//! A block begins as [`all`](Block::all) states, each going to itself. [`on`](Block::on) narrows
+//! it, and [`up`](Block::up), [`down`](Block::down) and [`set`](Block::set) say where its states
+//! go, which must be inside the space. Their first argument is the axis, and an integer has only
+//! axis 0. This is the fastest form of a layered problem: the engine runs each block as an
+//! operation on a row of its table, with SIMD.
+//!
+//! A state has the steps of every block that covers it, and one with none is a dead end. A solution
+//! is reported as its labels, and the label `None` leaves a step out. The value of a problem
+//! without a solution is `None`; an [`Error`] means a limit, an overflow or a broken law.
 //!
 //! The rules are not optional. Without `steps`, the plugin does not compile:
 //!
@@ -42,11 +48,54 @@
 //! }
 //! ```
 //!
-//! # Steps that go further
+//! # Several starts
 //!
-//! [`Next::stop`] ends a solution early. [`Next::leap`] advances several layers, up to the
-//! [`reach`](Layered::reach) that the problem declares and never past the last. Here a frog pays
-//! for each stone that it leaves, and jumps one stone or two:
+//! In place of `start`, [`Layered::starts`] lists ways to begin, each with a label and a weight.
+//! Let a shift on the eve of the first day pay 4, and begin a streak:
+//!
+//! ```
+//! # use dp_engine::{Block, Goal, Layered, Problem, Run, Space, Starts, Steps};
+//! # struct Shifts { pay: Vec<i64>, limit: usize }
+//! #[derive(Clone, PartialEq, Eq, Hash, Debug)]
+//! enum Work { Eve, Day(usize) }
+//!
+//! # impl Problem for Shifts {
+//! #     type State = usize;
+//! #     type Move = Work;
+//! #     type Weight = i64;
+//! #     const GOAL: Goal = Goal::Max;
+//! # }
+//! impl Layered for Shifts {
+//!     // `layers`, `space` and `steps` as before.
+//! #   fn layers(&self) -> usize { self.pay.len() }
+//! #   fn space(&self, _: usize) -> Option<impl Space<usize>> { Some(0..=self.limit) }
+//! #   fn steps(&self, day: usize, steps: &mut impl Steps<Self>) {
+//! #       steps.block(Block::all().on(0, ..self.limit).up(0, 1), self.pay[day], |_| Work::Day(day));
+//! #       steps.block(Block::all().set(0, 0), 0, |_| None);
+//! #   }
+//!
+//!     fn starts(&self, starts: &mut Starts<Self>) {
+//!         starts.at(Work::Eve, 4, 1);
+//!         starts.at(None, 0, 0);
+//!     }
+//! }
+//!
+//! let answer = Run::layered(&Shifts { pay: vec![5, 6, 7, 3], limit: 2 }).witness()?;
+//! assert_eq!(answer.value(), Some(4 + 5 + 7 + 3));
+//! assert_eq!(answer.solutions()[0].moves()[0], Work::Eve);
+//! # Ok::<(), dp_engine::Error>(())
+//! ```
+//!
+//! # One state at a time
+//!
+//! Blocks move unsigned integers and arrays `[usize; N]`. For any other state, or for steps without
+//! such a pattern, [`Steps::each`] takes a closure that gets one state and reports its steps with
+//! [`Next::to`]. The state can then be any type that is `Clone + Eq + Hash + Debug`, and a space is
+//! optional. It is slower: [one table](super::_05_bulk#which-form-fits) compares all the forms.
+//!
+//! In either form, [`stop`](Next::stop) ends a solution early, and [`leap`](Next::leap) advances
+//! several layers, up to the [`reach`](Layered::reach) that the problem declares and never past the
+//! last. Here a frog pays for each stone that it leaves, and jumps one stone or two:
 //!
 //! ```
 //! use dp_engine::{Goal, Layered, Problem, Run, Steps};
@@ -78,11 +127,11 @@
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
 //!
-//! A problem over two sequences is shortest as a [memo problem](super::_07_memo) whose state is
-//! a pair of positions. For speed, make it layered: let the layer count the letters used from both
-//! and the state those from the first, so that a step which uses a letter of each leaps two layers.
-//! Either way, skipping a letter of one and then of the other is another solution than the reverse.
-//! Label the skips, or allow only one order.
+//! A problem over two sequences is shortest as a [tabulated recurrence](super::_07_memo) whose
+//! state is a pair of positions. For SIMD, make it layered: let the layer count the letters used
+//! from both and the state those from the first, so that a step which uses a letter of each leaps
+//! two layers. Either way, skipping a letter of one and then of the other is another solution than
+//! the reverse. Label the skips, or allow only one order.
 //!
 //! Next: [other algebras on the same rules](super::_02_algebras).
 

@@ -25,8 +25,44 @@
 //!
 //! [`Count`] counts paths of steps, so **each solution must have exactly one path**. If order
 //! does not matter in your problem, fix one: give each kind of thing a layer, and decide there
-//! how many of it to take. That costs a step for each number. A [memo problem](super::_07_memo)
-//! needs only two moves for a state: take one more of this kind, or go on to the next kind.
+//! how many of it to take. That costs a step for each number. A
+//! [general recurrence](super::_07_memo) needs only two moves for a state: take one more of this
+//! kind, or go on to the next kind.
+//!
+//! Likewise, to divide things into groups, let the next group hold the first thing that is left.
+//! [`Set::subsets`] lists the ways to choose which of the others stay behind:
+//!
+//! ```
+//! use dp_engine::{Count, Goal, Layered, Problem, Run, Set, Steps};
+//!
+//! struct Teams { people: usize }
+//!
+//! impl Problem for Teams {
+//!     type State = Set; // who has no team yet
+//!     type Move = Set; // who is left after this team
+//!     type Weight = i64;
+//!     const GOAL: Goal = Goal::Any; // there is nothing to optimise
+//! }
+//!
+//! impl Layered for Teams {
+//!     fn layers(&self) -> usize { self.people }
+//!     fn start(&self) -> Set { (0..self.people).collect() }
+//!     fn steps(&self, _: usize, steps: &mut impl Steps<Self>) {
+//!         steps.each(|left, next| match left.iter().next() {
+//!             None => next.stop(None, 0),
+//!             Some(first) => {
+//!                 for behind in left.without(first).subsets() {
+//!                     next.to(behind.clone(), 0, behind);
+//!                 }
+//!             }
+//!         });
+//!     }
+//! }
+//!
+//! let divisions = Run::layered(&Teams { people: 4 }).value(&Count)?;
+//! assert_eq!(divisions.value().to_u128(), Some(15)); // the fourth Bell number
+//! # Ok::<(), dp_engine::Error>(())
+//! ```
 //!
 //! # Conditions at the end
 //!

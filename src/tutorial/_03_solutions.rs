@@ -37,6 +37,6 @@
 //! The queries here need them all, and recompute them from checkpoints when they do not fit
 //! [`Run::memory_limit`].
 //!
-//! Next: [a space, for array storage](super::_04_space).
+//! Next: [spaces for other states](super::_04_space).
 
 use crate::*;

@@ -1,22 +1,51 @@
-//! Bulk moves: one step for a whole box of states.
+//! Speed: which form fits a recurrence, and which path a run takes.
 //!
-//! [`Steps::each`] hides the pattern of the steps in a closure, which the engine must call for
-//! every state. But the pattern is simple: *every* streak under the limit goes up by one. Said
-//! that way, a step is an operation on a row of the table. The engine then runs it with SIMD, in
-//! the narrowest integers that provably hold the values. `docs/performance.md` measures the gain.
+//! A closure hides the pattern of the steps, so the engine must call it for every state. A form
+//! that states the pattern in bulk turns a step into an operation on a row of the table. That holds
+//! under every algebra, and `Max`, `Min`, `Any` and `Modulo` have SIMD code of their own, in lanes
+//! as narrow as the values allow. `docs/performance.md` measures the gain.
 //!
-//! It takes a state of type `[usize; N]`, a [`Grid`] for its space, and every step as a [`Block`].
-//! [`Steps::block`] has one weight for the box. [`Steps::varying`] has one for each state, so let
-//! the work grow tiring: each day costs more, the longer the streak before it.
+//! # Which form fits
+//!
+//! Within each shape, take the first form that fits. The last column names the fastest
+//! [path](#paths-and-advice) that the form can take.
+//!
+//! | Form | Fits | Costs | Path |
+//! |---|---|---|---|
+//! | **[`Layered`]** | one decision after another | memory for a few layers, if only a value is asked | |
+//! | [`block`](Steps::block), with a range or a [`Grid`] | a step that shifts or sets coordinates, at one weight: knapsacks, subset sums | a row operation for each block | `row-kernels` |
+//! | [`varying`](Steps::varying), with a range or a `Grid` | the same, with a weight for each state: alignments | a row operation that also reads a row of weights | `row-kernels` |
+//! | [`transfer`](Steps::transfer), with a pair of a space and a range | a state that is a memory and a place: tours | an index and a row operation for each target of a memory | `dense-moves` |
+//! | [`each`](Steps::each), with a space | any other steps, where much of the space is reached | a call for each state of the space, and an index for each step | `dense-moves` |
+//! | any of these four, without a space | states that are few, or hard to number | a call for each reached state, and a hash look-up for each step; bulk forms gain nothing | `sparse-moves` |
+//! | **[`Interval`]** | spans made of shorter spans | memory for every span | |
+//! | [`free`](Splits::free) | a split that weighs nothing: parsing, folding | a row operation for each left part | `row-kernels` |
+//! | [`by_span`](Splits::by_span) | a weight that depends on the span alone: merging piles, search trees | the same, and a call for each span | `row-kernels` |
+//! | [`varying`](Splits::varying) | a weight that depends on the cut: matrix chains | a row operation that also reads a row of weights | `row-kernels` |
+//! | [`weighted`](Splits::weighted) | the same, where the weights are awkward to give as a row | a call for each cut, which may not vectorise | `row-kernels` |
+//! | **[`Transition`]** | any recurrence without cycles | memory for every value, and one thread | |
+//! | [`tabulate`](Run::tabulate), which needs a space | nested loops could fill the table, and much of it is reached | a call for each state of the space, and an index for each child | `tabulation` |
+//! | [`memo`](Run::memo), with a space | no loops fit, or few states are reached | a call for each reached state, a stack, and an index for each child once an array pays | `memo` |
+//! | `memo`, without a space | states that are hard to number | the same, with a hash look-up for each child | `memo` |
+//!
+//! A layered problem reaches the row kernels only if *every* step is a `block` or a `varying`.
+//! Those are the only statement of the rules: hash storage and witnesses get single steps derived
+//! from them. A space does not force an array on a layered or a memo run, since [`Storage::Auto`]
+//! still hashes where few states are reached.
+//!
+//! # Weights that vary
+//!
+//! [`Steps::block`] has one weight for all its states, and [`Steps::varying`] has one for each. Let
+//! the work grow tiring: each day pays less, the longer the streak before it.
 //!
 //! ```
-//! use dp_engine::{Block, Count, Goal, Grid, Layered, Problem, Run, Space, Steps};
+//! use dp_engine::{Block, Count, Goal, Layered, Problem, Run, Space, Steps};
 //!
 //! /// A shift after `streak` others loses `fatigue[streak]` of its pay, from 0 to 10.
 //! struct Shifts { pay: Vec<i64>, fatigue: Vec<i64> }
 //!
 //! impl Problem for Shifts {
-//!     type State = [usize; 1];
+//!     type State = usize;
 //!     type Move = usize;
 //!     type Weight = i64;
 //!     const GOAL: Goal = Goal::Max;
@@ -24,16 +53,12 @@
 //!
 //! impl Layered for Shifts {
 //!     fn layers(&self) -> usize { self.pay.len() }
-//!     fn start(&self) -> [usize; 1] { [0] }
-//!     fn space(&self, _: usize) -> Option<impl Space<[usize; 1]>> {
-//!         Some(Grid::new([self.fatigue.len() + 1]))
-//!     }
+//!     fn start(&self) -> usize { 0 }
+//!     fn space(&self, _: usize) -> Option<impl Space<usize>> { Some(0..=self.fatigue.len()) }
 //!     fn steps(&self, day: usize, steps: &mut impl Steps<Self>) {
 //!         let pay = self.pay[day];
 //!         let work = Block::all().on(0, ..self.fatigue.len()).up(0, 1);
-//!         let earnings = |[streak]: [usize; 1]| {
-//!             self.fatigue[streak..].iter().map(move |loss| pay - loss)
-//!         };
+//!         let earnings = |streak: usize| self.fatigue[streak..].iter().map(move |loss| pay - loss);
 //!         steps.varying(work, pay - 10..=pay, earnings, |_| day);
 //!         steps.block(Block::all().set(0, 0), 0, |_| None);
 //!     }
@@ -46,20 +71,85 @@
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
 //!
-//! - The blocks are the only statement of the rules. Hash storage, counts and witnesses get single
-//!   steps derived from them.
-//! - A block's methods take the axis first. [`on`](Block::on) narrows the box; [`up`](Block::up),
-//!   [`down`](Block::down) and [`set`](Block::set) say where its states go, which must be inside
-//!   the grid; [`leap`](Block::leap) and [`stop`](Block::stop) are as for single steps.
-//! - Varying weights are an iterator from the given state on, along the last axis. Build it from
-//!   slices, which vectorises, and declare a range that holds every weight.
-//! - Rows run along the last axis, so put the longest one there.
+//! The weights are an iterator from the given state on. Build it from slices, which vectorises, and
+//! declare a range that holds every weight.
+//!
+//! # Several axes
+//!
+//! A state of several numbers is an array `[usize; N]`, and its space a [`Grid`]. A block may
+//! narrow and move each axis: `Block::all().down(0, weight).down(1, volume)` packs an item under
+//! two limits. A flag is an axis of length 2, and a number that can be negative needs an offset.
+//!
+//! Varying weights run along the last axis, and so do the rows of a problem that has them: put the
+//! longest axis there. With constant weights alone, the engine turns a grid whose rows are too
+//! short.
 //!
 //! # Transfers
 //!
 //! Some states are no grid, but a pair of a *memory* and a *place*: the cities left to visit, and
 //! the current one. If the memory decides which steps exist and the places decide their weights,
 //! [`Steps::transfer`] says so, and dense storage finds each target once for all places.
+//!
+//! # Paths and advice
+//!
+//! [`Stats::path`] names the way in which a run evaluated its states:
+//!
+//! | Path | What ran |
+//! |---|---|
+//! | `row-kernels` | Blocks or splits ran as operations on whole rows of an array. |
+//! | `dense-moves` | The rules were called for every state of an array. A `transfer` is called for every memory. |
+//! | `sparse-moves` | Moves were taken one at a time, between states in a hash table, in pages or in your own backend. |
+//! | `pruned-search` | A [search](super::_08_pruning) dropped states by bounds, dominance or a beam. |
+//! | `tabulation` | Nested loops filled the space of a [`Transition`]. |
+//! | `memo` | A depth-first search solved the states of a `Transition` that its roots reach. |
+//!
+//! `Auto` passes over the row kernels where that is quicker: it takes the blocks of very small
+//! layers a move at a time, and hashes layers that are mostly empty. Where the *plugin* is what
+//! kept a run from a faster path, [`Stats::advice`] says why, and what would reach it. Here are the
+//! shifts of the first chapter, in blocks and then with `each`:
+//!
+//! ```
+//! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/tutorial/shifts.rs"));
+//! struct OneByOne(Shifts);
+//!
+//! # impl Problem for OneByOne {
+//! #     type State = usize;
+//! #     type Move = Work;
+//! #     type Weight = i64;
+//! #     const GOAL: Goal = Goal::Max;
+//! # }
+//! impl Layered for OneByOne {
+//!     // `layers`, `start` and `space` as for `Shifts`.
+//! #   fn layers(&self) -> usize { self.0.layers() }
+//! #   fn start(&self) -> usize { 0 }
+//! #   fn space(&self, day: usize) -> Option<impl Space<usize>> { self.0.space(day) }
+//!
+//!     fn steps(&self, day: usize, steps: &mut impl Steps<Self>) {
+//!         steps.each(|&streak, next| {
+//!             if streak < self.0.limit { next.to(Work(day), self.0.pay[day], streak + 1) }
+//!             next.to(None, 0, 0);
+//!         });
+//!     }
+//! }
+//!
+//! # fn main() -> dp_engine::Result<()> {
+//! let shifts = Shifts { pay: vec![1; 2000], limit: 500 };
+//! let fast = Run::layered(&shifts).solve()?;
+//! assert_eq!((fast.stats().path(), fast.stats().advice()), ("row-kernels", None));
+//!
+//! let slow = Run::layered(&OneByOne(shifts)).solve()?;
+//! assert_eq!(slow.stats().path(), "dense-moves");
+//! assert_eq!(
+//!     slow.stats().advice().unwrap(),
+//!     "layer 0 uses `each`, so the row kernels are off; state its steps with `block` or `varying`",
+//! );
+//! # Ok(()) }
+//! ```
+//!
+//! Advice also points out a missing space, blocks whose space is neither a range nor a `Grid`, a
+//! `weighted` split that uses its cut, and a memo run that `tabulate` would serve. It is about the
+//! run at hand, so ask on an instance of full size. On the command line, `--stats` prints the
+//! path and the advice.
 //!
 //! Next: [an interval problem](super::_06_interval).
 

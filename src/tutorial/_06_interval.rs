@@ -30,12 +30,8 @@
 //!
 //!     #[inline]
 //!     fn splits(&self, splits: &mut impl Splits<Self>) {
-//!         let sizes = |start: usize, _cut, end: usize| {
-//!             let skipped = self.before[start];
-//!             self.before[end..].iter().map(move |stones| stones - skipped)
-//!         };
-//!         let range = 0..=self.before[self.length()];
-//!         splits.varying(Split::new((), (), ()), range, sizes, |start, _, end| (start, end));
+//!         let stones = |start: usize, end: usize| self.before[end] - self.before[start];
+//!         splits.by_span(Split::new((), (), ()), stones, |start, _cut, end| (start, end));
 //!     }
 //!
 //!     #[inline]
@@ -53,13 +49,54 @@
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
 //!
-//! The weights of a `varying` split are an iterator: the weight for `end`, then for `end + 1` and
-//! so on, with the same `start` and `cut`. As with blocks, build it from slices and declare its
-//! range. Where speed does not matter, [`Splits::weighted`] takes a plain
-//! function of `start`, `cut` and `end` instead: here `|start, _, end| before[end] - before[start]`.
-//!
 //! `moves` and `splits` are small and are called from the engine's inner loops, so they are worth
 //! `#[inline]`.
+//!
+//! # Weights that depend on the cut
+//!
+//! A join of piles costs the same wherever the cut is. [`Splits::by_span`] says so, and the weight
+//! is then computed once for a span. A product of matrices depends on the cut too, and
+//! [`Splits::varying`] takes such weights a row at a time:
+//!
+//! ```
+//! # use dp_engine::{Goal, Interval, Moves, Problem, Run, Space, Span, Split, Splits};
+//! /// Matrix `i` has `sides[i]` rows and `sides[i + 1]` columns, at most 1,000 of each.
+//! struct Chain { sides: Vec<i64> }
+//!
+//! # impl Problem for Chain {
+//! #     type State = Span;
+//! #     type Move = usize;
+//! #     type Weight = i64;
+//! #     const GOAL: Goal = Goal::Min;
+//! # }
+//! impl Interval for Chain {
+//!     // The rest as for `Piles`.
+//! #   type Kind = ();
+//! #   fn length(&self) -> usize { self.sides.len() - 1 }
+//! #   fn kinds(&self) -> impl Space<()> { [()] }
+//! #   fn moves(&self, span: Span, moves: &mut impl Moves<Self>) {
+//! #       if span.end == span.start + 1 { moves.add(None, 0, &[]) }
+//! #   }
+//!
+//!     #[inline]
+//!     fn splits(&self, splits: &mut impl Splits<Self>) {
+//!         let products = |start: usize, cut: usize, end: usize| {
+//!             let left = self.sides[start] * self.sides[cut];
+//!             self.sides[end..].iter().map(move |columns| left * columns)
+//!         };
+//!         splits.varying(Split::new((), (), ()), 0..=1_000_000_000, products, |_, cut, _| cut);
+//!     }
+//! }
+//!
+//! let chain = Chain { sides: vec![10, 100, 5, 50] };
+//! assert_eq!(Run::interval(&chain).solve()?.value(), Some(10 * 100 * 5 + 10 * 5 * 50));
+//! # Ok::<(), dp_engine::Error>(())
+//! ```
+//!
+//! The iterator gives the weight for `end`, then for `end + 1` and so on, with the same `start` and
+//! `cut`. As with blocks, build it from slices and declare its range. [`Splits::weighted`] takes a
+//! plain function of `start`, `cut` and `end` instead, which is shorter and may be slower. The
+//! [table of forms](super::_05_bulk#which-form-fits) compares them.
 //!
 //! # Gaps and empty parts
 //!
@@ -113,6 +150,6 @@
 //! a rule of the grammar, and [`accepts`](Interval::accepts) says what the whole sequence may be.
 //! A move may also step to an inner span, made with [`Span::new`].
 //!
-//! Next: [a memo problem](super::_07_memo).
+//! Next: [any other recurrence](super::_07_memo).
 
 use crate::*;

@@ -98,7 +98,8 @@
 //! run would end with an [`Error::Cycle`] that names it.
 //!
 //! Both run on one thread without SIMD, and keep every value. So move to a layered or an interval
-//! problem when you need more speed or less memory, and one of them fits.
+//! problem when you need more speed or less memory, and [one of their
+//! forms](super::_05_bulk#which-form-fits) fits.
 //!
 //! Next: [pruning](super::_08_pruning).
 

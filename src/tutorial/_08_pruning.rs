@@ -10,7 +10,7 @@
 //!
 //! ```
 //! use std::hash::Hash;
-//! use dp_engine::{Count, Dominance, Goal, Layered, Problem, Run, Steps};
+//! use dp_engine::{Block, Count, Dominance, Goal, Layered, Problem, Run, Space, Steps};
 //!
 //! # struct Shifts { pay: Vec<i64>, limit: usize }
 //! # impl Problem for Shifts {
@@ -20,14 +20,13 @@
 //! #     const GOAL: Goal = Goal::Max;
 //! # }
 //! impl Layered for Shifts {
-//!     // `layers`, `start` and `steps` as before.
+//!     // `layers`, `start`, `space` and `steps` as before.
 //! #   fn layers(&self) -> usize { self.pay.len() }
 //! #   fn start(&self) -> usize { 0 }
+//! #   fn space(&self, _: usize) -> Option<impl Space<usize>> { Some(0..=self.limit) }
 //! #   fn steps(&self, day: usize, steps: &mut impl Steps<Self>) {
-//! #       steps.each(|&streak, next| {
-//! #           if streak < self.limit { next.to(day, self.pay[day], streak + 1) }
-//! #           next.to(None, 0, 0);
-//! #       });
+//! #       steps.block(Block::all().on(0, ..self.limit).up(0, 1), self.pay[day], |_| day);
+//! #       steps.block(Block::all().set(0, 0), 0, |_| None);
 //! #   }
 //!
 //!     fn bound(&self, day: usize, _: &usize) -> Option<i64> {

@@ -39,7 +39,8 @@
 //!
 //! let shifts = Shifts { pay: vec![5, 6, 7, 3], limit: 2 };
 //! let run = Run::layered(&shifts);
-//! run.check_algebra(&Mean)?;
+//! let close = |a: f64, b: f64| (a - b).abs() <= 1e-9 * b.abs();
+//! run.check_algebra_by(&Mean, |a, b| close(a.count, b.count) && close(a.sum, b.sum))?;
 //!
 //! // Of the 13 rotas, six work on each outer day and five on each inner one.
 //! let (tally, best) = run.value(&(Mean, Max))?.into_value();
@@ -49,8 +50,13 @@
 //! ```
 //!
 //! The methods must keep the laws of a semiring, which [`Merge`] lists and [`Run::check_algebra`]
-//! tests. They take `&self`, so an algebra can hold a modulus or a temperature. If its values own
+//! tests with `==`. Floats keep them only up to rounding, so [`Run::check_algebra_by`] takes a test
+//! of closeness instead.
+//!
+//! The methods take `&self`, so an algebra can hold a modulus or a temperature. If its values own
 //! heap memory, report it in [`heap_bytes`](Merge::heap_bytes), as `examples/pareto.rs` does.
+//! Blocks and splits run on the row kernels under your algebra too, as plain loops over rows of its
+//! values.
 //!
 //! # When a product is valid
 //!

@@ -1,7 +1,8 @@
-//! Your own backend: a new place to store values.
+//! Your own backend: a new place to store states.
 //!
-//! A [`Backend`] makes tables, and a [`Table`] maps states to values. This one keeps its entries
-//! in a sorted vector. It asks for `Ord` states, which the engine itself never needs:
+//! A [`Backend`] makes tables, and a [`Table`] maps states to values of any type. The drivers store
+//! a number for each state there, and keep the algebra's values in lists of their own. This table
+//! is a sorted vector. It asks for `Ord` states, which the engine itself never needs:
 //!
 //! ```
 //! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/tutorial/shifts.rs"));
@@ -61,8 +62,8 @@
 //! only as true as those calls. Dropping the account returns its bytes.
 //!
 //! Your backend serves every driver and query, one move at a time. So in [`Run::compare`], its
-//! fair rival is the row `dense-scalar`, which has no SIMD either. `examples/btree_backend.rs`
-//! prints such a comparison for each driver.
+//! fair rival is the row `dense-scalar`, which has no row kernels either.
+//! `examples/btree_backend.rs` prints such a comparison for each shape of problem.
 //!
 //! Next: [testing a plugin](super::_11_testing).
 

@@ -1,8 +1,9 @@
 //! Testing a plugin against plain enumeration.
 //!
 //! [`Run::check`] lists every solution of a small instance, and compares the result with each
-//! backend and with the memo driver. It also tests what the plugin promised: its spaces, weight
-//! ranges, bounds, dominance and labels. Call it on many instances, the empty one included:
+//! backend, with and without checkpoints, and with the memo driver. It also tests what the plugin
+//! promised: its spaces, weight ranges, bounds, dominance and labels. Call it on many instances,
+//! the empty one included:
 //!
 //! ```
 //! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/tutorial/shifts.rs"));

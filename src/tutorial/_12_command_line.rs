@@ -36,6 +36,9 @@
 //! 13
 //! ```
 //!
+//! [`Cli`](cli::Cli) has a method for each constructor of [`Run`]: `layered`, `interval`,
+//! `tabulate` and `memo`.
+//!
 //! `read` is called for one instance after another until the input ends. If a file holds only one,
 //! finish with [`Input::end`](cli::Input::end), so that anything after it is an error.
 //!

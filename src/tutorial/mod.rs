@@ -2,7 +2,8 @@
 //!
 //! The chapters are short and follow one path, and their code is tested. These modules are
 //! documentation only. `docs/abstraction.md` explains the model behind them, and `examples/` holds
-//! whole programs.
+//! whole programs. If you know your recurrence, the [table of forms](_05_bulk#which-form-fits) says
+//! how to state it.
 
 // Each chapter imports the crate for its links alone.
 #![allow(unused_imports)]

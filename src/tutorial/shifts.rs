@@ -1,4 +1,4 @@
-use dp_engine::{Goal, Layered, Problem, Run, Steps};
+use dp_engine::{Block, Goal, Layered, Problem, Run, Space, Steps};
 
 struct Shifts {
     pay: Vec<i64>,
@@ -24,12 +24,14 @@ impl Layered for Shifts {
         0
     }
 
+    fn space(&self, _day: usize) -> Option<impl Space<usize>> {
+        Some(0..=self.limit)
+    }
+
     fn steps(&self, day: usize, steps: &mut impl Steps<Self>) {
-        steps.each(|&streak, next| {
-            if streak < self.limit {
-                next.to(Work(day), self.pay[day], streak + 1);
-            }
-            next.to(None, 0, 0);
-        });
+        // Work: every streak under the limit goes up by one.
+        steps.block(Block::all().on(0, ..self.limit).up(0, 1), self.pay[day], |_| Work(day));
+        // Rest: every streak goes back to 0.
+        steps.block(Block::all().set(0, 0), 0, |_| None);
     }
 }
