@@ -1,9 +1,9 @@
 //! Let market stalls in a row for the most rent, but never two neighbours.
 
 use dp_engine::cli::{Input, InputError, Plugin};
-use dp_engine::{Goal, Layered, Problem, Space, Steps};
+use dp_engine::{Block, Goal, Layered, Problem, Space, Steps};
 
-/// A layer is a stall, and a state says whether the one before it is let.
+/// A layer is a stall, and a state is 1 if the one before it is let, and otherwise 0.
 pub struct Stalls {
     rents: Vec<i64>,
 }
@@ -13,7 +13,7 @@ pub struct Stalls {
 pub struct Let(usize);
 
 impl Problem for Stalls {
-    type State = bool;
+    type State = usize;
     type Move = Let;
     type Weight = i64;
     const GOAL: Goal = Goal::Max;
@@ -24,21 +24,19 @@ impl Layered for Stalls {
         self.rents.len()
     }
 
-    fn start(&self) -> bool {
-        false
+    fn start(&self) -> usize {
+        0
     }
 
-    fn space(&self, _: usize) -> Option<impl Space<bool>> {
-        Some([false, true])
+    fn space(&self, _: usize) -> Option<impl Space<usize>> {
+        Some(0..=1)
     }
 
     fn steps(&self, stall: usize, steps: &mut impl Steps<Self>) {
-        steps.each(|&has_neighbour, next| {
-            if !has_neighbour {
-                next.to(Let(stall), self.rents[stall], true);
-            }
-            next.to(None, 0, false);
-        });
+        // Let it: the state 0 goes to 1. The first argument of `on` and `set` is the axis.
+        steps.block(Block::all().on(0, ..1).set(0, 1), self.rents[stall], |_| Let(stall));
+        // Leave it empty: every state goes to 0.
+        steps.block(Block::all().set(0, 0), 0, |_| None);
     }
 }
 
