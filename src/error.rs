@@ -48,10 +48,16 @@ pub enum Error {
         limit: usize,
     },
     /// An array backend was asked to store a problem that does not number its states.
-    #[error("this backend needs a `Space` that numbers the states, and the problem has none")]
+    #[error(
+        "this backend needs a `Space` that numbers the states, and the problem has none; \
+         implement its `space` method, or use `Storage::Auto` or `Storage::Hash`"
+    )]
     NoSpace,
-    /// A reachable state has no index in the problem's space.
-    #[error("the state {state} is outside its space")]
+    /// A reachable state has no index in the problem's space, or a span's kind none in its kinds.
+    #[error(
+        "the state {state} is outside its space; widen `space` (for a span, `kinds`) to hold it, \
+         or guard the step that reaches it"
+    )]
     #[non_exhaustive]
     OutsideSpace {
         /// The state, as `Debug` prints it.

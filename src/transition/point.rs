@@ -1,7 +1,12 @@
 //! The states that blocks can move.
 
 /// A state of a [`Grid`](crate::Grid): `[usize; D]`. Sealed.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not an array `[usize; N]`")]
+// The compiler blames this trait, and not `GridState`, for most states that blocks cannot move.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a point that blocks can move",
+    note = "make the state an unsigned integer or an array `[usize; N]`, or state the steps with `steps.each`",
+    note = "a tuple becomes an array with a `Grid` for its space, and a signed integer needs an offset"
+)]
 pub trait Point: Array {}
 
 /// The array behind [`Point`].
@@ -24,6 +29,13 @@ impl<const D: usize> Array for [usize; D] {
 ///
 /// A state whose target the integer type cannot hold leaves the block, as one does that has too
 /// little for [`down`](crate::Block::down).
+///
+/// A signed integer needs an offset, and a tuple must become an array:
+///
+/// ```compile_fail,E0277
+/// fn in_blocks<S: dp_engine::GridState>() {}
+/// in_blocks::<(usize, usize)>();
+/// ```
 #[diagnostic::on_unimplemented(
     message = "blocks cannot move states of type `{Self}`",
     note = "make the state an unsigned integer or an array `[usize; N]`, or state the steps with `steps.each`"
