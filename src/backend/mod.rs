@@ -18,11 +18,14 @@ use crate::error::{Error, Result};
 use crate::merge::Value;
 use crate::space::{Private, Space};
 
-/// A way to store values by state: it makes the tables that the drivers fill.
+/// A way to look states up: it makes the tables that the drivers fill.
 ///
 /// The shipped backends are the variants of [`Storage`]. Any other runs one move at a time, on
-/// every driver. The trait is generic over the state so that a backend can ask more of it, such as
-/// `Ord`. [`Run::check`](crate::Run::check) tests a backend against the laws of [`Table`].
+/// every shape of problem. The drivers store a number for each state in its tables, and keep the
+/// algebra's values in lists of their own.
+///
+/// The trait is generic over the state so that a backend can ask more of it, such as `Ord`.
+/// [`Run::check`](crate::Run::check) tests a backend against the laws of [`Table`].
 pub trait Backend<S>: Send + Sync {
     /// The table of values `V` over the space `X`.
     type Table<V: Value, X: Space<S>>: Table<S, V>;

@@ -13,8 +13,8 @@ pub(crate) const PAGED_FROM: usize = 8;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Storage {
-    /// Picks among the others, and changes its mind as the tables fill up.
-    /// [`Stats`](crate::Stats) says what it chose and why.
+    /// Picks among the others, and changes its mind as the tables fill up. If its choice runs out
+    /// of memory, it tries the rest. [`Stats`](crate::Stats) says what it chose and why.
     #[default]
     Auto,
     /// An array with a cell for every state of the [`Space`]. The only backend with row kernels.

@@ -84,7 +84,7 @@ pub struct Query {
     /// Print one JSON object a line for each instance
     #[arg(long)]
     pub json: bool,
-    /// Print the backend, why it was chosen, and what it used, on standard error
+    /// Print the backend, the path, what the run used and any advice, on standard error
     #[arg(long)]
     pub stats: bool,
     #[command(flatten)]

@@ -7,11 +7,11 @@ use crate::error::Result;
 use crate::transition::Goal;
 use crate::weight::{Cost, Number};
 
-/// The greatest total weight of a solution. Runs on the SIMD row kernels.
+/// The greatest total weight of a solution. The row kernels hold it in SIMD lanes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Max;
 
-/// The least total weight of a solution. Runs on the SIMD row kernels.
+/// The least total weight of a solution. The row kernels hold it in SIMD lanes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Min;
 

@@ -39,8 +39,8 @@ impl<W> Merge<W> for Count {
     }
 }
 
-/// The number of solutions, modulo a number. Each operation takes constant time, and runs on the
-/// SIMD row kernels.
+/// The number of solutions, modulo a number. Each operation takes constant time, and the row
+/// kernels hold it in SIMD lanes.
 #[derive(Clone, Copy, Debug)]
 pub struct Modulo(NonZeroU64);
 

@@ -41,7 +41,9 @@ impl<T: Clone + PartialEq + Debug + Send + Sync + 'static> Value for T {}
 /// - `join` distributes over `merge` on both sides. This is what lets the engine merge the
 ///   solutions of a state before it joins them to anything.
 ///
-/// **Cost:** one `lift` and one `merge` for each move, and one `join` for each child.
+/// **Cost:** one `lift` and one `merge` for each move, and one `join` for each child. Blocks
+/// and splits run on the row kernels under every algebra, which lift a constant weight only once
+/// for many moves.
 ///
 /// No method can fail. An algebra that may overflow carries that as a value, as [`Total`] does,
 /// because a cell that the answer does not depend on must not spoil it.

@@ -11,8 +11,9 @@ use crate::transition::{Interval, Layered, Layers, Spans, Transition};
 
 /// A problem, its driver, a backend and limits: the one way to ask anything.
 ///
-/// Start with [`layered`](Self::layered), [`interval`](Self::interval) or [`memo`](Self::memo),
-/// set options, and end with a query. Each query is a run of its own, with the full limits.
+/// Start with [`layered`](Self::layered), [`interval`](Self::interval),
+/// [`tabulate`](Self::tabulate) or [`memo`](Self::memo), set options, and end with a query. Each
+/// query is a run of its own, with the full limits.
 ///
 /// | Query | Gives |
 /// |---|---|
@@ -49,7 +50,8 @@ impl<'p, P: Interval> Run<'p, Spans<'p, P>> {
 
 impl<'p, P: Transition> Run<'p, Memo<'p, P>> {
     /// Runs `problem` from its roots down, remembering each state, on one thread. A cycle is an
-    /// [`Error::Cycle`](crate::Error::Cycle).
+    /// [`Error::Cycle`](crate::Error::Cycle). If nested loops could fill the problem's space and
+    /// much of it is reached, [`tabulate`](Self::tabulate) is quicker.
     pub fn memo(problem: &'p P) -> Self {
         Self::new(Memo(problem))
     }
@@ -106,6 +108,7 @@ impl<'p, V: Driver, B> Run<'p, V, B> {
     }
 
     /// The longest that a query may take, a lazy one included. By default there is no limit.
+    /// The engine cannot interrupt one call of the plugin's rules.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.options.time_limit = Some(limit);
         self
@@ -118,8 +121,8 @@ impl<'p, V: Driver, B> Run<'p, V, B> {
         self
     }
 
-    /// Whether dense storage may use the SIMD row kernels, as it does by default. Turn them off
-    /// to measure storage apart from vectorisation.
+    /// Whether dense storage may use the row kernels, as it does by default. Turn them off to
+    /// measure storage apart from vectorisation.
     pub fn kernels(mut self, on: bool) -> Self {
         self.options.kernels = on;
         self

@@ -9,7 +9,8 @@ use crate::merge::Merge;
 impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// The merge of all solutions under `algebra`, whatever the problem's goal. It never prunes.
     ///
-    /// **Cost:** one pass of the driver.
+    /// **Cost:** one pass of the driver, which starts over if it needs wider cells or other
+    /// storage.
     pub fn value<M: Merge<V::Weight>>(&self, algebra: &M) -> Result<Outcome<M::Value>> {
         self.ask(Keep::Roots, |job| {
             let mut value = algebra.zero();

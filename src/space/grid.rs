@@ -6,8 +6,8 @@ use super::{Private, Space, coordinates};
 
 /// The states `[usize; D]` whose coordinates are less than the given extents.
 ///
-/// The last axis runs fastest. Steps stated in [blocks](crate::Block) on a grid run on the SIMD
-/// row kernels.
+/// The last axis runs fastest. Steps stated in [blocks](crate::Block) on a grid run on the row
+/// kernels. For one axis, a plain integer state and a range do the same.
 ///
 /// ```
 /// use dp_engine::{Grid, Space};

@@ -15,10 +15,10 @@ pub use subsets::Subsets;
 /// pairs or triples.
 ///
 /// **Laws:** `index` and `state` are inverse to each other on `0..size`, and every reachable
-/// state has an index. A space may hold unreachable states too. Dense storage asks for their
-/// moves, so the rules must not panic on them.
+/// state has an index. A space may hold unreachable states too. Dense storage and tabulation
+/// ask for their moves, so the rules must not panic on them.
 ///
-/// **Cost:** `index` runs once for each move.
+/// **Cost:** `index` runs once for each child of a move, except on the row kernels.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not number states of type `{S}`",
     note = "use a range for an integer, `Grid::new([..])` for `[usize; N]`, `[false, true]` for a \

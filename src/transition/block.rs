@@ -4,12 +4,13 @@ use std::ops::{Bound, Range, RangeBounds};
 
 use super::Point;
 
-/// A box of grid states, and where a step takes each of them.
+/// A range of integer states or a box of grid states, and where a step takes each of them.
 ///
 /// Start from [`all`](Self::all), narrow the box with [`on`](Self::on), and say what happens to
 /// each axis. An axis that is not moved keeps its coordinate; moving one twice keeps the last move.
 ///
-/// A plain integer state has one axis, number 0.
+/// A plain integer state has one axis, number 0. Where the type of its blocks must be named, it is
+/// `Block<[usize; 1]>`.
 ///
 /// ```
 /// # use dp_engine::Block;
@@ -57,7 +58,7 @@ impl<S: Point> Block<S> {
         self
     }
 
-    /// Adds `amount` to the coordinate on `axis`. The result must stay in the grid.
+    /// Adds `amount` to the coordinate on `axis`. The result must stay in the space.
     #[inline(always)]
     pub fn up(self, axis: usize, amount: usize) -> Self {
         self.on(axis, ..usize::MAX - amount).send(axis, usize::MAX, amount)

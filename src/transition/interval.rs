@@ -48,7 +48,7 @@ impl<K: fmt::Debug> fmt::Debug for Span<K> {
 /// left part has no solution.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an `Interval` problem",
-    note = "for a `Layered` problem use `layered`, and for a `Transition` use `memo`"
+    note = "for a `Layered` problem use `layered`, and for a `Transition` use `tabulate` or `memo`"
 )]
 pub trait Interval: Problem<State = Span<<Self as Interval>::Kind>> {
     /// What a span can become.
@@ -127,8 +127,9 @@ impl<K> Split<K> {
 
 /// Receives the splits of an interval problem. Sealed.
 ///
-/// Every closure gets `start`, `cut` and `end`, as in [`Split`]. A label of `None` keeps a move
-/// out of the reported solutions.
+/// The closures get `start`, `cut` and `end`, as in [`Split`]. A label of `None` keeps a move
+/// out of the reported solutions. The tutorial
+/// [compares the forms](crate::tutorial::_05_bulk#which-form-fits).
 pub trait Splits<P: Interval + ?Sized>: Sealed {
     /// States a split that weighs nothing.
     #[inline(always)]

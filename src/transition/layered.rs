@@ -16,7 +16,7 @@ use crate::space::{NoSpace, Space};
 /// **Cost:** for a value alone, [`Run::layered`](crate::Run::layered) keeps `reach() + 1` layers.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a `Layered` problem",
-    note = "for an `Interval` problem use `interval`, and for a `Transition` use `memo`"
+    note = "for an `Interval` problem use `interval`, and for a `Transition` use `tabulate` or `memo`"
 )]
 pub trait Layered: Problem {
     /// The number of decisions.
@@ -39,8 +39,8 @@ pub trait Layered: Problem {
         starts.first = Some(Start { label: None, weight: None, state: self.start() });
     }
 
-    /// States the steps out of `layer`, which is less than [`layers`](Self::layers): one state at
-    /// a time with [`Steps::each`], or in bulk with the other methods of [`Steps`].
+    /// States the steps out of `layer`, which is less than [`layers`](Self::layers): in bulk with
+    /// [`Steps::block`] and its like, or one state at a time with [`Steps::each`].
     fn steps(&self, layer: usize, steps: &mut impl Steps<Self>);
 
     /// The weight of ending in `state` after the last layer, or `None` if that is no solution.

@@ -106,7 +106,8 @@ pub trait Problem: Sync {
     /// probability.
     type Move: State;
 
-    /// What a move pays or costs. The value of a solution is the sum of its weights.
+    /// What a move pays or costs. The value of a solution is the sum of its weights. A float that
+    /// is infinitely bad for the goal makes its move no move: see [`Number`].
     type Weight: Weight;
 
     /// Which solutions are best. A problem that only counts can take [`Goal::Any`], and 0 for
@@ -123,11 +124,14 @@ pub trait Problem: Sync {
 /// **Laws:** no state depends on itself, and `moves` gives the same moves in the same order each
 /// time. That order breaks ties between equally good solutions.
 ///
-/// **Cost:** [`Run::memo`](crate::Run::memo) stores each reachable state and asks for its moves
-/// at most twice. Depth is limited by memory alone.
+/// **Cost:** [`Run::tabulate`](crate::Run::tabulate) stores every state of the space, and asks for
+/// its moves once in a pass. [`Run::memo`](crate::Run::memo) stores each reachable state, and asks
+/// at most twice in a pass. A run starts another pass if it needs wider cells or other storage.
+/// Depth is limited by memory alone.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a `Transition`",
-    note = "for a `Layered` problem use `Run::layered`, and for an `Interval` problem `Run::interval`"
+    label = "`tabulate` and `memo` need a `Transition`",
+    note = "for a `Layered` problem use `layered`, and for an `Interval` problem use `interval`"
 )]
 pub trait Transition: Problem {
     /// The states to solve. A solution of any one of them solves the problem.
@@ -136,7 +140,8 @@ pub trait Transition: Problem {
     /// Reports each move that solves `state`.
     fn moves(&self, state: &Self::State, moves: &mut impl Moves<Self>);
 
-    /// A numbering of the states, which the array backends need.
+    /// A numbering of the states, which [`Run::tabulate`](crate::Run::tabulate) and the array
+    /// backends need.
     fn space(&self) -> Option<impl Space<Self::State>> {
         None::<NoSpace>
     }

@@ -10,14 +10,17 @@ pub trait Sealed {}
 
 /// Receives the steps out of one layer. Sealed.
 ///
-/// A state has the steps of every call that covers it, in the order of the calls. The SIMD row
-/// kernels run a problem whose space is a range or a [`Grid`](crate::Grid) and whose steps all come
-/// in blocks; everywhere else the engine derives the single steps.
+/// A state has the steps of every call that covers it, in the order of the calls. The row kernels
+/// run, under any algebra, a problem whose space is a range or a [`Grid`](crate::Grid) and whose
+/// steps all come in blocks; everywhere else the engine derives the single steps. The tutorial
+/// [compares the forms](crate::tutorial::_05_bulk#which-form-fits).
 pub trait Steps<P: Problem + ?Sized>: Sealed {
     #[doc(hidden)]
     type Sink: Sink<P>;
 
     /// States the steps one at a time: `rule` gets a state and reports where it can go.
+    ///
+    /// **Cost:** a call for each state. One use in any layer turns the row kernels off for the run.
     fn each(&mut self, rule: impl Fn(&P::State, &mut Next<P, Self::Sink>));
 
     /// States one step, at one weight, for every state in `block`. `label` names it for a given
