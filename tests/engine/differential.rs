@@ -20,7 +20,7 @@ use crate::plugins::tour::{self, Places, Tour};
 use crate::semirings::{Matrices, Products, Ranks, Reference, Residues, TOP};
 
 /// The least moduli, a usual one, and those around the sizes at which a sum outgrows a lane.
-const MODULI: [u64; 11] = [
+pub const MODULI: [u64; 11] = [
     PRIME,
     (1 << 31) - 1,
     (1 << 32) - 5,
@@ -35,7 +35,7 @@ const MODULI: [u64; 11] = [
 ];
 
 /// A range of weights that are small, or that reach the edge of a lane alone or in a short sum.
-fn weights<W: Unit>(random: &mut Random) -> (i64, i64) {
+pub fn weights<W: Unit>(random: &mut Random) -> (i64, i64) {
     if below(random, 4) == 0 {
         return random.pick(&[(0, 0), (0, 1), (1, 1), (-3, 9)]);
     }
@@ -51,7 +51,7 @@ fn row(random: &mut Random) -> usize {
     random.pick(&[2, 4, 8, 16, 32, 64, 128]) + below(random, 3) - 1
 }
 
-fn maze<const D: usize, W: Unit>(seed: u64) -> Maze<D, W> {
+pub fn maze<const D: usize, W: Unit>(seed: u64) -> Maze<D, W> {
     let random = &mut Random::new(seed + 1_000 * D as u64);
     let mut grid = [0; D].map(|_| 1 + below(random, 8 / D + 1));
     // The long axis is usually the last, along which rows run.
@@ -243,16 +243,16 @@ impl<'a> Walks<'a> {
 
 /// How much a series of cases exercised.
 #[derive(Default)]
-struct Tally {
+pub struct Tally {
     cases: u64,
     solvable: u64,
     /// The queries that were answered in a fraction of the memory that they take by choice.
-    squeezed: u64,
+    pub squeezed: u64,
 }
 
 impl Tally {
     /// Compares every algebra and every query, on every variant of the run.
-    fn compare<'p, V>(&mut self, seed: u64, run: Run<'p, V>, rules: &dyn Naive)
+    pub fn compare<'p, V>(&mut self, seed: u64, run: Run<'p, V>, rules: &dyn Naive)
     where
         V: Shape<Weight: Unit, Move = Label> + 'p,
     {
@@ -289,7 +289,7 @@ impl Tally {
     }
 
     /// Guards against a generator whose cases prove nothing.
-    fn assert_mostly_solvable(&self) {
+    pub fn assert_mostly_solvable(&self) {
         let Self { cases, solvable, .. } = self;
         assert!(2 * solvable >= *cases, "{solvable} of {cases} have a solution");
     }
@@ -297,7 +297,7 @@ impl Tally {
 
 /// Compares the algebras with cells of a fixed size on dense storage, and says whether there is a
 /// solution.
-fn compare_dense<'p, V>(
+pub fn compare_dense<'p, V>(
     case: &str,
     run: Run<'p, V>,
     rules: &dyn Naive,
@@ -374,6 +374,35 @@ fn splits() {
     compare_grammars::<i64>(50, |grammar| grammar);
 }
 
+/// Weighs every split by its span alone.
+fn by_span<W>(mut grammar: Grammar<W>) -> Grammar<W> {
+    grammar.rules.iter_mut().for_each(|rule| rule.form = grammar::Form::BySpan);
+    grammar
+}
+
+#[test]
+fn splits_by_span() {
+    compare_grammars::<i64>(20, by_span);
+    compare_grammars::<f64>(10, |grammar| by_span(grammar).with_infinities());
+}
+
+#[test]
+fn splits_by_span_with_every_gap_and_empty_part() {
+    let mut tally = Tally::default();
+    for seed in 0..12 {
+        let [small, large] = [4, 11].map(|length| {
+            let mut grammar = by_span(Grammar::<i64>::new(seed, length, 2, 2, (-9, 99)));
+            let rule = &mut grammar.rules[0];
+            (rule.kinds, rule.gap) = ([1, 0, 0], seed as usize / 4);
+            (rule.empty_left, rule.empty_right) = (seed & 1 > 0, seed & 2 > 0);
+            grammar
+        });
+        assert_eq!(Run::interval(&small).check(), Ok(()), "seed {seed}");
+        tally.compare(seed, Run::interval(&large), &large);
+    }
+    tally.assert_mostly_solvable();
+}
+
 #[test]
 fn floats() {
     compare_mazes::<2, f64>(16, |maze| maze);
@@ -397,7 +426,7 @@ fn infinities_in_splits() {
 }
 
 /// A maze whose steps all come in blocks, so that it runs on the kernels.
-fn in_blocks<const D: usize>(
+pub fn in_blocks<const D: usize>(
     seed: u64,
     layout: Layout,
     layers: usize,
@@ -454,7 +483,7 @@ fn layers_wide_enough_for_tiles_and_threads() {
 fn lengths_around_words_and_tiles() {
     // Every form at the short lengths, and fewer as the cuts multiply.
     let short = (0..grammar::FORMS.len()).map(|form| (63 + form % 3, form));
-    let cases = short.chain([(127, 1), (128, 4), (129, 7), (255, 0), (257, 2)]);
+    let cases = short.chain([(127, 1), (128, 4), (129, 7), (255, 0), (257, 2), (130, 9)]);
     for (seed, (length, form)) in (0..).zip(cases) {
         let (kinds, weights) =
             (1 + usize::from(length < 100), weights::<i64>(&mut Random::new(seed)));

@@ -10,6 +10,7 @@ use crate::oracle::{INFINITY, Label, Naive, Unit, Visit, below, noise, noise_or,
 #[derive(Clone, Copy, Debug)]
 pub enum Form {
     Free,
+    BySpan,
     Weighted(Weights),
     Varying(Weights),
 }
@@ -24,7 +25,7 @@ pub enum Weights {
     MostlySpan,
 }
 
-pub const FORMS: [Form; 9] = [
+pub const FORMS: [Form; 10] = [
     Form::Free,
     Form::Weighted(Weights::Constant),
     Form::Weighted(Weights::Span),
@@ -34,6 +35,7 @@ pub const FORMS: [Form; 9] = [
     Form::Varying(Weights::Span),
     Form::Varying(Weights::Cut),
     Form::Varying(Weights::MostlySpan),
+    Form::BySpan,
 ];
 
 #[derive(Clone, Debug)]
@@ -93,8 +95,10 @@ impl<W> Grammar<W> {
     /// The weight of the split that has this label.
     fn weight(&self, label: Label) -> i64 {
         let [number, start, _, end] = label;
-        let (Form::Weighted(weights) | Form::Varying(weights)) = self.rules[number].form else {
-            return 0;
+        let weights = match self.rules[number].form {
+            Form::Free => return 0,
+            Form::BySpan => Weights::Span,
+            Form::Weighted(weights) | Form::Varying(weights) => weights,
         };
         let keys: &[usize] = match weights {
             Weights::Constant => &[self.salt, number],
@@ -171,6 +175,9 @@ impl<W: Unit> Interval for Grammar<W> {
             let range = unit(self.declared.0)..=unit(self.declared.1);
             match rule.form {
                 Form::Free => splits.free(split, label),
+                Form::BySpan => {
+                    splits.by_span(split, |start, end| weight(start, start, end), label)
+                }
                 Form::Weighted(_) => splits.weighted(split, weight, label),
                 Form::Varying(_) => splits.varying(split, range, row, label),
             }
