@@ -6,11 +6,13 @@ mod differential;
 mod errors;
 mod faults;
 mod grids;
+mod integers;
 mod intervals;
 mod memo;
 mod memory;
 mod pruning;
 mod spaces;
+mod starts;
 mod tabulate;
 mod transfers;
 
@@ -22,6 +24,7 @@ mod plugins {
     pub mod paths;
     pub mod script;
     pub mod tour;
+    pub mod track;
 }
 
 mod oracle;

@@ -149,7 +149,8 @@ impl<'a> Reference<'a> {
         }
     }
 
-    fn table<M: Merge<i64>>(&self, algebra: &M) -> Vec<M::Value> {
+    /// The value of each node; zero if it cannot be reached.
+    pub fn table<M: Merge<i64>>(&self, algebra: &M) -> Vec<M::Value> {
         let mut table = vec![algebra.zero(); self.rules.nodes()];
         for &node in &self.order {
             let mut all = algebra.zero();

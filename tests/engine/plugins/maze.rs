@@ -64,7 +64,7 @@ pub struct Maze<const D: usize, W = i64> {
     pub declared: (i64, i64),
     pub free_finish: bool,
     /// A weight that some steps have, and that makes them no moves.
-    forbidden: Option<i64>,
+    pub forbidden: Option<i64>,
     unit: PhantomData<W>,
 }
 
@@ -174,11 +174,11 @@ impl<const D: usize, W> Maze<D, W> {
         maze
     }
 
-    fn varying(&self, layer: usize, step: usize, point: [usize; D]) -> i64 {
+    pub fn varying(&self, layer: usize, step: usize, point: [usize; D]) -> i64 {
         noise_or(self.forbidden, &[layer, step, self.node(0, point)], self.weights)
     }
 
-    fn ending(&self, point: [usize; D]) -> Option<i64> {
+    pub fn ending(&self, point: [usize; D]) -> Option<i64> {
         let key = self.node(0, point);
         let weight = || noise_or(self.forbidden, &[key], self.weights);
         if self.free_finish { Some(0) } else { (key % 5 != 3).then(weight) }
@@ -189,7 +189,7 @@ impl<const D: usize, W> Maze<D, W> {
         self.grids[0].map(|extent| extent + SWAY)
     }
 
-    fn node(&self, layer: usize, point: [usize; D]) -> usize {
+    pub fn node(&self, layer: usize, point: [usize; D]) -> usize {
         point.iter().zip(self.sides()).fold(layer, |node, (x, side)| node * side + x)
     }
 }
@@ -232,7 +232,7 @@ impl<const D: usize> Step<D> {
     }
 
     /// Where the step takes `point`, if it applies there.
-    fn target(&self, mut point: [usize; D]) -> Option<[usize; D]> {
+    pub fn target(&self, mut point: [usize; D]) -> Option<[usize; D]> {
         for (x, (range, shift)) in point.iter_mut().zip(&self.axes) {
             *x = match *shift {
                 _ if !range.contains(x) => return None,
