@@ -11,6 +11,7 @@ mod intervals;
 mod memo;
 mod memory;
 mod pruning;
+mod shapes;
 mod spaces;
 mod starts;
 mod tabulate;
