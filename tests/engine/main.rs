@@ -1,5 +1,6 @@
 //! The engine through its public API, against oracles that share no code with it.
 
+mod advice;
 mod algebras;
 mod conformance;
 mod differential;

@@ -8,4 +8,5 @@ mod program;
 mod questions;
 mod readers;
 mod scale;
+mod stats;
 mod trace;

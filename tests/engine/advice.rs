@@ -1,0 +1,157 @@
+//! A run names its path, and has advice exactly if it missed a faster one.
+
+use std::ops::Range;
+
+use dp_engine::{Any, Count, Layers, Modulo, Run, Shape, Stats, Storage};
+
+use crate::oracle::{PRIME, Unit, Visit};
+use crate::plugins::grammar::{self, Grammar, Weights};
+use crate::plugins::maze::{Form, Maze};
+use crate::plugins::script::{Graph, Line, Script};
+use crate::plugins::tour::Tour;
+use crate::plugins::track::Track;
+use crate::pruning::knapsack;
+use crate::semirings::Products;
+
+/// `advice` has some words of the advice, if there must be any.
+#[track_caller]
+fn assert_stats(stats: &Stats, path: &str, advice: Option<&str>) {
+    let fits = match (stats.advice(), advice) {
+        (Some(own), Some(words)) => own.contains(words),
+        (own, words) => own == words,
+    };
+    assert!(
+        stats.path() == path && fits,
+        "{}: {:?}; {}",
+        stats.path(),
+        stats.advice(),
+        stats.reason()
+    );
+}
+
+#[track_caller]
+fn assert_runs<'p, V: Shape<Weight: Unit> + 'p>(run: Run<'p, V>, path: &str, advice: Option<&str>) {
+    assert_stats(run.solve().unwrap().stats(), path, advice);
+}
+
+/// Every state is soon reached, so `auto` ends on dense storage.
+fn blocks() -> Maze<1> {
+    Maze::crowded(1, 60, [500], (-9, 99))
+}
+
+#[test]
+fn blocks_get_no_advice_under_any_question() {
+    let maze = blocks();
+    for storage in [Storage::Auto, Storage::Dense] {
+        let run = Run::layered(&maze).backend(storage);
+        for stats in [
+            run.solve().unwrap().stats(),
+            run.witness().unwrap().stats(),
+            &run.top().unwrap().stats(),
+            run.value(&Any).unwrap().stats(),
+            run.value(&Count).unwrap().stats(),
+            run.value(&Modulo::new(PRIME).unwrap()).unwrap().stats(),
+            run.value(&Products).unwrap().stats(),
+        ] {
+            assert_stats(stats, "row-kernels", None);
+        }
+    }
+}
+
+#[test]
+fn a_slower_path_that_was_asked_for_gets_no_advice() {
+    let (maze, grammar) = (blocks(), Grammar::<i64>::new(1, 20, 2, 2, (0, 9)));
+    assert_runs(Run::layered(&maze).backend(Storage::Dense).kernels(false), "dense-moves", None);
+    assert_runs(Run::interval(&grammar).kernels(false), "dense-moves", None);
+    for storage in [Storage::Hash, Storage::Paged] {
+        assert_runs(Run::layered(&maze).backend(storage), "sparse-moves", None);
+        assert_runs(Run::interval(&grammar).backend(storage), "sparse-moves", None);
+    }
+}
+
+#[test]
+fn tiny_layers_get_no_advice() {
+    let maze = Maze::<1>::crowded(1, 10, [4], (0, 9));
+    assert_eq!(Run::layered(&maze).solve().unwrap().stats().advice(), None);
+}
+
+#[test]
+fn a_layer_that_uses_each() {
+    let mut maze = blocks();
+    maze.steps[3][0].form = Form::Each;
+    for storage in [Storage::Auto, Storage::Dense] {
+        let run = Run::layered(&maze).backend(storage);
+        assert_runs(run, "dense-moves", Some("layer 3 uses `each`"));
+    }
+}
+
+#[test]
+fn blocks_on_a_space_that_is_no_grid() {
+    let (own, range) =
+        (Track::<Line>::new(blocks(), 1, 1), Track::<Range<u32>>::new(blocks(), 1, 1));
+    for storage in [Storage::Auto, Storage::Dense] {
+        assert_runs(Run::layered(&own).backend(storage), "dense-moves", Some("nor a `Grid`"));
+        assert_runs(Run::layered(&range).backend(storage), "row-kernels", None);
+    }
+}
+
+#[test]
+fn no_space() {
+    let script = Script::new(30, 31, |_, state| vec![(1, state), (2, state + 1)]);
+    assert_runs(Run::layered(&script), "dense-moves", None);
+    let script = Script { space: None, ..script };
+    assert_runs(Run::layered(&script), "sparse-moves", Some("no `space`"));
+    assert_runs(Run::layered(&script).backend(Storage::Hash), "sparse-moves", None);
+    assert_runs(Run::memo(&Layers::new(&script)), "memo", Some("no `space`"));
+}
+
+#[test]
+fn transfers_get_no_advice() {
+    let tour: Tour = Tour::new(9, 40, 0..20, (0, 9));
+    let answer = Run::layered(&tour).backend(Storage::Dense).solve().unwrap();
+    assert_eq!(answer.stats().advice(), None);
+}
+
+#[test]
+fn a_search_gets_no_advice() {
+    let (bounded, plain) = (knapsack(1, 12, true, true), knapsack(1, 12, false, false));
+    assert_runs(Run::layered(&bounded), "pruned-search", None);
+    assert_runs(Run::layered(&plain).beam(3), "pruned-search", None);
+}
+
+#[test]
+fn a_space_that_is_in_order() {
+    let chain = |node: usize, visit: Visit| visit(None, 1, node.checked_sub(1).as_slice());
+    for root in [500, 100_000] {
+        let graph = Graph { root, moves: &chain };
+        assert_runs(Run::memo(&graph), "memo", Some("`tabulate` would serve"));
+        assert_runs(Run::tabulate(&graph), "tabulation", None);
+        assert_runs(Run::tabulate(&graph).backend(Storage::Hash), "memo", None);
+    }
+}
+
+#[test]
+fn a_space_that_is_out_of_order_or_mostly_unreached() {
+    let zigzag = |node: usize, visit: Visit| {
+        visit(
+            None,
+            1,
+            if node.is_multiple_of(2) { node.checked_sub(3) } else { Some(node + 1) }.as_slice(),
+        )
+    };
+    let strides = |node: usize, visit: Visit| visit(None, 1, node.checked_sub(9).as_slice());
+    assert_runs(Run::memo(&Graph { root: 500, moves: &zigzag }), "memo", None);
+    assert_runs(Run::memo(&Graph { root: 500, moves: &strides }), "memo", None);
+}
+
+#[test]
+fn a_call_for_each_cut() {
+    for form in grammar::FORMS {
+        let mut grammar = Grammar::<i64>::new(1, 40, 2, 2, (0, 99));
+        (grammar.rules[0].form, grammar.rules[1].form) = (grammar::Form::Free, form);
+        let calls = matches!(form, grammar::Form::Weighted(Weights::Cut | Weights::MostlySpan));
+        let run = Run::interval(&grammar);
+        assert_stats(run.value(&Any).unwrap().stats(), "row-kernels", None);
+        assert_runs(run, "row-kernels", calls.then_some("split 1 uses `weighted`"));
+    }
+}
