@@ -1,0 +1,130 @@
+//! The command line on kinds of plugin that `dp` does not ship: a tabulated one, and one with
+//! several starts.
+//!
+//! `Cli` reads the arguments of its process, so the test runs its own binary again. The harness
+//! takes those arguments for filters, which is why the test has both problems in its name.
+
+use std::io::Write;
+use std::process::{Command, ExitCode, Stdio};
+
+use dp_engine::cli::{Cli, Input, InputError, Plugin};
+use dp_engine::{Block, Goal, Layered, Moves, Problem, Space, Starts, Steps, Transition};
+
+const AS_PROGRAM: &str = "DP_TEST_AS_PROGRAM";
+
+/// Each stone names the one to hop to, or itself to stop. A hop from stone `n` pays `100 × n`.
+struct Hops(Vec<usize>);
+
+impl Problem for Hops {
+    type State = usize;
+    type Move = usize;
+    type Weight = i64;
+    const GOAL: Goal = Goal::Max;
+}
+
+impl Transition for Hops {
+    fn roots(&self) -> Vec<usize> {
+        vec![self.0.len() - 1]
+    }
+
+    fn space(&self) -> Option<impl Space<usize>> {
+        Some(0..self.0.len())
+    }
+
+    fn moves(&self, &stone: &usize, moves: &mut impl Moves<Self>) {
+        let next = Some(self.0[stone]).filter(|&next| next != stone);
+        moves.add(stone, 100 * stone as i64, next.as_slice());
+    }
+}
+
+impl Plugin for Hops {
+    const NAME: &'static str = "hops";
+
+    fn read(input: &mut Input) -> Result<Self, InputError> {
+        let stones = input.number("the number of stones", 1..)?;
+        input.numbers(stones, "a stone", 0..stones).map(Self)
+    }
+}
+
+/// Enter by any door for its prize, then twice stay, or go down a door for 10.
+struct Doors(Vec<i64>);
+
+impl Problem for Doors {
+    type State = usize;
+    type Move = String;
+    type Weight = i64;
+    const GOAL: Goal = Goal::Max;
+}
+
+impl Layered for Doors {
+    fn layers(&self) -> usize {
+        2
+    }
+
+    fn starts(&self, starts: &mut Starts<Self>) {
+        for (door, &prize) in self.0.iter().enumerate() {
+            starts.at(format!("door-{door}"), prize, door);
+        }
+    }
+
+    fn space(&self, _: usize) -> Option<impl Space<usize>> {
+        Some(0..self.0.len())
+    }
+
+    fn steps(&self, layer: usize, steps: &mut impl Steps<Self>) {
+        steps.block(Block::all(), 0, |_| None);
+        steps.block(Block::all().down(0, 1), 10, |_| format!("down-{layer}"));
+    }
+}
+
+impl Plugin for Doors {
+    const NAME: &'static str = "doors";
+
+    fn read(input: &mut Input) -> Result<Self, InputError> {
+        let doors = input.number("the number of doors", 0..)?;
+        input.numbers(doors, "a prize", 0..).map(Self)
+    }
+}
+
+/// Asserts that the program succeeds or fails, and writes all the `words` to some stream.
+#[track_caller]
+fn assert_says(arguments: &str, input: &str, succeeds: bool, words: &[&str]) {
+    let mut program = Command::new(std::env::current_exe().unwrap());
+    program.args(arguments.split(' ')).env(AS_PROGRAM, "1");
+    program.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = program.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    let says = words.iter().all(|word| text.contains(word));
+    assert!(output.status.success() == succeeds && says, "{arguments}: {text}");
+}
+
+#[test]
+fn every_command_serves_hops_and_doors() -> ExitCode {
+    if std::env::var_os(AS_PROGRAM).is_some() {
+        // Ends the line that the harness may have begun.
+        writeln!(std::io::stdout()).unwrap();
+        return Cli::new("own", "1").tabulate::<Hops>().layered::<Doors>().main();
+    }
+    let downhill = "4  0 0 1 1";
+    assert_says("solve hops", downhill, true, &["\n400\n"]);
+    assert_says("count hops", downhill, true, &["\n1\n"]);
+    assert_says("sample hops", downhill, true, &["\n3, 1, 0\n"]);
+    assert_says("marginals hops", downhill, true, &["\n1\t3\n"]);
+    assert_says("check hops", downhill, true, &["\nok\n"]);
+    assert_says("compare hops", downhill, true, &["dense", "hash"]);
+    assert_says("trace hops", downhill, true, &[r#""answer":"400""#]);
+    // The memo driver would solve this.
+    assert_says("solve hops", "4  0 2 0 1", false, &["order"]);
+
+    let doors = "3  5 18 7";
+    assert_says("solve doors", doors, true, &["\n28\n"]);
+    assert_says("count doors", doors, true, &["\n8\n"]);
+    assert_says("marginals doors", doors, true, &["\n0.125\t\"door-0\"", "\n0.5\t\"door-2\""]);
+    assert_says("check doors", doors, true, &["\nok\n"]);
+    assert_says("trace doors", doors, true, &[r#""answer":"28""#, "door-0", "door-1", "door-2"]);
+    assert_says("solve doors", "0", true, &["\ninfeasible\n"]);
+    assert_says("trace doors", "0", true, &[r#""answer":"infeasible""#]);
+    ExitCode::SUCCESS
+}
