@@ -1,6 +1,7 @@
 //! The benchmarks: every problem on every backend, the occupancy sweep, and the engine against
 //! hand-written loops. All run on one thread, without pruning.
 
+mod algebras;
 mod backends;
 mod handwritten;
 #[path = "../examples/occupancy/problem.rs"]
@@ -18,6 +19,7 @@ fn main() {
     backends::occupancy(&mut criterion);
     handwritten::card_game(&mut criterion);
     handwritten::knapsack(&mut criterion);
+    algebras::own(&mut criterion);
     tabulate::textbook(&mut criterion);
     criterion.final_summary();
 }
