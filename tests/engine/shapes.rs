@@ -210,3 +210,33 @@ fn bits_in_tiles() {
     assert_reaches(&Vec::from_iter(others), false);
     ends.iter().for_each(|&end| assert_reaches(std::slice::from_ref(&(end..end + 1)), true));
 }
+
+/// Layers that keep every state for free and have one other block may be updated in place.
+#[test]
+fn knapsacks_with_large_items() {
+    fn compare<const D: usize>(seed: u64, grid: [usize; D], most: usize) {
+        let (random, up) = (&mut Random::new(seed), seed.is_multiple_of(2));
+        let mut maze: Maze<D> = built(14, grid, (-9, 99), |layer| {
+            let weight = random.number(-9..=99) << (seed % 3 * 14);
+            let mut item = step(ALL, Shift::Stay, 1, weight);
+            for ((axis, extent), most) in item.axes.iter_mut().zip(grid).zip([most, 5]) {
+                let amount = most / 4 + below(random, most);
+                *axis = match up != (layer == 9 && seed > 3) {
+                    true => (0..extent - amount, Shift::Up(amount)),
+                    false => (ALL, Shift::Down(amount)),
+                };
+            }
+            let mut steps = vec![step(ALL, Shift::Stay, 1, 0), item];
+            steps.rotate_left(below(random, 2));
+            steps
+        });
+        maze.start = grid.map(|extent| if up { 0 } else { extent - 1 });
+        let case = format!("seed {seed} on {grid:?}");
+        assert!(compare_dense(&case, Run::layered(&maze), &maze, &[PRIME, u64::MAX], &[1, 2]));
+    }
+    for seed in 0..6 {
+        compare(seed, [1_001], 200);
+        compare(seed, [30_001], 4_000);
+        compare(seed, [150, 90], 20);
+    }
+}
