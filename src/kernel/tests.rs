@@ -10,7 +10,7 @@ use super::lanes::Window;
 use super::min_plus::MinPlus;
 use super::plain::Plain;
 use super::residues::Residues;
-use super::{Bounds, CostRange, Layout, Lift, Program, Side, Source, Target, Term};
+use super::{Bounds, Cells, CostRange, Family, Layout, Lift, Program, Side, Source, Target, Term};
 use crate::merge::Merge;
 use crate::random::Random;
 use crate::transition::{Axis, Goal};
@@ -387,19 +387,18 @@ fn bits() {
     assert_rows(Bits, 120);
 }
 
+/// Each modulus is tested in the cells that the engine picks for it.
 #[test]
-fn residues_in_32_bits() {
-    for modulus in [2, 3, (1 << 31) - 1, 1 << 31, (1 << 31) + 1, u32::MAX - 4, u32::MAX] {
-        assert_rows(Residues(modulus), 60);
+fn residues_at_the_edges_of_both_widths() {
+    let edges = [1 << 31, 1 << 32, 1 << 63].into_iter().flat_map(|edge: u64| edge - 1..=edge + 1);
+    for modulus in edges.chain([2, 3, (1 << 32) - 5, u64::MAX - 58, u64::MAX]) {
+        match Family::Residues(modulus).cells(Bounds::Moves, true, None) {
+            Cells::Residues { bytes: 4 } => assert_rows(Residues(modulus as u32), 60),
+            Cells::Residues { .. } => assert_rows(Residues(modulus), 60),
+            cells => assert!(modulus > 1 << 63, "{modulus} runs {cells}"),
+        }
     }
-}
-
-#[test]
-fn residues_in_64_bits() {
-    let edges = [1 << 32, 1 << 63].into_iter().flat_map(|edge: u64| edge - 1..=edge + 1);
-    for modulus in edges.chain([2, u64::MAX - 58, u64::MAX]) {
-        assert_rows(Residues(modulus), 60);
-    }
+    assert_rows(Residues(2_u64), 60);
 }
 
 #[test]
