@@ -1,16 +1,20 @@
 //! The engine through its public API, against oracles that share no code with it.
 
+mod advice;
 mod algebras;
 mod conformance;
 mod differential;
 mod errors;
 mod faults;
 mod grids;
+mod integers;
 mod intervals;
 mod memo;
 mod memory;
 mod pruning;
+mod shapes;
 mod spaces;
+mod starts;
 mod tabulate;
 mod transfers;
 
@@ -22,6 +26,7 @@ mod plugins {
     pub mod paths;
     pub mod script;
     pub mod tour;
+    pub mod track;
 }
 
 mod oracle;
