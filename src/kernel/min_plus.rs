@@ -1,12 +1,11 @@
 //! Least costs in SIMD lanes: the row algebra of `Max` and `Min`. See [`lanes`](super::lanes) for
 //! what keeps them exact.
 
-use std::ops::{Add, RangeInclusive};
+use std::ops::{Add, Range, RangeInclusive};
 
 use fearless_simd::{Level, Simd, dispatch, f64x8, i8x64, i16x32, i32x16, i64x8, prelude::*};
 
 use super::lanes::{SINGLE_STEPS, Window};
-use super::rows;
 use super::simd::{self, Vectors};
 use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES, rarely};
 use crate::transition::Goal;
@@ -96,6 +95,9 @@ macro_rules! min_plus {
             ) {
                 dispatch!(level, simd => simd::combine(simd, self, program, weights, sources, into));
             }
+            fn update(&self, level: Level, weight: &$lane, runs: &[Range<usize>], offset: usize, row: Target<$lane>) {
+                dispatch!(level, simd => simd::update(simd, self, *weight, runs, offset, row));
+            }
             fn accumulate(
                 &self,
                 level: Level,
@@ -105,21 +107,9 @@ macro_rules! min_plus {
                 into: &mut [$lane],
             ) {
                 dispatch!(level, simd => {
-                    // A minimum forgives a first and a last vector that overlap the aligned ones.
-                    let mut done = into.as_ptr().align_offset(VECTOR_BYTES);
-                    if (1..Self::LANES).contains(&done) && into.len() >= 4 * Self::LANES {
-                        accumulate::<_, _, 1>(simd, self, terms, cells, &mut into[..Self::LANES], 0);
-                    } else {
-                        done = 0;
-                    }
-                    let done = accumulate::<_, _, 4>(simd, self, terms, cells, into, done);
+                    let done = accumulate::<_, _, 4>(simd, self, terms, cells, into, 0);
                     let done = accumulate::<_, _, 2>(simd, self, terms, cells, into, done);
-                    let done = accumulate::<_, _, 1>(simd, self, terms, cells, into, done);
-                                        match into.len().checked_sub(Self::LANES) {
-                        _ if done == into.len() => {}
-                        Some(last) => _ = accumulate::<_, _, 1>(simd, self, terms, cells, into, last),
-                        None => rows::accumulate(self, Side::Left, terms, cells, into),
-                    }
+                    accumulate::<_, _, 1>(simd, self, terms, cells, into, done);
                 });
             }
         }
@@ -161,7 +151,7 @@ macro_rules! integers {
                     8 => *faults | over | self.weights.1.wrapping_sub(lane),
                     _ => faults.cast_unsigned().max(over.cast_unsigned()).cast_signed(),
                 };
-                if size_of::<$lane>() == 2 { lane.wrapping_mul(self.sign) } else { (lane ^ flip).wrapping_sub(flip) }
+                (lane ^ flip).wrapping_sub(flip)
             }
             #[inline(always)]
             fn lift_single(&self, goal: Goal, weight: W, faults: &mut $lane) -> $lane {
@@ -173,6 +163,14 @@ macro_rules! integers {
                 }
                 let lane = weight.bits() as $lane;
                 if goal == Goal::Max { lane.wrapping_neg() } else { lane }
+            }
+            #[inline(always)]
+            fn opposes(&self, goal: Goal) -> bool {
+                (self.sign < 0) != (goal == Goal::Max)
+            }
+            #[inline(always)]
+            fn with_goal(self, goal: Goal) -> Self {
+                Self { sign: if goal == Goal::Max { -1 } else { 1 }, ..self }
             }
             #[inline(always)]
             fn accepts(&self, faults: $lane) -> bool {
@@ -216,6 +214,14 @@ impl<W: Number> Lift<W> for MinPlus<f64> {
             *faults = 1;
         }
         if goal == Goal::Max { -weight.real() } else { weight.real() }
+    }
+    #[inline(always)]
+    fn opposes(&self, goal: Goal) -> bool {
+        (self.sign < 0.0) != (goal == Goal::Max)
+    }
+    #[inline(always)]
+    fn with_goal(self, goal: Goal) -> Self {
+        Self { sign: if goal == Goal::Max { -1.0 } else { 1.0 }, ..self }
     }
     #[inline(always)]
     fn accepts(&self, faults: u64) -> bool {

@@ -24,7 +24,6 @@ pub(crate) use cells::{Cells, Family, WithRows};
 pub(crate) use lanes::{Bounds, CostRange};
 pub(crate) use program::{Layout, Program, Term};
 pub(crate) use rows::{Lift, RowAlgebra, Side, Source, Target};
-pub(crate) use simd::vectorized;
 
 /// The size of a vector. Narrower instruction sets take one in several steps.
 const VECTOR_BYTES: usize = 64;

@@ -74,7 +74,7 @@ impl Layout {
         if span.is_empty() {
             0..0
         } else {
-            span.start * slab & !spare..span.end * slab + spare & !spare
+            (span.start * slab) & !spare..(span.end * slab + spare) & !spare
         }
     }
 }
@@ -156,8 +156,16 @@ impl Program {
         ranges[0] = span.clone();
         let last = ranges.len() - 1;
         let across = last > 0 && layout.lanes > 1 && ranges[last].len() < LONG_ROW * layout.lanes;
-        let all = (0..terms.len()).fold(0, |all, term| all | 1 << term);
-        Compiler { program: self, layout, terms, ranges: &mut ranges, across }.cut(0, all);
+        let those = |test: &dyn Fn(&[Axis]) -> bool| {
+            terms.iter().rfold(0, |set, term| 2 * set + u64::from(test(term.axes)))
+        };
+        let setting = SmallVec::<[_; 4]>::from_iter(
+            (0..=last).map(|axis| those(&|axes| axes[axis].keep == 0)),
+        );
+        let (single, ranges, setting) =
+            (those(&|axes| axes[last].end - axes[last].start == 1), &mut ranges[..], &setting[..]);
+        Compiler { program: self, layout, terms, ranges, across, setting, single }
+            .cut(0, those(&|_| true));
     }
 
     #[inline(always)]
@@ -179,6 +187,9 @@ struct Compiler<'a> {
     ranges: &'a mut [Range<usize>],
     /// Whether strips run across the rows, and not along them.
     across: bool,
+    /// For each axis, the terms that set it; and the terms that have one state in each row.
+    setting: &'a [u64],
+    single: u64,
 }
 
 impl Compiler<'_> {
@@ -218,14 +229,9 @@ impl Compiler<'_> {
         };
         let (plane_count, row_count) = (length(planes), length(Some(along)));
         let (columns, first_strip) = (self.ranges[last].clone(), self.program.strips.len());
-        let those = |test: &dyn Fn(&[Axis]) -> bool| {
-            members(active).fold(0, |set, term| set | u64::from(test(terms[term].axes)) << term)
-        };
+        let fixed = active & self.setting[along];
         // A step that sets the last axis from one state alone is a shift, and so a load.
-        let broadcasts = those(&|axes| {
-            axes[last].keep == 0 && (along == last || axes[last].end - axes[last].start > 1)
-        });
-        let fixed = those(&|axes| axes[along].keep == 0);
+        let broadcasts = active & self.setting[last] & (fixed | !self.single);
         let order = [active & !fixed & !broadcasts, broadcasts & !fixed, fixed];
         let mut column = columns.start & !(lanes - 1);
         while column < columns.end {

@@ -1,5 +1,7 @@
 //! Counts modulo a number, in SIMD lanes: the row algebra of `Modulo`.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
 
 use super::simd::{self, Vectors};
@@ -44,6 +46,9 @@ macro_rules! residues {
                 into: Target<$lane>,
             ) {
                 dispatch!(level, simd => simd::combine(simd, self, program, weights, sources, into));
+            }
+            fn update(&self, level: Level, weight: &$lane, runs: &[Range<usize>], offset: usize, row: Target<$lane>) {
+                dispatch!(level, simd => simd::update(simd, self, *weight, runs, offset, row));
             }
             /// Shoup's multiplication: one division for each factor, and none for a cell.
             fn accumulate(

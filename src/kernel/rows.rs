@@ -1,11 +1,12 @@
 //! The interface of a row algebra, and the plain loops that it has by default.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use fearless_simd::Level;
 
+use super::Program;
 use super::program::Read;
-use super::{Program, vectorized};
+use super::simd::vectorized;
 use crate::merge::Value;
 use crate::transition::Goal;
 use crate::weight::Weight;
@@ -114,15 +115,35 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         into: Target<Self::Cell>,
     ) {
         vectorized::<Self, _>(
-            level,
+            Some(level),
             #[inline(always)]
-            || combine(self, program, weights, sources, into),
+            |_| combine(self, program, weights, sources, into),
         );
     }
 
+    /// For each of the `runs` of positions in turn, merges into them `weight` joined to the cells that
+    /// are `offset` further on, modulo the word size. No run overlaps the cells that it reads.
+    fn update(
+        &self,
+        level: Level,
+        weight: &Self::Cell,
+        runs: &[Range<usize>],
+        offset: usize,
+        row: Target<Self::Cell>,
+    ) {
+        let term = [(0, weight.clone())];
+        for run in runs {
+            let firsts =
+                [0, offset].map(|offset| run.start.wrapping_add(offset).wrapping_sub(row.origin));
+            let parts = row.cells.get_disjoint_mut(firsts.map(|first| first..first + run.len()));
+            let [into, from] = parts.expect("a run is apart from the cells that it reads");
+            self.accumulate(level, Side::Left, &term, from, into);
+        }
+    }
+
     /// A vector-matrix product. For each start and factor of `terms`, joins the factor on its
-    /// `side` to the `cells` from that start on, and merges them `into` a row. Whole
-    /// vectors are quickest.
+    /// `side` to the `cells` from that start on, and merges them `into` a row, which is
+    /// whole vectors.
     fn accumulate(
         &self,
         level: Level,
@@ -132,9 +153,9 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         into: &mut [Self::Cell],
     ) {
         vectorized::<Self, _>(
-            level,
+            Some(level),
             #[inline(always)]
-            || accumulate(self, side, terms, cells, into),
+            |_| accumulate(self, side, terms, cells, into),
         );
     }
 }
@@ -168,6 +189,30 @@ pub(crate) trait Lift<W>: RowAlgebra {
     #[inline]
     fn within(&self, _range: &RangeInclusive<W>) -> Option<Self> {
         None
+    }
+
+    /// Whether the algebra is an optimum for another goal than this.
+    #[inline(always)]
+    fn opposes(&self, _goal: Goal) -> bool {
+        false
+    }
+
+    /// The algebra for `goal`, which it does not oppose, with that as a constant.
+    #[inline(always)]
+    fn with_goal(self, _goal: Goal) -> Self {
+        self
+    }
+
+    /// Runs `work`, a loop that lifts the weights of a problem with this `goal`, in wide vectors.
+    /// The opposite optimum gets the copy for the baseline, so that the others have no sign to apply.
+    #[inline(always)]
+    fn lifting<R>(self, level: Level, goal: Goal, work: impl FnOnce(Self) -> R) -> R {
+        let level = if self.opposes(goal) { None } else { Some(level) };
+        vectorized::<Self, _>(
+            level,
+            #[inline(always)]
+            move |wide| work(if wide { self.with_goal(goal) } else { self }),
+        )
     }
 
     fn value(&self, cell: Self::Cell) -> Self::Value;
@@ -275,7 +320,7 @@ fn merge_row<A: RowAlgebra>(
 }
 
 #[inline(always)]
-pub(super) fn accumulate<A: RowAlgebra>(
+fn accumulate<A: RowAlgebra>(
     algebra: &A,
     side: Side,
     terms: &[(usize, A::Cell)],

@@ -10,20 +10,29 @@ use super::{Program, RowAlgebra, Source, Target};
 
 /// Compiles a closure that is `#[inline(always)]` for AVX2 and AVX-512 too, if the cells of `A` can
 /// be lanes, and runs the best that `level` allows. It makes fewer copies than `dispatch!`, since
-/// these are compiled with each plugin.
+/// these are compiled with each plugin. `work` is told whether it is one of the wider copies.
 #[inline(always)]
-pub(crate) fn vectorized<A: RowAlgebra, R>(level: Level, work: impl FnOnce() -> R) -> R {
+pub(crate) fn vectorized<A: RowAlgebra, R>(
+    level: Option<Level>,
+    work: impl FnOnce(bool) -> R,
+) -> R {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     if const { !std::mem::needs_drop::<A::Cell>() && size_of::<A::Cell>() <= 8 } {
-        if let Some(avx512) = level.as_avx512() {
-            return avx512.vectorize(work);
+        if let Some(avx512) = level.and_then(Level::as_avx512) {
+            return avx512.vectorize(
+                #[inline(always)]
+                || work(true),
+            );
         }
-        if let Some(avx2) = level.as_avx2() {
-            return avx2.vectorize(work);
+        if let Some(avx2) = level.and_then(Level::as_avx2) {
+            return avx2.vectorize(
+                #[inline(always)]
+                || work(true),
+            );
         }
     }
     _ = level;
-    work()
+    work(false)
 }
 
 /// A row algebra whose operations work on a vector at a time.
@@ -96,6 +105,64 @@ pub(super) fn combine<S: Simd, A: Vectors>(
     }
 }
 
+/// [`RowAlgebra::update`], for one state to a cell, in whole vectors of which the first and the last
+/// leave some lanes out.
+#[inline(always)]
+pub(super) fn update<S: Simd, A: Vectors>(
+    simd: S,
+    algebra: &A,
+    weight: A::Cell,
+    runs: &[Range<usize>],
+    offset: usize,
+    Target { cells, origin }: Target<A::Cell>,
+) {
+    let (algebra, lanes, whole) = (*algebra, A::LANES, algebra.factor(simd, weight, 0..A::LANES));
+    let mut edges = [(0..lanes, whole), (0..lanes, whole)];
+    for run in runs {
+        let Range { start, end } = run.start.wrapping_sub(origin)..run.end.wrapping_sub(origin);
+        let (first, last) = (start / lanes * lanes, (end - 1) / lanes * lanes);
+        // The rows of a grid all have the same edges.
+        for (edge, wanted) in
+            edges.iter_mut().zip([start - first..lanes.min(end - first), 0..end - last])
+        {
+            if edge.0 != wanted {
+                *edge = (wanted.clone(), algebra.factor(simd, weight, wanted));
+            }
+        }
+        update_one(simd, &algebra, cells, first, offset, edges[0].1);
+        if last > first {
+            let inner = [0, offset]
+                .map(|offset| (first + lanes).wrapping_add(offset)..last.wrapping_add(offset));
+            let [into, from] =
+                cells.get_disjoint_mut(inner).expect("a run is apart from the cells that it reads");
+            for (into, from) in into.chunks_exact_mut(lanes).zip(from.chunks_exact(lanes)) {
+                algebra
+                    .add_product(
+                        A::load(simd, into, 0, false),
+                        whole,
+                        A::load(simd, from, 0, false),
+                    )
+                    .store_slice(into);
+            }
+            update_one(simd, &algebra, cells, last, offset, edges[1].1);
+        }
+    }
+}
+
+#[inline(always)]
+fn update_one<S: Simd, A: Vectors>(
+    simd: S,
+    algebra: &A,
+    cells: &mut [A::Cell],
+    at: usize,
+    offset: usize,
+    factor: A::Vector<S>,
+) {
+    let (from, into) =
+        (A::load(simd, &cells[at.wrapping_add(offset)..], 0, false), &mut cells[at..][..A::LANES]);
+    algebra.add_product(A::load(simd, into, 0, false), factor, from).store_slice(into);
+}
+
 /// The modes of a pass: all its reads are loads; the last is a broadcast; or all are loads, and
 /// nothing else is merged in.
 const LOADS: u8 = 0;
@@ -131,7 +198,7 @@ impl<'a, S: Simd, A: Vectors> Pass<'a, S, A> {
         let Source { cells, origin } = self.sources[read.leap];
         let first = read.from.at(plane, origin);
         let (cells, shift) = (&cells[first / A::PACKING..][..length], (first % A::PACKING) as u32);
-        Operand { cells, shift, broadcast, factor: self.factors[read.factor] }
+        Operand { cells, shift, factor: self.factors[read.factor] }
     }
 
     /// Fills one plane of `strip`, which begins `into`.

@@ -28,7 +28,7 @@ impl<const D: usize> Array for [usize; D] {
 /// its own coordinate on axis 0 and has a range for its space. Sealed.
 ///
 /// A state whose target the integer type cannot hold leaves the block, as one does that has too
-/// little for [`down`](crate::Block::down).
+/// little for [`down`](crate::Block::down). No block covers or reaches the coordinate `usize::MAX`.
 ///
 /// A signed integer needs an offset, and a tuple must become an array:
 ///

@@ -40,7 +40,7 @@ pub trait Numeric: Copy {
     /// Every number of the type.
     const ALL: RangeInclusive<Self>;
     /// The relative rounding error of one addition in the type.
-    const EPSILON: f64;
+    const EPSILON: Self;
     /// The number, exactly.
     fn widen(self) -> Self::Cost;
     /// The sum as a number, if it fits.
@@ -107,7 +107,7 @@ macro_rules! numbers {
         impl Numeric for $number {
             type Cost = $cost;
             const ALL: RangeInclusive<Self> = $all;
-            const EPSILON: f64 = $epsilon;
+            const EPSILON: Self = $epsilon;
             #[inline(always)]
             fn widen(self) -> $cost {
                 $widen(self as _)
@@ -128,5 +128,5 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(Exact, Self::MIN..=Self::MAX, 0.0, |sum| sum.whole().try_into().ok(), Exact::new; i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
-numbers!(Real, Self::NEG_INFINITY..=Self::INFINITY, Self::EPSILON as f64, |sum| Some(sum.real() as Self).filter(|sum| sum.is_finite()), Real::from_real; f32, f64);
+numbers!(Exact, Self::MIN..=Self::MAX, 0, |sum| sum.whole().try_into().ok(), Exact::new; i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+numbers!(Real, Self::NEG_INFINITY..=Self::INFINITY, Self::EPSILON, |sum| Some(sum.real() as Self).filter(|sum| sum.is_finite()), Real::from_real; f32, f64);

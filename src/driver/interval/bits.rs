@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::rules::{MoveList, Node, Rule, Rules};
+use super::rules::{Move, MoveList, Node, Rule, Rules};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace};
 use crate::error::Result;
@@ -142,7 +142,7 @@ impl<W: Copy> Sets<'_, W> {
     fn fill_word(
         &mut self,
         start: usize,
-        ends: Range<usize>,
+        mut ends: Range<usize>,
         begins: &mut Vec<Begins>,
         sources: &mut Vec<usize>,
     ) -> Result<()> {
@@ -152,35 +152,37 @@ impl<W: Copy> Sets<'_, W> {
         sources.clear();
         let (length, rows) = (self.pulled.length(ends.start), self.pulled.rows);
         let mut first = self.pulled.before(ends.start) + kinds;
-        let mut listed = ends.start;
-        for end in ends.clone() {
-            let bit = 1 << (end % 64);
-            if end == listed {
-                listed = self.rules.list(0..kinds, start, end..ends.end, &mut self.list)?;
-                self.pace.work(self.list.len() + (listed - end) * kinds)?;
-            }
-            while let Some((kind, _, children)) = self.list.next(|parent| parent.end == end) {
-                if children.iter().all(|&child| self.solved.get(child)) {
-                    self.solved.words[here + kind] |= bit;
+        while !ends.is_empty() {
+            let listed = self.rules.list(0..kinds, start, ends.clone(), &mut self.list)?;
+            self.pace.work(self.list.len() + (listed - ends.start) * kinds)?;
+            let mut moves = self.list.read();
+            for end in std::mem::replace(&mut ends.start, listed)..listed {
+                let bit = 1 << (end % 64);
+                while let Some((Move { parent, .. }, children)) =
+                    moves.next(|parent| parent.1 == end)
+                {
+                    if children.iter().all(|&child| self.solved.get(child)) {
+                        self.solved.words[here + parent.0] |= bit;
+                    }
                 }
-            }
-            let word = &mut self.solved.words[here..][..kinds];
-            for (group, begins) in begins.chunks(64).enumerate() {
-                // Which heads begin here is unpredictable, but how many is not.
-                let begun = |head: &Begins| {
-                    (word[head.kind] << head.shift & head.open | head.known) & bit != 0
-                };
-                let mut places =
-                    begins.iter().rfold(0, |places, head| 2 * places + u64::from(begun(head)));
-                while places != 0 {
-                    let place = 64 * group + places.trailing_zeros() as usize;
-                    places &= places - 1;
-                    let near = &self.near[(end * rows + place) * kinds..][..kinds];
-                    word.iter_mut().zip(near).for_each(|(own, more)| *own |= more);
-                    sources.push(first + place * length);
+                let word = &mut self.solved.words[here..][..kinds];
+                for (group, begins) in begins.chunks(64).enumerate() {
+                    // Which heads begin here is unpredictable, but how many is not.
+                    let begun = |head: &Begins| {
+                        (word[head.kind] << head.shift & head.open | head.known) & bit != 0
+                    };
+                    let mut places =
+                        begins.iter().rfold(0, |places, head| 2 * places + u64::from(begun(head)));
+                    while places != 0 {
+                        let place = 64 * group + places.trailing_zeros() as usize;
+                        places &= places - 1;
+                        let near = &self.near[(end * rows + place) * kinds..][..kinds];
+                        word.iter_mut().zip(near).for_each(|(own, more)| *own |= more);
+                        sources.push(first + place * length);
+                    }
                 }
+                first += rows * length;
             }
-            first += rows * length;
         }
         let later = here + kinds..self.solved.before(start + 1);
         or_rows(Level::new(), &mut self.solved.words[later], &self.pulled.words, sources);

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use fearless_simd::Level;
 
 use crate::error::{Error, Result};
-use crate::kernel::{Lift, RowAlgebra, vectorized};
+use crate::kernel::{Lift, RowAlgebra};
 use crate::transition::{Interval, Sealed, Span, Split, Splits};
 use crate::weight::Number;
 
@@ -64,12 +64,13 @@ impl<A: RowAlgebra> Pick<'_, A> {
     {
         let Cuts { algebra, start, end, cuts, terms, cells, ref mut into } = self.cuts;
         let (algebra, into) = (declared.unwrap_or(algebra), &mut **into);
-        let refused = vectorized::<A, _>(
+        let refused = algebra.lifting(
             Level::new(),
+            P::GOAL,
             #[inline(always)]
-            move || {
+            move |algebra| {
                 for (&cut, (first, left)) in cuts.iter().zip(terms) {
-                    let (algebra, left) = (algebra, left.clone());
+                    let left = left.clone();
                     let offer =
                         |weight, right: &_| algebra.join(&algebra.join(&weight, &left), right);
                     if !algebra.relax(

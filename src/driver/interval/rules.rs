@@ -51,16 +51,45 @@ pub(super) struct Rules<'p, W> {
     pub sums: usize,
     /// Whether every cut is listed as a move.
     every_cut: bool,
-    /// For each kind that is a parent, whether a split of it has moves to list.
+    /// For each of the first kinds, whether a split of it has moves to list.
     listed: Vec<bool>,
 }
 
 /// The moves of some spans, by end and then by kind.
 pub(super) struct MoveList<W> {
-    /// The parent, the weight, and the place of the children.
-    moves: Vec<(Node, W, Range<usize>)>,
+    moves: Vec<Move<W>>,
     children: Vec<Node>,
+}
+
+pub(super) struct Move<W> {
+    /// The kind and the end of its span.
+    pub parent: (usize, usize),
+    pub weight: W,
+    /// The children of this move and of all before it.
+    children: usize,
+}
+
+/// Reads a list of moves.
+pub(super) struct MoveReader<'a, W> {
+    moves: &'a [Move<W>],
+    children: &'a [Node],
     taken: usize,
+}
+
+impl<'a, W> MoveReader<'a, W> {
+    /// The next move and its children, if the kind and the end of its span are `wanted`.
+    #[inline(always)]
+    pub fn next(
+        &mut self,
+        wanted: impl Fn((usize, usize)) -> bool,
+    ) -> Option<(&'a Move<W>, &'a [Node])> {
+        let (first, rest) = self.moves.split_first().filter(|(first, _)| wanted(first.parent))?;
+        self.moves = rest;
+        Some((
+            first,
+            &self.children[std::mem::replace(&mut self.taken, first.children)..first.children],
+        ))
+    }
 }
 
 impl<'p, W> Rules<'p, W> {
@@ -105,8 +134,10 @@ impl<'p, W> Rules<'p, W> {
             if by_span {
                 (rule.sum, self.sums) = (self.sums, self.sums + 1);
             }
-            self.listed.resize(self.listed.len().max(split.parent + 1), false);
-            self.listed[split.parent] |= by_span || split.shortest_left * split.shortest_right == 0;
+            if by_span || split.shortest_left * split.shortest_right == 0 {
+                self.listed.resize(self.listed.len().max(split.parent + 1), false);
+                self.listed[split.parent] = true;
+            }
         }
         Ok(())
     }
@@ -122,39 +153,35 @@ impl<'p, W> Rules<'p, W> {
     ) -> Result<usize> {
         list.moves.clear();
         list.children.clear();
-        list.taken = 0;
         self.plugin.list(self, kinds, start, ends, list)
     }
 }
 
 impl<W: Copy> MoveList<W> {
     pub fn new() -> Self {
-        Self { moves: Vec::new(), children: Vec::new(), taken: 0 }
+        Self { moves: Vec::new(), children: Vec::new() }
     }
 
     pub fn bytes(&self) -> usize {
-        self.moves.capacity() * size_of::<(Node, W, Range<usize>)>()
-            + self.children.capacity() * size_of::<Node>()
+        self.moves.capacity() * size_of::<Move<W>>() + self.children.capacity() * size_of::<Node>()
     }
 
     pub fn len(&self) -> usize {
         self.moves.len()
     }
 
-    /// The kind, the weight and the children of the next move, if its parent is `wanted`.
-    #[inline(always)]
-    pub fn next(&mut self, wanted: impl Fn(Node) -> bool) -> Option<(usize, W, &[Node])> {
-        let (parent, weight, children) =
-            self.moves.get(self.taken).filter(|(parent, ..)| wanted(*parent))?;
-        self.taken += 1;
-        Some((parent.kind, *weight, &self.children[children.clone()]))
+    pub fn read(&self) -> MoveReader<'_, W> {
+        MoveReader { moves: &self.moves, children: &self.children, taken: 0 }
     }
 
     /// Adds a move whose children are those after the last move's.
     #[inline(always)]
     fn push(&mut self, parent: Node, weight: W) {
-        let first = self.moves.last().map_or(0, |(.., children)| children.end);
-        self.moves.push((parent, weight, first..self.children.len()));
+        self.moves.push(Move {
+            parent: (parent.kind, parent.end),
+            weight,
+            children: self.children.len(),
+        });
     }
 }
 
@@ -184,44 +211,45 @@ impl<P: Interval> Plugin<P::Weight> for P {
         list: &mut MoveList<P::Weight>,
     ) -> Result<usize> {
         let (kinds, mut misplaced) = (self.kinds(), None);
+        let (every_cut, listed) = (rules.every_cut, &rules.listed[..]);
         for end in ends.clone() {
             for kind in numbers.clone() {
-                let (parent, before) = (Node { kind, start, end }, list.children.len());
+                let (parent, span) =
+                    (Node { kind, start, end }, Span::new(kinds.state(kind), start..end));
                 let mut add = sink::<P, _>(
                     #[inline(always)]
                     |_, weight, children| {
                         if P::GOAL.forbids(weight) {
                             return;
                         }
-                        for child @ &Span { kind, start, end } in children {
-                            let kind = kinds.index(&kind).unwrap_or_else(|| {
-                                misplaced = Some(Error::outside(child));
-                                0
-                            });
-                            list.children.push(Node { kind, start, end });
+                        for &child in children {
+                            let node = |kind| Node { kind, start: child.start, end: child.end };
+                            match kinds.index(&child.kind).map(node) {
+                                Some(node) if precedes(&node, &parent) => list.children.push(node),
+                                known => misplaced = Some((span, child, known.is_some())),
+                            }
                         }
                         list.push(parent, weight);
                     },
                 );
-                self.moves(Span::new(kinds.state(kind), start..end), &mut add);
-                if rules.every_cut || rules.listed.get(kind) == Some(&true) {
-                    self.splits(&mut Cuts { rules, number: 0, parent, list });
-                }
-                let breaks_the_law =
-                    |child: &&Node| child.kind < rules.kinds && !precedes(child, &parent);
-                if let Some(child) = list.children[before..].iter().find(breaks_the_law) {
-                    let span =
-                        |node: &Node| Span::new(kinds.state(node.kind), node.start..node.end);
-                    return Err(
-                        misplaced.unwrap_or_else(|| out_of_order(&span(&parent), &span(child)))
-                    );
+                self.moves(span, &mut add);
+                if every_cut || listed.get(kind) == Some(&true) {
+                    let mut cuts = Cuts { rules, number: 0, parent, list, misplaced: None };
+                    self.splits(&mut cuts);
+                    if let Some(kind) = cuts.misplaced {
+                        misplaced = Some((span, Span { kind: kinds.state(kind), ..span }, true));
+                    }
                 }
             }
-            if list.len() > MOVES {
-                return misplaced.map_or(Ok(end + 1), Err);
+            if list.len() > MOVES && misplaced.is_none() {
+                return Ok(end + 1);
             }
         }
-        misplaced.map_or(Ok(ends.end), Err)
+        match misplaced {
+            None => Ok(ends.end),
+            Some((parent, child, true)) => Err(out_of_order(&parent, &child)),
+            Some((_, child, false)) => Err(Error::outside(&child)),
+        }
     }
 
     fn ignores_the_cut(&self, split: usize, context: &Context) -> Result<bool> {
@@ -292,6 +320,8 @@ struct Cuts<'a, W> {
     number: usize,
     parent: Node,
     list: &'a mut MoveList<W>,
+    /// The kind of a part that covers the whole span, and is not solved before it.
+    misplaced: Option<usize>,
 }
 
 impl<W: Copy> Cuts<'_, W> {
@@ -321,7 +351,12 @@ impl<W: Copy> Cuts<'_, W> {
                     Node { kind: split.left, start, end: cut },
                     Node { kind: split.right, start: middle, end },
                 ];
-                self.list.children.extend(parts);
+                for part in parts {
+                    if part.end - part.start == end - start && part.kind >= kind {
+                        self.misplaced = Some(part.kind);
+                    }
+                    self.list.children.push(part);
+                }
                 self.list.push(self.parent, weight);
             }
             cut += 1;

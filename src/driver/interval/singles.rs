@@ -3,7 +3,7 @@
 //! The backend's table numbers the spans that have a solution, and a list holds their values.
 
 use super::Values;
-use super::rules::{MoveList, Node, Rules};
+use super::rules::{Move, MoveList, Node, Rules};
 use crate::backend::{Backend, Memory, Storage, Table};
 use crate::driver::{Context, Job};
 use crate::error::{Error, Result};
@@ -65,7 +65,8 @@ pub(super) fn fill<'c, W: Copy + Sync, M: Merge<W>>(
                 for start in first..starts.min(first + per_task) {
                     let (mut sum, end) = (algebra.zero(), start + width);
                     rules.list(kind..kind + 1, start, end..end + 1, &mut list)?;
-                    while let Some((_, weight, children)) = list.next(|_| true) {
+                    let mut moves = list.read();
+                    while let Some((&Move { weight, .. }, children)) = moves.next(|_| true) {
                         let value_of = |&child: &Node| Some(&values[numbers.get(child)? as usize]);
                         if let Some(value) = move_value(&algebra, weight, children, value_of) {
                             algebra.merge(&mut sum, value);

@@ -10,7 +10,7 @@ use fearless_simd::Level;
 
 use super::Values;
 use super::relax::{Cuts, Relax};
-use super::rules::{MoveList, Node, Rules, Weighing};
+use super::rules::{MoveList, MoveReader, Node, Rule, Rules, Weighing};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace};
 use crate::error::{Error, Result};
@@ -35,17 +35,17 @@ impl<C> Tiles<C> {
             .map_or(unfinished, |(tile, _)| tile)
     }
 
-    /// The place of a span in its tile, if each start has so many rows there.
-    #[inline(always)]
-    fn place(&self, rows: usize, Node { kind, start, end }: Node) -> usize {
-        ((start & (self.side - 1)) * rows + kind) * self.side + (end & (self.side - 1))
-    }
-
     /// The cells from a span to the end of its tile.
     #[inline(always)]
     fn row<'a>(&'a self, span: Node, unfinished: &'a [C]) -> &'a [C] {
-        &self.tile(span.start, span.end, unfinished)[self.place(self.kinds, span)..]
+        &self.tile(span.start, span.end, unfinished)[place(self.side, self.kinds, span)..]
     }
+}
+
+/// The place of a span in a tile of this `side`, if each start has so many `rows` there.
+#[inline(always)]
+fn place(side: usize, rows: usize, Node { kind, start, end }: Node) -> usize {
+    ((start & (side - 1)) * rows + kind) * side + (end & (side - 1))
 }
 
 /// Fails with [`Error::Overflow`] if the algebra's cells turn out to be too narrow.
@@ -74,12 +74,14 @@ pub(super) fn fill<'c, W: Copy + Sync, A: Lift<W> + 'c, V: 'static>(
         let task = |row: usize, made: &mut Option<_>| {
             let (starts, ends, zero) = (range(row), range(row + diagonal), algebra.zero());
             let (mut memory, mut working) = (context.memory.open(), context.memory.open());
-            let own = Buffer::new(starts.len() * kinds * side, zero.clone(), &mut memory)?;
-            let sums = Buffer::new(starts.len() * rules.sums * side, zero.clone(), &mut working)?;
+            let mut own = Buffer::new(starts.len() * kinds * side, zero.clone(), &mut memory)?;
+            let mut sums =
+                Buffer::new(starts.len() * rules.sums * side, zero.clone(), &mut working)?;
             let (terms, cuts) =
                 (working.filled(side, (0, zero.clone()))?, working.filled(side, 0)?);
             let (tiles, pace) = (&tiles, context.pace());
-            let tile = Tile {
+            let rows = (kinds, rules.sums);
+            Tile {
                 rules,
                 plugin,
                 algebra,
@@ -87,13 +89,16 @@ pub(super) fn fill<'c, W: Copy + Sync, A: Lift<W> + 'c, V: 'static>(
                 tiles,
                 starts,
                 ends,
-                own,
-                sums,
+                own: &mut own,
+                sums: &mut sums,
+                side,
+                rows,
                 terms,
                 cuts,
                 pace,
-            };
-            *made = Some((tile.fill(context, &mut memory)?, memory));
+            }
+            .fill(context, &mut memory)?;
+            *made = Some((own, memory));
             Ok(())
         };
         let mut made = Vec::new();
@@ -118,8 +123,11 @@ struct Tile<'a, W, A: RowAlgebra> {
     starts: Range<usize>,
     ends: Range<usize>,
     /// The final cells, and the sums of the cuts so far.
-    own: Buffer<A::Cell>,
-    sums: Buffer<A::Cell>,
+    own: &'a mut [A::Cell],
+    sums: &'a mut [A::Cell],
+    /// The side of the tile, and the rows for each start in `own` and in `sums`.
+    side: usize,
+    rows: (usize, usize),
     /// For some cuts of one split, the row of right parts and the left part; and the cuts.
     terms: Vec<(usize, A::Cell)>,
     cuts: Vec<usize>,
@@ -128,7 +136,7 @@ struct Tile<'a, W, A: RowAlgebra> {
 
 impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
     /// `memory` is charged what the values own.
-    fn fill(mut self, context: &Context, memory: &mut Memory) -> Result<Buffer<A::Cell>> {
+    fn fill(mut self, context: &Context, memory: &mut Memory) -> Result<()> {
         let (starts, ends, &Tiles { side, kinds, .. }) =
             (self.starts.clone(), self.ends.clone(), self.tiles);
         // The right parts in one finished tile serve every start before the next tile is read.
@@ -143,13 +151,11 @@ impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
             while !ends.is_empty() {
                 let listed = self.rules.list(0..kinds, start, ends.clone(), &mut list)?;
                 self.pace.work(list.len() + (listed - ends.start) * kinds)?;
-                for end in std::mem::replace(&mut ends.start, listed)..listed {
-                    (0..kinds)
-                        .try_for_each(|kind| self.settle(Node { kind, start, end }, &mut list))?;
-                    if start < end && end + 1 < ends.end {
-                        self.push_one(start, end)?;
-                    }
-                }
+                self.settle_all(
+                    start,
+                    std::mem::replace(&mut ends.start, listed)..listed,
+                    list.read(),
+                )?;
             }
             if needs_drop::<A::Cell>() {
                 let row = &self.own[(start - starts.start) * kinds * side..][..kinds * side];
@@ -157,66 +163,82 @@ impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
                 memory.grow(owned)?;
             }
         }
-        Ok(self.own)
+        Ok(())
+    }
+
+    /// Makes the spans from `start` to some `ends` final, each after the last.
+    #[inline(never)]
+    fn settle_all(
+        &mut self,
+        start: usize,
+        ends: Range<usize>,
+        mut moves: MoveReader<W>,
+    ) -> Result<()> {
+        let (rules, mut sound) = (self.rules, true);
+        for end in ends {
+            for kind in 0..self.rows.0 {
+                sound &= self.settle(Node { kind, start, end }, &mut moves);
+            }
+            if !sound {
+                return Err(Error::Overflow);
+            } else if start == end || end + 1 == self.ends.end {
+                continue;
+            }
+            // The right parts that start here are in the tile on the diagonal.
+            for (number, Rule { split, .. }) in rules.splits.iter().enumerate() {
+                if end - start >= split.gap.saturating_add(split.shortest_left) {
+                    let (cut, right) =
+                        (end - split.gap, Node { kind: split.right, start: end, end: 0 });
+                    let left = self.cell(Node { kind: split.left, start, end: cut });
+                    if *left != self.zero {
+                        (self.terms[0], self.cuts[0]) =
+                            ((place(self.side, self.rows.0, right), left.clone()), cut);
+                        self.apply(number, start, end, end + 1, 1)?;
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// A final cell, which is most often one of this tile's own, or the sum of a split's cuts.
     #[inline(always)]
     fn cell(&self, span: Node) -> &A::Cell {
-        if span.kind >= self.tiles.kinds {
-            &self.sums[self.tiles.place(self.rules.sums, span)]
+        if span.kind >= self.rows.0 {
+            &self.sums[place(self.side, self.rows.1, span)]
         } else if span.start < self.starts.end && span.end >= self.ends.start {
-            &self.own[self.tiles.place(self.tiles.kinds, span)]
+            &self.own[place(self.side, self.rows.0, span)]
         } else {
             &self.tiles.row(span, &[])[0]
         }
     }
 
-    /// Makes a span final, from the sum of its cuts and its moves in `list`.
+    /// Makes a span final, from the sum of its cuts and its `moves`, and says whether it fits.
     #[inline(always)]
-    fn settle(&mut self, span: Node, list: &mut MoveList<W>) -> Result<()> {
-        let (algebra, mut sound) = (self.algebra, true);
+    fn settle(&mut self, span: Node, moves: &mut MoveReader<W>) -> bool {
+        let (algebra, mut faults, mut sound) = (&self.algebra, A::Faults::default(), true);
         let mut sum = std::mem::replace(
-            &mut self.sums[self.tiles.place(self.rules.sums, span)],
+            &mut self.sums[place(self.side, self.rows.1, span)],
             self.zero.clone(),
         );
-        'moves: while let Some((_, weight, children)) =
-            list.next(|parent| (parent.kind, parent.end) == (span.kind, span.end))
+        'moves: while let Some((next, children)) =
+            moves.next(|parent| parent == (span.kind, span.end))
         {
-            let mut value = algebra.lift_one(weight).ok_or(Error::Overflow)?;
-            for (place, &child) in children.iter().enumerate() {
+            let mut value = algebra.lift(next.weight, &mut faults);
+            for (number, &child) in children.iter().enumerate() {
                 let child = self.cell(child);
                 if *child == self.zero {
                     continue 'moves;
                 }
                 // A narrow cell has room for a weight and two children.
-                sound &= place < 2 || algebra.settle(&mut value);
+                sound &= number < 2 || algebra.settle(&mut value);
                 value = algebra.join(&value, child);
             }
             algebra.merge(&mut sum, value);
         }
-        sound &= algebra.settle(&mut sum);
-        self.own[self.tiles.place(self.tiles.kinds, span)] = sum;
-        if sound { Ok(()) } else { Err(Error::Overflow) }
-    }
-
-    /// [`push`](Self::push) for one `middle` among the tile's ends.
-    #[inline(always)]
-    fn push_one(&mut self, start: usize, middle: usize) -> Result<()> {
-        for (number, rule) in self.rules.splits.iter().enumerate() {
-            let split = &rule.split;
-            if middle - start >= split.gap.saturating_add(split.shortest_left) {
-                let (cut, right) =
-                    (middle - split.gap, Node { kind: split.right, start: middle, end: 0 });
-                let left = self.cell(Node { kind: split.left, start, end: cut });
-                if *left != self.zero {
-                    (self.terms[0], self.cuts[0]) =
-                        ((self.tiles.place(self.tiles.kinds, right), left.clone()), cut);
-                    self.apply(number, start, middle, middle + 1, 1)?;
-                }
-            }
-        }
-        Ok(())
+        sound &= algebra.settle(&mut sum) & algebra.accepts(faults);
+        self.own[place(self.side, self.rows.0, span)] = sum;
+        sound
     }
 
     /// Offers the spans from `start` every split whose right part starts at one of `middles`, which
@@ -232,13 +254,16 @@ impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
                     (middle - split.gap, Node { kind: split.right, start: middle, end: 0 });
                 let length = (tiles.side - (cut & (tiles.side - 1))).min(middles.end - middle);
                 let lefts =
-                    &tiles.row(Node { kind: split.left, start, end: cut }, &self.own)[..length];
-                let (first, terms, cuts) =
-                    (tiles.place(tiles.kinds, right), &mut self.terms[..], &mut self.cuts[..]);
+                    &tiles.row(Node { kind: split.left, start, end: cut }, self.own)[..length];
+                let (first, terms, cuts) = (
+                    place(tiles.side, tiles.kinds, right),
+                    &mut self.terms[..],
+                    &mut self.cuts[..],
+                );
                 // A left part without a solution is written over by the next, with no branch.
-                for (place, left) in lefts.iter().enumerate() {
+                for (step, left) in lefts.iter().enumerate() {
                     (terms[count], cuts[count]) =
-                        ((first + place * stride, left.clone()), cut + place);
+                        ((first + step * stride, left.clone()), cut + step);
                     count += usize::from(*left != self.zero);
                 }
                 middle += length;
@@ -253,7 +278,7 @@ impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
 
     /// Merges the first `count` terms of a split into the sums from `start` to `end` and later ends.
     /// Their right parts are in the tile of the spans from `middle`.
-    #[inline(always)]
+    #[inline(never)]
     fn apply(
         &mut self,
         number: usize,
@@ -264,10 +289,10 @@ impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
     ) -> Result<()> {
         let (rule, algebra, terms) =
             (&self.rules.splits[number], self.algebra, &self.terms[..count]);
-        let sums = &mut self.sums
-            [self.tiles.place(self.rules.sums, Node { kind: rule.sum, start, end: 0 })..];
+        let sums =
+            &mut self.sums[place(self.side, self.rows.1, Node { kind: rule.sum, start, end: 0 })..];
         let (cells, columns) =
-            (self.tiles.tile(middle, end, &self.own), end - self.ends.start..self.ends.len());
+            (self.tiles.tile(middle, end, self.own), end - self.ends.start..self.ends.len());
         if let Weighing::Free | Weighing::Span = rule.weighing {
             let columns =
                 columns.start / A::LANES * A::LANES..columns.end.next_multiple_of(A::LANES);

@@ -86,7 +86,8 @@ impl<R> Rows<R> {
     pub fn retain(&mut self, end: usize, wanted: &dyn Fn(usize) -> bool) -> Option<R> {
         let mut kept = self.held.partition_point(|held| held.layer >= end);
         let (mut before, mut freed) = (self.held[..kept].last().map_or(0, |held| held.bytes), 0);
-        for place in kept..self.held.len() {
+        let first = kept;
+        for place in first..self.held.len() {
             let own = self.held[place].bytes - before;
             before += own;
             if wanted(self.held[place].layer) {
@@ -144,8 +145,11 @@ impl<'c> Checkpoints<'c> {
     /// without one, from the starts.
     pub fn focus(&self, sweep: &mut dyn Sweep, origin: Option<(usize, usize)>) -> Result<()> {
         let (from, first) = origin.map_or((0, 0), |(layer, _)| (layer, layer + 1));
+        if self.complete {
+            return Ok(());
+        }
         // Find the nearest window of rows that serves the state, dropping all before it.
-        while !self.complete {
+        loop {
             let start = sweep.held().last().map_or(self.end, |held| held.layer);
             let mut window = start..self.end.min(start + self.reach);
             if start >= first {
@@ -162,7 +166,6 @@ impl<'c> Checkpoints<'c> {
             }
             sweep.retain(start + 1, &|_| false);
         }
-        Ok(())
     }
 
     /// The memory that the checkpoints of `layers` may take, and the distance between them that

@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use crate::driver::Context;
 use crate::driver::layered::ops::{LayerOps, Point};
 use crate::error::{Error, Result};
-use crate::kernel::{Layout, Lift, RowAlgebra, Source, Target, rarely, vectorized};
+use crate::kernel::{Layout, Lift, RowAlgebra, Source, Target, rarely};
 use crate::space::{Private, Space};
 use crate::transition::{Array, Block, Coordinates, GridState, Layered, Next, PointOf, Problem};
 use crate::transition::{Sealed, Sink, Steps, finish_of, first_weight};
@@ -326,12 +326,13 @@ where
                 point.as_mut()[0] += origin;
                 P::State::at(point)
             };
+            let (weights, state) = (&weights, &state);
             let refused = self.part.rows(self.varying, &mut |point, into, from| {
-                vectorized::<A, _>(
+                algebra.lifting(
                     level,
+                    P::GOAL,
                     #[inline(always)]
-                    || {
-                        let algebra = algebra;
+                    move |algebra| {
                         algebra.relax(P::GOAL, into, from, weights(state(point)), |weight, rest| {
                             algebra.join(&weight, rest)
                         })

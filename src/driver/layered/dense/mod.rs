@@ -50,7 +50,7 @@ pub(super) struct Dense<'c> {
     reads_weights: bool,
     /// The span of each layer: on axis 0 for blocks, and otherwise all its indices.
     cone: Arc<Cone>,
-    /// The states for each unit of a span, and the bytes that they take in the first choice of cells.
+    /// The states for each unit of a span, and the bytes that they take at least.
     slab: (f64, f64),
 }
 
@@ -132,15 +132,14 @@ impl<'c> Dense<'c> {
             advice,
             reads_weights,
             cone,
-            slab: (1.0, 0.0),
+            slab: (1.0, request.value_bytes.min(4) as f64),
         };
-        let cells = dense.cells(CostRange::FREE, None);
-        dense.slab.1 = cells.bytes(request.value_bytes);
         if dense.blocks.is_some() {
-            let layout = dense.layout(cells)?;
+            let cells = dense.cells(CostRange::FREE, None);
+            let (layout, bytes) = (dense.layout(cells)?, cells.bytes(request.value_bytes));
             dense.slab = (
                 layout.extents[1..].iter().product::<usize>() as f64,
-                layout.strides[0] as f64 * dense.slab.1,
+                layout.strides[0] as f64 * bytes,
             );
         }
         dense

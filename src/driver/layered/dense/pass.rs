@@ -25,7 +25,7 @@ const TILE: usize = 128 << 10;
 const SHARED_FROM: usize = 8 << 20;
 /// The states that make one task for a thread, if each takes a call or an allocation.
 const TASK: usize = 1 << 14;
-/// The bytes of a row that stay in the first-level cache from one varying block to the next.
+/// The bytes of a row that stay in the first-level cache from one use to the next.
 const CHUNK: usize = 8 << 10;
 /// The layers with different blocks whose programs a thread keeps.
 const PROGRAMS: usize = 32;
@@ -344,17 +344,8 @@ impl<'c> Pass<'c> {
                         self.compile(ops, group, &span, programs)?;
                     arithmetic.combine(program, terms, (record, &ops), sources, into)?;
                 }
-                let varying =
-                    ops.ops.iter().filter(|op| dense.reads_weights && op.varying.is_some()).count();
-                let chunk = if varying > 1 { self.units(CHUNK) } else { span.len() };
-                for start in span.clone().step_by(chunk).take_while(|_| varying > 0) {
-                    arithmetic.compute(
-                        layer,
-                        start..span.end.min(start + chunk),
-                        Some((ops, layout)),
-                        sources,
-                        into,
-                    )?;
+                if dense.reads_weights {
+                    arithmetic.compute(layer, span, Some((ops, layout)), sources, into)?;
                 }
             }
         }
@@ -455,7 +446,7 @@ impl<'c> Pass<'c> {
         let layers = layers.start.max(due.unwrap_or(0))..layers.end;
         let (updates, chunk) = (
             in_place::updates(layers.clone(), &record.ops, grid, self.units(2 * TILE), &is_free),
-            self.units(4 * CHUNK),
+            self.units(CHUNK),
         );
         let Some(first) = updates.last().map(|update| update.layer) else { return Ok(None) };
         let (mut row, mut pace) = (

@@ -18,7 +18,7 @@ use crate::driver::layered::checkpoints::Checkpoints;
 use crate::driver::layered::ops::{LayerOps, Record};
 use crate::driver::{Context, Keep, plan};
 use crate::error::{Error, Result};
-use crate::kernel::{Buffer, Cells, Layout, Lift, Program, RowAlgebra, Side, Source, Target};
+use crate::kernel::{Buffer, Cells, Layout, Lift, Program, RowAlgebra, Source, Target};
 use crate::weight::Weight;
 
 /// A finished pass, whose states are known by their layer and index.
@@ -67,7 +67,7 @@ fn roll<A: RowAlgebra>(
     let length = cone.longest.next_multiple_of(A::LANES);
     let (mut memory, mut pace, mut strayed) = (context.memory.open(), context.pace(), false);
     let mut cells = memory.filled(2 * length, algebra.zero())?;
-    let (mut row, mut later) = cells.split_at_mut(length);
+    let ((mut row, mut later), mut unsettled) = (cells.split_at_mut(length), 0);
     if layers % 2 == 1 {
         std::mem::swap(&mut row, &mut later);
     }
@@ -95,10 +95,10 @@ fn roll<A: RowAlgebra>(
             plugin.steps(&mut part);
             strayed = part.result.map(|()| part.strayed)?;
         }
-        if period.is_some_and(|period| (layers - layer + 1).is_multiple_of(period))
-            && !algebra.settle_row(level, row)
-        {
-            return Err(Error::Overflow);
+        unsettled += 1;
+        if period == Some(unsettled) {
+            unsettled =
+                if algebra.settle_row(level, row) { 0 } else { return Err(Error::Overflow) };
         }
         std::mem::swap(&mut row, &mut later);
     }
@@ -270,15 +270,7 @@ impl<W: Weight, A: Lift<W>> Arithmetic for Typed<'_, W, A> {
     ) -> Result<()> {
         let weight =
             self.algebra.lift_one(record.weights::<W>(layer)[op][0]).ok_or(Error::Overflow)?;
-        let (terms, Target { cells, origin }) = ([(0, weight)], target(row));
-        for run in runs {
-            let places =
-                [0, offset].map(|offset| run.start.wrapping_add(offset).wrapping_sub(origin));
-            let [into, from] = cells
-                .get_disjoint_mut(places.map(|first| first..first + run.len()))
-                .expect("a run is apart from its targets");
-            self.algebra.accumulate(self.level, Side::Left, &terms, from, into);
-        }
+        self.algebra.update(self.level, &weight, runs, offset, target(row));
         Ok(())
     }
 

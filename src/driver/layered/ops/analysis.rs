@@ -50,17 +50,27 @@ impl Analysis {
         // Short rows waste their vectors, so a much longer axis takes the place of the last.
         let longest = (0..=last).max_by_key(|&axis| middle[axis]).unwrap_or(last);
         let swaps = middle[last] < 64 && middle[longest] >= 2 * middle[last];
-        let along = |axis| Self::along(axis, rules, (layers, reach), costs, context);
-        match along(if swaps { longest } else { last })? {
+        let along = |axis, axes| Self::along((axis, axes), rules, (layers, reach), costs, context);
+        let mut axis = if swaps { longest } else { last };
+        let outcome = match along(axis, 0)? {
             // Varying weights come along the last axis.
-            Ok(analysis) if swaps && analysis.has_varying => along(last),
-            outcome => Ok(outcome),
+            Ok(analysis) if swaps && analysis.has_varying => {
+                axis = last;
+                along(last, 0)?
+            }
+            outcome => outcome,
+        };
+        // Only a step that may stray is worth following the other axes for.
+        if outcome.as_ref().is_ok_and(|analysis| analysis.may_stray) {
+            along(axis, last + 1)
+        } else {
+            Ok(outcome)
         }
     }
 
-    /// The analysis for rows that run along the axis `swapped`.
+    /// The analysis for rows that run along the axis `swapped`, with boxes on the first `boxed` axes.
     fn along(
-        swapped: usize,
+        (swapped, boxed): (usize, usize),
         rules: &dyn Rules,
         (layers, reach): (usize, usize),
         costs: Costs,
@@ -72,16 +82,19 @@ impl Analysis {
         let mut record = Record::new(axes, swapped, context.memory.open());
         let slots = (reach + 1).next_power_of_two();
         let mut boxes = Boxes {
-            ranges: memory.filled(slots.saturating_mul(axes + 1), 0..0)?,
-            axes,
+            ranges: memory.filled(slots.saturating_mul(boxed + 1), 0..0)?,
+            axes: boxed,
             slots,
             last: 0,
         };
         rules.starts(&mut |start| {
             let mut point = coordinates(start, &extents);
             point.swap(swapped, axes - 1);
-            point.push(point[0]);
-            boxes.ranges.iter_mut().zip(point).for_each(|(range, at)| widen(range, at..at + 1));
+            point.insert(boxed, point[0]);
+            boxes.ranges[..=boxed]
+                .iter_mut()
+                .zip(point)
+                .for_each(|(range, at)| widen(range, at..at + 1));
         })?;
         let (mut step, mut total) = (CostRange::FREE, CostRange::FREE);
         let (mut has_varying, mut may_stray) = (false, false);
@@ -93,7 +106,7 @@ impl Analysis {
                 break;
             }
             extents.iter_mut().zip(&grid).for_each(|(extent, &side)| *extent = side.max(*extent));
-            live.push(boxes.ranges[boxes.first(layer) + axes].clone())?;
+            live.push(boxes.ranges[boxes.first(layer) + boxed].clone())?;
             if layer == layers {
                 break;
             } else if record.is_full() {
@@ -122,7 +135,7 @@ impl Analysis {
         context: &Context,
     ) -> Result<Cone> {
         let (mut cone, mut pace) = (Cone::new(layers.start, context.memory.open()), context.pace());
-        let (known, mut ahead) = (&self.record.ops, VecDeque::from([origin..origin + 1]));
+        let (known, mut ahead) = (&self.record.ops, VecDeque::from_iter(Some(origin..origin + 1)));
         let mut record = Record::new(known.dimensions, known.swapped, context.memory.open());
         for layer in layers.clone() {
             let span = ahead.pop_front().unwrap_or(0..0);
@@ -164,13 +177,14 @@ impl Boxes {
         let (here, mut strays) = (self.first(layer), false);
         for (number, op) in ops.ops.iter().enumerate().filter(|(_, op)| op.leap > 0) {
             let axes = ops.axes(number);
+            let (first, axes) = (&axes[0], &axes[..self.axes]);
             let reached = axes
                 .iter()
                 .zip(&self.ranges[here..])
                 .all(|(axis, own)| !axis.within(own).is_empty());
-            let span = axes[0].image(&self.ranges[here + self.axes]);
+            let span = first.image(&self.ranges[here + self.axes]);
             if op.leap == Op::STRAYS || span.is_empty() {
-                strays |= reached;
+                strays |= reached && !span.is_empty();
                 continue;
             }
             let there = self.first(layer + op.leap);

@@ -226,11 +226,14 @@ impl Ops {
         let (ops, axes) = (&self.ops[first..], &self.axes[first * dimensions..]);
         let digest =
             axes.iter().map(|axis| axis.end ^ axis.offset << 7).fold(0, usize::wrapping_add);
-        let known = self.patterns.iter().take(PATTERNS).position(|(other, other_digest)| {
-            *other_digest == digest
-                && self.ops[other.clone()] == *ops
-                && self.axes[other.start * dimensions..other.end * dimensions] == *axes
-        });
+        // A layer of one axis compiles too quickly to gain from sharing.
+        let known = self.patterns.iter().take(if dimensions > 1 { PATTERNS } else { 0 }).position(
+            |(other, other_digest)| {
+                *other_digest == digest
+                    && self.ops[other.clone()] == *ops
+                    && self.axes[other.start * dimensions..other.end * dimensions] == *axes
+            },
+        );
         self.entries.push((known.unwrap_or(self.patterns.len()), weights - ops.len()));
         self.layers = self.layers.start.min(layer)..self.layers.end.max(layer + 1);
         if known.is_some() {

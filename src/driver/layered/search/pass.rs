@@ -147,7 +147,7 @@ impl<P: Layered<Weight: Number>> Pass<'_, P> {
             task(0, &mut &mut nodes[..])?;
         }
         // A bound and a path round differently, which must not make a solution worse than itself.
-        let rounding = (16 + self.problem.layers().isqrt()) as f64 * P::Weight::EPSILON;
+        let rounding = (16 + self.problem.layers().isqrt()) as f64 * P::Weight::EPSILON.real();
         let floor = |node: &Node<_, CostOf<P>>| match (node.cost.real().abs()
             + node.rest.real().abs())
             * rounding

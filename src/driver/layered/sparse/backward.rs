@@ -64,7 +64,7 @@ impl<'c> Backward<'c> {
             cone.push(0..set.states())?;
             memory.push(&mut sets, (layer % stride < reach).then(|| Arc::new(set)))?;
             // Past this stride, the layers between two windows would take more than thinning saves.
-            if layer % stride < reach && used > before / 4 && stride * stride <= 2 * reach * layers
+            if layer % stride < reach && used > before / 4 && 2 * stride * stride <= reach * layers
             {
                 state_bytes = if stride == 1 { used / cone.total as usize } else { state_bytes };
                 stride *= 2;
