@@ -93,7 +93,7 @@ pub(super) fn space<'s, S: State>(
     for state in reachable {
         let index = space.index(state).filter(|&index| index < size);
         let index = index.ok_or_else(|| {
-            Error::law(format!("the reachable state {state:?} is outside {name}"))
+            Error::law(format!("the reachable state {state:?} is outside {name}: widen the space, or guard the step that reaches it"))
         })?;
         let back = space.state(index);
         ensure!(

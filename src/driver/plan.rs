@@ -1,4 +1,5 @@
-//! Every choice of storage, path and fallback, and the [`Plan`] that records them.
+//! The estimates, thresholds and fallbacks by which the drivers choose their storage and path, and
+//! the [`Plan`] that records each choice.
 //!
 //! The choices count states and never time, so an input takes the same path in every run. The
 //! constants come from the occupancy benchmark.

@@ -124,7 +124,7 @@ pub(super) struct Read {
 #[derive(Clone, Copy)]
 pub(super) struct Stride {
     first: usize,
-    plane: usize,
+    pub plane: usize,
     pub step: usize,
 }
 

@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use super::program::{Read, Strip};
 use super::{Program, RowAlgebra, Source, Target};
 
+/// The bytes of the planes that one strip fills before the next strip does, while they are cached.
+const GROUP: usize = 16 << 10;
+
 /// Compiles a closure that is `#[inline(always)]` for AVX2 and AVX-512 too, if the cells of `A` can
 /// be lanes, and runs the best that `level` allows. It makes fewer copies than `dispatch!`, since
 /// these are compiled with each plugin. `work` is told whether it is one of the wider copies.
@@ -96,11 +99,15 @@ pub(super) fn combine<S: Simd, A: Vectors>(
     }
     let pass = Pass { simd, algebra: *algebra, factors: &factors, sources };
     for (planes, strips) in program.patches() {
-        for plane in 0..planes {
+        let (mut first, stride) = (0, strips.first().map_or(0, |strip| strip.into.plane));
+        let together = 1 + (GROUP >> (stride * size_of::<A::Cell>()).max(1).ilog2());
+        while first < planes {
+            let group = first..planes.min(first + together);
             for strip in strips {
-                let cells = &mut into.cells[strip.into.at(plane, into.origin) / A::PACKING..];
-                pass.strip(program, strip, plane, cells);
+                let cells = &mut into.cells[strip.into.at(first, into.origin) / A::PACKING..];
+                pass.strip(program, strip, &group, cells);
             }
+            first = group.end;
         }
     }
 }
@@ -176,12 +183,31 @@ struct Pass<'a, S: Simd, A: Vectors> {
     sources: &'a [Source<'a, A::Cell>],
 }
 
-/// A read in one plane.
+/// A read in some planes.
 #[derive(Clone, Copy)]
 struct Operand<'a, C, V> {
     cells: &'a [C],
+    /// The cells from one plane to the next.
+    plane: usize,
     shift: u32,
     factor: V,
+}
+
+/// What is left to do of a strip in some planes.
+struct Work<'w, C> {
+    strip: &'w Strip,
+    planes: &'w Range<usize>,
+    moving: &'w [Read],
+    fixed: &'w [Read],
+    /// Whether the cells are overwritten, rather than merged into.
+    fresh: bool,
+    into: &'w mut [C],
+}
+
+/// `length` cells, in each of the `planes` that are `stride` apart.
+#[inline(always)]
+fn extent(planes: &Range<usize>, stride: usize, length: usize) -> usize {
+    (planes.len() - 1).saturating_mul(stride).saturating_add(length)
 }
 
 impl<'a, S: Simd, A: Vectors> Pass<'a, S, A> {
@@ -192,101 +218,101 @@ impl<'a, S: Simd, A: Vectors> Pass<'a, S, A> {
     fn operand(
         &self,
         read: &Read,
-        plane: usize,
+        planes: &Range<usize>,
         length: usize,
     ) -> Operand<'a, A::Cell, A::Vector<S>> {
         let Source { cells, origin } = self.sources[read.leap];
-        let first = read.from.at(plane, origin);
-        let (cells, shift) = (&cells[first / A::PACKING..][..length], (first % A::PACKING) as u32);
-        Operand { cells, shift, factor: self.factors[read.factor] }
+        let (first, plane) = (read.from.at(planes.start, origin), read.from.plane / A::PACKING);
+        let cells = &cells[first / A::PACKING..][..extent(planes, plane, length)];
+        Operand {
+            cells,
+            plane,
+            shift: (first % A::PACKING) as u32,
+            factor: self.factors[read.factor],
+        }
     }
 
-    /// Fills one plane of `strip`, which begins `into`.
+    /// Fills some `planes` of `strip`, which begin `into`.
     #[inline(always)]
-    fn strip(&self, program: &Program, strip: &Strip, plane: usize, into: &mut [A::Cell]) {
-        let (&Self { simd, algebra, .. }, (mut moving, fixed)) = (self, program.reads(strip));
-        let (step, zero) = (strip.into.step / A::PACKING, A::Vector::splat(simd, algebra.zero()));
-        let into = &mut into[..(strip.count - 1) * step + A::Vector::<S>::LEN];
+    fn strip(&self, program: &Program, strip: &Strip, planes: &Range<usize>, into: &mut [A::Cell]) {
+        let (moving, fixed) = program.reads(strip);
+        let work = &mut Work { strip, planes, moving, fixed, fresh: program.fresh, into };
         match moving.len() {
-            2 if strip.plain => {
-                return self.fill::<2, PLAIN>(&mut moving, plane, (zero, true), step, into);
-            }
-            3 if strip.plain => {
-                return self.fill::<3, PLAIN>(&mut moving, plane, (zero, true), step, into);
-            }
+            2 if strip.plain => return self.fill::<2, PLAIN>(work),
+            3 if strip.plain => return self.fill::<3, PLAIN>(work),
             _ => {}
         }
-        let mut base = (zero, program.fresh);
-        for read in fixed {
-            // The source of a step that stops is a single cell.
-            let Operand { cells, shift, factor } =
-                self.operand(read, plane, if read.broadcast { 1 } else { Self::SPAN });
-            base.0 =
-                algebra.add_product(base.0, factor, A::load(simd, cells, shift, read.broadcast));
-        }
         loop {
-            let reads = &mut moving;
             // Broadcasts come last, and a pass ends with the first of them.
-            let broadcast = reads.iter().take(5).position(|read| read.broadcast);
-            match (broadcast, reads.len()) {
-                (Some(0), _) => self.fill::<1, BROADCAST>(reads, plane, base, step, into),
-                (Some(1), _) => self.fill::<2, BROADCAST>(reads, plane, base, step, into),
-                (Some(2), _) => self.fill::<3, BROADCAST>(reads, plane, base, step, into),
-                (Some(3), _) => self.fill::<4, BROADCAST>(reads, plane, base, step, into),
-                (Some(_), _) => self.fill::<5, BROADCAST>(reads, plane, base, step, into),
-                (_, 0) => self.fill::<0, LOADS>(reads, plane, base, step, into),
-                (_, 1) => self.fill::<1, LOADS>(reads, plane, base, step, into),
-                (_, 2) => self.fill::<2, LOADS>(reads, plane, base, step, into),
-                (_, 3) => self.fill::<3, LOADS>(reads, plane, base, step, into),
-                (_, 4) => self.fill::<4, LOADS>(reads, plane, base, step, into),
-                _ => self.fill::<5, LOADS>(reads, plane, base, step, into),
+            let broadcast = work.moving.iter().take(5).position(|read| read.broadcast);
+            match (broadcast, work.moving.len()) {
+                (Some(0), _) => self.fill::<1, BROADCAST>(work),
+                (Some(1), _) => self.fill::<2, BROADCAST>(work),
+                (Some(2), _) => self.fill::<3, BROADCAST>(work),
+                (Some(3), _) => self.fill::<4, BROADCAST>(work),
+                (Some(_), _) => self.fill::<5, BROADCAST>(work),
+                (_, 0) => self.fill::<0, LOADS>(work),
+                (_, 1) => self.fill::<1, LOADS>(work),
+                (_, 2) => self.fill::<2, LOADS>(work),
+                (_, 3) => self.fill::<3, LOADS>(work),
+                (_, 4) => self.fill::<4, LOADS>(work),
+                _ => self.fill::<5, LOADS>(work),
             }
-            if moving.is_empty() {
+            if work.moving.is_empty() {
                 break;
             }
-            base = (zero, false);
         }
     }
 
-    /// Takes `N` of the `reads`, and merges them and `base` into the vector at every `step`th cell,
-    /// or if that is `fresh` overwrites it.
+    /// Carries out the fixed reads of `work`, and `N` of the moving ones.
     #[inline(always)]
     #[allow(unsafe_code, reason = "checks of the bounds take half the time of this loop")]
-    fn fill<const N: usize, const MODE: u8>(
-        &self,
-        reads: &mut &[Read],
-        plane: usize,
-        (base, fresh): (A::Vector<S>, bool),
-        step: usize,
-        into: &mut [A::Cell],
-    ) {
+    fn fill<const N: usize, const MODE: u8>(&self, work: &mut Work<A::Cell>) {
         let (&Self { simd, algebra, .. }, width) = (self, A::Vector::<S>::LEN);
-        let Some(last) = into.len().checked_sub(width) else { return };
-        let one = A::Vector::splat(simd, algebra.one());
-        let mut operands = [Operand { cells: &[][..], shift: 0, factor: base }; N];
-        for (operand, read) in operands.iter_mut().zip(&reads[..N]) {
-            *operand = self.operand(read, plane, last + Self::SPAN);
+        let Work { strip, planes, moving, fixed, fresh, .. } = *work;
+        let (step, stride) = (strip.into.step / A::PACKING, strip.into.plane / A::PACKING);
+        let last = (strip.count - 1) * step;
+        let into = &mut work.into[..extent(planes, stride, last.saturating_add(width))];
+        let [zero, one] =
+            [A::Vector::splat(simd, algebra.zero()), A::Vector::splat(simd, algebra.one())];
+        let mut operands = [Operand { cells: &[][..], plane: 0, shift: 0, factor: zero }; N];
+        for (operand, read) in operands.iter_mut().zip(&moving[..N]) {
+            *operand = self.operand(read, planes, last.saturating_add(Self::SPAN));
         }
-        *reads = &reads[N..];
-        let mut at = 0;
-        while at <= last {
-            // SAFETY: `at` is at most `last`, and `into` has `last + width` cells.
-            let cells = unsafe { into.get_unchecked_mut(at..at + width) };
-            let mut sum = base;
-            if MODE != PLAIN && !fresh {
-                sum = algebra.add_product(sum, one, A::Vector::from_slice(simd, cells));
+        (work.moving, work.fixed, work.fresh) = (&moving[N..], &[], false);
+        for plane in 0..planes.len() {
+            let (mut base, only) = (zero, planes.start + plane..planes.start + plane + 1);
+            for read in if MODE == PLAIN { &[] } else { fixed } {
+                // The source of a step that stops is a single cell.
+                let Operand { cells, shift, factor, .. } =
+                    self.operand(read, &only, if read.broadcast { 1 } else { Self::SPAN });
+                base =
+                    algebra.add_product(base, factor, A::load(simd, cells, shift, read.broadcast));
             }
-            for (place, &Operand { cells, shift, factor }) in operands.iter().enumerate() {
-                // SAFETY: `at` is at most `last`, and `operand` has sliced `last + SPAN` cells.
-                let cells = unsafe { cells.get_unchecked(at..at + Self::SPAN) };
-                let cells = A::load(simd, cells, shift, MODE == BROADCAST && place + 1 == N);
-                sum = match MODE == PLAIN && place == 0 {
-                    true => algebra.product(factor, cells),
-                    false => algebra.add_product(sum, factor, cells),
+            let mut at = 0;
+            while at <= last {
+                // SAFETY: `at` is at most `last`, and each plane of `into` has `last + width` cells.
+                let cells = unsafe {
+                    into.get_unchecked_mut(plane * stride + at..plane * stride + at + width)
                 };
+                let mut sum = base;
+                if MODE != PLAIN && !fresh {
+                    sum = algebra.add_product(sum, one, A::Vector::from_slice(simd, cells));
+                }
+                for (place, operand) in operands.iter().enumerate() {
+                    let first = plane * operand.plane + at;
+                    // SAFETY: `at` is at most `last`, and each plane of an operand has `last + SPAN` cells.
+                    let cells = unsafe { operand.cells.get_unchecked(first..first + Self::SPAN) };
+                    let cells =
+                        A::load(simd, cells, operand.shift, MODE == BROADCAST && place + 1 == N);
+                    sum = match MODE == PLAIN && place == 0 {
+                        true => algebra.product(operand.factor, cells),
+                        false => algebra.add_product(sum, operand.factor, cells),
+                    };
+                }
+                sum.store_slice(cells);
+                at += step;
             }
-            sum.store_slice(cells);
-            at += step;
         }
     }
 }

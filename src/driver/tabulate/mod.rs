@@ -61,13 +61,13 @@ fn fill<W, A: Arithmetic<W>>(
             });
         };
         if let Some(stuck) = order.correct(graph, root, &is_known, context)? {
-            return Err(if A::NARROW { Error::Overflow } else { changed(&graph.name(stuck)) });
+            return Err(if A::NARROW {
+                Error::Overflow
+            } else {
+                Error::changed(&format_args!("{}", graph.name(stuck)))
+            });
         }
     }
-}
-
-fn changed(state: &str) -> Error {
-    Error::law(format!("the moves of {state} changed between two calls"))
 }
 
 fn no_space() -> Error {

@@ -405,6 +405,8 @@ impl<'c> Pass<'c> {
         strides.swap(dense.swapped(), last);
         let columns = if dense.swapped() == 0 { span } else { 0..extents[last] };
         let (mut point, mut runs) = (coordinates(indices.start, &extents), Vec::new());
+        let (point, extents, strides) = (&mut point[..], &extents[..], &strides[..]);
+        runs.reserve(CHUNK.min(indices.len()) / extents[last].max(1) + 2);
         for first in indices.clone().step_by(CHUNK) {
             let (count, mut done) = (CHUNK.min(indices.end - first), 0);
             runs.clear();
@@ -414,7 +416,7 @@ impl<'c> Pass<'c> {
                 let wanted = columns.start.max(column)..columns.end.min(column + length);
                 if !wanted.is_empty() {
                     let row: usize =
-                        point[..last].iter().zip(&strides).map(|(at, stride)| at * stride).sum();
+                        point[..last].iter().zip(strides).map(|(at, stride)| at * stride).sum();
                     let places = done + wanted.start - column..done + wanted.end - column;
                     runs.push((places, row + wanted.start * strides[last], strides[last]));
                 }
