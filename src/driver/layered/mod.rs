@@ -169,9 +169,8 @@ fn search_or_sweep<'c, const CHART: bool, P: Layered<Weight: Number>>(
 ) -> Result<Best<'c, P>> {
     let (context, mut found) = (&*job.context, None);
     let may_switch = job.storage() == Some(Storage::Auto) && context.options.beam.is_none();
-    let search = &mut |overtaken: Overtaken| {
-        found = Some(search::solve::<CHART, _>(problem, context, overtaken))
-    };
+    let search =
+        &mut |overtaken: Overtaken| found = Some(search::solve(problem, context, CHART, overtaken));
     let dense = watch(context, may_switch, &|| Dense::new(problem, job, &algebra), search);
     let found = found.expect("the search has run");
     match dense.map(|dense| dense.solve::<CHART, _, _>(problem, algebra)) {

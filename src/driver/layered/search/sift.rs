@@ -1,11 +1,11 @@
 //! Drops the states of a layer that are repeated or dominated.
 
-use std::hash::Hash;
+use smallvec::SmallVec;
 
-use super::Node;
-use crate::backend::{Index, Memory, hash_of};
+use super::layer::{Node, States};
+use crate::backend::{Index, Memory};
+use crate::driver::Context;
 use crate::error::Result;
-use crate::transition::Layered;
 use crate::weight::Cost;
 
 /// A state's place in the order of dominance.
@@ -19,77 +19,77 @@ struct Standing<C> {
 }
 
 /// Lists that one layer after another reuses.
-pub(super) struct Sieve<C> {
-    classes: Index,
+pub(super) struct Sieve<'a, C> {
+    /// The first node of each class.
+    pub classes: Index,
     standings: Vec<Standing<C>>,
     /// The standings of one class.
     class: Vec<Standing<C>>,
     kept: Vec<bool>,
     memory: Memory,
+    context: &'a Context<'a>,
 }
 
-impl<C: Cost> Sieve<C> {
-    pub fn new(memory: Memory) -> Self {
+impl<'a, C: Cost> Sieve<'a, C> {
+    pub fn new(context: &'a Context<'a>) -> Self {
         Self {
             classes: Index::default(),
             standings: Vec::new(),
             class: Vec::new(),
             kept: Vec::new(),
-            memory,
+            memory: context.memory.open(),
+            context,
         }
     }
 
     /// Keeps each state once, at its least cost.
-    pub fn merge_equal<S: Hash + Eq>(
-        &mut self,
-        nodes: &mut Vec<Node<S, C>>,
-        tick: impl Fn() -> Result<()>,
-    ) -> Result<()> {
+    pub fn merge_equal(&mut self, states: &dyn States<C>, nodes: &mut Vec<Node<C>>) -> Result<()> {
         self.prepare(nodes.len())?;
-        for node in 0..nodes.len() {
-            let first = self.class_of(node, |node| &nodes[node].state) as usize;
-            self.kept.push(first == node);
-            if nodes[node].cost < nodes[first].cost {
-                nodes.swap(first, node);
-            }
-            if node % 4096 == 4095 {
-                tick()?;
-            }
-        }
+        states.class_by_state(nodes, self)?;
         self.retain(nodes);
         Ok(())
     }
 
+    /// Takes the next node, whose state is that of `first`, and leaves the cheaper one there.
+    #[inline(always)]
+    pub fn merge(&mut self, nodes: &mut [Node<C>], node: usize, first: usize) -> Result<()> {
+        if nodes[node].cost < nodes[first].cost {
+            nodes[first] = nodes[node];
+        }
+        self.note(node, first)
+    }
+
+    /// Takes the next node into the class of `first`.
+    #[inline(always)]
+    pub fn link(&mut self, node: usize, first: usize, resource: i64, cost: C) -> Result<()> {
+        let own = node as u32;
+        let next = self
+            .standings
+            .get_mut(first)
+            .map_or(own, |first| std::mem::replace(&mut first.next, own));
+        self.standings.push(Standing { node: own, next, resource, cost });
+        self.note(node, first)
+    }
+
+    /// Keeps the next node, for now, if it is the first of its class.
+    #[inline(always)]
+    fn note(&mut self, node: usize, first: usize) -> Result<()> {
+        self.kept.push(first == node);
+        if node % 4096 == 4095 { self.context.tick() } else { Ok(()) }
+    }
+
     /// Drops each state that one of its class dominates at no greater cost, or, if `strict`, at a
     /// lower one.
-    pub fn drop_dominated<P: Layered>(
+    pub fn drop_dominated(
         &mut self,
-        problem: &P,
-        nodes: &mut Vec<Node<P::State, C>>,
+        states: &dyn States<C>,
+        nodes: &mut Vec<Node<C>>,
         strict: bool,
-        tick: impl Fn() -> Result<()>,
     ) -> Result<()> {
         self.prepare(nodes.len())?;
         self.standings.clear();
         self.memory.reserve(&mut self.standings, nodes.len())?;
-        // A state without a dominance is in a class of its own.
-        let dominance =
-            |node: usize| problem.dominance(&nodes[node].state).ok_or(&nodes[node].state);
-        let mut resources = 0;
-        for (node, &Node { cost, .. }) in nodes.iter().enumerate() {
-            let first =
-                self.class_of(node, |node| dominance(node).map(|dominance| dominance.class));
-            let used = dominance(node).map(|dominance| dominance.used).unwrap_or_default();
-            resources = resources.max(used.len());
-            let (node, resource) = (node as u32, used.first().copied().unwrap_or(0));
-            self.standings.push(Standing { node, next: node, resource, cost });
-            let next = std::mem::replace(&mut self.standings[first as usize].next, node);
-            self.standings[node as usize].next = next;
-            self.kept.push(first == node);
-            if node % 4096 == 4095 {
-                tick()?;
-            }
-        }
+        let resources = states.class_by_dominance(nodes, self)?;
         let beats = |a: C, b: C| if strict { a < b } else { a <= b };
         let mut front = Vec::new();
         // So far the first of each class is kept. Going backward meets it after the rest.
@@ -104,18 +104,15 @@ impl<C: Cost> Sieve<C> {
             for &Standing { node, cost, .. } in &self.class {
                 let mut dominated = beats(least, cost);
                 if resources > 1 {
-                    let used = dominance(node as usize)
-                        .map(|dominance| dominance.used)
-                        .unwrap_or_default();
+                    let used = states.resources(nodes[node as usize].state).unwrap_or_default();
                     let within =
                         |other: &[i64]| other.iter().zip(&used).all(|(other, own)| other <= own);
-                    dominated &=
-                        front.iter().any(|(other, other_cost): &(smallvec::SmallVec<_>, C)| {
-                            beats(*other_cost, cost) && within(other)
-                        });
+                    dominated &= front.iter().any(|(other, other_cost): &(SmallVec<_>, C)| {
+                        beats(*other_cost, cost) && within(other)
+                    });
                     if !dominated {
                         front.push((used, cost));
-                        tick()?;
+                        self.context.tick()?;
                     }
                 }
                 self.kept[node as usize] = !dominated;
@@ -146,19 +143,7 @@ impl<C: Cost> Sieve<C> {
         self.classes.reset(nodes, &mut self.memory)
     }
 
-    /// The first node whose key equals that of `node`.
-    #[inline(always)]
-    fn class_of<K: Hash + Eq>(&mut self, node: usize, key: impl Fn(usize) -> K) -> u32 {
-        let own = key(node);
-        let hash = hash_of(&own);
-        let first = self.classes.find(hash, |other| key(other) == own);
-        first.unwrap_or_else(|| {
-            self.classes.insert(hash, node);
-            node
-        }) as u32
-    }
-
-    fn retain<T>(&self, nodes: &mut Vec<T>) {
+    fn retain(&self, nodes: &mut Vec<Node<C>>) {
         let mut kept = self.kept.iter();
         nodes.retain(|_| kept.next() == Some(&true));
     }
