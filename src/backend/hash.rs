@@ -24,10 +24,6 @@ impl<S: Hash + Eq, V> Hashed<S, V> {
         &self.entries
     }
 
-    pub fn entries_mut(&mut self) -> impl Iterator<Item = (&S, &mut V)> {
-        self.entries.iter_mut().map(|(state, value)| (&*state, value))
-    }
-
     pub fn memory(&mut self) -> &mut Memory {
         &mut self.memory
     }
