@@ -321,7 +321,7 @@ fn relax<A: Model>(
     weights: &[i64],
 ) -> bool {
     let offer = |weight, rest: &A::Cell| algebra.join(&weight, rest);
-    super::vectorized::<A, _>(
+    super::simd::vectorized::<A, _>(
         level,
         #[inline(always)]
         || algebra.relax(Goal::Min, row, from, weights.iter().copied(), offer),
