@@ -322,9 +322,9 @@ fn relax<A: Model>(
 ) -> bool {
     let offer = |weight, rest: &A::Cell| algebra.join(&weight, rest);
     super::simd::vectorized::<A, _>(
-        level,
+        Some(level),
         #[inline(always)]
-        || algebra.relax(Goal::Min, row, from, weights.iter().copied(), offer),
+        |_| algebra.relax(Goal::Min, row, from, weights.iter().copied(), offer),
     )
 }
 
