@@ -8,7 +8,7 @@ use super::lanes::{Bounds, Window};
 use super::min_plus::MinPlus;
 use super::plain::Plain;
 use super::residues::Residues;
-use super::{Lift, VECTOR_BYTES};
+use super::{Lift, RowAlgebra, VECTOR_BYTES};
 use crate::merge::{Families, Merge};
 use crate::transition::Goal;
 use crate::weight::{Cost, Number};
@@ -43,6 +43,25 @@ pub(crate) trait WithRows<'a, W, V> {
     type Output;
 
     fn run<A: Lift<W> + 'a>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output;
+}
+
+/// Functions that are generic over the row algebra alone, and marked `#[inline(never)]`. A user's
+/// crate links to the copies of such a function that this crate has, and does not make its own.
+pub(crate) trait Precompiled {
+    /// Passes a pointer to each function to [`black_box`](std::hint::black_box).
+    fn mention<A: RowAlgebra>();
+}
+
+/// Compiles the functions of `T` for each specialised row algebra, if a static points to this.
+pub(crate) fn precompile<T: Precompiled>() {
+    T::mention::<MinPlus<i8>>();
+    T::mention::<MinPlus<i16>>();
+    T::mention::<MinPlus<i32>>();
+    T::mention::<MinPlus<i64>>();
+    T::mention::<MinPlus<f64>>();
+    T::mention::<Bits>();
+    T::mention::<Residues<u32>>();
+    T::mention::<Residues<u64>>();
 }
 
 impl Family {

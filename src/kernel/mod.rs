@@ -20,7 +20,7 @@ mod tests;
 
 pub(crate) use bits::or_rows;
 pub(crate) use buffer::Buffer;
-pub(crate) use cells::{Cells, Family, WithRows};
+pub(crate) use cells::{Cells, Family, Precompiled, WithRows, precompile};
 pub(crate) use lanes::{Bounds, CostRange};
 pub(crate) use program::{Layout, Program, Term};
 pub(crate) use rows::{Lift, RowAlgebra, Side, Source, Target};

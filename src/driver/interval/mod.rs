@@ -104,8 +104,7 @@ impl<'c, P: Interval, V: 'static> WithRows<'c, P::Weight, V> for Filling<'_, P> 
             Ok(Box::new(move |node| {
                 solvable.get(node).then(|| value(algebra.value(algebra.one())))
             }))
-        } else if const { size_of::<A::Cell>() == 1 && A::LANES > 1 } {
-            // No window is ever that narrow, so there is no need to compile the tiles for it.
+        } else if const { !tiles::serve::<A>() } {
             Err(Error::Overflow)
         } else {
             tiles::fill(self.rules, self.problem, self.context, algebra, value)

@@ -3,6 +3,7 @@
 //! A tile needs only those to its left and below it, so each diagonal of tiles runs in parallel.
 //! Its cuts are summed in rows of their own, so a row operation may run over ends that are final.
 
+use std::hint::black_box;
 use std::mem::needs_drop;
 use std::ops::Range;
 
@@ -10,11 +11,12 @@ use fearless_simd::Level;
 
 use super::Values;
 use super::relax::{Cuts, Relax};
-use super::rules::{MoveList, MoveReader, Node, Rule, Rules, Weighing};
+use super::rules::{MoveList, MoveReader, Node, Rules, Weighing};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace};
 use crate::error::{Error, Result};
-use crate::kernel::{Buffer, Lift, RowAlgebra, Side};
+use crate::kernel::{Buffer, Lift, Precompiled, RowAlgebra, Side, precompile};
+use crate::transition::Split;
 
 /// The upper triangle of tiles. In a tile, each start has a row of ends for each kind.
 struct Tiles<C> {
@@ -48,6 +50,40 @@ fn place(side: usize, rows: usize, Node { kind, start, end }: Node) -> usize {
     ((start & (side - 1)) * rows + kind) * side + (end & (side - 1))
 }
 
+/// Whether tiles are compiled for a row algebra. Bit sets have a driver of their own, and no window
+/// is ever as narrow as a byte.
+pub(super) const fn serve<A: RowAlgebra>() -> bool {
+    A::PACKING == 1 && (size_of::<A::Cell>() > 1 || A::LANES == 1)
+}
+
+/// [`Rules`] without their weights.
+struct Outline {
+    splits: Vec<Push>,
+    length: usize,
+    kinds: usize,
+    sums: usize,
+}
+
+/// A split, as a row operation.
+struct Push {
+    split: Split<usize>,
+    /// The kind that the cuts are summed into.
+    sum: usize,
+    /// Whether the plugin weighs each cut.
+    weighed: bool,
+}
+
+impl Outline {
+    fn new<W>(rules: &Rules<W>) -> Self {
+        let mut splits = Vec::new();
+        for rule in &rules.splits {
+            let weighed = !matches!(rule.weighing, Weighing::Free | Weighing::Span);
+            splits.push(Push { split: rule.split, sum: rule.sum, weighed });
+        }
+        Self { splits, length: rules.length, kinds: rules.kinds, sums: rules.sums }
+    }
+}
+
 /// Fails with [`Error::Overflow`] if the algebra's cells turn out to be too narrow.
 pub(super) fn fill<'c, W: Copy + Sync, A: Lift<W> + 'c, V: 'static>(
     rules: &Rules<W>,
@@ -56,6 +92,37 @@ pub(super) fn fill<'c, W: Copy + Sync, A: Lift<W> + 'c, V: 'static>(
     algebra: A,
     value: fn(A::Value) -> V,
 ) -> Result<Values<'c, V>> {
+    let tiles = sweep(&Outline::new(rules), plugin, context, algebra, &|tile, memory| {
+        let mut list = MoveList::new();
+        tile.fill(context, memory, &mut |tile, start| tile.settle_start(rules, start, &mut list))
+    })?;
+    Ok(Box::new(move |span| Some(value(algebra.value(tiles.row(span, &[])[0].clone())))))
+}
+
+#[allow(dead_code)]
+static PRECOMPILED: fn() = precompile::<Outline>;
+
+impl Precompiled for Outline {
+    fn mention<A: RowAlgebra>() {
+        if const { serve::<A>() } {
+            black_box(sweep::<A> as fn(_, _, _, _, _) -> _);
+            black_box(Tile::<A>::fill as fn(_, _, _, _) -> _);
+        }
+    }
+}
+
+/// Fills a tile, and charges an account what its values own.
+type Fill<'a, A> = &'a (dyn Fn(&mut Tile<A>, &mut Memory) -> Result<()> + Sync);
+
+/// Makes the tiles, one diagonal after another.
+#[inline(never)]
+fn sweep<A: RowAlgebra>(
+    rules: &Outline,
+    plugin: &dyn Relax<A>,
+    context: &Context,
+    algebra: A,
+    fill: Fill<A>,
+) -> Result<Tiles<A::Cell>> {
     let (positions, kinds) = (rules.length + 1, rules.kinds);
     let side = match size_of::<A::Cell>() {
         _ if needs_drop::<A::Cell>() => 32,
@@ -81,7 +148,7 @@ pub(super) fn fill<'c, W: Copy + Sync, A: Lift<W> + 'c, V: 'static>(
                 (working.filled(side, (0, zero.clone()))?, working.filled(side, 0)?);
             let (tiles, pace) = (&tiles, context.pace());
             let rows = (kinds, rules.sums);
-            Tile {
+            let mut tile = Tile {
                 rules,
                 plugin,
                 algebra,
@@ -96,8 +163,9 @@ pub(super) fn fill<'c, W: Copy + Sync, A: Lift<W> + 'c, V: 'static>(
                 terms,
                 cuts,
                 pace,
-            }
-            .fill(context, &mut memory)?;
+            };
+            fill(&mut tile, &mut memory)?;
+            drop(tile);
             *made = Some((own, memory));
             Ok(())
         };
@@ -110,12 +178,12 @@ pub(super) fn fill<'c, W: Copy + Sync, A: Lift<W> + 'c, V: 'static>(
         // The cuts in spans of up to a fraction x of the length are x²(3 - 2x) of all.
         context.reached((diagonal + 1).pow(2) * (3 * across - 2 * (diagonal + 1)), across.pow(3));
     }
-    Ok(Box::new(move |span| Some(value(algebra.value(tiles.row(span, &[])[0].clone())))))
+    Ok(tiles)
 }
 
 /// One tile in the making.
-struct Tile<'a, W, A: RowAlgebra> {
-    rules: &'a Rules<'a, W>,
+struct Tile<'a, A: RowAlgebra> {
+    rules: &'a Outline,
     plugin: &'a dyn Relax<A>,
     algebra: A,
     zero: A::Cell,
@@ -134,29 +202,27 @@ struct Tile<'a, W, A: RowAlgebra> {
     pace: Pace<'a, 'a>,
 }
 
-impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
-    /// `memory` is charged what the values own.
-    fn fill(mut self, context: &Context, memory: &mut Memory) -> Result<()> {
+impl<A: RowAlgebra> Tile<'_, A> {
+    /// `settle` makes the spans from a start final. `memory` is charged what the values own.
+    #[inline(never)]
+    fn fill(
+        &mut self,
+        context: &Context,
+        memory: &mut Memory,
+        settle: &mut dyn FnMut(&mut Self, usize) -> Result<()>,
+    ) -> Result<()> {
         let (starts, ends, &Tiles { side, kinds, .. }) =
             (self.starts.clone(), self.ends.clone(), self.tiles);
         // The right parts in one finished tile serve every start before the next tile is read.
         for first in (starts.end..ends.start).step_by(side) {
-            starts.clone().try_for_each(|start| self.push(start, first..first + side))?;
+            for start in starts.clone() {
+                self.push(start, first..first + side)?;
+            }
         }
-        let mut list = MoveList::new();
         for start in starts.clone().rev() {
             self.push(start, start + 1..starts.end.min(ends.start))?;
-            let mut ends = ends.start.max(start)..ends.end;
-            context.count(ends.len() * kinds);
-            while !ends.is_empty() {
-                let listed = self.rules.list(0..kinds, start, ends.clone(), &mut list)?;
-                self.pace.work(list.len() + (listed - ends.start) * kinds)?;
-                self.settle_all(
-                    start,
-                    std::mem::replace(&mut ends.start, listed)..listed,
-                    list.read(),
-                )?;
-            }
+            context.count((ends.start.max(start)..ends.end).len() * kinds);
+            settle(self, start)?;
             if needs_drop::<A::Cell>() {
                 let row = &self.own[(start - starts.start) * kinds * side..][..kinds * side];
                 let owned = row.iter().map(|cell| self.algebra.heap_bytes(cell)).sum();
@@ -166,14 +232,37 @@ impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
         Ok(())
     }
 
+    /// Makes the spans from `start` final, and lists their moves in `list` on the way.
+    fn settle_start<W: Copy>(
+        &mut self,
+        rules: &Rules<W>,
+        start: usize,
+        list: &mut MoveList<W>,
+    ) -> Result<()>
+    where
+        A: Lift<W>,
+    {
+        let (mut first, last) = (self.ends.start.max(start), self.ends.end);
+        while first < last {
+            let listed = rules.list(0..rules.kinds, start, first..last, list)?;
+            self.pace.work(list.len() + (listed - first) * rules.kinds)?;
+            self.settle_all(start, first..listed, list.read())?;
+            first = listed;
+        }
+        Ok(())
+    }
+
     /// Makes the spans from `start` to some `ends` final, each after the last.
     #[inline(never)]
-    fn settle_all(
+    fn settle_all<W: Copy>(
         &mut self,
         start: usize,
         ends: Range<usize>,
         mut moves: MoveReader<W>,
-    ) -> Result<()> {
+    ) -> Result<()>
+    where
+        A: Lift<W>,
+    {
         let (rules, mut sound) = (self.rules, true);
         for end in ends {
             for kind in 0..self.rows.0 {
@@ -185,7 +274,7 @@ impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
                 continue;
             }
             // The right parts that start here are in the tile on the diagonal.
-            for (number, Rule { split, .. }) in rules.splits.iter().enumerate() {
+            for (number, Push { split, .. }) in rules.splits.iter().enumerate() {
                 if end - start >= split.gap.saturating_add(split.shortest_left) {
                     let (cut, right) =
                         (end - split.gap, Node { kind: split.right, start: end, end: 0 });
@@ -215,7 +304,10 @@ impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
 
     /// Makes a span final, from the sum of its cuts and its `moves`, and says whether it fits.
     #[inline(always)]
-    fn settle(&mut self, span: Node, moves: &mut MoveReader<W>) -> bool {
+    fn settle<W: Copy>(&mut self, span: Node, moves: &mut MoveReader<W>) -> bool
+    where
+        A: Lift<W>,
+    {
         let (algebra, mut faults, mut sound) = (&self.algebra, A::Faults::default(), true);
         let mut sum = std::mem::replace(
             &mut self.sums[place(self.side, self.rows.1, span)],
@@ -293,7 +385,7 @@ impl<W: Copy, A: Lift<W>> Tile<'_, W, A> {
             &mut self.sums[place(self.side, self.rows.1, Node { kind: rule.sum, start, end: 0 })..];
         let (cells, columns) =
             (self.tiles.tile(middle, end, self.own), end - self.ends.start..self.ends.len());
-        if let Weighing::Free | Weighing::Span = rule.weighing {
+        if !rule.weighed {
             let columns =
                 columns.start / A::LANES * A::LANES..columns.end.next_multiple_of(A::LANES);
             algebra.accumulate(

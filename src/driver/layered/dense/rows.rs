@@ -2,6 +2,7 @@
 //! algebra, and not again for each plugin.
 
 use std::any::Any;
+use std::hint::black_box;
 use std::marker::PhantomData;
 use std::mem::needs_drop;
 use std::ops::Range;
@@ -19,6 +20,7 @@ use crate::driver::layered::ops::{LayerOps, Record};
 use crate::driver::{Context, Keep, plan};
 use crate::error::{Error, Result};
 use crate::kernel::{Buffer, Cells, Layout, Lift, Program, RowAlgebra, Source, Target};
+use crate::kernel::{Precompiled, precompile};
 use crate::weight::Weight;
 
 /// A finished pass, whose states are known by their layer and index.
@@ -38,21 +40,63 @@ pub(super) fn sweep<'c, W: Weight, A: Lift<W> + 'c, V: 'static>(
     kind: Cells,
     value: fn(A::Value) -> V,
 ) -> Result<Box<dyn Swept<V> + 'c>> {
+    let held = hold(dense, plugin, algebra, kind, lift::<W, A>)?;
+    Ok(Box::new(Finished { held, algebra, value, weight: PhantomData }))
+}
+
+/// Sets a cell to the weight of each of some ops of a recorded layer. Fails with
+/// [`Error::Overflow`] if the algebra does not accept one.
+type LiftOps<A> =
+    fn(&A, (&Record, &LayerOps), &[usize], &mut [<A as RowAlgebra>::Cell]) -> Result<()>;
+
+fn lift<W: Weight, A: Lift<W>>(
+    algebra: &A,
+    (record, layer): (&Record, &LayerOps),
+    ops: &[usize],
+    cells: &mut [A::Cell],
+) -> Result<()> {
+    let weights = record.weights::<W>(layer);
+    for place in 0..ops.len() {
+        let Some(cell) = algebra.lift_one(weights[ops[place]][0]) else {
+            return Err(Error::Overflow);
+        };
+        cells[place] = cell;
+    }
+    Ok(())
+}
+
+#[allow(dead_code)]
+static PRECOMPILED: fn() = precompile::<Row>;
+
+impl Precompiled for Row {
+    fn mention<A: RowAlgebra>() {
+        black_box(hold::<A> as fn(_, _, _, _, _) -> _);
+    }
+}
+
+/// The part of [`sweep`] that knows no type of weight.
+#[inline(never)]
+fn hold<'c, A: RowAlgebra + 'c>(
+    dense: &Dense<'c>,
+    plugin: &'c dyn Computed<A>,
+    algebra: A,
+    kind: Cells,
+    lift: LiftOps<A>,
+) -> Result<Held<'c, A::Cell>> {
     let small = plan::is_too_small_to_record(dense.cone.longest) && dense.blocks.is_none();
-    let held = if const { A::SINGLE_MOVES && !needs_drop::<A::Cell>() }
+    if const { A::SINGLE_MOVES && !needs_drop::<A::Cell>() }
         && small
         && dense.keep == Keep::Roots
         && dense.reach == 1
     {
         let (cells, strayed) = roll(dense, plugin, algebra, kind.period())?;
-        Held::First(cells, strayed)
+        Ok(Held::First(cells, strayed))
     } else {
-        let (context, level, weight) = (dense.context.clone(), dense.level, PhantomData);
-        let rows = Box::new(Typed { algebra, plugin, context, level, weight });
+        let (context, level) = (dense.context.clone(), dense.level);
+        let rows = Box::new(Typed { algebra, plugin, lift, context, level });
         let cell = (8 * size_of::<A::Cell>() / A::PACKING, needs_drop::<A::Cell>());
-        Held::Pass(Box::new(Pass::sweep(dense, rows, kind, cell)?))
-    };
-    Ok(Box::new(Finished { held, algebra, value, weight: PhantomData }))
+        Ok(Held::Pass(Box::new(Pass::sweep(dense, rows, kind, cell)?)))
+    }
 }
 
 /// The cells of layer 0, by way of two short rows and nothing else, and whether a step strayed. For
@@ -157,15 +201,22 @@ fn target<C: 'static>(Row { cells, origin, .. }: &mut Row) -> Target<'_, C> {
     }
 }
 
-struct Typed<'c, W, A> {
+struct Typed<'c, A: RowAlgebra> {
     algebra: A,
     plugin: &'c dyn Computed<A>,
+    lift: LiftOps<A>,
     context: Arc<Context<'c>>,
     level: Level,
-    weight: PhantomData<W>,
 }
 
-impl<W, A: RowAlgebra> Typed<'_, W, A> {
+impl<A: RowAlgebra> Typed<'_, A> {
+    /// The weight of one op of a recorded layer.
+    fn weight(&self, op: usize, layer: (&Record, &LayerOps)) -> Result<A::Cell> {
+        let mut cell = self.algebra.one();
+        (self.lift)(&self.algebra, layer, &[op], std::slice::from_mut(&mut cell))?;
+        Ok(cell)
+    }
+
     /// The place of `positions` among the cells of `row`.
     fn places(row: &Row, positions: Range<usize>) -> Range<usize> {
         let first = positions.start.wrapping_sub(row.origin) / A::PACKING;
@@ -189,7 +240,7 @@ impl<W, A: RowAlgebra> Typed<'_, W, A> {
     }
 }
 
-impl<W: Weight, A: Lift<W>> Arithmetic for Typed<'_, W, A> {
+impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
     fn allocate(
         &self,
         positions: usize,
@@ -237,15 +288,13 @@ impl<W: Weight, A: Lift<W>> Arithmetic for Typed<'_, W, A> {
         &self,
         program: &Program,
         ops: &[usize],
-        (record, layer): (&Record, &LayerOps),
+        layer: (&Record, &LayerOps),
         sources: &[Option<&Row>],
         into: &mut Row,
     ) -> Result<()> {
-        let (algebra, weights) = (self.algebra, record.weights::<W>(layer));
+        let algebra = self.algebra;
         let mut lifted = vec![algebra.one(); ops.len() + 1];
-        for (place, &op) in ops.iter().enumerate() {
-            lifted[place] = algebra.lift_one(weights[op][0]).ok_or(Error::Overflow)?;
-        }
+        (self.lift)(&algebra, layer, ops, &mut lifted)?;
         algebra.combine(
             self.level,
             program,
@@ -256,8 +305,8 @@ impl<W: Weight, A: Lift<W>> Arithmetic for Typed<'_, W, A> {
         Ok(())
     }
 
-    fn is_free(&self, op: usize, (record, layer): (&Record, &LayerOps)) -> bool {
-        self.algebra.lift_one(record.weights::<W>(layer)[op][0]) == Some(self.algebra.one())
+    fn is_free(&self, op: usize, layer: (&Record, &LayerOps)) -> bool {
+        self.weight(op, layer).is_ok_and(|weight| weight == self.algebra.one())
     }
 
     fn update(
@@ -265,11 +314,10 @@ impl<W: Weight, A: Lift<W>> Arithmetic for Typed<'_, W, A> {
         runs: &[Range<usize>],
         offset: usize,
         op: usize,
-        (record, layer): (&Record, &LayerOps),
+        layer: (&Record, &LayerOps),
         row: &mut Row,
     ) -> Result<()> {
-        let weight =
-            self.algebra.lift_one(record.weights::<W>(layer)[op][0]).ok_or(Error::Overflow)?;
+        let weight = self.weight(op, layer)?;
         self.algebra.update(self.level, &weight, runs, offset, target(row));
         Ok(())
     }
