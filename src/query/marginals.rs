@@ -53,36 +53,64 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
     ) -> Result<Outcome<Vec<Marginal<V::Move>>>> {
         let ((mut walker, algebra), context) = (self.masses(job, distribution)?, &job.context);
         let (mut labels, mut pace) = (Hashed::new(context.memory.open()), context.pace());
-        let mut waiting = BTreeMap::new();
-        let mut divide = |waiting: &mut BTreeMap<_, _>, state: Option<&V::State>, flow: f64| {
-            walker.look(state)?;
-            for (choice, share) in
-                walker.choices.iter().zip(shares::<V::Weight>(&algebra, &walker.values))
-            {
-                choice.label.iter().try_for_each(|label| add(&mut labels, label, flow * share))?;
-                for child in walker.children(choice) {
-                    let flows = waiting
-                        .entry(walker.depth(child))
-                        .or_insert_with(|| Hashed::new(context.memory.open()));
-                    add(flows, child, flow * share)?;
+        // The flows into the states that wait, in a table for each depth.
+        let (mut waiting, mut depths) = (Vec::<Hashed<V::State, f64>>::new(), Depths::default());
+        let fresh = || Hashed::new(context.memory.open());
+        let mut divide =
+            |waiting: &mut Vec<_>, depths: &mut Depths, state: Option<&_>, flow: f64| {
+                walker.look(state)?;
+                let mut shares = shares::<V::Weight>(&algebra, walker.values());
+                for choice in walker.choices() {
+                    let flow = flow * shares.next().expect("each choice has a value");
+                    if let Some(label) = &choice.label {
+                        add(&mut labels, label, flow)?;
+                    }
+                    for child in walker.children(choice) {
+                        let slot = depths.slot(walker.depth(child));
+                        if slot == waiting.len() {
+                            waiting.push(fresh());
+                        }
+                        add(&mut waiting[slot], child, flow)?;
+                    }
                 }
-            }
-            pace.work(8)
-        };
-        divide(&mut waiting, None, 1.0)?;
-        while let Some((_, flows)) = waiting.pop_first() {
-            flows.for_each(|state, &flow| divide(&mut waiting, Some(state), flow))?;
+                pace.work(8)
+            };
+        divide(&mut waiting, &mut depths, None, 1.0)?;
+        while let Some(slot) = depths.pop_least() {
+            let flows = std::mem::replace(&mut waiting[slot], fresh());
+            flows.for_each(|state, &flow| divide(&mut waiting, &mut depths, Some(state), flow))?;
         }
         drop(walker);
 
         let (mut value, mut memory) = (Vec::new(), context.memory.open());
         memory.reserve(&mut value, labels.entries().len())?;
-        value.extend(labels.entries().iter().map(|(label, sum)| {
+        for (label, sum) in labels.entries() {
             // A certain move may sum to a hair over 1.
             let probability = if *sum < 1.0 + 1e-9 { sum.min(1.0) } else { *sum };
-            Marginal { label: label.clone(), probability }
-        }));
+            value.push(Marginal { label: label.clone(), probability });
+        }
         Ok(Outcome { value, stats: context.stats() })
+    }
+}
+
+/// Gives each depth in use a slot of its own, from 0 up.
+#[derive(Default)]
+struct Depths {
+    slots: BTreeMap<usize, usize>,
+    free: Vec<usize>,
+}
+
+impl Depths {
+    fn slot(&mut self, depth: usize) -> usize {
+        let used = self.slots.len();
+        *self.slots.entry(depth).or_insert_with(|| self.free.pop().unwrap_or(used))
+    }
+
+    /// Frees the slot of the least depth.
+    fn pop_least(&mut self) -> Option<usize> {
+        let (_, slot) = self.slots.pop_first()?;
+        self.free.push(slot);
+        Some(slot)
     }
 }
 

@@ -164,10 +164,24 @@ impl<'p, V: Driver, B> Run<'p, V, B> {
     where
         B: Backend<Key<V>>,
     {
-        let (context, kernels) = (Context::new(self.options.clone()), self.options.kernels);
-        let (job, mut answer) =
-            (Job { context, backend: self.backend.clone(), keep, kernels }, None);
-        job.attempt(&mut |job| query(job).map(|found| answer = Some(found)))?;
+        let mut answer = None;
+        self.attempt(keep, &mut |job| {
+            answer = Some(query(job)?);
+            Ok(())
+        })?;
         Ok(answer.expect("an attempt that succeeds has an answer"))
+    }
+
+    /// [`ask`](Self::ask), for a query that keeps its own answer.
+    pub(crate) fn attempt(
+        &self,
+        keep: Keep,
+        query: &mut dyn FnMut(&Job<'p, B>) -> Result<()>,
+    ) -> Result<()>
+    where
+        B: Backend<Key<V>>,
+    {
+        let (context, kernels) = (Context::new(self.options.clone()), self.options.kernels);
+        Job { context, backend: self.backend.clone(), keep, kernels }.attempt(query)
     }
 }

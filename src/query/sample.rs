@@ -1,12 +1,14 @@
 //! Random solutions.
 
-use super::walk::{Walker, solution};
+use super::walk::{Walker, WalkerOf, solution};
 use super::{Run, Solutions};
 use crate::backend::Backend;
 use crate::driver::{CostOf, Driver, Job, Keep, Key};
 use crate::error::{Error, Result};
 use crate::merge::{Boltzmann, Count, Mass, Merge, Natural};
 use crate::random::Random;
+use crate::state::State;
+use crate::transition::Problem;
 use crate::weight::{Cost, Number};
 
 /// How likely each solution is.
@@ -18,6 +20,18 @@ pub enum Distribution {
     /// In proportion to `exp(value / temperature)` for a maximum, and to
     /// `exp(-value / temperature)` for a minimum. The temperature must be positive.
     Boltzmann(f64),
+}
+
+impl Distribution {
+    fn temperature(self) -> Result<f64> {
+        match self {
+            Self::Uniform => Ok(f64::INFINITY),
+            Self::Boltzmann(temperature) if temperature > 0.0 => Ok(temperature),
+            Self::Boltzmann(bad) => {
+                Err(Error::usage(format!("a temperature must be positive, not {bad}")))
+            }
+        }
+    }
 }
 
 impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
@@ -35,7 +49,7 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
         distribution: Distribution,
         seed: u64,
     ) -> Result<Solutions<'p, V::Rules>> {
-        let mut random = Random::new(seed);
+        let random = Random::new(seed);
         if distribution == Distribution::Uniform {
             let walker = self.ask(Keep::All, |job| {
                 Ok(Walker::new(
@@ -45,18 +59,10 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
                     job.context.clone(),
                 ))
             })?;
-            return Ok(draws(walker, move |counts| draw_exactly(counts, &mut random)));
+            return Ok(draws(walker, exactly(random)));
         }
         let (walker, algebra) = self.ask(Keep::All, |job| self.masses(job, distribution))?;
-        Ok(draws(walker, move |masses| {
-            let mut left = random.fraction();
-            let reached = |share: f64| {
-                left -= share;
-                left < 0.0
-            };
-            // Rounding may leave the shares a hair short of 1.
-            shares::<V::Weight>(&algebra, masses).position(reached).unwrap_or(masses.len() - 1)
-        }))
+        Ok(draws(walker, by_mass::<V::Weight>(algebra, random)))
     }
 
     /// The chart of partition functions.
@@ -64,15 +70,8 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
         &self,
         job: &Job<'p, B>,
         distribution: Distribution,
-    ) -> Result<(Walker<'p, V, Boltzmann>, Boltzmann)> {
-        let temperature = match distribution {
-            Distribution::Uniform => f64::INFINITY,
-            Distribution::Boltzmann(temperature) if temperature > 0.0 => temperature,
-            Distribution::Boltzmann(bad) => {
-                return Err(Error::usage(format!("a temperature must be positive, not {bad}")));
-            }
-        };
-        let algebra = Boltzmann { goal: V::GOAL, temperature };
+    ) -> Result<(WalkerOf<'p, V, Boltzmann>, Boltzmann)> {
+        let algebra = Boltzmann { goal: V::GOAL, temperature: distribution.temperature()? };
         let solved = self.view.solve(job, algebra)?;
         if solved.roots.iter().any(|mass| mass.least == CostOf::<V>::OVERFLOWED) {
             return Err(Error::Overflow);
@@ -81,26 +80,47 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
     }
 }
 
-fn draws<'p, V: Driver<Weight: Number> + 'p, M: Merge<V::Weight> + 'p>(
-    mut walker: Walker<'p, V, M>,
+fn draws<'p, P: Problem<Weight: Number>, S: State, M: Merge<P::Weight> + 'p>(
+    mut walker: Walker<'p, S, P::Move, P::Weight, M>,
     mut choose: impl FnMut(&[M::Value]) -> usize + 'p,
-) -> Solutions<'p, V::Rules> {
-    Solutions::new(walker.context.clone(), move || {
-        let walk = walker.has_solutions().then(|| walker.walk(&mut choose)).transpose()?;
-        walk.map(|(moves, cost)| solution(moves, cost)).transpose()
+) -> Solutions<'p, P> {
+    Solutions::new(walker.context(), move || {
+        if !walker.has_solutions() {
+            return Ok(None);
+        }
+        let (moves, cost) = walker.walk(&mut choose)?;
+        Ok(Some(solution(moves, cost)?))
     })
 }
 
-/// A place in `counts`, each as likely as its count.
-fn draw_exactly(counts: &[Natural], random: &mut Random) -> usize {
-    let mut total = Natural::from(0);
-    let sum = |count: &Natural| {
-        total.add(count.clone());
-        total.clone()
-    };
-    let sums: Vec<_> = counts.iter().map(sum).collect();
-    let draw = total.random_below(|| random.word());
-    sums.partition_point(|sum| *sum <= draw)
+/// Draws places among masses, each as likely as its share.
+fn by_mass<W: Number>(
+    algebra: Boltzmann,
+    mut random: Random,
+) -> impl FnMut(&[Mass<W::Cost>]) -> usize {
+    move |masses| {
+        let mut left = random.fraction();
+        let reached = |share: f64| {
+            left -= share;
+            left < 0.0
+        };
+        // Rounding may leave the shares a hair short of 1.
+        shares::<W>(&algebra, masses).position(reached).unwrap_or(masses.len() - 1)
+    }
+}
+
+/// Draws places among counts, each as likely as its count.
+fn exactly(mut random: Random) -> impl FnMut(&[Natural]) -> usize {
+    move |counts| {
+        let mut total = Natural::from(0);
+        let sum = |count: &Natural| {
+            total.add(count.clone());
+            total.clone()
+        };
+        let sums: Vec<_> = counts.iter().map(sum).collect();
+        let draw = total.random_below(|| random.word());
+        sums.partition_point(|sum| *sum <= draw)
+    }
 }
 
 /// Each mass as a fraction of their sum.

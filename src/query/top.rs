@@ -8,10 +8,10 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
-use super::walk::{Walker, cheapest, solution};
-use super::{Run, Solution, Solutions};
+use super::walk::{Choose, Walker, cheapest, least, solution};
+use super::{Run, Solutions};
 use crate::backend::{Backend, Memory};
-use crate::driver::{CostOf, Driver, Keep, Key};
+use crate::driver::{Driver, Keep, Key};
 use crate::error::Result;
 use crate::merge::Cheapest;
 use crate::weight::{Cost, Number};
@@ -26,16 +26,19 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
         let (solved, context) = self.ask(Keep::All, |job| {
             Ok((self.view.least_costs::<true, B>(job)?, job.context.clone()))
         })?;
-        let cost = solved.roots.iter().copied().fold(CostOf::<V>::NEVER, Cost::least);
-        let walker = Walker::new(self.view, Cheapest(V::GOAL), solved, context.clone());
-        let best = walker.has_solutions().then_some(Reverse(Node { cost, parent: None }));
-        let mut ranking = Ranking {
-            walker,
-            found: Vec::new(),
-            next: best.into_iter().collect(),
-            memory: context.memory.open(),
-        };
-        Ok(Solutions::new(context, move || ranking.next()))
+        let mut ranking = Ranking::new(&solved.roots, context.memory.open());
+        let mut walker = Walker::new(self.view, Cheapest(V::GOAL), solved, context.clone());
+        Ok(Solutions::new(context, move || {
+            let mut moves = Vec::new();
+            let cost = ranking.next(&mut |choose| {
+                moves = walker.walk(choose)?.0;
+                Ok(())
+            })?;
+            match cost {
+                Some(cost) => Ok(Some(solution(moves, cost)?)),
+                None => Ok(None),
+            }
+        }))
     }
 }
 
@@ -69,36 +72,42 @@ impl<C: Cost> PartialOrd for Node<C> {
     }
 }
 
-struct Ranking<'p, V: Driver<Weight: Number>> {
-    walker: Walker<'p, V, Cheapest>,
-    found: Vec<Node<CostOf<V>>>,
-    next: BinaryHeap<Reverse<Node<CostOf<V>>>>,
+struct Ranking<C> {
+    found: Vec<Node<C>>,
+    next: BinaryHeap<Reverse<Node<C>>>,
     memory: Memory,
 }
 
-impl<V: Driver<Weight: Number>> Ranking<'_, V> {
-    fn next(&mut self) -> Result<Option<Solution<V::Rules>>> {
+/// Walks the solution that is chosen.
+type Walk<'a, C> = &'a mut dyn FnMut(Choose<C>) -> Result<()>;
+
+impl<C: Cost> Ranking<C> {
+    fn new(roots: &[C], memory: Memory) -> Self {
+        let cost = least(roots);
+        let best = (cost != C::NEVER).then_some(Reverse(Node { cost, parent: None }));
+        Self { found: Vec::new(), next: best.into_iter().collect(), memory }
+    }
+
+    /// The cost of the next solution, which is the last that it walks.
+    fn next(&mut self, walk: Walk<C>) -> Result<Option<C>> {
         let Some(Reverse(node)) = self.next.pop() else { return Ok(None) };
         self.memory.push(&mut self.found, node)?;
         self.memory.grow(size_of_val(&node))?;
         if let Some((parent, detour)) = node.parent {
-            self.revisit(parent, Some(detour))?;
+            self.revisit(parent, Some(detour), walk)?;
         }
-        solution(self.revisit(self.found.len() - 1, None)?, node.cost).map(Some)
+        self.revisit(self.found.len() - 1, None, walk)?;
+        Ok(Some(node.cost))
     }
 
-    /// Walks a found solution for its labels, and queues its first child after `previous`.
-    fn revisit(
-        &mut self,
-        number: usize,
-        previous: Option<Detour<CostOf<V>>>,
-    ) -> Result<Vec<V::Move>> {
+    /// Walks a found solution, and queues its first child after `previous`.
+    fn revisit(&mut self, number: usize, previous: Option<Detour<C>>, walk: Walk<C>) -> Result<()> {
         let ancestry = std::iter::successors(self.found[number].parent, |&(parent, _)| {
             self.found[parent].parent
         });
         let mut detours: Vec<_> = ancestry.map(|(_, detour)| detour).collect();
         let (mut steps, mut least) = (0.., None::<Detour<_>>);
-        let (moves, _) = self.walker.walk(|costs| {
+        walk(&mut |costs| {
             let (step, best) = (steps.next().unwrap_or(0), cheapest(costs));
             if !detours.is_empty() {
                 return detours
@@ -118,6 +127,6 @@ impl<V: Driver<Weight: Number>> Ranking<'_, V> {
             parent: Some((number, detour)),
         };
         self.next.extend(least.map(child).map(Reverse));
-        Ok(moves)
+        Ok(())
     }
 }

@@ -183,3 +183,7 @@ pub(crate) fn moves_of<P: Transition>(
     );
     problem.moves(state, &mut allowed);
 }
+
+/// A visitor of moves with children `S`, labels `L` and weights `W`. All callers of [`moves_of`]
+/// that pass one share a copy of the rules.
+pub(crate) type Visit<'a, S, L, W> = &'a mut dyn FnMut(Option<L>, W, &[S]);
