@@ -1,5 +1,6 @@
 //! What each shape promises beyond its moves: spaces, weight ranges, bounds and dominance.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::graph::{Graph, Map};
@@ -81,15 +82,17 @@ impl<P: Layered> Audit for Layers<'_, P> {
     where
         P::Weight: Number,
     {
-        let (problem, costs) = (self.0, graph.values(&Cheapest(P::GOAL)));
-        let mut layers = std::collections::BTreeMap::<_, Vec<_>>::new();
-        for ((layer, state), cost) in
-            graph.states.iter().zip(costs).filter(|((layer, _), _)| *layer <= problem.layers())
-        {
-            layers.entry(*layer).or_default().push((state, cost));
+        let (problem, costs) = (self.0, graph.skeleton.values(&Cheapest(P::GOAL)));
+        let mut layers = Vec::new();
+        for (layer, _) in &graph.states {
+            layers.push(*layer);
         }
-        for (&layer, solved) in &layers {
-            let states: Vec<_> = solved.iter().map(|&(state, _)| state).collect();
+        for (layer, numbers) in by_layer(&layers, problem.layers()) {
+            let (mut states, mut solved) = (Vec::new(), Vec::new());
+            for number in numbers {
+                states.push(&graph.states[number].1);
+                solved.push((&graph.states[number].1, costs[number]));
+            }
             laws::space(
                 &format!("the space of layer {layer}"),
                 problem.space(layer),
@@ -101,10 +104,19 @@ impl<P: Layered> Audit for Layers<'_, P> {
                 let ranges = Ranges { state, context: (layer, reachable), result: Ok(()) };
                 steps_of(problem, layer, std::slice::from_ref(state), ranges).result?;
             }
-            pruning(problem, layer, solved)?;
+            pruning(problem, layer, &solved)?;
         }
         Ok(())
     }
+}
+
+/// Each of `layers` up to the `last`, in order, with the places that hold it.
+fn by_layer(layers: &[usize], last: usize) -> Vec<(usize, Vec<usize>)> {
+    let mut places = BTreeMap::<_, Vec<_>>::new();
+    for (place, &layer) in layers.iter().enumerate().filter(|&(_, &layer)| layer <= last) {
+        places.entry(layer).or_default().push(place);
+    }
+    places.into_iter().collect()
 }
 
 /// Checks bounds and dominance against the true cost from each state of a layer.

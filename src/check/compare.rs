@@ -81,67 +81,77 @@ impl<'p, V: Shape<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         let mut plain = self.clone().prune(false);
         plain.options.beam = None;
         let shipped = plain.shipped();
-        let mut names: Vec<&str> = shipped.iter().map(|&(name, _)| name).collect();
-        names.extend(self.backend.shipped(Private(())).is_none().then(|| self.backend.name()));
-        let solve =
-            |row: usize| shipped.get(row).map_or_else(|| plain.solve(), |(_, run)| run.solve());
-
-        let mut rows: Vec<Measurement> = Vec::new();
+        let mut names = Vec::new();
+        for (name, _) in &shipped {
+            names.push(*name);
+        }
+        if self.backend.shipped(Private(())).is_none() {
+            names.push(self.backend.name());
+        }
         let mut first: Option<(&str, Answer<V::Rules>)> = None;
-        for (row, &name) in
-            names.iter().enumerate().cycle().take(names.len().saturating_mul(repeats.max(1)))
-        {
-            let spent = |row: &Measurement| {
-                row.figures().map(|figures| figures.times.iter().sum::<Duration>()).ok()
+        let mut solve = |row: usize| {
+            let (name, started) = (names[row], Instant::now());
+            let answer = if row < shipped.len() { shipped[row].1.solve() } else { plain.solve() }?;
+            let (time, value, stats) = (started.elapsed(), answer.value(), answer.stats().clone());
+            let Some((other, expected)) = &first else {
+                first = Some((name, answer));
+                return Ok((time, stats));
             };
-            if rows.get(row).is_some_and(|row| spent(row).is_none_or(|spent| spent >= ENOUGH)) {
-                continue;
-            }
-            let started = Instant::now();
-            let (result, time) = (solve(row).map_err(Error::from), started.elapsed());
-            let figures = match result {
-                Err(error)
-                    if does_not_apply(&error) || matches!(error, Error::TimeLimit { .. }) =>
-                {
-                    Err(error)
-                }
-                result => {
-                    let answer = result?;
-                    let (value, stats) = (answer.value(), answer.stats().clone());
-                    let roots = answer.roots().to_vec();
-                    let (other, expected) = first.get_or_insert((name, answer));
-                    let cost = |value: Option<V::Weight>| {
-                        value.map_or(Cost::NEVER, |value| V::GOAL.cost(value))
-                    };
-                    let agree =
-                        same(cost(value), cost(expected.value())) && roots == expected.roots();
-                    ensure!(
-                        agree,
-                        "{name} gives {value:?} at {roots:?}, and {other} {:?} at {:?}",
-                        expected.value(),
-                        expected.roots()
-                    );
-                    Ok(Figures { times: vec![time], stats, occupancy: None })
-                }
-            };
-            match (rows.get_mut(row).map(|row| &mut row.figures), figures) {
-                (Some(Ok(earlier)), Ok(_)) => earlier.times.push(time),
-                (Some(earlier), figures) => *earlier = figures,
-                (None, figures) => rows.push(Measurement { backend: name.into(), figures }),
-            }
-        }
-
-        let sparse = rows.iter().filter(|row| matches!(row.backend(), "hash" | "paged"));
-        let reached = sparse
-            .filter_map(|row| row.figures().ok())
-            .map(|figures| figures.stats.states())
-            .next();
-        let occupancy =
-            reached.and_then(|reached| Some(reached as f64 / self.view.space()?.size()? as f64));
-        for figures in rows.iter_mut().filter_map(|row| row.figures.as_mut().ok()) {
-            figures.times.sort();
-            figures.occupancy = occupancy;
-        }
-        Ok(rows)
+            let cost =
+                |value: Option<V::Weight>| value.map_or(Cost::NEVER, |value| V::GOAL.cost(value));
+            ensure!(
+                same(cost(value), cost(expected.value())) && answer.roots() == expected.roots(),
+                "{name} gives {value:?} at {:?}, and {other} {:?} at {:?}",
+                answer.roots(),
+                expected.value(),
+                expected.roots()
+            );
+            Ok((time, stats))
+        };
+        measure(&names, repeats, &mut solve, &|| self.view.space()?.size())
     }
+}
+
+/// Has the backends with these `names` take turns to `solve`, in a space of some `size`.
+fn measure(
+    names: &[&str],
+    repeats: usize,
+    solve: &mut dyn FnMut(usize) -> Result<(Duration, Stats)>,
+    size: &dyn Fn() -> Option<usize>,
+) -> Result<Vec<Measurement>> {
+    let mut rows: Vec<Measurement> = Vec::new();
+    for (row, &name) in
+        names.iter().enumerate().cycle().take(names.len().saturating_mul(repeats.max(1)))
+    {
+        let spent = |row: &Measurement| {
+            row.figures().map(|figures| figures.times.iter().sum::<Duration>()).ok()
+        };
+        if rows.get(row).is_some_and(|row| spent(row).is_none_or(|spent| spent >= ENOUGH)) {
+            continue;
+        }
+        let figures = match solve(row) {
+            Err(error) if does_not_apply(&error) || matches!(error, Error::TimeLimit { .. }) => {
+                Err(error)
+            }
+            result => {
+                let (time, stats) = result?;
+                Ok(Figures { times: vec![time], stats, occupancy: None })
+            }
+        };
+        match (rows.get_mut(row).map(|row| &mut row.figures), figures) {
+            (Some(Ok(earlier)), Ok(later)) => earlier.times.extend(later.times),
+            (Some(earlier), figures) => *earlier = figures,
+            (None, figures) => rows.push(Measurement { backend: name.into(), figures }),
+        }
+    }
+
+    let sparse = rows.iter().filter(|row| matches!(row.backend(), "hash" | "paged"));
+    let reached =
+        sparse.filter_map(|row| row.figures().ok()).map(|figures| figures.stats.states()).next();
+    let occupancy = reached.and_then(|reached| Some(reached as f64 / size()? as f64));
+    for figures in rows.iter_mut().filter_map(|row| row.figures.as_mut().ok()) {
+        figures.times.sort();
+        figures.occupancy = occupancy;
+    }
+    Ok(rows)
 }

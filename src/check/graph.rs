@@ -2,83 +2,174 @@
 
 use crate::error::{Error, Result};
 use crate::merge::{Merge, move_value};
-use crate::transition::{Problem, Transition, moves_of};
-
-pub struct Edge<P: Problem> {
-    pub label: Option<P::Move>,
-    pub weight: P::Weight,
-    pub children: Vec<usize>,
-}
-
-/// The reachable states, numbered so that children come before their parents.
-pub struct Graph<P: Problem> {
-    pub states: Vec<P::State>,
-    pub edges: Vec<Vec<Edge<P>>>,
-    pub roots: Vec<usize>,
-    /// The number of each state; `None` while its children are being numbered.
-    numbers: Map<P::State, Option<usize>>,
-}
+use crate::state::State;
+use crate::transition::{Problem, Transition, Visit, moves_of};
 
 pub(crate) type Map<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;
 
-impl<P: Transition> Graph<P> {
-    /// Fails on a cycle, and past `limit` states or ten times as many moves.
-    pub fn new(problem: &P, limit: usize) -> Result<Self> {
-        let mut graph = Self {
-            states: Vec::new(),
-            edges: Vec::new(),
-            roots: Vec::new(),
-            numbers: Map::default(),
-        };
-        let mut stack: Vec<_> = problem.roots().into_iter().map(|root| (root, None)).collect();
-        let mut move_count = 0;
-        while let Some((state, moves)) = stack.pop() {
-            if let Some(moves) = moves {
-                graph.finish(state, moves);
-                continue;
-            }
-            match graph.numbers.get(&state) {
-                Some(Some(_)) => continue,
-                Some(None) => return Err(Error::Cycle { state: format!("{state:?}") }),
-                None => graph.numbers.insert(state.clone(), None),
-            };
-            let mut moves = Vec::new();
-            moves_of(problem, &state, |label, weight, children| {
-                move_count += 1;
-                moves
-                    .extend((move_count <= 10 * limit).then(|| (label, weight, children.to_vec())));
-            });
-            if graph.numbers.len() > limit {
-                return Err(Error::TooLarge { what: "states", limit });
-            } else if move_count > 10 * limit {
-                return Err(Error::TooLarge { what: "moves", limit: 10 * limit });
-            }
-            let children: Vec<_> =
-                moves.iter().flat_map(|(_, _, children)| children.clone()).collect();
-            stack.push((state, Some(moves)));
-            stack.extend(children.into_iter().rev().map(|child| (child, None)));
-        }
-        graph.roots = problem.roots().iter().filter_map(|root| graph.number(root)).collect();
-        Ok(graph)
+/// Distinct items, numbered in the order in which they were met.
+pub struct Names<T> {
+    pub items: Vec<T>,
+    numbers: Map<T, usize>,
+}
+
+impl<T: State> Names<T> {
+    fn new() -> Self {
+        Self { items: Vec::new(), numbers: Map::default() }
     }
 
-    fn finish(&mut self, state: P::State, moves: Vec<Stated<P>>) {
-        let edge = |(label, weight, children): Stated<P>| Edge {
-            label,
-            weight,
-            children: children.iter().filter_map(|child| self.number(child)).collect(),
-        };
-        self.edges.push(moves.into_iter().map(edge).collect());
-        self.numbers.insert(state.clone(), Some(self.states.len()));
-        self.states.push(state);
+    pub fn find(&self, item: &T) -> Option<usize> {
+        self.numbers.get(item).copied()
+    }
+
+    fn add(&mut self, item: &T) -> usize {
+        if let Some(number) = self.find(item) {
+            return number;
+        }
+        self.numbers.insert(item.clone(), self.items.len());
+        self.items.push(item.clone());
+        self.items.len() - 1
+    }
+
+    fn add_all(&mut self, items: &[T]) -> Vec<usize> {
+        let mut numbers = Vec::with_capacity(items.len());
+        for item in items {
+            numbers.push(self.add(item));
+        }
+        numbers
+    }
+}
+
+pub struct Edge<W> {
+    pub label: Option<usize>,
+    pub weight: W,
+    pub children: Vec<usize>,
+}
+
+/// A hypergraph whose states and labels are numbers. Children come before their parents.
+pub struct Skeleton<W> {
+    pub edges: Vec<Vec<Edge<W>>>,
+    pub roots: Vec<usize>,
+}
+
+/// The reachable states, and the moves between them.
+pub struct Graph<P: Problem> {
+    pub skeleton: Skeleton<P::Weight>,
+    pub states: Vec<P::State>,
+    pub labels: Names<P::Move>,
+    /// The states as they were met, and the number that each has in the skeleton.
+    met: Names<P::State>,
+    numbers: Vec<usize>,
+}
+
+impl<P: Transition> Graph<P> {
+    /// Fails on a cycle, and past `limit` states or ten times as many moves. It starts from the
+    /// last of the `roots`.
+    pub fn new(problem: &P, roots: &[P::State], limit: usize) -> Result<Self> {
+        let mut source = Stated { problem, met: Names::new(), labels: Names::new() };
+        let roots = source.met.add_all(roots);
+        let (skeleton, order) = Skeleton::explore(&mut source, &roots, limit)?;
+        let Stated { met, labels, .. } = source;
+        let (mut states, mut numbers) = (Vec::new(), vec![0; order.len()]);
+        for state in order {
+            numbers[state] = states.len();
+            states.push(met.items[state].clone());
+        }
+        Ok(Self { skeleton, states, labels, met, numbers })
     }
 
     pub fn number(&self, state: &P::State) -> Option<usize> {
-        *self.numbers.get(state)?
+        Some(self.numbers[self.met.find(state)?])
+    }
+}
+
+/// A problem whose states are numbered as they are met.
+trait Source<W> {
+    /// The first moves of a state, up to `most`.
+    fn edges(&mut self, state: usize, most: usize) -> Vec<Edge<W>>;
+
+    /// The state, as `Debug` prints it.
+    fn name(&self, state: usize) -> String;
+}
+
+struct Stated<'p, P: Problem> {
+    problem: &'p P,
+    met: Names<P::State>,
+    labels: Names<P::Move>,
+}
+
+impl<P: Transition> Source<P::Weight> for Stated<'_, P> {
+    fn edges(&mut self, state: usize, most: usize) -> Vec<Edge<P::Weight>> {
+        let (state, mut edges) = (self.met.items[state].clone(), Vec::new());
+        let add: Visit<P::State, P::Move, P::Weight> = &mut |label, weight, children| {
+            if edges.len() < most {
+                let label = label.map(|label| self.labels.add(&label));
+                edges.push(Edge { label, weight, children: self.met.add_all(children) });
+            }
+        };
+        moves_of(self.problem, &state, add);
+        edges
+    }
+
+    fn name(&self, state: usize) -> String {
+        format!("{:?}", self.met.items[state])
+    }
+}
+
+impl<W: Copy> Skeleton<W> {
+    /// The skeleton, and for each of its states the number that `source` has for it.
+    fn explore(
+        source: &mut dyn Source<W>,
+        roots: &[usize],
+        limit: usize,
+    ) -> Result<(Self, Vec<usize>)> {
+        // The number of each state; `None` while its children are being numbered.
+        let mut numbers = Map::<usize, Option<usize>>::default();
+        let number = |numbers: &Map<usize, Option<usize>>, state: usize| {
+            numbers[&state].expect("children are numbered first")
+        };
+        let (mut edges, mut order, mut room) = (Vec::new(), Vec::new(), 10 * limit);
+        let mut stack: Vec<(_, Option<Vec<Edge<W>>>)> =
+            roots.iter().map(|&root| (root, None)).collect();
+        while let Some((state, moves)) = stack.pop() {
+            if let Some(mut moves) = moves {
+                for edge in &mut moves {
+                    for child in &mut edge.children {
+                        *child = number(&numbers, *child);
+                    }
+                }
+                numbers.insert(state, Some(order.len()));
+                order.push(state);
+                edges.push(moves);
+                continue;
+            }
+            match numbers.get(&state) {
+                Some(Some(_)) => continue,
+                Some(None) => return Err(Error::Cycle { state: source.name(state) }),
+                None => numbers.insert(state, None),
+            };
+            let moves = source.edges(state, room + 1);
+            if numbers.len() > limit {
+                return Err(Error::TooLarge { what: "states", limit });
+            } else if moves.len() > room {
+                return Err(Error::TooLarge { what: "moves", limit: 10 * limit });
+            }
+            room -= moves.len();
+            let mut children = Vec::new();
+            for edge in &moves {
+                children.extend_from_slice(&edge.children);
+            }
+            stack.push((state, Some(moves)));
+            while let Some(child) = children.pop() {
+                stack.push((child, None));
+            }
+        }
+        let roots = roots.iter().map(|&root| number(&numbers, root)).collect();
+        Ok((Self { edges, roots }, order))
     }
 
     /// The value of each state.
-    pub fn values<M: Merge<P::Weight>>(&self, algebra: &M) -> Vec<M::Value> {
+    pub fn values<M: Merge<W>>(&self, algebra: &M) -> Vec<M::Value> {
         let mut values: Vec<M::Value> = Vec::new();
         for edges in &self.edges {
             let mut sum = algebra.zero();
@@ -97,11 +188,11 @@ impl<P: Transition> Graph<P> {
     pub fn enumerate(
         &self,
         limit: usize,
-        mut visit: impl FnMut(&[&Edge<P>]) -> Result<()>,
+        mut visit: impl FnMut(&[&Edge<W>]) -> Result<()>,
     ) -> Result<()> {
         let mut solvable = Vec::new();
         let usable =
-            |edge: &Edge<P>, solvable: &[bool]| edge.children.iter().all(|&child| solvable[child]);
+            |edge: &Edge<W>, solvable: &[bool]| edge.children.iter().all(|&child| solvable[child]);
         for edges in &self.edges {
             solvable.push(edges.iter().any(|edge| usable(edge, &solvable)));
         }
@@ -145,5 +236,3 @@ impl<P: Transition> Graph<P> {
         Ok(())
     }
 }
-
-type Stated<P> = (Option<<P as Problem>::Move>, <P as Problem>::Weight, Vec<<P as Problem>::State>);

@@ -9,6 +9,8 @@ mod truth;
 pub use compare::{Figures, Measurement};
 
 pub(crate) use graph::Graph;
+#[cfg(feature = "cli")]
+pub(crate) use graph::Skeleton;
 
 use audit::Audit;
 use graph::Map;
@@ -64,28 +66,27 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     where
         V::Weight: Number,
     {
-        let graph = Graph::new(&self.view, STATES)?;
+        let graph = self.graph()?;
         self.view.audit(&graph, &*self.backend)?;
-        let truth = Truth::new(&graph)?;
-        let mut outcomes = Vec::new();
-        for (name, mut run) in self.small().prune(false).shipped() {
-            outcomes.push(truth.compare(name, &run));
+        let truth = Truth::new(&graph.skeleton, V::GOAL, &graph.labels)?;
+        let (mut outcomes, labels) = (Outcomes::default(), &graph.labels);
+        for (name, run) in &mut self.small().prune(false).shipped() {
+            outcomes.add(truth.compare(name, &(&*run, labels)));
             if V::CHECKPOINTS {
                 run.options.checkpoints = true;
-                outcomes.push(truth.compare(&format!("{name} from checkpoints"), &run));
+                outcomes.add(truth.compare(&format!("{name} from checkpoints"), &(&*run, labels)));
             }
         }
         // A limit that no backend meets would leave nothing checked.
-        if outcomes.iter().all(|outcome| outcome.as_ref().is_err_and(does_not_apply)) {
-            return outcomes.pop().unwrap_or(Ok(()));
-        }
+        outcomes.some_apply()?;
         for storage in [Storage::Auto, Storage::Hash] {
             let name = format!("{} with pruning", storage.label());
-            outcomes.push(truth.compare(&name, &self.small().backend(storage).prune(true)));
+            outcomes
+                .add(truth.compare(&name, &(&self.small().backend(storage).prune(true), labels)));
         }
-        outcomes.push(truth.compare(self.backend.name(), &self.small()));
-        outcomes.push(truth.compare("the memo driver", &self.by_memo()));
-        outcomes.into_iter().try_for_each(|outcome| applied(outcome).map(drop))
+        outcomes.add(truth.compare(self.backend.name(), &(&self.small(), labels)));
+        outcomes.add(truth.compare("the memo driver", &(&self.by_memo(), labels)));
+        outcomes.verdict()
     }
 
     /// Tests `algebra` against the laws of [`Merge`] on this small instance's weights, and then
@@ -111,7 +112,7 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         close: impl Fn(&M::Value, &M::Value) -> bool,
     ) -> Result<()> {
         let agree = |a: &M::Value, b: &M::Value| a == b || close(a, b);
-        let graph = Graph::new(&self.view, STATES)?;
+        let graph = self.graph()?.skeleton;
         let (mut weights, mut seen) = (Vec::new(), Map::default());
         for edge in graph.edges.iter().flatten() {
             if seen.insert(format!("{:?}", edge.weight), ()).is_none() {
@@ -148,6 +149,10 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         Ok(())
     }
 
+    fn graph(&self) -> Result<Graph<V>> {
+        Graph::new(&self.view, &self.view.roots(), STATES)
+    }
+
     fn small(&self) -> Self {
         let memory_limit = self.options.memory_limit.min(MEMORY);
         Self {
@@ -166,6 +171,27 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         let on = |storage: Storage| (storage.label(), self.clone().backend(storage));
         let scalar = ("dense-scalar", on(Storage::Dense).1.kernels(false));
         [on(Storage::Dense), scalar, on(Storage::Paged), on(Storage::Hash), on(Storage::Auto)]
+    }
+}
+
+/// How the runs of a check ended.
+#[derive(Default)]
+struct Outcomes(Vec<Result<()>>);
+
+impl Outcomes {
+    fn add(&mut self, outcome: Result<()>) {
+        self.0.push(outcome);
+    }
+
+    /// Fails as the last run did, if none suited the instance.
+    fn some_apply(&mut self) -> Result<()> {
+        let none = self.0.iter().all(|outcome| outcome.as_ref().is_err_and(does_not_apply));
+        self.0.pop_if(|_| none).unwrap_or(Ok(()))
+    }
+
+    /// The first failure of a run that suited the instance.
+    fn verdict(self) -> Result<()> {
+        self.0.into_iter().try_for_each(|outcome| applied(outcome).map(drop))
     }
 }
 

@@ -1,103 +1,189 @@
 //! Every solution of a small instance, and whether a run agrees with them.
 
-use super::graph::{Graph, Map};
+use std::fmt::Debug;
+
+use super::graph::{Map, Names, Skeleton};
 use super::laws::ensure;
 use super::{MOVES, same};
 use crate::backend::Backend;
-use crate::driver::{CostOf, Driver, Key};
+use crate::driver::{Driver, Key};
 use crate::error::{Error, Result};
 use crate::merge::{Count, Natural};
 use crate::query::{Run, Solution};
 use crate::state::State;
-use crate::transition::Goal;
+use crate::transition::{Goal, Problem};
 use crate::weight::{Cost, Number};
 
 /// How many of the best solutions are compared.
 const TOP: usize = 100;
 
-pub(super) struct Truth<M, C> {
-    costs: Map<Vec<M>, C>,
-    /// The costs that the goal allows, least first.
-    ranked: Vec<C>,
-    /// The first of the best solutions.
-    witness: Option<Vec<M>>,
+/// The labels of a problem, by their numbers.
+pub(super) trait Labels {
+    fn show(&self, numbers: &[usize]) -> Box<dyn Debug>;
 }
 
-impl<M: State, C: Cost> Truth<M, C> {
-    pub fn new<V: Driver<Move = M, Weight: Number<Cost = C>>>(graph: &Graph<V>) -> Result<Self> {
+impl<M: State> Labels for Names<M> {
+    fn show(&self, numbers: &[usize]) -> Box<dyn Debug> {
+        let mut labels = Vec::new();
+        for &number in numbers {
+            labels.push(self.items[number].clone());
+        }
+        Box::new(labels)
+    }
+}
+
+/// A solution that a run gives.
+pub(super) struct Given<W> {
+    value: W,
+    /// The numbers of its labels; `usize::MAX` for one that no move has.
+    numbers: Vec<usize>,
+    moves: Box<dyn Debug>,
+}
+
+impl<W: Copy> Given<W> {
+    fn new<P: Problem<Weight = W>>(solution: &Solution<P>, labels: &Names<P::Move>) -> Self {
+        let mut numbers = Vec::new();
+        for label in solution.moves() {
+            numbers.push(labels.find(label).unwrap_or(usize::MAX));
+        }
+        Self { value: solution.value(), numbers, moves: Box::new(solution.moves().to_vec()) }
+    }
+}
+
+/// The queries of a run, whatever its states and labels.
+pub(super) trait Subject<W> {
+    fn count(&self) -> Result<Natural>;
+    fn value(&self) -> Result<Option<W>>;
+    fn witness(&self) -> Result<Vec<Given<W>>>;
+
+    /// Visits the best solutions in turn, up to `most`, and says whether there were that many.
+    fn top(&self, most: usize, visit: &mut dyn FnMut(Given<W>) -> Result<()>) -> Result<bool>;
+}
+
+impl<'p, V, B> Subject<V::Weight> for (&Run<'p, V, B>, &Names<V::Move>)
+where
+    V: Driver<Weight: Number> + 'p,
+    B: Backend<Key<V>> + 'p,
+{
+    fn count(&self) -> Result<Natural> {
+        Ok(self.0.value(&Count)?.into_value())
+    }
+
+    fn value(&self) -> Result<Option<V::Weight>> {
+        Ok(self.0.solve()?.value())
+    }
+
+    fn witness(&self) -> Result<Vec<Given<V::Weight>>> {
+        let mut given = Vec::new();
+        for solution in self.0.witness()?.solutions() {
+            given.push(Given::new(solution, self.1));
+        }
+        Ok(given)
+    }
+
+    fn top(
+        &self,
+        most: usize,
+        visit: &mut dyn FnMut(Given<V::Weight>) -> Result<()>,
+    ) -> Result<bool> {
+        let mut top = self.0.top()?;
+        for _ in 0..most {
+            let Some(solution) = top.next() else { return Ok(false) };
+            visit(Given::new(&solution?, self.1))?;
+        }
+        Ok(true)
+    }
+}
+
+pub(super) struct Truth<'a, W: Number> {
+    goal: Goal,
+    labels: &'a dyn Labels,
+    costs: Map<Vec<usize>, W::Cost>,
+    /// The costs that the goal allows, least first.
+    ranked: Vec<W::Cost>,
+    /// The first of the best solutions.
+    witness: Option<Vec<usize>>,
+}
+
+impl<'a, W: Number<Cost = C>, C: Cost> Truth<'a, W> {
+    pub fn new(graph: &Skeleton<W>, goal: Goal, names: &'a dyn Labels) -> Result<Self> {
         let (mut costs, mut best) = (Map::default(), (C::NEVER, None));
         graph.enumerate(MOVES, |edges| {
-            let labels: Vec<M> = edges.iter().filter_map(|edge| edge.label.clone()).collect();
-            let cost = edges.iter().map(|edge| V::GOAL.cost(edge.weight)).fold(C::ZERO, C::plus);
+            let (mut labels, mut cost) = (Vec::new(), C::ZERO);
+            for edge in edges {
+                labels.extend(edge.label);
+                cost = cost.plus(goal.cost(edge.weight));
+            }
             if cost < best.0 {
                 best = (cost, Some(labels.clone()));
             }
             ensure!(
                 !costs.contains_key(&labels),
-                "two solutions have the same labels: {labels:?}; label the moves in which they \
-                 differ or, if they are one solution, leave it only one way through the rules"
+                "two solutions have the same labels: {:?}; label the moves in which they \
+                 differ or, if they are one solution, leave it only one way through the rules",
+                names.show(&labels)
             );
             costs.insert(labels, cost);
             Ok(())
         })?;
-        let mut ranked: Vec<C> = costs.values().copied().filter(|&cost| cost != C::NEVER).collect();
-        ranked.sort_by(C::order);
-        Ok(Self { costs, ranked, witness: best.1 })
+        let ranked = rank(&costs);
+        Ok(Self { goal, labels: names, costs, ranked, witness: best.1 })
     }
 
-    pub fn compare<'p, V, B>(&self, name: &str, run: &Run<'p, V, B>) -> Result<()>
-    where
-        V: Driver<Move = M, Weight: Number<Cost = C>> + 'p,
-        B: Backend<Key<V>> + 'p,
-    {
-        let (count, true_count) = (run.value(&Count)?.into_value(), self.costs.len());
+    pub fn compare(&self, name: &str, run: &dyn Subject<W>) -> Result<()> {
+        let (goal, count, true_count) = (self.goal, run.count()?, self.costs.len());
         ensure!(
             count == Natural::from(true_count as u64),
             "{name} counts {count} solutions, and enumeration {true_count}"
         );
 
         let least = self.ranked.first().copied().unwrap_or(C::NEVER);
-        let (value, best) = (run.solve()?.value(), V::GOAL.weight::<V::Weight>(least)?);
-        let agrees = same(value.map_or(C::NEVER, |value| V::GOAL.cost(value)), least);
+        let (value, best) = (run.value()?, goal.weight::<W>(least)?);
+        let agrees = same(value.map_or(C::NEVER, |value| goal.cost(value)), least);
         ensure!(agrees, "{name} gives the value {value:?}, and enumeration {best:?}");
 
-        let rescore = |solution: &Solution<V::Rules>, expected: CostOf<V>| {
-            let (value, moves) = (solution.value(), solution.moves());
-            let cost = self.costs.get(moves).ok_or_else(|| {
+        let rescore = |Given { value, numbers, moves }: &Given<W>, expected: C| {
+            let cost = self.costs.get(numbers).ok_or_else(|| {
                 Error::law(format!("{name} gives {moves:?}, which is no solution"))
             })?;
-            let right = same(*cost, V::GOAL.cost(value)) && same(*cost, expected);
+            let right = same(*cost, goal.cost(*value)) && same(*cost, expected);
             ensure!(right, "{name} gives {moves:?} the value {value} or the wrong rank");
             Ok(())
         };
-        let answer = run.witness()?;
-        answer.solutions().iter().try_for_each(|solution| rescore(solution, least))?;
-        let (first, expected) =
-            (answer.solutions().first().map(Solution::moves), self.witness.as_deref());
-        let rounds = !C::WHOLE && V::GOAL != Goal::Any && first.is_some();
+        let solutions = run.witness()?;
+        for solution in &solutions {
+            rescore(solution, least)?;
+        }
+        let (first, expected) = (solutions.first(), self.witness.as_ref());
+        let rounds = !C::WHOLE && goal != Goal::Any && first.is_some();
         ensure!(
-            first == expected || rounds,
-            "{name} gives the witness {first:?}, and enumeration {expected:?}"
+            first.map(|first| &first.numbers) == expected || rounds,
+            "{name} gives the witness {:?}, and enumeration {:?}",
+            first.map(|first| &first.moves),
+            expected.map(|numbers| self.labels.show(numbers))
         );
 
         // The ranking ends where the values leave the weight type.
-        let fitting = self
-            .ranked
-            .iter()
-            .take(TOP)
-            .take_while(|&&cost| V::GOAL.weight::<V::Weight>(cost).is_ok());
-        let (mut top, mut seen) = (run.top()?, Map::default());
-        for &expected in fitting {
-            let solution = top
-                .next()
-                .ok_or_else(|| Error::law(format!("{name} ranks too few solutions")))??;
-            rescore(&solution, expected)?;
+        let fitting =
+            self.ranked.iter().take(TOP).take_while(|&&cost| goal.weight::<W>(cost).is_ok());
+        let mut seen = Map::default();
+        let enough = run.top(fitting.count(), &mut |solution| {
+            rescore(&solution, self.ranked[seen.len()])?;
             ensure!(
-                seen.insert(solution.moves().to_vec(), ()).is_none(),
+                seen.insert(solution.numbers, ()).is_none(),
                 "{name} ranks {:?} twice",
-                solution.moves()
+                solution.moves
             );
-        }
+            Ok(())
+        })?;
+        ensure!(enough, "{name} ranks too few solutions");
         Ok(())
     }
+}
+
+/// The costs that the goal allows, least first.
+fn rank<C: Cost>(costs: &Map<Vec<usize>, C>) -> Vec<C> {
+    let mut ranked: Vec<C> = costs.values().copied().filter(|&cost| cost != C::NEVER).collect();
+    ranked.sort_by(C::order);
+    ranked
 }

@@ -3,14 +3,14 @@
 //! No driver hands out its table, so the values come from the whole hypergraph, solved plainly,
 //! and the real run must then agree with them.
 
-use super::model::{self, Move, Node, Trace};
+use super::model::{self, Move, Node, Place, Trace};
 use super::{Drawn, STATES};
-use crate::check::{Graph, Shape};
+use crate::check::{Graph, Shape, Skeleton};
 use crate::cli::{Plugin, decimal};
 use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Count, move_value};
 use crate::query::Run;
-use crate::transition::{Goal, Moves, Problem, Transition, moves_of};
+use crate::transition::Goal;
 use crate::weight::{Cost, Number};
 
 pub fn trace<'p, P, V>(problem: &P, run: &Run<'p, V>) -> Result<Trace>
@@ -20,10 +20,48 @@ where
 {
     let (view, goal, decimals) = (run.view, V::GOAL, problem.decimals());
     let layout = view.layout()?;
-    let graph = Graph::new(&Wanted(view), STATES)?;
-    let (costs, counts) = (graph.values(&Cheapest(goal)), graph.values(&Count));
+    let mut wanted = view.wanted();
+    // A graph starts from its last root.
+    wanted.reverse();
+    let graph = Graph::new(&view, &wanted, STATES)?;
+    let (mut labels, mut roots) = (Vec::new(), Vec::new());
+    for label in &graph.labels.items {
+        labels.push(problem.label(label));
+    }
+    for root in &view.roots() {
+        roots.extend(graph.number(root));
+    }
+    let place = |number: usize| view.place(&graph.states[number]);
+    let (states, costs) = nodes(&graph.skeleton, goal, decimals, &labels, &place);
+    let (best, solutions) = best(&states, &costs, &roots, goal)?;
 
-    let show = |cost| show::<P::Weight>(goal, cost, decimals);
+    let answer = run.witness()?;
+    let mut given = Vec::new();
+    for solution in answer.solutions() {
+        let mut numbers = Vec::new();
+        for label in solution.moves() {
+            numbers.push(graph.labels.find(label).unwrap_or(usize::MAX));
+        }
+        given.push(numbers);
+    }
+    let same_moves = given == winning_labels(&graph.skeleton, &states, &solutions);
+    if !agree(best, answer.value().map_or(Cost::NEVER, |value| goal.cost(value)), same_moves) {
+        return Err(Error::law("the run and its trace differ in the best solution; try `check`"));
+    }
+    let answer = problem.answer(&answer);
+    Ok(Trace { problem: P::NAME, goal, answer, layout, states, roots, solutions })
+}
+
+/// Each state as it is drawn, and its least cost.
+fn nodes<W: Number>(
+    graph: &Skeleton<W>,
+    goal: Goal,
+    decimals: u32,
+    labels: &[String],
+    place: &dyn Fn(usize) -> Place,
+) -> (Vec<Node>, Vec<W::Cost>) {
+    let (costs, counts) = (graph.values(&Cheapest(goal)), graph.values(&Count));
+    let show = |cost| show::<W>(goal, cost, decimals);
     let mut states = Vec::new();
     for (number, edges) in graph.edges.iter().enumerate() {
         let (mut moves, mut winner) = (Vec::new(), None);
@@ -34,32 +72,47 @@ where
             if value.is_some() && cost == Some(costs[number]) {
                 winner.get_or_insert(moves.len());
             }
-            let label = edge.label.as_ref().map(|label| problem.label(label));
+            let label = edge.label.map(|label| labels[label].clone());
             let weight = decimal(edge.weight, decimals);
             moves.push(Move { label, weight, children: edge.children.clone(), value });
         }
-        let (place, count) = (view.place(&graph.states[number]), counts[number].to_string());
+        let (place, count) = (place(number), counts[number].to_string());
         states.push(Node { place, value: show(costs[number]), count, moves, winner });
     }
+    (states, costs)
+}
 
-    let roots: Vec<_> = view.roots().iter().filter_map(|root| graph.number(root)).collect();
-    let best = roots.iter().map(|&root| costs[root]).fold(Cost::NEVER, Cost::least);
+/// The least cost of the `roots`, and the states of each witness.
+fn best<C: Cost>(
+    states: &[Node],
+    costs: &[C],
+    roots: &[usize],
+    goal: Goal,
+) -> Result<(C, Vec<Vec<usize>>)> {
+    let best = roots.iter().map(|&root| costs[root]).fold(C::NEVER, C::least);
     let solutions = roots
         .iter()
-        .filter(|&&root| costs[root] == best && best != Cost::NEVER)
+        .filter(|&&root| costs[root] == best && best != C::NEVER)
         .take(if goal == Goal::Any { roots.len() } else { 1 })
-        .map(|&root| model::solution(&states, root))
-        .collect::<Result<Vec<_>>>()?;
+        .map(|&root| model::solution(states, root));
+    Ok((best, solutions.collect::<Result<_>>()?))
+}
 
-    let answer = run.witness()?;
-    let label = |&state: &usize| graph.edges[state][states[state].winner?].label.clone();
-    let drawn = solutions.iter().map(|states| states.iter().filter_map(label).collect::<Vec<_>>());
-    let same_moves = drawn.eq(answer.solutions().iter().map(|solution| solution.moves()));
-    if !agree(best, answer.value().map_or(Cost::NEVER, |value| goal.cost(value)), same_moves) {
-        return Err(Error::law("the run and its trace differ in the best solution; try `check`"));
+/// The labels of each of the `solutions`.
+fn winning_labels<W>(
+    graph: &Skeleton<W>,
+    states: &[Node],
+    solutions: &[Vec<usize>],
+) -> Vec<Vec<usize>> {
+    let mut all = Vec::new();
+    for solution in solutions {
+        let mut labels = Vec::new();
+        for &state in solution {
+            labels.extend(states[state].winner.and_then(|winner| graph.edges[state][winner].label));
+        }
+        all.push(labels);
     }
-    let answer = problem.answer(&answer);
-    Ok(Trace { problem: P::NAME, goal, answer, layout, states, roots, solutions })
+    all
 }
 
 /// Floats are summed in the driver's order, which may change the last digits and so break a tie
@@ -77,26 +130,4 @@ fn show<W: Number>(goal: Goal, cost: W::Cost, decimals: u32) -> Option<String> {
         Ok(value) => decimal(value, decimals),
         Err(_) => "overflow".into(),
     })
-}
-
-/// A view with every state that its driver wants as a root.
-struct Wanted<V>(V);
-
-#[diagnostic::do_not_recommend]
-impl<V: Drawn> Problem for Wanted<V> {
-    type State = V::State;
-    type Move = V::Move;
-    type Weight = V::Weight;
-    const GOAL: Goal = V::GOAL;
-}
-
-impl<V: Drawn> Transition for Wanted<V> {
-    /// Backwards, because a [`Graph`] starts from its last root.
-    fn roots(&self) -> Vec<V::State> {
-        self.0.wanted().into_iter().rev().collect()
-    }
-
-    fn moves(&self, state: &V::State, moves: &mut impl Moves<Self>) {
-        moves_of(&self.0, state, |label, weight, children| moves.add(label, weight, children));
-    }
 }
