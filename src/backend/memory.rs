@@ -90,10 +90,18 @@ impl Memory {
 
     /// Makes room in `vector` for exactly `capacity` items, if it has less.
     pub(crate) fn reserve<T>(&mut self, vector: &mut Vec<T>, capacity: usize) -> Result<()> {
-        let bytes = capacity.saturating_sub(vector.capacity()).saturating_mul(size_of::<T>());
-        self.grow(bytes)?;
-        let more = capacity.saturating_sub(vector.len());
-        vector.try_reserve_exact(more).map_err(|_| Error::OutOfMemory { bytes })
+        let bytes = self.grow_list(vector.capacity(), capacity, size_of::<T>())?;
+        match vector.try_reserve_exact(capacity.saturating_sub(vector.len())) {
+            Ok(()) => Ok(()),
+            Err(_) => Err(Error::OutOfMemory { bytes }),
+        }
+    }
+
+    /// Charges, and returns, the bytes by which a list of items of a `size` grows.
+    #[inline(never)]
+    fn grow_list(&mut self, from: usize, to: usize, size: usize) -> Result<usize> {
+        let bytes = to.saturating_sub(from).saturating_mul(size);
+        self.grow(bytes).map(|()| bytes)
     }
 
     #[inline(always)]

@@ -46,6 +46,10 @@ pub(super) struct Part<'a, A: RowAlgebra> {
 
 impl<P: Layered, A: Lift<P::Weight>> Computed<A> for P {
     fn finish(&self, algebra: &A, indices: Range<usize>, cells: &mut [A::Cell]) -> Result<()> {
+        if const { A::LANES == 1 } {
+            // Cells that are not in lanes gain little from a loop of their own over the space.
+            return lift_all(algebra, &finishes(self, indices)?, cells);
+        }
         let (mut cells, mut faults) = (cells.iter_mut(), A::Faults::default());
         self.space(self.layers()).ok_or(Error::NoSpace)?.for_each(indices, |state| {
             if let (Some(cell), Some(weight)) = (cells.next(), finish_of(self, state)) {
@@ -59,6 +63,33 @@ impl<P: Layered, A: Lift<P::Weight>> Computed<A> for P {
         let space = |layer| self.space(layer).expect("a layer's space is the same at every call");
         Layered::steps(self, part.layer, &mut Fused { part, space, varying: 0 });
     }
+}
+
+/// The weight of finishing in each state with these `indices` in the last layer.
+fn finishes<P: Layered>(problem: &P, indices: Range<usize>) -> Result<Vec<Option<P::Weight>>> {
+    let mut weights = vec![None; indices.len()];
+    let mut places = weights.iter_mut();
+    problem.space(problem.layers()).ok_or(Error::NoSpace)?.for_each(indices, |state| {
+        if let Some(place) = places.next() {
+            *place = finish_of(problem, state);
+        }
+    });
+    Ok(weights)
+}
+
+/// Sets the cell of each weight that there is.
+fn lift_all<W: Copy, A: Lift<W>>(
+    algebra: &A,
+    weights: &[Option<W>],
+    cells: &mut [A::Cell],
+) -> Result<()> {
+    let mut faults = A::Faults::default();
+    for place in 0..weights.len().min(cells.len()) {
+        if let Some(weight) = weights[place] {
+            cells[place] = algebra.lift(weight, &mut faults);
+        }
+    }
+    if algebra.accepts(faults) { Ok(()) } else { Err(Error::Overflow) }
 }
 
 /// Turns each call of the plugin's into one loop over a part.
@@ -249,7 +280,8 @@ impl<A: RowAlgebra> Part<'_, A> {
 
     /// Calls `relax` with the first state of each row of the varying block with this `number`, its
     /// cells and those that its steps reach. Returns the state at which `relax` refused, if it did.
-    fn rows(&mut self, number: usize, relax: RelaxRow<A::Cell>) -> Option<Point> {
+    #[inline(never)]
+    pub fn rows(&mut self, number: usize, relax: RelaxRow<A::Cell>) -> Option<Point> {
         let (layer, layout) = self.blocks?;
         let op = layer.ops.iter().position(|op| op.varying == Some(number))?;
         let (axes, Source { cells, origin }) =
@@ -271,7 +303,7 @@ impl<A: RowAlgebra> Part<'_, A> {
     }
 }
 
-type RelaxRow<'a, C> = &'a mut dyn FnMut(&[usize], &mut [C], &[C]) -> bool;
+pub(super) type RelaxRow<'a, C> = &'a mut dyn FnMut(&[usize], &mut [C], &[C]) -> bool;
 
 impl<A: RowAlgebra, F> Sealed for Fused<'_, '_, A, F> {}
 

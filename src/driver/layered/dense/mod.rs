@@ -24,13 +24,13 @@ use super::ops::{Analysis, Costs, LayerOps, Record, Rules};
 use super::{Values, reach_from, sparse};
 use crate::backend::{Backend, Storage};
 use crate::driver::plan::{self, Advice, DenseEstimate, Path};
-use crate::driver::{Context, Job, Keep};
+use crate::driver::{Context, CostOf, Job, Keep};
 use crate::error::{Error, Result};
 use crate::kernel::{Bounds, Cells, CostRange, Family, Layout, Lift, WithRows};
-use crate::merge::Merge;
+use crate::merge::{Families, Merge};
 use crate::space::Space;
-use crate::transition::{Layered, finish_of};
-use crate::weight::Weight;
+use crate::transition::{Goal, Layered, finish_of};
+use crate::weight::{Number, Numeric, Weight};
 use rows::Swept;
 
 /// A dense run that is ready to begin, for any row algebra.
@@ -165,18 +165,7 @@ impl<'c> Dense<'c> {
         problem: &'c P,
         algebra: M,
     ) -> Result<Values<'c, P, M::Value>> {
-        let mut finishing = CostRange::FREE;
-        if let (Family::Optimum { .. }, Some(_)) = (Family::of(&algebra), &self.blocks)
-            && let Some(space) = problem.space(self.layers)
-        {
-            space.for_each(self.last_indices(self.cone.span(self.layers)), |state| {
-                let cost =
-                    finish_of(problem, state).map_or(0.0, |weight| Family::cost(&algebra, weight));
-                if !(finishing.least..=finishing.most).contains(&cost) {
-                    finishing = finishing.with(cost);
-                }
-            });
-        }
+        let finishing = algebra.family(Finishing { dense: &self, problem });
         let mut swept = None;
         self.widen(finishing, &mut |cells| {
             swept = Some(cells.run(algebra, Sweeping { dense: &self, problem, cells })?);
@@ -255,6 +244,51 @@ fn whole_layers(rules: &dyn Rules, layers: usize, context: &Context) -> Result<A
         pace.work(1)?;
     }
     Ok(Arc::new(cone))
+}
+
+/// Finds the range of the costs of finishing and of 0, where the choice of cells depends on it.
+struct Finishing<'a, 'c, P> {
+    dense: &'a Dense<'c>,
+    problem: &'a P,
+}
+
+impl<P: Layered<Weight: Number>> Finishing<'_, '_, P> {
+    fn costs(self, goal: Goal) -> CostRange {
+        let (Self { dense, problem }, mut costs) = (self, CostRange::FREE);
+        if goal != Goal::Any
+            && dense.blocks.is_some()
+            && let Some(space) = problem.space(dense.layers)
+        {
+            space.for_each(dense.last_indices(dense.cone.span(dense.layers)), |state| {
+                let Some(weight) = finish_of(problem, state) else { return };
+                let cost = if goal == Goal::Max { -weight.real() } else { weight.real() };
+                if !(costs.least..=costs.most).contains(&cost) {
+                    costs = costs.with(cost);
+                }
+            });
+        }
+        costs
+    }
+}
+
+impl<P: Layered, V> Families<P::Weight, V> for Finishing<'_, '_, P> {
+    type Output = CostRange;
+
+    fn optimum(self, goal: Goal, _: fn(CostOf<P>) -> V) -> CostRange
+    where
+        P::Weight: Number,
+    {
+        self.costs(goal)
+    }
+    fn existence(self, _: fn(bool) -> V) -> CostRange {
+        CostRange::FREE
+    }
+    fn residues(self, _: u64, _: fn(u64) -> V) -> CostRange {
+        CostRange::FREE
+    }
+    fn other(self) -> CostRange {
+        CostRange::FREE
+    }
 }
 
 /// The one place where a plugin meets a row algebra.

@@ -71,6 +71,7 @@ static PRECOMPILED: fn() = precompile::<Row>;
 impl Precompiled for Row {
     fn mention<A: RowAlgebra>() {
         black_box(hold::<A> as fn(_, _, _, _, _) -> _);
+        black_box(Part::<A>::rows as fn(_, _, _) -> _);
     }
 }
 
