@@ -45,44 +45,80 @@ impl<P: Interval> Driver for Spans<'_, P> {
         let dense = matches!(job.storage(), Some(Storage::Auto | Storage::Dense));
         let mut rules = Rules::new(problem)?;
         let values = if dense && job.kernels {
-            context.memory.afford(spans / 8)?;
             let family = Family::of(&algebra);
-            let constant = family.ignores_weights() && !P::GOAL.can_forbid::<P::Weight>();
-            rules.simplify(
-                constant,
-                algebra.lift(P::Weight::default()) == algebra.one(),
-                context,
-            )?;
-            let constant = constant && bits::fit(&rules, context);
-            let (bounds, mut failed) = (bounds(&rules, &algebra), None);
-            loop {
-                let cells = family.cells(bounds, constant, failed);
-                context.plan().path = Path::RowKernels(cells);
-                match cells.run(algebra, Filling { problem, rules: &rules, context }) {
-                    Err(Error::Overflow) if cells != Cells::Values => failed = Some(cells),
-                    values => break values?,
-                }
-            }
+            let weights = Weights {
+                family,
+                constant: family.ignores_weights() && !P::GOAL.can_forbid::<P::Weight>(),
+                neutral: algebra.lift(P::Weight::default()) == algebra.one(),
+                cost: &|weight| Family::cost(&algebra, weight),
+            };
+            in_rows(&mut rules, spans, weights, context, &|rules, cells| {
+                cells.run(algebra, Filling { problem, rules, context })
+            })
         } else {
             context.plan().path = if dense { Path::DenseMoves } else { Path::SparseMoves };
-            singles::fill(&rules, context, algebra, singles::numbers(problem, job)?)?
-        };
-        let by_call = rules.splits.iter().position(|rule| matches!(rule.weighing, Weighing::Call));
-        context.plan().advice = by_call
-            .filter(|_| dense && job.kernels)
-            .map(|split| Advice::WeightForEachCut { split });
+            singles::fill(&rules, context, algebra, singles::numbers(problem, job)?)
+        }?;
+        context.plan().advice = if dense && job.kernels { advice(&rules) } else { None };
         Ok(solved(problem, values, algebra.zero()))
     }
 }
 
+/// What an algebra makes of weights.
+struct Weights<'a, W> {
+    family: Family,
+    /// Whether they need not be read, and whether that of a free move changes nothing.
+    constant: bool,
+    neutral: bool,
+    cost: &'a dyn Fn(W) -> f64,
+}
+
+/// Fills the table in cells of some kind.
+type Fill<'a, W, T> = &'a dyn Fn(&Rules<W>, Cells) -> Result<T>;
+
+/// Has `fill` solve so many `spans` in ever wider cells, until they turn out to be wide enough.
+fn in_rows<W: Copy, T>(
+    rules: &mut Rules<W>,
+    spans: usize,
+    weights: Weights<W>,
+    context: &Context,
+    fill: Fill<W, T>,
+) -> Result<T> {
+    let (bounds, constant) = prepare(rules, spans, &weights, context)?;
+    let mut failed = None;
+    loop {
+        let cells = weights.family.cells(bounds, constant, failed);
+        context.plan().path = Path::RowKernels(cells);
+        match fill(rules, cells) {
+            Err(Error::Overflow) if cells != Cells::Values => failed = Some(cells),
+            values => return values,
+        }
+    }
+}
+
+/// Readies the rules for row operations. Returns their bounds, and whether bit sets would serve.
+fn prepare<W: Copy>(
+    rules: &mut Rules<W>,
+    spans: usize,
+    weights: &Weights<W>,
+    context: &Context,
+) -> Result<(Bounds, bool)> {
+    context.memory.afford(spans / 8)?;
+    rules.simplify(weights.constant, weights.neutral, context)?;
+    Ok((bounds(rules, weights.cost), weights.constant && bits::fit(rules, context)))
+}
+
+fn advice<W>(rules: &Rules<W>) -> Option<Advice> {
+    let split = rules.splits.iter().position(|rule| matches!(rule.weighing, Weighing::Call))?;
+    Some(Advice::WeightForEachCut { split })
+}
+
 /// What is known of the costs of the splits.
-fn bounds<W: Copy>(rules: &Rules<W>, algebra: &impl Merge<W>) -> Bounds {
+fn bounds<W: Copy>(rules: &Rules<W>, cost: &dyn Fn(W) -> f64) -> Bounds {
     let mut step = CostRange::FREE;
     for rule in &rules.splits {
         if let Weighing::Row(range) = &rule.weighing {
-            step = step
-                .with(Family::cost(algebra, *range.start()))
-                .with(Family::cost(algebra, *range.end()));
+            step = step.with(cost(*range.start())).with(cost(*range.end()));
         }
     }
     Bounds::Trees { step }
