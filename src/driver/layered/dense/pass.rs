@@ -27,6 +27,8 @@ const SHARED_FROM: usize = 8 << 20;
 const TASK: usize = 1 << 14;
 /// The bytes of a row that stay in the first-level cache from one use to the next.
 const CHUNK: usize = 8 << 10;
+/// The states that finish in one call, few enough that their buffers need not be charged.
+const BATCH: usize = 256;
 /// The layers with different blocks whose programs a thread keeps.
 const PROGRAMS: usize = 32;
 
@@ -406,9 +408,10 @@ impl<'c> Pass<'c> {
         let columns = if dense.swapped() == 0 { span } else { 0..extents[last] };
         let (mut point, mut runs) = (coordinates(indices.start, &extents), Vec::new());
         let (point, extents, strides) = (&mut point[..], &extents[..], &strides[..]);
-        runs.reserve(CHUNK.min(indices.len()) / extents[last].max(1) + 2);
-        for first in indices.clone().step_by(CHUNK) {
-            let (count, mut done) = (CHUNK.min(indices.end - first), 0);
+        let mut pace = dense.context.pace();
+        runs.reserve(BATCH.min(indices.len()) / extents[last].max(1) + 2);
+        for first in indices.clone().step_by(BATCH) {
+            let (count, mut done) = (BATCH.min(indices.end - first), 0);
             runs.clear();
             while done < count {
                 let (column, length) =
@@ -428,7 +431,7 @@ impl<'c> Pass<'c> {
                 }
             }
             self.arithmetic.finish(first..first + count, &runs, into)?;
-            dense.context.tick()?;
+            pace.work(count)?;
         }
         Ok(())
     }
