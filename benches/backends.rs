@@ -4,7 +4,7 @@ use criterion::{BenchmarkId, Criterion, SamplingMode};
 use dp_engine::cli::{Input, Plugin};
 use dp_engine::{Error, Interval, Layered, Random, Run, Shape, Storage};
 use dp_problems::{
-    card_game, color_game, edit_distance, knapsack, matrix_chain, rna_fold, tsp, tsptw,
+    card_game, color_game, edit_distance, hmm, knapsack, matrix_chain, rna_fold, tsp, tsptw,
 };
 
 use crate::occupancy::{Occupancy, SPACE};
@@ -29,6 +29,7 @@ pub fn problems(criterion: &mut Criterion) {
     group(criterion, &[100, 500, 1500], layered::<edit_distance::EditDistance>);
     group(criterion, &[10, 13, 16], layered::<tsp::Tsp>);
     group(criterion, &[10, 20, 30], layered::<tsptw::Tsptw>);
+    group(criterion, &[100, 1000, 10_000], layered::<hmm::Hmm>);
 }
 
 /// From 0.01% of the space to all of it.

@@ -46,7 +46,7 @@
 //! | [`Problem`] | What are the states, moves and weights, and which solution is best? | |
 //! | [`State`], [`Space`] | What is a subproblem, and can they be numbered? | ranges, [`Grid`], [`Subsets`], tuples |
 //! | [`Layered`], [`Interval`], [`Transition`] | Which moves solve a state, from which smaller states? | layered, interval, tabulation and memo drivers |
-//! | [`Merge`] | How do values join along a move and merge across alternatives? | [`Max`], [`Min`], [`Any`], [`Count`], [`Modulo`], products |
+//! | [`Merge`] | How do values join along a move and merge across alternatives? | [`Max`], [`Min`], [`Any`], [`Count`], [`Modulo`], [`SumProduct`], [`LogSum`], products |
 //! | [`Backend`] | Where are values stored? | [`Storage`]: dense, paged, hash, auto |
 //! | [`Run`] | What is asked, and within which limits? | |
 //!
@@ -85,14 +85,17 @@ pub use check::{Figures, Measurement, Shape};
 pub use driver::{Memo, Progress, Stats, Tabulated};
 pub use error::{Error, Result};
 pub use merge::{
-    Any, Count, Lexicographic, Max, Merge, Min, Modulo, Natural, Project, Selective, Total, Value,
+    Any, Count, Lexicographic, LogSum, Max, Merge, Min, Modulo, Natural, Project, Scaled,
+    Selective, SumProduct, Total, Value, WeightedModulo,
 };
-pub use query::{Answer, Distribution, Marginal, Outcome, Run, Solution, Solutions, Stopped};
+pub use query::{
+    Answer, Distribution, Marginal, Outcome, Run, Solution, Solutions, Stopped, ValueTable,
+};
 pub use random::Random;
 pub use space::{Grid, Space, Subsets};
 pub use state::{Set, State};
 pub use transition::{
-    Block, Dominance, Goal, GridState, Interval, Layered, Layers, Moves, Next, Point, Problem,
-    Span, Spans, Split, Splits, Starts, Steps, Transition,
+    Block, Dominance, Goal, GridState, Interval, Layered, Layers, Matrix, Moves, Next, Point,
+    Problem, Span, Spans, Split, Splits, Starts, Steps, Transition,
 };
-pub use weight::{Number, Weight};
+pub use weight::{Factor, Number, Weight};

@@ -1,9 +1,10 @@
-//! Eight dynamic programs as [`dp_engine`] plugins. Each module holds one problem's rules, and
+//! Classic dynamic programs as [`dp_engine`] plugins. Each module holds one problem's rules, and
 //! its file format beside them.
 
 pub mod card_game;
 pub mod color_game;
 pub mod edit_distance;
+pub mod hmm;
 pub mod knapsack;
 pub mod matrix_chain;
 pub mod rna_fold;

@@ -12,5 +12,6 @@ fn main() -> std::process::ExitCode {
         .layered::<dp_problems::edit_distance::EditDistance>()
         .layered::<dp_problems::tsp::Tsp>()
         .layered::<dp_problems::tsptw::Tsptw>()
+        .layered::<dp_problems::hmm::Hmm>()
         .main()
 }

@@ -7,7 +7,7 @@
 use std::io::Write;
 use std::process::{Command, ExitCode, Stdio};
 
-use dp_engine::cli::{Cli, Input, InputError, Plugin};
+use dp_engine::cli::{Cli, Flag, Input, InputError, Plugin};
 use dp_engine::{Block, Goal, Layered, Moves, Problem, Space, Starts, Steps, Transition};
 
 const AS_PROGRAM: &str = "DP_TEST_AS_PROGRAM";
@@ -79,10 +79,17 @@ impl Layered for Doors {
 
 impl Plugin for Doors {
     const NAME: &'static str = "doors";
+    const FLAGS: &'static [Flag] = &[
+        Flag::new("fee", "N", "What each door costs"),
+        Flag::switch("twice", "Double each prize"),
+    ];
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
         let doors = input.number("the number of doors", 0..)?;
-        input.numbers(doors, "a prize", 0..).map(Self)
+        let fee = input.flag("fee", |value| value.number("a fee", -9..=9))?.unwrap_or(0);
+        let (prizes, times) =
+            (input.numbers(doors, "a prize", 0..)?, 1 + i64::from(input.has_flag("twice")));
+        Ok(Self(prizes.iter().map(|prize| times * prize - fee).collect()))
     }
 }
 
@@ -124,6 +131,31 @@ fn every_command_serves_hops_and_doors() -> ExitCode {
     assert_says("marginals doors", doors, true, &["\n0.125\t\"door-0\"", "\n0.5\t\"door-2\""]);
     assert_says("check doors", doors, true, &["\nok\n"]);
     assert_says("trace doors", doors, true, &[r#""answer":"28""#, "door-0", "door-1", "door-2"]);
+    assert_says("trace doors", doors, true, &[r#"["the start",0,null"#]);
+    assert_says(
+        "table doors",
+        doors,
+        true,
+        &["\nlayer,state,value,move\n0,'0,0,\n", "\n0,'2,20,\"'\"\"down-0\"\"\"\n"],
+    );
+    assert_says(
+        "table hops",
+        downhill,
+        true,
+        &["\nstate,value,move\n'3,400,'3\n'1,100,'1\n'0,0,'0\n"],
+    );
+    assert_says("logsum hops --temperature 8", downhill, true, &["\n50\n"]);
+    assert_says("solve doors --fee -3 --twice", doors, true, &["\n49\n"]);
+    assert_says("table doors --twice", doors, true, &["\n0,'2,20,"]);
+    assert_says("trace doors --fee 3", doors, true, &[r#""answer":"25""#]);
+    assert_says(
+        "count doors --fee 10",
+        doors,
+        false,
+        &["error: --fee: expected a fee, found `10`"],
+    );
+    assert_says("solve hops --fee 1", downhill, false, &["unexpected argument"]);
+    assert_says("check doors --help", "", true, &["--fee <N>", "Double each prize"]);
     assert_says("solve doors", "0", true, &["\ninfeasible\n"]);
     assert_says("trace doors", "0", true, &[r#""answer":"infeasible""#]);
     ExitCode::SUCCESS

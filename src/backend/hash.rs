@@ -28,6 +28,12 @@ impl<S: Hash + Eq, V> Hashed<S, V> {
         &mut self.memory
     }
 
+    /// The value at a place among the entries, and the table's account.
+    #[inline(always)]
+    pub fn at(&mut self, place: usize) -> (&mut V, &mut Memory) {
+        (&mut self.entries[place].1, &mut self.memory)
+    }
+
     /// Where `state` is among the entries.
     #[inline]
     pub fn find(&self, state: &S) -> Option<usize> {

@@ -12,9 +12,9 @@ use crate::error::Result;
 use crate::merge::Cheapest;
 use crate::transition::{
     Block, Coordinates, GridState, Interval, Layered, Layers, PointOf, Sealed, Sink, Span, Spans,
-    Split, Splits, Transition, steps_of,
+    Split, Splits, Transition, repeats_of, steps_from, steps_of,
 };
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Number, Parts};
 
 /// The most pairs of states that are compared for dominance in one class.
 const PAIRS: usize = 1 << 22;
@@ -83,7 +83,7 @@ impl<P: Layered> Audit for Layers<'_, P> {
         P::Weight: Number,
     {
         let (problem, costs) = (self.0, graph.skeleton.values(&Cheapest(P::GOAL)));
-        let mut layers = Vec::new();
+        let (mut layers, runs) = (Vec::new(), repeats_of(problem)?);
         for (layer, _) in &graph.states {
             layers.push(*layer);
         }
@@ -105,6 +105,9 @@ impl<P: Layered> Audit for Layers<'_, P> {
                 steps_of(problem, layer, std::slice::from_ref(state), ranges).result?;
             }
             pruning(problem, layer, &solved)?;
+            if let Some(run) = runs.iter().find(|run| run.contains(&layer)) {
+                repeats(problem, [run.start, layer], &states)?;
+            }
         }
         Ok(())
     }
@@ -117,6 +120,26 @@ fn by_layer(layers: &[usize], last: usize) -> Vec<(usize, Vec<usize>)> {
         places.entry(layer).or_default().push(place);
     }
     places.into_iter().collect()
+}
+
+/// Checks that some `states` have the same steps in two `layers`.
+fn repeats<P: Layered<Weight: Number>>(
+    problem: &P,
+    layers: [usize; 2],
+    states: &[&P::State],
+) -> Result<()> {
+    for state in states {
+        let mut lists = [Vec::new(), Vec::new()];
+        for (layer, list) in layers.into_iter().zip(&mut lists) {
+            steps_from(problem, layer, state, &mut |_, weight, target| list.push((weight, target)));
+        }
+        let [first, layer] = layers;
+        ensure!(
+            lists[0] == lists[1],
+            "layer {layer} does not repeat layer {first}: the steps of {state:?} differ"
+        );
+    }
+    Ok(())
 }
 
 /// Checks bounds and dominance against the true cost from each state of a layer.
@@ -200,7 +223,7 @@ where
     P: Layered<Weight: Number>,
     F: Fn(&P::State) -> bool,
 {
-    fn step(&mut self, _: Option<P::Move>, _: P::Weight, _: Option<(usize, P::State)>) {}
+    fn step(&mut self, _: Option<P::Move>, _: Parts<P::Weight>, _: Option<(usize, P::State)>) {}
 
     fn inspect<I: Iterator<Item = P::Weight>>(
         &mut self,
@@ -228,6 +251,14 @@ impl<P: Interval<Weight: Number>> Splits<P> for Ranges<'_, Span<P::Kind>, usize>
         &mut self,
         _: Split<P::Kind>,
         _: impl Fn(usize, usize) -> P::Weight,
+        _: impl Fn(usize, usize, usize) -> L,
+    ) {
+    }
+
+    fn weighted<L>(
+        &mut self,
+        _: Split<P::Kind>,
+        _: impl Fn(usize, usize, usize) -> P::Weight,
         _: impl Fn(usize, usize, usize) -> L,
     ) {
     }

@@ -1,9 +1,11 @@
 //! A small problem's whole hypergraph, solved in the plainest way.
 
+use crate::driver::Driver;
 use crate::error::{Error, Result};
 use crate::merge::{Merge, move_value};
 use crate::state::State;
-use crate::transition::{Problem, Transition, Visit, moves_of};
+use crate::transition::Problem;
+use crate::weight::Parts;
 
 pub(crate) type Map<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;
 
@@ -42,7 +44,7 @@ impl<T: State> Names<T> {
 
 pub struct Edge<W> {
     pub label: Option<usize>,
-    pub weight: W,
+    pub weight: Parts<W>,
     pub children: Vec<usize>,
 }
 
@@ -62,7 +64,7 @@ pub struct Graph<P: Problem> {
     numbers: Vec<usize>,
 }
 
-impl<P: Transition> Graph<P> {
+impl<P: Driver> Graph<P> {
     /// Fails on a cycle, and past `limit` states or ten times as many moves. It starts from the
     /// last of the `roots`.
     pub fn new(problem: &P, roots: &[P::State], limit: usize) -> Result<Self> {
@@ -98,16 +100,16 @@ struct Stated<'p, P: Problem> {
     labels: Names<P::Move>,
 }
 
-impl<P: Transition> Source<P::Weight> for Stated<'_, P> {
+impl<P: Driver> Source<P::Weight> for Stated<'_, P> {
     fn edges(&mut self, state: usize, most: usize) -> Vec<Edge<P::Weight>> {
         let (state, mut edges) = (self.met.items[state].clone(), Vec::new());
-        let add: Visit<P::State, P::Move, P::Weight> = &mut |label, weight, children| {
+        let problem = *self.problem;
+        problem.visit(&state, &mut |label: Option<P::Move>, weight, children: &[P::State]| {
             if edges.len() < most {
                 let label = label.map(|label| self.labels.add(&label));
                 edges.push(Edge { label, weight, children: self.met.add_all(children) });
             }
-        };
-        moves_of(self.problem, &state, add);
+        });
         edges
     }
 

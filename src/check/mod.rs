@@ -20,7 +20,7 @@ use truth::Truth;
 use crate::backend::{Backend, Storage};
 use crate::driver::{Key, Options, SparseMemo};
 use crate::error::{Error, Result};
-use crate::merge::Merge;
+use crate::merge::{Merge, lift_parts};
 use crate::query::Run;
 use crate::weight::{Cost, Number};
 
@@ -53,10 +53,10 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// tests, with many instances.
     ///
     /// It checks that the spaces are bijections that hold every reachable state; that weights are
-    /// in their declared ranges; that bounds and dominance are true; that labels tell solutions
+    /// in their declared ranges; that bounds, dominance and repeats are true; that labels tell solutions
     /// apart; and that the backend's tables keep their laws. Then it enumerates the solutions, and
     /// compares the value, the count, the witness and the best hundred with those of each backend,
-    /// with and without kernels, pruning and checkpoints, and of the memo driver. A backend that
+    /// with and without kernels, pruning, checkpoints and squaring, and of the memo driver. A backend that
     /// needs a space or too much memory is left out, unless that leaves none.
     ///
     /// # Errors
@@ -114,9 +114,9 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         let agree = |a: &M::Value, b: &M::Value| a == b || close(a, b);
         let graph = self.graph()?.skeleton;
         let (mut weights, mut seen) = (Vec::new(), Map::default());
-        for edge in graph.edges.iter().flatten() {
-            if seen.insert(format!("{:?}", edge.weight), ()).is_none() {
-                weights.push(edge.weight);
+        for weight in graph.edges.iter().flatten().flat_map(|edge| edge.weight.iter()) {
+            if seen.insert(format!("{weight:?}"), ()).is_none() {
+                weights.push(weight);
             }
         }
         laws::algebra(
@@ -128,7 +128,7 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         let mut truth = algebra.zero();
         graph.enumerate(MOVES, |edges| {
             let value = edges.iter().fold(algebra.one(), |value, edge| {
-                algebra.join(&value, &algebra.lift(edge.weight))
+                algebra.join(&value, &lift_parts(algebra, edge.weight))
             });
             algebra.merge(&mut truth, value);
             Ok(())

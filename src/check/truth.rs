@@ -112,7 +112,7 @@ impl<'a, W: Number<Cost = C>, C: Cost> Truth<'a, W> {
             let (mut labels, mut cost) = (Vec::new(), C::ZERO);
             for edge in edges {
                 labels.extend(edge.label);
-                cost = cost.plus(goal.cost(edge.weight));
+                cost = cost.plus(goal.total(edge.weight));
             }
             if cost < best.0 {
                 best = (cost, Some(labels.clone()));

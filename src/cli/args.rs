@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, Subcommand};
 
+use super::flag::Flag;
 use crate::backend::Storage;
 use crate::driver::DEFAULT_MEMORY_LIMIT;
 
@@ -27,6 +28,10 @@ pub enum Command {
     Sample(Sample),
     /// Print the probability of each move in a random solution
     Marginals(Marginals),
+    /// Print the logarithm of the sum of exp(value / T) over all solutions; for a minimum, of exp(-value / T)
+    Logsum(Logsum),
+    /// Print each reachable state, its value and its best move, as CSV
+    Table(Table),
     /// Print a random instance
     Generate(Generate),
     /// Test a problem's plugin against enumeration, on small instances
@@ -154,6 +159,31 @@ pub struct Marginals {
 }
 
 #[derive(Args)]
+pub struct Logsum {
+    #[command(flatten)]
+    pub input: Files,
+    /// The value that makes a factor of e
+    #[arg(long, value_name = "T", default_value_t = 1.0, value_parser = temperature, allow_negative_numbers = true)]
+    pub temperature: f64,
+    #[command(flatten)]
+    pub query: Query,
+}
+
+#[derive(Args)]
+pub struct Table {
+    #[command(flatten)]
+    pub input: OneFile,
+    /// Where to store values
+    #[arg(long, default_value = "auto", ignore_case = true, value_parser = storage())]
+    pub backend: Storage,
+    /// Print the backend, the path, what the run used and any advice, on standard error
+    #[arg(long)]
+    pub stats: bool,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+#[derive(Args)]
 pub struct Generate {
     /// The problem
     #[arg(ignore_case = true)]
@@ -209,13 +239,14 @@ pub struct Trace {
     pub output: Option<PathBuf>,
 }
 
-/// The command line of a program with these problems.
+/// The command line of a program with these problems, each with its own flags. It takes those of the
+/// first problem that the process's arguments name.
 pub fn grammar(
     name: &'static str,
     version: &'static str,
-    problems: &[&'static str],
+    problems: &[(&'static str, &'static [Flag])],
 ) -> clap::Command {
-    let problem = problems.first().unwrap_or(&"PROBLEM");
+    let problem = problems.first().map_or("PROBLEM", |problem| problem.0);
     let examples = format!(
         "Examples:
   {name} list
@@ -231,12 +262,54 @@ Exit status: 0 answered, 1 a check failed, 2 bad input or usage, 3 a limit was r
         .subcommand_required(true)
         .arg_required_else_help(true);
     let known = |argument: clap::Arg| match argument.get_id().as_str() {
-        "problem" => argument.value_parser(PossibleValuesParser::new(problems.iter().copied())),
+        "problem" => argument
+            .value_parser(PossibleValuesParser::new(problems.iter().map(|problem| problem.0))),
         _ => argument,
     };
+    let named = std::env::args_os()
+        .skip(2)
+        .find_map(|word| problems.iter().find(|(name, _)| word.eq_ignore_ascii_case(name)));
     let program =
         Command::augment_subcommands(program).mut_subcommands(|command| command.mut_args(known));
+    let program = match named {
+        Some((_, flags)) => with_flags(program, flags.iter()),
+        None if problems.iter().all(|(_, flags)| flags.is_empty()) => program,
+        None => for_problems(program, &|command| {
+            let hint = format!(
+                "A problem may have options of its own: see `{name} {} PROBLEM --help`.",
+                command.get_name()
+            );
+            let before =
+                command.get_after_help().map_or(String::new(), |before| format!("{before}\n"));
+            command.after_help(before + &hint)
+        }),
+    };
     program.about("Solve, count, sample and study dynamic programs").after_help(examples)
+}
+
+/// Gives the commands these flags. Of several with one name, the first counts.
+pub fn with_flags<'f>(
+    program: clap::Command,
+    flags: impl Iterator<Item = &'f Flag> + Clone,
+) -> clap::Command {
+    for_problems(program, &|command| {
+        flags.clone().fold(command, |command, flag| {
+            let taken =
+                command.get_arguments().any(|argument| argument.get_long() == Some(flag.name));
+            if taken { command } else { command.arg(flag.argument()) }
+        })
+    })
+}
+
+/// Changes each command that takes a problem.
+fn for_problems(
+    program: clap::Command,
+    change: &dyn Fn(clap::Command) -> clap::Command,
+) -> clap::Command {
+    program.mut_subcommands(|command| {
+        let takes = command.get_arguments().any(|argument| argument.get_id() == "problem");
+        if takes { change(command) } else { command }
+    })
 }
 
 fn size() -> RangedU64ValueParser<usize> {

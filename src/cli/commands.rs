@@ -16,11 +16,15 @@ use super::source::Source;
 use super::{compare, trace};
 use crate::driver::DEFAULT_MEMORY_LIMIT;
 
-pub fn run(mut grammar: clap::Command, plugins: &[Entry]) -> ExitCode {
-    let console = Console::new();
-    let command =
-        Command::from_arg_matches(&grammar.get_matches_mut()).unwrap_or_else(|error| error.exit());
-    let outcome = Program { plugins, console: &console }.run(&command, grammar);
+pub fn run(grammar: clap::Command, mut plugins: Vec<Entry>) -> ExitCode {
+    let (console, matches) = (Console::new(), grammar.clone().get_matches());
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if let Some((_, arguments)) = matches.subcommand() {
+        for plugin in &mut plugins {
+            plugin.given = plugin.flags.iter().filter_map(|flag| flag.given(arguments)).collect();
+        }
+    }
+    let outcome = Program { plugins: &plugins, console: &console }.run(&command, grammar);
     console.finish(outcome).into()
 }
 
@@ -30,7 +34,7 @@ struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    fn run(&self, command: &'a Command, mut grammar: clap::Command) -> Outcome {
+    fn run(&self, command: &'a Command, grammar: clap::Command) -> Outcome {
         let mut output = &**self.console;
         match command {
             Command::List => {
@@ -56,6 +60,14 @@ impl<'a> Program<'a> {
             Command::Marginals(args) => {
                 self.one_file(&args.input, args.query.limits, || Question::Marginals(args))
             }
+            Command::Logsum(args) => {
+                let (input, limits) = (&args.input, args.query.limits);
+                self.batch(&input.problem, &input.files, limits, true, || Question::Logsum(args))
+            }
+            Command::Table(args) => {
+                args.limits.time_limit.inspect(|&limit| self.console.watch(limit));
+                self.first(&args.input, args.limits, Question::Table(args), "printed", &mut output)
+            }
             Command::Check(args) => self.one_file(&args.input, args.limits, || Question::Check),
             Command::Generate(args) => {
                 let source = Source::generate(self.plugin(&args.problem)?, args.size, args.seed)?;
@@ -66,6 +78,8 @@ impl<'a> Program<'a> {
             }
             Command::Trace(args) => self.trace(args),
             Command::Completions { shell } => {
+                let mut grammar =
+                    args::with_flags(grammar, self.plugins.iter().flat_map(|plugin| plugin.flags));
                 let (name, mut script) = (grammar.get_name().to_owned(), Vec::new());
                 clap_complete::generate(*shell, &mut grammar, name, &mut script);
                 Ok(output.write_all(&script)?)
@@ -100,24 +114,36 @@ impl<'a> Program<'a> {
         self.batch(&input.problem, input.file.as_slice(), limits, false, question)
     }
 
-    fn trace(&self, args: &args::Trace) -> Outcome {
-        let format = args.output.as_deref().map_or(Ok(trace::Format::Html), trace::Format::of)?;
-        let limits = Limits { threads: None, memory_limit: DEFAULT_MEMORY_LIMIT, time_limit: None };
-        let source = Source::load(args.input.file.as_deref(), limits.memory_limit)?;
-        let mut instances = source.instances(self.plugin(&args.input.problem)?, self.console);
+    /// Asks a question whose answer is a whole file, and so is `done` only for the first instance.
+    fn first(
+        &self,
+        input: &args::OneFile,
+        mut limits: Limits,
+        question: Question,
+        done: &str,
+        output: &mut dyn Write,
+    ) -> Outcome {
+        let (source, console) =
+            (Source::load(input.file.as_deref(), limits.memory_limit)?, &**self.console);
+        let mut instances = source.instances(self.plugin(&input.problem)?, console);
         let instance =
             instances.next().ok_or_else(|| Failure::bad("the input has no instance"))??;
         if instances.next().transpose()?.is_some() {
-            self.console.say("note: only the first instance is traced");
+            console.say(&format!("note: only the first instance is {done}"));
         }
+        limits.memory_limit = limits.memory_limit.saturating_sub(instances.memory());
+        limits.time_limit = limits.time_limit.map(|limit| console.remaining(limit));
+        let mut notes = Vec::new();
+        let outcome = instance(Task { question, limits, console, output, notes: &mut notes });
+        notes.iter().for_each(|note| console.say(note));
+        outcome
+    }
+
+    fn trace(&self, args: &args::Trace) -> Outcome {
+        let format = args.output.as_deref().map_or(Ok(trace::Format::Html), trace::Format::of)?;
+        let limits = Limits { threads: None, memory_limit: DEFAULT_MEMORY_LIMIT, time_limit: None };
         let (console, mut drawing) = (&**self.console, Vec::new());
-        instance(Task {
-            question: Question::Trace(format),
-            limits,
-            console,
-            output: &mut drawing,
-            notes: &mut Vec::new(),
-        })?;
+        self.first(&args.input, limits, Question::Trace(format), "traced", &mut drawing)?;
         match &args.output {
             Some(path) => {
                 std::fs::write(path, drawing).map_err(|error| Failure::unwritable(path, error))

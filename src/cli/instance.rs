@@ -5,9 +5,11 @@ use std::io::Write;
 use super::args::{self, Limits};
 use super::console::Console;
 use super::failure::{Failure, Outcome};
+use super::flag::Flag;
 use super::input::{Input, InputError, decimal};
 use super::plugin::Plugin;
-use super::report::Report;
+use super::report::{self, Report};
+use super::table;
 use super::trace::{self, Drawn};
 use crate::check::{Measurement, Shape};
 use crate::driver::Stats;
@@ -21,6 +23,9 @@ use crate::weight::{Cost, Number};
 pub struct Entry {
     pub name: &'static str,
     pub about: &'static str,
+    pub flags: &'static [Flag],
+    /// The names and values of those that the arguments have.
+    pub given: Vec<(&'static str, &'static str)>,
     pub read: Reader,
     pub is_partial: fn(&str) -> bool,
     pub generate: fn(usize, &mut Random) -> Option<String>,
@@ -37,6 +42,8 @@ impl Entry {
         Self {
             name: P::NAME,
             about: P::ABOUT,
+            flags: P::FLAGS,
+            given: Vec::new(),
             read,
             is_partial: P::is_partial,
             generate: P::generate,
@@ -54,6 +61,8 @@ pub enum Question<'a> {
     Count(&'a args::Count),
     Sample(&'a args::Sample),
     Marginals(&'a args::Marginals),
+    Logsum(&'a args::Logsum),
+    Table(&'a args::Table),
     Check,
     Compare { repeats: usize, rows: &'a mut Vec<Measurement> },
     Trace(trace::Format),
@@ -78,8 +87,8 @@ where
     let mut run = run.memory_limit(limits.memory_limit).threads(limits.threads.unwrap_or(0));
     run = run.progress(|progress| console.show(progress));
     run.options.time_limit = limits.time_limit;
+    let unit = 10f64.powi(problem.decimals().try_into().unwrap_or(i32::MAX));
     let distribution = |temperature: Option<f64>| {
-        let unit = 10f64.powi(problem.decimals().try_into().unwrap_or(i32::MAX));
         temperature.map_or(Distribution::Uniform, |temperature| {
             Distribution::Boltzmann(temperature * unit)
         })
@@ -118,6 +127,17 @@ where
                     .map(|marginal| (problem.label(marginal.label()), marginal.probability())),
             )?;
             report.finish(marginals.stats())
+        }
+        Question::Logsum(args) => {
+            let sum = run.backend(args.query.backend).log_partition(args.temperature * unit)?;
+            let mut report = Report::new(P::NAME, &args.query, output, notes);
+            report.answer(&report::real(*sum.value()))?;
+            report.finish(sum.stats())
+        }
+        Question::Table(args) => {
+            let stats = table::write(problem, &run.backend(args.backend), output)?;
+            notes.extend(args.stats.then(|| report::describe(&stats)).into_iter().flatten());
+            Ok(())
         }
         Question::Check => Ok(run.check().map(|()| writeln!(output, "ok"))??),
         Question::Compare { repeats, rows } => {

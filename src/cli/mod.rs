@@ -10,15 +10,18 @@ mod commands;
 mod compare;
 mod console;
 mod failure;
+mod flag;
 mod input;
 mod instance;
 mod plugin;
 mod report;
 mod source;
+mod table;
 mod trace;
 
 use std::process::ExitCode;
 
+pub use flag::Flag;
 pub use input::{Decimal, Input, InputError, decimal};
 pub use plugin::Plugin;
 
@@ -27,7 +30,7 @@ use crate::transition::{Interval, Layered, Transition};
 use instance::{Entry, respond};
 
 /// A program with every command for the plugins that it is given: `list`, `solve`, `count`,
-/// `sample`, `marginals`, `generate`, `check`, `compare`, `trace` and `completions`.
+/// `sample`, `marginals`, `logsum`, `table`, `generate`, `check`, `compare`, `trace` and `completions`.
 #[must_use]
 pub struct Cli {
     name: &'static str,
@@ -67,9 +70,10 @@ impl Cli {
     /// It ends the process itself after `--help` or bad usage, and if `--time-limit` passes while
     /// it cannot return.
     pub fn main(self) -> ExitCode {
-        let names: Vec<_> = self.plugins.iter().map(|plugin| plugin.name).collect();
-        let grammar = args::grammar(self.name, self.version, &names);
-        commands::run(grammar, &self.plugins)
+        let problems =
+            Vec::from_iter(self.plugins.iter().map(|plugin| (plugin.name, plugin.flags)));
+        let grammar = args::grammar(self.name, self.version, &problems);
+        commands::run(grammar, self.plugins)
     }
 
     fn with(mut self, plugin: Entry) -> Self {

@@ -1,5 +1,6 @@
 //! What the command line needs from a problem, beside its rules.
 
+use super::flag::Flag;
 use super::input::{Input, InputError, decimal};
 use crate::query::{Answer, Solution};
 use crate::random::Random;
@@ -17,6 +18,10 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
 
     /// One line about the problem, for `list`.
     const ABOUT: &'static str = "";
+
+    /// The problem's own flags. Every command takes them, and [`read`](Self::read) gets their values
+    /// from [`Input::flag`].
+    const FLAGS: &'static [Flag] = &[];
 
     /// Reads the next instance. It is called again until [`at_end`](Self::at_end).
     ///

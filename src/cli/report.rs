@@ -107,7 +107,7 @@ impl<'a> Report<'a> {
                     json!({ "move": label, "probability": probability })
                 )?;
             } else {
-                writeln!(self.output, "{}\t{label}", significant(probability))?;
+                writeln!(self.output, "{}\t{label}", real(probability))?;
             }
         }
         self.close_list()
@@ -118,11 +118,7 @@ impl<'a> Report<'a> {
         let (bytes, seconds) = (stats.peak_bytes(), stats.elapsed().as_secs_f64());
         let (path, advice) = (stats.path(), stats.advice());
         if self.query.stats {
-            let peak = show_bytes(bytes);
-            self.notes.push(format!(
-                "backend {backend} ({reason}); path {path}; {states} states; peak {peak}; {seconds:.6} s"
-            ));
-            self.notes.extend(advice.map(|advice| format!("advice: {advice}")));
+            self.notes.extend(describe(stats));
         }
         if self.query.json {
             self.field("stats", json!({ "backend": backend, "reason": reason, "path": path, "advice": advice, "states": states, "peak_bytes": bytes, "seconds": seconds }))?;
@@ -151,10 +147,22 @@ impl<'a> Report<'a> {
     }
 }
 
-/// A probability to nine significant digits, without trailing zeros.
-fn significant(probability: f64) -> String {
-    match format!("{probability:.8e}").parse().unwrap_or(probability) {
-        tiny if 0.0 < tiny && tiny < 1e-6 => format!("{tiny:e}"),
-        rounded => rounded.to_string(),
+/// The lines of `--stats`.
+pub fn describe(stats: &Stats) -> impl Iterator<Item = String> + use<> {
+    let (backend, reason, path, states) =
+        (stats.backend(), stats.reason(), stats.path(), stats.states());
+    let (peak, seconds) = (show_bytes(stats.peak_bytes()), stats.elapsed().as_secs_f64());
+    let used = format!(
+        "backend {backend} ({reason}); path {path}; {states} states; peak {peak}; {seconds:.6} s"
+    );
+    std::iter::once(used).chain(stats.advice().map(|advice| format!("advice: {advice}")))
+}
+
+/// The shortest digits that read back exactly, with an exponent if they are far from the point.
+pub fn real(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        1e-6..1e21 => number.to_string(),
+        _ => format!("{number:e}"),
     }
 }

@@ -78,7 +78,7 @@ impl Source {
     pub fn instances<'a>(&'a self, plugin: &'a Entry, console: &'a Console) -> Instances<'a> {
         Instances {
             source: self,
-            input: Input::new(&self.text),
+            input: Input::new(&self.text).with_flags(&plugin.given),
             plugin,
             console,
             longest: 0,
@@ -87,6 +87,9 @@ impl Source {
     }
 
     fn blame(&self, error: InputError) -> Failure {
+        if error.is_in_flag() {
+            return Failure::bad(error);
+        }
         let file = self.files.iter().rfind(|(_, start)| *start <= error.offset());
         let (name, start) = file.unwrap_or(&self.files[0]);
         let report = error.clone().within(&self.text, *start).render(name, &self.text[*start..]);

@@ -26,7 +26,7 @@ pub struct Options<'p> {
     /// 0 stands for every core.
     pub threads: usize,
     pub kernels: bool,
-    /// Whether to recompute layers from checkpoints even if they all fit, as a test of that path.
+    /// Whether to use checkpoints and squaring even where they do not pay, as a test of those paths.
     pub checkpoints: bool,
     pub prune: bool,
     pub beam: Option<usize>,

@@ -9,8 +9,10 @@ mod layered;
 mod memo;
 mod numbered;
 mod plan;
+mod prepared;
 mod stats;
 mod tabulate;
+mod transposes;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -18,10 +20,11 @@ use std::sync::Arc;
 pub use numbered::{Memo, Tabulated};
 pub use stats::{Progress, Stats};
 
-pub(crate) use context::{Context, Options};
+pub(crate) use context::{Context, Options, Pace};
 pub(crate) use numbered::SparseMemo;
+pub(crate) use prepared::Prepared;
+pub(crate) use transposes::Transposes;
 
-use context::Pace;
 use plan::Plan;
 
 #[cfg(feature = "cli")]
@@ -31,7 +34,7 @@ use crate::backend::{Backend, Storage};
 use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Feasible, Merge};
 use crate::space::Private;
-use crate::transition::{Goal, Problem, Transition};
+use crate::transition::{Goal, Problem, Receiver, Transition, Visit, moves_of};
 use crate::weight::{Number, Numeric};
 
 /// The states of the plugin behind a view, by which tables are keyed.
@@ -50,15 +53,32 @@ pub enum Keep {
     All,
 }
 
+/// Which values are read next, from some state.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Focus {
+    /// Those of its children, and then only of states that they reach.
+    Path,
+    /// Those of the children of any state of its depth.
+    Children,
+    /// Its own.
+    Own,
+}
+
 /// The values of the states that can be reached from the roots.
 pub trait Chart<S, V: Clone> {
-    /// Announces that the children of `state` are read next, so that they can be recomputed.
-    fn focus(&mut self, _state: &S) -> Result<()> {
+    /// Announces which values are read next, so that they can be recomputed.
+    fn focus(&mut self, _state: &S, _focus: Focus) -> Result<()> {
         Ok(())
     }
 
-    /// The value of a child of the focus; `None` stands for zero.
+    /// The value of a state in focus; `None` stands for zero.
     fn value(&self, state: &S) -> Option<Cow<'_, V>>;
+
+    /// Lists the values of `count` consecutive integer states from `first` on, if that is quicker
+    /// than one at a time, and says whether it did.
+    fn values(&self, _first: &S, _count: usize, _list: &mut Vec<V>) -> bool {
+        false
+    }
 
     /// A number that is greater for a child than for its parent.
     fn depth(&self, state: &S) -> usize;
@@ -136,6 +156,22 @@ pub trait Driver: Transition + Copy {
 
     /// The plugin's own name for a state of the view.
     fn key(state: Self::State) -> Key<Self>;
+
+    /// Whether a state of the view is one of the plugin's own.
+    fn is_stated(_state: &Self::State) -> bool {
+        true
+    }
+
+    /// Gives `receiver` the moves of `state`, as the plugin stated them.
+    fn visit(
+        self,
+        state: &Self::State,
+        receiver: &mut dyn Receiver<Self::State, Self::Move, Self::Weight>,
+    ) {
+        let add: Visit<_, _, Self::Weight> =
+            &mut |label, weight, children| receiver.add(label, weight.into(), children);
+        moves_of(&self, state, add);
+    }
 
     /// Evaluates any algebra.
     fn solve<'c, M, B>(

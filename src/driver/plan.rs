@@ -32,6 +32,7 @@ pub(crate) enum Path {
     #[default]
     SparseMoves,
     PrunedSearch,
+    Squaring,
     Tabulation,
     Memo,
 }
@@ -51,6 +52,7 @@ pub enum Reason {
     },
     Pruned,
     Beam,
+    Repeats,
     EverySpan,
     /// As for `EverySpan`, and there are too many for single moves ever to finish.
     ManySpans,
@@ -141,6 +143,24 @@ pub fn is_too_small_to_record(states: usize) -> bool {
     states <= 176
 }
 
+/// Whether a matrix with so many entries is quicker as a product than a move at a time.
+#[inline]
+pub fn pays_to_multiply(entries: usize) -> bool {
+    entries > 32
+}
+
+/// Whether squaring a layer with so many nodes, each of this `degree`, is quicker than a run of so
+/// many `layers` on the row kernels.
+pub fn pays_to_square(nodes: usize, degree: f64, layers: usize) -> bool {
+    let (nodes, layers) = (nodes as f64, layers as f64);
+    layers >= 64.0 && 8.0 * nodes.powi(3) * layers.log2() <= layers * (nodes * degree + 512.0)
+}
+
+/// How many hashed moves in the other layers are worth it, to skip so many `repeated` ones.
+pub fn moves_around_squaring(repeated: usize) -> usize {
+    repeated / 2
+}
+
 /// How many states the memo driver's `auto` hashes before it starts over in an array of so many
 /// `bytes`. Hashing one takes about as long as preparing 256 of those.
 pub fn states_before_array(bytes: usize) -> usize {
@@ -209,6 +229,7 @@ impl Path {
             Self::DenseMoves => "dense-moves",
             Self::SparseMoves => "sparse-moves",
             Self::PrunedSearch => "pruned-search",
+            Self::Squaring => "squaring",
             Self::Tabulation => "tabulation",
             Self::Memo => "memo",
         }
@@ -245,6 +266,7 @@ impl fmt::Display for Reason {
                 );
             }
             Self::Pruned => "bounds or dominance prune the layers",
+            Self::Repeats => "a power of a repeated layer is quicker than its layers",
             Self::Beam => "a beam was requested",
             Self::EverySpan | Self::ManySpans => "the interval driver visits every span",
             Self::EveryState => "tabulation visits every state",

@@ -28,7 +28,7 @@ impl Stats {
     }
 
     /// The path that ran: `row-kernels`, `dense-moves`, `sparse-moves`, `pruned-search`,
-    /// `tabulation` or `memo`. The tutorial's [chapter on speed](crate::tutorial::_05_bulk) defines
+    /// `squaring`, `tabulation` or `memo`. The tutorial's [chapter on speed](crate::tutorial::_05_bulk) defines
     /// them. Later releases may add more.
     pub fn path(&self) -> &str {
         self.plan.path.name()

@@ -7,11 +7,12 @@ use super::bits::Bits;
 use super::lanes::{Bounds, Window};
 use super::min_plus::MinPlus;
 use super::plain::Plain;
-use super::residues::Residues;
+use super::reals::Reals;
+use super::residues::{Products, Residues};
 use super::{Lift, RowAlgebra, VECTOR_BYTES};
-use crate::merge::{Families, Merge};
+use crate::merge::{Families, Merge, Scaled};
 use crate::transition::Goal;
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Number, RealFactor, WholeFactor};
 
 /// What the choice of cells needs to know about an algebra.
 #[derive(Clone, Copy)]
@@ -19,6 +20,8 @@ pub(crate) enum Family {
     Optimum { goal: Goal, whole: bool },
     Existence,
     Residues(u64),
+    Products(u64),
+    Reals,
     Other,
 }
 
@@ -34,6 +37,8 @@ pub(crate) enum Cells {
     Residues {
         bytes: usize,
     },
+    Products,
+    Reals,
     /// The algebra's own values, which are never too narrow.
     Values,
 }
@@ -62,6 +67,8 @@ pub(crate) fn precompile<T: Precompiled>() {
     T::mention::<Bits>();
     T::mention::<Residues<u32>>();
     T::mention::<Residues<u64>>();
+    T::mention::<Products>();
+    T::mention::<Reals>();
 }
 
 impl Family {
@@ -82,6 +89,16 @@ impl Family {
     /// Whether all moves have the same value.
     pub fn ignores_weights(&self) -> bool {
         matches!(self, Self::Existence | Self::Residues(_))
+    }
+
+    /// Runs `task` on a row algebra whose cells are exact after any number of operations.
+    pub fn run_exact<'a, W: 'a, M, T>(self, algebra: M, task: T) -> T::Output
+    where
+        M: Merge<W> + Copy + 'a,
+        T: WithRows<'a, W, M::Value>,
+    {
+        let cells = self.cells(Bounds::Moves, false, None);
+        algebra.family(Exact(Instantiate { cells, algebra, task, life: PhantomData }))
     }
 
     /// The narrowest cells that are worth trying and are wider than those that `failed`. Bits need
@@ -108,6 +125,8 @@ impl Family {
             Self::Existence if constant => Cells::Bits,
             Self::Residues(2..=0x8000_0000) => Cells::Residues { bytes: 4 },
             Self::Residues(2..=0x8000_0000_0000_0000) => Cells::Residues { bytes: 8 },
+            Self::Products(2..=0x8000_0000) => Cells::Products,
+            Self::Reals => Cells::Reals,
             _ => Cells::Values,
         }
     }
@@ -116,16 +135,17 @@ impl Family {
 impl Cells {
     /// The bytes of a state, in an algebra whose own values have this size.
     pub fn bytes(self, value_bytes: usize) -> f64 {
-        self.lanes().map_or(value_bytes as f64, |lanes| VECTOR_BYTES as f64 / lanes as f64)
+        let own = if self == Self::Products { size_of::<u32>() } else { value_bytes };
+        self.lanes().map_or(own as f64, |lanes| VECTOR_BYTES as f64 / lanes as f64)
     }
 
     /// The states in a vector, if the row operations are specialised.
     pub fn lanes(self) -> Option<usize> {
         match self {
             Self::Integers { bytes, .. } | Self::Residues { bytes } => Some(VECTOR_BYTES / bytes),
-            Self::Floats(_) => Some(VECTOR_BYTES / size_of::<f64>()),
+            Self::Floats(_) | Self::Reals => Some(VECTOR_BYTES / size_of::<f64>()),
             Self::Bits => Some(8 * VECTOR_BYTES),
-            Self::Values => None,
+            Self::Products | Self::Values => None,
         }
     }
 
@@ -155,6 +175,8 @@ impl fmt::Display for Cells {
             Self::Floats(_) => formatter.write_str("in lanes of floats"),
             Self::Bits => formatter.write_str("on bit sets"),
             Self::Residues { bytes } => write!(formatter, "on {}-bit residues", 8 * bytes),
+            Self::Products => formatter.write_str("on 32-bit residues"),
+            Self::Reals => formatter.write_str("on sums of products of floats"),
             Self::Values => formatter.write_str("on the algebra's own values"),
         }
     }
@@ -182,6 +204,14 @@ impl<W, V> Families<W, V> for Classify {
     #[inline(always)]
     fn residues(self, modulus: u64, _: fn(u64) -> V) -> Self::Output {
         (Family::Residues(modulus), |_, _| 0.0)
+    }
+    #[inline(always)]
+    fn products(self, modulus: u64, _: fn(u64) -> V) -> Self::Output {
+        (Family::Products(modulus), |_, _| 0.0)
+    }
+    #[inline(always)]
+    fn reals(self, _: f64, _: fn(Scaled) -> V, _: fn(&V) -> Option<Scaled>) -> Self::Output {
+        (Family::Reals, |_, _| 0.0)
     }
     #[inline(always)]
     fn other(self) -> Self::Output {
@@ -231,7 +261,45 @@ where
             _ => self.other(),
         }
     }
+    fn products(self, modulus: u64, value: fn(u64) -> M::Value) -> T::Output
+    where
+        W: WholeFactor,
+    {
+        let Cells::Products = self.cells else { return self.other() };
+        self.task.run(Products::new(modulus as u32), value)
+    }
+    fn reals(
+        self,
+        rate: f64,
+        value: fn(Scaled) -> M::Value,
+        _: fn(&M::Value) -> Option<Scaled>,
+    ) -> T::Output
+    where
+        W: RealFactor,
+    {
+        if self.cells == Cells::Reals { self.task.run(Reals { rate }, value) } else { self.other() }
+    }
     fn other(self) -> T::Output {
         self.task.run(Plain(self.algebra, PhantomData), |value| value)
+    }
+}
+
+/// Lets a visitor see only the families whose cells need no settling.
+struct Exact<F>(F);
+
+impl<W, V, F: Families<W, V>> Families<W, V> for Exact<F> {
+    type Output = F::Output;
+
+    fn residues(self, modulus: u64, value: fn(u64) -> V) -> F::Output {
+        self.0.residues(modulus, value)
+    }
+    fn products(self, modulus: u64, value: fn(u64) -> V) -> F::Output
+    where
+        W: WholeFactor,
+    {
+        self.0.products(modulus, value)
+    }
+    fn other(self) -> F::Output {
+        self.0.other()
     }
 }

@@ -44,7 +44,7 @@ impl CostRange {
 /// What a driver knows of its costs before it runs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Bounds {
-    /// A cell is a weight of which nothing is known, plus one other cell.
+    /// A cell is a weight of which nothing is known, in one or two parts, plus one other cell.
     Moves,
     /// A cell is a weight plus one other cell. Both ranges hold 0.
     Paths { step: CostRange, total: CostRange },
@@ -71,7 +71,7 @@ const OPTIMISM: f64 = 4.0;
 const VAST: f64 = (1_u64 << 62) as f64;
 /// Covers the rounding of bounds, which are floats.
 const ROUNDING: f64 = 1.000_001;
-/// A single move may weigh this fraction of what a lane holds, so that checks can be rare.
+/// A part of the weight of a single move may be this fraction of what a lane holds, so that checks can be rare.
 pub(super) const SINGLE_STEPS: u64 = 256;
 /// The most layers between two checks.
 const PERIOD: f64 = 64.0;
@@ -111,7 +111,7 @@ impl Window {
                 (spread <= OPTIMISM * room && step <= margin)
                     .then(|| checked(step, total.most / spread))
             }
-            Bounds::Moves => Some(checked(floor(room / SINGLE_STEPS as f64), 0.5)),
+            Bounds::Moves => Some(checked(floor(2.0 * room / SINGLE_STEPS as f64), 0.5)),
             _ => (never > i16::MAX.into()).then(|| checked(margin, 0.5)),
         }
     }

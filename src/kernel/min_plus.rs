@@ -106,11 +106,7 @@ macro_rules! min_plus {
                 cells: &[$lane],
                 into: &mut [$lane],
             ) {
-                dispatch!(level, simd => {
-                    let done = accumulate::<_, _, 4>(simd, self, terms, cells, into, 0);
-                    let done = accumulate::<_, _, 2>(simd, self, terms, cells, into, done);
-                    accumulate::<_, _, 1>(simd, self, terms, cells, into, done);
-                });
+                dispatch!(level, simd => simd::accumulate(simd, self, terms, cells, into));
             }
         }
 
@@ -259,38 +255,4 @@ fn settle_row<S: Simd, A: Vectors<Cell: PartialOrd>>(
     }
     let rest = vectors.into_remainder().iter_mut().all(|cell| algebra.settle(cell));
     rest && low.simd_ge(least).all_true() && high.simd_le(most).all_true()
-}
-
-/// Takes all the terms for `N` vectors at a time, from the cell `done` on, and returns their end.
-#[inline(always)]
-fn accumulate<S: Simd, A: Vectors, const N: usize>(
-    simd: S,
-    algebra: &A,
-    terms: &[(usize, A::Cell)],
-    cells: &[A::Cell],
-    into: &mut [A::Cell],
-    mut done: usize,
-) -> usize {
-    for into in into[done..].chunks_exact_mut(N * A::LANES) {
-        let mut sums = [A::Vector::splat(simd, algebra.zero()); N];
-        for (vector, sum) in sums.iter_mut().enumerate() {
-            *sum = A::load(simd, &into[vector * A::LANES..], 0, false);
-        }
-        for &(start, factor) in terms {
-            let (factor, cells) =
-                (A::Vector::splat(simd, factor), &cells[start + done..][..N * A::LANES]);
-            for (vector, sum) in sums.iter_mut().enumerate() {
-                *sum = algebra.add_product(
-                    *sum,
-                    factor,
-                    A::load(simd, &cells[vector * A::LANES..], 0, false),
-                );
-            }
-        }
-        for (sum, into) in sums.iter().zip(into.chunks_exact_mut(A::LANES)) {
-            sum.store_slice(into);
-        }
-        done += N * A::LANES;
-    }
-    done
 }

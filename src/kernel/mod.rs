@@ -1,8 +1,8 @@
 //! Row algebras: a cell type and a few operations on rows of cells, which the dense drivers share.
 //!
 //! [`RowAlgebra`] is the interface, and its default methods are plain loops, through which
-//! [`Plain`](plain::Plain) serves any [`Merge`](crate::Merge). Min-plus, bits and residues
-//! specialise them in SIMD vectors, and [`Cells`] picks among them. The kernels know no problem,
+//! [`Plain`] serves any [`Merge`](crate::Merge). Min-plus, bits, residues and
+//! reals specialise them in SIMD vectors, and [`Cells`] picks among them. The kernels know no problem,
 //! only rows and [`Program`]s.
 
 mod bits;
@@ -10,8 +10,10 @@ mod buffer;
 mod cells;
 mod lanes;
 mod min_plus;
+mod panels;
 mod plain;
 mod program;
+mod reals;
 mod residues;
 mod rows;
 mod simd;
@@ -22,7 +24,10 @@ pub(crate) use bits::or_rows;
 pub(crate) use buffer::Buffer;
 pub(crate) use cells::{Cells, Family, Precompiled, WithRows, precompile};
 pub(crate) use lanes::{Bounds, CostRange};
+pub(crate) use panels::Panels;
+pub(crate) use plain::Plain;
 pub(crate) use program::{Layout, Program, Term};
+pub(crate) use reals::{Reals, Scale};
 pub(crate) use rows::{Lift, RowAlgebra, Side, Source, Target};
 
 /// The size of a vector. Narrower instruction sets take one in several steps.

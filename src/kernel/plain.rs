@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::{Lift, RowAlgebra};
 use crate::merge::Merge;
 
-pub(super) struct Plain<M, W>(pub M, pub PhantomData<fn(W)>);
+pub(crate) struct Plain<M, W>(pub M, pub PhantomData<fn(W)>);
 
 impl<M: Copy, W> Clone for Plain<M, W> {
     fn clone(&self) -> Self {

@@ -1,4 +1,4 @@
-//! Counts modulo a number, in SIMD lanes: the row algebra of `Modulo`.
+//! Sums modulo a number, in SIMD lanes: the row algebras of `Modulo` and of its weighted form.
 
 use std::ops::Range;
 
@@ -6,6 +6,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
 
 use super::simd::{self, Vectors};
 use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
+use crate::weight::WholeFactor;
 
 /// The modulus, which is from 2 to half the range of a lane, so that two residues can be added.
 #[derive(Clone, Copy)]
@@ -105,4 +106,57 @@ macro_rules! residues {
 residues! {
     u32 u64 u32x16;
     u64 u128 u64x8;
+}
+
+/// Residues whose weights are any residues, for a modulus from 2 to 2^31. The compiler vectorises
+/// the default loops.
+#[derive(Clone, Copy)]
+pub(super) struct Products {
+    sums: Residues<u32>,
+    inverse: f64,
+}
+
+impl Products {
+    pub fn new(modulus: u32) -> Self {
+        Self { sums: Residues(modulus), inverse: 1.0 / f64::from(modulus) }
+    }
+}
+
+impl RowAlgebra for Products {
+    type Cell = u32;
+
+    #[inline(always)]
+    fn zero(&self) -> u32 {
+        0
+    }
+    #[inline(always)]
+    fn one(&self) -> u32 {
+        1
+    }
+    /// Barrett's reduction in floats. Adding 2^52 leaves the nearest quotient in the low bits, so the
+    /// rest is within about half a modulus of 0.
+    #[inline(always)]
+    fn join(&self, &first: &u32, &second: &u32) -> u32 {
+        let ratio = f64::from(first.cast_signed()) * self.inverse * f64::from(second.cast_signed());
+        let quotient = (ratio + (1_u64 << 52) as f64).to_bits() as u32;
+        let rest = first.wrapping_mul(second).wrapping_sub(quotient.wrapping_mul(self.sums.0));
+        rest.min(rest.wrapping_add(self.sums.0))
+    }
+    #[inline(always)]
+    fn merge(&self, into: &mut u32, other: u32) {
+        self.sums.merge(into, other);
+    }
+}
+
+impl<W: WholeFactor> Lift<W> for Products {
+    type Value = u64;
+    type Faults = ();
+
+    #[inline(always)]
+    fn lift(&self, weight: W, (): &mut ()) -> u32 {
+        weight.residue(self.sums.0.into()) as u32
+    }
+    fn value(&self, cell: u32) -> u64 {
+        cell.into()
+    }
 }

@@ -4,9 +4,9 @@ use std::ops::{Range, RangeInclusive};
 
 use fearless_simd::Level;
 
-use super::Program;
 use super::program::Read;
 use super::simd::vectorized;
+use super::{Program, Scale};
 use crate::merge::Value;
 use crate::transition::Goal;
 use crate::weight::Weight;
@@ -60,6 +60,8 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     const PACKING: usize = 1;
     /// Whether the algebra is ever chosen for steps that come one at a time.
     const SINGLE_MOVES: bool = true;
+    /// Whether each row of a layered pass has a [`Scale`].
+    const SCALED: bool = false;
 
     fn zero(&self) -> Self::Cell;
     fn one(&self) -> Self::Cell;
@@ -104,6 +106,20 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     fn settle_row(&self, _: Level, _: &mut [Self::Cell]) -> bool {
         true
     }
+
+    /// `one` in a row with a scale of so many `bits`. If it does not fit, no row that it reaches does.
+    #[inline]
+    fn one_at(&self, _bits: i64) -> Self::Cell {
+        self.one()
+    }
+
+    /// The scale of cells that were computed at so many `bits`, unless a value was lost.
+    fn measure(&self, _: Level, _: &[Self::Cell], _bits: i64) -> Option<Scale> {
+        Some(Scale::NONE)
+    }
+
+    /// Brings a row to a scale of so many `bits`.
+    fn rescale(&self, _: &mut [Self::Cell], _: &mut Scale, _bits: i64) {}
 
     /// Carries out `program`. Its terms weigh `weights`, in their order, and read the source for their leap.
     fn combine(
@@ -216,6 +232,12 @@ pub(crate) trait Lift<W>: RowAlgebra {
     }
 
     fn value(&self, cell: Self::Cell) -> Self::Value;
+
+    /// The value of a cell in a row with a scale of so many `bits`.
+    #[inline]
+    fn value_at(&self, cell: Self::Cell, _bits: i64) -> Self::Value {
+        self.value(cell)
+    }
 
     /// The cell of one weight, if the algebra accepts it.
     #[inline(always)]

@@ -6,7 +6,7 @@ use fearless_simd::{Level, Simd, prelude::*};
 use smallvec::SmallVec;
 
 use super::program::{Read, Strip};
-use super::{Program, RowAlgebra, Source, Target};
+use super::{Program, RowAlgebra, Source, Target, VECTOR_BYTES};
 
 /// The bytes of the planes that one strip fills before the next strip does, while they are cached.
 const GROUP: usize = 16 << 10;
@@ -168,6 +168,58 @@ fn update_one<S: Simd, A: Vectors>(
     let (from, into) =
         (A::load(simd, &cells[at.wrapping_add(offset)..], 0, false), &mut cells[at..][..A::LANES]);
     algebra.add_product(A::load(simd, into, 0, false), factor, from).store_slice(into);
+}
+
+/// [`RowAlgebra::accumulate`], for a `join` that commutes.
+#[inline(always)]
+pub(super) fn accumulate<S: Simd, A: Vectors>(
+    simd: S,
+    algebra: &A,
+    terms: &[(usize, A::Cell)],
+    cells: &[A::Cell],
+    into: &mut [A::Cell],
+) {
+    // Enough sums to hide the time of an addition, if the registers hold them.
+    let many = size_of::<S::u8s>() >= VECTOR_BYTES && into.len() >= 8 * A::LANES;
+    let done =
+        if many { accumulate_by::<_, _, 8>(simd, algebra, terms, cells, into, 0) } else { 0 };
+    let done = accumulate_by::<_, _, 4>(simd, algebra, terms, cells, into, done);
+    let done = accumulate_by::<_, _, 2>(simd, algebra, terms, cells, into, done);
+    accumulate_by::<_, _, 1>(simd, algebra, terms, cells, into, done);
+}
+
+/// Takes all the terms for `N` vectors at a time, from the cell `done` on, and returns their end.
+#[inline(always)]
+fn accumulate_by<S: Simd, A: Vectors, const N: usize>(
+    simd: S,
+    algebra: &A,
+    terms: &[(usize, A::Cell)],
+    cells: &[A::Cell],
+    into: &mut [A::Cell],
+    mut done: usize,
+) -> usize {
+    for into in into[done..].chunks_exact_mut(N * A::LANES) {
+        let mut sums = [A::Vector::splat(simd, algebra.zero()); N];
+        for (vector, sum) in sums.iter_mut().enumerate() {
+            *sum = A::load(simd, &into[vector * A::LANES..], 0, false);
+        }
+        for &(start, factor) in terms {
+            let (factor, cells) =
+                (A::Vector::splat(simd, factor), &cells[start + done..][..N * A::LANES]);
+            for (vector, sum) in sums.iter_mut().enumerate() {
+                *sum = algebra.add_product(
+                    *sum,
+                    factor,
+                    A::load(simd, &cells[vector * A::LANES..], 0, false),
+                );
+            }
+        }
+        for (sum, into) in sums.iter().zip(into.chunks_exact_mut(A::LANES)) {
+            sum.store_slice(into);
+        }
+        done += N * A::LANES;
+    }
+    done
 }
 
 /// The modes of a pass: all its reads are loads; the last is a broadcast; or all are loads, and

@@ -104,6 +104,12 @@ impl<W: Number> Merge<W> for Any {
     }
 }
 
+impl<W: Number> Selective<W> for Any {
+    fn beats(&self, a: &bool, b: &bool) -> bool {
+        a > b
+    }
+}
+
 /// Any goal as a minimum of costs: the one form in which the engine optimises.
 #[derive(Clone, Copy)]
 pub(crate) struct Cheapest(pub Goal);

@@ -1,65 +1,122 @@
-//! Sums of `exp(-cost / temperature)`, in log space.
+//! Sums of `exp(-cost / temperature)`.
 
-use super::Merge;
+use super::{Families, Merge, Scaled};
 use crate::transition::Goal;
 use crate::weight::{Cost, Number};
 
 /// The partition function. At an infinite temperature every solution weighs the same.
 #[derive(Clone, Copy)]
 pub(crate) struct Boltzmann {
-    pub goal: Goal,
-    pub temperature: f64,
+    goal: Goal,
+    temperature: f64,
+    /// A power of two of 128 to 256 temperatures. Smaller costs go into the factor of a [`Mass`].
+    quantum: f64,
 }
 
-/// A sum of `exp(-cost / temperature)` over solutions. The least cost is kept apart and exact, so
-/// that large weights and low temperatures lose no precision.
+/// `factor × exp(-offset / temperature)`. Large costs are summed exactly in the offset, so that
+/// large weights and low temperatures lose no precision. Without any, no sum takes an exponential.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Mass<C> {
-    pub least: C,
-    /// The logarithm of the sum, with costs counted from `least`.
-    log: f64,
+    pub offset: C,
+    factor: Scaled,
+}
+
+impl<C: Cost> Mass<C> {
+    const ZERO: Self = Self { offset: C::NEVER, factor: Scaled::ZERO };
+
+    #[inline]
+    fn of(factor: Scaled) -> Self {
+        if factor.is_zero() { Self::ZERO } else { Self { offset: C::ZERO, factor } }
+    }
 }
 
 impl Boltzmann {
-    /// The logarithm of `part / whole`, where `part` is no cheaper than `whole`.
+    pub fn new(goal: Goal, temperature: f64) -> Self {
+        let quantum = f64::from_bits((256.0 * temperature).to_bits() & f64::INFINITY.to_bits());
+        Self { goal, temperature, quantum: quantum.max(f64::MIN_POSITIVE) }
+    }
+
+    /// `part / whole`, where `whole` is not zero.
     #[inline]
-    pub fn log_share<C: Cost>(&self, part: &Mass<C>, whole: &Mass<C>) -> f64 {
-        part.log - whole.log - part.least.minus(whole.least).real() / self.temperature
+    pub fn share<C: Cost>(&self, part: &Mass<C>, whole: &Mass<C>) -> f64 {
+        self.factor_at(part, whole.offset).over(whole.factor).nearest()
+    }
+
+    /// The logarithm of `mass`: NaN after an overflow.
+    #[cfg(feature = "cli")]
+    pub fn ln<C: Cost>(&self, mass: &Mass<C>) -> f64 {
+        match mass.offset {
+            offset if offset == C::NEVER => f64::NEG_INFINITY,
+            offset if offset == C::OVERFLOWED => f64::NAN,
+            offset => mass.factor.ln() - offset.real() / self.temperature,
+        }
+    }
+
+    /// The factor that `mass` has with another `offset`.
+    #[inline]
+    fn factor_at<C: Cost>(&self, mass: &Mass<C>, offset: C) -> Scaled {
+        if mass.offset == offset || mass.factor.is_zero() {
+            return mass.factor;
+        }
+        let (gap, size) = (offset.minus(mass.offset).real(), offset.real().abs());
+        // Sums of floats that are this large round, and differently in each order.
+        let rounded = !C::WHOLE && size * f64::EPSILON > self.quantum && gap.abs() < size * 1e-14;
+        if rounded { mass.factor } else { mass.factor.times(Scaled::exp(gap / self.temperature)) }
     }
 }
 
 impl<W: Number> Merge<W> for Boltzmann {
     type Value = Mass<W::Cost>;
 
+    #[inline]
     fn zero(&self) -> Self::Value {
-        Mass { least: Cost::NEVER, log: 0.0 }
+        Mass::ZERO
     }
 
+    #[inline]
     fn one(&self) -> Self::Value {
-        Mass { least: Cost::ZERO, log: 0.0 }
+        Mass::of(Scaled::ONE)
     }
 
     #[inline]
     fn lift(&self, weight: W) -> Self::Value {
-        Mass { least: self.goal.cost(weight), log: 0.0 }
+        let cost = self.goal.cost(weight);
+        let (real, factor) = (cost.real(), |rest: f64| Scaled::exp(-rest / self.temperature));
+        if real.abs() < self.quantum {
+            Mass { offset: Cost::ZERO, factor: factor(real) }
+        } else if cost == Cost::NEVER {
+            Mass::ZERO
+        } else if W::Cost::WHOLE || !real.is_finite() {
+            Mass { offset: cost, factor: Scaled::ONE }
+        } else {
+            // Multiples of the quantum add without rounding.
+            let rest = real % self.quantum;
+            Mass { offset: Cost::from_real(real - rest), factor: factor(rest) }
+        }
     }
 
     #[inline]
     fn join(&self, first: &Self::Value, second: &Self::Value) -> Self::Value {
-        match first.least.plus(second.least) {
-            least if least == Cost::NEVER => Merge::<W>::zero(self),
-            least => Mass { least, log: first.log + second.log },
-        }
+        Mass { offset: first.offset.plus(second.offset), factor: first.factor.times(second.factor) }
     }
 
     #[inline]
     fn merge(&self, into: &mut Self::Value, mut other: Self::Value) {
-        if other.least < into.least {
+        if other.offset < into.offset {
             std::mem::swap(into, &mut other);
         }
-        if other.least != Cost::NEVER {
-            let share = self.log_share(&other, into);
-            into.log += share.max(0.0) + (-share.abs()).exp().ln_1p();
-        }
+        into.factor = into.factor.plus(self.factor_at(&other, into.offset));
+    }
+
+    #[inline]
+    fn family<F: Families<W, Self::Value>>(&self, families: F) -> F::Output {
+        let sign = match self.goal {
+            Goal::Max => 1.0,
+            Goal::Min => -1.0,
+            Goal::Any => 0.0,
+        };
+        families.reals(sign / self.temperature, Mass::of, |mass| {
+            (mass.offset == Cost::ZERO).then_some(mass.factor)
+        })
     }
 }

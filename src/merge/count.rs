@@ -3,6 +3,7 @@
 use std::num::NonZeroU64;
 
 use super::{Families, Merge, Natural};
+use crate::weight::WholeFactor;
 
 /// The number of solutions, exactly.
 ///
@@ -49,6 +50,11 @@ impl Modulo {
     pub fn new(modulus: u64) -> Option<Self> {
         NonZeroU64::new(modulus).map(Self)
     }
+
+    /// The algebra that counts each solution as the product of its [`Factor`](crate::Factor)s.
+    pub fn weighted(self) -> WeightedModulo {
+        WeightedModulo(self)
+    }
 }
 
 impl<W> Merge<W> for Modulo {
@@ -79,5 +85,43 @@ impl<W> Merge<W> for Modulo {
     #[inline]
     fn family<F: Families<W, u64>>(&self, families: F) -> F::Output {
         families.residues(self.0.get(), |residue| residue)
+    }
+}
+
+/// The sum, over all solutions, of the product of their integer [`Factor`](crate::Factor)s, modulo a
+/// number: from [`Modulo::weighted`]. Factors may be negative, as for inclusion and exclusion, and
+/// the value never is.
+///
+/// **Cost:** a modular product for each move. Up to a modulus of 2^31, dense storage takes them in
+/// SIMD lanes and without a division.
+#[derive(Clone, Copy, Debug)]
+pub struct WeightedModulo(Modulo);
+
+impl<W: WholeFactor> Merge<W> for WeightedModulo {
+    type Value = u64;
+
+    #[inline]
+    fn zero(&self) -> u64 {
+        0
+    }
+    #[inline]
+    fn one(&self) -> u64 {
+        Merge::<W>::one(&self.0)
+    }
+    #[inline]
+    fn lift(&self, weight: W) -> u64 {
+        weight.residue(self.0.0.get())
+    }
+    #[inline]
+    fn join(&self, first: &u64, second: &u64) -> u64 {
+        Merge::<W>::join(&self.0, first, second)
+    }
+    #[inline]
+    fn merge(&self, into: &mut u64, other: u64) {
+        Merge::<W>::merge(&self.0, into, other);
+    }
+    #[inline]
+    fn family<F: Families<W, u64>>(&self, families: F) -> F::Output {
+        families.products(self.0.0.get(), |residue| residue)
     }
 }

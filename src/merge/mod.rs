@@ -5,19 +5,24 @@ mod boltzmann;
 mod count;
 mod natural;
 mod product;
+mod scaled;
+mod sums;
 
 use std::fmt::Debug;
 
 pub use best::{Any, Max, Min, Total};
-pub use count::{Count, Modulo};
+pub use count::{Count, Modulo, WeightedModulo};
 pub use natural::Natural;
 pub use product::{Lexicographic, Project};
+pub use scaled::Scaled;
+pub use sums::{LogSum, SumProduct};
 
 pub(crate) use best::{Cheapest, Feasible};
 pub(crate) use boltzmann::{Boltzmann, Mass};
+pub(crate) use scaled::power_of_two;
 
 use crate::transition::Goal;
-use crate::weight::Number;
+use crate::weight::{Number, Parts, RealFactor, WholeFactor};
 
 /// What an algebra computes and a table stores. There is nothing to implement.
 #[diagnostic::on_unimplemented(
@@ -49,7 +54,8 @@ impl<T: Clone + PartialEq + Debug + Send + Sync + 'static> Value for T {}
 /// because a cell that the answer does not depend on must not spoil it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an algebra over weights of type `{W}`",
-    note = "`Max`, `Min` and `Any` need numbers; `Project::new(algebra, |weight| ..)` picks one out of another weight"
+    note = "`Max`, `Min`, `Any` and `LogSum` need numbers; `Project::new(algebra, |weight| ..)` picks one out of another weight",
+    note = "`SumProduct` and `Modulo::weighted` need weights of type `Factor<_>`, whose default is 1 and not 0"
 )]
 pub trait Merge<W>: Sync {
     /// What the algebra knows about a set of solutions.
@@ -121,20 +127,49 @@ impl<W, M: Merge<W>> Merge<W> for &M {
 
 /// A visitor with a method for each family of algebras whose row operations are specialised. Each
 /// takes the function from the family's values to those of the algebra, `V`.
-pub trait Families<W, V> {
+pub trait Families<W, V>: Sized {
     /// What the visit gives.
     type Output;
 
     /// The least cost under `goal`.
-    fn optimum(self, goal: Goal, value: fn(W::Cost) -> V) -> Self::Output
+    fn optimum(self, _goal: Goal, _value: fn(W::Cost) -> V) -> Self::Output
     where
-        W: Number;
+        W: Number,
+    {
+        self.other()
+    }
 
     /// Whether there is a solution.
-    fn existence(self, value: fn(bool) -> V) -> Self::Output;
+    fn existence(self, _value: fn(bool) -> V) -> Self::Output {
+        self.other()
+    }
 
     /// The number of solutions, modulo `modulus`.
-    fn residues(self, modulus: u64, value: fn(u64) -> V) -> Self::Output;
+    fn residues(self, _modulus: u64, _value: fn(u64) -> V) -> Self::Output {
+        self.other()
+    }
+
+    /// The sum of the products of the factors, modulo `modulus`.
+    fn products(self, _modulus: u64, _value: fn(u64) -> V) -> Self::Output
+    where
+        W: WholeFactor,
+    {
+        self.other()
+    }
+
+    /// The sum of the products of the factors that the weights have at this `rate`. `sum` is the
+    /// inverse of `value`, where that has one.
+    fn reals(
+        self,
+        _rate: f64,
+        _value: fn(Scaled) -> V,
+        _sum: fn(&V) -> Option<Scaled>,
+    ) -> Self::Output
+    where
+        W: RealFactor,
+    {
+        self.other()
+    }
 
     /// Any other algebra.
     fn other(self) -> Self::Output;
@@ -151,15 +186,28 @@ pub trait Selective<W>: Merge<W> {
     fn beats(&self, a: &Self::Value, b: &Self::Value) -> bool;
 }
 
+impl<W, M: Selective<W>> Selective<W> for &M {
+    #[inline]
+    fn beats(&self, a: &M::Value, b: &M::Value) -> bool {
+        M::beats(self, a, b)
+    }
+}
+
+/// The value of all parts of a weight.
+#[inline(always)]
+pub(crate) fn lift_parts<W, M: Merge<W>>(algebra: &M, weight: Parts<W>) -> M::Value {
+    weight.lift(|part| algebra.lift(part), |first, second| algebra.join(first, second))
+}
+
 /// The value of one move, or `None` if a child has no entry.
 #[inline(always)]
 pub(crate) fn move_value<W, M: Merge<W>, S, V: std::borrow::Borrow<M::Value>>(
     algebra: &M,
-    weight: W,
+    weight: impl Into<Parts<W>>,
     children: &[S],
     mut value_of: impl FnMut(&S) -> Option<V>,
 ) -> Option<M::Value> {
-    let mut value = algebra.lift(weight);
+    let mut value = lift_parts(algebra, weight.into());
     for child in children {
         value = algebra.join(&value, value_of(child)?.borrow());
     }

@@ -70,8 +70,10 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
             if stopped.is_some() { unlimited(&self.options) } else { job.context.clone() };
         let (cost, roots) = (least(&solved.roots), answer.roots.len());
         let mut walker = Walker::new(self.view, Cheapest(V::GOAL), solved, context);
+        walker.select();
         for root in 0..if V::GOAL == Goal::Any { roots } else { roots.min(1) } {
-            let (moves, _) = walker.walk(&mut best_from((V::GOAL == Goal::Any).then_some(root)))?;
+            let (moves, _) =
+                walker.walk(V::GOAL, &mut best_from((V::GOAL == Goal::Any).then_some(root)))?;
             answer.solutions.push(solution(moves, cost)?);
         }
         drop(walker);

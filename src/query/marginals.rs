@@ -1,17 +1,15 @@
-//! How likely each move is.
-//!
-//! Probability flows down from the roots, and each state divides its own among its moves by their
-//! partition functions. Those are in log space; the flows are from 0 to 1, and need not be.
+//! The solutions that use each label, and how likely each is.
 
-use std::collections::BTreeMap;
-
-use super::sample::shares;
+use super::outside::{Outside, Scope};
+use super::walk::Walker;
 use super::{Distribution, Outcome, Run};
-use crate::backend::{Backend, Hashed, Table};
-use crate::driver::{Driver, Job, Keep, Key};
+use crate::backend::{Backend, Hashed};
+use crate::driver::{Driver, Keep, Key};
 use crate::error::Result;
-use crate::state::{State, heap_bytes};
-use crate::weight::Number;
+use crate::kernel::Family;
+use crate::merge::Merge;
+use crate::state::State;
+use crate::weight::{Number, Weight};
 
 /// The label of a move, and how likely a random solution is to make it.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,89 +31,77 @@ impl<M> Marginal<M> {
     }
 }
 
-impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
+impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
+    /// For each label, the merge of all solutions, each taken once for every time that it uses the
+    /// label. Under [`Max`](crate::Max) that is the best solution that makes the move, and under
+    /// [`Count`](crate::Count) how often solutions make it. A label whose value is zero is left out,
+    /// and the others come parents first. It never prunes.
+    ///
+    /// **Law:** the algebra's `join` is commutative.
+    ///
+    /// **Cost:** one pass of the driver that keeps its table or checkpoints, one pass over the moves
+    /// with three joins for each child and no division, and memory for each label.
+    #[expect(clippy::type_complexity, reason = "an alias would hide the pairs")]
+    pub fn through<M: Merge<V::Weight>>(
+        &self,
+        algebra: &M,
+    ) -> Result<Outcome<Vec<(V::Move, M::Value)>>> {
+        self.ask(Keep::All, |job| {
+            let walker = Walker::new(
+                self.view,
+                algebra,
+                self.view.solve(job, algebra)?,
+                job.context.clone(),
+            );
+            let scope = match Family::of(algebra) {
+                Family::Optimum { .. } | Family::Existence => Scope::Solutions,
+                _ => Scope::Outside,
+            };
+            by_label(walker, scope, |label, value| (label.clone(), value.clone()))
+        })
+    }
+
     /// The probability of each label that some solution holds, parents before their children.
     /// It never prunes.
     ///
-    /// **Cost:** one pass of the driver that keeps its table or checkpoints, one over the moves
-    /// of the states that solutions pass through, and memory for each label.
+    /// **Cost:** that of [`through`](Self::through) under [`LogSum`](crate::LogSum), but over only
+    /// the states that solutions pass through.
     ///
     /// # Errors
     /// Also [`Error::Usage`](crate::Error::Usage) for a temperature that is not positive.
-    pub fn marginals(&self, distribution: Distribution) -> Result<Outcome<Vec<Marginal<V::Move>>>> {
-        self.ask(Keep::All, |job| self.flows(job, distribution))
-    }
-
-    fn flows(
-        &self,
-        job: &Job<'p, B>,
-        distribution: Distribution,
-    ) -> Result<Outcome<Vec<Marginal<V::Move>>>> {
-        let ((mut walker, algebra), context) = (self.masses(job, distribution)?, &job.context);
-        let (mut labels, mut pace) = (Hashed::new(context.memory.open()), context.pace());
-        // The flows into the states that wait, in a table for each depth.
-        let (mut waiting, mut depths) = (Vec::<Hashed<V::State, f64>>::new(), Depths::default());
-        let fresh = || Hashed::new(context.memory.open());
-        let mut divide =
-            |waiting: &mut Vec<_>, depths: &mut Depths, state: Option<&_>, flow: f64| {
-                walker.look(state)?;
-                let mut shares = shares::<V::Weight>(&algebra, walker.values());
-                for choice in walker.choices() {
-                    let flow = flow * shares.next().expect("each choice has a value");
-                    if let Some(label) = &choice.label {
-                        add(&mut labels, label, flow)?;
-                    }
-                    for child in walker.children(choice) {
-                        let slot = depths.slot(walker.depth(child));
-                        if slot == waiting.len() {
-                            waiting.push(fresh());
-                        }
-                        add(&mut waiting[slot], child, flow)?;
-                    }
-                }
-                pace.work(8)
-            };
-        divide(&mut waiting, &mut depths, None, 1.0)?;
-        while let Some(slot) = depths.pop_least() {
-            let flows = std::mem::replace(&mut waiting[slot], fresh());
-            flows.for_each(|state, &flow| divide(&mut waiting, &mut depths, Some(state), flow))?;
-        }
-        drop(walker);
-
-        let (mut value, mut memory) = (Vec::new(), context.memory.open());
-        memory.reserve(&mut value, labels.entries().len())?;
-        for (label, sum) in labels.entries() {
-            // A certain move may sum to a hair over 1.
-            let probability = if *sum < 1.0 + 1e-9 { sum.min(1.0) } else { *sum };
-            value.push(Marginal { label: label.clone(), probability });
-        }
-        Ok(Outcome { value, stats: context.stats() })
+    pub fn marginals(&self, distribution: Distribution) -> Result<Outcome<Vec<Marginal<V::Move>>>>
+    where
+        V::Weight: Number,
+    {
+        self.ask(Keep::All, |job| {
+            let (walker, algebra) = self.masses(job, distribution)?;
+            let whole =
+                super::value::merged::<V::Weight, _>(&algebra, walker.charted.roots.clone());
+            by_label(walker, Scope::Solutions, |label, mass| {
+                // A certain move may come to a hair over 1.
+                let share = algebra.share(mass, &whole);
+                let probability = if (1.0..1.0 + 1e-9).contains(&share) { 1.0 } else { share };
+                Marginal { label: label.clone(), probability }
+            })
+        })
     }
 }
 
-/// Gives each depth in use a slot of its own, from 0 up.
-#[derive(Default)]
-struct Depths {
-    slots: BTreeMap<usize, usize>,
-    free: Vec<usize>,
-}
-
-impl Depths {
-    fn slot(&mut self, depth: usize) -> usize {
-        let used = self.slots.len();
-        *self.slots.entry(depth).or_insert_with(|| self.free.pop().unwrap_or(used))
+/// An `item` for each label whose merge of solutions is not zero.
+fn by_label<S: State, L: State, W: Weight, M: Merge<W> + Copy, T>(
+    mut walker: Walker<S, L, W, M>,
+    scope: Scope,
+    item: impl Fn(&L, &M::Value) -> T,
+) -> Result<Outcome<Vec<T>>> {
+    let (context, mut pass) = (walker.context(), Outside::new(&walker, scope)?);
+    pass.labels = Some(Hashed::new(context.memory.open()));
+    while pass.advance(&mut walker)?.is_some() {}
+    let (zero, sums) = (walker.charted.zero.clone(), pass.labels.iter().flat_map(Hashed::entries));
+    drop(walker);
+    let (mut value, mut memory) = (Vec::new(), context.memory.open());
+    memory.reserve(&mut value, sums.clone().count())?;
+    for (label, sum) in sums.filter(|(_, sum)| *sum != zero) {
+        value.push(item(label, sum));
     }
-
-    /// Frees the slot of the least depth.
-    fn pop_least(&mut self) -> Option<usize> {
-        let (_, slot) = self.slots.pop_first()?;
-        self.free.push(slot);
-        Some(slot)
-    }
-}
-
-fn add<S: State>(table: &mut Hashed<S, f64>, key: &S, amount: f64) -> Result<()> {
-    let entries = table.entries().len();
-    *table.cell(key, || 0.0)? += amount;
-    if table.entries().len() > entries { table.memory().grow(heap_bytes(key)) } else { Ok(()) }
+    Ok(Outcome { value, stats: context.stats() })
 }

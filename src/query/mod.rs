@@ -6,8 +6,10 @@
 mod answer;
 mod best;
 mod marginals;
+mod outside;
 mod run;
 mod sample;
+mod table;
 mod top;
 mod value;
 mod walk;
@@ -16,4 +18,5 @@ pub use answer::{Answer, Outcome, Solution, Stopped};
 pub use marginals::Marginal;
 pub use run::Run;
 pub use sample::Distribution;
+pub use table::ValueTable;
 pub use walk::Solutions;

@@ -21,6 +21,8 @@ use crate::transition::{Interval, Layered, Layers, Spans, Transition};
 /// | [`value`](Self::value) | the value under any algebra, such as [`Count`](crate::Count) |
 /// | [`top`](Self::top) | all solutions, best first, lazily |
 /// | [`samples`](Self::samples), [`marginals`](Self::marginals) | random solutions; each move's probability |
+/// | [`table`](Self::table) | the value and the best move of every state |
+/// | [`through`](Self::through) | for each label, the merge of the solutions that use it |
 /// | [`check`](Self::check) | whether the plugin and the backend keep their laws |
 ///
 /// # Errors

@@ -65,15 +65,29 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
         Ok(draws(walker, by_mass::<V::Weight>(algebra, random)))
     }
 
+    /// The logarithm of the sum to which [`Distribution::Boltzmann`] is relative.
+    #[cfg(feature = "cli")]
+    pub(crate) fn log_partition(&self, temperature: f64) -> Result<super::Outcome<f64>> {
+        let algebra = Boltzmann::new(V::GOAL, Distribution::Boltzmann(temperature).temperature()?);
+        self.ask(Keep::Roots, |job| {
+            let mass =
+                super::value::merged::<V::Weight, _>(&algebra, self.view.values(job, algebra)?);
+            let value = algebra.ln(&mass);
+            let fits = value.is_finite() || mass.offset == Cost::NEVER;
+            fits.then(|| super::Outcome { value, stats: job.context.stats() })
+                .ok_or(Error::Overflow)
+        })
+    }
+
     /// The chart of partition functions.
     pub(super) fn masses(
         &self,
         job: &Job<'p, B>,
         distribution: Distribution,
     ) -> Result<(WalkerOf<'p, V, Boltzmann>, Boltzmann)> {
-        let algebra = Boltzmann { goal: V::GOAL, temperature: distribution.temperature()? };
+        let algebra = Boltzmann::new(V::GOAL, distribution.temperature()?);
         let solved = self.view.solve(job, algebra)?;
-        if solved.roots.iter().any(|mass| mass.least == CostOf::<V>::OVERFLOWED) {
+        if solved.roots.iter().any(|mass| mass.offset == CostOf::<V>::OVERFLOWED) {
             return Err(Error::Overflow);
         }
         Ok((Walker::new(self.view, algebra, solved, job.context.clone()), algebra))
@@ -88,7 +102,7 @@ fn draws<'p, P: Problem<Weight: Number>, S: State, M: Merge<P::Weight> + 'p>(
         if !walker.has_solutions() {
             return Ok(None);
         }
-        let (moves, cost) = walker.walk(&mut choose)?;
+        let (moves, cost) = walker.walk(P::GOAL, &mut choose)?;
         Ok(Some(solution(moves, cost)?))
     })
 }
@@ -124,14 +138,8 @@ fn exactly(mut random: Random) -> impl FnMut(&[Natural]) -> usize {
 }
 
 /// Each mass as a fraction of their sum.
-pub(super) fn shares<W: Number>(
-    algebra: &Boltzmann,
-    masses: &[Mass<W::Cost>],
-) -> impl Iterator<Item = f64> {
+fn shares<W: Number>(algebra: &Boltzmann, masses: &[Mass<W::Cost>]) -> impl Iterator<Item = f64> {
     let mut whole = Merge::<W>::zero(algebra);
     masses.iter().for_each(|&mass| Merge::<W>::merge(algebra, &mut whole, mass));
-    let share = move |mass| algebra.log_share(mass, &whole).exp();
-    // The logarithms can be large, so their rounding is divided out.
-    let sum: f64 = masses.iter().map(share).sum();
-    masses.iter().map(move |mass| share(mass) / sum)
+    masses.iter().map(move |mass| algebra.share(mass, &whole))
 }

@@ -31,7 +31,7 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
         Ok(Solutions::new(context, move || {
             let mut moves = Vec::new();
             let cost = ranking.next(&mut |choose| {
-                moves = walker.walk(choose)?.0;
+                moves = walker.walk(V::GOAL, choose)?.0;
                 Ok(())
             })?;
             match cost {

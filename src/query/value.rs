@@ -2,7 +2,7 @@
 
 use super::{Outcome, Run};
 use crate::backend::Backend;
-use crate::driver::{Context, Driver, Keep, Key};
+use crate::driver::{Driver, Keep, Key};
 use crate::error::Result;
 use crate::merge::Merge;
 
@@ -13,19 +13,17 @@ impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// storage.
     pub fn value<M: Merge<V::Weight>>(&self, algebra: &M) -> Result<Outcome<M::Value>> {
         self.ask(Keep::Roots, |job| {
-            Ok(total(algebra, self.view.values(job, algebra)?, &job.context))
+            let value = merged(algebra, self.view.values(job, algebra)?);
+            Ok(Outcome { value, stats: job.context.stats() })
         })
     }
 }
 
-fn total<W, M: Merge<W>>(
-    algebra: &M,
-    roots: Vec<M::Value>,
-    context: &Context,
-) -> Outcome<M::Value> {
+/// The value of a problem, from those of its roots.
+pub(super) fn merged<W, M: Merge<W>>(algebra: &M, roots: Vec<M::Value>) -> M::Value {
     let mut value = algebra.zero();
     for root in roots {
         algebra.merge(&mut value, root);
     }
-    Outcome { value, stats: context.stats() }
+    value
 }

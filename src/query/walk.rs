@@ -7,160 +7,268 @@ use std::sync::Arc;
 
 use super::Solution;
 use crate::backend::Memory;
-use crate::driver::{Context, CostOf, Solved, Stats};
+use crate::driver::{Chart, Context, CostOf, Driver, Focus, Solved, Stats};
 use crate::error::{Error, Result};
-use crate::merge::{Merge, move_value};
+use crate::merge::{Merge, Selective, lift_parts, move_value};
 use crate::state::{State, heap_bytes};
-use crate::transition::{Goal, Problem, Transition, Visit, moves_of};
-use crate::weight::{Cost, Number};
+use crate::transition::{Goal, MatrixStep, Problem, Receiver};
+use crate::weight::{Cost, Number, Parts, Weight};
 
 /// A move that leads to some solution.
-pub(super) struct Choice<L, W> {
-    pub label: Option<L>,
-    pub weight: W,
+struct Choice<L, W> {
+    label: Option<L>,
+    weight: Parts<W>,
     children: Range<usize>,
 }
 
 /// A problem with states `S`, labels `L` and weights `W`.
-trait View<S, L, W> {
+pub(super) trait View<S, L, W> {
     fn roots(&self) -> Vec<S>;
-    fn moves(&self, state: &S, visit: Visit<S, L, W>);
+    fn moves(&self, state: &S, receiver: &mut dyn Receiver<S, L, W>);
 }
 
-impl<P: Transition> View<P::State, P::Move, P::Weight> for P {
+impl<P: Driver> View<P::State, P::Move, P::Weight> for P {
     fn roots(&self) -> Vec<P::State> {
-        Transition::roots(self)
+        crate::Transition::roots(self)
     }
 
-    fn moves(&self, state: &P::State, visit: Visit<P::State, P::Move, P::Weight>) {
-        moves_of(self, state, visit);
+    fn moves(&self, state: &P::State, receiver: &mut dyn Receiver<P::State, P::Move, P::Weight>) {
+        self.visit(state, receiver);
     }
 }
 
 /// A chart in any algebra, and a list of values.
 trait Scale<S, W> {
     /// Empties the list, for the moves of `state` or else the roots.
-    fn begin(&mut self, state: Option<&S>) -> Result<()>;
+    fn begin(&mut self, state: Option<&S>, focus: Focus) -> Result<()>;
 
-    /// Lists the value of an offer, unless it is zero, and returns the heap memory that it owns.
-    fn weigh(&mut self, offer: Offer<S, W>, memory: &mut Memory) -> Result<Option<usize>>;
+    /// Lists the value of an offer, unless it is of no use, and says whether it did.
+    fn weigh(&mut self, offer: Offer<S, W>) -> Result<bool>;
+
+    /// [`weigh`](Self::weigh) for the steps of a matrix row, whose columns are the states from `first`
+    /// on. It adds those that it lists to `listed`, or says that the chart has no such run of states.
+    fn weigh_row(
+        &mut self,
+        first: &S,
+        row: Row<W>,
+        listed: &mut Vec<(usize, Parts<W>)>,
+    ) -> Result<bool>;
 }
 
 enum Offer<'a, S, W> {
     Root(usize),
-    Move(W, &'a [S]),
+    Move(Parts<W>, &'a [S]),
 }
 
-struct Charted<'p, S, M, V> {
-    algebra: M,
-    zero: V,
-    solved: Solved<'p, S, V>,
+/// A matrix, one of its rows, and the columns that this spans.
+type Row<'a, W> = (crate::transition::Weights<'a, W>, usize, Range<usize>);
+
+pub(super) struct Charted<'p, S, M, V> {
+    pub algebra: M,
+    pub zero: V,
+    pub roots: Vec<V>,
+    pub chart: Box<dyn Chart<S, V> + 'p>,
+    /// If it is set, a move is listed only if it beats those before it.
+    beats: Option<fn(&M, &V, &V) -> bool>,
     values: Vec<V>,
+    /// The values of the columns of a matrix row.
+    rests: Vec<V>,
+    /// The accounts of the lists, and of what the values own.
+    memory: [Memory; 2],
 }
 
-impl<S, W, M: Merge<W>> Scale<S, W> for Charted<'_, S, M, M::Value> {
-    fn begin(&mut self, state: Option<&S>) -> Result<()> {
+impl<S, M, V: PartialEq> Charted<'_, S, M, V> {
+    #[inline(always)]
+    fn list<W>(&mut self, value: V, is_move: bool) -> Result<bool>
+    where
+        M: Merge<W, Value = V>,
+    {
+        let rival = self.beats.zip(self.values.last()).filter(|_| is_move);
+        if rival.is_some_and(|(beats, best)| !beats(&self.algebra, &value, best))
+            || value == self.zero
+        {
+            return Ok(false);
+        }
+        self.memory[1].grow(self.algebra.heap_bytes(&value))?;
+        self.memory[0].push(&mut self.values, value).map(|()| true)
+    }
+}
+
+impl<S, W: Weight, M: Merge<W>> Scale<S, W> for Charted<'_, S, M, M::Value> {
+    fn begin(&mut self, state: Option<&S>, focus: Focus) -> Result<()> {
         self.values.clear();
-        let Some(state) = state else { return Ok(()) };
-        self.solved.chart.as_mut().expect("a walk asks for a chart").focus(state)
+        self.memory[1].shrink(usize::MAX);
+        state.map_or(Ok(()), |state| self.chart.focus(state, focus))
     }
 
-    fn weigh(&mut self, offer: Offer<S, W>, memory: &mut Memory) -> Result<Option<usize>> {
-        let value = match (offer, &self.solved.chart) {
-            (Offer::Root(place), _) => self.solved.roots.get(place).cloned(),
-            (Offer::Move(weight, children), Some(chart)) => {
-                move_value(&self.algebra, weight, children, |child| chart.value(child))
+    fn weigh(&mut self, offer: Offer<S, W>) -> Result<bool> {
+        let value = match offer {
+            Offer::Root(place) => self.roots.get(place).cloned(),
+            Offer::Move(weight, children) => {
+                move_value(&self.algebra, weight, children, |child| self.chart.value(child))
             }
-            (Offer::Move(..), None) => None,
         };
-        match value {
-            Some(value) if value != self.zero => {
-                let owned = self.algebra.heap_bytes(&value);
-                memory.push(&mut self.values, value)?;
-                Ok(Some(owned))
-            }
-            _ => Ok(None),
+        value.map_or(Ok(false), |value| self.list(value, matches!(offer, Offer::Move(..))))
+    }
+
+    fn weigh_row(
+        &mut self,
+        first: &S,
+        row: Row<W>,
+        listed: &mut Vec<(usize, Parts<W>)>,
+    ) -> Result<bool> {
+        let (weights, from, columns) = row;
+        self.rests.clear();
+        self.memory[0].reserve(&mut self.rests, columns.len())?;
+        if !self.chart.values(first, columns.len(), &mut self.rests) {
+            return Ok(false);
         }
+        for (to, weight) in weights.steps(from) {
+            let (algebra, rest) = (&self.algebra, &self.rests[to - columns.start]);
+            if self.list(algebra.join(&lift_parts(algebra, weight), rest), true)? {
+                listed.push((to, weight));
+            }
+        }
+        Ok(true)
     }
 }
 
 /// The choices at one point of a problem.
-struct Trail<'p, S, L, W> {
-    view: Box<dyn View<S, L, W> + 'p>,
-    goal: Goal,
-    context: Arc<Context<'p>>,
-    choices: Vec<Choice<L, W>>,
+pub(super) struct Trail<'p, S, L, W> {
+    pub view: Box<dyn View<S, L, W> + 'p>,
+    pub context: Arc<Context<'p>>,
+    choices: Choices<S, L, W>,
+}
+
+struct Choices<S, L, W> {
+    list: Vec<Choice<L, W>>,
     children: Vec<S>,
-    /// The account of the two lists, and of that of their values.
-    memory: Memory,
-    /// The moves looked at so far.
+    /// The accounts of the two lists, and of what their items own.
+    memory: [Memory; 2],
+    /// The moves looked at since the clock was read.
     work: usize,
 }
 
-/// Lists the choices of a state, and picks one.
-type Pick<'a, T, S> = &'a mut dyn FnMut(&mut T, Option<&S>) -> Result<usize>;
-
-impl<S: State, L: State, W: Number> Trail<'_, S, L, W> {
-    fn look(&mut self, state: Option<&S>, scale: &mut dyn Scale<S, W>) -> Result<()> {
-        let Self { view, choices, children, memory, context, work, .. } = self;
-        choices.clear();
-        children.clear();
-        scale.begin(state)?;
-        let mut owned = context.memory.open();
-        let mut add = |label, weight, below: &[S], offer: Offer<S, W>| {
-            let Some(bytes) = scale.weigh(offer, memory)? else { return Ok(()) };
-            let places = children.len()..children.len() + below.len();
-            owned.grow(heap_bytes(&label) + bytes)?;
-            memory.push(choices, Choice { label, weight, children: places })?;
-            for child in below {
-                owned.grow(heap_bytes(child))?;
-                memory.push(children, child.clone())?;
-            }
-            Ok(())
-        };
-        let Some(state) = state else {
-            let roots = view.roots();
-            for place in 0..roots.len() {
-                add(None, W::default(), &roots[place..place + 1], Offer::Root(place))?;
-            }
-            return Ok(());
-        };
-        let mut fault = Ok(());
-        view.moves(state, &mut |label, weight, below| {
-            if fault.is_ok() {
-                *work += 1;
-                fault = add(label, weight, below, Offer::Move(weight, below));
-                if fault.is_ok() && *work % 1024 == 0 {
-                    fault = context.tick();
-                }
-            }
-        });
-        fault?;
-        if choices.is_empty() {
-            return Err(Error::changed(state));
+impl<S: State, L: State, W> Choices<S, L, W> {
+    fn push(&mut self, label: Option<L>, weight: Parts<W>, below: &[S]) -> Result<()> {
+        let Self { list, children, memory: [memory, owned], .. } = self;
+        let places = children.len()..children.len() + below.len();
+        owned.grow(heap_bytes(&label))?;
+        memory.push(list, Choice { label, weight, children: places })?;
+        for child in below {
+            owned.grow(heap_bytes(child))?;
+            memory.push(children, child.clone())?;
         }
         Ok(())
     }
+}
 
-    fn walk(&mut self, pick: Pick<Self, S>) -> Result<(Vec<L>, W::Cost)> {
-        let context = self.context.clone();
-        let (mut moves, mut cost, mut pace) = (Vec::new(), W::Cost::ZERO, context.pace());
-        let (mut pending, mut memory, mut state) = (Vec::new(), context.memory.open(), None);
-        loop {
-            let place = pick(self, state.as_ref())?;
-            pace.work(8)?;
-            let choice = self.choices.swap_remove(place);
-            for child in choice.children.rev() {
-                memory.push(&mut pending, self.children[child].clone())?;
+/// Takes the moves of `state`.
+struct Look<'a, S, L, W> {
+    state: &'a S,
+    scale: &'a mut dyn Scale<S, W>,
+    choices: &'a mut Choices<S, L, W>,
+    context: &'a Context<'a>,
+    result: Result<()>,
+}
+
+impl<S: State, L: State, W: Weight> Look<'_, S, L, W> {
+    fn work(&mut self, moves: usize) -> Result<()> {
+        self.choices.work += moves;
+        if self.choices.work < 1024 {
+            return Ok(());
+        }
+        self.choices.work = 0;
+        self.context.tick()
+    }
+
+    fn take(&mut self, label: Option<L>, weight: Parts<W>, children: &[S]) -> Result<()> {
+        if self.scale.weigh(Offer::Move(weight, children))? {
+            self.choices.push(label, weight, children)?;
+        }
+        self.work(1)
+    }
+
+    fn take_row(&mut self, step: &MatrixStep<S, L, W>) -> Result<bool> {
+        let (from, mut listed) = ((step.row)(self.state), Vec::new());
+        let Some(columns) = step.weights.dense_span(from) else { return Ok(false) };
+        self.work(columns.len())?;
+        let first = (step.child)(columns.start);
+        let taken = self.scale.weigh_row(&first, (step.weights, from, columns), &mut listed)?;
+        for (to, weight) in listed {
+            self.choices.push((step.label)(to), weight, &[(step.child)(to)])?;
+        }
+        Ok(taken)
+    }
+}
+
+impl<S: State, L: State, W: Weight> Receiver<S, L, W> for Look<'_, S, L, W> {
+    fn add(&mut self, label: Option<L>, weight: Parts<W>, children: &[S]) {
+        if self.result.is_ok() {
+            self.result = self.take(label, weight, children);
+        }
+    }
+
+    fn matrix(&mut self, step: &MatrixStep<S, L, W>) -> bool {
+        self.result.is_err()
+            || self.take_row(step).map_err(|error| self.result = Err(error)).unwrap_or(true)
+    }
+}
+
+/// Lists the choices of a state, and picks one if there is any.
+type Pick<'a, T, S> = &'a mut dyn FnMut(&mut T, Option<&S>) -> Result<Option<usize>>;
+
+impl<S: State, L: State, W: Weight> Trail<'_, S, L, W> {
+    /// Lists the choices of `state`. Without one, each root is a choice.
+    fn look(&mut self, state: Option<&S>, focus: Focus, scale: &mut dyn Scale<S, W>) -> Result<()> {
+        let Self { view, choices, context } = self;
+        choices.list.clear();
+        choices.children.clear();
+        choices.memory[1].shrink(usize::MAX);
+        scale.begin(state, focus)?;
+        let Some(state) = state else {
+            let roots = view.roots();
+            for place in 0..roots.len() {
+                if scale.weigh(Offer::Root(place))? {
+                    choices.push(None, W::default().into(), &roots[place..=place])?;
+                }
             }
-            cost = cost.plus(self.goal.cost(choice.weight));
+            return Ok(());
+        };
+        let mut look = Look { state, scale, choices, context, result: Ok(()) };
+        view.moves(state, &mut look);
+        look.result
+    }
+
+    /// The labels of a solution of `state`, or else of the roots. `weigh` sees each weight.
+    fn walk(
+        &mut self,
+        mut state: Option<S>,
+        pick: Pick<Self, S>,
+        weigh: &mut dyn FnMut(Parts<W>),
+    ) -> Result<Vec<L>> {
+        let context = self.context.clone();
+        let (mut moves, mut pace) = (Vec::new(), context.pace());
+        let (mut pending, mut memory) = (Vec::new(), context.memory.open());
+        loop {
+            let Some(place) = pick(self, state.as_ref())? else {
+                return Err(Error::changed(
+                    state.as_ref().map_or(&"the roots" as _, |state| state as _),
+                ));
+            };
+            pace.work(8)?;
+            let choice = self.choices.list.swap_remove(place);
+            for child in choice.children.rev() {
+                memory.push(&mut pending, self.choices.children[child].clone())?;
+            }
+            weigh(choice.weight);
             if let Some(label) = choice.label {
                 memory.grow(heap_bytes(&label))?;
                 memory.push(&mut moves, label)?;
             }
             state = pending.pop();
             if state.is_none() {
-                return Ok((moves, cost));
+                return Ok(moves);
             }
         }
     }
@@ -168,33 +276,34 @@ impl<S: State, L: State, W: Number> Trail<'_, S, L, W> {
 
 /// A chart, and the choices at one point in it.
 pub(super) struct Walker<'p, S, L, W, M: Merge<W>> {
-    trail: Trail<'p, S, L, W>,
-    charted: Charted<'p, S, M, M::Value>,
+    pub trail: Trail<'p, S, L, W>,
+    pub charted: Charted<'p, S, M, M::Value>,
 }
 
 pub(super) type WalkerOf<'p, P, M> =
     Walker<'p, <P as Problem>::State, <P as Problem>::Move, <P as Problem>::Weight, M>;
 
-impl<'p, S: State, L: State, W: Number, M: Merge<W>> Walker<'p, S, L, W, M> {
-    pub fn new<P: Transition<State = S, Move = L, Weight = W> + 'p>(
+impl<'p, S: State, L: State, W: Weight, M: Merge<W>> Walker<'p, S, L, W, M> {
+    pub fn new<P: Driver<State = S, Move = L, Weight = W> + 'p>(
         view: P,
         algebra: M,
-        solved: Solved<'p, S, M::Value>,
+        Solved { roots, chart }: Solved<'p, S, M::Value>,
         context: Arc<Context<'p>>,
     ) -> Self {
-        let trail = Trail {
-            view: Box::new(view),
-            goal: P::GOAL,
-            memory: context.memory.open(),
-            context,
-            choices: Vec::new(),
-            children: Vec::new(),
-            work: 0,
+        let accounts = || [context.memory.open(), context.memory.open()];
+        let choices =
+            Choices { list: Vec::new(), children: Vec::new(), memory: accounts(), work: 0 };
+        let charted = Charted {
+            zero: algebra.zero(),
+            algebra,
+            roots,
+            chart: chart.unwrap_or_else(|| Box::new(Empty)),
+            beats: None,
+            values: Vec::new(),
+            rests: Vec::new(),
+            memory: accounts(),
         };
-        Self {
-            trail,
-            charted: Charted { zero: algebra.zero(), algebra, solved, values: Vec::new() },
-        }
+        Self { trail: Trail { view: Box::new(view), context, choices }, charted }
     }
 
     pub fn context(&self) -> Arc<Context<'p>> {
@@ -202,38 +311,63 @@ impl<'p, S: State, L: State, W: Number, M: Merge<W>> Walker<'p, S, L, W, M> {
     }
 
     pub fn has_solutions(&self) -> bool {
-        any_but(&self.charted.solved.roots, &self.charted.zero)
+        any_but(&self.charted.roots, &self.charted.zero)
     }
 
-    pub fn choices(&self) -> &[Choice<L, W>] {
-        &self.trail.choices
+    /// The labels and the cost under `goal` of the solution that `choose` picks. It is shown the values
+    /// of the roots, and then those of the moves of each state, parents first and from left to right.
+    pub fn walk(&mut self, goal: Goal, choose: Choose<M::Value>) -> Result<(Vec<L>, W::Cost)>
+    where
+        W: Number,
+    {
+        let mut cost = W::Cost::ZERO;
+        let moves =
+            self.walk_from(None, choose, &mut |weight| cost = cost.plus(goal.total(weight)))?;
+        Ok((moves, cost))
     }
 
-    /// The value of all solutions that begin with each choice.
-    pub fn values(&self) -> &[M::Value] {
-        &self.charted.values
+    pub fn walk_from(
+        &mut self,
+        state: Option<S>,
+        choose: Choose<M::Value>,
+        weigh: &mut dyn FnMut(Parts<W>),
+    ) -> Result<Vec<L>> {
+        let pick: Pick<_, _> = &mut |trail: &mut Trail<S, L, W>, state| {
+            trail.look(state, Focus::Path, &mut self.charted)?;
+            Ok((!self.charted.values.is_empty()).then(|| choose(&self.charted.values)))
+        };
+        self.trail.walk(state, pick, weigh)
     }
 
-    pub fn children(&self, choice: &Choice<L, W>) -> &[S] {
-        &self.trail.children[choice.children.clone()]
+    /// From now on, shows only the moves that beat all before them, so that the last is the best.
+    pub fn select(&mut self)
+    where
+        M: Selective<W>,
+    {
+        self.charted.beats = Some(M::beats);
     }
 
-    pub fn depth(&self, state: &S) -> usize {
-        self.charted.solved.chart.as_ref().map_or(0, |chart| chart.depth(state))
+    /// The label of the best move of `state`, if it has a solution.
+    pub fn best_move(&mut self, state: &S) -> Result<Option<Option<L>>>
+    where
+        M: Selective<W>,
+    {
+        self.select();
+        self.trail.look(Some(state), Focus::Children, &mut self.charted)?;
+        Ok(self.trail.choices.list.pop().map(|choice| choice.label))
+    }
+}
+
+/// The chart of a search that has found no solution.
+struct Empty;
+
+impl<S, V: Clone> Chart<S, V> for Empty {
+    fn value(&self, _: &S) -> Option<std::borrow::Cow<'_, V>> {
+        None
     }
 
-    /// Lists the choices of `state`. Without one, each root is a choice.
-    pub fn look(&mut self, state: Option<&S>) -> Result<()> {
-        self.trail.look(state, &mut self.charted)
-    }
-
-    /// The labels and the cost of the solution that `choose` picks. It is shown the values of the
-    /// roots, and then those of the moves of each state, parents first and from left to right.
-    pub fn walk(&mut self, choose: Choose<M::Value>) -> Result<(Vec<L>, W::Cost)> {
-        self.trail.walk(&mut |trail, state| {
-            trail.look(state, &mut self.charted)?;
-            Ok(choose(&self.charted.values))
-        })
+    fn depth(&self, _: &S) -> usize {
+        0
     }
 }
 

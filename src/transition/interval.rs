@@ -162,12 +162,11 @@ pub trait Splits<P: Interval + ?Sized>: Sealed {
         split: Split<P::Kind>,
         weight: impl Fn(usize, usize, usize) -> P::Weight,
         label: impl Fn(usize, usize, usize) -> L,
-    ) where
-        P::Weight: Number,
-    {
-        let weight = &weight;
+    ) {
+        // The receivers that read ranges have their own version of this method.
+        let (weight, unread) = (&weight, P::Weight::default());
         let weights = |start, cut, end| (end..).map(move |end| weight(start, cut, end));
-        self.varying(split, P::Weight::ALL, weights, label);
+        self.varying(split, unread..=unread, weights, label);
     }
 
     /// States a split with weights, a row of them at a time.

@@ -1,10 +1,12 @@
 //! Problems that take one decision after another.
 
 use std::hash::Hash;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use super::{Problem, Steps};
+use crate::error::{Error, Result};
 use crate::space::{NoSpace, Space};
 
 /// A problem that takes one decision after another: a solution is a path of steps from a start
@@ -62,6 +64,21 @@ pub trait Layered: Problem {
         1
     }
 
+    /// Runs of layers that repeat, such as `Some(0..self.layers())`. By default there are none.
+    ///
+    /// **Law:** the runs are in order and apart, and each layer of one has the same steps as its
+    /// first, but for their labels.
+    ///
+    /// **Cost:** for a value alone, the engine squares the steps between the k states that a run of n
+    /// layers reaches, where that is quicker: O(k³ log n), under any algebra and in any form.
+    ///
+    /// # Errors
+    /// A problem with such a run fails at once with [`Error::TooLarge`](crate::Error::TooLarge) if a
+    /// query would visit over 10^9 layers one by one, or an exact value would pass 16 MiB.
+    fn repeats(&self) -> impl IntoIterator<Item = Range<usize>> {
+        []
+    }
+
     /// An optimistic value for the rest of a solution from `state`, which lets the search for the
     /// best solution drop hopeless states.
     ///
@@ -114,6 +131,21 @@ pub(crate) fn starts_of<P: Layered>(problem: &P) -> Starts<P> {
     let mut starts = Starts { first: None, others: Vec::new() };
     problem.starts(&mut starts);
     starts
+}
+
+/// The runs of layers that repeat, but for empty ones. Fails if they break their law of order.
+pub(crate) fn repeats_of(problem: &impl Layered) -> Result<Vec<Range<usize>>> {
+    let (mut runs, mut end) = (Vec::new(), 0);
+    for run in problem.repeats().into_iter().filter(|run| !run.is_empty()) {
+        if run.start < end || run.end > problem.layers() {
+            return Err(Error::law(format!(
+                "the repeated layers {run:?} must come after those before them, and end by the last layer"
+            )));
+        }
+        end = run.end;
+        runs.push(run);
+    }
+    Ok(runs)
 }
 
 /// The weight of ending in `state`, unless that is no solution or its weight forbids it.

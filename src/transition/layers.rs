@@ -1,15 +1,22 @@
 //! A layered problem seen as a hypergraph.
 
-use super::{Goal, Layered, Moves, Problem, Start, Transition, finish_of, starts_of, steps_from};
+use super::{Goal, Layered, MatrixStep, Moves, Problem, Receiver, Sink, Start, Transition};
+use super::{starts_of, steps_of};
 use crate::space::Space;
 use crate::state::State;
+use crate::weight::Parts;
 
 /// The layer of the root whose moves are the [starts](Layered::starts), if they have weights.
 pub(crate) const ENTRY: usize = usize::MAX;
+/// The most layers whose spaces are listed.
+const LISTED: usize = 1 << 28;
 
 /// The [`Transition`] view of a [`Layered`] problem. Its states are pairs of a layer and a state,
 /// and each move has one child or none. Several [starts](Layered::starts) are the moves of one
 /// root, whose layer is `usize::MAX`.
+///
+/// A step of a [matrix](crate::Steps::matrix) whose targets have weights is two moves here, by way
+/// of a state whose layer is past the last. Such a view has no space.
 #[derive(Debug)]
 pub struct Layers<'p, P>(pub(crate) &'p P);
 
@@ -17,6 +24,31 @@ impl<'p, P: Layered> Layers<'p, P> {
     /// The view of `problem`.
     pub fn new(problem: &'p P) -> Self {
         Self(problem)
+    }
+
+    /// Gives `receiver` the moves of a state, each step as one move.
+    pub(crate) fn steps(self, (layer, state): &(usize, P::State), receiver: Receiving<P>) {
+        if *layer <= self.0.layers() {
+            steps_of(
+                self.0,
+                *layer,
+                std::slice::from_ref(state),
+                Relay { layer: *layer, receiver },
+            );
+        } else if *layer == ENTRY {
+            for Start { label, weight, state } in starts_of(self.0).iter() {
+                receiver.add(
+                    label.clone(),
+                    weight.unwrap_or_default().into(),
+                    &[(0, state.clone())],
+                );
+            }
+        }
+    }
+
+    /// Shows `visit` each matrix of a layer.
+    fn matrices(self, layer: usize, visit: &mut dyn FnMut(&StepOf<P>)) {
+        steps_of(self.0, layer, &[], Relay { layer, receiver: &mut Matrices::<P>(visit) });
     }
 }
 
@@ -42,21 +74,22 @@ impl<P: Layered> Transition for Layers<'_, P> {
         Vec::from_iter(starts_of(self.0).first.map(root))
     }
 
-    fn moves(&self, (layer, state): &Self::State, moves: &mut impl Moves<Self>) {
-        if *layer < self.0.layers() {
-            steps_from(self.0, *layer, state, &mut |label, weight, next| {
-                let child = next.map(|(layers, state)| (layer.saturating_add(layers), state));
-                moves.add(label, weight, child.as_slice());
-            });
-        } else if *layer == self.0.layers()
-            && let Some(weight) = finish_of(self.0, state)
-        {
-            moves.add(None, weight, &[]);
-        } else if *layer == ENTRY {
-            for Start { label, weight, state } in starts_of(self.0).iter() {
-                moves.add(label.clone(), weight.unwrap_or_default(), &[(0, state.clone())]);
-            }
+    fn moves(&self, pair @ (layer, state): &Self::State, moves: &mut impl Moves<Self>) {
+        let layers = self.0.layers();
+        if *layer <= layers || *layer == ENTRY {
+            let add = &mut |label, weight, children: &[_]| moves.add(label, weight, children);
+            return self.steps(pair, &mut Halves::<P> { add, layers, layer: *layer, matrices: 0 });
         }
+        // The second half of a step; see `Halves`.
+        let Some(mut earlier) = (ENTRY - 1 - layer).checked_div(layers) else { return };
+        let layer = (ENTRY - 1 - layer) % layers;
+        self.matrices(layer, &mut |step| {
+            let child = (layer + 1, state.clone());
+            if let (0, Some(Some(weight))) = (earlier, step.weights.target((step.row)(&child))) {
+                moves.add(None, weight, &[child]);
+            }
+            earlier = earlier.wrapping_sub(1);
+        });
     }
 
     fn space(&self) -> Option<impl Space<Self::State>> {
@@ -65,12 +98,80 @@ impl<P: Layered> Transition for Layers<'_, P> {
         let mut stack = Stack { entry, spaces: Vec::new(), starts: Vec::new(), size };
         for layer in 0..=self.0.layers() {
             let Some(start) = stack.size else { break };
-            let space = self.0.space(layer)?;
+            let (space, mut halved) = (self.0.space(layer)?, false);
+            self.matrices(layer, &mut |step| halved |= step.weights.has_targets());
+            if halved || self.0.layers() > LISTED {
+                return None;
+            }
             stack.size = space.size().and_then(|size| start.checked_add(size));
             stack.starts.push(start);
             stack.spaces.push(space);
         }
         Some(stack)
+    }
+}
+
+type Pair<P> = (usize, <P as Problem>::State);
+type StepOf<'a, P> = MatrixStep<'a, Pair<P>, <P as Problem>::Move, <P as Problem>::Weight>;
+type Receiving<'a, P> = &'a mut dyn Receiver<Pair<P>, <P as Problem>::Move, <P as Problem>::Weight>;
+
+/// Passes on the steps out of a layer as moves.
+struct Relay<'a, P: Problem> {
+    layer: usize,
+    receiver: Receiving<'a, P>,
+}
+
+impl<P: Problem> Sink<P> for Relay<'_, P> {
+    const LABELS: bool = true;
+
+    fn matrix(&mut self, step: &MatrixStep<P::State, P::Move, P::Weight>) -> bool {
+        let (&MatrixStep { weights, row, child, label }, next) = (step, self.layer + 1);
+        let (row, child) = (&|pair: &Pair<P>| row(&pair.1), &|to| (next, child(to)));
+        self.receiver.matrix(&MatrixStep { weights, row, child, label })
+    }
+
+    #[inline(always)]
+    fn step(&mut self, label: Option<P::Move>, weight: Parts<P::Weight>, to: Option<Pair<P>>) {
+        let child = to.map(|(leap, state)| (self.layer.saturating_add(leap), state));
+        self.receiver.add(label, weight, child.as_slice());
+    }
+}
+
+/// Looks only at matrices.
+struct Matrices<'a, P: Problem>(&'a mut dyn FnMut(&StepOf<P>));
+
+impl<P: Problem> Receiver<Pair<P>, P::Move, P::Weight> for Matrices<'_, P> {
+    fn add(&mut self, _: Option<P::Move>, _: Parts<P::Weight>, _: &[Pair<P>]) {}
+
+    fn matrix(&mut self, step: &StepOf<P>) -> bool {
+        (self.0)(step);
+        true
+    }
+}
+
+/// Ends a step whose weight has two parts after the first, in a layer that counts down from
+/// [`ENTRY`] by the place of its matrix in its layer, and by that layer.
+struct Halves<'a, P: Problem> {
+    add: super::Visit<'a, Pair<P>, P::Move, P::Weight>,
+    layers: usize,
+    layer: usize,
+    /// The matrices so far.
+    matrices: usize,
+}
+
+impl<P: Problem> Receiver<Pair<P>, P::Move, P::Weight> for Halves<'_, P> {
+    fn add(&mut self, label: Option<P::Move>, weight: Parts<P::Weight>, children: &[Pair<P>]) {
+        let (Some(_), [(_, state)]) = (weight.second, children) else {
+            return (self.add)(label, weight.first, children);
+        };
+        let room = self.layers.checked_mul(self.matrices + 1).filter(|&room| room < ENTRY);
+        let earlier = room.expect("a layer's matrices have numbers") - 2 * self.layers;
+        (self.add)(label, weight.first, &[(ENTRY - 1 - earlier - self.layer, state.clone())]);
+    }
+
+    fn matrix(&mut self, _: &StepOf<P>) -> bool {
+        self.matrices += 1;
+        false
     }
 }
 

@@ -4,6 +4,7 @@ mod block;
 mod interval;
 mod layered;
 mod layers;
+mod matrix;
 mod point;
 mod singles;
 mod spans;
@@ -15,13 +16,15 @@ pub use block::Block;
 pub use interval::{Interval, Span, Split, Splits};
 pub use layered::{Dominance, Layered, Starts};
 pub use layers::Layers;
+pub use matrix::Matrix;
 pub use point::{GridState, Point};
 pub use spans::Spans;
 pub use steps::{Next, Steps};
 
 pub(crate) use block::Axis;
-pub(crate) use layered::{Start, finish_of, starts_of};
+pub(crate) use layered::{Start, finish_of, repeats_of, starts_of};
 pub(crate) use layers::ENTRY;
+pub(crate) use matrix::{MatrixStep, Weights};
 pub(crate) use point::{Array, Coordinates, PointOf};
 pub(crate) use singles::{steps_from, steps_of};
 pub(crate) use steps::{Ignored, Sealed, Sink, Visitor, first_weight};
@@ -29,7 +32,7 @@ pub(crate) use steps::{Ignored, Sealed, Sink, Visitor, first_weight};
 use crate::error::{Error, Result};
 use crate::space::{NoSpace, Space};
 use crate::state::State;
-use crate::weight::{Cost, Number, Weight};
+use crate::weight::{Cost, Number, Parts, Weight};
 
 /// What a problem asks of its solutions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +56,12 @@ impl Goal {
             Self::Any => W::Cost::ZERO,
         };
         if !W::Cost::WHOLE && cost.real().is_nan() { W::Cost::OVERFLOWED } else { cost }
+    }
+
+    /// The cost of all parts of a weight.
+    #[inline(always)]
+    pub(crate) fn total<W: Number>(self, weight: Parts<W>) -> W::Cost {
+        weight.lift(|part| self.cost(part), |first, second| first.plus(*second))
     }
 
     /// Whether `weight` is a float that is infinitely bad, which makes its move no move. For any
@@ -187,3 +196,20 @@ pub(crate) fn moves_of<P: Transition>(
 /// A visitor of moves with children `S`, labels `L` and weights `W`. All callers of [`moves_of`]
 /// that pass one share a copy of the rules.
 pub(crate) type Visit<'a, S, L, W> = &'a mut dyn FnMut(Option<L>, W, &[S]);
+
+/// Takes the moves of a state as the queries see them, with their weights in parts.
+pub trait Receiver<S, L, W> {
+    fn add(&mut self, label: Option<L>, weight: Parts<W>, children: &[S]);
+
+    /// Sees a matrix before the state's moves in it, and says whether it has dealt with them.
+    fn matrix(&mut self, _step: &MatrixStep<S, L, W>) -> bool {
+        false
+    }
+}
+
+impl<S, L, W, F: FnMut(Option<L>, Parts<W>, &[S])> Receiver<S, L, W> for F {
+    #[inline]
+    fn add(&mut self, label: Option<L>, weight: Parts<W>, children: &[S]) {
+        self(label, weight, children);
+    }
+}

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::slice;
 
 use super::{Block, Coordinates, GridState, Layered, Next, PointOf, Problem, Sealed, Sink, Steps};
-use super::{Visitor, finish_of, first_weight};
+use super::{Matrix, MatrixStep, Visitor, Weights, finish_of, first_weight};
 
 /// Gives `sink` the steps out of `states` in `layer`, and returns it. In the layer after the last,
 /// a state's one step is to finish.
@@ -121,5 +121,26 @@ impl<P: Problem, F: Sink<P>> Steps<P> for Singles<'_, P, F> {
             let label = F::LABELS.then(|| label(state).into()).flatten();
             next.along(&block, state, label, first_weight(weights(state)));
         });
+    }
+
+    #[inline(always)]
+    fn matrix<L: Into<Option<P::Move>>>(
+        &mut self,
+        matrix: &Matrix<P::Weight>,
+        targets: &[P::Weight],
+        label: impl Fn(P::State) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>,
+    {
+        let weights = Weights::new(matrix, targets, P::State::MOST, P::GOAL);
+        let step = MatrixStep {
+            weights,
+            row: &|state: &P::State| state.point()[0],
+            child: &|to| P::State::at([to]),
+            label: &|to| label(P::State::at([to])).into(),
+        };
+        if !self.next.sink.matrix(&step) {
+            self.each(|&state, next| next.across(weights, state, |to| label(to).into()));
+        }
     }
 }

@@ -3,7 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
-use super::{Block, Coordinates, GridState, PointOf, Problem};
+use super::{Block, Coordinates, GridState, Matrix, MatrixStep, PointOf, Problem, Weights};
+use crate::weight::Parts;
 
 /// Keeps a trait's implementations to the engine.
 pub trait Sealed {}
@@ -51,6 +52,25 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
         label: impl Fn(P::State) -> L,
     ) where
         P::State: GridState;
+
+    /// States a step from each integer state to each in the next layer, for every entry of `matrix`.
+    /// A state's steps are in the order of their targets. `label` gets the state that is reached.
+    ///
+    /// `targets` is empty, or has a weight for reaching each state, such as that of an observation.
+    /// A step then weighs its entry and that weight, as two moves in a row would.
+    ///
+    /// **Cost:** in a range of states, dense storage takes one matrix-vector product, in time for
+    /// the entries that there are. Blocks in the same problem are taken a move at a time.
+    ///
+    /// # Panics
+    /// If `targets` is not empty, and has no weight for some column with an entry.
+    fn matrix<L: Into<Option<P::Move>>>(
+        &mut self,
+        matrix: &Matrix<P::Weight>,
+        targets: &[P::Weight],
+        label: impl Fn(P::State) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>;
 
     /// States steps between pairs `(memory, place)`, where the memory decides which steps there
     /// are, and the places what they weigh: a tour that remembers the cities left to visit, say.
@@ -103,11 +123,17 @@ pub trait Sink<P: Problem + ?Sized> {
     {
     }
 
+    /// Sees a matrix before its steps, and says whether it has dealt with them.
+    #[inline(always)]
+    fn matrix(&mut self, _step: &MatrixStep<P::State, P::Move, P::Weight>) -> bool {
+        false
+    }
+
     /// Takes one step.
     fn step(
         &mut self,
         label: Option<P::Move>,
-        weight: P::Weight,
+        weight: Parts<P::Weight>,
         target: Option<(usize, P::State)>,
     );
 }
@@ -115,7 +141,7 @@ pub trait Sink<P: Problem + ?Sized> {
 /// A closure as a [`Sink`].
 pub(crate) type Visitor<'a, P> = &'a mut dyn FnMut(
     Option<<P as Problem>::Move>,
-    <P as Problem>::Weight,
+    Parts<<P as Problem>::Weight>,
     Option<(usize, <P as Problem>::State)>,
 );
 
@@ -126,7 +152,7 @@ impl<P: Problem> Sink<P> for Visitor<'_, P> {
     fn step(
         &mut self,
         label: Option<P::Move>,
-        weight: P::Weight,
+        weight: Parts<P::Weight>,
         target: Option<(usize, P::State)>,
     ) {
         self(label, weight, target);
@@ -189,10 +215,26 @@ impl<P: Problem + ?Sized, F: Sink<P>> Next<P, F> {
         self.step(label, weight, target.map(|(layers, point)| (layers, P::State::at(point))));
     }
 
+    /// The steps that a matrix gives to `state`.
+    #[inline(always)]
+    pub(crate) fn across(
+        &mut self,
+        weights: Weights<P::Weight>,
+        state: P::State,
+        label: impl Fn(P::State) -> Option<P::Move>,
+    ) where
+        P::State: GridState<Point = [usize; 1]>,
+    {
+        for (to, weight) in weights.steps(state.point()[0]) {
+            let target = P::State::at([to]);
+            self.sink.step(F::LABELS.then(|| label(target)).flatten(), weight, Some((1, target)));
+        }
+    }
+
     #[inline(always)]
     fn step(&mut self, label: Option<P::Move>, weight: P::Weight, to: Option<(usize, P::State)>) {
         if F::TAKES_FORBIDDEN || !P::GOAL.forbids(weight) {
-            self.sink.step(label, weight, to);
+            self.sink.step(label, weight.into(), to);
         }
     }
 }

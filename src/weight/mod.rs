@@ -1,18 +1,25 @@
 //! What a move pays or costs, and the exact arithmetic behind `Max` and `Min`.
 
 mod exact;
+mod factor;
+mod parts;
 mod real;
 
+use std::any::Any;
 use std::fmt::{Debug, Display};
 use std::ops::RangeInclusive;
 
+pub use factor::Factor;
+
 pub(crate) use exact::Exact;
+pub(crate) use factor::{RealFactor, WholeFactor};
+pub(crate) use parts::Parts;
 pub(crate) use real::Real;
 
 /// What a move pays or costs: any small plain value. Its `Default` is the weight of a free move.
 ///
-/// There is nothing to implement. Ranking solutions needs a [`Number`]; any other weight, such as
-/// a pair of objectives, needs a [`Merge`](crate::Merge) that understands it.
+/// There is nothing to implement. Ranking solutions needs a [`Number`]; a [`Factor`]
+/// multiplies; any other weight, such as a pair of objectives, needs a [`Merge`](crate::Merge) that understands it.
 pub trait Weight: Copy + Default + Debug + Send + Sync + 'static {}
 
 #[diagnostic::do_not_recommend]
@@ -39,6 +46,8 @@ pub trait Numeric: Copy {
     type Cost: Cost;
     /// Every number of the type.
     const ALL: RangeInclusive<Self>;
+    /// The number 1.
+    const ONE: Self;
     /// The relative rounding error of one addition in the type.
     const EPSILON: Self;
     /// The number, exactly.
@@ -49,6 +58,17 @@ pub trait Numeric: Copy {
     fn bits(self) -> i64;
     /// The nearest float.
     fn real(self) -> f64;
+}
+
+/// Whether two weights are equal [`Number`]s. Weights of other types cannot be compared.
+#[inline(always)]
+pub(crate) fn is_same_number<W: Weight>(a: W, b: W) -> bool {
+    macro_rules! among {
+        ($($number:ty),*) => {$(
+            (&a as &dyn Any).downcast_ref::<$number>().is_some_and(|a| Some(a) == (&b as &dyn Any).downcast_ref())
+        )||*};
+    }
+    among!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64)
 }
 
 /// A sum of weights, signed so that less is better.
@@ -107,6 +127,7 @@ macro_rules! numbers {
         impl Numeric for $number {
             type Cost = $cost;
             const ALL: RangeInclusive<Self> = $all;
+            const ONE: Self = 1 as Self;
             const EPSILON: Self = $epsilon;
             #[inline(always)]
             fn widen(self) -> $cost {

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
 use dp_engine::{
-    Any, Distribution, Error, Goal, Modulo, Random, Result, Run, Shape, Solution, Solutions, Stats,
-    Storage,
+    Any, Distribution, Error, Goal, LogSum, Modulo, Random, Result, Run, Shape, Solution,
+    Solutions, Stats, Storage,
 };
 
 use crate::oracle::{
@@ -17,7 +17,7 @@ use crate::oracle::{
 use crate::plugins::grammar::{self, Grammar};
 use crate::plugins::maze::{Form, LAYOUTS, Layout, Maze};
 use crate::plugins::tour::{self, Places, Tour};
-use crate::semirings::{Matrices, Products, Ranks, Reference, Residues, TOP};
+use crate::semirings::{Logarithms, Matrices, Products, Ranks, Reference, Residues, TOP};
 
 /// The least moduli, a usual one, and those around the sizes at which a sum outgrows a lane.
 pub const MODULI: [u64; 11] = [
@@ -114,6 +114,8 @@ enum Query {
     Top,
     Samples(Distribution),
     Marginals(Distribution),
+    Through,
+    Table,
 }
 
 /// The result of a query, in the oracle's units.
@@ -122,6 +124,9 @@ enum Reply {
     /// Values and labels, up to the first overflow.
     Solutions(Vec<Result<(i64, Vec<Label>)>>),
     Marginals(BTreeMap<Label, f64>),
+    Through(BTreeMap<Label, u32>),
+    /// The values of all states, in order of size.
+    Table(Vec<u32>),
 }
 
 impl Query {
@@ -159,6 +164,21 @@ impl Query {
                 let pairs = outcome.value().iter().map(|own| (*own.label(), own.probability()));
                 (Reply::Marginals(pairs.collect()), outcome.stats().clone())
             }
+            Self::Through => {
+                let outcome = run.through(&Products)?;
+                (Reply::Through(outcome.value().iter().copied().collect()), outcome.stats().clone())
+            }
+            Self::Table => {
+                let table = run.table(&Products)?;
+                let states = table.states().collect::<Result<Vec<_>>>()?;
+                // Going backward is hardest on checkpoints.
+                for (state, value) in states.iter().rev().step_by(states.len() / 8 + 1) {
+                    assert_eq!(table.value(state)?.unwrap_or(0), *value, "{state:?}");
+                }
+                let mut values = Vec::from_iter(states.iter().map(|state| state.1));
+                values.sort_unstable();
+                (Reply::Table(values), table.stats())
+            }
         };
         Ok((reply, stats.peak_bytes()))
     }
@@ -170,9 +190,9 @@ struct Walks<'a> {
     truth: &'a Truth,
     ranks: Vec<i128>,
     marginals: BTreeMap<Label, f64>,
-    queries: [Query; 4],
+    queries: [Query; 6],
     /// The first reply to each query, for those that the same seed or order must repeat.
-    replies: [Option<Reply>; 4],
+    replies: [Option<Reply>; 6],
 }
 
 impl<'a> Walks<'a> {
@@ -195,8 +215,13 @@ impl<'a> Walks<'a> {
             Query::Top,
             Query::Samples(distribution),
             Query::Marginals(distribution),
+            Query::Through,
+            Query::Table,
         ];
-        Self { reference, truth, ranks, marginals, queries, replies: Default::default() }
+        let (through, table) =
+            (Reply::Through(reference.through()), Reply::Table(reference.products()));
+        let replies = [None, None, None, None, Some(through), Some(table)];
+        Self { reference, truth, ranks, marginals, queries, replies }
     }
 
     fn assert(&mut self, case: &str, number: usize, reply: Reply) {
@@ -204,6 +229,9 @@ impl<'a> Walks<'a> {
         let case = format!("{case}, {query:?}");
         let solutions = match &reply {
             Reply::Solutions(solutions) => solutions,
+            Reply::Through(_) | Reply::Table(_) => {
+                return assert_eq!(Some(reply), self.replies[number], "{case}");
+            }
             Reply::Marginals(marginals) => {
                 assert!(marginals.keys().eq(self.marginals.keys()), "{case}: other labels");
                 for ((label, own), expected) in marginals.iter().zip(self.marginals.values()) {
@@ -263,11 +291,17 @@ impl Tally {
         let sums = Sums::of(&reference, &moduli);
         let mut walks = Walks::new(&reference, &truth, V::GOAL, V::Weight::SIZE, uniform);
         let best = walks.ranks.first().map(|&best| V::Weight::times(best)).transpose();
+        let log = reference.value(&Logarithms { unit: V::Weight::SIZE });
         assert_everywhere(&format!("seed {seed}"), &run, &truth);
         for (variant, run) in variants(&run) {
             let case = format!("seed {seed} on {variant}");
             assert_eq!(run.solve().map(|own| own.value()).map_err(Error::from), best, "{case}");
             sums.assert(&case, &run);
+            let own = run.value(&LogSum).expect(&case).into_value();
+            assert!(
+                own == log || (own - log).abs() < 1e-10 * reference.heaviest,
+                "{case}: {own}, not {log}"
+            );
             for (number, query) in walks.queries.into_iter().enumerate() {
                 let (reply, peak) = query.ask(&run).expect(&case);
                 walks.assert(&case, number, reply);

@@ -9,18 +9,21 @@ mod faults;
 mod grids;
 mod integers;
 mod intervals;
+mod matrices;
 mod memo;
 mod memory;
 mod pruning;
 mod shapes;
 mod spaces;
 mod starts;
+mod sums;
 mod tabulate;
 mod transfers;
 
 /// Problems whose rules are data, so that the engine is compiled for only a few types.
 mod plugins {
     pub mod alarm;
+    pub mod chain;
     pub mod grammar;
     pub mod maze;
     pub mod paths;

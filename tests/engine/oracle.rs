@@ -18,6 +18,11 @@ pub trait Naive {
     fn nodes(&self) -> usize;
     fn first_nodes(&self) -> Vec<usize>;
     fn options(&self, node: usize, visit: Visit);
+
+    /// Whether a node is a state of the plugin's, and not just the choice among its starts.
+    fn is_state(&self, _node: usize) -> bool {
+        true
+    }
 }
 
 /// What is true of a set of solutions that is not empty.

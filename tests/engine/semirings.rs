@@ -99,6 +99,23 @@ semiring! {
     merge: |into, other| *into += other,
 }
 
+/// The logarithm of the sum over solutions of `exp(unit × value)`.
+pub struct Logarithms {
+    pub unit: f64,
+}
+
+semiring! {
+    Logarithms, f64, self,
+    zero: f64::NEG_INFINITY,
+    one: 0.0,
+    lift: |weight| self.unit * weight as f64,
+    join: |a, b| a + b,
+    merge: |into, other| {
+        let most = into.max(other).max(f64::MIN);
+        *into = most + ((*into - most).exp() + (other - most).exp()).ln();
+    },
+}
+
 /// How many of the best solutions are compared.
 pub const TOP: usize = 4;
 
@@ -169,6 +186,39 @@ impl<'a> Reference<'a> {
             algebra.merge(&mut all, table[root].clone());
         }
         all
+    }
+
+    /// The values of the plugin's reachable states under [`Products`], in order of size.
+    pub fn products(&self) -> Vec<u32> {
+        let (table, states) =
+            (self.table(&Products), self.order.iter().filter(|&&node| self.rules.is_state(node)));
+        let mut values = Vec::from_iter(states.map(|&node| table[node]));
+        values.sort_unstable();
+        values
+    }
+
+    /// For each label, the sum under [`Products`] of the solutions, once for each use of it.
+    pub fn through(&self) -> BTreeMap<Label, u32> {
+        let inside = self.table(&Products);
+        let (mut outside, mut labels) = (vec![0_u32; inside.len()], BTreeMap::<_, u32>::new());
+        self.rules.first_nodes().into_iter().for_each(|root| outside[root] += 1);
+        for &node in self.order.iter().rev() {
+            self.rules.options(node, &mut |label, weight, children| {
+                let own = outside[node].wrapping_mul(factor(weight));
+                let without = |place| {
+                    let others = children.iter().enumerate().filter(|&(other, _)| other != place);
+                    others.fold(own, |product, (_, &child)| product.wrapping_mul(inside[child]))
+                };
+                for (place, &child) in children.iter().enumerate() {
+                    outside[child] = outside[child].wrapping_add(without(place));
+                }
+                if let Some(sum) = label.map(|label| labels.entry(label).or_default()) {
+                    *sum = sum.wrapping_add(without(usize::MAX));
+                }
+            });
+        }
+        labels.retain(|_, sum| *sum != 0);
+        labels
     }
 
     /// How often a solution holds each label, if it is as likely as `exp(rate × value)`.

@@ -119,6 +119,19 @@ proptest! {
     #![proptest_config(config(300))]
 
     #[test]
+    fn a_model_in_json_is_resaved_or_mutated_safely(
+        clean in generated::<dp_problems::hmm::Hmm>(),
+        mutant in mutated(Just(include_str!("../../samples/hmm.txt").to_owned())),
+    ) {
+        let read = read_all::<dp_problems::hmm::Hmm>;
+        let spread = clean.replace(',', ",\n").replace(':', " : ");
+        for saved in [spread.replace('\n', "\r\n"), spread.replace('\n', "\r\t"), spread.to_uppercase()] {
+            prop_assert_eq!(read(&saved)?, read(&clean)?);
+        }
+        let _ = read(&mutant);
+    }
+
+    #[test]
     fn grouped_digits_never_read_as_other_numbers(
         numbers in prop::collection::vec(1..3000_u32, 5),
         mark in select(&[",", ".", " ", "\u{a0}", "'"][..]),

@@ -19,6 +19,8 @@ pub struct InputError {
     message: String,
     cause: Option<String>,
     limit: bool,
+    /// The flag whose value is at fault, if it is not the text.
+    flag: Option<Box<str>>,
 }
 
 impl InputError {
@@ -31,7 +33,7 @@ impl InputError {
     pub(super) fn new(source: &str, span: Range<usize>, message: String) -> Self {
         let before = &source[..span.start];
         let line = 1 + before.matches(is_line_end).count() - before.matches("\r\n").count();
-        Self { line, span, message, cause: None, limit: false }
+        Self { line, span, message, cause: None, limit: false, flag: None }
     }
 
     pub(super) fn because(self, cause: impl Into<String>) -> Self {
@@ -40,6 +42,14 @@ impl InputError {
 
     pub(super) fn into_limit(self) -> Self {
         Self { limit: true, ..self }
+    }
+
+    pub(super) fn in_flag(self, name: &str) -> Self {
+        Self { flag: Some(name.into()), ..self }
+    }
+
+    pub(crate) fn is_in_flag(&self) -> bool {
+        self.flag.is_some()
     }
 
     pub(crate) fn offset(&self) -> usize {
@@ -78,7 +88,10 @@ impl InputError {
 
 impl fmt::Display for InputError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "line {}: {}", self.line, self.message)?;
+        match &self.flag {
+            Some(name) => write!(formatter, "--{name}: {}", self.message)?,
+            None => write!(formatter, "line {}: {}", self.line, self.message)?,
+        }
         self.cause.iter().try_for_each(|cause| write!(formatter, "; {cause}"))
     }
 }

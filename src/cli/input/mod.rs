@@ -47,12 +47,57 @@ pub struct Input<'a> {
     words: Words<'a>,
     last: &'a str,
     warnings: Vec<String>,
+    flags: &'a [(&'a str, &'a str)],
+    /// Whether the text is the value of a flag.
+    is_flag: bool,
 }
 
 impl<'a> Input<'a> {
     /// Stands at the start of `text`.
     pub fn new(text: &'a str) -> Self {
-        Self { words: Words::new(text), last: &text[..0], warnings: Vec::new() }
+        Self {
+            words: Words::new(text),
+            last: &text[..0],
+            warnings: Vec::new(),
+            flags: &[],
+            is_flag: false,
+        }
+    }
+
+    /// The input with the names and values of some [flags](super::Flag), as the command line gives
+    /// them to a reader. The value of a switch is empty.
+    #[must_use]
+    pub fn with_flags(self, flags: &'a [(&'a str, &'a str)]) -> Self {
+        Self { flags, ..self }
+    }
+
+    /// Whether the flag `--name` was given.
+    pub fn has_flag(&self, name: &str) -> bool {
+        self.flags.iter().any(|flag| flag.0 == name)
+    }
+
+    /// Calls `read` on the value of the flag `--name`, if it was given.
+    ///
+    /// ```
+    /// # use dp_engine::cli::Input;
+    /// let input = Input::new("1 2 3").with_flags(&[("band", "-4")]);
+    /// let error = input.flag("band", |value| value.number("a width", 0..)).unwrap_err();
+    /// assert_eq!(error.to_string(), "--band: expected a width, found `-4`; it must be at least 0");
+    /// ```
+    ///
+    /// # Errors
+    /// Those of `read`, or if it leaves a word. They name the flag.
+    pub fn flag<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&mut Self) -> Result<T, InputError>,
+    ) -> Result<Option<T>, InputError> {
+        let Some(&(_, value)) = self.flags.iter().find(|flag| flag.0 == name) else {
+            return Ok(None);
+        };
+        let mut input = Self { is_flag: true, ..Self::new(value) };
+        let value = read(&mut input).and_then(|value| input.end().map(|()| value));
+        value.map(Some).map_err(|error| error.in_flag(name))
     }
 
     /// Whether no word is left.
@@ -138,6 +183,21 @@ impl<'a> Input<'a> {
         Some(self.last)
     }
 
+    /// The text that has not been read, for a format that has a parser of its own. Errors can
+    /// [point into it](Self::expected).
+    pub fn rest(&self) -> &'a str {
+        self.words.rest()
+    }
+
+    /// Reads so many `bytes` of the [rest](Self::rest).
+    ///
+    /// # Panics
+    /// If they are too many, or end inside a character.
+    pub fn skip(&mut self, bytes: usize) {
+        self.last = &self.rest()[..bytes];
+        self.words.at += bytes;
+    }
+
     /// Calls `read` on an input that ends with the line of the next word.
     ///
     /// # Errors
@@ -206,7 +266,11 @@ impl<'a> Input<'a> {
 
     fn ending(&self) -> &'static str {
         let whole = self.words.end == self.words.source.len();
-        if whole { "the end of the input" } else { "the end of the line" }
+        match whole {
+            _ if self.is_flag => "the end of the value",
+            true => "the end of the input",
+            false => "the end of the line",
+        }
     }
 
     #[cold]
@@ -222,7 +286,7 @@ impl<'a> Input<'a> {
         let first = Words::new(self.words.source).next();
         match flaw.cause() {
             Some(cause) => error.because(cause),
-            None if first.is_some_and(|first| std::ptr::eq(first, self.last)) => {
+            None if !self.is_flag && first.is_some_and(|first| std::ptr::eq(first, self.last)) => {
                 error.because("the format has no title or header line")
             }
             None => error,

@@ -6,7 +6,7 @@ use std::ops::Range;
 #[derive(Clone, Debug)]
 pub(super) struct Words<'a> {
     pub source: &'a str,
-    at: usize,
+    pub at: usize,
     pub end: usize,
     /// The last line that was asked about, and whether only commas separate its words.
     /// Remembering it keeps a long line linear.
@@ -44,6 +44,10 @@ pub(super) fn line_around(source: &str, at: usize) -> Range<usize> {
 impl<'a> Words<'a> {
     pub fn new(source: &'a str) -> Self {
         Self { source, at: 0, end: source.len(), commas: (0..0, false) }
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.source[self.at..self.end]
     }
 
     /// The rest of the next line that is not blank.

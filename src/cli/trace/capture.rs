@@ -67,13 +67,16 @@ fn nodes<W: Number>(
         let (mut moves, mut winner) = (Vec::new(), None);
         for edge in edges {
             let cost =
-                move_value(&Cheapest(goal), edge.weight, &edge.children, |&at| costs.get(at));
+                move_value::<W, _, _, _>(&Cheapest(goal), edge.weight, &edge.children, |&at| {
+                    costs.get(at)
+                });
             let value = cost.and_then(show);
             if value.is_some() && cost == Some(costs[number]) {
                 winner.get_or_insert(moves.len());
             }
             let label = edge.label.map(|label| labels[label].clone());
-            let weight = decimal(edge.weight, decimals);
+            let parts = edge.weight.iter().map(|part| decimal(part, decimals));
+            let weight = Vec::from_iter(parts).join(" + ");
             moves.push(Move { label, weight, children: edge.children.clone(), value });
         }
         let (place, count) = (place(number), counts[number].to_string());

@@ -68,7 +68,7 @@ function layOut(dense, stage) {
     layout.caption(x + width / 2, -22, `layer ${layer}`, "middle", order.of(layer));
     layout.caption(x + width / 2, -8, census(layers[layer], layer, dense));
   }
-  if (dense && run.rooms && !numbered) layout.note = "They are too many to draw.";
+  if (dense && run.rooms?.every(drawable) === false) layout.note = "They are too many to draw.";
   return layout;
 }
 

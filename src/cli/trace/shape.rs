@@ -5,10 +5,13 @@ use super::{LAYERS, STATES};
 use crate::driver::{Memo, Tabulated};
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
-use crate::transition::{Interval, Layered, Layers, Span, Spans, Transition};
+use crate::transition::{ENTRY, Interval, Layered, Layers, Span, Spans, Transition};
 
 /// A view whose states have a place in a picture.
 pub trait Drawn: Transition {
+    /// The layer of a state, if the shape has layers.
+    const LAYER: Option<fn(&Self::State) -> usize> = None;
+
     /// Fails at once if the outline alone is too large. The other methods rely on that.
     fn layout(&self) -> Result<Layout>;
 
@@ -21,6 +24,8 @@ pub trait Drawn: Transition {
 }
 
 impl<P: Layered> Drawn for Layers<'_, P> {
+    const LAYER: Option<fn(&Self::State) -> usize> = Some(|&(layer, _)| layer);
+
     fn layout(&self) -> Result<Layout> {
         let layers = self.0.layers();
         if layers > LAYERS {
@@ -31,6 +36,9 @@ impl<P: Layered> Drawn for Layers<'_, P> {
     }
 
     fn place(&self, (layer, state): &Self::State) -> Place {
+        if *layer == ENTRY {
+            return Place { name: "the start".into(), level: 0, cell: None };
+        }
         let space = self.0.space(*layer).filter(|space| space.size().is_some());
         let cell = space.and_then(|space| space.index(state));
         Place { name: format!("{state:?}"), level: *layer, cell }

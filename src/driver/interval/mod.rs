@@ -153,7 +153,7 @@ fn solved<'c, P: Interval, V: Clone + 'static>(
     values: Values<'c, V>,
     zero: V,
 ) -> Solved<'c, Span<P::Kind>, V> {
-    let chart = Numbered { kinds: problem.kinds(), values };
+    let chart = Numbered { length: problem.length(), kinds: problem.kinds(), values };
     let value = |root| chart.value(root).map_or_else(|| zero.clone(), Cow::into_owned);
     Solved {
         roots: Spans(problem).roots().iter().map(value).collect(),
@@ -162,18 +162,19 @@ fn solved<'c, P: Interval, V: Clone + 'static>(
 }
 
 struct Numbered<'c, X, V> {
+    length: usize,
     kinds: X,
     values: Values<'c, V>,
 }
 
 impl<K, X: Space<K>, V: Clone> Chart<Span<K>, V> for Numbered<'_, X, V> {
     fn value(&self, Span { kind, start, end }: &Span<K>) -> Option<Cow<'_, V>> {
-        (self.values)(Node { kind: self.kinds.index(kind)?, start: *start, end: *end })
-            .map(Cow::Owned)
+        let kind = self.kinds.index(kind).filter(|_| start <= end && *end <= self.length)?;
+        (self.values)(Node { kind, start: *start, end: *end }).map(Cow::Owned)
     }
 
     fn depth(&self, span: &Span<K>) -> usize {
-        let earlier = (span.end - span.start) * self.kinds.size().unwrap_or(0);
+        let earlier = span.end.saturating_sub(span.start) * self.kinds.size().unwrap_or(0);
         usize::MAX - earlier - self.kinds.index(&span.kind).unwrap_or(0)
     }
 }

@@ -7,7 +7,6 @@ use fearless_simd::Level;
 use crate::error::{Error, Result};
 use crate::kernel::{Lift, RowAlgebra};
 use crate::transition::{Interval, Sealed, Span, Split, Splits};
-use crate::weight::Number;
 
 /// Some cuts of the spans from one start to a row of ends.
 pub(super) struct Cuts<'a, A: RowAlgebra> {
@@ -113,9 +112,7 @@ impl<P: Interval, A: Lift<P::Weight>> Splits<P> for Pick<'_, A> {
         split: Split<P::Kind>,
         weight: impl Fn(usize, usize, usize) -> P::Weight,
         _: impl Fn(usize, usize, usize) -> L,
-    ) where
-        P::Weight: Number,
-    {
+    ) {
         if self.is_next() {
             let (weight, count) = (&weight, self.cuts.into.len());
             self.relax::<P, _>(

@@ -10,7 +10,7 @@ use crate::driver::Context;
 use crate::error::{Error, Result};
 use crate::space::Space;
 use crate::transition::{Interval, Sealed, Span, Split, Splits, first_weight, sink};
-use crate::weight::Number;
+use crate::weight::is_same_number;
 
 /// A list of moves ends with the first span that takes it past this many.
 const MOVES: usize = 4096;
@@ -419,9 +419,7 @@ impl<P: Interval> Splits<P> for SameWeights<'_> {
         split: Split<P::Kind>,
         weight: impl Fn(usize, usize, usize) -> P::Weight,
         _: impl Fn(usize, usize, usize) -> L,
-    ) where
-        P::Weight: Number,
-    {
+    ) {
         let mut pace = self.context.pace();
         let mut test = || {
             for (start, end) in
@@ -430,7 +428,7 @@ impl<P: Interval> Splits<P> for SameWeights<'_> {
                 let mut cuts = split.cuts(start, end);
                 pace.work(1 + cuts.len() / 64)?;
                 let Some(first) = cuts.next().map(|cut| weight(start, cut, end)) else { continue };
-                if cuts.any(|cut| weight(start, cut, end) != first) {
+                if cuts.any(|cut| !is_same_number(weight(start, cut, end), first)) {
                     return Ok(false);
                 }
             }

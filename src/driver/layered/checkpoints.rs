@@ -69,6 +69,12 @@ impl<R> Rows<R> {
         find(&self.held, layer).map(|place| &self.rows[place])
     }
 
+    /// The rows before the layer `end`.
+    pub fn before(&mut self, end: usize) -> impl Iterator<Item = (&Held, &mut R)> {
+        let rows = self.held.iter().zip(&mut self.rows).rev();
+        rows.take_while(move |(held, _)| held.layer < end)
+    }
+
     /// A row, and its span.
     #[inline]
     pub fn entry(&self, layer: usize) -> Option<(&Range<usize>, &R)> {
@@ -141,19 +147,29 @@ impl<'c> Checkpoints<'c> {
         Ok(this)
     }
 
-    /// Makes the sweep hold what the steps read from the state with index `origin` in `layer`, or
-    /// without one, from the starts.
-    pub fn focus(&self, sweep: &mut dyn Sweep, origin: Option<(usize, usize)>) -> Result<()> {
-        let (from, first) = origin.map_or((0, 0), |(layer, _)| (layer, layer + 1));
-        if self.complete {
+    /// Makes the sweep hold the layer `first`, and those after it that a step from the layer before
+    /// it can reach: in full, or the part that is read from the state there with the index `origin`.
+    pub fn focus(&self, sweep: &mut dyn Sweep, first: usize, origin: Option<usize>) -> Result<()> {
+        if self.complete || first >= self.end {
             return Ok(());
         }
+        match self.recompute(sweep, first, origin) {
+            // Rows pile up if ever earlier layers are asked for.
+            Err(error) if error.is_memory() && origin.is_none() => {
+                sweep.retain(usize::MAX, &|_| false);
+                self.recompute(sweep, first, origin)
+            }
+            result => result,
+        }
+    }
+
+    fn recompute(&self, sweep: &mut dyn Sweep, first: usize, origin: Option<usize>) -> Result<()> {
         // Find the nearest window of rows that serves the state, dropping all before it.
         loop {
             let start = sweep.held().last().map_or(self.end, |held| held.layer);
             let mut window = start..self.end.min(start + self.reach);
             if start >= first {
-                let cone = sweep.cone(from..window.end, origin.map(|(_, index)| index))?;
+                let cone = sweep.cone(first.saturating_sub(1)..window.end, origin)?;
                 let covers = |layer| {
                     let (held, wanted) = (sweep.held(), cone.span(layer));
                     find(held, layer).map(|place| &held[place].span).is_some_and(|span| {

@@ -8,6 +8,7 @@ mod checkpoints;
 mod cone;
 mod dense;
 mod ops;
+mod power;
 mod probe;
 mod search;
 mod sparse;
@@ -15,11 +16,11 @@ mod sparse;
 use std::fmt::Debug;
 
 use super::plan::{Advice, DenseEstimate, Reason};
-use super::{Context, CostOf, Driver, Found, Job, Solved};
+use super::{Context, CostOf, Driver, Focus, Found, Job, Solved};
 use crate::backend::{Backend, Storage};
 use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Feasible, Merge};
-use crate::transition::{Goal, Layered, Layers, Problem, starts_of};
+use crate::transition::{ENTRY, Goal, Layered, Layers, Problem, Receiver, starts_of};
 use crate::weight::Number;
 use dense::Dense;
 
@@ -34,6 +35,18 @@ impl<P: Layered> Driver for Layers<'_, P> {
 
     fn key((_, state): Self::State) -> P::State {
         state
+    }
+
+    fn is_stated((layer, _): &Self::State) -> bool {
+        *layer != ENTRY
+    }
+
+    fn visit(
+        self,
+        state: &Self::State,
+        receiver: &mut dyn Receiver<Self::State, P::Move, P::Weight>,
+    ) {
+        self.steps(state, receiver);
     }
 
     fn solve<'c, M, B>(self, job: &Job<'c, B>, algebra: M) -> Result<Values<'c, P, M::Value>>
@@ -71,6 +84,9 @@ fn solve<'c, const CHART: bool, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
     job: &Job<'c, impl Backend<P::State> + 'c>,
     algebra: M,
 ) -> Result<Values<'c, P, M::Value>> {
+    if let Some(roots) = power::roots::<CHART, _, _>(problem, &job.context, algebra)? {
+        return Ok(Solved { roots, chart: None });
+    }
     let mut solved = None;
     let sparse = &mut |overtaken: Overtaken| {
         solved = match CHART {
@@ -168,6 +184,9 @@ fn search_or_sweep<'c, const CHART: bool, P: Layered<Weight: Number>>(
     algebra: impl Merge<P::Weight, Value = CostOf<P>> + Copy + 'c,
 ) -> Result<Best<'c, P>> {
     let (context, mut found) = (&*job.context, None);
+    if let Some(roots) = power::roots::<CHART, _, _>(problem, context, algebra)? {
+        return Ok(Solved { roots, chart: None }.into());
+    }
     let may_switch = job.storage() == Some(Storage::Auto) && context.options.beam.is_none();
     let search =
         &mut |overtaken: Overtaken| found = Some(search::solve(problem, context, CHART, overtaken));
@@ -220,6 +239,11 @@ fn root<P: Layered, M: Merge<P::Weight>>(
         algebra.merge(&mut sum, value.unwrap_or(rest));
     }
     if starts.first.is_some() { vec![sum] } else { Vec::new() }
+}
+
+/// The first layer that is read under a `focus` on a state in `layer`.
+fn first_read(layer: usize, focus: Focus) -> usize {
+    if focus == Focus::Own { layer } else { layer.wrapping_add(1) }
 }
 
 /// How many layers on a step out of `layer` may land.

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::state::heap_bytes;
 use crate::transition::{Layered, starts_of, steps_from};
 
-/// Whether a search of at most `budget` states proves that none reaches the last layer.
+/// Whether a search of at most `budget` states, or fewer with many steps, proves that none reaches the last layer.
 pub(super) fn ends_early<P: Layered>(
     problem: &P,
     context: &Context,
@@ -39,7 +39,8 @@ fn search<P: Layered>(problem: &P, context: &Context, budget: usize) -> Result<b
             }
         });
         fault.and(pace.work(stack.len() - before + 8))?;
-        (left, backtracked) = (left - 1, backtracked || stack.len() == before);
+        left = left.saturating_sub(1 + (stack.len() - before) / 4);
+        backtracked |= stack.len() == before;
     }
     Ok(true)
 }

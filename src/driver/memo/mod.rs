@@ -11,7 +11,7 @@ mod search;
 use expand::{SearchSpace, search_graph};
 use search::{Request, Searched};
 
-use super::numbered::{Arithmetic, Directions, Fill, Scheme, Task, ValueTable};
+use super::numbered::{Arithmetic, Directions, Evaluation, Fill, Scheme, Task};
 use super::plan::{Advice, Path, Reason, states_before_array};
 use super::{Memo, SparseMemo};
 use crate::backend::Storage;
@@ -23,7 +23,7 @@ impl<P: Transition> Fill for Memo<'_, P> {
         self,
         task: &mut Task<P::Weight>,
         arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<ValueTable<A::Cell>> {
+    ) -> Result<Evaluation<A::Cell>> {
         if A::NARROW {
             fill(task, arithmetic(), Some(&|request| self.0.search_space(arithmetic, request)))
         } else {
@@ -37,7 +37,7 @@ impl<P: Transition> Fill for SparseMemo<'_, P> {
         self,
         task: &mut Task<P::Weight>,
         arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<ValueTable<A::Cell>> {
+    ) -> Result<Evaluation<A::Cell>> {
         fill_sparse(task, arithmetic(), usize::MAX)
     }
 }
@@ -49,7 +49,7 @@ fn fill<W: Copy, A: Arithmetic<W>>(
     task: &mut Task<W>,
     arithmetic: A,
     fused: Option<Fused<A::Cell>>,
-) -> Result<ValueTable<A::Cell>> {
+) -> Result<Evaluation<A::Cell>> {
     let (context, size) = (task.context, task.graph.size());
     let lacks_space = size.is_none() && task.storage == Some(Storage::Auto);
     context.plan().follow(Path::Memo, lacks_space.then_some(Advice::NoSpace));
@@ -84,7 +84,7 @@ fn fill_sparse<W: Copy, A: Arithmetic<W>>(
     task: &mut Task<W>,
     arithmetic: A,
     limit: usize,
-) -> Result<ValueTable<A::Cell>> {
+) -> Result<Evaluation<A::Cell>> {
     let hashes = matches!(task.storage, Some(Storage::Auto | Storage::Hash));
     let scheme = if hashes { Scheme::Hash(limit) } else { Scheme::Backend };
     let reason = if task.graph.size().is_some() { Reason::StayedSparse } else { Reason::NoSpace };

@@ -4,7 +4,7 @@
 //! the others wait in the [`Backlog`] while their children are solved, from first to last.
 
 use super::backlog::Backlog;
-use crate::driver::numbered::{Arithmetic, Cells, Directions, Meter, ValueTable};
+use crate::driver::numbered::{Arithmetic, Cells, Directions, Evaluation, Meter};
 use crate::driver::{Context, Keep};
 use crate::error::{Error, Result};
 
@@ -38,7 +38,7 @@ pub struct Request<'a, 'c> {
 
 /// What a search found.
 pub struct Searched<C> {
-    pub table: ValueTable<C>,
+    pub table: Evaluation<C>,
     /// How many states the roots reach.
     pub reached: usize,
     pub directions: Option<Directions>,
@@ -116,7 +116,7 @@ pub fn search<W: Copy, A: Arithmetic<W>>(
         }
     }
     let rank = Box::new(move |number| *ranks.get(number));
-    let table = ValueTable { roots, cells, rank };
+    let table = Evaluation { roots, cells, rank };
     Ok(Searched { table, reached: meter.finish(), directions: rules.directions() })
 }
 

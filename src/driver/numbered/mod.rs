@@ -18,7 +18,7 @@ pub(super) use arithmetic::Arithmetic;
 pub(super) use graph::{Graph, Scheme};
 pub(super) use meter::Meter;
 pub(super) use numbering::Directions;
-pub(super) use table::{Cells, ValueTable};
+pub(super) use table::{Cells, Evaluation};
 
 use super::{Context, Keep};
 use crate::backend::Storage;
@@ -48,5 +48,5 @@ pub(super) trait Fill: Problem + Copy {
         self,
         task: &mut Task<Self::Weight>,
         arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<ValueTable<A::Cell>>;
+    ) -> Result<Evaluation<A::Cell>>;
 }

@@ -43,7 +43,7 @@ impl<C: Clone> Cells<C> {
 }
 
 /// A table in which every state that the roots reach has a value.
-pub struct ValueTable<C> {
+pub struct Evaluation<C> {
     pub roots: Vec<usize>,
     pub cells: Cells<C>,
     /// The place of each number in the order of evaluation. Only a query that keeps all values
@@ -59,7 +59,7 @@ pub trait Values<V: Value> {
     fn rank(&self, number: usize) -> usize;
 }
 
-impl<C: Clone + 'static> ValueTable<C> {
+impl<C: Clone + 'static> Evaluation<C> {
     /// The table as values of the arithmetic that filled it.
     pub fn decoded<W, A: Arithmetic<W, Cell = C>>(self) -> Box<dyn Values<A::Value>> {
         Box::new(Decoded { table: self, value: A::value })
@@ -67,7 +67,7 @@ impl<C: Clone + 'static> ValueTable<C> {
 }
 
 struct Decoded<C, V: Value> {
-    table: ValueTable<C>,
+    table: Evaluation<C>,
     value: fn(&C) -> Option<Cow<'_, V>>,
 }
 

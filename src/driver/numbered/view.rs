@@ -4,7 +4,7 @@ use super::arithmetic::General;
 use super::graph::Numbered;
 use super::narrow::Narrow;
 use super::table::{Filled, Values};
-use super::{Arithmetic, Fill, Task, ValueTable};
+use super::{Arithmetic, Evaluation, Fill, Task};
 use crate::backend::Backend;
 use crate::driver::{CostOf, Driver, Job, Solved};
 use crate::error::{Error, Result};
@@ -126,7 +126,7 @@ fn evaluate<F: Fill, A: Arithmetic<F::Weight>>(
     task: &mut Task<F::Weight>,
     arithmetic: impl Fn() -> A + Copy,
 ) -> Evaluated<A::Value> {
-    order.fill(task, arithmetic).map(ValueTable::decoded::<F::Weight, A>)
+    order.fill(task, arithmetic).map(Evaluation::decoded::<F::Weight, A>)
 }
 
 fn general<F: Fill, M: Merge<F::Weight> + Copy>(
@@ -181,14 +181,6 @@ where
         let costs =
             run(self.problem, self.job, &|task| narrowest(self.order, task))?.values.roots();
         Ok(costs.into_iter().map(value).collect())
-    }
-
-    fn existence(self, _: fn(bool) -> M::Value) -> Self::Output {
-        self.other()
-    }
-
-    fn residues(self, _: u64, _: fn(u64) -> M::Value) -> Self::Output {
-        self.other()
     }
 
     fn other(self) -> Self::Output {

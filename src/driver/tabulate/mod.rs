@@ -8,7 +8,7 @@ mod order;
 
 use order::Order;
 
-use super::numbered::{Arithmetic, Cells, Fill, Meter, OUTSIDE, Scheme, Task, ValueTable};
+use super::numbered::{Arithmetic, Cells, Evaluation, Fill, Meter, OUTSIDE, Scheme, Task};
 use super::plan::{Path, Reason};
 use super::{Context, SparseMemo, Tabulated};
 use crate::backend::{Storage, sized};
@@ -21,7 +21,7 @@ impl<P: Transition> Fill for Tabulated<'_, P> {
         self,
         task: &mut Task<P::Weight>,
         arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<ValueTable<A::Cell>> {
+    ) -> Result<Evaluation<A::Cell>> {
         let (size, context) = (task.graph.size().ok_or_else(no_space)?, task.context);
         if !matches!(task.storage, Some(Storage::Auto | Storage::Dense)) {
             return SparseMemo(self.0).fill(task, arithmetic);
@@ -39,7 +39,7 @@ fn fill<W, A: Arithmetic<W>>(
     task: &mut Task<W>,
     size: usize,
     pass: Pass<A::Cell>,
-) -> Result<ValueTable<A::Cell>> {
+) -> Result<Evaluation<A::Cell>> {
     let (graph, context) = (&mut *task.graph, task.context);
     context.memory.afford(size.saturating_mul(size_of::<A::Cell>()))?;
     context.plan().choose(Storage::Dense, Reason::EveryState);
@@ -54,7 +54,7 @@ fn fill<W, A: Arithmetic<W>>(
         }
         let is_known = |number| A::is_known(&cells.list, number);
         let Some(&root) = roots.iter().find(|&&root| !is_known(root)) else {
-            return Ok(ValueTable {
+            return Ok(Evaluation {
                 roots,
                 cells,
                 rank: Box::new(move |number| order.rank(number)),

@@ -207,6 +207,10 @@ impl<X, const D: usize, W> Naive for Track<X, D, W> {
         vec![self.maze.nodes()]
     }
 
+    fn is_state(&self, node: usize) -> bool {
+        node < self.maze.nodes()
+    }
+
     fn options(&self, node: usize, visit: Visit) {
         if node < self.maze.nodes() {
             return self.maze.options(node, visit);

@@ -7,12 +7,12 @@ use rustc_hash::FxBuildHasher;
 
 use super::rows::Swept;
 use crate::driver::layered::ops::Rules;
-use crate::driver::layered::{Values, reach_from, root};
-use crate::driver::{Chart, Solved};
+use crate::driver::layered::{Values, first_read, reach_from, root};
+use crate::driver::{Chart, Focus, Solved};
 use crate::error::{Error, Result};
 use crate::merge::Merge;
-use crate::space::Space;
-use crate::transition::{ENTRY, Layered};
+use crate::space::{Private, Space};
+use crate::transition::Layered;
 
 /// The most layers whose spaces are kept.
 const SPACES: usize = 256;
@@ -33,7 +33,7 @@ fn chart<'c, P: Layered, V: Clone + 'static>(
     swept: Box<dyn Swept<V> + 'c>,
 ) -> Box<dyn Chart<(usize, P::State), V> + 'c> {
     let space = move |layer| problem.space(layer);
-    Box::new(Indexed { problem, swept, space, spaces: HashMap::default(), focus: None })
+    Box::new(Indexed { problem, swept, space, spaces: HashMap::default(), first: None })
 }
 
 struct Indexed<'c, P, V, F, X> {
@@ -42,7 +42,8 @@ struct Indexed<'c, P, V, F, X> {
     space: F,
     /// The spaces in and after the layers of recent states, since one may take long to make.
     spaces: HashMap<usize, X, FxBuildHasher>,
-    focus: Option<usize>,
+    /// The first layer in focus.
+    first: Option<usize>,
 }
 
 impl<P, V, F, X> Chart<(usize, P::State), V> for Indexed<'_, P, V, F, X>
@@ -52,23 +53,28 @@ where
     F: Fn(usize) -> Option<X>,
     X: Space<P::State>,
 {
-    fn focus(&mut self, (layer, state): &(usize, P::State)) -> Result<()> {
-        if self.focus.replace(*layer) != Some(*layer) {
+    fn focus(&mut self, (layer, state): &(usize, P::State), focus: Focus) -> Result<()> {
+        let (layers, first) = (self.problem.layers(), first_read(*layer, focus));
+        if self.first.replace(first) != Some(first) && first <= layers {
             if self.spaces.len() > SPACES {
                 self.spaces.clear();
             }
-            let (first, reach) = match *layer {
-                ENTRY => (0, 0),
-                layer => (layer, reach_from(self.problem, layer)),
-            };
-            for layer in first..=first + reach {
+            let before = first.saturating_sub(1);
+            for layer in before..=before + reach_from(self.problem, before) {
                 if !self.spaces.contains_key(&layer) {
                     self.spaces.insert(layer, (self.space)(layer).ok_or(Error::NoSpace)?);
                 }
             }
         }
-        let index = self.spaces.get(layer).and_then(|space| space.index(state));
-        self.swept.focus(index.map(|index| (*layer, index)))
+        let space = self.spaces.get(layer).filter(|_| focus == Focus::Path);
+        self.swept.focus(first, space.and_then(|space| space.index(state)))
+    }
+
+    fn values(&self, (layer, first): &(usize, P::State), count: usize, list: &mut Vec<V>) -> bool {
+        let range =
+            self.spaces.get(layer).filter(|space| space.coordinates(0, Private(())).is_some());
+        let first = range.and_then(|range| range.index(first));
+        first.is_some_and(|first| self.swept.values(*layer, first..first + count, list))
     }
 
     fn value(&self, (layer, state): &(usize, P::State)) -> Option<Cow<'_, V>> {

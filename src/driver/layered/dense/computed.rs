@@ -5,13 +5,14 @@ use std::ops::{Range, RangeInclusive};
 
 use fearless_simd::Level;
 
-use crate::driver::Context;
 use crate::driver::layered::ops::{LayerOps, Point};
+use crate::driver::{Context, Prepared, plan};
 use crate::error::{Error, Result};
 use crate::kernel::{Layout, Lift, RowAlgebra, Source, Target, rarely};
 use crate::space::{Private, Space};
 use crate::transition::{Array, Block, Coordinates, GridState, Layered, Next, PointOf, Problem};
-use crate::transition::{Sealed, Sink, Steps, finish_of, first_weight};
+use crate::transition::{Matrix, Sealed, Sink, Steps, Weights, finish_of, first_weight};
+use crate::weight::Parts;
 
 /// The clock is read after this many states, and after each state that has more moves than this.
 const STATES: usize = 4096;
@@ -31,6 +32,9 @@ pub(super) struct Part<'a, A: RowAlgebra> {
     pub algebra: A,
     pub context: &'a Context<'a>,
     pub level: Level,
+    /// Whether matrices are multiplied in rows, and those that have been.
+    pub kernels: bool,
+    pub matrices: &'a Prepared<A::Cell>,
     pub layer: usize,
     /// Coordinates on axis 0 if there are `blocks`, and otherwise indices.
     pub span: Range<usize>,
@@ -108,6 +112,8 @@ pub(super) struct Pull<'a, A: RowAlgebra, X, Faults> {
     /// The space and the cells of the next layer, and of those after it.
     next: (X, &'a [A::Cell]),
     later: Vec<(X, &'a [A::Cell])>,
+    /// What a step that stops reaches.
+    one: &'a A::Cell,
     sum: A::Cell,
     faults: Faults,
     moves: usize,
@@ -118,10 +124,22 @@ impl<P: Layered, A: Lift<P::Weight>, X: Space<P::State>> Sink<P> for Pull<'_, A,
     const TAKES_FORBIDDEN: bool = A::TAKES_FORBIDDEN;
 
     #[inline(always)]
-    fn step(&mut self, _: Option<P::Move>, weight: P::Weight, target: Option<(usize, P::State)>) {
-        let weight = self.algebra.lift_single(P::GOAL, weight, &mut self.faults);
+    fn step(
+        &mut self,
+        _: Option<P::Move>,
+        weight: Parts<P::Weight>,
+        target: Option<(usize, P::State)>,
+    ) {
+        let weight = weight.lift(
+            #[inline(always)]
+            |part| self.algebra.lift_single(P::GOAL, part, &mut self.faults),
+            |first, second| self.algebra.join(first, second),
+        );
         self.moves += 1;
-        let Some((leap, target)) = target else { return self.algebra.merge(&mut self.sum, weight) };
+        let Some((leap, target)) = target else {
+            let whole = if A::SCALED { self.algebra.join(&weight, self.one) } else { weight };
+            return self.algebra.merge(&mut self.sum, whole);
+        };
         let row = if leap == 1 { Some(&self.next) } else { self.later.get(leap.wrapping_sub(2)) };
         if let Some((space, cells)) = row
             && let Some(index) = space.index(&target)
@@ -192,8 +210,9 @@ impl<'a, A: RowAlgebra, X, F: Fn(usize) -> X> Fused<'_, 'a, A, F> {
             later.push(row(leap));
         }
         let (sum, faults, mut result) = (algebra.zero(), A::Faults::default(), Ok(()));
+        let one = &sources[0].cells[0];
         let mut next =
-            Next::new(Pull { algebra, next, later, sum, faults, moves: 0, strayed: false });
+            Next::new(Pull { algebra, next, later, one, sum, faults, moves: 0, strayed: false });
         let mut stopped = false;
         for cells in cells.chunks_mut(STATES) {
             let (indices, mut cells) = (first..first + cells.len(), cells.iter_mut());
@@ -380,6 +399,29 @@ where
         self.varying += 1;
         if self.varying > 16 {
             self.part.pause();
+        }
+    }
+
+    fn matrix<L>(
+        &mut self,
+        matrix: &Matrix<P::Weight>,
+        targets: &[P::Weight],
+        _: impl Fn(P::State) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>,
+    {
+        if const { A::SINGLE_MOVES } && self.part.result.is_ok() {
+            let weights = Weights::new(matrix, targets, P::State::MOST, P::GOAL);
+            let range = |leap| (self.space)(self.part.layer + leap).coordinates(0, Private(()));
+            match (range(0), range(1)) {
+                (Some(own), Some(next))
+                    if self.part.kernels && plan::pays_to_multiply(matrix.0.len()) =>
+                {
+                    self.part.result = super::matrix::multiply(self.part, weights, own.start, next);
+                }
+                _ => self
+                    .pull::<P>(0..usize::MAX, |&state, next| next.across(weights, state, |_| None)),
+            }
         }
     }
 

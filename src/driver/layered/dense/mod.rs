@@ -1,7 +1,8 @@
 //! Any algebra over the whole space, backward, in rows of a row algebra.
 //!
 //! If every step is a block on a grid, the recorded operations run on the row kernels over the live
-//! part of each layer. Otherwise the same pass has the plugin fill each row, a move at a time.
+//! part of each layer. Otherwise the same pass has the plugin fill each row, a move or a
+//! matrix at a time.
 //!
 //! `pass` and `band` decide what to fill when, and know neither the plugin nor the algebra. `rows`
 //! is compiled for each row algebra, and `computed` for each pair of that and a plugin.
@@ -10,6 +11,7 @@ mod band;
 mod chart;
 mod computed;
 mod in_place;
+mod matrix;
 mod pass;
 mod rows;
 mod transfer;
@@ -31,6 +33,7 @@ use crate::merge::{Families, Merge};
 use crate::space::Space;
 use crate::transition::{Goal, Layered, finish_of};
 use crate::weight::{Number, Numeric, Weight};
+use pass::Report;
 use rows::Swept;
 
 /// A dense run that is ready to begin, for any row algebra.
@@ -39,6 +42,7 @@ pub(super) struct Dense<'c> {
     rules: &'c dyn Rules,
     context: Arc<Context<'c>>,
     level: Level,
+    kernels: bool,
     keep: Keep,
     layers: usize,
     reach: usize,
@@ -124,6 +128,7 @@ impl<'c> Dense<'c> {
             rules,
             context,
             level,
+            kernels: request.kernels,
             keep,
             layers,
             reach,
@@ -167,24 +172,24 @@ impl<'c> Dense<'c> {
     ) -> Result<Values<'c, P, M::Value>> {
         let finishing = algebra.family(Finishing { dense: &self, problem });
         let mut swept = None;
-        self.widen(finishing, &mut |cells| {
-            swept = Some(cells.run(algebra, Sweeping { dense: &self, problem, cells })?);
-            Ok(())
+        let strayed = self.widen(finishing, &mut |cells| {
+            let done = cells.run(algebra, Sweeping { dense: &self, problem, cells })?;
+            Ok(swept.insert(done).report())
         })?;
-        let swept = swept.expect("the last cells were wide enough");
         // A step that leaves the space is an error only if its state can be reached.
-        if swept.strayed() {
+        if strayed {
             sparse::verify(problem, &self.context)?;
         }
+        let swept = swept.expect("the last cells were wide enough");
         chart::solved::<CHART, _, _>(problem, algebra, swept)
     }
 
-    /// Sweeps in ever wider cells, until they turn out to be wide enough.
+    /// Sweeps in ever wider cells, until they turn out to be wide enough. Says whether a step strayed.
     fn widen(
         &self,
         finishing: CostRange,
-        sweep: &mut dyn FnMut(Cells) -> Result<()>,
-    ) -> Result<()> {
+        sweep: &mut dyn FnMut(Cells) -> Result<Report>,
+    ) -> Result<bool> {
         let mut failed = None;
         loop {
             let cells = self.cells(finishing, failed);
@@ -193,7 +198,11 @@ impl<'c> Dense<'c> {
             self.context.plan().follow(path, self.advice);
             match sweep(cells) {
                 Err(Error::Overflow) if cells != Cells::Values => failed = Some(cells),
-                result => return result,
+                Ok(Report { strayed, multiplied: true }) => {
+                    self.context.plan().follow(Path::RowKernels(cells), None);
+                    return Ok(strayed);
+                }
+                result => return result.map(|report| report.strayed),
             }
         }
     }
@@ -279,12 +288,6 @@ impl<P: Layered, V> Families<P::Weight, V> for Finishing<'_, '_, P> {
         P::Weight: Number,
     {
         self.costs(goal)
-    }
-    fn existence(self, _: fn(bool) -> V) -> CostRange {
-        CostRange::FREE
-    }
-    fn residues(self, _: u64, _: fn(u64) -> V) -> CostRange {
-        CostRange::FREE
     }
     fn other(self) -> CostRange {
         CostRange::FREE

@@ -16,8 +16,8 @@ use crate::driver::context::lock;
 use crate::driver::layered::checkpoints::{Checkpoints, Held, Rows, Sweep};
 use crate::driver::layered::cone::{Cone, widen};
 use crate::driver::layered::ops::{LayerOps, Op, Point, Record, coordinates};
-use crate::error::Result;
-use crate::kernel::{Cells, Layout, Program, Term};
+use crate::error::{Error, Result};
+use crate::kernel::{Cells, Layout, Program, Scale, Term};
 
 /// The bytes of a tile's row on the kernels, so that the few in use fit the second-level cache.
 const TILE: usize = 128 << 10;
@@ -87,8 +87,16 @@ pub(super) trait Arithmetic: Sync {
         into: &mut Row,
     ) -> Result<bool>;
 
-    /// Fails with [`Error::Overflow`](crate::Error::Overflow) if the cells are too narrow.
+    /// Whether some matrix was multiplied in rows.
+    fn has_multiplied(&self) -> bool;
+
+    /// Fails with [`Error::Overflow`] if the cells are too narrow.
     fn settle(&self, row: &mut Row, positions: Range<usize>) -> Result<()>;
+
+    /// Completes the scale of a row that has been filled. Fails as `settle` does.
+    fn measure(&self, row: &mut Row, positions: Range<usize>) -> Result<()>;
+
+    fn rescale(&self, row: &mut Row, positions: Range<usize>, bits: i64);
 }
 
 /// The cells of some consecutive positions, between margins of a vector.
@@ -98,6 +106,7 @@ pub(super) struct Row {
     /// The positions that it has room for, with its margins.
     room: usize,
     pub cells: Box<dyn Any + Send + Sync>,
+    pub scale: Scale,
     memory: Memory,
 }
 
@@ -107,6 +116,8 @@ pub(super) struct Pass<'c> {
     /// The bits of a position, and whether a value can own memory.
     cell: (usize, bool),
     period: Option<usize>,
+    /// If rows have scales, the bits of those that are being read and filled.
+    bits: Option<i64>,
     layout: Layout,
     /// The blocks of the layers at hand, if those of the analysis are not all.
     record: Option<Record>,
@@ -114,7 +125,16 @@ pub(super) struct Pass<'c> {
     /// A dropped row, whose memory can serve again.
     spare: Option<Row>,
     workspaces: Mutex<Vec<Workspace>>,
-    pub strayed: AtomicBool,
+    strayed: AtomicBool,
+}
+
+/// What a pass has met.
+#[derive(Clone, Copy)]
+pub(super) struct Report {
+    /// Whether some step leaves the space.
+    pub strayed: bool,
+    /// Whether some matrix was multiplied in rows.
+    pub multiplied: bool,
 }
 
 /// What one tile after another reuses.
@@ -138,7 +158,7 @@ struct Compiled {
 type Outputs = SmallVec<[(Range<usize>, Row); 2]>;
 
 impl<'c> Pass<'c> {
-    /// Fails with [`Error::Overflow`](crate::Error::Overflow) if the `cells` turn out too narrow.
+    /// Fails with [`Error::Overflow`] if the `cells` turn out too narrow.
     pub fn sweep(
         dense: &Dense<'c>,
         arithmetic: Box<dyn Arithmetic + 'c>,
@@ -153,6 +173,7 @@ impl<'c> Pass<'c> {
             arithmetic,
             cell,
             period: cells.period(),
+            bits: (cells == Cells::Reals).then_some(0),
             layout: dense.layout(cells)?,
             record: partial
                 .map(|ops| Record::new(ops.dimensions, ops.swapped, context.memory.open())),
@@ -165,6 +186,10 @@ impl<'c> Pass<'c> {
             Checkpoints::new(&mut pass, cone, context.clone(), dense.reach, dense.keep)?;
         pass.spare = None;
         Ok((pass, checkpoints))
+    }
+
+    pub fn report(&self) -> Report {
+        Report { strayed: self.strayed.load(Relaxed), multiplied: self.arithmetic.has_multiplied() }
     }
 
     /// The row and the position of a state, if it is held.
@@ -197,15 +222,18 @@ impl<'c> Pass<'c> {
     ) -> Result<Row> {
         let (positions, margin) = (self.layout.positions(span), self.margin());
         let (origin, room) = (positions.start.wrapping_sub(margin), positions.len() + 2 * margin);
+        let mut scale = Scale::NONE;
+        scale.bits = self.bits.unwrap_or(0);
         if let Some(old) = old.filter(|old| (room..=most).contains(&old.room)) {
-            let mut row = Row { origin, ..old };
+            let mut row = Row { origin, scale, ..old };
             self.arithmetic.clear(&mut row, positions.end..positions.end + margin);
             return Ok(row);
         }
         let (room, mut memory) =
             ((room + slack).next_multiple_of(self.layout.lanes), self.dense.context.memory.open());
         memory.grow(Rows::<Row>::ENTRY + 64)?;
-        Ok(Row { origin, room, cells: self.arithmetic.allocate(room, &mut memory)?, memory })
+        let cells = self.arithmetic.allocate(room, &mut memory)?;
+        Ok(Row { origin, room, cells, scale, memory })
     }
 
     /// The record that holds the layers at hand.
@@ -224,7 +252,7 @@ impl<'c> Pass<'c> {
         };
         // The rows inside a band take memory, and what their values own is not weighed.
         let ring = self.bytes(cone.longest.min(2 * tile)).saturating_mul(4 * (reach + 1));
-        if owns || ring > context.memory.available() || slow && top > TASK {
+        if owns || self.bits.is_some() || ring > context.memory.available() || slow && top > TASK {
             layers.start = layers.end - 1;
         }
         let threads = if slow { 1 } else { context.threads() };
@@ -443,7 +471,9 @@ impl<'c> Pass<'c> {
             (&self.dense, &*self.arithmetic);
         let applies = *keep == Keep::Roots && *reach == 1 && self.cell.0 >= 8 && !self.cell.1;
         let record = self.record.as_ref().or(blocks.as_ref().map(|blocks| &blocks.record));
-        let Some(record) = record.filter(|_| applies) else { return Ok(None) };
+        let Some(record) = record.filter(|_| applies && self.bits.is_none()) else {
+            return Ok(None);
+        };
         // A row can be settled only between two runs.
         let due = self.period.map(|period| (layers.end - 1) / period * period);
         let (grid, is_free) =
@@ -474,6 +504,18 @@ impl<'c> Pass<'c> {
         context.count((first..layers.end).map(|layer| self.dense.states(layer) as usize).sum());
         self.rows.push(first, cone.span(first), row.memory.used(), row);
         Ok(Some(first))
+    }
+
+    /// Brings the rows that the layer before `next` reads to one scale.
+    fn align(&mut self, next: usize) -> Result<()> {
+        let Some(bits) = &mut self.bits else { return Ok(()) };
+        let end = next + self.dense.reach;
+        *bits = Scale::common(self.rows.before(end).map(|(_, row)| row.scale))
+            .ok_or(Error::Overflow)?;
+        for (held, row) in self.rows.before(end).filter(|(_, row)| row.scale.bits != *bits) {
+            self.arithmetic.rescale(row, self.layout.positions(&held.span), *bits);
+        }
+        Ok(())
     }
 
     /// The length of a span whose row takes about so many `bytes`.
@@ -507,6 +549,7 @@ impl Sweep for Pass<'_> {
         if let Some(record) = &mut self.record {
             record.cover(self.dense.rules, layers.start..layers.end.min(self.dense.layers))?;
         }
+        self.align(layers.end)?;
         let (Band { layers: planned, work, tile, .. }, shared) = self.plan(layers.clone(), cone);
         // A row that outgrows the cache and gains little from a band is better updated in place.
         if planned.len() < 4
@@ -526,7 +569,10 @@ impl Sweep for Pass<'_> {
         let mut outputs =
             self.fill_band(&Band { layers: planned, work, tile, ops, cone }, outputs, shared)?;
         self.dense.context.count(work * self.layout.extents[1..].iter().product::<usize>());
-        while let Some((span, row)) = outputs.pop() {
+        while let Some((span, mut row)) = outputs.pop() {
+            if self.bits.is_some() {
+                self.arithmetic.measure(&mut row, self.layout.positions(&span))?;
+            }
             self.rows.push(first + outputs.len(), span, row.memory.used(), row);
         }
         Ok(first)

@@ -7,29 +7,29 @@ use std::marker::PhantomData;
 use std::mem::needs_drop;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use fearless_simd::Level;
 
 use super::Dense;
 use super::computed::{Computed, Part};
-use super::pass::{Arithmetic, Pass, Row};
+use super::pass::{Arithmetic, Pass, Report, Row};
 use crate::backend::Memory;
 use crate::driver::layered::checkpoints::Checkpoints;
 use crate::driver::layered::ops::{LayerOps, Record};
-use crate::driver::{Context, Keep, plan};
+use crate::driver::{Context, Keep, Prepared, plan};
 use crate::error::{Error, Result};
 use crate::kernel::{Buffer, Cells, Layout, Lift, Program, RowAlgebra, Source, Target};
-use crate::kernel::{Precompiled, precompile};
+use crate::kernel::{Precompiled, Scale, precompile};
 use crate::weight::Weight;
 
 /// A finished pass, whose states are known by their layer and index.
 pub(super) trait Swept<V> {
     /// See [`Checkpoints::focus`].
-    fn focus(&mut self, origin: Option<(usize, usize)>) -> Result<()>;
+    fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()>;
     fn value(&self, layer: usize, index: usize) -> Option<V>;
-    /// Whether some step leaves the space.
-    fn strayed(&self) -> bool;
+    /// Lists the values of some states in a range, if they are all held.
+    fn values(&self, layer: usize, indices: Range<usize>, list: &mut Vec<V>) -> bool;
+    fn report(&self) -> Report;
 }
 
 /// Fails with [`Error::Overflow`] if cells of this `kind` turn out to be too narrow.
@@ -90,29 +90,31 @@ fn hold<'c, A: RowAlgebra + 'c>(
         && dense.keep == Keep::Roots
         && dense.reach == 1
     {
-        let (cells, strayed) = roll(dense, plugin, algebra, kind.period())?;
-        Ok(Held::First(cells, strayed))
+        roll(dense, plugin, algebra, kind.period())
     } else {
         let (context, level) = (dense.context.clone(), dense.level);
-        let rows = Box::new(Typed { algebra, plugin, lift, context, level });
+        let (kernels, matrices) = (dense.kernels, Prepared::new(false));
+        let rows = Box::new(Typed { algebra, plugin, lift, context, level, kernels, matrices });
         let cell = (8 * size_of::<A::Cell>() / A::PACKING, needs_drop::<A::Cell>());
         Ok(Held::Pass(Box::new(Pass::sweep(dense, rows, kind, cell)?)))
     }
 }
 
-/// The cells of layer 0, by way of two short rows and nothing else, and whether a step strayed. For
-/// such layers the bookkeeping of a pass would take longer than the steps.
-fn roll<A: RowAlgebra>(
+/// The cells of layer 0, by way of two short rows and nothing else. For such layers the
+/// bookkeeping of a pass would take longer than the steps.
+fn roll<'c, A: RowAlgebra>(
     dense: &Dense,
     plugin: &dyn Computed<A>,
     algebra: A,
     period: Option<usize>,
-) -> Result<(Vec<A::Cell>, bool)> {
-    let (&Dense { level, layers, .. }, context, cone) = (dense, &*dense.context, &*dense.cone);
+) -> Result<Held<'c, A::Cell>> {
+    let (&Dense { level, kernels, layers, .. }, context, cone) =
+        (dense, &*dense.context, &*dense.cone);
     let length = cone.longest.next_multiple_of(A::LANES);
     let (mut memory, mut pace, mut strayed) = (context.memory.open(), context.pace(), false);
     let mut cells = memory.filled(2 * length, algebra.zero())?;
     let ((mut row, mut later), mut unsettled) = (cells.split_at_mut(length), 0);
+    let (mut bits, matrices) = (0, &Prepared::new(false));
     if layers % 2 == 1 {
         std::mem::swap(&mut row, &mut later);
     }
@@ -123,12 +125,14 @@ fn roll<A: RowAlgebra>(
             plugin.finish(&algebra, span.clone(), &mut row[span])?;
         } else {
             row.fill(algebra.zero());
-            let (sources, into) =
-                (&[Source { cells: later, origin: 0 }; 2], Target { cells: row, origin: 0 });
+            let (one, into) = ([algebra.one_at(bits)], Target { cells: row, origin: 0 });
+            let sources = &[&one[..], later].map(|cells| Source { cells, origin: 0 });
             let mut part = Part {
                 algebra,
                 context,
                 level,
+                kernels,
+                matrices,
                 layer,
                 span,
                 blocks: None,
@@ -145,15 +149,26 @@ fn roll<A: RowAlgebra>(
             unsettled =
                 if algebra.settle_row(level, row) { 0 } else { return Err(Error::Overflow) };
         }
+        if const { A::SCALED } {
+            let mut scale = algebra.measure(level, row, bits).ok_or(Error::Overflow)?;
+            bits = Scale::common([scale].into_iter()).ok_or(Error::Overflow)?;
+            if bits != scale.bits {
+                algebra.rescale(row, &mut scale, bits);
+            }
+        }
         std::mem::swap(&mut row, &mut later);
     }
     context.count(cone.total as usize);
-    Ok((cells, strayed))
+    Ok(Held::First { cells, bits, report: Report { strayed, multiplied: matrices.is_used() } })
 }
 
 enum Held<'c, C> {
     /// The result of [`roll`].
-    First(Vec<C>, bool),
+    First {
+        cells: Vec<C>,
+        bits: i64,
+        report: Report,
+    },
     Pass(Box<(Pass<'c>, Checkpoints<'c>)>),
 }
 
@@ -165,28 +180,39 @@ struct Finished<'c, W, A: Lift<W>, V> {
 }
 
 impl<W, A: Lift<W>, V> Swept<V> for Finished<'_, W, A, V> {
-    fn focus(&mut self, origin: Option<(usize, usize)>) -> Result<()> {
+    fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()> {
         match &mut self.held {
-            Held::First(..) => Ok(()),
-            Held::Pass(pass) => pass.1.focus(&mut pass.0, origin),
+            Held::First { .. } => Ok(()),
+            Held::Pass(pass) => pass.1.focus(&mut pass.0, first, origin),
         }
     }
 
     fn value(&self, layer: usize, index: usize) -> Option<V> {
-        let (cells, state) = match &self.held {
-            Held::First(cells, _) => (&cells[..], index),
+        let (cells, state, bits) = match &self.held {
+            Held::First { cells, bits, .. } => (&cells[..], index, *bits),
             Held::Pass(pass) => {
                 let (row, position) = pass.0.find(layer, index)?;
-                (cells(row), position.wrapping_sub(row.origin))
+                (cells(row), position.wrapping_sub(row.origin), row.scale.bits)
             }
         };
-        Some((self.value)(self.algebra.value(self.algebra.get(cells, state))))
+        Some((self.value)(self.algebra.value_at(self.algebra.get(cells, state), bits)))
     }
 
-    fn strayed(&self) -> bool {
+    fn values(&self, layer: usize, indices: Range<usize>, list: &mut Vec<V>) -> bool {
+        let Held::Pass(pass) = &self.held else { return false };
+        let ends = [indices.start, indices.end - 1].map(|index| pass.0.find(layer, index));
+        let [Some((row, first)), Some(_)] = ends else { return false };
+        let (algebra, cells, first) = (&self.algebra, cells(row), first.wrapping_sub(row.origin));
+        let value =
+            |state| (self.value)(algebra.value_at(algebra.get(cells, state), row.scale.bits));
+        list.extend((first..first + indices.len()).map(value));
+        true
+    }
+
+    fn report(&self) -> Report {
         match &self.held {
-            Held::First(_, strayed) => *strayed,
-            Held::Pass(pass) => pass.0.strayed.load(Relaxed),
+            Held::First { report, .. } => *report,
+            Held::Pass(pass) => pass.0.report(),
         }
     }
 }
@@ -208,6 +234,8 @@ struct Typed<'c, A: RowAlgebra> {
     lift: LiftOps<A>,
     context: Arc<Context<'c>>,
     level: Level,
+    kernels: bool,
+    matrices: Prepared<A::Cell>,
 }
 
 impl<A: RowAlgebra> Typed<'_, A> {
@@ -294,7 +322,7 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
         into: &mut Row,
     ) -> Result<()> {
         let algebra = self.algebra;
-        let mut lifted = vec![algebra.one(); ops.len() + 1];
+        let mut lifted = vec![algebra.one_at(into.scale.bits); ops.len() + 1];
         (self.lift)(&algebra, layer, ops, &mut lifted)?;
         algebra.combine(
             self.level,
@@ -332,12 +360,14 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
         into: &mut Row,
     ) -> Result<bool> {
         let (&Self { algebra, level, .. }, context, one) =
-            (self, &*self.context, [self.algebra.one()]);
+            (self, &*self.context, [self.algebra.one_at(into.scale.bits)]);
         let (sources, into) = (&Self::sources(&one, sources), target(into));
         let mut part = Part {
             algebra,
             context,
             level,
+            kernels: self.kernels,
+            matrices: &self.matrices,
             layer,
             span,
             blocks,
@@ -350,11 +380,28 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
         part.result.map(|()| part.strayed)
     }
 
+    fn has_multiplied(&self) -> bool {
+        self.matrices.is_used()
+    }
+
     fn settle(&self, row: &mut Row, positions: Range<usize>) -> Result<()> {
         if self.algebra.settle_row(self.level, Self::part(row, positions)) {
             Ok(())
         } else {
             Err(Error::Overflow)
         }
+    }
+
+    fn measure(&self, row: &mut Row, positions: Range<usize>) -> Result<()> {
+        let cells = &cells(row)[Self::places(row, positions)];
+        row.scale =
+            self.algebra.measure(self.level, cells, row.scale.bits).ok_or(Error::Overflow)?;
+        Ok(())
+    }
+
+    fn rescale(&self, row: &mut Row, positions: Range<usize>, bits: i64) {
+        let mut scale = row.scale;
+        self.algebra.rescale(Self::part(row, positions), &mut scale, bits);
+        row.scale = scale;
     }
 }

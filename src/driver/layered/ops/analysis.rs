@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{LayerOps, Op, Point, Record, Rules, coordinates};
+use super::{LayerOps, Obstacle, Op, Point, Record, Rules, coordinates};
 use crate::driver::Context;
 use crate::driver::layered::cone::{Cone, widen};
 use crate::driver::plan::Advice;
@@ -45,7 +45,9 @@ impl Analysis {
         let Some(last) = middle.len().checked_sub(1) else {
             let mut record = Record::new(0, 0, context.memory.open());
             let missed = if layers > 0 { rules.record(0, &mut record)? } else { None };
-            return Ok(Err(missed.filter(|&advice| advice == Advice::NoGrid)));
+            return Ok(Err(
+                (missed == Some(Obstacle::Slow(Advice::NoGrid))).then_some(Advice::NoGrid)
+            ));
         };
         // Short rows waste their vectors, so a much longer axis takes the place of the last.
         let longest = (0..=last).max_by_key(|&axis| middle[axis]).unwrap_or(last);
@@ -112,8 +114,10 @@ impl Analysis {
             } else if record.is_full() {
                 record.restart(layer);
             }
-            if let Some(advice) = rules.record(layer, &mut record)? {
-                return Ok(Err(Some(advice)));
+            match rules.record(layer, &mut record)? {
+                Some(Obstacle::Slow(advice)) => return Ok(Err(Some(advice))),
+                Some(Obstacle::Matrix) => return Ok(Err(None)),
+                None => {}
             }
             let ops = record.ops.of(layer);
             may_stray |= boxes.advance(layer, ops);

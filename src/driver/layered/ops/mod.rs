@@ -6,4 +6,4 @@ mod rules;
 
 pub(super) use analysis::{Analysis, Costs};
 pub(super) use record::{LayerOps, Op, Ops, Record};
-pub(super) use rules::{Point, Rules, coordinates};
+pub(super) use rules::{Obstacle, Point, Rules, coordinates};

@@ -11,7 +11,7 @@ use crate::driver::plan::Advice;
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
 use crate::transition::{Block, Coordinates, GridState, Ignored, Layered, Next, PointOf};
-use crate::transition::{Sealed, Start, Steps, starts_of};
+use crate::transition::{Matrix, Sealed, Start, Steps, starts_of};
 
 /// A number for each axis.
 pub(in crate::driver::layered) type Point = SmallVec<[usize; 4]>;
@@ -37,7 +37,15 @@ pub(in crate::driver::layered) trait Rules: Sync {
     fn starts(&self, visit: &mut dyn FnMut(usize)) -> Result<()>;
 
     /// Adds `layer` to the record, and says why if blocks on a grid are not all its steps.
-    fn record(&self, layer: usize, record: &mut Record) -> Result<Option<Advice>>;
+    fn record(&self, layer: usize, record: &mut Record) -> Result<Option<Obstacle>>;
+}
+
+/// What keeps a layer from being recorded.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::driver::layered) enum Obstacle {
+    Slow(Advice),
+    /// A matrix, which has row operations of its own.
+    Matrix,
 }
 
 impl<P: Layered> Rules for P {
@@ -58,7 +66,7 @@ impl<P: Layered> Rules for P {
         Ok(())
     }
 
-    fn record(&self, layer: usize, record: &mut Record) -> Result<Option<Advice>> {
+    fn record(&self, layer: usize, record: &mut Record) -> Result<Option<Obstacle>> {
         let mut missed = None;
         record.add(layer, |ops, weights| {
             self.steps(
@@ -88,7 +96,7 @@ struct Recorder<'a, P: Layered> {
     weights: &'a mut Vec<[P::Weight; 2]>,
     /// The calls of `varying` so far.
     varying: usize,
-    missed: &'a mut Option<Advice>,
+    missed: &'a mut Option<Obstacle>,
 }
 
 impl<P: Layered<State: GridState>> Recorder<'_, P> {
@@ -113,7 +121,7 @@ impl<P: Layered<State: GridState>> Recorder<'_, P> {
         });
         match self.ops.push(Op { leap, varying }, &mut axes) {
             Some(count) => self.weights.resize(self.weights.len() + count, weights),
-            None => *self.missed = Some(Advice::NoGrid),
+            None => *self.missed = Some(Obstacle::Slow(Advice::NoGrid)),
         }
     }
 }
@@ -124,7 +132,11 @@ impl<P: Layered> Steps<P> for Recorder<'_, P> {
     type Sink = Ignored<P>;
 
     fn each(&mut self, _: impl Fn(&P::State, &mut Next<P, Ignored<P>>)) {
-        *self.missed = Some(Advice::Each { layer: self.layer });
+        *self.missed = Some(Obstacle::Slow(Advice::Each { layer: self.layer }));
+    }
+
+    fn matrix<L>(&mut self, _: &Matrix<P::Weight>, _: &[P::Weight], _: impl Fn(P::State) -> L) {
+        self.missed.get_or_insert(Obstacle::Matrix);
     }
 
     #[inline(always)]

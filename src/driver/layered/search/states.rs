@@ -136,7 +136,7 @@ impl<P: Layered<Weight: Number<Cost = C>>, C: Cost> States<C> for Plugin<'_, P> 
                     }
                     None => Some(C::ZERO),
                 };
-                least = least.least(P::GOAL.cost(weight).plus(rest.unwrap_or(C::NEVER)));
+                least = least.least(P::GOAL.total(weight).plus(rest.unwrap_or(C::NEVER)));
                 moves += 1;
             });
             survivors.costs_from(layer)[place] = least;
@@ -200,7 +200,7 @@ fn expand<P: Layered<Weight: Number>>(
         let (from, floor, mut fault, mut moves) = (&states[node.state], node.floor(), None, 1);
         steps_from(problem, layer, from, &mut |_, weight, target| {
             moves += 1;
-            let cost = node.cost.plus(P::GOAL.cost(weight));
+            let cost = node.cost.plus(P::GOAL.total(weight));
             let sent = match target {
                 None => return ahead.least = ahead.least.least(cost),
                 Some((leap, state)) if (1..=reach).contains(&leap) => {

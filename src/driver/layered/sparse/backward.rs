@@ -12,15 +12,14 @@ use crate::driver::layered::checkpoints::{Checkpoints, Held, Rows, Sweep};
 use crate::driver::layered::cone::Cone;
 use crate::driver::{Context, Keep};
 use crate::error::Result;
-use crate::transition::ENTRY;
 
 /// A finished backward pass.
 pub(super) struct Swept<'c>(pub Backward<'c>, Checkpoints<'c>);
 
 impl Swept<'_> {
-    /// Makes sure of the rows that the steps out of `layer` reach.
-    pub fn recompute(&mut self, layer: usize) -> Result<()> {
-        self.1.focus(&mut self.0, (layer != ENTRY).then_some((layer, 0)))
+    /// See [`Checkpoints::focus`].
+    pub fn recompute(&mut self, first: usize) -> Result<()> {
+        self.1.focus(&mut self.0, first, None)
     }
 }
 

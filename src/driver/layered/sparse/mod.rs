@@ -13,9 +13,9 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{Overtaken, Values, root};
+use super::{Overtaken, Values, first_read, root};
 use crate::backend::{Backend, Storage};
-use crate::driver::{Chart, Context, Job, Keep, Solved};
+use crate::driver::{Chart, Context, Focus, Job, Keep, Solved};
 use crate::error::Result;
 use crate::merge::Merge;
 use crate::state::State;
@@ -81,8 +81,8 @@ fn find<'b, S: State, V: 'static>(
 }
 
 impl<S: State, V: Clone + 'static> Chart<(usize, S), V> for backward::Swept<'_> {
-    fn focus(&mut self, (layer, _): &(usize, S)) -> Result<()> {
-        self.recompute(*layer)
+    fn focus(&mut self, (layer, _): &(usize, S), focus: Focus) -> Result<()> {
+        self.recompute(first_read(*layer, focus))
     }
 
     fn value(&self, (layer, state): &(usize, S)) -> Option<Cow<'_, V>> {

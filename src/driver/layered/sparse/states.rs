@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::layer::{Deliver, Edges, Outbox, Rules, SHARDS, States};
-use super::values::Edge;
+use super::values::{Edge, FIRST_PART};
 use crate::backend::{Backend, Memory, Storage, Table, hash_of};
 use crate::driver::layered::{bad_leap, reach_from};
 use crate::driver::{Context, Job};
@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::space::{Private, Space};
 use crate::state::{State, heap_bytes};
 use crate::transition::{Layered, Sink, Start, starts_of, steps_of};
-use crate::weight::Weight;
+use crate::weight::{Parts, Weight};
 
 /// The states that one call of the plugin serves.
 const BATCH: usize = 512;
@@ -198,7 +198,11 @@ impl<P: Layered, T: Table<P::State, u32>> States for Numbered<'_, P, T> {
     }
 
     fn receive(&mut self, outbox: &dyn Outbox, bin: usize, hand_on: Edges) -> Result<()> {
-        for arrivals in Bins::<P::State, P::Weight>::of(outbox).bins[bin].chunks(WORK) {
+        let mut rest = &Bins::<P::State, P::Weight>::of(outbox).bins[bin][..];
+        while !rest.is_empty() {
+            let halved = rest.get(WORK - 1).is_some_and(|last| last.from == FIRST_PART);
+            let arrivals;
+            (arrivals, rest) = rest.split_at(rest.len().min(WORK - usize::from(halved)));
             let (mut edges, mut len, mut owned) = (edges(arrivals), self.len, 0);
             if len.checked_add(WORK as u32).is_none() {
                 return Err(Error::TooLarge {
@@ -215,7 +219,7 @@ impl<P: Layered, T: Table<P::State, u32>> States for Numbered<'_, P, T> {
             self.len = len;
             self.heap.grow(owned)?;
             hand_on(&edges, len as usize)?;
-            if arrivals.len() == WORK {
+            if arrivals.len() >= WORK - 1 {
                 self.context.tick()?;
             }
         }
@@ -264,11 +268,25 @@ impl<S: State, W: Weight> Sender<'_, '_, S, W> {
         self.result.is_ok()
     }
 
+    #[inline(always)]
+    fn post(&mut self, from: u32, weight: W, target: Option<(usize, S)>) {
+        self.work += 1;
+        let Some((leap, target)) = target else { return self.send(from, weight, None) };
+        if let Some(&(first, shards)) = self.outbox.addresses.get(leap.wrapping_sub(1))
+            && let Some(bin) = self.outbox.bins.get_mut(first + shard_of(shards, &target))
+            && bin.len() < bin.capacity()
+            && heap_bytes(&target) == 0
+        {
+            bin.push(Arrival { target, from, weight });
+        } else {
+            self.send(from, weight, Some((leap, target)));
+        }
+    }
+
     /// Sends a step that stops, that leaps too far, or that needs memory.
     #[inline(never)]
-    fn send(&mut self, weight: W, target: Option<(usize, S)>) {
-        let (Bins { addresses, bins, ends, memory, heap, .. }, from) =
-            (&mut *self.outbox, self.numbers[self.place]);
+    fn send(&mut self, from: u32, weight: W, target: Option<(usize, S)>) {
+        let Bins { addresses, bins, ends, memory, heap, .. } = &mut *self.outbox;
         let sent = match target {
             None => memory.push(ends, Edge { from, to: 0, weight }),
             Some((leap, target)) => match addresses.get(leap.wrapping_sub(1)) {
@@ -295,17 +313,15 @@ impl<P: Layered> Sink<P> for Sender<'_, '_, P::State, P::Weight> {
     }
 
     #[inline(always)]
-    fn step(&mut self, _: Option<P::Move>, weight: P::Weight, target: Option<(usize, P::State)>) {
-        self.work += 1;
-        let Some((leap, target)) = target else { return self.send(weight, None) };
-        if let Some(&(first, shards)) = self.outbox.addresses.get(leap.wrapping_sub(1))
-            && let Some(bin) = self.outbox.bins.get_mut(first + shard_of(shards, &target))
-            && bin.len() < bin.capacity()
-            && heap_bytes(&target) == 0
-        {
-            bin.push(Arrival { target, from: self.numbers[self.place], weight });
-        } else {
-            self.send(weight, Some((leap, target)));
+    fn step(
+        &mut self,
+        _: Option<P::Move>,
+        weight: Parts<P::Weight>,
+        target: Option<(usize, P::State)>,
+    ) {
+        if weight.second.is_some() {
+            self.post(FIRST_PART, weight.first, target.clone());
         }
+        self.post(self.numbers[self.place], weight.second.unwrap_or(weight.first), target);
     }
 }

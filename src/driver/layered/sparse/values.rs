@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 
 use crate::backend::Memory;
 use crate::error::Result;
+use crate::kernel::rarely;
 use crate::merge::Merge;
 use crate::weight::Weight;
 
@@ -16,6 +17,9 @@ pub(super) struct Edge<W> {
     pub to: u32,
     pub weight: W,
 }
+
+/// The `from` of an edge that holds only the first part of the next edge's weight.
+pub(super) const FIRST_PART: u32 = u32::MAX;
 
 /// The values of the states of one table, by their numbers, in a `Vec` of the algebra's values.
 pub(super) struct Column {
@@ -85,8 +89,14 @@ impl<W: Weight, M: Merge<W>> Arithmetic for Algebra<M, W> {
         }
         let (sources, values) = (from.values::<M::Value>(), &mut values[..]);
         let edges: &Vec<Edge<W>> = edges.downcast_ref().expect("a run has one type of weight");
-        for &Edge { from, to, weight } in edges {
-            let weight = self.0.lift(weight);
+        let mut edges = edges.iter();
+        while let Some(&Edge { mut from, to, weight }) = edges.next() {
+            let mut weight = self.0.lift(weight);
+            if from == FIRST_PART {
+                rarely();
+                let second = edges.next().expect("the parts of a weight stay together");
+                (from, weight) = (second.from, self.0.join(&weight, &self.0.lift(second.weight)));
+            }
             let (offer, value) = match direction {
                 Direction::Forward => {
                     (self.0.join(&sources[from as usize], &weight), &mut values[to as usize])

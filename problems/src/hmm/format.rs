@@ -1,0 +1,243 @@
+//! A JSON object with `start`, `transition`, `emission` and `observations`.
+
+use std::collections::BTreeMap;
+use std::f64::consts::LN_10;
+use std::fmt::Display;
+
+use dp_engine::cli::{Input, InputError, Plugin};
+use dp_engine::{Matrix, Random, Solution};
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use super::{Hmm, Visit};
+
+const KEYS: [&str; 4] = ["start", "transition", "emission", "observations"];
+/// How far from 1 the sum of a row may be.
+const TOLERANCE: f64 = 1e-6;
+
+type Read<T> = Result<T, InputError>;
+
+impl Plugin for Hmm {
+    const NAME: &'static str = "hmm";
+    const ABOUT: &'static str = "The likeliest path of a hidden Markov model, as a logarithm";
+
+    fn read(input: &mut Input) -> Read<Self> {
+        let [start, transition, emission, observations] = fields(input)?;
+        let start = row(input, start, "`start`", None)?;
+        let states = start.len();
+        let transition = rows(input, transition, "transition", states, Some(states))?;
+        let emission = rows(input, emission, "emission", states, None)?;
+        let symbols = emission[0].len();
+        let symbol = |(time, text): (usize, &str)| {
+            let symbol = text
+                .parse()
+                .ok()
+                .filter(|&real: &f64| real.fract() == 0.0 && (0.0..symbols as f64).contains(&real));
+            let what = format_args!("a symbol from 0 to {} for observation {time}", symbols - 1);
+            symbol.map(|symbol| symbol as usize).ok_or_else(|| input.expected(what, text))
+        };
+        let entry = |weight: f64| weight.is_finite().then_some(weight);
+        Ok(Self {
+            start: Matrix::from_fn(1, states, |_, to| entry(start[to])),
+            transition: Matrix::from_fn(states, states, |from, to| entry(transition[from][to])),
+            emission: (0..symbols)
+                .map(|symbol| emission.iter().map(|row| row[symbol]).collect())
+                .collect(),
+            observations: list(input, observations, "`observations`")?
+                .enumerate()
+                .map(symbol)
+                .collect::<Read<_>>()?,
+        })
+    }
+
+    /// Eight states, four symbols and `size` observations.
+    fn generate(size: usize, random: &mut Random) -> Option<String> {
+        let mut row = |length| {
+            let mut cuts =
+                Vec::from_iter((1..length).map(|_| random.number(0..=1000)).chain([0, 1000]));
+            cuts.sort_unstable();
+            Vec::from_iter(cuts.windows(2).map(|pair| (pair[1] - pair[0]) as f64 / 1000.0))
+        };
+        let (start, transition, emission) = (row(8), [8; 8].map(&mut row), [4; 8].map(&mut row));
+        let observations = Vec::from_iter((0..size).map(|_| random.number(0..=3)));
+        Some(format!(
+            "{}\n",
+            json!({ "start": start, "transition": transition, "emission": emission, "observations": observations })
+        ))
+    }
+
+    fn label(&self, Visit { time, state }: &Visit) -> String {
+        format!("time {time}: state {state}")
+    }
+
+    fn show(&self, solution: &Solution<Self>) -> String {
+        Vec::from_iter(solution.moves().iter().map(|visit| visit.state.to_string())).join(" ")
+    }
+}
+
+/// Reads an object, and gives the text of the value of each of the [`KEYS`].
+fn fields<'a>(input: &mut Input<'a>) -> Read<[&'a str; 4]> {
+    let text = input.rest();
+    let mut objects =
+        serde_json::Deserializer::from_str(text).into_iter::<BTreeMap<String, &RawValue>>();
+    let object = objects.next().ok_or_else(|| input.expected("a JSON object", text))?;
+    let object = object.map_err(|error| {
+        let cause = error.to_string();
+        let cause = cause.split(" at line ").next().unwrap_or_default();
+        if error.is_eof() {
+            input.skip(text.trim_end().len());
+            return input
+                .word("the rest of the JSON object")
+                .err()
+                .unwrap_or_else(|| input.expected(cause, text));
+        }
+        let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(text);
+        let found = (0..error.column()).rev().find_map(|start| line.get(start..)).unwrap_or(line);
+        input.expected(format_args!("a JSON object ({cause})"), found.trim_end())
+    })?;
+    input.skip(objects.byte_offset());
+    let mut values = [None; 4];
+    for (key, value) in object {
+        match KEYS.iter().position(|known| known.eq_ignore_ascii_case(&key)) {
+            Some(place) if values[place].replace(value.get()).is_some() => {
+                return Err(input.expected(format_args!("only one `{}`", KEYS[place]), value.get()));
+            }
+            Some(_) => {}
+            None => input.warn(format_args!("the key {key:?} is ignored")),
+        }
+    }
+    match values.iter().position(Option::is_none) {
+        Some(place) => Err(input.expected(
+            format_args!("an object with the key `{}`", KEYS[place]),
+            input.last().trim_start(),
+        )),
+        None => Ok(values.map(Option::unwrap_or_default)),
+    }
+}
+
+/// The text of each item of a list.
+fn list<'a>(
+    input: &Input,
+    text: &'a str,
+    name: impl Display,
+) -> Read<impl ExactSizeIterator<Item = &'a str>> {
+    let items = serde_json::from_str::<Vec<&RawValue>>(text);
+    let items = items.map_err(|_| input.expected(format_args!("a list for {name}"), text))?;
+    Ok(items.into_iter().map(RawValue::get))
+}
+
+/// A row for each of so many `states`. Without a `length`, each is as long as the first.
+fn rows(
+    input: &Input,
+    text: &str,
+    key: &str,
+    states: usize,
+    mut length: Option<usize>,
+) -> Read<Vec<Vec<f64>>> {
+    let texts = list(input, text, format!("`{key}`"))?;
+    if texts.len() != states {
+        let what =
+            format_args!("a row of `{key}` for each of the {states} states, not {}", texts.len());
+        return Err(input.expected(what, text));
+    }
+    let read = |(state, text)| {
+        let row = row(input, text, &format!("row {state} of `{key}`"), length)?;
+        length = Some(row.len());
+        Ok(row)
+    };
+    texts.enumerate().map(read).collect()
+}
+
+/// The logarithms of probabilities that add up to 1.
+fn row(input: &Input, text: &str, name: &str, length: Option<usize>) -> Read<Vec<f64>> {
+    let what = format_args!("a probability from 0 to 1 in {name}");
+    let logs = list(input, text, name)?
+        .map(|text| logarithm(text).ok_or_else(|| input.expected(what, text)));
+    let logs = logs.collect::<Read<Vec<_>>>()?;
+    if let Some(length) = length.filter(|&length| length != logs.len()) {
+        return Err(input
+            .expected(format_args!("{length} probabilities in {name}, not {}", logs.len()), text));
+    }
+    let sum: f64 = logs.iter().map(|log| log.exp()).sum();
+    // Three times 0.333333 is within the tolerance but for rounding.
+    if (sum - 1.0).abs() > TOLERANCE * (1.0 + TOLERANCE) {
+        return Err(input
+            .expected(format_args!("{name} to add up to 1, not to {}", sum.abs() as f32), text));
+    }
+    Ok(logs)
+}
+
+/// The logarithm of a probability, even of one that is too small for a float.
+fn logarithm(text: &str) -> Option<f64> {
+    let probability =
+        text.parse().ok().filter(|&probability: &f64| probability <= 1.0 + TOLERANCE)?;
+    if probability >= f64::MIN_POSITIVE {
+        return Some(probability.ln());
+    }
+    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let significant = format!("{whole}{fraction}").trim_start_matches(['-', '0']).to_owned();
+    if significant.is_empty() {
+        return Some(f64::NEG_INFINITY);
+    }
+    let power = exponent.parse::<f64>().ok()? + significant.len() as f64 - fraction.len() as f64;
+    let log = format!("0.{significant}").parse::<f64>().ok()?.ln() + power * LN_10;
+    (log.is_finite() && !text.starts_with('-')).then_some(log)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_refused, read};
+
+    const MODEL: &str = r#"{"start": [0.5, 0.5],
+        "transition": [[0.9, 0.1], [0, 1]],
+        "emission": [[1, 0, 0], [0.2, 0.3, 0.5]],
+        "observations": [0, 2]}"#;
+
+    #[test]
+    fn reads_keys_in_any_case_and_turns_the_emissions() {
+        let model = read::<Hmm>(&MODEL.replace("start", "Start").replace("2]}", "2.0]}")).unwrap();
+        assert_eq!(model.emission[2], [f64::NEG_INFINITY, 0.5_f64.ln()]);
+        assert_eq!(model.observations, [0, 2]);
+    }
+
+    #[test]
+    fn names_each_fault_and_its_line() {
+        for (good, bad, words) in [
+            ("0.9", "0.8", "line 2: expected row 0 of `transition` to add up to 1, not to 0.9"),
+            ("[0, 1]", "[1]", "line 2: expected 2 probabilities in row 1 of `transition`, not 1"),
+            ("0.2, 0.3", "0.5", "line 3: expected 3 probabilities in row 1 of `emission`, not 2"),
+            (", [0, 1]", "", "a row of `transition` for each of the 2 states, not 1"),
+            (
+                "0.2, 0.3",
+                "-0.2, 0.7",
+                "line 3: expected a probability from 0 to 1 in row 1 of `emission`, found `-0.2`",
+            ),
+            (
+                "[0, 2]",
+                "[0, 3]",
+                "line 4: expected a symbol from 0 to 2 for observation 1, found `3`",
+            ),
+            ("[0, 2]", "[0.5]", "a symbol from 0 to 2"),
+            ("[0, 2]", "7", "a list for `observations`"),
+            ("[0.5, 0.5]", "[]", "`start` to add up to 1, not to 0,"),
+            ("emission", "emissions", "the key `emission`"),
+            ("[0, 1]]", "[0, 1],]", "line 2: expected a JSON object ("),
+            (
+                "2]}",
+                "2",
+                "line 4: expected the rest of the JSON object, found the end of the input",
+            ),
+        ] {
+            assert_refused::<Hmm>(&MODEL.replace(good, bad), words);
+        }
+    }
+
+    #[test]
+    fn a_probability_too_small_for_a_float_is_not_zero() {
+        assert!((logarithm("2.5e-400").unwrap() - (2.5_f64.ln() - 400.0 * LN_10)).abs() < 1e-9);
+        assert_eq!(["0", "-0.0", "0e-400"].map(logarithm), [Some(f64::NEG_INFINITY); 3]);
+        assert_eq!(["-1e-400", "1.5", "null", "\"0.5\""].map(logarithm), [None; 4]);
+    }
+}

@@ -1,0 +1,157 @@
+//! Sums of products in lanes of floats: the row algebra of `SumProduct`, `LogSum` and marginals.
+//!
+//! Weights and settled cells are 0 or within [`RANGE`] bits of 1, so a product of three neither
+//! underflows nor overflows. A layered pass keeps its cells there by a [`Scale`] for each row.
+//! Scaling by a power of two is exact, so no value depends on when it is done.
+
+use fearless_simd::{Level, Simd, dispatch, f64x8};
+
+use super::simd::{self, Vectors};
+use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
+use crate::merge::{Scaled, power_of_two};
+use crate::weight::RealFactor;
+
+const RANGE: i64 = 330;
+/// Scales are multiples of this, so that they seldom change.
+const STEP: i64 = 64;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Reals {
+    /// See [`RealFactor`].
+    pub rate: f64,
+}
+
+/// The values of a row are its cells times `2^bits`.
+#[derive(Clone, Copy)]
+pub(crate) struct Scale {
+    pub bits: i64,
+    /// The least and the greatest binary exponent of a value that is not 0.
+    exponents: (i64, i64),
+}
+
+impl Scale {
+    /// The scale of a row of zeros.
+    pub const NONE: Self = Self { bits: 0, exponents: (i64::MAX / 2, i64::MIN / 2) };
+
+    /// The bits nearest to 0 that would settle all these rows, if any would.
+    pub fn common(rows: impl Iterator<Item = Self>) -> Option<i64> {
+        let (least, most) = rows.fold(Self::NONE.exponents, |(least, most), row| {
+            (least.min(row.exponents.0), most.max(row.exponents.1))
+        });
+        let (low, high) = (-(RANGE - 1 - most).div_euclid(STEP), (least + RANGE).div_euclid(STEP));
+        (low <= high).then(|| STEP * 0.clamp(low, high))
+    }
+}
+
+#[inline(always)]
+fn is_in_range(real: f64) -> bool {
+    (power_of_two(-RANGE) <= real.abs()) & (real.abs() < power_of_two(RANGE))
+}
+
+impl RowAlgebra for Reals {
+    type Cell = f64;
+
+    const LANES: usize = VECTOR_BYTES / size_of::<f64>();
+    const SCALED: bool = true;
+
+    #[inline(always)]
+    fn zero(&self) -> f64 {
+        0.0
+    }
+    #[inline(always)]
+    fn one(&self) -> f64 {
+        1.0
+    }
+    #[inline(always)]
+    fn join(&self, first: &f64, second: &f64) -> f64 {
+        first * second
+    }
+    #[inline(always)]
+    fn merge(&self, into: &mut f64, other: f64) {
+        *into += other;
+    }
+    #[inline(always)]
+    fn settle(&self, cell: &mut f64) -> bool {
+        (*cell == 0.0) | is_in_range(*cell)
+    }
+
+    fn one_at(&self, bits: i64) -> f64 {
+        if bits.abs() < RANGE { power_of_two(-bits) } else { f64::NAN }
+    }
+
+    fn measure(&self, level: Level, cells: &[f64], bits: i64) -> Option<Scale> {
+        // The bits of positive floats are in their order. Less 1, those of 0 are the greatest.
+        let (least, most) = dispatch!(level, _ => cells.iter().fold((u64::MAX, 0), |(least, most), cell| {
+            let size = cell.abs().to_bits();
+            (least.min(size.wrapping_sub(1)), size.max(most))
+        }));
+        if most == 0 {
+            return Some(Scale { bits, ..Scale::NONE });
+        }
+        let exponent =
+            |size| f64::from_bits(size).is_normal().then(|| (size >> 52) as i64 - 1023 + bits);
+        Some(Scale { bits, exponents: (exponent(least + 1)?, exponent(most)?) })
+    }
+
+    fn rescale(&self, cells: &mut [f64], scale: &mut Scale, bits: i64) {
+        // The whole shift may be more than one float can hold.
+        let shift = (std::mem::replace(&mut scale.bits, bits) - bits).clamp(-2000, 2000);
+        let (first, second) = (power_of_two(shift / 2), power_of_two(shift - shift / 2));
+        cells.iter_mut().for_each(|cell| *cell = *cell * first * second);
+    }
+
+    fn combine(
+        &self,
+        level: Level,
+        program: &Program,
+        weights: &[f64],
+        sources: &[Source<f64>],
+        into: Target<f64>,
+    ) {
+        dispatch!(level, simd => simd::combine(simd, self, program, weights, sources, into));
+    }
+
+    fn accumulate(
+        &self,
+        level: Level,
+        _: Side,
+        terms: &[(usize, f64)],
+        cells: &[f64],
+        into: &mut [f64],
+    ) {
+        dispatch!(level, simd => simd::accumulate(simd, self, terms, cells, into));
+    }
+}
+
+impl Vectors for Reals {
+    type Vector<S: Simd> = f64x8<S>;
+
+    #[inline(always)]
+    fn add_product<S: Simd>(&self, sum: f64x8<S>, factor: f64x8<S>, cells: f64x8<S>) -> f64x8<S> {
+        sum + factor * cells
+    }
+}
+
+impl<W: RealFactor> Lift<W> for Reals {
+    type Value = Scaled;
+    type Faults = u64;
+
+    #[inline(always)]
+    fn lift(&self, weight: W, faults: &mut u64) -> f64 {
+        let (factor, zero) = weight.real_factor(self.rate);
+        *faults |= u64::from(!(zero | is_in_range(factor)));
+        factor
+    }
+    #[inline(always)]
+    fn accepts(&self, faults: u64) -> bool {
+        faults == 0
+    }
+    #[inline]
+    fn value(&self, cell: f64) -> Scaled {
+        Scaled::new(cell, 0)
+    }
+    #[inline]
+    fn value_at(&self, cell: f64, bits: i64) -> Scaled {
+        Scaled::new(cell, bits)
+    }
+}

@@ -1,0 +1,69 @@
+//! Weights that multiply.
+
+use super::{Cost, Number, Weight};
+
+/// A weight that multiplies, such as a probability, or a sign for inclusion and exclusion.
+///
+/// Its default is 1, so a free move, such as the default [`finish`](crate::Layered::finish),
+/// leaves a product as it is. A plain number's default is 0, which would wipe out every solution;
+/// so [`SumProduct`](crate::SumProduct) and [`Modulo::weighted`](crate::Modulo::weighted) take only
+/// this type:
+///
+/// ```compile_fail,E0277
+/// use dp_engine::{Merge, SumProduct};
+/// fn takes<W>(_: impl Merge<W>) {}
+/// takes::<f64>(SumProduct);
+/// ```
+///
+/// A factor of 0 is still a move, which [`Count`](crate::Count) counts. Solutions are not ranked by
+/// factors: give the problem [`Goal::Any`](crate::Goal::Any), or for the likeliest solution, take
+/// logarithms for weights and sum them with [`LogSum`](crate::LogSum).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Factor<T>(pub T);
+
+impl<T: Number> Default for Factor<T> {
+    #[inline]
+    fn default() -> Self {
+        Self(T::ONE)
+    }
+}
+
+/// A weight as the row algebra of reals takes it.
+pub trait RealFactor: Weight {
+    /// The factor, and whether it is exactly 0. That of a plain number is `exp(rate × number)`.
+    fn real_factor(self, rate: f64) -> (f64, bool);
+}
+
+impl<W: Number> RealFactor for W {
+    #[inline(always)]
+    fn real_factor(self, rate: f64) -> (f64, bool) {
+        let factor = (rate * self.real()).exp();
+        (factor, factor == 0.0 && self.real().is_infinite())
+    }
+}
+
+impl<T: Number> RealFactor for Factor<T> {
+    #[inline(always)]
+    fn real_factor(self, _: f64) -> (f64, bool) {
+        (self.0.real(), self.0.real() == 0.0)
+    }
+}
+
+/// A [`Factor`] of an integer type.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no residue to multiply by",
+    note = "make the weight a `Factor` of an integer type, such as `Factor<i64>`"
+)]
+pub trait WholeFactor: Weight {
+    /// The factor modulo `modulus`, from 0 up.
+    fn residue(self, modulus: u64) -> u64;
+}
+
+impl<T: Number + Ord> WholeFactor for Factor<T> {
+    #[inline(always)]
+    fn residue(self, modulus: u64) -> u64 {
+        let (whole, modulus) = (self.0.widen().whole(), i128::from(modulus));
+        let near = if whole < 0 { whole + modulus } else { whole };
+        (if (0..modulus).contains(&near) { near } else { whole.rem_euclid(modulus) }) as u64
+    }
+}
