@@ -54,7 +54,7 @@
 //!
 //! The [tutorial] starts with [a layered problem](tutorial::_01_layered), and goes on to
 //! [interval problems](tutorial::_06_interval), [any other recurrence](tutorial::_07_memo) and
-//! [testing](tutorial::_11_testing). [One table](tutorial::_05_bulk#which-form-fits) says which
+//! [testing](tutorial::_13_testing). [One table](tutorial::_05_bulk#which-form-fits) says which
 //! form fits which recurrence and what it costs, and a run that misses a faster path says so in
 //! [`Stats::advice`]. The `cli` feature gives your plugin a whole command line.
 

@@ -1,8 +1,8 @@
 //! The command line on kinds of plugin that `dp` does not ship: a tabulated one, and one with
 //! several starts.
 //!
-//! `Cli` reads the arguments of its process, so the test runs its own binary again. The harness
-//! takes those arguments for filters, which is why the test has both problems in its name.
+//! `Cli` reads the arguments of its process, so the test runs its own binary again. It has no
+//! harness, which would refuse their flags.
 
 use std::io::Write;
 use std::process::{Command, ExitCode, Stdio};
@@ -107,10 +107,9 @@ fn assert_says(arguments: &str, input: &str, succeeds: bool, words: &[&str]) {
     assert!(output.status.success() == succeeds && says, "{arguments}: {text}");
 }
 
-#[test]
-fn every_command_serves_hops_and_doors() -> ExitCode {
+fn main() -> ExitCode {
     if std::env::var_os(AS_PROGRAM).is_some() {
-        // Ends the line that the harness may have begun.
+        // So that every line of output follows a line end.
         writeln!(std::io::stdout()).unwrap();
         return Cli::new("own", "1").tabulate::<Hops>().layered::<Doors>().main();
     }

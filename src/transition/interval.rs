@@ -6,7 +6,6 @@ use std::ops::{Range, RangeInclusive};
 use super::{Moves, Problem, Sealed};
 use crate::space::Space;
 use crate::state::State;
-use crate::weight::{Number, Numeric};
 
 /// The positions `start..end` of a sequence, solved as one kind of thing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -2,8 +2,8 @@
 //!
 //! A closure hides the pattern of the steps, so the engine must call it for every state. A form
 //! that states the pattern in bulk turns a step into an operation on a row of the table. That holds
-//! under every algebra, and `Max`, `Min`, `Any` and `Modulo` have SIMD code of their own, in lanes
-//! as narrow as the values allow. `docs/performance.md` measures the gain.
+//! under every algebra, and the shipped optima, residues and real sums have SIMD code of their own,
+//! in lanes as narrow as the values allow. `docs/performance.md` measures the gain.
 //!
 //! # Which form fits
 //!
@@ -15,9 +15,11 @@
 //! | **[`Layered`]** | one decision after another | memory for a few layers, if only a value is asked | |
 //! | [`block`](Steps::block), with a range or a [`Grid`] | a step that shifts or sets coordinates, at one weight: knapsacks, subset sums | a row operation for each block | `row-kernels` |
 //! | [`varying`](Steps::varying), with a range or a `Grid` | the same, with a weight for each state: alignments | a row operation that also reads a row of weights | `row-kernels` |
+//! | [`matrix`](Steps::matrix), with a range | any state to any other: Markov models, walks | a matrix-vector product | `row-kernels` |
 //! | [`transfer`](Steps::transfer), with a pair of a space and a range | a state that is a memory and a place: tours | an index and a row operation for each target of a memory | `dense-moves` |
 //! | [`each`](Steps::each), with a space | any other steps, where much of the space is reached | a call for each state of the space, and an index for each step | `dense-moves` |
-//! | any of these four, without a space | states that are few, or hard to number | a call for each reached state, and a hash look-up for each step; bulk forms gain nothing | `sparse-moves` |
+//! | any of these, without a space | states that are few, or hard to number | a call for each reached state, and a hash look-up for each step; bulk forms gain nothing | `sparse-moves` |
+//! | any of these, with [`repeats`](Layered::repeats) | very many equal layers of few states | O(log n) matrix products for n layers | `squaring` |
 //! | **[`Interval`]** | spans made of shorter spans | memory for every span | |
 //! | [`free`](Splits::free) | a split that weighs nothing: parsing, folding | a row operation for each left part | `row-kernels` |
 //! | [`by_span`](Splits::by_span) | a weight that depends on the span alone: merging piles, search trees | the same, and a call for each span | `row-kernels` |
@@ -28,7 +30,7 @@
 //! | [`memo`](Run::memo), with a space | no loops fit, or few states are reached | a call for each reached state, a stack, and an index for each child once an array pays | `memo` |
 //! | `memo`, without a space | states that are hard to number | the same, with a hash look-up for each child | `memo` |
 //!
-//! A layered problem reaches the row kernels only if *every* step is a `block` or a `varying`.
+//! Blocks reach the row kernels only if *every* step is a `block` or a `varying`.
 //! Those are the only statement of the rules: hash storage and witnesses get single steps derived
 //! from them. A space does not force an array on a layered or a memo run, since [`Storage::Auto`]
 //! still hashes where few states are reached.
@@ -96,10 +98,11 @@
 //!
 //! | Path | What ran |
 //! |---|---|
-//! | `row-kernels` | Blocks or splits ran as operations on whole rows of an array. |
+//! | `row-kernels` | Blocks, matrices or splits ran as operations on whole rows of an array. |
 //! | `dense-moves` | The rules were called for every state of an array. A `transfer` is called for every memory. |
 //! | `sparse-moves` | Moves were taken one at a time, between states in a hash table, in pages or in your own backend. |
-//! | `pruned-search` | A [search](super::_08_pruning) dropped states by bounds, dominance or a beam. |
+//! | `pruned-search` | A [search](super::_10_pruning) dropped states by bounds, dominance or a beam. |
+//! | `squaring` | Layers that repeat were raised to a power. |
 //! | `tabulation` | Nested loops filled the space of a [`Transition`]. |
 //! | `memo` | A depth-first search solved the states of a `Transition` that its roots reach. |
 //!

@@ -101,6 +101,6 @@
 //! problem when you need more speed or less memory, and [one of their
 //! forms](super::_05_bulk#which-form-fits) fits.
 //!
-//! Next: [pruning](super::_08_pruning).
+//! Next: [probabilities](super::_08_probabilities).
 
 use crate::*;

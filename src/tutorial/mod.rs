@@ -15,9 +15,11 @@ pub mod _04_space;
 pub mod _05_bulk;
 pub mod _06_interval;
 pub mod _07_memo;
-pub mod _08_pruning;
-pub mod _09_your_algebra;
-pub mod _10_your_backend;
-pub mod _11_testing;
+pub mod _08_probabilities;
+pub mod _09_table;
+pub mod _10_pruning;
+pub mod _11_your_algebra;
+pub mod _12_your_backend;
+pub mod _13_testing;
 #[cfg(feature = "cli")]
-pub mod _12_command_line;
+pub mod _14_command_line;

@@ -103,7 +103,8 @@ fn each_state_has_its_value_its_best_move_and_its_forward_value() {
             let (best, paths) = (run.table(&Max).unwrap(), run.table(&Matrices).unwrap());
             let mut states = Vec::from_iter(best.states().map(Result::unwrap));
             assert!(states.is_sorted_by_key(|((layer, _), _)| *layer));
-            states.rotate_right(5.min(chain.layers()));
+            let turn = states.len().min(5);
+            states.rotate_right(turn);
             for (state @ (layer, place), value) in states {
                 let (case, node) =
                     (format!("seed {seed} on {variant} at {state:?}"), chain.node(layer, place));

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-pub const PROBLEMS: [&str; 8] = [
+pub const PROBLEMS: [&str; 9] = [
     "card-game",
     "color-game",
     "knapsack",
@@ -16,6 +16,7 @@ pub const PROBLEMS: [&str; 8] = [
     "edit-distance",
     "tsp",
     "tsptw",
+    "hmm",
 ];
 
 /// An empty directory that no other test uses.

@@ -42,9 +42,10 @@
 //! `read` is called for one instance after another until the input ends. If a file holds only one,
 //! finish with [`Input::end`](cli::Input::end), so that anything after it is an error.
 //!
-//! The program also has `sample`, `marginals`, `check`, `compare` and `trace`, which draws a run
-//! as a web page. The other methods of [`Plugin`](cli::Plugin) are optional: `generate` makes
-//! random instances, and `label` and `show` print solutions in the problem's own terms.
+//! The program also has `sample`, `marginals`, `logsum`, `table`, `check`, `compare` and `trace`,
+//! which draws a run as a web page. The other items of [`Plugin`](cli::Plugin) are optional:
+//! `generate` makes random instances, `label` and `show` print solutions in the problem's own
+//! terms, and [`FLAGS`](cli::Plugin::FLAGS) declares flags of its own, which every command takes.
 //!
 //! `template/` in the repository is such a crate, ready to copy.
 

@@ -59,6 +59,6 @@
 //! A bound that is not optimistic, or a dominance that is false, gives a wrong answer without a
 //! word. [`Run::check`] tests both.
 //!
-//! Next: [your own algebra](super::_09_your_algebra).
+//! Next: [your own algebra](super::_11_your_algebra).
 
 use crate::*;

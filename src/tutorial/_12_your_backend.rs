@@ -65,6 +65,6 @@
 //! fair rival is the row `dense-scalar`, which has no row kernels either.
 //! `examples/btree_backend.rs` prints such a comparison for each shape of problem.
 //!
-//! Next: [testing a plugin](super::_11_testing).
+//! Next: [testing a plugin](super::_13_testing).
 
 use crate::*;

@@ -76,6 +76,6 @@
 //! Merge::<i64>::zero(&Lexicographic::new(Count, Max));
 //! ```
 //!
-//! Next: [your own backend](super::_10_your_backend).
+//! Next: [your own backend](super::_12_your_backend).
 
 use crate::*;
