@@ -67,7 +67,7 @@ impl<S: Hash + Eq, V> Hashed<S, V> {
     /// Makes room for `capacity` entries: in the index first, so that after a refusal it still
     /// has room for every entry that the list has.
     #[cold]
-    fn reserve(&mut self, capacity: usize) -> Result<()> {
+    pub fn reserve(&mut self, capacity: usize) -> Result<()> {
         if capacity > self.index.capacity() {
             self.index.reset(capacity, &mut self.memory)?;
             for (at, (state, _)) in self.entries.iter().enumerate() {

@@ -117,6 +117,11 @@ impl Write for &Console {
         lock(&self.output).write(bytes)
     }
 
+    fn write_fmt(&mut self, text: std::fmt::Arguments) -> io::Result<()> {
+        self.hide_bar();
+        lock(&self.output).write_fmt(text)
+    }
+
     fn flush(&mut self) -> io::Result<()> {
         lock(&self.output).flush()
     }

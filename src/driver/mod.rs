@@ -74,9 +74,9 @@ pub trait Chart<S, V: Clone> {
     /// The value of a state in focus; `None` stands for zero.
     fn value(&self, state: &S) -> Option<Cow<'_, V>>;
 
-    /// Lists the values of `count` consecutive integer states from `first` on, if that is quicker
-    /// than one at a time, and says whether it did.
-    fn values(&self, _first: &S, _count: usize, _list: &mut Vec<V>) -> bool {
+    /// For an optimum, lists as floats the costs of `count` consecutive integer states from `first`
+    /// on, if that is quicker than their values one at a time, and says whether it did.
+    fn costs(&self, _first: &S, _count: usize, _list: &mut Vec<f64>) -> bool {
         false
     }
 

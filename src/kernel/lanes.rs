@@ -111,7 +111,10 @@ impl Window {
                 (spread <= OPTIMISM * room && step <= margin)
                     .then(|| checked(step, total.most / spread))
             }
-            Bounds::Moves => Some(checked(floor(2.0 * room / SINGLE_STEPS as f64), 0.5)),
+            Bounds::Moves => {
+                let part = floor(room / SINGLE_STEPS as f64);
+                Some(Self { step: CostRange::around_zero(part), ..checked(2.0 * part, 0.5) })
+            }
             _ => (never > i16::MAX.into()).then(|| checked(margin, 0.5)),
         }
     }

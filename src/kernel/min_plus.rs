@@ -76,6 +76,10 @@ macro_rules! min_plus {
                 *into = if size_of::<$lane>() == 8 { self.join(&least, &self.nothing) } else { least };
             }
             #[inline(always)]
+            fn cost(&self, &cell: &$lane) -> Option<f64> {
+                Some(if cell > self.gap { f64::INFINITY } else { cell as f64 })
+            }
+            #[inline(always)]
             fn settle(&self, cell: &mut $lane) -> bool {
                 let never = *cell > self.gap;
                 let sound = never | (self.cells.0 <= *cell) & (*cell <= self.cells.1);

@@ -8,7 +8,6 @@ use std::mem::needs_drop;
 use std::ops::Range;
 
 use fearless_simd::Level;
-use smallvec::SmallVec;
 
 use super::{Buffer, RowAlgebra, Side};
 use crate::backend::Memory;
@@ -107,8 +106,7 @@ impl<C: Clone> Panels<C> {
         pause: &mut dyn FnMut(usize) -> Result<()>,
     ) -> Result<()> {
         let rows = top..top + into.len();
-        let (mut sums, mut terms) =
-            (SmallVec::<[C; HEIGHT]>::new(), SmallVec::<[_; HEIGHT]>::new());
+        let (mut sums, mut terms) = (Vec::new(), Vec::new());
         for (first, Panel { columns, entries }) in self.of(&rows) {
             match entries {
                 Entries::Dense(cells, height) => {
@@ -117,13 +115,16 @@ impl<C: Clone> Panels<C> {
                     };
                     terms.clear();
                     terms.extend(columns.iter().enumerate().map(term));
-                    sums.clear();
-                    sums.extend(std::iter::repeat_n(algebra.zero(), *height));
-                    algebra.accumulate(level, side, &terms, cells, &mut sums);
                     let (skipped, into) =
                         (top.saturating_sub(first), &mut into[first.saturating_sub(top)..]);
-                    for (cell, sum) in into.iter_mut().zip(sums.get(skipped..).unwrap_or(&[])) {
-                        algebra.merge(cell, sum.clone());
+                    if let Some(into) = into.get_mut(..*height).filter(|_| skipped == 0) {
+                        algebra.accumulate(level, side, &terms, cells, into);
+                    } else {
+                        sums.resize(*height, algebra.zero());
+                        algebra.accumulate(level, side, &terms, cells, &mut sums);
+                        for (cell, sum) in into.iter_mut().zip(sums.drain(..).skip(skipped)) {
+                            algebra.merge(cell, sum);
+                        }
                     }
                     pause(cells.len() / A::LANES)?;
                 }

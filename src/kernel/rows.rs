@@ -89,6 +89,12 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         cells[state].clone()
     }
 
+    /// The cost that a cell of an optimum stands for, as the nearest float.
+    #[inline(always)]
+    fn cost(&self, _: &Self::Cell) -> Option<f64> {
+        None
+    }
+
     /// Stores `values` for the states `first`, `first + step` and so on of a row of zeros.
     #[inline]
     fn put(&self, cells: &mut [Self::Cell], first: usize, step: usize, values: &[Self::Cell]) {

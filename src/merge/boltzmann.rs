@@ -53,11 +53,14 @@ impl Boltzmann {
     }
 
     /// The factor that `mass` has with another `offset`.
-    #[inline]
+    #[inline(always)]
     fn factor_at<C: Cost>(&self, mass: &Mass<C>, offset: C) -> Scaled {
-        if mass.offset == offset || mass.factor.is_zero() {
-            return mass.factor;
-        }
+        let same = mass.offset == offset || mass.factor.is_zero();
+        if same { mass.factor } else { self.moved(*mass, offset) }
+    }
+
+    #[inline(never)]
+    fn moved<C: Cost>(&self, mass: Mass<C>, offset: C) -> Scaled {
         let (gap, size) = (offset.minus(mass.offset).real(), offset.real().abs());
         // Sums of floats that are this large round, and differently in each order.
         let rounded = !C::WHOLE && size * f64::EPSILON > self.quantum && gap.abs() < size * 1e-14;
@@ -78,34 +81,33 @@ impl<W: Number> Merge<W> for Boltzmann {
         Mass::of(Scaled::ONE)
     }
 
-    #[inline]
+    #[inline(always)]
     fn lift(&self, weight: W) -> Self::Value {
         let cost = self.goal.cost(weight);
-        let (real, factor) = (cost.real(), |rest: f64| Scaled::exp(-rest / self.temperature));
-        if real.abs() < self.quantum {
-            Mass { offset: Cost::ZERO, factor: factor(real) }
-        } else if cost == Cost::NEVER {
-            Mass::ZERO
-        } else if W::Cost::WHOLE || !real.is_finite() {
-            Mass { offset: cost, factor: Scaled::ONE }
-        } else {
+        let (offset, rest) = match cost.real() {
+            real if real.abs() < self.quantum => (Cost::ZERO, real),
+            _ if cost == Cost::NEVER => return Mass::ZERO,
+            real if W::Cost::WHOLE || !real.is_finite() => (cost, 0.0),
             // Multiples of the quantum add without rounding.
-            let rest = real % self.quantum;
-            Mass { offset: Cost::from_real(real - rest), factor: factor(rest) }
-        }
+            real => (Cost::from_real(real - real % self.quantum), real % self.quantum),
+        };
+        Mass { offset, factor: Scaled::exp(-rest / self.temperature) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn join(&self, first: &Self::Value, second: &Self::Value) -> Self::Value {
         Mass { offset: first.offset.plus(second.offset), factor: first.factor.times(second.factor) }
     }
 
-    #[inline]
-    fn merge(&self, into: &mut Self::Value, mut other: Self::Value) {
-        if other.offset < into.offset {
-            std::mem::swap(into, &mut other);
+    #[inline(always)]
+    fn merge(&self, into: &mut Self::Value, other: Self::Value) {
+        if other.offset == into.offset {
+            into.factor = into.factor.plus(other.factor);
+        } else {
+            let (low, high) =
+                if other.offset < into.offset { (other, *into) } else { (*into, other) };
+            *into = Mass { factor: low.factor.plus(self.factor_at(&high, low.offset)), ..low };
         }
-        into.factor = into.factor.plus(self.factor_at(&other, into.offset));
     }
 
     #[inline]

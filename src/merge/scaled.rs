@@ -4,6 +4,7 @@ use std::f64::consts::{LN_2, LOG10_2};
 use std::fmt;
 
 use crate::error::{Error, Result};
+use crate::weight::exp;
 
 /// The bits in one unit of the exponent.
 const UNIT: i64 = 256;
@@ -65,12 +66,14 @@ impl Scaled {
     }
 
     /// `e^power`, or 0 if even this type is too narrow for it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn exp(power: f64) -> Self {
+        if power.abs() < 700.0 { Self::normal(exp(power), 0) } else { Self::far_exp(power) }
+    }
+
+    #[inline(never)]
+    fn far_exp(power: f64) -> Self {
         const STEP: f64 = UNIT as f64 * LN_2;
-        if power.abs() < 700.0 {
-            return Self::normal(power.exp(), 0);
-        }
         let (rest, units) = (power % STEP, ((power - power % STEP) / STEP).round());
         match units {
             -4e18..4e18 => Self::normal(rest.exp(), units as i64),
@@ -132,7 +135,7 @@ impl Scaled {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn shifted(mantissa: f64, exponent: i64) -> Self {
         let (step, change) = if mantissa.abs() < LEAST { (UP, -1) } else { (DOWN, 1) };
         match exponent.checked_add(change) {

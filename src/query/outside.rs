@@ -123,32 +123,18 @@ impl<S: State, L: State, W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, S, L, 
     }
 
     /// Takes a move, given the join of its state's outside value and its weight.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, label: Option<L>, mut prefix: M::Value, children: &[S]) -> Result<()> {
-        let Outside { agenda, labels, last_label, places, suffixes, .. } = &mut *self.pass;
         let Charted { algebra, zero, .. } = self.charted;
         if let [child] = children {
-            let place = agenda.place(child, self.charted)?;
-            let (values, memory) = agenda.at(place);
+            let place = self.pass.agenda.place(child, self.charted)?;
+            let (values, memory) = self.pass.agenda.at(place);
             let whole = algebra.join(&prefix, &values.inside);
             merge(algebra, (&mut values.outside, memory), std::mem::replace(&mut prefix, whole))?;
         } else {
-            places.clear();
-            for child in children {
-                places.push(agenda.place(child, self.charted)?);
-            }
-            let mut suffix = algebra.one();
-            for &place in places.iter().skip(1).rev() {
-                let longer = algebra.join(&agenda.at(place).0.inside, &suffix);
-                suffixes.push(std::mem::replace(&mut suffix, longer));
-            }
-            for &place in &*places {
-                let (values, memory) = agenda.at(place);
-                merge(algebra, (&mut values.outside, memory), algebra.join(&prefix, &suffix))?;
-                prefix = algebra.join(&prefix, &values.inside);
-                suffix = suffixes.pop().unwrap_or(suffix);
-            }
+            prefix = self.branch(prefix, children)?;
         }
+        let Outside { labels, last_label, .. } = &mut *self.pass;
         if let (Some(label), Some(labels)) = (label, labels)
             && prefix != *zero
         {
@@ -158,6 +144,29 @@ impl<S: State, L: State, W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, S, L, 
             merge(algebra, labels.at(*last_label), prefix)?;
         }
         self.pace.work(1 + children.len())
+    }
+
+    /// Gives each of any number of children its outside value, and returns the join of them all.
+    #[inline(never)]
+    fn branch(&mut self, mut prefix: M::Value, children: &[S]) -> Result<M::Value> {
+        let (Outside { agenda, places, suffixes, .. }, algebra) =
+            (&mut *self.pass, &self.charted.algebra);
+        places.clear();
+        for child in children {
+            places.push(agenda.place(child, self.charted)?);
+        }
+        let mut suffix = algebra.one();
+        for &place in places.iter().skip(1).rev() {
+            let longer = algebra.join(&agenda.at(place).0.inside, &suffix);
+            suffixes.push(std::mem::replace(&mut suffix, longer));
+        }
+        for &place in &*places {
+            let (values, memory) = agenda.at(place);
+            merge(algebra, (&mut values.outside, memory), algebra.join(&prefix, &suffix))?;
+            prefix = algebra.join(&prefix, &values.inside);
+            suffix = suffixes.pop().unwrap_or(suffix);
+        }
+        Ok(prefix)
     }
 
     /// Takes a matrix for all states of the level, if that is quicker, and says whether it did.
@@ -214,12 +223,14 @@ struct Agenda<S, V> {
     depths: Depths,
     /// The slot and the place of the last state that was asked for.
     last: (usize, usize),
+    /// The states of the last level, as a guess at those of the next.
+    expected: usize,
     memory: Memory,
 }
 
 impl<S: State, V: Clone> Agenda<S, V> {
     fn new(memory: Memory) -> Self {
-        Self { slots: Vec::new(), depths: Depths::default(), last: (0, 0), memory }
+        Self { slots: Vec::new(), depths: Depths::default(), last: (0, 0), expected: 0, memory }
     }
 
     /// The slot and the place of `state`, which begins to wait if it is new.
@@ -248,6 +259,9 @@ impl<S: State, V: Clone> Agenda<S, V> {
             let level = Hashed::new(self.memory.open());
             self.memory.push(&mut self.slots, level)?;
         }
+        if self.expected > 0 {
+            self.slots[slot].reserve(std::mem::take(&mut self.expected))?;
+        }
         let fresh = || {
             let inside =
                 chart.value(state).map_or_else(|| zero.clone(), |value| value.into_owned());
@@ -264,6 +278,11 @@ impl<S: State, V: Clone> Agenda<S, V> {
 
     fn pop(&mut self) -> Option<Level<S, V>> {
         let slot = self.depths.pop_least()?;
+        self.expected = if self.depths.least().is_none() {
+            self.slots[slot].entries().len().min(1024)
+        } else {
+            0
+        };
         Some(std::mem::replace(&mut self.slots[slot], Hashed::new(self.memory.open())))
     }
 }
@@ -273,12 +292,19 @@ impl<S: State, V: Clone> Agenda<S, V> {
 struct Depths {
     slots: BTreeMap<usize, usize>,
     free: Vec<usize>,
+    /// The last depth that was asked for, and its slot.
+    last: Option<(usize, usize)>,
 }
 
 impl Depths {
+    #[inline]
     fn slot(&mut self, depth: usize) -> usize {
+        if let Some((_, slot)) = self.last.filter(|last| last.0 == depth) {
+            return slot;
+        }
         let used = self.slots.len();
-        *self.slots.entry(depth).or_insert_with(|| self.free.pop().unwrap_or(used))
+        let slot = *self.slots.entry(depth).or_insert_with(|| self.free.pop().unwrap_or(used));
+        self.last.insert((depth, slot)).1
     }
 
     fn least(&self) -> Option<usize> {
@@ -289,6 +315,7 @@ impl Depths {
     fn pop_least(&mut self) -> Option<usize> {
         let (_, slot) = self.slots.pop_first()?;
         self.free.push(slot);
+        self.last = None;
         Some(slot)
     }
 }
@@ -302,6 +329,7 @@ fn follows<K: State, V>(table: &Hashed<K, V>, place: &mut usize, key: &K) -> boo
 }
 
 /// The place of `key`. If it is new, `fresh` gives its value and the memory that this owns.
+#[inline(never)]
 fn enter<K: State, V>(
     table: &mut Hashed<K, V>,
     key: &K,

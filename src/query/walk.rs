@@ -5,11 +5,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::Solution;
 use crate::backend::Memory;
 use crate::driver::{Chart, Context, CostOf, Driver, Focus, Solved, Stats};
 use crate::error::{Error, Result};
-use crate::merge::{Merge, Selective, lift_parts, move_value};
+use crate::kernel::Family;
+use crate::merge::{Merge, Selective, move_value};
 use crate::state::{State, heap_bytes};
 use crate::transition::{Goal, MatrixStep, Problem, Receiver};
 use crate::weight::{Cost, Number, Parts, Weight};
@@ -45,20 +48,18 @@ trait Scale<S, W> {
     /// Lists the value of an offer, unless it is of no use, and says whether it did.
     fn weigh(&mut self, offer: Offer<S, W>) -> Result<bool>;
 
-    /// [`weigh`](Self::weigh) for the steps of a matrix row, whose columns are the states from `first`
-    /// on. It adds those that it lists to `listed`, or says that the chart has no such run of states.
-    fn weigh_row(
-        &mut self,
-        first: &S,
-        row: Row<W>,
-        listed: &mut Vec<(usize, Parts<W>)>,
-    ) -> Result<bool>;
+    /// If only the best move is wanted, lists the steps of a matrix row that may be it, and
+    /// says whether it did. The columns of the row are the states from `first` on.
+    fn shortlist(&mut self, first: &S, row: Row<W>, listed: &mut Shortlist<W>) -> Result<bool>;
 }
 
 enum Offer<'a, S, W> {
     Root(usize),
     Move(Parts<W>, &'a [S]),
 }
+
+/// The column, the weight and the least possible cost of some steps.
+type Shortlist<W> = SmallVec<[(usize, Parts<W>, f64); 16]>;
 
 /// A matrix, one of its rows, and the columns that this spans.
 type Row<'a, W> = (crate::transition::Weights<'a, W>, usize, Range<usize>);
@@ -71,8 +72,8 @@ pub(super) struct Charted<'p, S, M, V> {
     /// If it is set, a move is listed only if it beats those before it.
     beats: Option<fn(&M, &V, &V) -> bool>,
     values: Vec<V>,
-    /// The values of the columns of a matrix row.
-    rests: Vec<V>,
+    /// The costs of the columns of a matrix row.
+    rests: Vec<f64>,
     /// The accounts of the lists, and of what the values own.
     memory: [Memory; 2],
 }
@@ -111,24 +112,38 @@ impl<S, W: Weight, M: Merge<W>> Scale<S, W> for Charted<'_, S, M, M::Value> {
         value.map_or(Ok(false), |value| self.list(value, matches!(offer, Offer::Move(..))))
     }
 
-    fn weigh_row(
+    fn shortlist(
         &mut self,
         first: &S,
-        row: Row<W>,
-        listed: &mut Vec<(usize, Parts<W>)>,
+        (weights, from, columns): Row<W>,
+        listed: &mut Shortlist<W>,
     ) -> Result<bool> {
-        let (weights, from, columns) = row;
         self.rests.clear();
         self.memory[0].reserve(&mut self.rests, columns.len())?;
-        if !self.chart.values(first, columns.len(), &mut self.rests) {
+        if self.beats.is_none() || !self.chart.costs(first, columns.len(), &mut self.rests) {
             return Ok(false);
         }
+        // The cost of a step in floats, and a bound on its error.
+        let estimate = |to: usize, weight: Parts<W>| {
+            let cost = |part| Family::cost(&self.algebra, part);
+            let [a, b, c] = [
+                cost(weight.first),
+                weight.second.map_or(0.0, cost),
+                self.rests[to - columns.start],
+            ];
+            let size = a.abs() + b.abs() + c.abs();
+            (a + b + c, if size < f64::MAX { size * 1e-14 } else { 1e294 })
+        };
+        let mut best = f64::INFINITY;
         for (to, weight) in weights.steps(from) {
-            let (algebra, rest) = (&self.algebra, &self.rests[to - columns.start]);
-            if self.list(algebra.join(&lift_parts(algebra, weight), rest), true)? {
-                listed.push((to, weight));
+            let (cost, error) = estimate(to, weight);
+            if cost - error > best {
+                continue;
             }
+            best = best.min(cost + error);
+            listed.push((to, weight, cost - error));
         }
+        listed.retain(|&mut (_, _, least)| least <= best || least.is_nan());
         Ok(true)
     }
 }
@@ -190,13 +205,13 @@ impl<S: State, L: State, W: Weight> Look<'_, S, L, W> {
     }
 
     fn take_row(&mut self, step: &MatrixStep<S, L, W>) -> Result<bool> {
-        let (from, mut listed) = ((step.row)(self.state), Vec::new());
+        let (from, mut listed) = ((step.row)(self.state), Shortlist::new());
         let Some(columns) = step.weights.dense_span(from) else { return Ok(false) };
         self.work(columns.len())?;
-        let first = (step.child)(columns.start);
-        let taken = self.scale.weigh_row(&first, (step.weights, from, columns), &mut listed)?;
-        for (to, weight) in listed {
-            self.choices.push((step.label)(to), weight, &[(step.child)(to)])?;
+        let (first, row) = ((step.child)(columns.start), (step.weights, from, columns));
+        let taken = self.scale.shortlist(&first, row, &mut listed)?;
+        for (to, weight, _) in listed {
+            self.take((step.label)(to), weight, &[(step.child)(to)])?;
         }
         Ok(taken)
     }

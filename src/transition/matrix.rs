@@ -79,9 +79,9 @@ impl<W> Entries<W> {
 #[derive(Clone, Copy)]
 pub struct Weights<'a, W> {
     pub(crate) matrix: &'a Matrix<W>,
-    targets: &'a [W],
+    pub(crate) targets: &'a [W],
     /// The greatest coordinate of a state.
-    most: usize,
+    pub(crate) most: usize,
     goal: Goal,
 }
 

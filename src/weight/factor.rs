@@ -1,6 +1,6 @@
 //! Weights that multiply.
 
-use super::{Cost, Number, Weight};
+use super::{Cost, Number, Weight, exp};
 
 /// A weight that multiplies, such as a probability, or a sign for inclusion and exclusion.
 ///
@@ -30,15 +30,17 @@ impl<T: Number> Default for Factor<T> {
 
 /// A weight as the row algebra of reals takes it.
 pub trait RealFactor: Weight {
-    /// The factor, and whether it is exactly 0. That of a plain number is `exp(rate × number)`.
+    /// The factor, and whether it is exactly 0. That of a plain number is `exp(rate × number)`,
+    /// kept within `e^±700`, which is far past what those cells accept.
     fn real_factor(self, rate: f64) -> (f64, bool);
 }
 
 impl<W: Number> RealFactor for W {
     #[inline(always)]
     fn real_factor(self, rate: f64) -> (f64, bool) {
-        let factor = (rate * self.real()).exp();
-        (factor, factor == 0.0 && self.real().is_infinite())
+        let power = rate * self.real();
+        let zero = (power < 0.0) & self.real().is_infinite();
+        (if zero { 0.0 } else { exp(power.clamp(-700.0, 700.0)) }, zero)
     }
 }
 

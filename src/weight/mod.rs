@@ -1,6 +1,7 @@
 //! What a move pays or costs, and the exact arithmetic behind `Max` and `Min`.
 
 mod exact;
+mod exp;
 mod factor;
 mod parts;
 mod real;
@@ -12,6 +13,7 @@ use std::ops::RangeInclusive;
 pub use factor::Factor;
 
 pub(crate) use exact::Exact;
+pub(crate) use exp::exp;
 pub(crate) use factor::{RealFactor, WholeFactor};
 pub(crate) use parts::Parts;
 pub(crate) use real::Real;

@@ -70,11 +70,11 @@ where
         self.swept.focus(first, space.and_then(|space| space.index(state)))
     }
 
-    fn values(&self, (layer, first): &(usize, P::State), count: usize, list: &mut Vec<V>) -> bool {
+    fn costs(&self, (layer, first): &(usize, P::State), count: usize, list: &mut Vec<f64>) -> bool {
         let range =
             self.spaces.get(layer).filter(|space| space.coordinates(0, Private(())).is_some());
         let first = range.and_then(|range| range.index(first));
-        first.is_some_and(|first| self.swept.values(*layer, first..first + count, list))
+        first.is_some_and(|first| self.swept.costs(*layer, first..first + count, list))
     }
 
     fn value(&self, (layer, state): &(usize, P::State)) -> Option<Cow<'_, V>> {

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::computed::Part;
 use crate::error::{Error, Result};
 use crate::kernel::{Lift, Side};
@@ -28,32 +26,34 @@ pub(super) fn multiply<W: Weight, A: Lift<W>>(
         let mut steps = rows.clone().flat_map(|from| weights.steps(from));
         part.strayed |= steps.any(|(to, _)| !next.contains(&to));
     }
-    let (mut memory, mut faults) = (context.memory.open(), A::Faults::default());
-    memory.grow(columns.len().saturating_sub(64).saturating_mul(size_of::<A::Cell>()))?;
-    let mut vector = SmallVec::<[_; 64]>::from_elem(algebra.zero(), columns.len());
-    let cells = &mut vector[..];
-    for to in inside {
-        let (cell, rest) = (&mut cells[to - columns.start], &rests[to - next.start]);
-        match weights.target(to) {
-            Some(Some(weight)) => {
-                algebra.merge(
-                    cell,
-                    algebra.join(&algebra.lift_single(goal, weight, &mut faults), rest),
+    context.memory.afford(columns.len().saturating_sub(64).saturating_mul(size_of::<A::Cell>()))?;
+    let mut vector = vec![algebra.zero(); columns.len()];
+    let inside = inside.start..inside.end.min(weights.most.saturating_add(1));
+    if !inside.is_empty() {
+        let cells = &mut vector[inside.start - columns.start..][..inside.len()];
+        let rests = &rests[inside.start - next.start..][..inside.len()];
+        match weights.targets.get(inside) {
+            None => cells.clone_from_slice(rests),
+            Some(targets) => {
+                let accepted = algebra.lifting(
+                    level,
+                    goal,
+                    #[inline(always)]
+                    |algebra| {
+                        let join = |weight, rest: &_| algebra.join(&weight, rest);
+                        algebra.relax(goal, cells, rests, targets.iter().copied(), join)
+                    },
                 );
+                accepted.then_some(()).ok_or(Error::Overflow)?;
             }
-            Some(None) => cell.clone_from(rest),
-            None => {}
         }
-    }
-    if !algebra.accepts(faults) {
-        return Err(Error::Overflow);
     }
     let into = &mut part.into.cells[part.span.start.wrapping_sub(part.into.origin)..][..rows.len()];
     let mut pace = context.pace();
     let pause = &mut |work| pace.work(work / 4);
     panels.multiply(
         (&algebra, level, Side::Right),
-        (columns.start, cells),
+        (columns.start, &vector),
         (rows.start, into),
         pause,
     )

@@ -27,8 +27,8 @@ pub(super) trait Swept<V> {
     /// See [`Checkpoints::focus`].
     fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()>;
     fn value(&self, layer: usize, index: usize) -> Option<V>;
-    /// Lists the values of some states in a range, if they are all held.
-    fn values(&self, layer: usize, indices: Range<usize>, list: &mut Vec<V>) -> bool;
+    /// See [`Chart::costs`](crate::driver::Chart::costs).
+    fn costs(&self, layer: usize, indices: Range<usize>, list: &mut Vec<f64>) -> bool;
     fn report(&self) -> Report;
 }
 
@@ -85,10 +85,16 @@ fn hold<'c, A: RowAlgebra + 'c>(
     lift: LiftOps<A>,
 ) -> Result<Held<'c, A::Cell>> {
     let small = plan::is_too_small_to_record(dense.cone.longest) && dense.blocks.is_none();
+    let fits = || {
+        let row =
+            dense.cone.longest.next_multiple_of(A::LANES) * size_of::<A::Cell>() + size_of::<i64>();
+        let Context { memory, options, .. } = &*dense.context;
+        !options.checkpoints && row.saturating_mul(dense.layers + 1) <= memory.available() / 2
+    };
     if const { A::SINGLE_MOVES && !needs_drop::<A::Cell>() }
         && small
-        && dense.keep == Keep::Roots
         && dense.reach == 1
+        && (dense.keep == Keep::Roots || fits())
     {
         roll(dense, plugin, algebra, kind.period())
     } else {
@@ -100,8 +106,8 @@ fn hold<'c, A: RowAlgebra + 'c>(
     }
 }
 
-/// The cells of layer 0, by way of two short rows and nothing else. For such layers the
-/// bookkeeping of a pass would take longer than the steps.
+/// Short rows in one array: two that take turns for the roots, or else one for each layer. For such
+/// layers the bookkeeping of a pass would take longer than the steps.
 fn roll<'c, A: RowAlgebra>(
     dense: &Dense,
     plugin: &dyn Computed<A>,
@@ -112,19 +118,23 @@ fn roll<'c, A: RowAlgebra>(
         (dense, &*dense.context, &*dense.cone);
     let length = cone.longest.next_multiple_of(A::LANES);
     let (mut memory, mut pace, mut strayed) = (context.memory.open(), context.pace(), false);
-    let mut cells = memory.filled(2 * length, algebra.zero())?;
-    let ((mut row, mut later), mut unsettled) = (cells.split_at_mut(length), 0);
-    let (mut bits, matrices) = (0, &Prepared::new(false));
-    if layers % 2 == 1 {
-        std::mem::swap(&mut row, &mut later);
-    }
+    let (rows, mask) = if dense.keep == Keep::Roots { (2, 1) } else { (layers + 1, usize::MAX) };
+    let mut cells = memory.filled(rows.max(2) * length, algebra.blank())?;
+    let mut scales = memory.filled(if A::SCALED { rows } else { 0 }, 0)?;
+    let (mut bits, mut unsettled, matrices) = (0, 0, &Prepared::new(false));
     for layer in (0..=layers).rev() {
+        let (own, next) = (layer & mask, (layer + 1) & mask);
+        let (low, high) = cells.split_at_mut(own.max(next) * length);
+        let (row, later) = match own < next {
+            true => (&mut low[own * length..], &*high),
+            false => (&mut high[..length], &*low),
+        };
+        row.fill(algebra.zero());
         let span = cone.span(layer);
         pace.work(span.len() + 1)?;
         if layer == layers {
             plugin.finish(&algebra, span.clone(), &mut row[span])?;
         } else {
-            row.fill(algebra.zero());
             let (one, into) = ([algebra.one_at(bits)], Target { cells: row, origin: 0 });
             let sources = &[&one[..], later].map(|cells| Source { cells, origin: 0 });
             let mut part = Part {
@@ -155,21 +165,42 @@ fn roll<'c, A: RowAlgebra>(
             if bits != scale.bits {
                 algebra.rescale(row, &mut scale, bits);
             }
+            scales[own] = bits;
         }
-        std::mem::swap(&mut row, &mut later);
     }
     context.count(cone.total as usize);
-    Ok(Held::First { cells, bits, report: Report { strayed, multiplied: matrices.is_used() } })
+    let report = Report { strayed, multiplied: matrices.is_used() };
+    Ok(Held::Rolled { cells, length, scales, report, _memory: memory })
 }
 
 enum Held<'c, C> {
     /// The result of [`roll`].
-    First {
+    Rolled {
         cells: Vec<C>,
-        bits: i64,
+        length: usize,
+        /// The bits of each row, if rows have scales.
+        scales: Vec<i64>,
         report: Report,
+        _memory: Memory,
     },
     Pass(Box<(Pass<'c>, Checkpoints<'c>)>),
+}
+
+impl<C: 'static> Held<'_, C> {
+    /// The row of a state, its place there and the row's scale, if it is held.
+    #[inline]
+    fn find(&self, layer: usize, index: usize) -> Option<(&[C], usize, i64)> {
+        match self {
+            Self::Rolled { cells, length, scales, .. } => {
+                let row = cells.get(layer * length..(layer + 1) * length)?;
+                (index < *length).then(|| (row, index, scales.get(layer).map_or(0, |&bits| bits)))
+            }
+            Self::Pass(pass) => {
+                let (row, position) = pass.0.find(layer, index)?;
+                Some((cells(row), position.wrapping_sub(row.origin), row.scale.bits))
+            }
+        }
+    }
 }
 
 struct Finished<'c, W, A: Lift<W>, V> {
@@ -182,36 +213,31 @@ struct Finished<'c, W, A: Lift<W>, V> {
 impl<W, A: Lift<W>, V> Swept<V> for Finished<'_, W, A, V> {
     fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()> {
         match &mut self.held {
-            Held::First { .. } => Ok(()),
+            Held::Rolled { .. } => Ok(()),
             Held::Pass(pass) => pass.1.focus(&mut pass.0, first, origin),
         }
     }
 
     fn value(&self, layer: usize, index: usize) -> Option<V> {
-        let (cells, state, bits) = match &self.held {
-            Held::First { cells, bits, .. } => (&cells[..], index, *bits),
-            Held::Pass(pass) => {
-                let (row, position) = pass.0.find(layer, index)?;
-                (cells(row), position.wrapping_sub(row.origin), row.scale.bits)
-            }
-        };
+        let (cells, state, bits) = self.held.find(layer, index)?;
         Some((self.value)(self.algebra.value_at(self.algebra.get(cells, state), bits)))
     }
 
-    fn values(&self, layer: usize, indices: Range<usize>, list: &mut Vec<V>) -> bool {
-        let Held::Pass(pass) = &self.held else { return false };
-        let ends = [indices.start, indices.end - 1].map(|index| pass.0.find(layer, index));
-        let [Some((row, first)), Some(_)] = ends else { return false };
-        let (algebra, cells, first) = (&self.algebra, cells(row), first.wrapping_sub(row.origin));
-        let value =
-            |state| (self.value)(algebra.value_at(algebra.get(cells, state), row.scale.bits));
-        list.extend((first..first + indices.len()).map(value));
+    fn costs(&self, layer: usize, indices: Range<usize>, list: &mut Vec<f64>) -> bool {
+        let ends = [indices.start, indices.end - 1].map(|index| self.held.find(layer, index));
+        let ([Some((cells, first, _)), Some(_)], Some(_)) =
+            (ends, self.algebra.cost(&self.algebra.one()))
+        else {
+            return false;
+        };
+        let cost = |cell| self.algebra.cost(cell).unwrap_or_default();
+        list.extend(cells[first..][..indices.len()].iter().map(cost));
         true
     }
 
     fn report(&self) -> Report {
         match &self.held {
-            Held::First { report, .. } => *report,
+            Held::Rolled { report, .. } => *report,
             Held::Pass(pass) => pass.0.report(),
         }
     }
