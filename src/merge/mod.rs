@@ -196,7 +196,11 @@ impl<W, M: Selective<W>> Selective<W> for &M {
 /// The value of all parts of a weight.
 #[inline(always)]
 pub(crate) fn lift_parts<W, M: Merge<W>>(algebra: &M, weight: Parts<W>) -> M::Value {
-    weight.lift(|part| algebra.lift(part), |first, second| algebra.join(first, second))
+    weight.lift(
+        #[inline(always)]
+        |part| algebra.lift(part),
+        |first, second| algebra.join(first, second),
+    )
 }
 
 /// The value of one move, or `None` if a child has no entry.
