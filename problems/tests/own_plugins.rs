@@ -110,7 +110,7 @@ fn assert_says(arguments: &str, input: &str, succeeds: bool, words: &[&str]) {
 fn main() -> ExitCode {
     if std::env::var_os(AS_PROGRAM).is_some() {
         // So that every line of output follows a line end.
-        writeln!(std::io::stdout()).unwrap();
+        println!();
         return Cli::new("own", "1").tabulate::<Hops>().layered::<Doors>().main();
     }
     let downhill = "4  0 0 1 1";
