@@ -1,8 +1,8 @@
 //! Matrices, repeated layers, and reading a layered table.
 
 use dp_engine::{
-    Any, Count, Distribution, Error, Goal, Layered, Layers, LogSum, Max, Merge, Min, Modulo,
-    Random, Run, Storage,
+    Any, Count, Distribution, Error, Goal, Layers, LogSum, Max, Merge, Min, Modulo, Random, Run,
+    Storage,
 };
 
 use crate::differential::{MODULI, Tally, weights};
