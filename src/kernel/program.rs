@@ -67,6 +67,13 @@ impl Layout {
         None
     }
 
+    /// The most terms that one program should have. Short rows without lanes take them one at a
+    /// time, so that a term along the rows does not cut up the rows of the others.
+    pub fn terms(&self) -> usize {
+        let short = matches!(self.extents[..], [_, .., last] if last < 64);
+        if short && self.lanes == 1 { 1 } else { Program::TERMS }
+    }
+
     /// The whole vectors that hold the states with `span` on axis 0.
     #[inline]
     pub fn positions(&self, span: &Range<usize>) -> Range<usize> {
@@ -227,7 +234,7 @@ impl Compiler<'_> {
             _ if self.across => (near, last - 2),
             _ => (near, last),
         };
-        let (plane_count, row_count) = (length(planes), length(Some(along)));
+        let (mut plane_count, row_count) = (length(planes), length(Some(along)));
         let (columns, first_strip) = (self.ranges[last].clone(), self.program.strips.len());
         let fixed = active & self.setting[along];
         // A step that sets the last axis from one state alone is a shift, and so a load.
@@ -269,6 +276,14 @@ impl Compiler<'_> {
                 self.program.strips.push(Strip { count, into, reads, moving, plain });
             }
             column = end;
+        }
+        // Rows that follow each other without a gap, and whose reads do too, are one long row.
+        if let ([strip], 1) = (&mut self.program.strips[first_strip..], lanes) {
+            let follows = |stride: &Stride| stride.plane == strip.count * stride.step;
+            let reads = &self.program.reads[strip.reads.clone()];
+            if follows(&strip.into) && reads.iter().all(|read| follows(&read.from)) {
+                strip.count *= std::mem::replace(&mut plane_count, 1);
+            }
         }
         self.program.patches.push((plane_count, first_strip..self.program.strips.len()));
     }

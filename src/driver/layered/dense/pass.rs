@@ -29,7 +29,7 @@ const TASK: usize = 1 << 14;
 const CHUNK: usize = 8 << 10;
 /// The states that finish in one call, few enough that their buffers need not be charged.
 const BATCH: usize = 256;
-/// The layers with different blocks whose programs a thread keeps.
+/// The programs that a thread keeps.
 const PROGRAMS: usize = 32;
 
 /// The operations on the rows of one row algebra. Positions are those of the [`Layout`].
@@ -369,7 +369,7 @@ impl<'c> Pass<'c> {
             }
             Some(record) => {
                 let ops = record.ops.of(layer);
-                for group in (0..ops.ops.len().max(1)).step_by(Program::TERMS) {
+                for group in (0..ops.ops.len().max(1)).step_by(layout.terms()) {
                     let Compiled { program, ops: terms, .. } =
                         self.compile(ops, group, &span, programs)?;
                     arithmetic.combine(program, terms, (record, &ops), sources, into)?;
@@ -395,7 +395,9 @@ impl<'c> Pass<'c> {
         span: &Range<usize>,
         programs: &'p mut Vec<Compiled>,
     ) -> Result<&'p Compiled> {
-        let slot = if self.layout.extents.len() > 1 { layer.pattern % PROGRAMS } else { 0 };
+        let groups = layer.ops.len().div_ceil(self.layout.terms());
+        let number = layer.pattern * groups + group / self.layout.terms();
+        let slot = if self.layout.extents.len() > 1 { number % PROGRAMS } else { 0 };
         programs.resize_with(programs.len().max(slot + 1), Compiled::default);
         let (compiled, key) = (&mut programs[slot], (layer.pattern, group, span.clone()));
         if compiled.key != key {
@@ -409,7 +411,7 @@ impl<'c> Pass<'c> {
                 .iter()
                 .enumerate()
                 .skip(group)
-                .take(Program::TERMS)
+                .take(self.layout.terms())
                 .filter(|(_, op)| constant(op))
             {
                 compiled.ops.push(number);
