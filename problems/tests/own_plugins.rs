@@ -100,7 +100,8 @@ fn assert_says(arguments: &str, input: &str, succeeds: bool, words: &[&str]) {
     program.args(arguments.split(' ')).env(AS_PROGRAM, "1");
     program.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = program.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    // The program may end without reading.
+    child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
     let output = child.wait_with_output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     let says = words.iter().all(|word| text.contains(word));
