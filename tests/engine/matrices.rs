@@ -32,6 +32,20 @@ fn matrices_of_floats_and_infinities() {
     compare_chains::<f64>(20, Some(MINUS_INFINITY));
 }
 
+/// Without leaps, short layers are held in one array. The weights are few, so many paths tie.
+#[test]
+fn matrices_in_one_array() {
+    let mut tally = Tally::default();
+    for (seed, states) in (0..).zip([5, 8, 9, 17, 33]) {
+        let runs = [0, 3, 1, 2].map(|number| (1, vec![Form::Matrix(number, seed % 2 == 0)]));
+        let mut whole = Chain::<i64>::new(seed, states, (-1, 2), None);
+        let mut real = Chain::<f64>::new(seed, states, (-1, 2), Some(MINUS_INFINITY));
+        (whole.reach, whole.runs, real.reach, real.runs) = (1, runs.to_vec(), 1, runs.to_vec());
+        tally.compare(seed, Run::layered(&whole), &whole);
+        tally.compare(seed, Run::layered(&real), &real);
+    }
+}
+
 #[test]
 fn matrices_of_several_panels_and_from_checkpoints() {
     let mut tally = Tally::default();

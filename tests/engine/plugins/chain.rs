@@ -21,8 +21,8 @@ pub struct Chain<W = i64> {
     pub states: usize,
     /// The number of layers in each run of equal ones, and their calls.
     pub runs: Vec<(usize, Vec<Form>)>,
-    /// Whether the engine is told of the runs.
-    pub declared: bool,
+    /// 2, which `Form::Each` needs, or 1.
+    pub reach: usize,
     entries: Vec<Vec<(usize, usize, i64)>>,
     matrices: Vec<Matrix<W>>,
     weights: (i64, i64),
@@ -53,7 +53,7 @@ impl<W: Unit> Chain<W> {
             )
         };
         let matrices = entries.iter().map(lift).collect();
-        Self { states, runs: Vec::new(), declared: true, entries, matrices, weights, forbidden }
+        Self { states, runs: Vec::new(), reach: 2, entries, matrices, weights, forbidden }
     }
 
     /// Adds so many `runs` of up to `longest` layers, in random forms.
@@ -111,7 +111,7 @@ impl<W: Unit> Layered for Chain<W> {
     }
 
     fn reach(&self) -> usize {
-        2
+        self.reach
     }
 
     fn space(&self, _: usize) -> Option<impl Space<usize>> {
@@ -123,7 +123,7 @@ impl<W: Unit> Layered for Chain<W> {
     }
 
     fn repeats(&self) -> impl IntoIterator<Item = Range<usize>> {
-        self.spans().filter(|_| self.declared)
+        self.spans()
     }
 
     fn steps(&self, layer: usize, steps: &mut impl Steps<Self>) {
