@@ -5,7 +5,7 @@ use std::hash::Hash;
 use super::{Index, Memory, Table, hash_of};
 use crate::error::Result;
 use crate::merge::Value;
-use crate::state::State;
+use crate::state::{State, heap_bytes};
 
 /// Entries in the order of their arrival, and a hash index into them. The order makes a visit
 /// a linear scan that does not depend on the hashes.
@@ -57,6 +57,22 @@ impl<S: Hash + Eq, V> Hashed<S, V> {
         self.entries.push((state.clone(), fresh()));
         self.index.insert(hash, at);
         Ok(at)
+    }
+
+    /// [`place`](Self::place), which also charges what a new entry owns. `fresh` gives its value and
+    /// the memory that this owns.
+    #[inline(never)]
+    pub fn enter(&mut self, state: &S, fresh: impl FnOnce() -> (V, usize)) -> Result<usize>
+    where
+        S: State,
+    {
+        let mut bytes = 0;
+        let place = self.place(state, || {
+            let (value, owned) = fresh();
+            bytes = owned + heap_bytes(state);
+            value
+        })?;
+        self.memory.grow(bytes).map(|()| place)
     }
 
     #[inline(always)]

@@ -16,8 +16,9 @@ use super::source::Source;
 use super::{compare, trace};
 use crate::driver::DEFAULT_MEMORY_LIMIT;
 
-pub fn run(grammar: clap::Command, mut plugins: Vec<Entry>) -> ExitCode {
-    let (console, matches) = (Console::new(), grammar.clone().get_matches());
+/// `grammar` makes the command line, which only `completions` needs a second time.
+pub fn run(grammar: &dyn Fn() -> clap::Command, mut plugins: Vec<Entry>) -> ExitCode {
+    let (console, matches) = (Console::new(), grammar().get_matches());
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     if let Some((_, arguments)) = matches.subcommand() {
         for plugin in &mut plugins {
@@ -34,7 +35,7 @@ struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    fn run(&self, command: &'a Command, grammar: clap::Command) -> Outcome {
+    fn run(&self, command: &'a Command, grammar: &dyn Fn() -> clap::Command) -> Outcome {
         let mut output = &**self.console;
         match command {
             Command::List => {
@@ -78,8 +79,10 @@ impl<'a> Program<'a> {
             }
             Command::Trace(args) => self.trace(args),
             Command::Completions { shell } => {
-                let mut grammar =
-                    args::with_flags(grammar, self.plugins.iter().flat_map(|plugin| plugin.flags));
+                let mut grammar = args::with_flags(
+                    grammar(),
+                    self.plugins.iter().flat_map(|plugin| plugin.flags),
+                );
                 let (name, mut script) = (grammar.get_name().to_owned(), Vec::new());
                 clap_complete::generate(*shell, &mut grammar, name, &mut script);
                 Ok(output.write_all(&script)?)

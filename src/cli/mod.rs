@@ -72,8 +72,7 @@ impl Cli {
     pub fn main(self) -> ExitCode {
         let problems =
             Vec::from_iter(self.plugins.iter().map(|plugin| (plugin.name, plugin.flags)));
-        let grammar = args::grammar(self.name, self.version, &problems);
-        commands::run(grammar, self.plugins)
+        commands::run(&|| args::grammar(self.name, self.version, &problems), self.plugins)
     }
 
     fn with(mut self, plugin: Entry) -> Self {

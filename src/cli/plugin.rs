@@ -58,12 +58,7 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     /// The line that answers an instance. By default its value or `infeasible`, and under
     /// [`Goal::Any`] `yes` or `no`.
     fn answer(&self, answer: &Answer<Self>) -> String {
-        match (Self::GOAL, answer.value()) {
-            (Goal::Any, Some(_)) => "yes".into(),
-            (Goal::Any, None) => "no".into(),
-            (_, Some(value)) => decimal(value, self.decimals()),
-            (_, None) => "infeasible".into(),
-        }
+        verdict(Self::GOAL, answer.value(), self.decimals())
     }
 
     /// A move in the problem's own terms, on one line. By default as `Debug` prints it.
@@ -75,5 +70,15 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     fn show(&self, solution: &Solution<Self>) -> String {
         let labels: Vec<_> = solution.moves().iter().map(|label| self.label(label)).collect();
         labels.join(", ")
+    }
+}
+
+/// A best value in words, or that there is no solution.
+pub(super) fn verdict(goal: Goal, value: Option<impl Number>, decimals: u32) -> String {
+    match (goal, value) {
+        (Goal::Any, Some(_)) => "yes".into(),
+        (Goal::Any, None) => "no".into(),
+        (_, Some(value)) => decimal(value, decimals),
+        (_, None) => "infeasible".into(),
     }
 }

@@ -4,14 +4,11 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::failure::Outcome;
-use super::input::decimal;
-use super::plugin::Plugin;
+use super::plugin::{Plugin, verdict};
 use super::trace::Drawn;
 use crate::check::Shape;
 use crate::driver::Stats;
 use crate::query::Run;
-use crate::transition::Goal;
-use crate::weight::Number;
 
 /// Words that a spreadsheet reads as a truth value, or as a date if a number follows.
 const NOT_TEXT: [&str; 14] = [
@@ -30,19 +27,14 @@ where
         let (state, cost) = entry?;
         let label = table.best_move(&state)?.map_or(String::new(), |label| problem.label(&label));
         let layer = V::LAYER.map(|layer| layer(&state).to_string());
-        let value = show::<P::Weight>(P::GOAL, cost, problem.decimals());
+        let value = match P::GOAL.weight::<P::Weight>(cost) {
+            Ok(value) => verdict(P::GOAL, value, problem.decimals()),
+            Err(_) => "overflow".into(),
+        };
         sheet.row(layer, &format!("{:?}", V::key(state)), &value, &label)?;
     }
     sheet.0.flush()?;
     Ok(table.stats())
-}
-
-fn show<W: Number>(goal: Goal, cost: W::Cost, decimals: u32) -> String {
-    match (goal, goal.weight::<W>(cost)) {
-        (Goal::Any, Ok(value)) => if value.is_some() { "yes" } else { "no" }.into(),
-        (_, Ok(value)) => value.map_or("infeasible".into(), |value| decimal(value, decimals)),
-        (_, Err(_)) => "overflow".into(),
-    }
 }
 
 struct Sheet<'a>(csv::Writer<&'a mut dyn Write>);

@@ -2,11 +2,9 @@
 
 use std::marker::PhantomData;
 
-use fearless_simd::Level;
-
 use super::{Context, Prepared, plan};
 use crate::error::{Error, Result};
-use crate::kernel::{Lift, Plain, Reals, RowAlgebra, Side};
+use crate::kernel::{self, Lift, Plain, Reals, RowAlgebra, Side};
 use crate::merge::{Families, Merge, Scaled};
 use crate::transition::Weights;
 use crate::weight::{RealFactor, Weight};
@@ -95,7 +93,7 @@ fn product<W: Weight, A: Lift<W>>(
     context: &Context,
 ) -> Result<Vec<A::Cell>> {
     let panels = prepared.get((algebra, weights.goal()), weights.matrix, context)?;
-    let level = if context.options.kernels { Level::new() } else { Level::baseline() };
+    let level = kernel::level(context.options.kernels);
     let (mut sums, mut pace) = (vec![algebra.zero(); weights.matrix.0.columns], context.pace());
     panels.multiply((algebra, level, Side::Left), (0, vector), (0, &mut sums), &mut |work| {
         pace.work(work / 4)

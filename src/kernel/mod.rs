@@ -20,6 +20,8 @@ mod simd;
 #[cfg(test)]
 mod tests;
 
+use fearless_simd::Level;
+
 pub(crate) use bits::or_rows;
 pub(crate) use buffer::Buffer;
 pub(crate) use cells::{Cells, Family, Precompiled, WithRows, precompile};
@@ -32,6 +34,12 @@ pub(crate) use rows::{Lift, RowAlgebra, Side, Source, Target};
 
 /// The size of a vector. Narrower instruction sets take one in several steps.
 const VECTOR_BYTES: usize = 64;
+
+/// The instruction set of a run: the best that there is, if it may use the row `kernels`.
+#[inline]
+pub(crate) fn level(kernels: bool) -> Level {
+    if kernels { Level::new() } else { Level::baseline() }
+}
 
 /// Marks a branch as cold, so that the compiler keeps it out of a loop and computes no flags for it.
 #[cold]

@@ -1,6 +1,7 @@
 //! The solutions that use each label, and how likely each is.
 
 use super::outside::{Outside, Scope};
+use super::value::merged;
 use super::walk::Walker;
 use super::{Distribution, Outcome, Run};
 use crate::backend::{Backend, Hashed};
@@ -75,8 +76,7 @@ impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     {
         self.ask(Keep::All, |job| {
             let (walker, algebra) = self.masses(job, distribution)?;
-            let whole =
-                super::value::merged::<V::Weight, _>(&algebra, walker.charted.roots.clone());
+            let whole = merged::<V::Weight, _>(&algebra, walker.charted.roots.clone());
             by_label(walker, Scope::Solutions, |label, mass| {
                 // A certain move may come to a hair over 1.
                 let share = algebra.share(mass, &whole);

@@ -5,10 +5,12 @@
 
 mod answer;
 mod best;
+mod charted;
 mod marginals;
 mod outside;
 mod run;
 mod sample;
+mod solutions;
 mod table;
 mod top;
 mod value;
@@ -18,5 +20,5 @@ pub use answer::{Answer, Outcome, Solution, Stopped};
 pub use marginals::Marginal;
 pub use run::Run;
 pub use sample::Distribution;
+pub use solutions::Solutions;
 pub use table::ValueTable;
-pub use walk::Solutions;

@@ -7,12 +7,13 @@
 
 use std::collections::BTreeMap;
 
-use super::walk::{Charted, Walker};
+use super::charted::Charted;
+use super::walk::Walker;
 use crate::backend::{Hashed, Memory};
 use crate::driver::{Context, Focus, Pace, Transposes};
 use crate::error::Result;
 use crate::merge::{Merge, lift_parts};
-use crate::state::{State, heap_bytes};
+use crate::state::State;
 use crate::transition::{MatrixStep, Receiver};
 use crate::weight::{Parts, Weight};
 
@@ -139,7 +140,7 @@ impl<S: State, L: State, W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, S, L, 
             && prefix != *zero
         {
             if !follows(labels, last_label, &label) {
-                *last_label = enter(labels, &label, || (zero.clone(), 0))?;
+                *last_label = labels.enter(&label, || (zero.clone(), 0))?;
             }
             merge(algebra, labels.at(*last_label), prefix)?;
         }
@@ -268,7 +269,7 @@ impl<S: State, V: Clone> Agenda<S, V> {
             let owned = algebra.heap_bytes(&inside);
             (Values { outside: zero.clone(), inside }, owned)
         };
-        Ok((slot, enter(&mut self.slots[slot], state, fresh)?))
+        Ok((slot, self.slots[slot].enter(state, fresh)?))
     }
 
     #[inline(always)]
@@ -326,22 +327,6 @@ fn follows<K: State, V>(table: &Hashed<K, V>, place: &mut usize, key: &K) -> boo
     let follows = table.entries().get(*place + 1).is_some_and(|(next, _)| next == key);
     *place += usize::from(follows);
     follows
-}
-
-/// The place of `key`. If it is new, `fresh` gives its value and the memory that this owns.
-#[inline(never)]
-fn enter<K: State, V>(
-    table: &mut Hashed<K, V>,
-    key: &K,
-    fresh: impl FnOnce() -> (V, usize),
-) -> Result<usize> {
-    let mut bytes = 0;
-    let place = table.place(key, || {
-        let (value, owned) = fresh();
-        bytes = owned + heap_bytes(key);
-        value
-    })?;
-    table.memory().grow(bytes).map(|()| place)
 }
 
 #[inline(always)]

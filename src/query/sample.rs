@@ -1,5 +1,6 @@
 //! Random solutions.
 
+use super::value::merged;
 use super::walk::{Walker, WalkerOf, solution};
 use super::{Run, Solutions};
 use crate::backend::Backend;
@@ -70,8 +71,7 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
     pub(crate) fn log_partition(&self, temperature: f64) -> Result<super::Outcome<f64>> {
         let algebra = Boltzmann::new(V::GOAL, Distribution::Boltzmann(temperature).temperature()?);
         self.ask(Keep::Roots, |job| {
-            let mass =
-                super::value::merged::<V::Weight, _>(&algebra, self.view.values(job, algebra)?);
+            let mass = merged::<V::Weight, _>(&algebra, self.view.values(job, algebra)?);
             let value = algebra.ln(&mass);
             let fits = value.is_finite() || mass.offset == Cost::NEVER;
             fits.then(|| super::Outcome { value, stats: job.context.stats() })
@@ -139,7 +139,6 @@ fn exactly(mut random: Random) -> impl FnMut(&[Natural]) -> usize {
 
 /// Each mass as a fraction of their sum.
 fn shares<W: Number>(algebra: &Boltzmann, masses: &[Mass<W::Cost>]) -> impl Iterator<Item = f64> {
-    let mut whole = Merge::<W>::zero(algebra);
-    masses.iter().for_each(|&mass| Merge::<W>::merge(algebra, &mut whole, mass));
+    let whole = merged::<W, _>(algebra, masses.iter().copied());
     masses.iter().map(move |mass| algebra.share(mass, &whole))
 }

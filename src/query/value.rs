@@ -19,11 +19,14 @@ impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     }
 }
 
-/// The value of a problem, from those of its roots.
-pub(super) fn merged<W, M: Merge<W>>(algebra: &M, roots: Vec<M::Value>) -> M::Value {
+/// The merge of some values, such as those of the roots.
+pub(super) fn merged<W, M: Merge<W>>(
+    algebra: &M,
+    values: impl IntoIterator<Item = M::Value>,
+) -> M::Value {
     let mut value = algebra.zero();
-    for root in roots {
-        algebra.merge(&mut value, root);
+    for other in values {
+        algebra.merge(&mut value, other);
     }
     value
 }

@@ -5,14 +5,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::Solution;
+use super::charted::{Charted, Offer, Scale, Shortlist};
 use crate::backend::Memory;
-use crate::driver::{Chart, Context, CostOf, Driver, Focus, Solved, Stats};
+use crate::driver::{Context, CostOf, Driver, Focus, Solved};
 use crate::error::{Error, Result};
-use crate::kernel::Family;
-use crate::merge::{Merge, Selective, move_value};
+use crate::merge::{Merge, Selective};
 use crate::state::{State, heap_bytes};
 use crate::transition::{Goal, MatrixStep, Problem, Receiver};
 use crate::weight::{Cost, Number, Parts, Weight};
@@ -37,114 +35,6 @@ impl<P: Driver> View<P::State, P::Move, P::Weight> for P {
 
     fn moves(&self, state: &P::State, receiver: &mut dyn Receiver<P::State, P::Move, P::Weight>) {
         self.visit(state, receiver);
-    }
-}
-
-/// A chart in any algebra, and a list of values.
-trait Scale<S, W> {
-    /// Empties the list, for the moves of `state` or else the roots.
-    fn begin(&mut self, state: Option<&S>, focus: Focus) -> Result<()>;
-
-    /// Lists the value of an offer, unless it is of no use, and says whether it did.
-    fn weigh(&mut self, offer: Offer<S, W>) -> Result<bool>;
-
-    /// If only the best move is wanted, lists the steps of a matrix row that may be it, and
-    /// says whether it did. The columns of the row are the states from `first` on.
-    fn shortlist(&mut self, first: &S, row: Row<W>, listed: &mut Shortlist<W>) -> Result<bool>;
-}
-
-enum Offer<'a, S, W> {
-    Root(usize),
-    Move(Parts<W>, &'a [S]),
-}
-
-/// The column, the weight and the least possible cost of some steps.
-type Shortlist<W> = SmallVec<[(usize, Parts<W>, f64); 16]>;
-
-/// A matrix, one of its rows, and the columns that this spans.
-type Row<'a, W> = (crate::transition::Weights<'a, W>, usize, Range<usize>);
-
-pub(super) struct Charted<'p, S, M, V> {
-    pub algebra: M,
-    pub zero: V,
-    pub roots: Vec<V>,
-    pub chart: Box<dyn Chart<S, V> + 'p>,
-    /// If it is set, a move is listed only if it beats those before it.
-    beats: Option<fn(&M, &V, &V) -> bool>,
-    values: Vec<V>,
-    /// The costs of the columns of a matrix row.
-    rests: Vec<f64>,
-    /// The accounts of the lists, and of what the values own.
-    memory: [Memory; 2],
-}
-
-impl<S, M, V: PartialEq> Charted<'_, S, M, V> {
-    #[inline(always)]
-    fn list<W>(&mut self, value: V, is_move: bool) -> Result<bool>
-    where
-        M: Merge<W, Value = V>,
-    {
-        let rival = self.beats.zip(self.values.last()).filter(|_| is_move);
-        if rival.is_some_and(|(beats, best)| !beats(&self.algebra, &value, best))
-            || value == self.zero
-        {
-            return Ok(false);
-        }
-        self.memory[1].grow(self.algebra.heap_bytes(&value))?;
-        self.memory[0].push(&mut self.values, value).map(|()| true)
-    }
-}
-
-impl<S, W: Weight, M: Merge<W>> Scale<S, W> for Charted<'_, S, M, M::Value> {
-    fn begin(&mut self, state: Option<&S>, focus: Focus) -> Result<()> {
-        self.values.clear();
-        self.memory[1].shrink(usize::MAX);
-        state.map_or(Ok(()), |state| self.chart.focus(state, focus))
-    }
-
-    fn weigh(&mut self, offer: Offer<S, W>) -> Result<bool> {
-        let value = match offer {
-            Offer::Root(place) => self.roots.get(place).cloned(),
-            Offer::Move(weight, children) => {
-                move_value(&self.algebra, weight, children, |child| self.chart.value(child))
-            }
-        };
-        value.map_or(Ok(false), |value| self.list(value, matches!(offer, Offer::Move(..))))
-    }
-
-    fn shortlist(
-        &mut self,
-        first: &S,
-        (weights, from, columns): Row<W>,
-        listed: &mut Shortlist<W>,
-    ) -> Result<bool> {
-        self.rests.clear();
-        self.memory[0].reserve(&mut self.rests, columns.len())?;
-        if self.beats.is_none() || !self.chart.costs(first, columns.len(), &mut self.rests) {
-            return Ok(false);
-        }
-        // The cost of a step in floats, and a bound on its error.
-        let estimate = |to: usize, weight: Parts<W>| {
-            let cost = |part| Family::cost(&self.algebra, part);
-            let [a, b, c] = [
-                cost(weight.first),
-                weight.second.map_or(0.0, cost),
-                self.rests[to - columns.start],
-            ];
-            let size = a.abs() + b.abs() + c.abs();
-            (a + b + c, if size < f64::MAX { size * 1e-14 } else { 1e294 })
-        };
-        let mut best = f64::INFINITY;
-        for (to, weight) in weights.steps(from) {
-            let (cost, error) = estimate(to, weight);
-            if cost - error > best {
-                continue;
-            }
-            best = best.min(cost + error);
-            listed.push((to, weight, cost - error));
-        }
-        listed.retain(|&mut (_, _, least)| least <= best || least.is_nan());
-        Ok(true)
     }
 }
 
@@ -302,22 +192,13 @@ impl<'p, S: State, L: State, W: Weight, M: Merge<W>> Walker<'p, S, L, W, M> {
     pub fn new<P: Driver<State = S, Move = L, Weight = W> + 'p>(
         view: P,
         algebra: M,
-        Solved { roots, chart }: Solved<'p, S, M::Value>,
+        solved: Solved<'p, S, M::Value>,
         context: Arc<Context<'p>>,
     ) -> Self {
-        let accounts = || [context.memory.open(), context.memory.open()];
-        let choices =
-            Choices { list: Vec::new(), children: Vec::new(), memory: accounts(), work: 0 };
-        let charted = Charted {
-            zero: algebra.zero(),
-            algebra,
-            roots,
-            chart: chart.unwrap_or_else(|| Box::new(Empty)),
-            beats: None,
-            values: Vec::new(),
-            rests: Vec::new(),
-            memory: accounts(),
-        };
+        let memory = [context.memory.open(), context.memory.open()];
+        let choices = Choices { list: Vec::new(), children: Vec::new(), memory, work: 0 };
+        let zero = algebra.zero();
+        let charted = Charted::new(algebra, zero, solved, &context.memory);
         Self { trail: Trail { view: Box::new(view), context, choices }, charted }
     }
 
@@ -373,19 +254,6 @@ impl<'p, S: State, L: State, W: Weight, M: Merge<W>> Walker<'p, S, L, W, M> {
     }
 }
 
-/// The chart of a search that has found no solution.
-struct Empty;
-
-impl<S, V: Clone> Chart<S, V> for Empty {
-    fn value(&self, _: &S) -> Option<std::borrow::Cow<'_, V>> {
-        None
-    }
-
-    fn depth(&self, _: &S) -> usize {
-        0
-    }
-}
-
 /// Picks a place among values.
 pub(super) type Choose<'a, V> = &'a mut dyn FnMut(&[V]) -> usize;
 
@@ -412,40 +280,4 @@ pub(super) fn solution<P: Problem<Weight: Number>>(
 
 fn value<W: Number>(goal: Goal, cost: W::Cost) -> Result<W> {
     goal.weight(cost)?.ok_or(Error::Overflow)
-}
-
-/// Solutions made on demand, from [`Run::top`](crate::Run::top) or
-/// [`Run::samples`](crate::Run::samples). It holds the run's tables, and ends after an error.
-pub struct Solutions<'p, P: Problem> {
-    next: Option<Maker<'p, P>>,
-    context: Arc<Context<'p>>,
-}
-
-type Maker<'p, P> = Box<dyn FnMut() -> Result<Option<Solution<P>>> + 'p>;
-
-impl<'p, P: Problem> Solutions<'p, P> {
-    pub(super) fn new(
-        context: Arc<Context<'p>>,
-        next: impl FnMut() -> Result<Option<Solution<P>>> + 'p,
-    ) -> Self {
-        Self { next: Some(Box::new(next)), context }
-    }
-
-    /// What the run has used so far.
-    pub fn stats(&self) -> Stats {
-        self.context.stats()
-    }
-}
-
-impl<P: Problem> Iterator for Solutions<'_, P> {
-    type Item = Result<Solution<P>>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let next = self.next.as_mut()?;
-        let item = self.context.tick().and_then(|()| next()).transpose();
-        if !matches!(item, Some(Ok(_))) {
-            self.next = None;
-        }
-        item
-    }
 }

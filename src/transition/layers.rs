@@ -93,6 +93,9 @@ impl<P: Layered> Transition for Layers<'_, P> {
     }
 
     fn space(&self) -> Option<impl Space<Self::State>> {
+        if self.0.layers() > LISTED {
+            return None;
+        }
         let entry = self.roots().pop().filter(|&(layer, _)| layer == ENTRY);
         let size = Some(entry.iter().len());
         let mut stack = Stack { entry, spaces: Vec::new(), starts: Vec::new(), size };
@@ -100,7 +103,7 @@ impl<P: Layered> Transition for Layers<'_, P> {
             let Some(start) = stack.size else { break };
             let (space, mut halved) = (self.0.space(layer)?, false);
             self.matrices(layer, &mut |step| halved |= step.weights.has_targets());
-            if halved || self.0.layers() > LISTED {
+            if halved {
                 return None;
             }
             stack.size = space.size().and_then(|size| start.checked_add(size));

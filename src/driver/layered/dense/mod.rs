@@ -28,7 +28,7 @@ use crate::backend::{Backend, Storage};
 use crate::driver::plan::{self, Advice, DenseEstimate, Path};
 use crate::driver::{Context, CostOf, Job, Keep};
 use crate::error::{Error, Result};
-use crate::kernel::{Bounds, Cells, CostRange, Family, Layout, Lift, WithRows};
+use crate::kernel::{self, Bounds, Cells, CostRange, Family, Layout, Lift, WithRows};
 use crate::merge::{Families, Merge};
 use crate::space::Space;
 use crate::transition::{Goal, Layered, finish_of};
@@ -122,8 +122,7 @@ impl<'c> Dense<'c> {
             // The loops over single moves have the problem's own goal built in.
             family = Family::Other;
         }
-        let (level, context) =
-            (if request.kernels { Level::new() } else { Level::baseline() }, context.clone());
+        let (level, context) = (kernel::level(request.kernels), context.clone());
         let mut dense = Self {
             rules,
             context,

@@ -4,7 +4,6 @@ use crate::backend::Hashed;
 use crate::driver::Context;
 use crate::driver::layered::{bad_leap, reach_from};
 use crate::error::{Error, Result};
-use crate::state::heap_bytes;
 use crate::transition::{Layered, starts_of, steps_from};
 use crate::weight::Parts;
 
@@ -38,9 +37,7 @@ impl<'a, P: Layered> Numbered<'a, P> {
     }
 
     fn number(&mut self, table: usize, node: Node<P::State>) -> Result<usize> {
-        let (table, mut owned) = (&mut self.tables[table], 0);
-        let number = table.place(&node, || owned = heap_bytes(&node))?;
-        table.memory().grow(owned).map(|()| number)
+        self.tables[table].enter(&node, || ((), 0))
     }
 }
 

@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::Level;
-
 use super::Squaring;
 use super::nodes::{Nodes, Step};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace, plan};
 use crate::error::{Error, Result};
-use crate::kernel::{Lift, RowAlgebra, Side};
+use crate::kernel::{self, Lift, RowAlgebra, Side};
 use crate::weight::Weight;
 
 /// The most memory that one value may come to own.
@@ -213,7 +211,7 @@ impl<C: Clone + PartialEq> Cells<C> {
         (matrix, width): (&Self, usize),
         context: &Context,
     ) -> Result<Self> {
-        let level = if context.options.kernels { Level::new() } else { Level::baseline() };
+        let level = kernel::level(context.options.kernels);
         let (mut product, zero) = (Self::new(context), algebra.zero());
         product.lengthen(algebra, self.list.len())?;
         for (row, into) in self.list.chunks(width).zip(product.list.chunks_mut(width)) {
