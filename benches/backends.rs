@@ -2,9 +2,10 @@
 
 use criterion::{BenchmarkId, Criterion, SamplingMode};
 use dp_engine::cli::{Input, Plugin};
-use dp_engine::{Error, Interval, Layered, Random, Run, Shape, Storage};
+use dp_engine::{Error, Interval, Lattice, Layered, Random, Run, Shape, Storage};
 use dp_problems::{
-    card_game, color_game, edit_distance, hmm, knapsack, matrix_chain, rna_fold, tsp, tsptw,
+    align, card_game, color_game, dtw, edit_distance, hmm, knapsack, matrix_chain, rna_fold, tsp,
+    tsptw,
 };
 
 use crate::occupancy::{Occupancy, SPACE};
@@ -26,10 +27,12 @@ pub fn problems(criterion: &mut Criterion) {
     group(criterion, &[30, 100, 200], layered::<knapsack::Knapsack>);
     group(criterion, &[50, 100, 250], interval::<matrix_chain::MatrixChain>);
     group(criterion, &[50, 150, 300], interval::<rna_fold::RnaFold>);
-    group(criterion, &[100, 500, 1500], layered::<edit_distance::EditDistance>);
+    group(criterion, &[100, 500, 1500], lattice::<edit_distance::Levenshtein>);
     group(criterion, &[10, 13, 16], layered::<tsp::Tsp>);
     group(criterion, &[10, 20, 30], layered::<tsptw::Tsptw>);
     group(criterion, &[100, 1000, 10_000], layered::<hmm::Hmm>);
+    group(criterion, &[100, 300, 600], lattice::<align::Align>);
+    group(criterion, &[100, 300, 1000], lattice::<dtw::Dtw>);
 }
 
 /// From 0.01% of the space to all of it.
@@ -67,6 +70,10 @@ fn group<P: Plugin>(
 
 fn layered<P: Plugin + Layered>(problem: &P, setting: Setting) -> Result<(), Error> {
     solve(Run::layered(problem), setting)
+}
+
+fn lattice<P: Plugin + Lattice>(problem: &P, setting: Setting) -> Result<(), Error> {
+    solve(Run::lattice(problem), setting)
 }
 
 fn interval<P: Plugin + Interval>(problem: &P, setting: Setting) -> Result<(), Error> {

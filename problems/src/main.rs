@@ -9,9 +9,11 @@ fn main() -> std::process::ExitCode {
         .layered::<dp_problems::knapsack::Knapsack>()
         .interval::<dp_problems::matrix_chain::MatrixChain>()
         .interval::<dp_problems::rna_fold::RnaFold>()
-        .layered::<dp_problems::edit_distance::EditDistance>()
+        .lattice::<dp_problems::edit_distance::Levenshtein>()
         .layered::<dp_problems::tsp::Tsp>()
         .layered::<dp_problems::tsptw::Tsptw>()
         .layered::<dp_problems::hmm::Hmm>()
+        .lattice::<dp_problems::align::Align>()
+        .lattice::<dp_problems::dtw::Dtw>()
         .main()
 }

@@ -1,39 +1,67 @@
-//! Decimals that share a unit, kept exactly as whole numbers.
+//! Decimals that share a unit, kept as whole numbers.
 
 use std::fmt::Display;
 
-use dp_engine::cli::{Input, InputError};
+use dp_engine::cli::{Decimal, Input, InputError};
 
-/// Numbers that are not negative, each times ten to the power `places`.
+/// A fraction with this many digits is taken for a float that a script has printed in full.
+const FLOAT_DIGITS: usize = 15;
+
+/// Numbers as they are read.
 #[derive(Default)]
 pub(crate) struct Scaled {
-    pub numbers: Vec<i64>,
-    pub places: u32,
+    numbers: Vec<Option<Decimal>>,
+    places: u32,
+    has_float: bool,
+    /// The word of the number with the most places.
+    finest: String,
     /// Whether a number such as `1.250` was read, and whether one such as `1.25` or `1250` was.
     maybe_grouped: bool,
     surely_ungrouped: bool,
 }
 
 impl Scaled {
-    /// Reads one more number, and scales up the others if it has more decimal places.
+    /// Reads a number that cannot be negative.
     pub fn read(&mut self, input: &mut Input, what: impl Display) -> Result<(), InputError> {
-        let number = input.decimal(&what)?;
-        let (word, places) = (input.last(), number.places().max(self.places));
-        let Some(scaled) = self.rescale(places).and(number.scaled(places)) else {
-            let rule = format_args!("all must fit 64 bits when scaled by {places} decimal places");
-            return Err(input.expected(format_args!("{what} ({rule})"), word));
-        };
-        if scaled < 0 {
-            return Err(input.expected(format_args!("{what}, which cannot be negative"), word));
+        let number = self.read_signed(input, &what)?;
+        if input.last().starts_with('-') && number.scaled(0) != Some(0) {
+            let what = format_args!("{what}, which cannot be negative");
+            return Err(input.expected(what, input.last()));
         }
-        self.numbers.push(scaled);
+        Ok(())
+    }
+
+    pub fn read_signed(
+        &mut self,
+        input: &mut Input,
+        what: impl Display,
+    ) -> Result<Decimal, InputError> {
+        let (number, word) = (input.decimal(&what)?, input.last());
+        if number.rounded(0).is_none() {
+            return Err(input.expected(format_args!("{what} that fits 64 bits"), word));
+        } else if number.places() > self.places {
+            (self.places, self.finest) = (number.places(), word.into());
+        }
+        let digits =
+            || word.trim_start_matches(['-', '+', '0', '.']).bytes().filter(u8::is_ascii_digit);
+        self.has_float |= number.places() > 0 && digits().count() >= FLOAT_DIGITS;
+        self.numbers.push(Some(number));
         match word.as_bytes() {
             [b'1'..=b'9', between @ .., b'.', _, _, _] if between.len() < 3 => {
                 self.maybe_grouped = true;
             }
             short => self.surely_ungrouped |= short.len() > 3 || number.places() > 0,
         }
-        Ok(())
+        Ok(number)
+    }
+
+    /// Adds a 0.
+    pub fn skip(&mut self) {
+        self.numbers.push(None);
+    }
+
+    pub fn len(&self) -> usize {
+        self.numbers.len()
     }
 
     /// Warns if every point in these columns could as well be a thousands separator.
@@ -44,14 +72,27 @@ impl Scaled {
         }
     }
 
-    fn rescale(&mut self, places: u32) -> Option<()> {
-        if places > self.places {
-            let factor = 10_i64.checked_pow(places - self.places);
-            for number in self.numbers.iter_mut().filter(|number| **number != 0) {
-                *number = number.checked_mul(factor?)?;
-            }
-            self.places = places;
+    /// The numbers times a power of ten, and its exponent. Floats are rounded, with a warning, to
+    /// the most places at which a sum of so many `terms` fits. Anything else is exact or refused.
+    pub fn finish(self, input: &mut Input, terms: usize) -> Result<(Vec<i64>, u32), InputError> {
+        let mut places = self.places;
+        if self.has_float {
+            let sizes = self.numbers.iter().flatten().map(|number| number.to_f64().abs());
+            let sum = sizes.fold(0.0, f64::max) * terms.max(1) as f64;
+            places = places.min((9e18 / sum).log10() as u32);
         }
-        Some(())
+        let scale = |number: &Option<Decimal>| number.map_or(Some(0), |own| own.rounded(places));
+        let Some(numbers) = self.numbers.iter().map(scale).collect() else {
+            let what =
+                format_args!("numbers that all fit 64 bits when scaled by {places} decimal places");
+            return Err(input.expected(what, &self.finest));
+        };
+        if places < self.places {
+            input.warn(format_args!(
+                "numbers such as {} are rounded to {places} decimal places",
+                self.finest
+            ));
+        }
+        Ok((numbers, places))
     }
 }

@@ -11,8 +11,8 @@ use crate::driver::{Driver, Key, Memo, Tabulated};
 use crate::error::Result;
 use crate::merge::Cheapest;
 use crate::transition::{
-    Block, Coordinates, GridState, Interval, Layered, Layers, PointOf, Sealed, Sink, Span, Spans,
-    Split, Splits, Transition, repeats_of, steps_from, steps_of,
+    Block, Coordinates, GridState, Interval, Lattice, Layered, Layers, Node, Nodes, PointOf,
+    Sealed, Sink, Span, Spans, Split, Splits, Transition, repeats_of, steps_from, steps_of,
 };
 use crate::weight::{Cost, Number, Parts};
 
@@ -72,6 +72,14 @@ impl<P: Interval> Audit for Spans<'_, P> {
             .iter()
             .filter(|span| span.start <= span.end && span.end <= self.0.length());
         laws::table(backend, self.space(), &Vec::from_iter(proper))
+    }
+}
+
+impl<P: Lattice> Audit for Nodes<'_, P> {
+    const CHECKPOINTS: bool = true;
+
+    fn audit(self, graph: &Graph<Self>, backend: &impl Backend<Node>) -> Result<()> {
+        storage(&self, &graph.states, backend)
     }
 }
 

@@ -32,7 +32,8 @@ const MOVES: usize = 5_000_000;
 const MEMORY: usize = 64 << 20;
 
 /// The view through which a [`Run`] sees its problem: [`Layers`](crate::Layers),
-/// [`Spans`](crate::Spans), [`Tabulated`](crate::Tabulated) or [`Memo`](crate::Memo). It is a bound
+/// [`Spans`](crate::Spans), [`Nodes`](crate::Nodes),
+/// [`Tabulated`](crate::Tabulated) or [`Memo`](crate::Memo). It is a bound
 /// for code that takes any run. Sealed.
 ///
 /// Its associated type `Rules` is the plugin behind the view:

@@ -48,15 +48,6 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct OneFile {
-    /// The problem
-    #[arg(ignore_case = true)]
-    pub problem: String,
-    /// The input; none, or -, is standard input
-    pub file: Option<PathBuf>,
-}
-
-#[derive(Args)]
 pub struct Files {
     /// The problem
     #[arg(ignore_case = true)]
@@ -133,7 +124,7 @@ pub struct Count {
 #[derive(Args)]
 pub struct Sample {
     #[command(flatten)]
-    pub input: OneFile,
+    pub input: Files,
     /// How many solutions to draw
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub samples: usize,
@@ -150,7 +141,7 @@ pub struct Sample {
 #[derive(Args)]
 pub struct Marginals {
     #[command(flatten)]
-    pub input: OneFile,
+    pub input: Files,
     /// Favour good solutions, by a factor of e for each T of value [default: all alike]
     #[arg(long, value_name = "T", value_parser = temperature, allow_negative_numbers = true)]
     pub temperature: Option<f64>,
@@ -172,7 +163,7 @@ pub struct Logsum {
 #[derive(Args)]
 pub struct Table {
     #[command(flatten)]
-    pub input: OneFile,
+    pub input: Files,
     /// Where to store values
     #[arg(long, default_value = "auto", ignore_case = true, value_parser = storage())]
     pub backend: Storage,
@@ -199,7 +190,7 @@ pub struct Generate {
 #[derive(Args)]
 pub struct Check {
     #[command(flatten)]
-    pub input: OneFile,
+    pub input: Files,
     #[command(flatten)]
     pub limits: Limits,
 }
@@ -210,9 +201,9 @@ pub struct Check {
 )]
 pub struct Compare {
     #[command(flatten)]
-    pub input: OneFile,
+    pub input: Files,
     /// Generate an instance of each size instead of reading a file
-    #[arg(long, value_name = "N,N,...", value_delimiter = ',', value_parser = size(), conflicts_with = "file")]
+    #[arg(long, value_name = "N,N,...", value_delimiter = ',', value_parser = size(), conflicts_with = "files")]
     pub sizes: Vec<usize>,
     /// The seed of the generated instances
     #[arg(long, value_name = "S", default_value_t = 1)]
@@ -233,7 +224,7 @@ pub struct Compare {
 #[derive(Args)]
 pub struct Trace {
     #[command(flatten)]
-    pub input: OneFile,
+    pub input: Files,
     /// The file to write: FILE.html, or FILE.dot for Graphviz [default: HTML on standard output]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,

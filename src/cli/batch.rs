@@ -26,22 +26,12 @@ pub struct Batch<'a> {
 impl Batch<'_> {
     pub fn run(&self, files: &[PathBuf]) -> Outcome {
         self.limits.time_limit.inspect(|&limit| self.console.watch(limit));
-        let standard_input = files.is_empty().then_some(None);
-        let mut paths = files.iter().map(|path| Some(path.as_path())).chain(standard_input);
         let threads = Context::new(Options {
             threads: self.limits.threads.unwrap_or(0),
             ..Options::default()
         });
-        while let Some(path) = paths.next() {
-            let mut source = Source::load(path, self.limits.memory_limit)?;
-            while let Some(path) =
-                (self.plugin.is_partial)(source.text()).then(|| paths.next()).flatten()
-            {
-                source.append(Source::load(path, self.limits.memory_limit)?);
-            }
-            self.run_source(&source, &threads)?;
-        }
-        Ok(())
+        Source::all(files, self.plugin, self.limits.memory_limit)
+            .try_for_each(|source| self.run_source(&source?, &threads))
     }
 
     fn run_source(&self, source: &Source, threads: &Context) -> Outcome {

@@ -1,7 +1,6 @@
 //! From the arguments to the command that they name.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -46,30 +45,26 @@ impl<'a> Program<'a> {
                 Ok(())
             }
             Command::Solve(args) => {
-                let (input, limits) = (&args.input, args.query.limits);
-                self.batch(&input.problem, &input.files, limits, args.top.is_none(), || {
-                    Question::Solve(args)
-                })
+                let together = args.top.is_none();
+                self.batch(&args.input, args.query.limits, together, || Question::Solve(args))
             }
             Command::Count(args) => {
-                let (input, limits) = (&args.input, args.query.limits);
-                self.batch(&input.problem, &input.files, limits, true, || Question::Count(args))
+                self.batch(&args.input, args.query.limits, true, || Question::Count(args))
             }
             Command::Sample(args) => {
-                self.one_file(&args.input, args.query.limits, || Question::Sample(args))
+                self.batch(&args.input, args.query.limits, false, || Question::Sample(args))
             }
             Command::Marginals(args) => {
-                self.one_file(&args.input, args.query.limits, || Question::Marginals(args))
+                self.batch(&args.input, args.query.limits, false, || Question::Marginals(args))
             }
             Command::Logsum(args) => {
-                let (input, limits) = (&args.input, args.query.limits);
-                self.batch(&input.problem, &input.files, limits, true, || Question::Logsum(args))
+                self.batch(&args.input, args.query.limits, true, || Question::Logsum(args))
             }
             Command::Table(args) => {
                 args.limits.time_limit.inspect(|&limit| self.console.watch(limit));
                 self.first(&args.input, args.limits, Question::Table(args), "printed", &mut output)
             }
-            Command::Check(args) => self.one_file(&args.input, args.limits, || Question::Check),
+            Command::Check(args) => self.batch(&args.input, args.limits, false, || Question::Check),
             Command::Generate(args) => {
                 let source = Source::generate(self.plugin(&args.problem)?, args.size, args.seed)?;
                 Ok(output.write_all(source.text().as_bytes())?)
@@ -97,8 +92,7 @@ impl<'a> Program<'a> {
 
     fn batch(
         &self,
-        problem: &str,
-        files: &[PathBuf],
+        args::Files { problem, files }: &args::Files,
         limits: Limits,
         together: bool,
         question: impl Fn() -> Question<'a> + Sync,
@@ -108,30 +102,22 @@ impl<'a> Program<'a> {
             .run(files)
     }
 
-    fn one_file(
-        &self,
-        input: &args::OneFile,
-        limits: Limits,
-        question: impl Fn() -> Question<'a> + Sync,
-    ) -> Outcome {
-        self.batch(&input.problem, input.file.as_slice(), limits, false, question)
-    }
-
     /// Asks a question whose answer is a whole file, and so is `done` only for the first instance.
     fn first(
         &self,
-        input: &args::OneFile,
+        input: &args::Files,
         mut limits: Limits,
         question: Question,
         done: &str,
         output: &mut dyn Write,
     ) -> Outcome {
-        let (source, console) =
-            (Source::load(input.file.as_deref(), limits.memory_limit)?, &**self.console);
-        let mut instances = source.instances(self.plugin(&input.problem)?, console);
+        let (plugin, console) = (self.plugin(&input.problem)?, &**self.console);
+        let mut sources = Source::all(&input.files, plugin, limits.memory_limit);
+        let source = sources.next().expect("there is a file or standard input")?;
+        let mut instances = source.instances(plugin, console);
         let instance =
             instances.next().ok_or_else(|| Failure::bad("the input has no instance"))??;
-        if instances.next().transpose()?.is_some() {
+        if instances.next().transpose()?.is_some() || sources.next().transpose()?.is_some() {
             console.say(&format!("note: only the first instance is {done}"));
         }
         limits.memory_limit = limits.memory_limit.saturating_sub(instances.memory());

@@ -20,13 +20,13 @@ pub fn run(plugin: &Entry, args: &Compare, mut console: &Console) -> Outcome {
     let limits = Limits { time_limit: args.limits.time_limit.or(Some(TIME_LIMIT)), ..args.limits };
     // The instances of a file have no size, so they are numbered.
     let axis = if args.sizes.is_empty() { "instance" } else { "size" };
-    let sizes = args.sizes.iter().copied().map(Some).chain(args.sizes.is_empty().then_some(None));
+    let generated =
+        args.sizes.iter().map(|&size| (Some(size), Source::generate(plugin, size, args.seed)));
+    let read =
+        args.sizes.is_empty().then(|| Source::all(&args.input.files, plugin, limits.memory_limit));
     let mut results: Vec<(usize, Vec<Measurement>)> = Vec::new();
-    for size in sizes {
-        let source = match size {
-            Some(size) => Source::generate(plugin, size, args.seed)?,
-            None => Source::load(args.input.file.as_deref(), limits.memory_limit)?,
-        };
+    for (size, source) in generated.chain(read.into_iter().flatten().map(|source| (None, source))) {
+        let source = source?;
         for instance in source.instances(plugin, console) {
             let (place, mut rows) = (size.unwrap_or(results.len() + 1), Vec::new());
             let question = Question::Compare { repeats: args.repeats, rows: &mut rows };

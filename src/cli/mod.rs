@@ -26,7 +26,7 @@ pub use input::{Decimal, Input, InputError, decimal};
 pub use plugin::Plugin;
 
 use crate::query::Run;
-use crate::transition::{Interval, Layered, Transition};
+use crate::transition::{Interval, Lattice, Layered, Transition};
 use instance::{Entry, respond};
 
 /// A program with every command for the plugins that it is given: `list`, `solve`, `count`,
@@ -52,6 +52,11 @@ impl Cli {
     /// Adds an interval problem.
     pub fn interval<P: Plugin + Interval>(self) -> Self {
         self.with(Entry::new::<P>(|problem, task| respond(problem, Run::interval(problem), task)))
+    }
+
+    /// Adds a problem over two sequences.
+    pub fn lattice<P: Plugin + Lattice>(self) -> Self {
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Run::lattice(problem), task)))
     }
 
     /// Adds a problem for the memo driver.

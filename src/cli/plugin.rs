@@ -23,6 +23,10 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     /// from [`Input::flag`].
     const FLAGS: &'static [Flag] = &[];
 
+    /// What the axes of a trace stand for, each as a noun: the layers and then the sides of a grid, or
+    /// the two sequences of a lattice, or the positions of an interval problem.
+    const AXES: &'static [&'static str] = &[];
+
     /// Reads the next instance. It is called again until [`at_end`](Self::at_end).
     ///
     /// # Errors
@@ -59,6 +63,18 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     /// [`Goal::Any`] `yes` or `no`.
     fn answer(&self, answer: &Answer<Self>) -> String {
         verdict(Self::GOAL, answer.value(), self.decimals())
+    }
+
+    /// A state in the problem's own terms, on one line, for `table` and `trace`. By default as
+    /// `Debug` prints it.
+    fn state_name(&self, state: &Self::State) -> String {
+        format!("{state:?}")
+    }
+
+    /// What a trace writes at a `position` of an `axis`, both counted from 0: an element of a
+    /// sequence, or what a layer decides about. By default nothing.
+    fn element(&self, _axis: usize, _position: usize) -> Option<String> {
+        None
     }
 
     /// A move in the problem's own terms, on one line. By default as `Debug` prints it.

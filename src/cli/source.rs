@@ -1,13 +1,11 @@
 //! Files as text, and text as instances.
 
-use std::borrow::Cow;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use super::console::Console;
 use super::failure::{Failure, Outcome, show_bytes};
-use super::input::{Input, InputError};
+use super::input::{self, Input, InputError, Unreadable};
 use super::instance::{Entry, Instance};
 use crate::random::Random;
 
@@ -21,13 +19,14 @@ const PARSED: usize = 8;
 /// The text of one file, or of several that make an instance together.
 pub struct Source {
     text: String,
-    /// The name of each file, and where its text starts.
-    files: Vec<(String, usize)>,
+    /// The name of each file, and where the text of each but the first starts.
+    names: Vec<String>,
+    joints: Vec<usize>,
 }
 
 impl Source {
     fn new(name: String, text: String) -> Self {
-        Self { text, files: vec![(name, 0)] }
+        Self { text, names: vec![name], joints: Vec::new() }
     }
 
     pub fn generate(plugin: &Entry, size: usize, seed: u64) -> Outcome<Self> {
@@ -38,29 +37,44 @@ impl Source {
         Ok(Self::new(format!("the instance of size {size}"), text))
     }
 
-    /// Reads a file, or standard input for none or `-`. A byte-order mark names the encoding.
-    pub fn load(path: Option<&Path>, memory_limit: usize) -> Outcome<Self> {
-        let path = path.filter(|&path| path != "-");
+    /// The sources in some files, or in standard input if there are none. A file that holds only
+    /// part of an instance is joined to the next.
+    pub fn all(
+        files: &[PathBuf],
+        plugin: &Entry,
+        memory_limit: usize,
+    ) -> impl Iterator<Item = Outcome<Self>> {
+        let standard_input = files.is_empty().then_some(Path::new("-"));
+        let mut paths = files.iter().map(PathBuf::as_path).chain(standard_input).peekable();
+        std::iter::from_fn(move || {
+            Some(Self::load(paths.next()?, memory_limit).and_then(|mut source| {
+                while let Some(path) = paths.next_if(|_| (plugin.is_partial)(&source.text)) {
+                    source.append(Self::load(path, memory_limit)?);
+                }
+                Ok(source)
+            }))
+        })
+    }
+
+    /// Reads a file, or standard input for `-`.
+    fn load(path: &Path, memory_limit: usize) -> Outcome<Self> {
+        let path = Some(path).filter(|&path| path != "-");
         let name = path.map_or("standard input".into(), |path| path.display().to_string());
-        let (most, mut bytes) = (LARGEST.min(memory_limit.saturating_add(FREE)), Vec::new());
-        let read = match path {
-            Some(path) => {
-                File::open(path).and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes))
-            }
-            None => io::stdin().take(most as u64 + 1).read_to_end(&mut bytes),
-        };
-        match read {
-            Err(error) if error.kind() == io::ErrorKind::OutOfMemory => {
+        let most = LARGEST.min(memory_limit.saturating_add(FREE));
+        match input::load(path, most) {
+            Ok(text) => Ok(Self::new(name, text)),
+            Err(Unreadable::System(error) | Unreadable::Gzip(error))
+                if error.kind() == io::ErrorKind::OutOfMemory =>
+            {
                 Err(Failure::limit(format!("{name} does not fit the system's memory")))
             }
-            Err(error) => Err(Failure::bad(format!("cannot read {name}: {error}"))),
-            Ok(length) if length > LARGEST => {
+            Err(Unreadable::TooLarge) if most == LARGEST => {
                 Err(Failure::limit(format!("{name} is past the limit of {}", show_bytes(LARGEST))))
             }
-            Ok(length) if length > most => Err(Failure::limit(format!(
+            Err(Unreadable::TooLarge) => Err(Failure::limit(format!(
                 "{name} is larger than the memory limit; raise it with --memory-limit"
             ))),
-            Ok(_) => Ok(Self::new(name, decode(bytes))),
+            Err(cause) => Err(Failure::bad(format!("cannot read {name}: {cause}"))),
         }
     }
 
@@ -68,17 +82,23 @@ impl Source {
         &self.text
     }
 
-    pub fn append(&mut self, other: Self) {
+    fn append(&mut self, file: Self) {
         self.text.push('\n');
-        self.files
-            .extend(other.files.into_iter().map(|(name, start)| (name, start + self.text.len())));
-        self.text += &other.text;
+        self.joints.push(self.text.len());
+        self.names.extend(file.names);
+        self.text += &file.text;
+    }
+
+    /// The name of the file that holds a position, and where its text starts.
+    fn file_at(&self, offset: usize) -> (&str, usize) {
+        let file = self.joints.partition_point(|&joint| joint <= offset);
+        (&self.names[file], file.checked_sub(1).map_or(0, |joint| self.joints[joint]))
     }
 
     pub fn instances<'a>(&'a self, plugin: &'a Entry, console: &'a Console) -> Instances<'a> {
         Instances {
             source: self,
-            input: Input::new(&self.text).with_flags(&plugin.given),
+            input: Input::new(&self.text).with_flags(&plugin.given).with_joints(&self.joints),
             plugin,
             console,
             longest: 0,
@@ -90,18 +110,9 @@ impl Source {
         if error.is_in_flag() {
             return Failure::bad(error);
         }
-        let file = self.files.iter().rfind(|(_, start)| *start <= error.offset());
-        let (name, start) = file.unwrap_or(&self.files[0]);
-        let report = error.clone().within(&self.text, *start).render(name, &self.text[*start..]);
+        let (name, start) = self.file_at(error.offset());
+        let report = error.clone().within(&self.text, start).render(name, &self.text[start..]);
         if error.is_limit() { Failure::Limit(report) } else { Failure::Bad(report) }
-    }
-}
-
-fn decode(bytes: Vec<u8>) -> String {
-    match encoding_rs::UTF_8.decode(&bytes).0 {
-        // The bytes are the text already, and a large input is not worth a copy.
-        Cow::Borrowed(_) => String::from_utf8(bytes).expect("borrowed text is UTF-8"),
-        Cow::Owned(text) => text,
     }
 }
 
@@ -130,9 +141,12 @@ impl Iterator for Instances<'_> {
         if self.done {
             return None;
         }
-        let (name, start) = (&self.source.files[0].0, self.input.offset());
+        let (name, start) = (&self.source.names[0], self.input.offset());
         let read = (self.plugin.read)(&mut self.input);
         for warning in self.input.take_warnings() {
+            let (name, start) = self.source.file_at(warning.offset());
+            let warning =
+                if start > 0 { warning.within(&self.source.text, start) } else { warning };
             self.console.say(&format!("warning: {name}, {warning}"));
         }
         let length = self.input.offset() - start;

@@ -31,7 +31,7 @@ where
             Ok(value) => verdict(P::GOAL, value, problem.decimals()),
             Err(_) => "overflow".into(),
         };
-        sheet.row(layer, &format!("{:?}", V::key(state)), &value, &label)?;
+        sheet.row(layer, &problem.state_name(&V::key(state)), &value, &label)?;
     }
     sheet.0.flush()?;
     Ok(table.stats())

@@ -3,8 +3,11 @@
 //! A driver turns a problem, an algebra and a backend into the values of the roots and, if asked,
 //! a [`Chart`] of all values. That is all that the queries know of it.
 
+mod checkpoints;
+mod cone;
 mod context;
 mod interval;
+mod lattice;
 mod layered;
 mod memo;
 mod numbered;

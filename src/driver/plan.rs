@@ -57,6 +57,11 @@ pub enum Reason {
     /// As for `EverySpan`, and there are too many for single moves ever to finish.
     ManySpans,
     EveryState,
+    EveryNode,
+    /// A band with so much `room` on each side of the corners is proved to hold the best solutions.
+    Band {
+        room: usize,
+    },
     FillsArray,
     Fallback,
 }
@@ -270,6 +275,10 @@ impl fmt::Display for Reason {
             Self::Beam => "a beam was requested",
             Self::EverySpan | Self::ManySpans => "the interval driver visits every span",
             Self::EveryState => "tabulation visits every state",
+            Self::EveryNode => "the lattice driver visits every node",
+            Self::Band { room } => {
+                return write!(formatter, "no best solution strays over {room} from the diagonal");
+            }
             Self::FillsArray => "enough of the space is reached to pay for an array",
             Self::Fallback => "the first choice did not fit the memory limit",
         })

@@ -10,6 +10,7 @@ use super::plain::Plain;
 use super::reals::Reals;
 use super::residues::{Products, Residues};
 use super::{Lift, RowAlgebra, VECTOR_BYTES};
+use crate::error::{Error, Result};
 use crate::merge::{Families, Merge, Scaled};
 use crate::transition::Goal;
 use crate::weight::{Cost, Number, RealFactor, WholeFactor};
@@ -101,6 +102,22 @@ impl Family {
         algebra.family(Exact(Instantiate { cells, algebra, task, life: PhantomData }))
     }
 
+    /// Has `attempt` run in ever wider cells, until it does not fail with [`Error::Overflow`].
+    pub fn widen<T>(
+        &self,
+        (bounds, constant): (Bounds, bool),
+        mut attempt: impl FnMut(Cells) -> Result<T>,
+    ) -> Result<T> {
+        let mut failed = None;
+        loop {
+            let cells = self.cells(bounds, constant, failed);
+            match attempt(cells) {
+                Err(Error::Overflow) if cells != Cells::Values => failed = Some(cells),
+                result => return result,
+            }
+        }
+    }
+
     /// The narrowest cells that are worth trying and are wider than those that `failed`. Bits need
     /// `constant` steps, whose weights are not read.
     pub fn cells(&self, bounds: Bounds, constant: bool, failed: Option<Cells>) -> Cells {
@@ -126,10 +143,15 @@ impl Family {
             Self::Residues(2..=0x8000_0000) => Cells::Residues { bytes: 4 },
             Self::Residues(2..=0x8000_0000_0000_0000) => Cells::Residues { bytes: 8 },
             Self::Products(2..=0x8000_0000) => Cells::Products,
-            Self::Reals => Cells::Reals,
+            Self::Reals if !matches!(bounds, Bounds::Sums { .. }) => Cells::Reals,
             _ => Cells::Values,
         }
     }
+}
+
+/// Whether a row algebra is ever chosen for [`Bounds::Sums`], so that a driver is compiled for it.
+pub(crate) const fn holds_sums<A: RowAlgebra>() -> bool {
+    A::SINGLE_MOVES && !A::SCALED
 }
 
 impl Cells {

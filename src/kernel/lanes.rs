@@ -14,7 +14,7 @@ pub(crate) struct CostRange {
 impl CostRange {
     pub const FREE: Self = Self { least: 0.0, most: 0.0 };
 
-    fn around_zero(most: f64) -> Self {
+    pub fn around_zero(most: f64) -> Self {
         Self { least: -most, most }
     }
 
@@ -48,6 +48,9 @@ pub(crate) enum Bounds {
     Moves,
     /// A cell is a weight plus one other cell. Both ranges hold 0.
     Paths { step: CostRange, total: CostRange },
+    /// A cell is the sum of at most so many `steps`, and none is checked. Lanes accept only weights
+    /// that such a sum cannot outgrow, and those that are known are in `step`.
+    Sums { step: CostRange, steps: f64 },
     /// A cell is a weight plus two other cells, and each is checked as it becomes final.
     Trees { step: CostRange },
 }
@@ -79,7 +82,7 @@ const PERIOD: f64 = 64.0;
 impl Window {
     /// The window of integer lanes in which `never` stands for no solution, if they are worth trying.
     pub fn of_integers(never: i64, bounds: Bounds) -> Option<Self> {
-        if matches!(bounds, Bounds::Moves) && never <= i16::MAX.into() {
+        if matches!(bounds, Bounds::Moves | Bounds::Sums { .. }) && never <= i16::MAX.into() {
             return None;
         }
         let room = floor(never as f64 / ROUNDING.powi(2));
@@ -111,6 +114,12 @@ impl Window {
                 (spread <= OPTIMISM * room && step <= margin)
                     .then(|| checked(step, total.most / spread))
             }
+            Bounds::Sums { step: known, steps } => {
+                let step = CostRange::around_zero(floor(room / (2.0 * steps + 2.0)));
+                let cells = CostRange::around_zero(step.most * steps);
+                let window = Self { cells, gap: floor(room / 2.0), step, period: None };
+                (known.magnitude() <= step.most).then_some(window)
+            }
             Bounds::Moves => {
                 let part = floor(room / SINGLE_STEPS as f64);
                 Some(Self { step: CostRange::around_zero(part), ..checked(2.0 * part, 0.5) })
@@ -123,6 +132,11 @@ impl Window {
     /// Cells are kept so small that no finite weight overflows when it is added to two of them.
     pub fn of_floats(bounds: Bounds) -> Self {
         let most = 1e288;
+        if let Bounds::Sums { steps, .. } = bounds {
+            let (cells, step) =
+                (CostRange::around_zero(most), CostRange::around_zero(most / steps));
+            return Self { cells, gap: f64::MAX, step, period: None };
+        }
         let proved = matches!(bounds, Bounds::Paths { total, .. } if total.magnitude() < most);
         // A weight of infinity is no move, and lifts to no solution.
         let (cells, step) =

@@ -7,12 +7,15 @@ use fearless_simd::{Level, Simd, dispatch, f64x8, i8x64, i16x32, i32x16, i64x8, 
 
 use super::lanes::{SINGLE_STEPS, Window};
 use super::simd::{self, Vectors};
-use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES, rarely};
+use super::{
+    Lift, Offsets, Program, RowAlgebra, Side, Source, Stencil, Target, VECTOR_BYTES, rarely,
+    stencil,
+};
 use crate::transition::Goal;
 use crate::weight::{Cost, Number};
 
 #[derive(Clone, Copy)]
-pub(super) struct MinPlus<L> {
+pub(crate) struct MinPlus<L> {
     /// 1 for a minimum, and -1 for a maximum.
     sign: L,
     /// The least and the greatest weight that `lift` accepts.
@@ -20,13 +23,13 @@ pub(super) struct MinPlus<L> {
     /// The least and the greatest cost of a settled cell.
     cells: (L, L),
     /// A cell above this stands for no solution.
-    gap: L,
+    pub(super) gap: L,
     /// 0, which the compiler does not know.
     nothing: L,
 }
 
 macro_rules! min_plus {
-    ($($lane:ident $vector:ident, $never:expr, $add:ident $add_vectors:ident;)*) => {$(
+    ($($lane:ident $vector:ident, $never:expr, $add:ident $add_vectors:ident, $offsets:expr;)*) => {$(
         impl MinPlus<$lane> {
             pub const NEVER: $lane = $never;
 
@@ -102,6 +105,14 @@ macro_rules! min_plus {
             fn update(&self, level: Level, weight: &$lane, runs: &[Range<usize>], offset: usize, row: Target<$lane>) {
                 dispatch!(level, simd => simd::update(simd, self, *weight, runs, offset, row));
             }
+            fn apply(&self, level: Level, stencil: &Stencil<$lane>, into: &mut [$lane]) {
+                dispatch!(level, simd => stencil::least(simd, self, stencil, into));
+            }
+            #[inline]
+            fn offsets(&self) -> Option<&dyn Offsets<$lane>> {
+                const OFFSETS: fn(&MinPlus<$lane>) -> Option<&dyn Offsets<$lane>> = $offsets;
+                OFFSETS(self)
+            }
             fn accumulate(
                 &self,
                 level: Level,
@@ -127,11 +138,11 @@ macro_rules! min_plus {
 
 // Wide lanes have no saturating instruction, so they leave room to add two `NEVER`s.
 min_plus! {
-    i8 i8x64, i8::MAX, saturating_add saturating_add;
-    i16 i16x32, i16::MAX, saturating_add saturating_add;
-    i32 i32x16, i32::MAX / 2, wrapping_add add;
-    i64 i64x8, i64::MAX / 2, wrapping_add add;
-    f64 f64x8, f64::INFINITY, add add;
+    i8 i8x64, i8::MAX, saturating_add saturating_add, |_| None;
+    i16 i16x32, i16::MAX, saturating_add saturating_add, |_| None;
+    i32 i32x16, i32::MAX / 2, wrapping_add add, |wide| Some(wide);
+    i64 i64x8, i64::MAX / 2, wrapping_add add, |wide| Some(wide);
+    f64 f64x8, f64::INFINITY, add add, |_| None;
 }
 
 macro_rules! integers {

@@ -10,6 +10,7 @@ mod buffer;
 mod cells;
 mod lanes;
 mod min_plus;
+mod offsets;
 mod panels;
 mod plain;
 mod program;
@@ -17,6 +18,7 @@ mod reals;
 mod residues;
 mod rows;
 mod simd;
+mod stencil;
 #[cfg(test)]
 mod tests;
 
@@ -24,13 +26,15 @@ use fearless_simd::Level;
 
 pub(crate) use bits::or_rows;
 pub(crate) use buffer::Buffer;
-pub(crate) use cells::{Cells, Family, Precompiled, WithRows, precompile};
+pub(crate) use cells::{Cells, Family, Precompiled, WithRows, holds_sums, precompile};
 pub(crate) use lanes::{Bounds, CostRange};
+pub(crate) use offsets::{Base, Offsets, SIDE, Short, short, transpose};
 pub(crate) use panels::Panels;
 pub(crate) use plain::Plain;
 pub(crate) use program::{Layout, Program, Term};
 pub(crate) use reals::{Reals, Scale};
 pub(crate) use rows::{Lift, RowAlgebra, Side, Source, Target};
+pub(crate) use stencil::{Stencil, TERMS, Varying};
 
 /// The size of a vector. Narrower instruction sets take one in several steps.
 const VECTOR_BYTES: usize = 64;

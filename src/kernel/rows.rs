@@ -6,7 +6,7 @@ use fearless_simd::Level;
 
 use super::program::Read;
 use super::simd::vectorized;
-use super::{Program, Scale};
+use super::{Offsets, Program, Scale, Stencil, stencil};
 use crate::merge::Value;
 use crate::transition::Goal;
 use crate::weight::Weight;
@@ -163,6 +163,21 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         }
     }
 
+    /// Carries out `stencil` on a row of whole vectors.
+    fn apply(&self, level: Level, stencil: &Stencil<Self::Cell>, into: &mut [Self::Cell]) {
+        vectorized::<Self, _>(
+            Some(level),
+            #[inline(always)]
+            |_| stencil::apply(self, stencil, into),
+        );
+    }
+
+    /// The conversions to and from offsets, if the cells are wide integer costs.
+    #[inline]
+    fn offsets(&self) -> Option<&dyn Offsets<Self::Cell>> {
+        None
+    }
+
     /// A vector-matrix product. For each start and factor of `terms`, joins the factor on its
     /// `side` to the `cells` from that start on, and merges them `into` a row, which is
     /// whole vectors.
@@ -251,6 +266,27 @@ pub(crate) trait Lift<W>: RowAlgebra {
         let mut faults = Self::Faults::default();
         let cell = self.lift(weight, &mut faults);
         self.accepts(faults).then_some(cell)
+    }
+
+    /// Sets each cell to its weight, or to zero if there is none or `goal` forbids it. Says whether the
+    /// algebra accepts all the weights.
+    #[inline(always)]
+    fn lift_row(
+        &self,
+        goal: Goal,
+        cells: &mut [Self::Cell],
+        weights: impl Iterator<Item = Option<W>>,
+    ) -> bool
+    where
+        W: Weight,
+    {
+        let mut faults = Self::Faults::default();
+        for (cell, weight) in cells.iter_mut().zip(weights) {
+            let weight = weight.filter(|&weight| !goal.forbids(weight));
+            let lifted = self.lift(weight.unwrap_or_default(), &mut faults);
+            *cell = if weight.is_some() { lifted } else { self.zero() };
+        }
+        self.accepts(faults)
     }
 
     /// Merges into each cell the `offer` of its weight and its cell of `from`, unless `goal` forbids

@@ -7,11 +7,11 @@ use std::time::Duration;
 use crate::backend::{Backend, Storage};
 use crate::driver::{Context, Driver, Job, Keep, Key, Memo, Options, Progress, Tabulated};
 use crate::error::Result;
-use crate::transition::{Interval, Layered, Layers, Spans, Transition};
+use crate::transition::{Interval, Lattice, Layered, Layers, Nodes, Spans, Transition};
 
 /// A problem, its driver, a backend and limits: the one way to ask anything.
 ///
-/// Start with [`layered`](Self::layered), [`interval`](Self::interval),
+/// Start with [`layered`](Self::layered), [`interval`](Self::interval), [`lattice`](Self::lattice),
 /// [`tabulate`](Self::tabulate) or [`memo`](Self::memo), set options, and end with a query. Each
 /// query is a run of its own, with the full limits.
 ///
@@ -47,6 +47,13 @@ impl<'p, P: Interval> Run<'p, Spans<'p, P>> {
     /// Runs `problem` from its short spans to its long ones.
     pub fn interval(problem: &'p P) -> Self {
         Self::new(Spans(problem))
+    }
+}
+
+impl<'p, P: Lattice> Run<'p, Nodes<'p, P>> {
+    /// Runs `problem` one anti-diagonal after another.
+    pub fn lattice(problem: &'p P) -> Self {
+        Self::new(Nodes(problem))
     }
 }
 
@@ -131,8 +138,8 @@ impl<'p, V: Driver, B> Run<'p, V, B> {
     }
 
     /// Whether [`solve`](Self::solve) and [`witness`](Self::witness) may drop states by a layered
-    /// problem's bounds and dominance, as they do by default on the `Auto` and `Hash` backends.
-    /// No other query ever does.
+    /// problem's bounds and dominance, as they do by default on the `Auto` and `Hash` backends, and
+    /// keep a lattice to a band that is proved wide enough, as they do on `Auto`. No other query ever does.
     pub fn prune(mut self, on: bool) -> Self {
         self.options.prune = on;
         self
@@ -141,7 +148,7 @@ impl<'p, V: Driver, B> Run<'p, V, B> {
     /// Makes [`solve`](Self::solve) and [`witness`](Self::witness) keep only the `width` most
     /// promising states of each layer. The answer then says whether it is
     /// [proved](crate::Answer::is_optimal). It is an [`Error::Usage`](crate::Error::Usage) unless
-    /// the width is positive, the problem layered and the backend `Auto` or `Hash`.
+    /// the width is positive, the problem layered or a lattice, and the backend `Auto` or `Hash`.
     pub fn beam(mut self, width: usize) -> Self {
         self.options.beam = Some(width);
         self

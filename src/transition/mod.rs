@@ -1,10 +1,12 @@
-//! How subproblems connect: the general hypergraph, and the two shapes that say more.
+//! How subproblems connect: the general hypergraph, and the shapes that say more.
 
 mod block;
 mod interval;
+mod lattice;
 mod layered;
 mod layers;
 mod matrix;
+mod nodes;
 mod point;
 mod singles;
 mod spans;
@@ -14,9 +16,11 @@ use std::any::Any;
 
 pub use block::Block;
 pub use interval::{Interval, Span, Split, Splits};
+pub use lattice::{Lattice, Node, Region, Rules, Step};
 pub use layered::{Dominance, Layered, Starts};
 pub use layers::Layers;
 pub use matrix::Matrix;
+pub use nodes::Nodes;
 pub use point::{GridState, Point};
 pub use spans::Spans;
 pub use steps::{Next, Steps};
@@ -25,6 +29,7 @@ pub(crate) use block::Axis;
 pub(crate) use layered::{Start, finish_of, repeats_of, starts_of};
 pub(crate) use layers::ENTRY;
 pub(crate) use matrix::{MatrixStep, Weights};
+pub(crate) use nodes::{Outline, moves_from, skips};
 pub(crate) use point::{Array, Coordinates, PointOf};
 pub(crate) use singles::{steps_from, steps_of};
 pub(crate) use steps::{Ignored, Sealed, Sink, Visitor, first_weight};
@@ -98,8 +103,8 @@ fn float(weight: &dyn Any) -> Option<f64> {
     }
 }
 
-/// The types and the goal of a problem. Its rules go in one of [`Layered`], [`Interval`] and
-/// [`Transition`].
+/// The types and the goal of a problem. Its rules go in one of [`Layered`], [`Interval`],
+/// [`Lattice`] and [`Transition`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not say what its states, moves, weights and goal are",
     note = "add `impl Problem for {Self}` with `State`, `Move`, `Weight` and `GOAL`"

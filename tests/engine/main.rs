@@ -9,6 +9,7 @@ mod faults;
 mod grids;
 mod integers;
 mod intervals;
+mod lattices;
 mod matrices;
 mod memo;
 mod memory;
@@ -26,6 +27,7 @@ mod plugins {
     pub mod chain;
     pub mod grammar;
     pub mod maze;
+    pub mod mesh;
     pub mod paths;
     pub mod script;
     pub mod tour;

@@ -10,10 +10,12 @@ const COUNT: &str = "the number of cards";
 impl Plugin for CardGame {
     const NAME: &'static str = "card-game";
     const ABOUT: &'static str = "Place cards on three slots for the most money (ZOJ 2852)";
+    const AXES: &'static [&'static str] = &["card", "slot 1", "slot 2", "slot 3"];
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
+        input.allow_comments();
         let count: usize = input.number(COUNT, 1..)?;
-        let mut cards = Vec::new();
+        let (mut cards, has_own_line) = (Vec::new(), !line_goes_on(input));
         while cards.len() < count {
             let nth = cards.len() + 1;
             let what = format_args!("card {nth} of {count} (A, 2 to 10, T, J, Q, K or F)");
@@ -25,11 +27,24 @@ impl Plugin for CardGame {
                 cards.push(card(name).ok_or_else(|| input.expected(what, name))?);
             }
         }
+        if has_own_line && line_goes_on(input) && input.peek() != Some("0") {
+            input.warn(format_args!(
+                "the line goes on after {count} cards; the count may be too low"
+            ));
+        }
         Ok(Self { cards })
     }
 
+    fn state_name(&self, totals: &[usize; 3]) -> String {
+        format!("slots {}", super::describe(totals))
+    }
+
+    fn element(&self, axis: usize, card: usize) -> Option<String> {
+        self.cards.get(card).filter(|_| axis == 0).map(|&card| name(card))
+    }
+
     fn at_end(input: &mut Input) -> Result<bool, InputError> {
-        if input.is_empty() {
+        if input.allow_comments().is_empty() {
             return Ok(true);
         }
         if input.clone().number::<usize>(COUNT, ..)? > 0 {
@@ -83,6 +98,10 @@ impl CardGame {
         }
         table
     }
+}
+
+fn line_goes_on(input: &Input) -> bool {
+    input.rest().trim_start_matches([' ', '\t', ',']).starts_with(char::is_alphanumeric)
 }
 
 fn card(name: &str) -> Option<Card> {

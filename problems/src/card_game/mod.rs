@@ -78,3 +78,8 @@ impl Layered for CardGame {
         steps.block(all_over.stop(), 0, |_| None);
     }
 }
+
+/// The totals of the slots, in words.
+pub(crate) fn describe(totals: &[usize; 3]) -> String {
+    totals.map(|total| if total == OVER { "over".into() } else { total.to_string() }).join(" ")
+}

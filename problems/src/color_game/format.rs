@@ -10,8 +10,10 @@ const COLORS: [Color; 4] = [Color::Blue, Color::Red, Color::Yellow, Color::White
 impl Plugin for ColorGame {
     const NAME: &'static str = "color-game";
     const ABOUT: &'static str = "The colours that a row of stones can merge into (SGU 273)";
+    const AXES: &'static [&'static str] = &["stone"];
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
+        input.allow_comments();
         let counts: Vec<usize> = input.numbers(COLORS.len(), "a number of rules", ..)?;
         let mut rules = Vec::new();
         for (result, count) in COLORS.into_iter().zip(counts) {
@@ -43,6 +45,14 @@ impl Plugin for ColorGame {
         let wins = |color: &Color| answer.roots().iter().any(|root| root.kind == *color);
         let winners: String = COLORS.into_iter().filter(wins).map(letter).collect();
         if winners.is_empty() { "Nobody".into() } else { winners }
+    }
+
+    fn state_name(&self, &Span { kind, start, end }: &Span<Color>) -> String {
+        format!("stones {} to {end} as {}", start + 1, letter(kind))
+    }
+
+    fn element(&self, _: usize, position: usize) -> Option<String> {
+        Some(letter(*self.row.get(position)?).into())
     }
 
     fn label(&self, &Span { kind, start, end }: &Span<Color>) -> String {

@@ -1,74 +1,42 @@
 //! The Levenshtein distance between two sequences.
 
 mod format;
+mod layered;
 
-use dp_engine::{Block, Goal, Grid, Layered, Problem, Space, Steps};
+use dp_engine::{Goal, Lattice, Node, Problem, Rules};
 
-/// One column of an alignment. Positions are counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Edit {
-    /// Sets this letter of the first sequence against this one of the second.
-    Align(usize, usize),
-    /// Deletes this letter of the first sequence.
-    Delete(usize),
-    /// Inserts this letter of the second sequence.
-    Insert(usize),
-}
+pub use crate::alignment::Edit;
+pub use layered::EditDistance;
 
-/// Two sequences. A layer is an anti-diagonal of the usual table: `used` letters of both
-/// sequences are behind us, and the state says how many of them come from the first.
+use crate::alignment::Sequences;
+
+/// Two sequences, as a lattice.
 #[derive(Clone, Debug)]
-pub struct EditDistance {
-    first: Vec<u8>,
-    /// Reversed, so that both sequences run the same way along an anti-diagonal.
-    second_reversed: Vec<u8>,
-}
+pub struct Levenshtein(Sequences);
 
-impl EditDistance {
+impl Levenshtein {
     /// The pair of sequences with these ASCII letters, in either case.
     pub fn new(first: &[u8], second: &[u8]) -> Self {
-        let second_reversed = second.iter().rev().map(u8::to_ascii_uppercase).collect();
-        Self { first: first.to_ascii_uppercase(), second_reversed }
+        Self(Sequences([first, second].map(<[u8]>::to_ascii_uppercase)))
     }
 }
 
-impl Problem for EditDistance {
-    type State = [usize; 1];
+impl Problem for Levenshtein {
+    type State = Node;
     type Move = Edit;
     type Weight = i64;
     const GOAL: Goal = Goal::Min;
 }
 
-impl Layered for EditDistance {
-    fn layers(&self) -> usize {
-        self.first.len() + self.second_reversed.len()
+impl Lattice for Levenshtein {
+    fn extents(&self) -> [usize; 2] {
+        self.0.lengths()
     }
 
-    fn start(&self) -> [usize; 1] {
-        [0]
-    }
-
-    fn space(&self, used: usize) -> Option<impl Space<[usize; 1]>> {
-        Some(Grid::new([used.min(self.first.len()) + 1]))
-    }
-
-    fn reach(&self) -> usize {
-        2
-    }
-
-    fn steps(&self, used: usize, steps: &mut impl Steps<Self>) {
-        let (n, m) = (self.first.len(), self.second_reversed.len());
-        // The states with at least this many letters left in each sequence.
-        let leaving = |first: usize, second: usize| {
-            Block::all().on(0, (used + second).saturating_sub(m)..=used).on(0, ..n + 1 - first)
-        };
-        let mismatches = |[i]: [usize; 1]| {
-            let second = &self.second_reversed[i + m - 1 - used..];
-            self.first[i..].iter().zip(second).map(|(a, b)| i64::from(a != b))
-        };
-        let align = |[i]: [usize; 1]| Edit::Align(i, used - i);
-        steps.varying(leaving(1, 1).up(0, 1).leap(2), 0..=1, mismatches, align);
-        steps.block(leaving(1, 0).up(0, 1), 1, |[i]| Edit::Delete(i));
-        steps.block(leaving(0, 1), 1, |[i]| Edit::Insert(used - i));
+    fn rules(&self, rules: &mut impl Rules<Self>) {
+        let Sequences([first, second]) = &self.0;
+        rules.pairs([1, 1], first, second, |a, b| i64::from(a != b), Edit::Align);
+        rules.step([1, 0], 1, |i, _| Edit::Delete(i));
+        rules.step([0, 1], 1, |_, j| Edit::Insert(j));
     }
 }

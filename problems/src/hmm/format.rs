@@ -20,6 +20,7 @@ type Read<T> = Result<T, InputError>;
 impl Plugin for Hmm {
     const NAME: &'static str = "hmm";
     const ABOUT: &'static str = "The likeliest path of a hidden Markov model, as a logarithm";
+    const AXES: &'static [&'static str] = &["symbol"];
 
     fn read(input: &mut Input) -> Read<Self> {
         let [start, transition, emission, observations] = fields(input)?;
@@ -66,6 +67,14 @@ impl Plugin for Hmm {
         ))
     }
 
+    fn state_name(&self, state: &usize) -> String {
+        format!("state {state}")
+    }
+
+    fn element(&self, axis: usize, time: usize) -> Option<String> {
+        self.observations.get(time).filter(|_| axis == 0).map(usize::to_string)
+    }
+
     fn label(&self, Visit { time, state }: &Visit) -> String {
         format!("time {time}: state {state}")
     }
@@ -77,6 +86,9 @@ impl Plugin for Hmm {
 
 /// Reads an object, and gives the text of the value of each of the [`KEYS`].
 fn fields<'a>(input: &mut Input<'a>) -> Read<[&'a str; 4]> {
+    if let Some(line) = input.allow_comments().clone().text() {
+        input.skip(line.as_ptr().addr() - input.rest().as_ptr().addr());
+    }
     let text = input.rest();
     let mut objects =
         serde_json::Deserializer::from_str(text).into_iter::<BTreeMap<String, &RawValue>>();

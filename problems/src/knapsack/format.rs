@@ -1,9 +1,9 @@
-//! The three published forms of a knapsack, told apart by their first line.
+//! The four published forms of a knapsack, told apart by their first two lines.
 
 use dp_engine::cli::{Input, InputError, Plugin, decimal};
 use dp_engine::{Random, Solution};
 
-use super::{Item, Knapsack, Pack};
+use super::{Item, Knapsack, Pack, Shelf};
 use crate::scaled::Scaled;
 
 const COUNT: &str = "the number of items";
@@ -11,10 +11,11 @@ const COUNT: &str = "the number of items";
 impl Plugin for Knapsack {
     const NAME: &'static str = "knapsack";
     const ABOUT: &'static str = "The most valuable subset of items within a capacity";
+    const AXES: &'static [&'static str] = &["item", "room"];
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
         let mut sheet = Sheet::default();
-        if starts_with_name(input.clone()) {
+        if starts_with_name(input.allow_comments().clone()) {
             sheet.read_pisinger(input)?;
         } else {
             let count = input.line(|line| {
@@ -24,6 +25,10 @@ impl Plugin for Knapsack {
                 }
                 Ok(count)
             })?;
+            // In kplib's form the capacity has the second line to itself.
+            if sheet.capacity_at.is_none() && input.clone().line(|line| line.word("")).is_ok() {
+                input.line(|line| sheet.read_capacity(line))?;
+            }
             match sheet.capacity_at {
                 Some(_) => sheet.read_plain(input, count)?,
                 None => sheet.read_jooken(input, count)?,
@@ -31,7 +36,15 @@ impl Plugin for Knapsack {
             input.end()?;
         }
         Scaled::warn_if_grouped(input, &[&sheet.values, &sheet.weights]);
-        sheet.into_knapsack().ok_or_else(|| input.limit("a weight is past this machine's limit"))
+        sheet.into_knapsack(input)
+    }
+
+    fn state_name(&self, &[room]: &[usize; 1]) -> String {
+        format!("room {}", decimal(room, self.weight_decimals))
+    }
+
+    fn element(&self, axis: usize, layer: usize) -> Option<String> {
+        Some((self.shelf.items.get(layer).filter(|_| axis == 0)?.0 + 1).to_string())
     }
 
     fn generate(size: usize, random: &mut Random) -> Option<String> {
@@ -97,13 +110,21 @@ struct Sheet {
 impl Sheet {
     /// Lines `value weight`, and perhaps a line with a flag for each item.
     fn read_plain(&mut self, input: &mut Input, count: usize) -> Result<(), InputError> {
+        let capacity = input.last();
         for nth in 1..=count {
+            if nth > 1 && input.is_empty() && capacity.parse() == Ok(nth - 1) {
+                let hint = "the count comes before the capacity: are they swapped?";
+                input.word(format_args!("item {nth} of {count} ({hint})"))?;
+            }
             input.line(|line| self.read_item(line, nth, count))?;
         }
         let is_flag = |line: &mut Input| line.word("").is_ok_and(|word| matches!(word, "0" | "1"));
         let mut ahead = input.clone();
         if let Ok(true) = ahead.line(|line| Ok((0..count).all(|_| is_flag(line)))) {
             *input = ahead;
+            if count == 2 {
+                input.warn("this line is ignored as the flags of the 2 items; if it is an item, the count is too low");
+            }
         }
         Ok(())
     }
@@ -142,28 +163,26 @@ impl Sheet {
     }
 
     fn read_item(&mut self, line: &mut Input, nth: usize, count: usize) -> Result<(), InputError> {
-        self.values.read(line, format_args!("the value of item {nth} of {count}"))?;
+        self.values.read_signed(line, format_args!("the value of item {nth} of {count}"))?;
         self.weights.read(line, format_args!("the weight of item {nth} of {count}"))
     }
 
     fn read_capacity(&mut self, line: &mut Input) -> Result<(), InputError> {
-        self.capacity_at = Some(self.weights.numbers.len());
+        self.capacity_at = Some(self.weights.len());
         self.weights.read(line, "the capacity")
     }
 
-    /// `None` if a weight does not fit a `usize`.
-    fn into_knapsack(self) -> Option<Knapsack> {
-        let Self { values, mut weights, capacity_at } = self;
-        let capacity = weights.numbers.remove(capacity_at?).try_into().ok()?;
-        let item = |(value, weight)| Some(Item { value, weight: usize::try_from(weight).ok()? });
-        let items: Option<Vec<_>> =
-            values.numbers.into_iter().zip(weights.numbers).map(item).collect();
-        let knapsack = Knapsack::new(capacity, &items?)?;
-        Some(Knapsack {
-            value_decimals: values.places,
-            weight_decimals: weights.places,
-            ..knapsack
-        })
+    fn into_knapsack(self, input: &mut Input) -> Result<Knapsack, InputError> {
+        let count = self.values.len();
+        let (values, value_decimals) = self.values.finish(input, count)?;
+        let (weights, weight_decimals) = self.weights.finish(input, 1)?;
+        let weights = weights.into_iter().map(usize::try_from).collect::<Result<Vec<_>, _>>();
+        let mut weights =
+            weights.map_err(|_| input.limit("a weight is past this machine's limit"))?;
+        let capacity = weights.remove(self.capacity_at.expect("every form has a capacity"));
+        let items = values.into_iter().zip(weights).map(|(value, weight)| Item { value, weight });
+        let shelf = Shelf::new(&Vec::from_iter(items));
+        Ok(Knapsack { capacity, shelf, value_decimals, weight_decimals })
     }
 }
 
@@ -187,7 +206,8 @@ mod tests {
     }
 
     #[test]
-    fn the_three_forms_agree() {
+    fn the_four_forms_agree() {
+        assert_eq!(list("# kplib\n2\n10\n\n7 4\n9 0"), BOTH);
         assert_eq!(list("2 10\n7 4\n9 0"), BOTH);
         assert_eq!(list("2,10\n7,4\n9,0\n1,1\n"), BOTH);
         assert_eq!(list("2\n0 7 4\n1 9 0\n10"), BOTH);
@@ -206,10 +226,18 @@ mod tests {
     }
 
     #[test]
+    fn floats_in_full_are_rounded_so_that_their_sum_fits() {
+        let knapsack =
+            read::<Knapsack>("2 100\n0.30000000000000004 1\n90.5 0.30000000000000004").unwrap();
+        assert_eq!((knapsack.decimals(), knapsack.weight_decimals), (16, 16));
+    }
+
+    #[test]
     fn refuses_what_could_be_misread() {
         for (text, words) in [
             ("3 10\n1 2\n3 4\n5\n", "line 4: expected the weight of item 3"),
             ("1 10\n1 -2", "`-2`"),
+            ("5 2\n10 3\n20 4", "are they swapped?"),
             ("1 10\n1,5 2", "comma"),
             ("1 10\n1,5,2", "splits a number"),
             ("1 1 000\n1 2", "splits a number"),

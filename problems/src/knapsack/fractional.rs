@@ -12,12 +12,19 @@ pub(super) struct Shelf {
     values: Vec<u128>,
 }
 
+/// An item with a negative value can be left, so it adds nothing to a bound.
+fn gain(item: &Item) -> u128 {
+    item.value.max(0) as u128
+}
+
 impl Shelf {
     pub fn new(items: &[Item]) -> Self {
         let mut items: Vec<_> = items.iter().copied().enumerate().collect();
-        let cross = |a: &Item, b: &Item| a.value as u128 * b.weight as u128;
+        let cross = |a: &Item, b: &Item| gain(a) * b.weight as u128;
         // A rough sort is quick, and leaves the exact one little to do.
-        items.sort_by_cached_key(|(_, item)| !(item.value as f32 / item.weight as f32).to_bits());
+        items.sort_by_cached_key(|(_, item)| {
+            !(item.value.max(0) as f32 / item.weight as f32).to_bits()
+        });
         items.sort_by(|(_, a), (_, b)| {
             let weightless_first = (a.weight > 0).cmp(&(b.weight > 0));
             weightless_first.then(cross(b, a).cmp(&cross(a, b)))
@@ -29,7 +36,7 @@ impl Shelf {
             });
             std::iter::once(0).chain(running).collect()
         };
-        let (weights, values) = (sums(|item| item.weight as u128), sums(|item| item.value as u128));
+        let (weights, values) = (sums(|item| item.weight as u128), sums(gain));
         Self { items, weights, values }
     }
 
@@ -44,9 +51,10 @@ impl Shelf {
         }
         let later = &later[..within.min(later.len())];
         let cut = first + later.partition_point(|&weight| weight <= full) - 1;
-        let part = self.items.get(cut).map_or(0, |(_, item)| {
-            (full - self.weights[cut]) * item.value as u128 / item.weight as u128
-        });
+        let part = self
+            .items
+            .get(cut)
+            .map_or(0, |(_, item)| (full - self.weights[cut]) * gain(item) / item.weight as u128);
         (self.values[cut] - self.values[first] + part).try_into().ok()
     }
 }

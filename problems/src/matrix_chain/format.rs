@@ -8,8 +8,10 @@ use super::{MatrixChain, Product};
 impl Plugin for MatrixChain {
     const NAME: &'static str = "matrix-chain";
     const ABOUT: &'static str = "The fewest scalar multiplications for a product of matrices";
+    const AXES: &'static [&'static str] = &["matrix"];
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
+        input.allow_comments();
         let matrices = input.number("the number of matrices", 1..usize::MAX)?;
         let dimensions = input.numbers(matrices + 1, "a dimension", 1..)?;
         input.end()?;
@@ -20,6 +22,14 @@ impl Plugin for MatrixChain {
     fn generate(size: usize, random: &mut Random) -> Option<String> {
         let dimensions: Vec<_> = (0..=size).map(|_| random.number(1..=1000).to_string()).collect();
         Some(format!("{size}\n{}\n", dimensions.join(" ")))
+    }
+
+    fn state_name(&self, span: &Self::State) -> String {
+        format!("A{} to A{}", span.start + 1, span.end)
+    }
+
+    fn element(&self, _: usize, position: usize) -> Option<String> {
+        Some(format!("A{}", position + 1))
     }
 
     fn label(&self, product: &Product) -> String {

@@ -1,17 +1,43 @@
-//! FASTA in, an instance a record; dot-brackets out.
+//! An instance for each FASTA record, or for each line of bare letters; dot-brackets out.
 
 use dp_engine::cli::{Input, InputError, Plugin};
-use dp_engine::{Random, Solution};
+use dp_engine::{Random, Solution, Span};
 
-use super::{Pair, RnaFold};
+use super::{Pair, Part, RnaFold};
 use crate::fasta;
 
 impl Plugin for RnaFold {
     const NAME: &'static str = "rna-fold";
     const ABOUT: &'static str = "The most nested base pairs in an RNA sequence (Nussinov)";
+    const AXES: &'static [&'static str] = &["base"];
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
-        Ok(Self::new(&fasta::read(input, "a FASTA record")?))
+        let mut bases = Vec::new();
+        if fasta::peek(input).is_some_and(|line| !line.starts_with('>') && !is_structure(line)) {
+            fasta::read_line(input, fasta::ANY, &mut bases, &mut None)?;
+            if bases.iter().filter(|base| b"ACGUTN".contains(base)).count() * 2 <= bases.len() {
+                input.warn("this line is read as a sequence, though few of its letters are bases");
+            }
+        } else {
+            bases = fasta::read(input, "a FASTA record", fasta::ANY, is_structure)?;
+        }
+        while fasta::peek(input).is_some_and(is_structure) {
+            input.text();
+        }
+        Ok(Self::new(&bases))
+    }
+
+    fn state_name(&self, &Span { start, end, kind }: &Self::State) -> String {
+        let closed = if kind == Part::Closed { ", closed by a pair" } else { "" };
+        if start < end {
+            format!("bases {} to {end}{closed}", start + 1)
+        } else {
+            format!("no bases after {start}{closed}")
+        }
+    }
+
+    fn element(&self, _: usize, position: usize) -> Option<String> {
+        Some(char::from(*self.bases.get(position)?).into())
     }
 
     fn generate(size: usize, random: &mut Random) -> Option<String> {
@@ -26,6 +52,13 @@ impl Plugin for RnaFold {
     fn show(&self, solution: &Solution<Self>) -> String {
         self.dot_brackets(solution.moves())
     }
+}
+
+/// Whether a line is in dot-bracket form, perhaps with an energy after it. Dots alone are gaps.
+fn is_structure(line: &str) -> bool {
+    let marks = line.split_whitespace().next().unwrap_or_default();
+    let is_plain = line.bytes().all(|mark| mark == b'.');
+    !is_plain && !marks.starts_with('>') && marks.chars().all(|mark| "().[]{}<>".contains(mark))
 }
 
 impl RnaFold {

@@ -26,13 +26,15 @@ pub struct Leg {
 pub struct Tsp {
     distance: Matrix,
     tree: OnceLock<Option<TreeBound>>,
+    /// The decimal places by which the reader scaled the distances.
+    decimals: u32,
 }
 
 impl Tsp {
     /// The problem with this distance matrix, row after row; `None` unless it is square, not
     /// empty and has no negative entry. The diagonal is ignored.
     pub fn new(distances: Vec<i64>) -> Option<Self> {
-        Some(Self { distance: Matrix::new(distances)?, tree: OnceLock::new() })
+        Some(Self { distance: Matrix::new(distances)?, tree: OnceLock::new(), decimals: 0 })
     }
 }
 

@@ -1,9 +1,9 @@
 //! The number of nodes, the matrix of travel times, and a line `earliest latest` for each node.
 
-use dp_engine::cli::{Input, InputError, Plugin};
+use dp_engine::cli::{Input, InputError, Plugin, decimal};
 use dp_engine::{Random, Solution};
 
-use super::{Tsptw, Window};
+use super::{Tsptw, Visit, Window};
 use crate::matrix;
 use crate::scaled::Scaled;
 use crate::tsp::Leg;
@@ -14,15 +14,16 @@ const SLACK: i64 = 60;
 impl Plugin for Tsptw {
     const NAME: &'static str = "tsptw";
     const ABOUT: &'static str = "The least travel time of a tour with time windows";
+    const AXES: &'static [&'static str] = &["leg"];
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
-        let nodes = matrix::read_side(skip_comments(input), "nodes")?;
+        let nodes = matrix::read_side(skip_comments(input.allow_comments()), "nodes")?;
         let mut times = Scaled::default();
         for (from, to) in (0..nodes).flat_map(|from| (0..nodes).map(move |to| (from, to))) {
             let what = format_args!("the travel time from node {from} to node {to}");
             if from == to {
                 skip_comments(input).decimal(what)?;
-                times.numbers.push(0);
+                times.skip();
             } else {
                 times.read(skip_comments(input), what)?;
             }
@@ -37,11 +38,22 @@ impl Plugin for Tsptw {
         skip_comments(input).end()?;
         Scaled::warn_if_grouped(input, &[&times]);
 
-        let ends = times.numbers.split_off(nodes * nodes);
+        let (mut travel, decimals) = times.finish(input, 2)?;
+        let ends = travel.split_off(nodes * nodes);
+        if ends[0] > 0 {
+            input.warn(
+                "the tour leaves node 0, the depot, at time 0, though its window opens later",
+            );
+        }
         let windows = ends.chunks(2).map(|ends| Window { earliest: ends[0], latest: ends[1] });
-        let problem = Self::new(times.numbers, windows.collect());
-        let problem = problem.expect("the sizes agree and no time is negative");
-        Ok(Self { decimals: times.places, ..problem })
+        let problem = Self::new(travel, windows.collect());
+        Ok(Self { decimals, ..problem.expect("the sizes agree and no time is negative") })
+    }
+
+    fn state_name(&self, visit: &Visit) -> String {
+        let mut todo = Vec::from_iter(visit.todo.iter().map(|rank| self.outlook().nodes[rank]));
+        todo.sort_unstable();
+        format!("at {} at time {}, to visit {todo:?}", visit.at, decimal(visit.time, self.decimals))
     }
 
     fn at_end(input: &mut Input) -> Result<bool, InputError> {

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-pub const PROBLEMS: [&str; 9] = [
+pub const PROBLEMS: [&str; 11] = [
     "card-game",
     "color-game",
     "knapsack",
@@ -17,6 +17,8 @@ pub const PROBLEMS: [&str; 9] = [
     "tsp",
     "tsptw",
     "hmm",
+    "align",
+    "dtw",
 ];
 
 /// An empty directory that no other test uses.

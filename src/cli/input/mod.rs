@@ -1,6 +1,7 @@
 //! The tokeniser that every reader shares.
 
 mod error;
+mod file;
 mod number;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ use std::fmt::Display;
 use std::ops::{Bound, RangeBounds};
 
 pub use error::InputError;
+pub(super) use file::{Unreadable, load};
 pub use number::{Decimal, decimal};
 use words::Words;
 
@@ -46,10 +48,12 @@ use words::Words;
 pub struct Input<'a> {
     words: Words<'a>,
     last: &'a str,
-    warnings: Vec<String>,
+    warnings: Vec<InputError>,
     flags: &'a [(&'a str, &'a str)],
     /// Whether the text is the value of a flag.
     is_flag: bool,
+    /// Where each file but the first starts, if the text is that of several.
+    joints: &'a [usize],
 }
 
 impl<'a> Input<'a> {
@@ -61,6 +65,7 @@ impl<'a> Input<'a> {
             warnings: Vec::new(),
             flags: &[],
             is_flag: false,
+            joints: &[],
         }
     }
 
@@ -69,6 +74,17 @@ impl<'a> Input<'a> {
     #[must_use]
     pub fn with_flags(self, flags: &'a [(&'a str, &'a str)]) -> Self {
         Self { flags, ..self }
+    }
+
+    pub(crate) fn with_joints(self, joints: &'a [usize]) -> Self {
+        Self { joints, ..self }
+    }
+
+    /// From now on, passes over each line that starts with `#`. It returns the input, for what
+    /// follows.
+    pub fn allow_comments(&mut self) -> &mut Self {
+        self.words.comments = true;
+        self
     }
 
     /// Whether the flag `--name` was given.
@@ -98,6 +114,27 @@ impl<'a> Input<'a> {
         let mut input = Self { is_flag: true, ..Self::new(value) };
         let value = read(&mut input).and_then(|value| input.end().map(|()| value));
         value.map(Some).map_err(|error| error.in_flag(name))
+    }
+
+    /// Calls `read` on the text of the file that the flag `--name` names, if it was given.
+    ///
+    /// # Errors
+    /// If the file cannot be read or is over 64 MiB, those of `read`, or if it leaves a word. They
+    /// name the flag, the file and its line.
+    pub fn flag_file<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&mut Input) -> Result<T, InputError>,
+    ) -> Result<Option<T>, InputError> {
+        self.flag(name, |value| {
+            let path = value.text().ok_or_else(|| value.missing(&"the name of a file"))?;
+            let failed = |message| InputError::new(path, 0..0, message);
+            let text = load(Some(path.as_ref()), 64 << 20)
+                .map_err(|cause| failed(format!("cannot read {path}: {cause}")))?;
+            let mut input = Input::new(&text);
+            let read = read(&mut input).and_then(|read| input.end().map(|()| read));
+            read.map_err(|error| failed(format!("{path}, {error}")))
+        })
     }
 
     /// Whether no word is left.
@@ -176,6 +213,20 @@ impl<'a> Input<'a> {
         Decimal::parse(self.word(&what)?).map_err(|flaw| self.flawed(&what, flaw))
     }
 
+    /// Reads a number as the nearest `f64`.
+    ///
+    /// # Errors
+    /// Unless the next word is a number and that is finite. So `NaN` is refused.
+    #[inline]
+    pub fn real(&mut self, what: impl Display) -> Result<f64, InputError> {
+        let word = self.word(&what)?;
+        match word.parse::<f64>() {
+            Ok(real) if real.is_finite() => Ok(real),
+            Ok(_) => Err(self.expected(what, word).because("it must be a finite number")),
+            Err(_) => Err(self.flawed(&what, number::Flaw::of(word))),
+        }
+    }
+
     /// Reads from the next character that is not a blank to the end of its line, separators
     /// included and trailing blanks left out. `None` if only blanks are left.
     pub fn text(&mut self) -> Option<&'a str> {
@@ -212,6 +263,27 @@ impl<'a> Input<'a> {
         result
     }
 
+    /// If the text was [joined](super::Plugin::is_partial) from several files, calls `read` on an
+    /// input that ends with the file of the next word. Otherwise it gives `None`.
+    ///
+    /// # Errors
+    /// Those of `read`, or if it leaves a word in the file.
+    pub fn part<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, InputError>,
+    ) -> Result<Option<T>, InputError> {
+        if self.joints.is_empty() {
+            return Ok(None);
+        }
+        let next = self.peek().map_or(self.words.end, |word| self.locate(word).start);
+        let end = self.joints.iter().find(|&&joint| joint > next).unwrap_or(&self.words.end);
+        let (end, outer) = (self.words.end.min(*end), self.words.end);
+        self.words.end = end;
+        let result = read(self).and_then(|value| self.end().map(|()| Some(value)));
+        self.words.end = outer;
+        result
+    }
+
     /// Checks that no word is left.
     ///
     /// # Errors
@@ -242,11 +314,11 @@ impl<'a> Input<'a> {
     pub fn warn(&mut self, message: impl Display) {
         let warning =
             InputError::new(self.words.source, self.locate(self.last), message.to_string());
-        self.warnings.push(warning.to_string());
+        self.warnings.push(warning);
     }
 
-    /// The warnings since the last call, each as `line 3: message`.
-    pub(crate) fn take_warnings(&mut self) -> Vec<String> {
+    /// The warnings since the last call.
+    pub(crate) fn take_warnings(&mut self) -> Vec<InputError> {
         std::mem::take(&mut self.warnings)
     }
 
@@ -269,6 +341,7 @@ impl<'a> Input<'a> {
         match whole {
             _ if self.is_flag => "the end of the value",
             true => "the end of the input",
+            false if self.joints.contains(&self.words.end) => "the end of the file",
             false => "the end of the line",
         }
     }

@@ -41,7 +41,7 @@ impl Flaw {
         })
     }
 
-    fn of(word: &str) -> Self {
+    pub fn of(word: &str) -> Self {
         let groups = |c| matches!(c, '.' | '\'' | '’' | '_') || is_group_space(c);
         let numeric = |c: char| c.is_ascii_digit() || groups(c) || "+-,eE".contains(c);
         match word.contains(|c: char| c.is_ascii_digit()) && word.chars().all(numeric) {
@@ -64,8 +64,23 @@ impl Decimal {
         shift(self.digits, places.checked_sub(self.places)?)?.try_into().ok()
     }
 
+    /// The nearest whole number to this one times ten to the power `places`, if that fits.
+    #[inline]
+    pub fn rounded(self, places: u32) -> Option<i64> {
+        let Some(dropped @ 1..) = self.places.checked_sub(places) else {
+            return self.scaled(places);
+        };
+        let Some(unit) = 10_i128.checked_pow(dropped) else { return Some(0) };
+        let away = (self.digits % unit).abs() >= unit / 2;
+        (self.digits / unit + if away { self.digits.signum() } else { 0 }).try_into().ok()
+    }
+
     /// The nearest `f64`.
     pub fn to_f64(self) -> f64 {
+        if self.digits.unsigned_abs() < 1 << 53 && self.places <= 19 {
+            // Both are exact, so the one division rounds correctly.
+            return self.digits as i64 as f64 / 10_u64.pow(self.places) as f64;
+        }
         let text = format!("{}e-{}", self.digits, self.places);
         text.parse().expect("digits and an exponent make a float")
     }
@@ -74,8 +89,21 @@ impl Decimal {
     pub(super) fn parse(word: &str) -> Result<Self, Flaw> {
         match word.parse::<i64>() {
             Ok(digits) => Ok(Self { digits: digits.into(), places: 0 }),
-            Err(_) => Self::parse_in_full(word),
+            Err(_) => Self::parse_short(word).map_or_else(|| Self::parse_in_full(word), Ok),
         }
+    }
+
+    /// A few digits on each side of a point, which is the usual case.
+    #[inline]
+    fn parse_short(word: &str) -> Option<Self> {
+        let unsigned = word.strip_prefix('-').unwrap_or(word);
+        let (whole, fraction) = unsigned.split_once('.').filter(|_| word.len() <= 18)?;
+        let (mut size, fraction) = (0_i64, fraction.trim_end_matches('0'));
+        for byte in whole.bytes().chain(fraction.bytes()) {
+            size = 10 * size + i64::from(byte.is_ascii_digit().then(|| byte - b'0')?);
+        }
+        let digits = if unsigned.len() < word.len() { -size } else { size }.into();
+        (!whole.is_empty()).then_some(Self { digits, places: fraction.len() as u32 })
     }
 
     fn parse_in_full(word: &str) -> Result<Self, Flaw> {

@@ -93,7 +93,10 @@ fn warnings_name_their_line() {
     let mut input = Input::new("a\n ; b c \n");
     assert_eq!((input.word("a").ok(), input.text()), (Some("a"), Some("; b c")));
     input.warn("odd");
-    assert_eq!(input.take_warnings(), ["line 2: odd"]);
+    assert_eq!(
+        Vec::from_iter(input.take_warnings().iter().map(ToString::to_string)),
+        ["line 2: odd"]
+    );
     assert!(input.take_warnings().is_empty() && input.text().is_none());
 }
 

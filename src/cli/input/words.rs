@@ -11,6 +11,8 @@ pub(super) struct Words<'a> {
     /// The last line that was asked about, and whether only commas separate its words.
     /// Remembering it keeps a long line linear.
     commas: (Range<usize>, bool),
+    /// Whether a line that starts with `#` is as good as blank.
+    pub comments: bool,
 }
 
 #[inline]
@@ -43,7 +45,7 @@ pub(super) fn line_around(source: &str, at: usize) -> Range<usize> {
 
 impl<'a> Words<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self { source, at: 0, end: source.len(), commas: (0..0, false) }
+        Self { source, at: 0, end: source.len(), commas: (0..0, false), comments: false }
     }
 
     pub fn rest(&self) -> &'a str {
@@ -52,7 +54,7 @@ impl<'a> Words<'a> {
 
     /// The rest of the next line that is not blank.
     pub fn text(&mut self) -> Option<&'a str> {
-        let start = self.seek(self.at, |c| !is_blank(c));
+        let start = self.seek_start(|c| !is_blank(c));
         self.at = self.seek(start, is_line_end);
         (start < self.at).then(|| self.source[start..self.at].trim_end_matches(is_blank))
     }
@@ -60,9 +62,24 @@ impl<'a> Words<'a> {
     /// Ends the input with the line of the next word, and returns the end that it had.
     #[inline]
     pub fn narrow_to_line(&mut self) -> usize {
-        self.at = self.seek(self.at, |c| !is_separator(c));
+        self.at = self.seek_start(|c| !is_separator(c));
         let line_end = self.seek(self.at, is_line_end);
         std::mem::replace(&mut self.end, line_end)
+    }
+
+    /// The next position outside a comment with such a character, or else the end.
+    #[inline(always)]
+    fn seek_start(&self, wanted: impl Fn(char) -> bool + Copy) -> usize {
+        let mut start = self.seek(self.at, wanted);
+        while self.comments && self.source.as_bytes()[start..self.end].starts_with(b"#") {
+            let before =
+                self.source[..start].trim_end_matches(|c| is_separator(c) && !is_line_end(c));
+            if !(before.is_empty() || before.ends_with(is_line_end)) {
+                break;
+            }
+            start = self.seek(self.seek(start, is_line_end), wanted);
+        }
+        start
     }
 
     /// The first position from `start` on with such a character, or else the end.
@@ -125,7 +142,7 @@ impl<'a> Iterator for Words<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<&'a str> {
-        let start = self.seek(self.at, |c| !is_separator(c));
+        let start = self.seek_start(|c| !is_separator(c));
         if start == self.end {
             return None;
         }

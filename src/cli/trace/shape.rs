@@ -5,7 +5,9 @@ use super::{LAYERS, STATES};
 use crate::driver::{Memo, Tabulated};
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
-use crate::transition::{ENTRY, Interval, Layered, Layers, Span, Spans, Transition};
+use crate::transition::{
+    ENTRY, Interval, Lattice, Layered, Layers, Node, Nodes, Span, Spans, Transition,
+};
 
 /// A view whose states have a place in a picture.
 pub trait Drawn: Transition {
@@ -65,6 +67,16 @@ impl<P: Interval> Drawn for Spans<'_, P> {
         let kinds = self.0.kinds();
         let cell = kinds.size().zip(kinds.index(kind)).map(|(kinds, kind)| start * kinds + kind);
         Place { name: format!("{span:?}"), level: end.saturating_sub(*start), cell }
+    }
+}
+
+impl<P: Lattice> Drawn for Nodes<'_, P> {
+    fn layout(&self) -> Result<Layout> {
+        Memo(self).layout()
+    }
+
+    fn place(&self, node: &Node) -> Place {
+        Memo(self).place(node)
     }
 }
 

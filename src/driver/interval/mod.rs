@@ -84,16 +84,10 @@ fn in_rows<W: Copy, T>(
     context: &Context,
     fill: Fill<W, T>,
 ) -> Result<T> {
-    let (bounds, constant) = prepare(rules, spans, &weights, context)?;
-    let mut failed = None;
-    loop {
-        let cells = weights.family.cells(bounds, constant, failed);
+    weights.family.widen(prepare(rules, spans, &weights, context)?, |cells| {
         context.plan().path = Path::RowKernels(cells);
-        match fill(rules, cells) {
-            Err(Error::Overflow) if cells != Cells::Values => failed = Some(cells),
-            values => return values,
-        }
-    }
+        fill(rules, cells)
+    })
 }
 
 /// Readies the rules for row operations. Returns their bounds, and whether bit sets would serve.

@@ -4,8 +4,6 @@
 //! backward, where every cell is independent of its neighbours, and so vectorises and splits among
 //! threads. `auto` starts sparse, and starts over densely once that is estimated to be quicker.
 
-mod checkpoints;
-mod cone;
 mod dense;
 mod ops;
 mod power;
@@ -16,7 +14,7 @@ mod sparse;
 use std::fmt::Debug;
 
 use super::plan::{Advice, DenseEstimate, Reason};
-use super::{Context, CostOf, Driver, Focus, Found, Job, Solved};
+use super::{Context, CostOf, Driver, Focus, Found, Job, Keep, Solved};
 use crate::backend::{Backend, Storage};
 use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Feasible, Merge};
@@ -108,6 +106,31 @@ fn solve<'c, const CHART: bool, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
     }
 }
 
+/// Any algebra over the reachable states, whatever a dense run would take.
+pub(super) fn sparsely<'c, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
+    problem: &'c P,
+    job: &Job<'c, impl Backend<P::State> + 'c>,
+    algebra: M,
+) -> Result<Values<'c, P, M::Value>> {
+    let solved = match job.keep {
+        Keep::Roots => sparse::value(problem, job, algebra, &mut |_, _| Ok(false))?,
+        _ => sparse::chart(problem, job, algebra, &mut |_, _| Ok(false))?,
+    };
+    Ok(solved.expect("a sparse run that is not overtaken has an answer"))
+}
+
+/// The search of a job that has a beam.
+pub(super) fn beam<'c, P: Layered<Weight: Number>>(
+    problem: &'c P,
+    job: &Job<'c, impl Backend<P::State>>,
+    charted: bool,
+) -> Result<Best<'c, P>> {
+    if !matches!(job.storage(), Some(Storage::Auto | Storage::Hash)) {
+        return Err(Error::usage("a beam needs the auto or the hash backend"));
+    }
+    search::solve(problem, &job.context, charted, &mut |_, _| Ok(false))
+}
+
 /// Runs `sparse`, which says whether it finished, unless a dense run is asked for or turns out
 /// quicker: then returns that. `probe` is [`probe::ends_early`].
 fn choose<'c>(
@@ -165,7 +188,7 @@ where
     let options = &job.context.options;
     let hashes = matches!(job.storage(), Some(Storage::Auto | Storage::Hash));
     if options.beam.is_some() && !hashes {
-        return Err(Error::usage("a beam needs the auto or the hash backend"));
+        return beam(problem, job, CHART);
     }
     if options.beam.is_none() && !(hashes && options.prune && search::can_prune(problem)) {
         return Layers(problem).least_costs::<CHART, B>(job).map(Found::from);

@@ -1,4 +1,4 @@
-//! The lines `KEY : value` before the data.
+//! The lines `KEY : value`, before or after the data.
 
 use dp_engine::cli::{Input, InputError};
 
@@ -16,6 +16,7 @@ pub(super) enum Weights {
 /// The keys that have been read. An inner `None` stands for `EXPLICIT`, and for `FUNCTION`.
 #[derive(Default)]
 pub(super) struct Header {
+    symmetric: bool,
     cities: Option<usize>,
     metric: Option<Option<Metric>>,
     layout: Option<Option<Layout>>,
@@ -24,28 +25,41 @@ pub(super) struct Header {
 /// Whether `word` starts a section or ends the file.
 pub(super) fn is_section(word: &str) -> bool {
     let word = word.to_ascii_uppercase();
-    word.ends_with("_SECTION") || word == "EOF"
+    word.ends_with("_SECTION") || matches!(&*word, "EOF" | "FIXED_EDGES")
+}
+
+/// Whether `word` is a key that a tour's file may have.
+pub(super) fn is_key(word: &str) -> bool {
+    let keys = "NAME COMMENT TYPE DIMENSION EDGE_WEIGHT_TYPE EDGE_WEIGHT_FORMAT NODE_COORD_TYPE DISPLAY_DATA_TYPE";
+    word.starts_with(char::is_alphabetic)
+        && keys.split(' ').any(|key| key.eq_ignore_ascii_case(word))
 }
 
 impl Header {
-    /// Reads up to the first section, and returns the number of cities and their kind of weights.
-    pub fn read(input: &mut Input) -> Result<(usize, Weights), InputError> {
-        let mut header = Self::default();
-        while input.peek().is_some_and(|word| !is_section(word)) {
-            input.line(|line| header.read_line(line))?;
+    /// Reads the keys wherever they are, up to `EOF`, and returns the number of cities, their kind of
+    /// weights, and whether those are said to be symmetric.
+    pub fn read(mut input: Input) -> Result<(usize, Weights, bool), InputError> {
+        let (mut header, mut first_section) = (Self::default(), None);
+        while let Some(word) = input.peek().filter(|word| !word.eq_ignore_ascii_case("EOF")) {
+            if is_key(word) || first_section.is_none() && !is_section(word) {
+                input.line(|line| header.read_line(line))?;
+            } else {
+                first_section.get_or_insert(word);
+                input.line(|line| Ok(line.text()))?;
+            }
         }
         let missing = match (header.cities, header.metric, header.layout.flatten()) {
             (Some(cities), Some(Some(metric)), _) => {
-                return Ok((cities, Weights::Computed(metric)));
+                return Ok((cities, Weights::Computed(metric), header.symmetric));
             }
             (Some(cities), Some(None), Some(layout)) => {
-                return Ok((cities, Weights::Listed(layout)));
+                return Ok((cities, Weights::Listed(layout), header.symmetric));
             }
             (None, ..) => "DIMENSION",
             (_, None, _) => "EDGE_WEIGHT_TYPE",
             (_, _, None) => "an EDGE_WEIGHT_FORMAT for the EXPLICIT matrix",
         };
-        let found = input.word(missing)?;
+        let found = first_section.map_or_else(|| input.word(missing), Ok)?;
         Err(input.expected(missing, found))
     }
 
@@ -57,7 +71,7 @@ impl Header {
                 false
             }
             "TYPE" => {
-                choose(line, "TSP", &[("ATSP", ())])?;
+                self.symmetric = choose(line, "TSP", &[("ATSP", ())])?.is_none();
                 // Published files name their author here.
                 line.text();
                 false

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use dp_engine::cli::{Input, InputError};
 
+use crate::scaled::Scaled;
+
 /// Which part of each row is listed.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Layout {
@@ -28,24 +30,34 @@ pub(super) const LAYOUTS: [(&str, Layout); 9] = [
 ];
 
 impl Layout {
-    /// Reads the listed distances, and returns the whole matrix row after row.
-    pub fn read(self, input: &mut Input, cities: usize) -> Result<Vec<i64>, InputError> {
-        let mut distances = vec![0; cities * cities];
-        for from in 0..cities {
-            for to in self.columns(from, cities) {
-                let (row, column) = (from + 1, to + 1);
-                let what = format_args!("the distance from city {row} to city {column}");
-                if from == to {
-                    input.decimal(what)?;
-                    continue;
-                }
-                distances[from * cities + to] = input.number(what, 0..)?;
-                if self != Self::Full {
-                    distances[to * cities + from] = distances[from * cities + to];
-                }
+    /// Reads the listed distances, and returns the whole matrix row after row, with the decimal
+    /// places by which it is scaled.
+    pub fn read(self, input: &mut Input, cities: usize) -> Result<(Vec<i64>, u32), InputError> {
+        let listed =
+            || (0..cities).flat_map(|from| self.columns(from, cities).map(move |to| (from, to)));
+        let (mut numbers, mut zeros, mut odd_diagonal) = (Scaled::default(), false, false);
+        for (from, to) in listed() {
+            let what = format_args!("the distance from city {} to city {}", from + 1, to + 1);
+            if from == to {
+                odd_diagonal |= input.decimal(what)?.scaled(0) != Some(0);
+            } else {
+                numbers.read(input, what)?;
+                zeros |= input.last().bytes().all(|mark| mark == b'0' || mark == b'.');
             }
         }
-        Ok(distances)
+        if self != Self::Full && zeros && odd_diagonal {
+            input.warn("the diagonal is not 0 and other distances are; EDGE_WEIGHT_FORMAT may name the wrong triangle");
+        }
+        Scaled::warn_if_grouped(input, &[&numbers]);
+        let ((numbers, decimals), mut distances) =
+            (numbers.finish(input, cities)?, vec![0; cities * cities]);
+        for ((from, to), distance) in listed().filter(|(from, to)| from != to).zip(numbers) {
+            distances[from * cities + to] = distance;
+            if self != Self::Full {
+                distances[to * cities + from] = distance;
+            }
+        }
+        Ok((distances, decimals))
     }
 
     fn columns(self, row: usize, cities: usize) -> Range<usize> {
@@ -79,13 +91,13 @@ mod tests {
         let matrix = [0, 12, 13, 14, 12, 0, 23, 24, 13, 23, 0, 34, 14, 24, 34, 0];
         for ((name, layout), (listed, text)) in LAYOUTS.into_iter().zip(listings) {
             let mut input = Input::new(text);
-            assert_eq!((name, layout.read(&mut input, 4).unwrap()), (listed, matrix.into()));
+            assert_eq!((name, layout.read(&mut input, 4).unwrap().0), (listed, matrix.into()));
             assert!(input.is_empty());
         }
     }
 
     #[test]
     fn a_full_matrix_keeps_its_directions() {
-        assert_eq!(Layout::Full.read(&mut Input::new("0 1 2 0"), 2).unwrap(), [0, 1, 2, 0]);
+        assert_eq!(Layout::Full.read(&mut Input::new("0 1 2 0"), 2).unwrap().0, [0, 1, 2, 0]);
     }
 }

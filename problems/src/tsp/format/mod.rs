@@ -1,4 +1,4 @@
-//! TSPLIB 95: lines `KEY : value`, then sections of data.
+//! TSPLIB 95: lines `KEY : value`, and sections of data.
 
 mod header;
 mod layout;
@@ -13,9 +13,10 @@ use header::{Header, Weights};
 impl Plugin for Tsp {
     const NAME: &'static str = "tsp";
     const ABOUT: &'static str = "The shortest tour through every city (TSPLIB)";
+    const AXES: &'static [&'static str] = &["leg"];
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
-        let (cities, weights) = Header::read(input)?;
+        let (cities, weights, symmetric) = Header::read(input.allow_comments().clone())?;
         let section = match weights {
             Weights::Computed(_) => "NODE_COORD_SECTION",
             Weights::Listed(_) => "EDGE_WEIGHT_SECTION",
@@ -25,18 +26,49 @@ impl Plugin for Tsp {
         if !word.eq_ignore_ascii_case(section) {
             return Err(unexpected(input, section, word));
         }
-        let distances = match weights {
-            Weights::Computed(metric) => metric.read(input, cities)?,
+        let (distances, decimals) = match weights {
+            Weights::Computed(metric) => (metric.read(input, cities)?, 0),
             Weights::Listed(layout) => layout.read(input, cities)?,
         };
+        let differs = |at: usize| distances[at] != distances[at % cities * cities + at / cities];
+        if symmetric && let Some(at) = (0..distances.len()).find(|&at| differs(at)) {
+            let (from, to) = (at / cities + 1, at % cities + 1);
+            input.warn(format_args!(
+                "the type is TSP, but the matrix is not symmetric at cities {from} and {to}; it is solved as an ATSP"
+            ));
+        }
         skip_drawings(input, section);
         match input.peek() {
-            Some(word) if word.eq_ignore_ascii_case("EOF") => drop(input.word("EOF")?),
+            Some(word) if word.eq_ignore_ascii_case("EOF") => {
+                input.word("EOF")?;
+                while let Some(line) = input.text() {
+                    if Input::new(line)
+                        .peek()
+                        .is_some_and(|word| word.eq_ignore_ascii_case("DIMENSION"))
+                    {
+                        input.warn("the instance after EOF is ignored; give it a file of its own");
+                    }
+                }
+            }
             Some(word) if header::is_section(word) => return Err(unexpected(input, "EOF", word)),
-            _ => {}
+            _ => input.end()?,
         }
-        input.end()?;
-        Ok(Self::new(distances).expect("the distances are square and not negative"))
+        Ok(Self {
+            decimals,
+            ..Self::new(distances).expect("the distances are square and not negative")
+        })
+    }
+
+    fn decimals(&self) -> u32 {
+        self.decimals
+    }
+
+    fn state_name(&self, (todo, at): &Self::State) -> String {
+        format!(
+            "at {}, to visit {:?}",
+            at + 1,
+            Vec::from_iter(todo.iter().map(|member| member + 2))
+        )
     }
 
     fn generate(size: usize, random: &mut Random) -> Option<String> {
@@ -59,14 +91,17 @@ impl Plugin for Tsp {
     }
 }
 
-/// Skips coordinates that only say where to draw the cities, but not the section `needed`.
+/// Skips keys, and coordinates that only say where to draw the cities, but not the section `needed`.
 fn skip_drawings(input: &mut Input, needed: &str) {
     let is_drawing = |word: &str| {
         let names = ["DISPLAY_DATA_SECTION", "NODE_COORD_SECTION"];
         names.iter().any(|&name| name != needed && word.eq_ignore_ascii_case(name))
     };
-    while input.peek().is_some_and(is_drawing) {
-        while input.word("").is_ok() && input.peek().is_some_and(|word| !header::is_section(word)) {
+    while let Some(word) = input.peek().filter(|&word| is_drawing(word) || header::is_key(word)) {
+        if is_drawing(word) {
+            while input.word("").is_ok() && input.clone().decimal("").is_ok() {}
+        } else {
+            drop(input.line(|line| Ok(line.text())));
         }
     }
 }
@@ -91,6 +126,7 @@ mod tests {
             PLANE.replace("TSP", "TSP (Anon.)").replace(" : ", ":")
                 + "node_coord_section\n1 0 0\n2 0 3",
             format!("{listed}EDGE_WEIGHT_SECTION 3\nDISPLAY_DATA_SECTION\n1 0 0\n2 9 9\nEOF"),
+            format!("# keys last\nNODE_COORD_SECTION\n1 0 0\n2 0 3\n{PLANE}EOF\nbest 6"),
             format!("{listed}NODE_COORD_SECTION\n1 0 0\n2 9 9\nEDGE_WEIGHT_SECTION\n3"),
         ] {
             assert_eq!(read::<Tsp>(&text).unwrap().distance[1], [3, 0], "{text}");
@@ -106,7 +142,10 @@ mod tests {
             (format!("{PLANE}{fixed}{cities}"), "FIXED_EDGES_SECTION"),
             (format!("{PLANE}{cities}DISPLAY_DATA_SECTION\n1 0 0\n{fixed}"), "FIXED_EDGES_SECTION"),
             (format!("{PLANE}{cities}3 2 2"), "count is too low"),
-            (format!("{PLANE}{cities}EOF\n{PLANE}"), "the end of the input"),
+            (
+                format!("{PLANE}{cities}DISPLAY_DATA_SECTION\n1 0 0\nFIXED_EDGES :\n1 2"),
+                "FIXED_EDGES",
+            ),
             (format!("{PLANE}DIMENSION : 3\n{cities}"), "only once"),
             (format!("{PLANE}NODE_COORD_SECTION\n1 0 0\n1 1 1"), "not been listed"),
             (format!("{PLANE}NODE_COORD_SECTION\n1 0 0 5\n2 1 1 5"), "the end of the line"),

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::driver::layered::cone::{Cone, widen};
+use crate::driver::cone::{Cone, widen};
 use crate::driver::layered::ops::Ops;
 
 /// A tile may read this fraction of its length beyond its ends.

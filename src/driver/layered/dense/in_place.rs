@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use crate::driver::layered::cone::Cone;
+use crate::driver::cone::Cone;
 use crate::driver::layered::ops::{LayerOps, Ops};
 use crate::error::Result;
 use crate::kernel::Layout;

@@ -21,10 +21,10 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-use super::cone::Cone;
 use super::ops::{Analysis, Costs, LayerOps, Record, Rules};
 use super::{Values, reach_from, sparse};
 use crate::backend::{Backend, Storage};
+use crate::driver::cone::Cone;
 use crate::driver::plan::{self, Advice, DenseEstimate, Path};
 use crate::driver::{Context, CostOf, Job, Keep};
 use crate::error::{Error, Result};

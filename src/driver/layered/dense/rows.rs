@@ -14,7 +14,7 @@ use super::Dense;
 use super::computed::{Computed, Part};
 use super::pass::{Arithmetic, Pass, Report, Row};
 use crate::backend::Memory;
-use crate::driver::layered::checkpoints::Checkpoints;
+use crate::driver::checkpoints::Checkpoints;
 use crate::driver::layered::ops::{LayerOps, Record};
 use crate::driver::{Context, Keep, Prepared, plan};
 use crate::error::{Error, Result};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{LayerOps, Obstacle, Op, Point, Record, Rules, coordinates};
 use crate::driver::Context;
-use crate::driver::layered::cone::{Cone, widen};
+use crate::driver::cone::{Cone, widen};
 use crate::driver::plan::Advice;
 use crate::error::Result;
 use crate::kernel::CostRange;

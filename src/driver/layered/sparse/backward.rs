@@ -7,9 +7,9 @@ use super::forward::{Frontier, forward};
 use super::layer::{Layer, Rules};
 use super::values::{Arithmetic, Column, Direction, Reached};
 use crate::backend::Memory;
+use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
+use crate::driver::cone::Cone;
 use crate::driver::layered::Overtaken;
-use crate::driver::layered::checkpoints::{Checkpoints, Held, Rows, Sweep};
-use crate::driver::layered::cone::Cone;
 use crate::driver::{Context, Keep};
 use crate::error::Result;
 

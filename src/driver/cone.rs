@@ -23,6 +23,13 @@ impl Cone {
         Self { layers: first..first, spans: SmallVec::new(), total: 0.0, longest: 0, memory }
     }
 
+    /// Makes room for so many layers that all differ.
+    pub fn reserve(&mut self, layers: usize) -> Result<()> {
+        self.memory.grow(layers.saturating_mul(size_of::<Range<usize>>()))?;
+        self.spans.grow(layers.max(self.spans.capacity()));
+        Ok(())
+    }
+
     /// Adds the next layer.
     #[inline]
     pub fn push(&mut self, span: Range<usize>) -> Result<()> {

@@ -1,0 +1,102 @@
+//! Two sequences, and how their alignments are shown.
+
+use dp_engine::Node;
+
+/// The columns in one block of an alignment.
+const WIDTH: usize = 60;
+
+/// One column of an alignment. Positions are counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edit {
+    /// Sets this letter of the first sequence against this one of the second.
+    Align(usize, usize),
+    /// Deletes this letter of the first sequence.
+    Delete(usize),
+    /// Inserts this letter of the second sequence.
+    Insert(usize),
+}
+
+/// Two sequences of ASCII letters.
+#[derive(Clone, Debug)]
+pub(crate) struct Sequences(pub [Vec<u8>; 2]);
+
+impl Sequences {
+    pub fn lengths(&self) -> [usize; 2] {
+        self.0.each_ref().map(Vec::len)
+    }
+
+    pub fn letter(&self, axis: usize, position: usize) -> Option<String> {
+        Some(char::from(*self.0.get(axis)?.get(position)?).into())
+    }
+
+    /// What is left of each sequence at a node, cut short if it is long.
+    pub fn name(&self, Node { i, j, .. }: &Node) -> String {
+        let rest = |letters: &[u8]| match letters.len() {
+            0 => "nothing".into(),
+            1..=12 => String::from_utf8_lossy(letters).into_owned(),
+            length => format!("{}... ({length})", String::from_utf8_lossy(&letters[..8])),
+        };
+        format!("align {} with {}", rest(&self.0[0][*i..]), rest(&self.0[1][*j..]))
+    }
+
+    pub fn label(&self, edit: Edit) -> String {
+        let [above, _, below] = self.column(edit);
+        match edit {
+            Edit::Align(i, j) if above == below => {
+                format!("match {above}{} with {below}{}", i + 1, j + 1)
+            }
+            Edit::Align(i, j) => format!("replace {above}{} with {below}{}", i + 1, j + 1),
+            Edit::Delete(i) => format!("delete {above}{}", i + 1),
+            Edit::Insert(j) => format!("insert {below}{}", j + 1),
+        }
+    }
+
+    /// The letter or gap of each sequence, with `|` between them for a match.
+    fn column(&self, edit: Edit) -> [char; 3] {
+        let [first, second] = self.0.each_ref().map(|letters| |at: usize| char::from(letters[at]));
+        let (above, below) = match edit {
+            Edit::Align(i, j) => (first(i), second(j)),
+            Edit::Delete(i) => (first(i), '-'),
+            Edit::Insert(j) => ('-', second(j)),
+        };
+        [above, if above == below { '|' } else { ' ' }, below]
+    }
+
+    /// The three rows of each block of an alignment.
+    pub fn blocks(&self, edits: &[Edit]) -> impl Iterator<Item = [String; 3]> {
+        let row =
+            |edits: &[Edit], row: usize| edits.iter().map(|&own| self.column(own)[row]).collect();
+        edits.chunks(WIDTH).map(move |edits| [0, 1, 2].map(|number| row(edits, number)))
+    }
+
+    /// The alignment's rows, without positions.
+    pub fn show(&self, edits: &[Edit]) -> String {
+        Vec::from_iter(self.blocks(edits).map(|rows| rows.join("\n"))).join("\n\n")
+    }
+
+    /// The CIGAR string, with the first sequence as the reference.
+    pub fn cigar(&self, edits: &[Edit]) -> String {
+        let operation = |&edit: &Edit| match edit {
+            Edit::Align(i, j) if self.0[0][i] == self.0[1][j] => '=',
+            Edit::Align(..) => 'X',
+            Edit::Delete(_) => 'D',
+            Edit::Insert(_) => 'I',
+        };
+        let runs = edits.chunk_by(|a, b| operation(a) == operation(b));
+        runs.map(|run| format!("{}{}", run.len(), operation(&run[0]))).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_alignment_marks_matches_and_wraps() {
+        let pair = Sequences([b"ACG".into(), b"CTA".into()]);
+        let edits = [Edit::Delete(0), Edit::Align(1, 0), Edit::Align(2, 1), Edit::Insert(2)];
+        assert_eq!(pair.show(&edits), "ACG-\n |  \n-CTA");
+        assert_eq!(pair.cigar(&edits), "1D1=1X1I");
+        assert_eq!(pair.show(&[Edit::Delete(0); WIDTH + 1]).lines().count(), 7);
+    }
+}

@@ -1,0 +1,286 @@
+//! The backward pass over the anti-diagonals, many at a time, in tiles.
+
+use std::hint::black_box;
+use std::mem::needs_drop;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use super::Scheme;
+use super::factors::Factors;
+use super::tile::{self, Ring, Tile};
+use crate::backend::Memory;
+use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
+use crate::driver::cone::{Cone, widen};
+use crate::driver::context::lock;
+use crate::driver::plan::Path;
+use crate::driver::{Context, Keep};
+use crate::error::{Error, Result};
+use crate::kernel::{self, Base, Cells, CostRange, Precompiled, RowAlgebra, Short, precompile};
+use crate::transition::Node;
+
+/// The bytes of the rows of a tile, so that they fit the first-level cache.
+const TILE: usize = 24 << 10;
+/// A tile is this many times as wide as it is deep, so that it computes little twice.
+const SLOPE: usize = 8;
+/// The nodes of a band of tiles that make it worth sharing among threads.
+const SHARED_FROM: usize = 1 << 21;
+/// A tile that is less deep than this gains nothing from offsets.
+const SHALLOW: usize = 4;
+
+pub(super) struct Request<'c> {
+    pub context: Arc<Context<'c>>,
+    pub scheme: Arc<Scheme>,
+    pub keep: Keep,
+    pub kernels: bool,
+}
+
+/// A finished pass.
+pub(super) trait Swept<V> {
+    /// See [`Checkpoints::focus`].
+    fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()>;
+    fn value(&self, node: &Node) -> Option<V>;
+}
+
+/// A pass and its checkpoints, and the function from its cells to values.
+impl<A: RowAlgebra, V, F: Fn(A::Cell) -> V> Swept<V> for (Finished<'_, A>, F) {
+    fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()> {
+        let (pass, checkpoints) = &mut self.0;
+        checkpoints.focus(pass, first, origin)
+    }
+
+    fn value(&self, node: &Node) -> Option<V> {
+        let pass = &self.0.0;
+        let kind = pass.request.scheme.kinds.iter().position(|kind| kind.number == node.kind)?;
+        let (span, row) = pass.rows.entry(node.i.checked_add(node.j)?)?;
+        let place = span.contains(&node.i).then(|| kind * span.len() + node.i - span.start)?;
+        Some(self.1(row.cells[place].clone()))
+    }
+}
+
+type Finished<'c, A> = (Pass<'c, A>, Checkpoints<'c>);
+
+/// Weights, and the rings that one tile after another reuses with them.
+struct Arithmetic<'c, A: RowAlgebra> {
+    factors: Factors<'c, A>,
+    rings: Mutex<Vec<Ring<A::Cell>>>,
+}
+
+/// The weights as offsets.
+pub(super) struct Narrow<'c> {
+    arithmetic: Arithmetic<'c, Short>,
+    step: CostRange,
+    cells: Cells,
+    /// Whether a weight has turned out to be outside `step`.
+    refused: AtomicBool,
+}
+
+impl<'c> Narrow<'c> {
+    pub fn new(factors: Factors<'c, Short>, step: CostRange, cells: Cells) -> Self {
+        let arithmetic = Arithmetic { factors, rings: Mutex::default() };
+        Self { arithmetic, step, cells, refused: false.into() }
+    }
+}
+
+pub(super) struct Pass<'c, A: RowAlgebra> {
+    request: Request<'c>,
+    wide: Arithmetic<'c, A>,
+    narrow: Option<Narrow<'c>>,
+    whole: Arc<Cone>,
+    /// The values of `i` in a tile, and its anti-diagonals.
+    width: usize,
+    depth: usize,
+    rows: Rows<Row<A::Cell>>,
+}
+
+/// An anti-diagonal, one kind after another.
+struct Row<C> {
+    cells: Vec<C>,
+    memory: Memory,
+}
+
+/// Some cells of one kind: their anti-diagonal, the place of the kind, and the first `i`.
+type Place = (usize, usize, usize);
+type Inputs<'a, C> = [(Place, &'a [C])];
+type Outputs<'a, C> = [(Place, &'a mut [C])];
+
+#[allow(dead_code)]
+static PRECOMPILED: fn() = precompile::<Request>;
+
+impl Precompiled for Request<'_> {
+    fn mention<A: RowAlgebra>() {
+        if const { kernel::holds_sums::<A>() } {
+            black_box(sweep::<A> as fn(_, _, _) -> _);
+        }
+    }
+}
+
+/// Fails with [`Error::Overflow`] if the algebra does not accept a weight.
+#[inline(never)]
+pub(super) fn sweep<'c, A: RowAlgebra>(
+    request: Request<'c>,
+    factors: Factors<'c, A>,
+    narrow: Option<Narrow<'c>>,
+) -> Result<Finished<'c, A>> {
+    let (context, outline) = (request.context.clone(), request.scheme.outline);
+    let whole = Arc::new(cone(&request, 0..outline.last() + 1, 0)?);
+    let bytes = if narrow.is_some() { size_of::<i16>() } else { size_of::<A::Cell>().max(1) };
+    let fits = TILE / (bytes * (request.scheme.kinds.len() * (outline.reach + 1)).max(1));
+    // Offsets must span the differences between the cells of a tile.
+    let spans = narrow.as_ref().map_or(f64::MAX, |narrow| 24e3 / narrow.step.magnitude());
+    let width = fits.max(if needs_drop::<A::Cell>() { 128 } else { 1024 }).min(spans as usize);
+    let (wide, keep) = (Arithmetic { factors, rings: Mutex::default() }, request.keep);
+    let (depth, rows) = (width / SLOPE, Rows::new());
+    let mut pass = Pass { request, wide, narrow, whole: whole.clone(), width, depth, rows };
+    let checkpoints = Checkpoints::new(&mut pass, &whole, context, outline.reach, keep)?;
+    Ok((pass, checkpoints))
+}
+
+/// The part of each of `diagonals` that the node with `i = origin` on the first of them reaches.
+fn cone(request: &Request, diagonals: Range<usize>, origin: usize) -> Result<Cone> {
+    let mut cone = Cone::new(diagonals.start, request.context.memory.open());
+    cone.reserve(diagonals.len())?;
+    for (distance, diagonal) in diagonals.enumerate() {
+        let span = request.scheme.outline.span(diagonal);
+        let end = span.end.min(origin + distance + 1);
+        cone.push(span.start.max(origin).min(end)..end)?;
+    }
+    Ok(cone)
+}
+
+impl<A: RowAlgebra> Pass<'_, A> {
+    /// Fills one tile: in offsets if those are proved to hold it, and otherwise in the wide cells.
+    fn fill(&self, tile: &Tile, outputs: &mut Outputs<A::Cell>) -> Result<()> {
+        let (algebra, level, mut inputs) = (&self.wide.factors.algebra, tile.level, Vec::new());
+        for diagonal in tile.inputs() {
+            let Some((span, row)) = self.rows.entry(diagonal) else { continue };
+            let need = tile.need(diagonal);
+            let part = need.start.max(span.start)..need.end.min(span.end);
+            for kind in (0..tile.scheme.kinds.len()).filter(|_| !part.is_empty()) {
+                let cells = &row.cells[kind * span.len() + part.start - span.start..];
+                inputs.push(((diagonal, kind, part.start), &cells[..part.len()]));
+            }
+        }
+        if let (Some(narrow), Some(offsets)) = (&self.narrow, algebra.offsets())
+            && tile.diagonals.len() >= SHALLOW
+            && !narrow.refused.load(Relaxed)
+        {
+            let ends = if tile.has_ends() { (0, 0) } else { (i64::MAX, i64::MIN) };
+            let range = inputs.iter().fold(ends, |range, row| offsets.extend(level, range, row.1));
+            let range = if range.0 <= range.1 { range } else { (0, 0) };
+            if let Some(base) = Base::new(range, narrow.step, tile.diagonals.len()) {
+                let one = base.cost.wrapping_neg() as i16;
+                let done = self.run(
+                    (&narrow.arithmetic, one),
+                    tile,
+                    (&inputs, &|cells, into| offsets.narrow(level, base, cells, into)),
+                    (outputs, &|cells, into| offsets.widen(level, base, cells, into)),
+                );
+                if done != Err(Error::Overflow) {
+                    self.request.context.plan().path = Path::RowKernels(narrow.cells);
+                    return done;
+                }
+                narrow.refused.store(true, Relaxed);
+            }
+        }
+        let copy = &|cells: &[A::Cell], into: &mut [A::Cell]| into.clone_from_slice(cells);
+        self.run((&self.wide, algebra.one()), tile, (&inputs, copy), (outputs, copy))
+    }
+
+    /// Fills one tile in the cells of `B`, which the two functions convert to and from.
+    fn run<B: RowAlgebra>(
+        &self,
+        (Arithmetic { factors, rings }, one): (&Arithmetic<B>, B::Cell),
+        tile: &Tile,
+        (inputs, load): (&Inputs<A::Cell>, Convert<A::Cell, B::Cell>),
+        (outputs, store): (&mut Outputs<A::Cell>, Convert<B::Cell, A::Cell>),
+    ) -> Result<()> {
+        let outline = &tile.scheme.outline;
+        let width = self.width.min(self.whole.longest + outline.reach) + self.depth + outline.reach;
+        let width = width.min(outline.extents[0] + 1);
+        let new = || Ring::new(tile.scheme, factors, width, self.request.context.memory.open());
+        let old = lock(rings).pop();
+        let mut ring = old.map_or_else(new, Ok)?;
+        tile.inputs().for_each(|diagonal| ring.clear(diagonal, factors.algebra.zero(), tile));
+        for &((diagonal, kind, i), cells) in inputs {
+            load(cells, &mut ring.row(diagonal, kind)[i - tile.rows.start..][..cells.len()]);
+        }
+        tile::fill(tile, factors, one, &mut ring)?;
+        for ((diagonal, kind, i), cells) in outputs {
+            store(&ring.row(*diagonal, *kind)[*i - tile.rows.start..][..cells.len()], cells);
+        }
+        lock(rings).push(ring);
+        Ok(())
+    }
+}
+
+type Convert<'a, C, D> = &'a dyn Fn(&[C], &mut [D]);
+
+impl<A: RowAlgebra> Sweep for Pass<'_, A> {
+    fn cone(&self, diagonals: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>> {
+        origin.map_or(Ok(self.whole.clone()), |i| cone(&self.request, diagonals, i).map(Arc::new))
+    }
+
+    fn is_local(&self) -> bool {
+        true
+    }
+
+    fn bytes(&self, length: usize) -> usize {
+        let cells = length.saturating_mul(self.request.scheme.kinds.len() * size_of::<A::Cell>());
+        cells.saturating_add(32 + Rows::<Row<A::Cell>>::ENTRY)
+    }
+
+    fn band(&mut self, diagonals: Range<usize>, cone: &Cone) -> Result<usize> {
+        let (Request { context, scheme, kernels, .. }, algebra) =
+            (&self.request, self.wide.factors.algebra);
+        let diagonals =
+            diagonals.start.max(diagonals.end.saturating_sub(self.depth))..diagonals.end;
+        let (mut rows, mut whole, kinds) = (Vec::new(), 0..0, scheme.kinds.len());
+        for span in diagonals.clone().take(scheme.outline.reach).map(|first| cone.span(first)) {
+            let mut memory = context.memory.open();
+            memory.grow(self.bytes(0))?;
+            let cells = memory.filled(span.len().saturating_mul(kinds), algebra.blank())?;
+            widen(&mut whole, span.clone());
+            rows.push((span, Row { cells, memory }));
+        }
+        let nodes = kinds * diagonals.clone().map(|own| cone.span(own).len()).sum::<usize>();
+        let shared = nodes >= if A::LANES > 1 { SHARED_FROM } else { SHARED_FROM / 16 };
+        let count = whole.len().div_ceil(self.width);
+        let count =
+            if shared && count > 1 { count.next_multiple_of(context.threads()) } else { count };
+        let width = whole.len().div_ceil(count.max(1)).max(1);
+        let mut tiles =
+            Vec::from_iter(whole.clone().step_by(width).map(|first| (first, Vec::new())));
+        for (diagonal, (span, row)) in diagonals.clone().zip(&mut rows) {
+            for (kind, mut cells) in row.cells.chunks_mut(span.len().max(1)).enumerate() {
+                for (first, outputs) in &mut tiles {
+                    let part = span.start.max(*first)..span.end.min(*first + width);
+                    let own = cells.split_off_mut(..part.len()).filter(|own| !own.is_empty());
+                    outputs.extend(own.map(|own| ((diagonal, kind, part.start), own)));
+                }
+            }
+        }
+        let level = kernel::level(*kernels);
+        context.spread_over(shared, &mut tiles, &|_, (first, outputs)| {
+            let (diagonals, rows) = (diagonals.clone(), *first..whole.end.min(*first + width));
+            if diagonals.len() >= SHALLOW || needs_drop::<A::Cell>() {
+                context.tick()?;
+            }
+            self.fill(&Tile { scheme, cone, level, diagonals, rows }, outputs)
+        })?;
+        context.count(nodes);
+        while let Some((span, mut row)) = rows.pop() {
+            row.memory.grow(row.cells.iter().map(|cell| algebra.heap_bytes(cell)).sum())?;
+            self.rows.push(diagonals.start + rows.len(), span, row.memory.used(), row);
+        }
+        Ok(diagonals.start)
+    }
+
+    fn held(&self) -> &[Held] {
+        &self.rows.held
+    }
+
+    fn retain(&mut self, end: usize, wanted: &dyn Fn(usize) -> bool) {
+        self.rows.retain(end, wanted);
+    }
+}

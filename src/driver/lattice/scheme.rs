@@ -1,0 +1,100 @@
+//! The rules of a lattice without their weights: for each kind, the stencils that make its row.
+
+use crate::kernel::TERMS;
+use crate::transition::{Outline, Region, Step, skips};
+
+/// The number of the weights of a free move. Those of the plugin's calls follow it.
+pub(super) const FREE: usize = 0;
+
+#[derive(Clone)]
+pub(super) struct Scheme {
+    pub outline: Outline,
+    /// The kinds that the root reaches. Each has a row of every anti-diagonal, in this order.
+    pub kinds: Vec<Kind>,
+}
+
+#[derive(Clone)]
+pub(super) struct Kind {
+    pub number: usize,
+    pub ends: Region,
+    pub stencils: Vec<Pattern>,
+}
+
+/// The terms of one [`Stencil`](crate::kernel::Stencil).
+#[derive(Clone, Default)]
+pub(super) struct Pattern {
+    /// Terms with the same varying weights, and terms with constant ones.
+    pub shared: Vec<Term>,
+    pub constant: Vec<Term>,
+}
+
+/// A step of one kind. Ending anywhere is one too, with the offset `[0, 0]`.
+#[derive(Clone, Copy)]
+pub(super) struct Term {
+    pub offset: [usize; 2],
+    /// The place of its target's kind in the scheme.
+    pub to: usize,
+    /// The number of its weights.
+    pub weights: usize,
+}
+
+impl Term {
+    /// The anti-diagonals that it advances.
+    #[inline]
+    pub fn leap(&self) -> usize {
+        self.offset[0] + self.offset[1]
+    }
+}
+
+impl Scheme {
+    /// `calls` has the step of each call of the plugin's, and whether its weights vary.
+    pub fn new(outline: Outline, calls: &[(Step, bool)], ends: &dyn Fn(usize) -> Region) -> Self {
+        let mut numbers = Vec::from_iter(outline.root().map(|root| root.kind));
+        let mut kinds = Vec::new();
+        while let Some(&number) = numbers.get(kinds.len()) {
+            let mut term = |offset, kind, weights| {
+                let to = numbers.iter().position(|&known| known == kind).unwrap_or(numbers.len());
+                numbers.extend((to == numbers.len()).then_some(kind));
+                Term { offset, to, weights }
+            };
+            let (mut stencils, mut constant) = (Vec::new(), Vec::new());
+            let ends = ends(number);
+            constant.extend((ends == Region::Anywhere).then(|| term([0, 0], number, FREE)));
+            for &(offset, kind) in skips(outline.starts, number) {
+                constant.push(term(offset, kind, FREE));
+            }
+            for (call, (step, varies)) in calls.iter().enumerate() {
+                let offsets = step.offsets().filter(|_| step.leaves(number));
+                let terms = Vec::from_iter(offsets.map(|offset| term(offset, step.to, call + 1)));
+                if *varies {
+                    let pattern = |terms: &[_]| Pattern { shared: terms.into(), constant: vec![] };
+                    stencils.extend(terms.chunks(TERMS).map(pattern));
+                } else {
+                    constant.extend(terms);
+                }
+            }
+            for terms in constant.chunks(TERMS) {
+                // A loop has room for them beside a single varying term.
+                let has_room =
+                    |own: &&mut Pattern| own.shared.len() == 1 && own.constant.is_empty();
+                match stencils.iter_mut().find(has_room) {
+                    Some(pattern) => pattern.constant = terms.into(),
+                    None => stencils.push(Pattern { shared: vec![], constant: terms.into() }),
+                }
+            }
+            stencils.resize_with(stencils.len().max(1), Pattern::default);
+            kinds.push(Kind { number, ends, stencils });
+        }
+        Self { outline, kinds }
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let stencils = self.kinds.iter().flat_map(|kind| &kind.stencils);
+        stencils.flat_map(|pattern| pattern.shared.iter().chain(&pattern.constant))
+    }
+
+    /// Whether some kind ends in this `region`.
+    pub fn ends_in(&self, region: Region) -> bool {
+        self.kinds.iter().any(|kind| kind.ends == region)
+    }
+}

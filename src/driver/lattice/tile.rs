@@ -1,0 +1,209 @@
+//! Some anti-diagonals over a range of `i`, in rows that stay in the cache.
+//!
+//! A tile computes for itself all that it reads of its anti-diagonals, a little of it twice with its
+//! neighbour, so tiles share nothing and run in parallel.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+
+use super::Scheme;
+use super::factors::{Factor, Factors, MARGIN};
+use super::scheme::{FREE, Pattern, Term};
+use crate::backend::Memory;
+use crate::driver::cone::Cone;
+use crate::error::{Error, Result};
+use crate::kernel::{Buffer, RowAlgebra, SIDE, Stencil, TERMS, Varying};
+use crate::transition::Region;
+
+pub(super) struct Tile<'a> {
+    pub scheme: &'a Scheme,
+    pub cone: &'a Cone,
+    pub level: Level,
+    pub diagonals: Range<usize>,
+    /// The values of `i` that are wanted of the first anti-diagonals.
+    pub rows: Range<usize>,
+}
+
+impl Tile<'_> {
+    /// The values of `i` that the tile needs of `diagonal`, which may be one that it only reads.
+    #[inline]
+    pub fn need(&self, diagonal: usize) -> Range<usize> {
+        let span = self.cone.span(diagonal);
+        let end = span.end.min(self.rows.end + diagonal - self.diagonals.start);
+        span.start.max(self.rows.start).min(end)..end
+    }
+
+    /// The anti-diagonals after its own that it reads.
+    pub fn inputs(&self) -> Range<usize> {
+        self.diagonals.end..self.diagonals.end + self.scheme.outline.reach
+    }
+
+    /// Whether a solution may end in the tile.
+    pub fn has_ends(&self) -> bool {
+        let (Self { scheme, .. }, last) = (self, self.diagonals.end - 1);
+        let [rows, columns] = scheme.outline.extents;
+        let on_edge = self.need(last).end > rows || last >= self.rows.start + columns;
+        last == rows + columns
+            || scheme.ends_in(Region::Anywhere)
+            || on_edge && scheme.ends_in(Region::Edges)
+    }
+}
+
+/// The rows of a tile: each kind of the last few anti-diagonals, a row of `one`, and made weights.
+pub(super) struct Ring<C> {
+    cells: Buffer<C>,
+    /// The cells from one row to the next, and those before the tile's first `i`.
+    stride: usize,
+    margin: usize,
+    /// The rows of an anti-diagonal, and the anti-diagonals.
+    kinds: usize,
+    slots: usize,
+    /// For each of the weights, its first row and the anti-diagonals that its rows hold.
+    made: Vec<(usize, Range<usize>)>,
+    _memory: Memory,
+}
+
+impl<C: Clone> Ring<C> {
+    /// For tiles that need at most `width` values of `i`.
+    pub fn new<A: RowAlgebra<Cell = C>>(
+        scheme: &Scheme,
+        factors: &Factors<A>,
+        width: usize,
+        mut memory: Memory,
+    ) -> Result<Self> {
+        let (kinds, slots) = (scheme.kinds.len(), scheme.outline.reach + 1);
+        let margin = slots.next_multiple_of(A::LANES);
+        let stride = (width + 3 * margin + SIDE).next_multiple_of(A::LANES);
+        let (mut rows, mut made) = (kinds * slots + 1, Vec::new());
+        for factor in &factors.list {
+            made.push((rows, 0..0));
+            rows += if let Factor::Made { count, .. } = factor { *count } else { 0 };
+        }
+        let cells = Buffer::new(rows * stride, factors.algebra.zero(), &mut memory)?;
+        Ok(Self { cells, stride, margin, kinds, slots, made, _memory: memory })
+    }
+
+    /// The row of one kind, from the tile's first `i` on.
+    pub fn row(&mut self, diagonal: usize, kind: usize) -> &mut [C] {
+        let row = diagonal % self.slots * self.kinds + kind;
+        &mut self.cells[row * self.stride..][self.margin..self.stride]
+    }
+
+    /// Sets all that `tile` may read of an anti-diagonal to `cell`.
+    pub fn clear(&mut self, diagonal: usize, cell: C, tile: &Tile) {
+        let length = tile.rows.len() + tile.diagonals.len() + self.slots;
+        for kind in 0..self.kinds {
+            self.row(diagonal, kind).iter_mut().take(length).for_each(|own| *own = cell.clone());
+        }
+    }
+}
+
+/// Fills the anti-diagonals of `tile`, whose inputs are in `ring`. A solution that ends has the
+/// value `one`. Fails with [`Error::Overflow`] if the algebra does not accept a weight.
+#[inline(never)]
+pub(super) fn fill<A: RowAlgebra>(
+    tile: &Tile,
+    factors: &Factors<A>,
+    one: A::Cell,
+    ring: &mut Ring<A::Cell>,
+) -> Result<()> {
+    let (&Tile { scheme, level, .. }, algebra) = (tile, &factors.algebra);
+    let (&mut Ring { stride, margin, kinds, slots, .. }, outline) = (&mut *ring, &scheme.outline);
+    let constant = |weights: usize| match &factors.list[weights] {
+        Factor::Constant(cell) => cell.clone(),
+        _ => algebra.zero(),
+    };
+    let weigh = |pattern: &Pattern| {
+        std::array::from_fn::<_, TERMS, _>(|place| {
+            constant(pattern.constant.get(place).map_or(FREE, |term| term.weights))
+        })
+    };
+    let weights = Vec::from_iter(scheme.kinds.iter().flat_map(|kind| &kind.stencils).map(weigh));
+    let (ending, zero, ones) = (algebra.join(&constant(FREE), &one), algebra.zero(), kinds * slots);
+    if scheme.ends_in(Region::Anywhere) {
+        ring.cells[ones * stride..][..stride].fill(one);
+    }
+    ring.made.iter_mut().for_each(|(_, held)| *held = 0..0);
+    // The place in a row of `i` is `i + shift`.
+    let (shift, mut slot) = (margin.wrapping_sub(tile.rows.start), tile.diagonals.end % slots);
+    for diagonal in tile.diagonals.clone().rev() {
+        slot = slot.checked_sub(1).unwrap_or(slots - 1);
+        let need = tile.need(diagonal);
+        if need.is_empty() {
+            ring.clear(diagonal, zero.clone(), tile);
+            continue;
+        }
+        let (start, end) = (need.start.wrapping_add(shift), need.end.wrapping_add(shift));
+        let vectors = start / A::LANES * A::LANES..end.next_multiple_of(A::LANES);
+        for (factor, (row, held)) in factors.list.iter().zip(&mut ring.made) {
+            if let Factor::Made { count, make } = factor
+                && !held.contains(&diagonal)
+            {
+                *held = (diagonal + 1).saturating_sub(*count)..diagonal + 1;
+                let first = need.start.saturating_sub(count - 1).max(tile.rows.start);
+                let rows = first..first + (need.end - first).next_multiple_of(*count);
+                let cells = &mut ring.cells[*row * stride + first.wrapping_add(shift)..];
+                make(diagonal, rows, cells, stride).then_some(()).ok_or(Error::Overflow)?;
+            }
+        }
+        let (before, rest) = ring.cells.split_at_mut(slot * kinds * stride);
+        let (own, after) = rest.split_at_mut(kinds * stride);
+        let other = |row: usize, offset: usize| match row.checked_sub((slot + 1) * kinds) {
+            Some(row) => &after[row * stride + vectors.start + offset..],
+            None => &before[row * stride + vectors.start + offset..],
+        };
+        let source = |term: &Term| match slot + term.leap() {
+            later if later == slot => other(ones, 0),
+            later if later < slots => other(later * kinds + term.to, term.offset[0]),
+            later => other((later - slots) * kinds + term.to, term.offset[0]),
+        };
+        // Where the first vector is in each sequence, as `Factor::Along` lays them out.
+        let first = vectors.start.wrapping_sub(shift).wrapping_add(MARGIN);
+        let places = [first, first + outline.extents[1] - diagonal];
+        let mut weights = weights.iter();
+        for (place, kind) in scheme.kinds.iter().enumerate() {
+            let row = &mut own[place * stride..][..stride];
+            for (number, (pattern, weights)) in kind.stencils.iter().zip(&mut weights).enumerate() {
+                let (mut shared, mut constant) = ([&[][..]; TERMS], [&[][..]; TERMS]);
+                shared.iter_mut().zip(&pattern.shared).for_each(|(row, term)| *row = source(term));
+                constant
+                    .iter_mut()
+                    .zip(&pattern.constant)
+                    .for_each(|(row, term)| *row = source(term));
+                let varies = pattern.shared.first().map_or(FREE, |term| term.weights);
+                let varying = match &factors.list[varies] {
+                    Factor::Constant(_) => Varying::None,
+                    Factor::Along { axis, cells } => Varying::Row(&cells[places[*axis]..]),
+                    Factor::Match { codes, equal, other } => {
+                        let codes = [&codes[0][places[0]..], &codes[1][places[1]..]];
+                        Varying::Match { codes, equal, other }
+                    }
+                    Factor::Made { count, .. } => {
+                        let (row, held) = &ring.made[varies];
+                        Varying::Row(other(row + count + diagonal - held.end, 0))
+                    }
+                };
+                let (shared, constant) =
+                    (&shared[..pattern.shared.len()], &constant[..pattern.constant.len()]);
+                let stencil = Stencil { varying, shared, constant, weights, fresh: number == 0 };
+                algebra.apply(level, &stencil, &mut row[vectors.clone()]);
+            }
+            // Earlier anti-diagonals read this far beyond the ends.
+            for distance in 0..outline.reach {
+                row[end + distance] = zero.clone();
+                row[start - 1 - distance] = zero.clone();
+            }
+            if kind.ends == Region::Edges
+                || kind.ends == Region::Corner && diagonal == outline.last()
+            {
+                let [rows, columns] = outline.extents;
+                let edges = [Some(rows), diagonal.checked_sub(columns).filter(|&i| i != rows)];
+                for i in edges.into_iter().flatten().filter(|i| need.contains(i)) {
+                    algebra.merge(&mut row[i.wrapping_add(shift)], ending.clone());
+                }
+            }
+        }
+    }
+    Ok(())
+}

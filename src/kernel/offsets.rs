@@ -1,0 +1,123 @@
+//! Least costs of any size in 16-bit lanes, as offsets from a base.
+//!
+//! Neighbouring cells of a lattice differ by little, so those of one tile fit narrow lanes once the
+//! least of them is taken away (Suzuki and Kasahara, 2018). Each tile proves that from its inputs.
+
+use fearless_simd::{Level, Simd, dispatch, i16x8, prelude::*};
+
+use super::lanes::{CostRange, Window};
+use super::min_plus::MinPlus;
+use super::{Cells, RowAlgebra};
+use crate::transition::Goal;
+use crate::weight::Number;
+
+/// The row algebra of offsets.
+pub(crate) type Short = MinPlus<i16>;
+
+/// The base of a tile, and the greatest offset of a true cost.
+#[derive(Clone, Copy)]
+pub(crate) struct Base {
+    pub cost: i64,
+    gap: i16,
+}
+
+impl Base {
+    /// The base for `steps` steps from true costs within `inputs`, if lanes hold all that follow.
+    /// Then even a cell for no solution that is worn down by the least of them is above the gap.
+    pub fn new((least, most): (i64, i64), step: CostRange, steps: usize) -> Option<Self> {
+        let (fall, rise) = (steps as f64 * step.least, steps as f64 * step.most);
+        let gap = (most - least) as f64 + rise;
+        (gap - fall < f64::from(Short::NEVER)).then_some(Self { cost: least, gap: gap as i16 })
+    }
+}
+
+/// The algebra of offsets whose steps have costs in `step`, and the name of its cells.
+pub(crate) fn short<W: Number>(goal: Goal, step: CostRange) -> (Short, Cells) {
+    let window = Window { cells: step, gap: step.most, step, period: None };
+    (Short::new::<W>(goal, window), Cells::Integers { bytes: 2, window })
+}
+
+/// Conversions between wide cells and offsets.
+pub(crate) trait Offsets<C> {
+    /// The range that holds `range` and the true costs among `cells`.
+    fn extend(&self, level: Level, range: (i64, i64), cells: &[C]) -> (i64, i64);
+    fn narrow(&self, level: Level, base: Base, cells: &[C], into: &mut [i16]);
+    fn widen(&self, level: Level, base: Base, offsets: &[i16], into: &mut [C]);
+}
+
+macro_rules! offsets {
+    ($($lane:ident),*) => {$(
+        impl Offsets<$lane> for MinPlus<$lane> {
+            fn extend(&self, level: Level, range: (i64, i64), cells: &[$lane]) -> (i64, i64) {
+                let gap = self.gap;
+                let (least, most) = dispatch!(level, _ => {
+                    let (mut least, mut most) = ($lane::MAX, $lane::MIN);
+                    for &cell in cells {
+                        (least, most) = (least.min(cell), most.max(if cell > gap { $lane::MIN } else { cell }));
+                    }
+                    (least, most)
+                });
+                if least > gap { range } else { (range.0.min(least.into()), range.1.max(most.into())) }
+            }
+            fn narrow(&self, level: Level, base: Base, cells: &[$lane], into: &mut [i16]) {
+                let (gap, base) = (self.gap, base.cost as $lane);
+                dispatch!(level, _ => for (offset, &cell) in into.iter_mut().zip(cells) {
+                    *offset = if cell > gap { Short::NEVER } else { cell.wrapping_sub(base) as i16 };
+                });
+            }
+            fn widen(&self, level: Level, base: Base, offsets: &[i16], into: &mut [$lane]) {
+                let (never, gap, base) = (self.zero(), base.gap, base.cost as $lane);
+                dispatch!(level, _ => for (cell, &offset) in into.iter_mut().zip(offsets) {
+                    *cell = if offset > gap { never } else { base.wrapping_add(offset.into()) };
+                });
+            }
+        }
+    )*};
+}
+
+offsets!(i32, i64);
+
+/// The side of the squares that [`transpose`] takes.
+pub(crate) const SIDE: usize = 8;
+
+/// Makes the `SIDE` cells from each of the `starts`, less `back`, a column of `into`, whose rows are
+/// `stride` apart. That turns a profile of each letter into the weights of some anti-diagonals.
+pub(crate) fn transpose(
+    level: Level,
+    (cells, starts, back): (&[i16], &[usize], usize),
+    into: &mut [i16],
+    stride: usize,
+) {
+    dispatch!(level, simd => squares(simd, cells, starts, back, into, stride));
+}
+
+#[inline(always)]
+fn squares<S: Simd>(
+    simd: S,
+    cells: &[i16],
+    starts: &[usize],
+    back: usize,
+    into: &mut [i16],
+    stride: usize,
+) {
+    let mut rows = into.chunks_mut(stride);
+    let mut rows =
+        [(); SIDE].map(|()| &mut rows.next().expect("there are so many")[..starts.len()]);
+    for (square, starts) in starts.as_chunks::<SIDE>().0.iter().enumerate() {
+        let mut vectors = [i16x8::splat(simd, 0); SIDE];
+        for (vector, start) in vectors.iter_mut().zip(starts) {
+            *vector = i16x8::from_slice(simd, &cells[start - back..][..SIDE]);
+        }
+        // Each round moves one bit of a cell's row number into its lane number.
+        for _ in 0..SIDE.ilog2() {
+            let before = vectors;
+            for pair in 0..SIDE / 2 {
+                (vectors[2 * pair], vectors[2 * pair + 1]) =
+                    before[pair].interleave(before[pair + SIDE / 2]);
+            }
+        }
+        for (vector, row) in vectors.iter().zip(&mut rows) {
+            vector.store_slice(&mut row[square * SIDE..][..SIDE]);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Random lattices against their single moves, and long ones against a plain loop.
+
+use dp_engine::{Count, Error, Goal, Modulo, Random, Region, Run, Storage};
+
+use crate::differential::{Tally, weights};
+use crate::oracle::{MINUS_INFINITY, Naive, PRIME, Unit, below};
+use crate::plugins::mesh::{Form, Mesh};
+
+fn mesh<W: Unit>(seed: u64) -> Mesh<W> {
+    let random = &mut Random::new(seed);
+    let mut extents = [below(random, 9), random.pick(&[0, 3, 7, 12, 33])];
+    extents.rotate_left(below(random, 2));
+    let weights = if seed % 2 == 0 { (-9, 9) } else { weights::<W>(random) };
+    Mesh::random(random, extents, weights)
+}
+
+#[test]
+fn every_algebra_backend_and_query() {
+    let mut tally = Tally::default();
+    for seed in 0..60 {
+        let mesh = mesh::<i64>(seed);
+        tally.compare(seed, Run::lattice(&mesh), &mesh);
+    }
+    for seed in 0..16 {
+        let mut mesh = mesh::<f64>(seed);
+        mesh.forbidden = (seed % 2 == 0).then_some(MINUS_INFINITY);
+        tally.compare(seed, Run::lattice(&mesh), &mesh);
+    }
+    tally.assert_mostly_solvable();
+}
+
+/// The greatest value and the count, by a loop from the last node to the first.
+fn by_loop(mesh: &Mesh) -> (Option<i64>, u64) {
+    let mut table = vec![(None::<i64>, 0); mesh.nodes()];
+    for node in (0..mesh.nodes()).rev() {
+        let mut sum = (None, 0);
+        mesh.options(node, &mut |_, weight, next| {
+            let (rest, count) = next.first().map_or((Some(0), 1), |&next| table[next]);
+            sum = (sum.0.max(rest.map(|rest| rest + weight)), (sum.1 + count) % PRIME);
+        });
+        table[node] = sum;
+    }
+    table[mesh.first_nodes()[0]]
+}
+
+/// Compares the value, with and without pruning, the count, and the witness of a hashed run.
+fn compare(case: &str, mesh: &Mesh) -> String {
+    let ((best, count), run) = (by_loop(mesh), Run::lattice(mesh).threads(2));
+    assert_eq!(run.clone().prune(false).solve().unwrap().value(), best, "{case}");
+    assert_eq!(*run.value(&Modulo::new(PRIME).unwrap()).unwrap().value(), count, "{case}");
+    let (pruned, plain) =
+        (run.witness().unwrap(), run.clone().kernels(false).prune(false).witness());
+    assert_eq!(pruned.solutions(), plain.unwrap().solutions(), "{case}");
+    let answer = run.solve().unwrap();
+    assert_eq!((answer.value(), pruned.value()), (best, best), "{case}");
+    answer.stats().reason().into()
+}
+
+/// Steps this steep make the tiles narrow, and some of them too steep for offsets.
+#[test]
+fn many_tiles_in_offsets_and_in_wide_cells() {
+    let mut in_offsets = 0;
+    for seed in 0..24 {
+        let random = &mut Random::new(seed);
+        let weights = random.pick(&[(-250, 250), (-120, 30), (0, 200), (-9, 9), (-3000, 3000)]);
+        let extents = [150 + below(random, 200), 20 + below(random, 250)];
+        let mesh = Mesh::random(random, extents, weights);
+        in_offsets += usize::from(compare(&format!("seed {seed}"), &mesh).contains("16-bit"));
+    }
+    assert!(in_offsets >= 10, "{in_offsets}");
+}
+
+#[test]
+fn a_band_widens_until_it_is_proved() {
+    let costs = [Form::Match(0, -5), Form::Constant(-2), Form::Constant(-3)];
+    for (seed, (moved, changed)) in
+        (0..).zip([(0, 0), (20, 9), (47, 0), (49, 0), (130, 30), (0, 400)])
+    {
+        let random = &mut Random::new(seed);
+        let mut mesh = Mesh::plain(random, [700, 0], 4, costs);
+        mesh.sequences[1] = mesh.sequences[0][seed as usize..].into();
+        mesh.sequences[1].rotate_left(moved);
+        (0..changed).for_each(|_| mesh.sequences[1][below(random, 690)] = 9);
+        let reason = compare(&format!("seed {seed}"), &mesh);
+        assert!(reason.contains("strays") || changed > 100, "{reason}");
+    }
+}
+
+#[test]
+fn a_band_bounds_time_and_memory() {
+    let costs = [Form::Match(1, 0), Form::Constant(0), Form::Constant(0)];
+    let mut mesh: Mesh = Mesh::plain(&mut Random::new(1), [40_000; 2], 1, costs);
+    mesh.band = Some(2);
+    let answer = Run::lattice(&mesh).prune(false).memory_limit(4 << 20).solve().unwrap();
+    // The score is past what a lane of 16 bits holds.
+    assert_eq!(answer.value(), Some(40_000));
+    assert!(answer.stats().states() <= 5 * 40_001 && answer.stats().reason().contains("16-bit"));
+}
+
+/// The oracle skips to a start as the engine does, so this counts the starts by hand.
+#[test]
+fn each_start_is_counted_once() {
+    let mut mesh: Mesh = Mesh::plain(&mut Random::new(1), [4, 6], 1, [Form::Constant(0); 3]);
+    (mesh.rules, mesh.ends) = (Vec::new(), vec![Region::Anywhere]);
+    for (starts, band, count) in [
+        (Region::Anywhere, None, 35),
+        (Region::Anywhere, Some(1), 14),
+        (Region::Edges, None, 11),
+        (Region::Edges, Some(1), 3),
+        (Region::Nowhere, None, 0),
+    ] {
+        (mesh.starts, mesh.band) = (starts, band);
+        assert_eq!(
+            Run::lattice(&mesh).value(&Count).unwrap().value().to_string(),
+            count.to_string()
+        );
+    }
+}
+
+#[test]
+fn a_wide_beam_is_exact_and_a_step_that_stays_is_an_error() {
+    let mut mesh = mesh::<i64>(2);
+    let best = crate::oracle::Truth::of(&mesh, Goal::Max).facts.map(|facts| facts.max as i64);
+    assert_eq!(Run::lattice(&mesh).beam(1000).witness().unwrap().value(), best);
+    mesh.rules[0].offsets[0] = [0, 0];
+    for storage in [Storage::Auto, Storage::Hash] {
+        let error = Error::from(Run::lattice(&mesh).backend(storage).solve().unwrap_err());
+        assert!(error.to_string().contains("could cycle"), "{error}");
+    }
+}
