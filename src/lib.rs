@@ -95,8 +95,8 @@ pub use random::Random;
 pub use space::{Grid, Space, Subsets};
 pub use state::{Set, State};
 pub use transition::{
-    Block, Dominance, Goal, GridState, Interval, Lattice, Layered, Layers, Matrix, Moves, Next,
-    Node, Nodes, Point, Problem, Region, Rules, Span, Spans, Split, Splits, Starts, Step, Steps,
-    Transition,
+    Block, Dominance, Goal, GridState, Interval, Jumps, Lattice, Layered, Layers, Matrix, Moves,
+    Next, Node, Nodes, Point, Problem, Region, Rules, Span, Spans, Split, Splits, Starts, Step,
+    Steps, Transition,
 };
 pub use weight::{Factor, Number, Weight};

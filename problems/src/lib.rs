@@ -10,6 +10,7 @@ pub mod hmm;
 pub mod knapsack;
 pub mod matrix_chain;
 pub mod rna_fold;
+pub mod segment;
 pub mod tsp;
 pub mod tsptw;
 

@@ -15,5 +15,6 @@ fn main() -> std::process::ExitCode {
         .layered::<dp_problems::hmm::Hmm>()
         .lattice::<dp_problems::align::Align>()
         .lattice::<dp_problems::dtw::Dtw>()
+        .layered::<dp_problems::segment::Segment>()
         .main()
 }

@@ -23,6 +23,10 @@ pub enum Storage {
     Hash,
     /// An array over the [`Space`] whose pages of 512 cells are allocated on first touch.
     Paged,
+    /// A segment tree over a range of states, at O(log n) a block. It serves a layered problem whose
+    /// steps are all constant blocks that keep their states where they are, `set` them, move a single
+    /// one, or stop. Any other problem runs as on `Dense`.
+    Tree,
 }
 
 impl Storage {
@@ -32,6 +36,7 @@ impl Storage {
             Self::Dense => "dense",
             Self::Hash => "hash",
             Self::Paged => "paged",
+            Self::Tree => "tree",
         }
     }
 }
@@ -49,7 +54,7 @@ impl<S: State> Backend<S> for Storage {
         memory: Memory,
     ) -> Result<Shipped<S, V, X>> {
         Ok(match self {
-            Self::Dense => Shipped::Dense(Dense::new(space, memory)?),
+            Self::Dense | Self::Tree => Shipped::Dense(Dense::new(space, memory)?),
             Self::Paged => Shipped::Paged(Paged::new(space, memory)?),
             Self::Hash | Self::Auto => {
                 let space = space.filter(|_| *self == Self::Auto);

@@ -1,18 +1,20 @@
-//! What each shape promises beyond its moves: spaces, weight ranges, bounds and dominance.
+//! What each shape promises beyond its moves: spaces, weight ranges, structure, bounds and dominance.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::graph::{Graph, Map};
 use super::laws::{self, ensure};
-use super::no_worse;
+use super::{no_worse, structure};
 use crate::backend::Backend;
 use crate::driver::{Driver, Key, Memo, Tabulated};
 use crate::error::Result;
 use crate::merge::Cheapest;
+use crate::space::{Private, Space};
 use crate::transition::{
     Block, Coordinates, GridState, Interval, Lattice, Layered, Layers, Node, Nodes, PointOf,
-    Sealed, Sink, Span, Spans, Split, Splits, Transition, repeats_of, steps_from, steps_of,
+    Sealed, Sink, Span, Spans, Split, Splits, Transition, forms_of, repeats_of, steps_from,
+    steps_of,
 };
 use crate::weight::{Cost, Number, Parts};
 
@@ -112,6 +114,14 @@ impl<P: Layered> Audit for Layers<'_, P> {
                 let ranges = Ranges { state, context: (layer, reachable), result: Ok(()) };
                 steps_of(problem, layer, std::slice::from_ref(state), ranges).result?;
             }
+            let (space, mut result) = (problem.space(layer), Ok(()));
+            let range = space.and_then(|space| space.coordinates(0, Private(())));
+            let positions = Vec::from_iter(range.unwrap_or_default().take(PAIRS));
+            forms_of(problem, layer, &mut |form| {
+                result =
+                    result.clone().and_then(|()| structure::form(P::GOAL, layer, &positions, form));
+            });
+            result?;
             pruning(problem, layer, &solved)?;
             if let Some(run) = runs.iter().find(|run| run.contains(&layer)) {
                 repeats(problem, [run.start, layer], &states)?;
@@ -257,10 +267,15 @@ where
 impl<P: Interval<Weight: Number>> Splits<P> for Ranges<'_, Span<P::Kind>, usize> {
     fn by_span<L>(
         &mut self,
-        _: Split<P::Kind>,
-        _: impl Fn(usize, usize) -> P::Weight,
+        split: Split<P::Kind>,
+        weight: impl Fn(usize, usize) -> P::Weight,
         _: impl Fn(usize, usize, usize) -> L,
     ) {
+        let (Span { kind, start, end }, length) = (*self.state, self.context);
+        if self.result.is_ok() && split.monge && (kind, start, end) == (split.parent, 0, length) {
+            let shortest = split.shortest_left + split.gap + split.shortest_right;
+            self.result = structure::knuth(P::GOAL, length, shortest, &weight);
+        }
     }
 
     fn weighted<L>(

@@ -4,6 +4,7 @@ mod audit;
 mod compare;
 mod graph;
 mod laws;
+mod structure;
 mod truth;
 
 pub use compare::{Figures, Measurement};
@@ -18,7 +19,7 @@ use laws::ensure;
 use truth::Truth;
 
 use crate::backend::{Backend, Storage};
-use crate::driver::{Key, Options, SparseMemo};
+use crate::driver::{Context, Key, Options, SparseMemo};
 use crate::error::{Error, Result};
 use crate::merge::{Merge, lift_parts};
 use crate::query::Run;
@@ -54,7 +55,7 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// tests, with many instances.
     ///
     /// It checks that the spaces are bijections that hold every reachable state; that weights are
-    /// in their declared ranges; that bounds, dominance and repeats are true; that labels tell solutions
+    /// in their declared ranges; that bounds, dominance, repeats and declared structure are true; that labels tell solutions
     /// apart; and that the backend's tables keep their laws. Then it enumerates the solutions, and
     /// compares the value, the count, the witness and the best hundred with those of each backend,
     /// with and without kernels, pruning, checkpoints and squaring, and of the memo driver. A backend that
@@ -134,12 +135,13 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
             algebra.merge(&mut truth, value);
             Ok(())
         })?;
-        let shipped = self.small().shipped().map(|(name, run)| (name, run.value(algebra)));
+        let shipped =
+            self.small().shipped().into_iter().map(|(name, run)| (name, run.value(algebra)));
         let others = [
             (self.backend.name(), self.small().value(algebra)),
             ("the memo driver", self.by_memo().value(algebra)),
         ];
-        for (name, outcome) in shipped.into_iter().chain(others) {
+        for (name, outcome) in shipped.chain(others) {
             if let Some(value) = applied(outcome)?.map(|outcome| outcome.into_value()) {
                 ensure!(
                     agree(&value, &truth),
@@ -167,11 +169,17 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         Run { view, backend, options: self.small().options }
     }
 
-    /// The run on each shipped backend, and on dense storage without its kernels.
-    fn shipped(&self) -> [(&'static str, Run<'p, V>); 5] {
+    /// The run on each shipped backend, and on dense storage without its kernels. A tree is left out
+    /// where it would only be dense storage again.
+    fn shipped(&self) -> Vec<(&'static str, Run<'p, V>)> {
         let on = |storage: Storage| (storage.label(), self.clone().backend(storage));
-        let scalar = ("dense-scalar", on(Storage::Dense).1.kernels(false));
-        [on(Storage::Dense), scalar, on(Storage::Paged), on(Storage::Hash), on(Storage::Auto)]
+        let mut runs =
+            vec![on(Storage::Dense), ("dense-scalar", on(Storage::Dense).1.kernels(false))];
+        runs.extend(
+            self.view.suits_a_tree(&Context::new(self.options.clone())).then(|| on(Storage::Tree)),
+        );
+        runs.extend([Storage::Paged, Storage::Hash, Storage::Auto].map(on));
+        runs
     }
 }
 

@@ -308,7 +308,8 @@ fn size() -> RangedU64ValueParser<usize> {
 }
 
 fn storage() -> impl TypedValueParser<Value = Storage> {
-    const ALL: [Storage; 4] = [Storage::Auto, Storage::Dense, Storage::Hash, Storage::Paged];
+    const ALL: [Storage; 5] =
+        [Storage::Auto, Storage::Dense, Storage::Hash, Storage::Paged, Storage::Tree];
     let named =
         |name: String| ALL.into_iter().find(|storage| storage.label().eq_ignore_ascii_case(&name));
     PossibleValuesParser::new(ALL.map(Storage::label))

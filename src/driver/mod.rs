@@ -83,6 +83,12 @@ pub trait Chart<S, V: Clone> {
         false
     }
 
+    /// For the problem's own goal, the target of the first best jump from `state` within its layer, if
+    /// that is known.
+    fn best_jump(&self, _state: &S) -> Option<usize> {
+        None
+    }
+
     /// A number that is greater for a child than for its parent.
     fn depth(&self, state: &S) -> usize;
 }
@@ -125,12 +131,14 @@ impl<B> Clone for Job<'_, B> {
 }
 
 impl<B> Job<'_, B> {
-    /// Which shipped backend the job has, if it has one.
+    /// Which shipped backend the job has, if it has one. A tree is a way to run dense storage.
     fn storage<S>(&self) -> Option<Storage>
     where
         B: Backend<S>,
     {
-        self.backend.shipped(Private(()))
+        self.backend
+            .shipped(Private(()))
+            .map(|own| if own == Storage::Tree { Storage::Dense } else { own })
     }
 
     /// Runs `query`. If `auto` runs out of memory, so do the plan's fallbacks before it fails.
@@ -163,6 +171,11 @@ pub trait Driver: Transition + Copy {
     /// Whether a state of the view is one of the plugin's own.
     fn is_stated(_state: &Self::State) -> bool {
         true
+    }
+
+    /// Whether [`Storage::Tree`] runs the problem in a tree.
+    fn suits_a_tree(self, _context: &Context) -> bool {
+        false
     }
 
     /// Gives `receiver` the moves of `state`, as the plugin stated them.

@@ -20,6 +20,8 @@ pub(crate) struct Plan {
     own: Option<Box<str>>,
     pub reason: Reason,
     pub path: Path,
+    /// The strongest technique that a dense layered pass has used, which then names its path.
+    pub technique: Option<Technique>,
     pub checkpoints: bool,
     pub advice: Option<Advice>,
 }
@@ -35,6 +37,18 @@ pub(crate) enum Path {
     Squaring,
     Tabulation,
     Memo,
+    SegmentTree,
+    Knuth,
+}
+
+/// How a dense layered pass takes a form that is no block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Technique {
+    Scan,
+    JumpRows,
+    Windows,
+    Pelt,
+    Monge,
 }
 
 /// Why the storage was chosen.
@@ -53,6 +67,9 @@ pub enum Reason {
     Pruned,
     Beam,
     Repeats,
+    Structured,
+    Within,
+    FewChanges,
     EverySpan,
     /// As for `EverySpan`, and there are too many for single moves ever to finish.
     ManySpans,
@@ -74,6 +91,9 @@ pub enum Advice {
     NoGrid,
     InOrder,
     WeightForEachCut { split: usize },
+    NoScan,
+    ManyChanges,
+    NoKnuth,
 }
 
 impl Plan {
@@ -95,6 +115,32 @@ impl Plan {
     /// Records the path that is about to run, and why a faster one is missed.
     pub fn follow(&mut self, path: Path, advice: Option<Advice>) {
         (self.path, self.advice) = (path, advice);
+    }
+
+    pub fn used(&mut self, technique: Technique) {
+        self.technique = self.technique.max(Some(technique));
+    }
+
+    /// The name of the path.
+    pub fn name(&self) -> &'static str {
+        match (self.path, self.technique) {
+            (Path::RowKernels(_) | Path::DenseMoves, Some(technique)) => match technique {
+                Technique::Scan => "scan",
+                Technique::JumpRows => "jump-rows",
+                Technique::Windows => "sliding-window",
+                Technique::Pelt => "pelt",
+                Technique::Monge => "monge",
+            },
+            (Path::RowKernels(_), _) => "row-kernels",
+            (Path::DenseMoves, _) => "dense-moves",
+            (Path::SparseMoves, _) => "sparse-moves",
+            (Path::PrunedSearch, _) => "pruned-search",
+            (Path::Squaring, _) => "squaring",
+            (Path::Tabulation, _) => "tabulation",
+            (Path::Memo, _) => "memo",
+            (Path::SegmentTree, _) => "segment-tree",
+            (Path::Knuth, _) => "knuth",
+        }
     }
 
     pub fn backend(&self) -> &str {
@@ -198,6 +244,13 @@ impl DenseEstimate {
         Self { rate, states, layers: layers as f64, passed: (0.0, 0), spent: 0.0 }
     }
 
+    /// The estimate for a segment tree over so many `states` that takes so many `blocks`, if that is
+    /// quicker.
+    pub fn in_tree(&self, states: usize, blocks: usize) -> Option<Self> {
+        let time = states as f64 / 4.0 + blocks as f64 * (states as f64).log2() / 4.0;
+        (time < self.time()).then(|| Self { rate: time / self.states, ..*self })
+    }
+
     fn time(&self) -> f64 {
         self.rate * self.states
     }
@@ -224,20 +277,6 @@ impl DenseEstimate {
         let size = size.max(if pruned { self.states / self.layers } else { 1.0 });
         let remaining = cost * width as f64 / size * (self.states - passed);
         self.spent >= patience * self.time() && remaining >= self.time()
-    }
-}
-
-impl Path {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::RowKernels(_) => "row-kernels",
-            Self::DenseMoves => "dense-moves",
-            Self::SparseMoves => "sparse-moves",
-            Self::PrunedSearch => "pruned-search",
-            Self::Squaring => "squaring",
-            Self::Tabulation => "tabulation",
-            Self::Memo => "memo",
-        }
     }
 }
 
@@ -272,6 +311,11 @@ impl fmt::Display for Reason {
             }
             Self::Pruned => "bounds or dominance prune the layers",
             Self::Repeats => "a power of a repeated layer is quicker than its layers",
+            Self::Structured => {
+                "an array takes windows, jumps and scans without their single steps"
+            }
+            Self::Within => "steps within a layer are followed depth first",
+            Self::FewChanges => "each layer changes few ranges of states",
             Self::Beam => "a beam was requested",
             Self::EverySpan | Self::ManySpans => "the interval driver visits every span",
             Self::EveryState => "tabulation visits every state",
@@ -297,6 +341,15 @@ impl fmt::Display for Advice {
             ),
             Self::NoGrid => formatter.write_str(
                 "the space is neither a range nor a `Grid`, so the row kernels are off; make it one",
+            ),
+            Self::NoScan => formatter.write_str(
+                "the steps within a layer are taken one at a time; a scan needs a range or a `Grid`, and blocks that only shift or else one call of `jumps`",
+            ),
+            Self::ManyChanges => formatter.write_str(
+                "an array ran in place of the tree, which needs integer states and constant blocks that stay, `set` or stop",
+            ),
+            Self::NoKnuth => formatter.write_str(
+                "Knuth's bounds are off; see `Split::monge` for the problems that they serve",
             ),
             Self::InOrder => formatter.write_str("the space is in order, so `tabulate` would serve"),
             Self::WeightForEachCut { split } => write!(

@@ -27,11 +27,10 @@ impl Stats {
         &self.words().0
     }
 
-    /// The path that ran: `row-kernels`, `dense-moves`, `sparse-moves`, `pruned-search`,
-    /// `squaring`, `tabulation` or `memo`. The tutorial's [chapter on speed](crate::tutorial::_05_bulk) defines
-    /// them. Later releases may add more.
+    /// The path that ran, such as `row-kernels`, `sparse-moves` or `monge`. The tutorial's
+    /// [chapter on speed](crate::tutorial::_05_bulk) defines them all. Later releases may add more.
     pub fn path(&self) -> &str {
-        self.plan.path.name()
+        self.plan.name()
     }
 
     /// If the run missed a faster path, why, and what would reach it. For people: the wording may

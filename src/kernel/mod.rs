@@ -34,6 +34,7 @@ pub(crate) use plain::Plain;
 pub(crate) use program::{Layout, Program, Term};
 pub(crate) use reals::{Reals, Scale};
 pub(crate) use rows::{Lift, RowAlgebra, Side, Source, Target};
+pub(crate) use simd::vectorized;
 pub(crate) use stencil::{Stencil, TERMS, Varying};
 
 /// The size of a vector. Narrower instruction sets take one in several steps.

@@ -268,23 +268,24 @@ pub(crate) trait Lift<W>: RowAlgebra {
         self.accepts(faults).then_some(cell)
     }
 
-    /// Sets each cell to its weight, or to zero if there is none or `goal` forbids it. Says whether the
+    /// Sets each cell to the `weight` of its place, or to zero if there is none or `goal` forbids it. Says whether the
     /// algebra accepts all the weights.
     #[inline(always)]
     fn lift_row(
         &self,
         goal: Goal,
         cells: &mut [Self::Cell],
-        weights: impl Iterator<Item = Option<W>>,
+        weight: impl Fn(usize) -> Option<W>,
     ) -> bool
     where
         W: Weight,
     {
         let mut faults = Self::Faults::default();
-        for (cell, weight) in cells.iter_mut().zip(weights) {
-            let weight = weight.filter(|&weight| !goal.forbids(weight));
+        #[expect(clippy::needless_range_loop, reason = "with one counter the loop vectorises")]
+        for place in 0..cells.len() {
+            let weight = weight(place).filter(|&weight| !goal.forbids(weight));
             let lifted = self.lift(weight.unwrap_or_default(), &mut faults);
-            *cell = if weight.is_some() { lifted } else { self.zero() };
+            cells[place] = if weight.is_some() { lifted } else { self.zero() };
         }
         self.accepts(faults)
     }

@@ -23,6 +23,9 @@ pub(super) trait Scale<S, W> {
     /// If only the best move is wanted, lists the steps of a matrix row that may be it, and
     /// says whether it did. The columns of the row are the states from `first` on.
     fn shortlist(&mut self, first: &S, row: Row<W>, listed: &mut Shortlist<W>) -> Result<bool>;
+
+    /// If only the best move is wanted, [`Chart::best_jump`].
+    fn best_jump(&self, state: &S) -> Option<usize>;
 }
 
 pub(super) enum Offer<'a, S, W> {
@@ -93,6 +96,10 @@ impl<S, W: Weight, M: Merge<W>> Scale<S, W> for Charted<'_, S, M, M::Value> {
         }
         self.memory[1].grow(self.algebra.heap_bytes(&value))?;
         self.memory[0].push(&mut self.values, value).map(|()| true)
+    }
+
+    fn best_jump(&self, state: &S) -> Option<usize> {
+        self.beats.and_then(|_| self.chart.best_jump(state))
     }
 
     fn shortlist(

@@ -114,6 +114,10 @@ impl<S: State, L: State, W: Weight> Receiver<S, L, W> for Look<'_, S, L, W> {
         }
     }
 
+    fn best_jump(&mut self) -> Option<usize> {
+        self.scale.best_jump(self.state)
+    }
+
     fn matrix(&mut self, step: &MatrixStep<S, L, W>) -> bool {
         self.result.is_err()
             || self.take_row(step).map_err(|error| self.result = Err(error)).unwrap_or(true)

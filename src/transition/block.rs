@@ -4,6 +4,9 @@ use std::ops::{Bound, Range, RangeBounds};
 
 use super::Point;
 
+/// The leap of a step that lands in its own layer. A leap of 0 is a mistake, and is reported.
+pub(crate) const WITHIN: usize = usize::MAX - 1;
+
 /// A range of integer states or a box of grid states, and where a step takes each of them.
 ///
 /// Start from [`all`](Self::all), narrow the box with [`on`](Self::on), and say what happens to
@@ -82,6 +85,20 @@ impl<S: Point> Block<S> {
         Self { layers: Some(layers), ..self }
     }
 
+    /// Lands in the same layer, so that the step can be taken again: another copy of an item, say.
+    ///
+    /// **Law:** all such steps of a layer move one way: the first axis that each changes goes
+    /// [`up`](Self::up) in all of them, or [`down`](Self::down) in all. Otherwise they could cycle,
+    /// which is an [`Error::BrokenLaw`](crate::Error::BrokenLaw).
+    ///
+    /// **Cost:** on a range or a grid, dense storage closes the layer with one scan, on one thread.
+    /// Any other storage holds every reachable state at once. The problem is neither pruned nor
+    /// squared, and takes no beam.
+    #[inline(always)]
+    pub fn within(self) -> Self {
+        self.leap(WITHIN)
+    }
+
     /// Ends the solution instead of going on.
     #[inline(always)]
     pub fn stop(self) -> Self {
@@ -103,6 +120,12 @@ impl<S: Point> Block<S> {
             keep: self.keep.as_ref()[axis],
             offset: self.offset.as_ref()[axis],
         })
+    }
+
+    /// Whether the first axis that the block changes goes up; `None` unless it goes up or down.
+    pub(crate) fn rises(&self) -> Option<bool> {
+        let first = self.axes().find(|axis| axis.keep == 0 || axis.offset != 0)?;
+        (first.keep != 0).then_some(first.offset.cast_signed() > 0)
     }
 
     /// Leaves out the states whose target has a coordinate over `most`.

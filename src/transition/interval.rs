@@ -82,13 +82,14 @@ pub struct Split<K> {
     pub(crate) gap: usize,
     pub(crate) shortest_left: usize,
     pub(crate) shortest_right: usize,
+    pub(crate) monge: bool,
 }
 
 impl<K> Split<K> {
     /// `parent` from `left` followed by `right`.
     #[inline]
     pub fn new(parent: K, left: K, right: K) -> Self {
-        Self { parent, left, right, gap: 0, shortest_left: 1, shortest_right: 1 }
+        Self { parent, left, right, gap: 0, shortest_left: 1, shortest_right: 1, monge: false }
     }
 
     /// Leaves this many positions at the cut to the move itself, as the root of a search tree
@@ -110,6 +111,22 @@ impl<K> Split<K> {
         Self { shortest_right: 0, ..self }
     }
 
+    /// Declares that the weights of a [`by_span`](Splits::by_span) split allow Knuth's bounds on the
+    /// best cut. They serve only the problem's own goal, and are stated here for a minimum: for a
+    /// maximum, turn each inequality round. [`Run::check`](crate::Run::check) tests them.
+    ///
+    /// **Laws**, over the spans that have a cut, and for floats up to rounding:
+    /// - The quadrangle inequality: for `a ≤ b ≤ c ≤ d`, `w(a, c) + w(b, d) ≤ w(a, d) + w(b, c)`.
+    /// - A weight never falls as its span grows.
+    ///
+    /// **Cost:** O(n²) on dense storage, if this is the only split, of the only kind; if it has no gap
+    /// and no empty part, or a gap of 1 and both; and if the other moves are base cases of spans
+    /// without a cut. Otherwise [`Stats::advice`](crate::Stats::advice) says that the bounds are off.
+    #[inline]
+    pub fn monge(self) -> Self {
+        Self { monge: true, ..self }
+    }
+
     /// The cuts of the span `start..end`.
     #[inline]
     pub(crate) fn cuts(&self, start: usize, end: usize) -> Range<usize> {
@@ -118,9 +135,9 @@ impl<K> Split<K> {
 
     /// The same split with other names for the kinds.
     pub(crate) fn rename<T>(self, name: impl Fn(K) -> Option<T>) -> Option<Split<T>> {
-        let Self { parent, left, right, gap, shortest_left, shortest_right } = self;
+        let Self { parent, left, right, gap, shortest_left, shortest_right, monge } = self;
         let (parent, left, right) = (name(parent)?, name(left)?, name(right)?);
-        Some(Split { parent, left, right, gap, shortest_left, shortest_right })
+        Some(Split { parent, left, right, gap, shortest_left, shortest_right, monge })
     }
 }
 

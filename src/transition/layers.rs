@@ -1,7 +1,7 @@
 //! A layered problem seen as a hypergraph.
 
 use super::{Goal, Layered, MatrixStep, Moves, Problem, Receiver, Sink, Start, Transition};
-use super::{starts_of, steps_of};
+use super::{WITHIN, starts_of, steps_of};
 use crate::space::Space;
 use crate::state::State;
 use crate::weight::Parts;
@@ -15,8 +15,8 @@ const LISTED: usize = 1 << 28;
 /// and each move has one child or none. Several [starts](Layered::starts) are the moves of one
 /// root, whose layer is `usize::MAX`.
 ///
-/// A step of a [matrix](crate::Steps::matrix) whose targets have weights is two moves here, by way
-/// of a state whose layer is past the last. Such a view has no space.
+/// A step of a [matrix](crate::Steps::matrix) or a [window](crate::Steps::window) whose targets have
+/// weights is two moves here, by way of a state whose layer is past the last. Such a view has no space.
 #[derive(Debug)]
 pub struct Layers<'p, P>(pub(crate) &'p P);
 
@@ -46,9 +46,9 @@ impl<'p, P: Layered> Layers<'p, P> {
         }
     }
 
-    /// Shows `visit` each matrix of a layer.
-    fn matrices(self, layer: usize, visit: &mut dyn FnMut(&StepOf<P>)) {
-        steps_of(self.0, layer, &[], Relay { layer, receiver: &mut Matrices::<P>(visit) });
+    /// Shows `visit` the weights of the targets, for each call in a layer that has them.
+    fn targets(self, layer: usize, visit: &mut dyn FnMut(Second<P>)) {
+        steps_of(self.0, layer, &[], Relay { layer, receiver: &mut Targets::<P>(visit) });
     }
 }
 
@@ -78,14 +78,14 @@ impl<P: Layered> Transition for Layers<'_, P> {
         let layers = self.0.layers();
         if *layer <= layers || *layer == ENTRY {
             let add = &mut |label, weight, children: &[_]| moves.add(label, weight, children);
-            return self.steps(pair, &mut Halves::<P> { add, layers, layer: *layer, matrices: 0 });
+            return self.steps(pair, &mut Halves::<P> { add, layers, layer: *layer, calls: 0 });
         }
         // The second half of a step; see `Halves`.
         let Some(mut earlier) = (ENTRY - 1 - layer).checked_div(layers) else { return };
         let layer = (ENTRY - 1 - layer) % layers;
-        self.matrices(layer, &mut |step| {
+        self.targets(layer, &mut |weight| {
             let child = (layer + 1, state.clone());
-            if let (0, Some(Some(weight))) = (earlier, step.weights.target((step.row)(&child))) {
+            if let (0, Some(weight)) = (earlier, weight(&child)) {
                 moves.add(None, weight, &[child]);
             }
             earlier = earlier.wrapping_sub(1);
@@ -102,7 +102,7 @@ impl<P: Layered> Transition for Layers<'_, P> {
         for layer in 0..=self.0.layers() {
             let Some(start) = stack.size else { break };
             let (space, mut halved) = (self.0.space(layer)?, false);
-            self.matrices(layer, &mut |step| halved |= step.weights.has_targets());
+            self.targets(layer, &mut |_| halved = true);
             if halved {
                 return None;
             }
@@ -115,7 +115,7 @@ impl<P: Layered> Transition for Layers<'_, P> {
 }
 
 type Pair<P> = (usize, <P as Problem>::State);
-type StepOf<'a, P> = MatrixStep<'a, Pair<P>, <P as Problem>::Move, <P as Problem>::Weight>;
+type Second<'a, P> = &'a dyn Fn(&Pair<P>) -> Option<<P as Problem>::Weight>;
 type Receiving<'a, P> = &'a mut dyn Receiver<Pair<P>, <P as Problem>::Move, <P as Problem>::Weight>;
 
 /// Passes on the steps out of a layer as moves.
@@ -133,33 +133,41 @@ impl<P: Problem> Sink<P> for Relay<'_, P> {
         self.receiver.matrix(&MatrixStep { weights, row, child, label })
     }
 
+    fn targets(&mut self, weight: &dyn Fn(&P::State) -> Option<P::Weight>) {
+        self.receiver.targets(&|pair| weight(&pair.1));
+    }
+
+    fn best_jump(&mut self) -> Option<usize> {
+        self.receiver.best_jump()
+    }
+
     #[inline(always)]
     fn step(&mut self, label: Option<P::Move>, weight: Parts<P::Weight>, to: Option<Pair<P>>) {
-        let child = to.map(|(leap, state)| (self.layer.saturating_add(leap), state));
+        let layer = |leap| self.layer.saturating_add(if leap == WITHIN { 0 } else { leap });
+        let child = to.map(|(leap, state)| (layer(leap), state));
         self.receiver.add(label, weight, child.as_slice());
     }
 }
 
-/// Looks only at matrices.
-struct Matrices<'a, P: Problem>(&'a mut dyn FnMut(&StepOf<P>));
+/// Looks only at the weights of targets.
+struct Targets<'a, P: Problem>(&'a mut dyn FnMut(Second<P>));
 
-impl<P: Problem> Receiver<Pair<P>, P::Move, P::Weight> for Matrices<'_, P> {
+impl<P: Problem> Receiver<Pair<P>, P::Move, P::Weight> for Targets<'_, P> {
     fn add(&mut self, _: Option<P::Move>, _: Parts<P::Weight>, _: &[Pair<P>]) {}
 
-    fn matrix(&mut self, step: &StepOf<P>) -> bool {
-        (self.0)(step);
-        true
+    fn targets(&mut self, weight: Second<P>) {
+        (self.0)(weight);
     }
 }
 
 /// Ends a step whose weight has two parts after the first, in a layer that counts down from
-/// [`ENTRY`] by the place of its matrix in its layer, and by that layer.
+/// [`ENTRY`] by the place of its call in its layer, and by that layer.
 struct Halves<'a, P: Problem> {
     add: super::Visit<'a, Pair<P>, P::Move, P::Weight>,
     layers: usize,
     layer: usize,
-    /// The matrices so far.
-    matrices: usize,
+    /// The calls with such weights so far.
+    calls: usize,
 }
 
 impl<P: Problem> Receiver<Pair<P>, P::Move, P::Weight> for Halves<'_, P> {
@@ -167,14 +175,13 @@ impl<P: Problem> Receiver<Pair<P>, P::Move, P::Weight> for Halves<'_, P> {
         let (Some(_), [(_, state)]) = (weight.second, children) else {
             return (self.add)(label, weight.first, children);
         };
-        let room = self.layers.checked_mul(self.matrices + 1).filter(|&room| room < ENTRY);
-        let earlier = room.expect("a layer's matrices have numbers") - 2 * self.layers;
+        let room = self.layers.checked_mul(self.calls + 1).filter(|&room| room < ENTRY);
+        let earlier = room.expect("a layer's calls have numbers") - 2 * self.layers;
         (self.add)(label, weight.first, &[(ENTRY - 1 - earlier - self.layer, state.clone())]);
     }
 
-    fn matrix(&mut self, _: &StepOf<P>) -> bool {
-        self.matrices += 1;
-        false
+    fn targets(&mut self, _: Second<P>) {
+        self.calls += 1;
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod block;
 mod interval;
+mod jumps;
 mod lattice;
 mod layered;
 mod layers;
@@ -16,6 +17,7 @@ use std::any::Any;
 
 pub use block::Block;
 pub use interval::{Interval, Span, Split, Splits};
+pub use jumps::Jumps;
 pub use lattice::{Lattice, Node, Region, Rules, Step};
 pub use layered::{Dominance, Layered, Starts};
 pub use layers::Layers;
@@ -25,14 +27,15 @@ pub use point::{GridState, Point};
 pub use spans::Spans;
 pub use steps::{Next, Steps};
 
-pub(crate) use block::Axis;
+pub(crate) use block::{Axis, WITHIN};
+pub(crate) use jumps::Law;
 pub(crate) use layered::{Start, finish_of, repeats_of, starts_of};
 pub(crate) use layers::ENTRY;
 pub(crate) use matrix::{MatrixStep, Weights};
 pub(crate) use nodes::{Outline, moves_from, skips};
 pub(crate) use point::{Array, Coordinates, PointOf};
-pub(crate) use singles::{steps_from, steps_of};
-pub(crate) use steps::{Ignored, Sealed, Sink, Visitor, first_weight};
+pub(crate) use singles::{forms_of, steps_from, steps_of};
+pub(crate) use steps::{Form, Ignored, Sealed, Sink, Visitor, first_weight, with_target};
 
 use crate::error::{Error, Result};
 use crate::space::{NoSpace, Space};
@@ -209,6 +212,14 @@ pub trait Receiver<S, L, W> {
     /// Sees a matrix before the state's moves in it, and says whether it has dealt with them.
     fn matrix(&mut self, _step: &MatrixStep<S, L, W>) -> bool {
         false
+    }
+
+    /// Sees a call whose steps have a second weight, which depends on their target, before them.
+    fn targets(&mut self, _weight: &dyn Fn(&S) -> Option<W>) {}
+
+    /// The one target that is worth a look, of the state's jumps within its layer.
+    fn best_jump(&mut self) -> Option<usize> {
+        None
     }
 }
 

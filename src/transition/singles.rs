@@ -1,10 +1,13 @@
 //! Derives the single steps of some states, whatever form they were stated in.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::slice;
 
 use super::{Block, Coordinates, GridState, Layered, Next, PointOf, Problem, Sealed, Sink, Steps};
-use super::{Matrix, MatrixStep, Visitor, Weights, finish_of, first_weight};
+use super::{
+    Form, Jumps, Matrix, MatrixStep, Visitor, WITHIN, Weights, finish_of, first_weight, with_target,
+};
+use crate::weight::Parts;
 
 /// Gives `sink` the steps out of `states` in `layer`, and returns it. In the layer after the last,
 /// a state's one step is to finish.
@@ -40,6 +43,25 @@ pub(crate) fn steps_from<P: Layered>(
     steps_of(problem, layer, slice::from_ref(state), visit);
 }
 
+/// Visits the forms of a layer.
+pub(crate) fn forms_of<P: Layered>(
+    problem: &P,
+    layer: usize,
+    visit: &mut dyn FnMut(Form<P::Weight>),
+) {
+    steps_of(problem, layer, &[], Forms(visit));
+}
+
+struct Forms<'a, W>(&'a mut dyn FnMut(Form<W>));
+
+impl<P: Problem> Sink<P> for Forms<'_, P::Weight> {
+    fn form(&mut self, form: Form<P::Weight>) {
+        self.0(form);
+    }
+
+    fn step(&mut self, _: Option<P::Move>, _: Parts<P::Weight>, _: Option<(usize, P::State)>) {}
+}
+
 struct Singles<'s, P: Problem, F> {
     states: &'s [P::State],
     next: Next<P, F>,
@@ -53,6 +75,9 @@ impl<P: Problem<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
         block: &Block<PointOf<P::State>>,
         visit: impl Fn(P::State, &mut Next<P, F>),
     ) {
+        if block.layers == Some(WITHIN) {
+            self.next.sink.form(Form::Within(block.rises()));
+        }
         for (word, states) in self.states.chunks(64).enumerate() {
             if !self.next.sink.select(64 * word) {
                 return;
@@ -139,8 +164,52 @@ impl<P: Problem, F: Sink<P>> Steps<P> for Singles<'_, P, F> {
             child: &|to| P::State::at([to]),
             label: &|to| label(P::State::at([to])).into(),
         };
+        if weights.has_targets() {
+            self.next.sink.targets(&|state| weights.target(state.point()[0]).flatten());
+        }
         if !self.next.sink.matrix(&step) {
             self.each(|&state, next| next.across(weights, state, |to| label(to).into()));
         }
+    }
+
+    #[inline(always)]
+    fn window<L: Into<Option<P::Move>>>(
+        &mut self,
+        ends: impl Fn(usize) -> Range<usize>,
+        weight: impl Fn(usize) -> P::Weight,
+        targets: &[P::Weight],
+        label: impl Fn(usize, usize) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>,
+    {
+        self.next.sink.form(Form::Window(&ends));
+        if !targets.is_empty() {
+            self.next.sink.targets(&|state| targets.get(state.point()[0]).copied());
+        }
+        self.each(|state, next| {
+            let [from] = state.point();
+            let weight = |to| with_target(weight(from), targets, to);
+            next.fan((1, ends(from)), weight, |to| label(from, to).into());
+        });
+    }
+
+    #[inline(always)]
+    fn jumps<T, L: Into<Option<P::Move>>>(
+        &mut self,
+        jumps: Jumps<P::Weight>,
+        points: &[T],
+        weight: impl Fn(&T, &T) -> P::Weight,
+        label: impl Fn(usize, usize) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>,
+    {
+        let weight = |from: usize, to: usize| weight(&points[from], &points[to]);
+        self.next.sink.form(Form::Jumps(jumps, points.len(), &weight));
+        self.each(|state, next| {
+            let ([from], is_within) = (state.point(), jumps.leap == WITHIN);
+            let best = is_within.then(|| next.sink.best_jump()).flatten();
+            let ends = best.map_or(jumps.targets(from, points.len()), |to| to..to + 1);
+            next.fan((jumps.leap, ends), |to| weight(from, to).into(), |to| label(from, to).into());
+        });
     }
 }

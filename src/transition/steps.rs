@@ -1,9 +1,9 @@
 //! The forms in which a layered problem states its steps.
 
 use std::marker::PhantomData;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
-use super::{Block, Coordinates, GridState, Matrix, MatrixStep, PointOf, Problem, Weights};
+use super::{Block, Coordinates, GridState, Jumps, Matrix, MatrixStep, PointOf, Problem, Weights};
 use crate::weight::Parts;
 
 /// Keeps a trait's implementations to the engine.
@@ -60,7 +60,7 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
     /// A step then weighs its entry and that weight, as two moves in a row would.
     ///
     /// **Cost:** in a range of states, dense storage takes one matrix-vector product, in time for
-    /// the entries that there are. Blocks in the same problem are taken a move at a time.
+    /// the entries that there are.
     ///
     /// # Panics
     /// If `targets` is not empty, and has no weight for some column with an entry.
@@ -69,6 +69,42 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
         matrix: &Matrix<P::Weight>,
         targets: &[P::Weight],
         label: impl Fn(P::State) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>;
+
+    /// States a step from each integer state to each one in the range `ends(state)` of the next layer,
+    /// in their order. `label` gets the state that is left and the one that is reached.
+    ///
+    /// A step weighs `weight(state)`. If `targets` is not empty, it then weighs the entry there for
+    /// the state that it reaches too, as two moves in a row would.
+    ///
+    /// **Law:** as the state rises, neither end ever falls, or neither ever rises. Empty ranges do not
+    /// count. [`Run::check`](crate::Run::check) tests this.
+    ///
+    /// **Cost:** in a range of states, dense storage takes three merges and a join for each state,
+    /// under any algebra.
+    ///
+    /// # Panics
+    /// If `targets` is not empty, and has no weight for some state in a window.
+    fn window<L: Into<Option<P::Move>>>(
+        &mut self,
+        ends: impl Fn(usize) -> Range<usize>,
+        weight: impl Fn(usize) -> P::Weight,
+        targets: &[P::Weight],
+        label: impl Fn(usize, usize) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>;
+
+    /// States a step from each position among `points` to each later one, in their order. A state is
+    /// a position, `weight` gets the two points, and `label` their positions.
+    ///
+    /// **Cost:** in a range of states on dense storage, what [`Jumps`] says.
+    fn jumps<T, L: Into<Option<P::Move>>>(
+        &mut self,
+        jumps: Jumps<P::Weight>,
+        points: &[T],
+        weight: impl Fn(&T, &T) -> P::Weight,
+        label: impl Fn(usize, usize) -> L,
     ) where
         P::State: GridState<Point = [usize; 1]>;
 
@@ -94,6 +130,16 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
             });
         });
     }
+}
+
+/// A call of the plugin's that has a law, or that dense storage takes in less time than its steps.
+#[derive(Clone, Copy)]
+pub enum Form<'a, W> {
+    /// A block within its layer, and whether it [rises](Block::rises).
+    Within(Option<bool>),
+    Window(&'a dyn Fn(usize) -> Range<usize>),
+    /// Jumps among so many positions, and their weights.
+    Jumps(Jumps<W>, usize, &'a dyn Fn(usize, usize) -> W),
 }
 
 /// Takes the steps of one state. Each has a label, a weight and, unless it stops, the layers that
@@ -127,6 +173,20 @@ pub trait Sink<P: Problem + ?Sized> {
     #[inline(always)]
     fn matrix(&mut self, _step: &MatrixStep<P::State, P::Move, P::Weight>) -> bool {
         false
+    }
+
+    /// Sees a form before its steps.
+    #[inline(always)]
+    fn form(&mut self, _form: Form<P::Weight>) {}
+
+    /// See [`Receiver::targets`](super::Receiver::targets).
+    #[inline(always)]
+    fn targets(&mut self, _weight: &dyn Fn(&P::State) -> Option<P::Weight>) {}
+
+    /// See [`Receiver::best_jump`](super::Receiver::best_jump).
+    #[inline(always)]
+    fn best_jump(&mut self) -> Option<usize> {
+        None
     }
 
     /// Takes one step.
@@ -231,6 +291,25 @@ impl<P: Problem + ?Sized, F: Sink<P>> Next<P, F> {
         }
     }
 
+    /// The steps of a state to each of `ends`, which lands `leap` layers on.
+    #[inline(always)]
+    pub(crate) fn fan(
+        &mut self,
+        (leap, ends): (usize, Range<usize>),
+        weight: impl Fn(usize) -> Parts<P::Weight>,
+        label: impl Fn(usize) -> Option<P::Move>,
+    ) where
+        P::State: GridState<Point = [usize; 1]>,
+    {
+        for to in ends.start..ends.end.min(P::State::MOST.saturating_add(1)) {
+            let weight = weight(to);
+            if !weight.iter().any(|part| P::GOAL.forbids(part)) {
+                let label = F::LABELS.then(|| label(to)).flatten();
+                self.sink.step(label, weight, Some((leap, P::State::at([to]))));
+            }
+        }
+    }
+
     #[inline(always)]
     fn step(&mut self, label: Option<P::Move>, weight: P::Weight, to: Option<(usize, P::State)>) {
         if F::TAKES_FORBIDDEN || !P::GOAL.forbids(weight) {
@@ -243,4 +322,14 @@ impl<P: Problem + ?Sized, F: Sink<P>> Next<P, F> {
 #[inline(always)]
 pub(crate) fn first_weight<W>(mut weights: impl Iterator<Item = W>) -> W {
     weights.next().expect("varying weights must cover every move that they are stated for")
+}
+
+/// The weight of a step of a window that weighs `first`, to the state `to`.
+#[inline(always)]
+pub(crate) fn with_target<W: Copy>(first: W, targets: &[W], to: usize) -> Parts<W> {
+    assert!(
+        targets.is_empty() || to < targets.len(),
+        "the weights of the targets must cover every window"
+    );
+    Parts { first, second: targets.get(to).copied() }
 }

@@ -284,6 +284,19 @@ impl Tally {
     where
         V: Shape<Weight: Unit, Move = Label> + 'p,
     {
+        self.compare_on(seed, &[], run, rules);
+    }
+
+    /// The same on these `storages` alone, unless there are none.
+    pub fn compare_on<'p, V>(
+        &mut self,
+        seed: u64,
+        storages: &[Storage],
+        run: Run<'p, V>,
+        rules: &dyn Naive,
+    ) where
+        V: Shape<Weight: Unit, Move = Label> + 'p,
+    {
         // These periods are prime to each other and to that of the layouts.
         let (run, uniform) = (run.threads(1 + usize::from(seed % 5 < 2)), seed % 3 < 1);
         let moduli = [0, 5].map(|offset| MODULI[(seed as usize + offset) % MODULI.len()]);
@@ -292,9 +305,16 @@ impl Tally {
         let mut walks = Walks::new(&reference, &truth, V::GOAL, V::Weight::SIZE, uniform);
         let best = walks.ranks.first().map(|&best| V::Weight::times(best)).transpose();
         let log = reference.value(&Logarithms { unit: V::Weight::SIZE });
-        assert_everywhere(&format!("seed {seed}"), &run, &truth);
-        for (variant, run) in variants(&run) {
+        let mut runs = Vec::from_iter(
+            storages.iter().map(|&own| (format!("{own:?}"), run.clone().backend(own))),
+        );
+        if runs.is_empty() {
+            assert_everywhere(&format!("seed {seed}"), &run, &truth);
+            runs = variants(&run);
+        }
+        for (variant, run) in runs {
             let case = format!("seed {seed} on {variant}");
+            assert_optima(&case, &run, &truth);
             assert_eq!(run.solve().map(|own| own.value()).map_err(Error::from), best, "{case}");
             sums.assert(&case, &run);
             let own = run.value(&LogSum).expect(&case).into_value();

@@ -17,6 +17,7 @@ mod pruning;
 mod shapes;
 mod spaces;
 mod starts;
+mod structure;
 mod sums;
 mod tabulate;
 mod transfers;
@@ -26,6 +27,7 @@ mod plugins {
     pub mod alarm;
     pub mod chain;
     pub mod grammar;
+    pub mod ladder;
     pub mod maze;
     pub mod mesh;
     pub mod paths;

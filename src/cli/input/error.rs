@@ -19,7 +19,7 @@ pub struct InputError {
     message: String,
     cause: Option<String>,
     limit: bool,
-    /// The flag whose value is at fault, if it is not the text.
+    /// The flag whose value is at fault, if it is not the text. Its name is empty for all together.
     flag: Option<Box<str>>,
 }
 
@@ -89,6 +89,7 @@ impl InputError {
 impl fmt::Display for InputError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.flag {
+            Some(name) if name.is_empty() => formatter.write_str(&self.message)?,
             Some(name) => write!(formatter, "--{name}: {}", self.message)?,
             None => write!(formatter, "line {}: {}", self.line, self.message)?,
         }

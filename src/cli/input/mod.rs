@@ -310,6 +310,11 @@ impl<'a> Input<'a> {
         InputError::new(self.words.source, self.locate(self.last), message.to_string()).into_limit()
     }
 
+    /// The error for flags that are missing or do not go together. It names no line.
+    pub fn usage(&self, message: impl Display) -> InputError {
+        InputError::new("", 0..0, message.to_string()).in_flag("")
+    }
+
     /// Warns about the line of the [last](Self::last) word. Reading goes on.
     pub fn warn(&mut self, message: impl Display) {
         let warning =

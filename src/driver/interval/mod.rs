@@ -2,6 +2,7 @@
 //! a time.
 
 mod bits;
+mod knuth;
 mod relax;
 mod rules;
 mod singles;
@@ -44,6 +45,16 @@ impl<P: Interval> Driver for Spans<'_, P> {
         context.plan().choose(Storage::Dense, Reason::for_spans(spans));
         let dense = matches!(job.storage(), Some(Storage::Auto | Storage::Dense));
         let mut rules = Rules::new(problem)?;
+        let is_monge = dense && job.kernels && rules.splits.iter().any(|rule| rule.split.monge);
+        if is_monge
+            && rules.splits.len() == 1
+            && rules.kinds == 1
+            && spans < usize::MAX / 4
+            && let Some(values) = algebra.family(knuth::Knuth { problem, context })?
+        {
+            context.plan().follow(Path::Knuth, None);
+            return Ok(solved(problem, values, algebra.zero()));
+        }
         let values = if dense && job.kernels {
             let family = Family::of(&algebra);
             let weights = Weights {
@@ -60,6 +71,11 @@ impl<P: Interval> Driver for Spans<'_, P> {
             singles::fill(&rules, context, algebra, singles::numbers(problem, job)?)
         }?;
         context.plan().advice = if dense && job.kernels { advice(&rules) } else { None };
+        if is_monge
+            && matches!(Family::of(&algebra), Family::Optimum { goal, .. } if goal == P::GOAL)
+        {
+            context.plan().advice = Some(Advice::NoKnuth);
+        }
         Ok(solved(problem, values, algebra.zero()))
     }
 }

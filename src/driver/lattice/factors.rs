@@ -294,9 +294,10 @@ impl<P: Problem, A: Lift<P::Weight>> Rules<P> for Row<'_, P, A> {
             P::GOAL,
             #[inline(always)]
             |algebra| {
-                let weights =
-                    first.iter().zip(second.iter().rev()).map(|(a, b)| weight(a, b).into());
-                algebra.lift_row(P::GOAL, cells, weights)
+                let (first, second) = (&first[..cells.len()], &second[..cells.len()]);
+                let weigh =
+                    |place: usize| weight(&first[place], &second[second.len() - 1 - place]).into();
+                algebra.lift_row(P::GOAL, cells, weigh)
             },
         );
     }

@@ -3,6 +3,7 @@
 //! Sparse storage goes forward, and so meets only the reachable states. Dense storage goes
 //! backward, where every cell is independent of its neighbours, and so vectorises and splits among
 //! threads. `auto` starts sparse, and starts over densely once that is estimated to be quicker.
+//! Either starts over in [`within`] if it meets a step that lands in its own layer.
 
 mod dense;
 mod ops;
@@ -10,6 +11,7 @@ mod power;
 mod probe;
 mod search;
 mod sparse;
+mod within;
 
 use std::fmt::Debug;
 
@@ -18,7 +20,7 @@ use super::{Context, CostOf, Driver, Focus, Found, Job, Keep, Solved};
 use crate::backend::{Backend, Storage};
 use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Feasible, Merge};
-use crate::transition::{ENTRY, Goal, Layered, Layers, Problem, Receiver, starts_of};
+use crate::transition::{ENTRY, Goal, Layered, Layers, Problem, Receiver, WITHIN, starts_of};
 use crate::weight::Number;
 use dense::Dense;
 
@@ -37,6 +39,10 @@ impl<P: Layered> Driver for Layers<'_, P> {
 
     fn is_stated((layer, _): &Self::State) -> bool {
         *layer != ENTRY
+    }
+
+    fn suits_a_tree(self, context: &Context) -> bool {
+        dense::suits_a_tree(self.0, (self.0.layers(), reach_from(self.0, 0).max(1)), context)
     }
 
     fn visit(
@@ -82,6 +88,18 @@ fn solve<'c, const CHART: bool, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
     job: &Job<'c, impl Backend<P::State> + 'c>,
     algebra: M,
 ) -> Result<Values<'c, P, M::Value>> {
+    match between::<CHART, _, _>(problem, job, algebra) {
+        Err(error) if error == within::met() => within::solve::<CHART, _, _>(problem, job, algebra),
+        result => result,
+    }
+}
+
+/// Solves a problem whose steps all land in later layers.
+fn between<'c, const CHART: bool, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
+    problem: &'c P,
+    job: &Job<'c, impl Backend<P::State> + 'c>,
+    algebra: M,
+) -> Result<Values<'c, P, M::Value>> {
     if let Some(roots) = power::roots::<CHART, _, _>(problem, &job.context, algebra)? {
         return Ok(Solved { roots, chart: None });
     }
@@ -97,7 +115,7 @@ fn solve<'c, const CHART: bool, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
     match choose(
         &job.context,
         job.storage(),
-        &|| Dense::new(problem, job, &algebra),
+        &|| Dense::new(problem, job, &algebra, false),
         probe,
         sparse,
     )? {
@@ -156,6 +174,10 @@ fn choose<'c>(
         },
         _ => return hashed(Reason::Requested),
     };
+    if dense.is_structured {
+        context.plan().choose(Storage::Dense, Reason::Structured);
+        return Ok(Some(dense));
+    }
     let (mut estimate, mut ends_early) = (dense.estimate(), false);
     let budget = estimate.probe_budget();
     if estimate.beats_any_sparse_run() {
@@ -190,14 +212,20 @@ where
     if options.beam.is_some() && !hashes {
         return beam(problem, job, CHART);
     }
-    if options.beam.is_none() && !(hashes && options.prune && search::can_prune(problem)) {
-        return Layers(problem).least_costs::<CHART, B>(job).map(Found::from);
+    if options.beam.is_some() || hashes && options.prune && search::can_prune(problem) {
+        let found = if const { matches!(P::GOAL, Goal::Any) } {
+            search_or_sweep::<CHART, _>(problem, job, Feasible)
+        } else {
+            search_or_sweep::<CHART, _>(problem, job, Cheapest(P::GOAL))
+        };
+        if found.as_ref().map_or_else(Some, |found| found.stopped.as_ref()) != Some(&within::met())
+        {
+            return found;
+        } else if options.beam.is_some() {
+            return Err(Error::usage("a beam needs steps that all land in later layers"));
+        }
     }
-    if const { matches!(P::GOAL, Goal::Any) } {
-        search_or_sweep::<CHART, _>(problem, job, Feasible)
-    } else {
-        search_or_sweep::<CHART, _>(problem, job, Cheapest(P::GOAL))
-    }
+    Layers(problem).least_costs::<CHART, B>(job).map(Found::from)
 }
 
 /// Searches, unless `auto` finds that a dense run of `algebra`, the problem's goal, is quicker.
@@ -213,7 +241,7 @@ fn search_or_sweep<'c, const CHART: bool, P: Layered<Weight: Number>>(
     let may_switch = job.storage() == Some(Storage::Auto) && context.options.beam.is_none();
     let search =
         &mut |overtaken: Overtaken| found = Some(search::solve(problem, context, CHART, overtaken));
-    let dense = watch(context, may_switch, &|| Dense::new(problem, job, &algebra), search);
+    let dense = watch(context, may_switch, &|| Dense::new(problem, job, &algebra, false), search);
     let found = found.expect("the search has run");
     match dense.map(|dense| dense.solve::<CHART, _, _>(problem, algebra)) {
         None => found,
@@ -276,6 +304,9 @@ fn reach_from(problem: &impl Layered, layer: usize) -> usize {
 
 #[cold]
 fn bad_leap(layer: usize, state: &dyn Debug, leap: usize) -> Error {
+    if leap == WITHIN {
+        return within::met();
+    }
     Error::law(format!(
         "a step from {state:?} in layer {layer} advances {leap} layers; a leap must be from 1 to \
          `Layered::reach` and must not pass the last layer"

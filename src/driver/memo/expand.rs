@@ -3,16 +3,16 @@
 use super::backlog::Backlog;
 use super::search::{Expand, Request, Searched, known, search};
 use crate::backend::sized;
-use crate::driver::numbered::{Arithmetic, Directions, Graph, Meter, OUTSIDE};
+use crate::driver::numbered::{Arithmetic, Directions, Meter, Moves, OUTSIDE};
 use crate::error::{Error, Result};
 use crate::space::Space;
 use crate::transition::{Transition, moves_of};
 
-/// Searches through a [`Graph`], so that nothing is compiled for the pair of a plugin and an
+/// Searches through [`Moves`], so that nothing is compiled for the pair of a plugin and an
 /// algebra. It serves every numbering.
 #[inline(never)]
 pub fn search_graph<W: Copy, A: Arithmetic<W>>(
-    graph: &mut dyn Graph<W>,
+    graph: &mut dyn Moves<W>,
     arithmetic: A,
     request: Request,
 ) -> Result<Searched<A::Cell>> {
@@ -20,7 +20,7 @@ pub fn search_graph<W: Copy, A: Arithmetic<W>>(
 }
 
 struct Indirect<'a, W, A> {
-    graph: &'a mut dyn Graph<W>,
+    graph: &'a mut dyn Moves<W>,
     arithmetic: A,
 }
 

@@ -8,8 +8,11 @@ mod backlog;
 mod expand;
 mod search;
 
-use expand::{SearchSpace, search_graph};
-use search::{Request, Searched};
+pub(super) use expand::search_graph;
+pub(super) use search::Request;
+
+use expand::SearchSpace;
+use search::Searched;
 
 use super::numbered::{Arithmetic, Directions, Evaluation, Fill, Scheme, Task};
 use super::plan::{Advice, Path, Reason, states_before_array};

@@ -20,7 +20,21 @@ pub enum Scheme {
 }
 
 /// A hypergraph whose states are numbers.
-pub trait Graph<W> {
+pub trait Moves<W> {
+    /// Visits the moves of a state. After the first error the others are skipped.
+    fn moves(&mut self, number: usize, visit: Visit<W>) -> Result<()>;
+
+    /// The directions of the moves visited so far, if states are numbered by their space.
+    fn directions(&self) -> Option<Directions> {
+        None
+    }
+
+    /// The state, as `Debug` prints it.
+    fn name(&self, number: usize) -> String;
+}
+
+/// A hypergraph whose states can be numbered in several ways.
+pub trait Graph<W>: Moves<W> {
     /// The size of the space if there is one, and `usize::MAX` if that is too large to count.
     fn size(&self) -> Option<usize>;
 
@@ -29,15 +43,6 @@ pub trait Graph<W> {
 
     /// Starts a new numbering, and gives the roots in the plugin's order.
     fn renumber(&mut self, scheme: Scheme) -> Result<Vec<usize>>;
-
-    /// Visits the moves of a state. After the first error the others are skipped.
-    fn moves(&mut self, number: usize, visit: Visit<W>) -> Result<()>;
-
-    /// The directions of the moves visited so far, if states are numbered by their space.
-    fn directions(&self) -> Option<Directions>;
-
-    /// The state, as `Debug` prints it.
-    fn name(&self, number: usize) -> String;
 }
 
 /// A plugin and a numbering of its states.
@@ -95,7 +100,9 @@ impl<'c, P: Transition, B: Backend<P::State> + 'c> Graph<P::Weight> for Numbered
         self.list(&problem.roots(), None)?;
         Ok(std::mem::take(&mut self.children))
     }
+}
 
+impl<P: Transition, B> Moves<P::Weight> for Numbered<'_, '_, P, B> {
     fn moves(&mut self, number: usize, visit: Visit<P::Weight>) -> Result<()> {
         let (state, mut fault) = (self.numbering.state(number), None);
         moves_of(self.problem, &state, |_, weight, children| {

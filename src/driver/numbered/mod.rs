@@ -14,11 +14,11 @@ mod view;
 
 pub use view::{Memo, SparseMemo, Tabulated};
 
-pub(super) use arithmetic::Arithmetic;
-pub(super) use graph::{Graph, Scheme};
+pub(super) use arithmetic::{Arithmetic, General};
+pub(super) use graph::{Graph, Moves, Scheme, Visit};
 pub(super) use meter::Meter;
-pub(super) use numbering::Directions;
-pub(super) use table::{Cells, Evaluation};
+pub(super) use numbering::{Directions, Numbering, Stored};
+pub(super) use table::{Cells, Evaluation, Values};
 
 use super::{Context, Keep};
 use crate::backend::Storage;

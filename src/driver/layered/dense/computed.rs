@@ -3,20 +3,24 @@
 use std::mem::needs_drop;
 use std::ops::{Range, RangeInclusive};
 
-use fearless_simd::Level;
-
-use crate::driver::layered::ops::{LayerOps, Point};
-use crate::driver::{Context, Prepared, plan};
+use super::part::Part;
+use super::{jumps, scan, window};
+use crate::driver::layered::within;
+use crate::driver::plan;
 use crate::error::{Error, Result};
-use crate::kernel::{Layout, Lift, RowAlgebra, Source, Target, rarely};
+use crate::kernel::{Lift, RowAlgebra, rarely};
 use crate::space::{Private, Space};
 use crate::transition::{Array, Block, Coordinates, GridState, Layered, Next, PointOf, Problem};
-use crate::transition::{Matrix, Sealed, Sink, Steps, Weights, finish_of, first_weight};
+use crate::transition::{
+    Axis, Jumps, Matrix, Sealed, Sink, Steps, WITHIN, Weights, finish_of, first_weight, with_target,
+};
 use crate::weight::Parts;
 
 /// The clock is read after this many states, and after each state that has more moves than this.
 const STATES: usize = 4096;
 const MOVES: usize = 1024;
+/// A block over fewer states than this is quicker a move at a time than as a row operation.
+const SHORTEST_ROW: usize = 32;
 
 /// A plugin, as a dense pass in the row algebra `A` calls it.
 pub(super) trait Computed<A: RowAlgebra>: Sync {
@@ -25,27 +29,6 @@ pub(super) trait Computed<A: RowAlgebra>: Sync {
 
     /// Merges into `part` the steps that its recorded operations do not give in full.
     fn steps(&self, part: &mut Part<A>);
-}
-
-/// Some states of a layer, and the rows that their steps reach.
-pub(super) struct Part<'a, A: RowAlgebra> {
-    pub algebra: A,
-    pub context: &'a Context<'a>,
-    pub level: Level,
-    /// Whether matrices are multiplied in rows, and those that have been.
-    pub kernels: bool,
-    pub matrices: &'a Prepared<A::Cell>,
-    pub layer: usize,
-    /// Coordinates on axis 0 if there are `blocks`, and otherwise indices.
-    pub span: Range<usize>,
-    pub blocks: Option<(LayerOps<'a>, &'a Layout)>,
-    /// The rows by the leap that reaches them.
-    pub sources: &'a [Source<'a, A::Cell>],
-    pub into: Target<'a, A::Cell>,
-    /// [`Error::Overflow`] if the algebra does not accept some weight.
-    pub result: Result<()>,
-    /// Whether a step left the space.
-    pub strayed: bool,
 }
 
 impl<P: Layered, A: Lift<P::Weight>> Computed<A> for P {
@@ -65,12 +48,24 @@ impl<P: Layered, A: Lift<P::Weight>> Computed<A> for P {
 
     fn steps(&self, part: &mut Part<A>) {
         let space = |layer| self.space(layer).expect("a layer's space is the same at every call");
-        Layered::steps(self, part.layer, &mut Fused { part, space, varying: 0 });
+        let mut fused = Fused { part, space, varying: 0, closing: false, has_jumps_within: false };
+        loop {
+            Layered::steps(self, fused.part.layer, &mut fused);
+            if !fused.has_jumps_within || std::mem::replace(&mut fused.closing, true) {
+                break;
+            }
+        }
+        if const { A::SINGLE_MOVES } && !part.shifts.is_empty() && part.result.is_ok() {
+            part.result = scan::close(part);
+        }
     }
 }
 
 /// The weight of finishing in each state with these `indices` in the last layer.
-fn finishes<P: Layered>(problem: &P, indices: Range<usize>) -> Result<Vec<Option<P::Weight>>> {
+pub(super) fn finishes<P: Layered>(
+    problem: &P,
+    indices: Range<usize>,
+) -> Result<Vec<Option<P::Weight>>> {
     let mut weights = vec![None; indices.len()];
     let mut places = weights.iter_mut();
     problem.space(problem.layers()).ok_or(Error::NoSpace)?.for_each(indices, |state| {
@@ -104,6 +99,9 @@ struct Fused<'p, 'a, A: RowAlgebra, F> {
     space: F,
     /// The calls of `varying` so far.
     varying: usize,
+    /// Jumps within the layer wait for all its other steps, so they take a second call of the plugin.
+    closing: bool,
+    has_jumps_within: bool,
 }
 
 /// Sums the steps of one state after another.
@@ -160,6 +158,22 @@ fn shift<V: Clone>(from: &mut V, to: &mut V) {
 }
 
 impl<'a, A: RowAlgebra, X, F: Fn(usize) -> X> Fused<'_, 'a, A, F> {
+    /// Whether steps to later layers are to be taken.
+    #[inline(always)]
+    fn is_open(&self) -> bool {
+        self.part.result.is_ok() && !self.closing
+    }
+
+    /// The coordinates of the layer `leap` on, if its space is a range or a grid of one axis.
+    #[inline(always)]
+    fn range<S>(&self, leap: usize) -> Option<Range<usize>>
+    where
+        X: Space<S>,
+    {
+        let space = (self.space)(self.part.layer + leap);
+        space.coordinates(0, Private(())).filter(|_| space.coordinates(1, Private(())).is_none())
+    }
+
     /// Adds the steps that `rule` gives to each of the part's states among `indices`.
     #[inline(always)]
     fn pull<P>(
@@ -173,7 +187,7 @@ impl<'a, A: RowAlgebra, X, F: Fn(usize) -> X> Fused<'_, 'a, A, F> {
     {
         let span = &self.part.span;
         let indices = indices.start.max(span.start)..indices.end.min(span.end);
-        if const { A::SINGLE_MOVES } && self.part.result.is_ok() && !indices.is_empty() {
+        if const { A::SINGLE_MOVES } && self.is_open() && !indices.is_empty() {
             let cells = std::mem::take(&mut self.part.into.cells);
             let own =
                 &mut cells[indices.start.wrapping_sub(self.part.into.origin)..][..indices.len()];
@@ -261,7 +275,9 @@ impl<'a, A: RowAlgebra, X, F: Fn(usize) -> X> Fused<'_, 'a, A, F> {
         X: Space<P::State>,
     {
         let (block, mut indices) = (block.landing_up_to(P::State::MOST), 0..usize::MAX);
-        if !needs_drop::<X>()
+        if block.layers == Some(WITHIN) {
+            return self.defer::<P>(block, weight);
+        } else if !needs_drop::<X>()
             && let space = (self.space)(self.part.layer)
             && let (Some(first), Some(axis)) =
                 (space.coordinates(0, Private(())), block.axes().next())
@@ -284,45 +300,74 @@ impl<'a, A: RowAlgebra, X, F: Fn(usize) -> X> Fused<'_, 'a, A, F> {
         A: Lift<P::Weight>,
         X: Space<P::State>,
     {
-        self.pull_block::<P>(block, |_| weight);
+        if self.part.span.len() < SHORTEST_ROW || self.row_of::<P>(block, weight).is_none() {
+            self.pull_block::<P>(block, |_| weight);
+        }
         self.part.pause();
     }
-}
 
-impl<A: RowAlgebra> Part<'_, A> {
-    /// Reads the clock after a loop over the part, unless that is short.
-    pub fn pause(&mut self) {
-        if self.span.len() > 256 && self.result.is_ok() {
-            self.result = self.context.tick();
-        }
-    }
-
-    /// Calls `relax` with the first state of each row of the varying block with this `number`, its
-    /// cells and those that its steps reach. Returns the state at which `relax` refused, if it did.
+    /// Takes a block between two ranges as a row operation, if it is one.
     #[inline(never)]
-    pub fn rows(&mut self, number: usize, relax: RelaxRow<A::Cell>) -> Option<Point> {
-        let (layer, layout) = self.blocks?;
-        let op = layer.ops.iter().position(|op| op.varying == Some(number))?;
-        let (axes, Source { cells, origin }) =
-            (layer.axes(op), *self.sources.get(layer.ops[op].leap)?);
-        let mut repeated = Vec::new();
-        layout.rows(axes, &self.span, &mut |point, own, target| {
-            let mut from = &cells[target.wrapping_sub(origin)..];
-            if axes[axes.len() - 1].keep == 0 {
-                repeated.clear();
-                repeated.resize(own.len(), from[0].clone());
-                from = &repeated;
+    fn row_of<P>(&mut self, block: Block<PointOf<P::State>>, weight: P::Weight) -> Option<()>
+    where
+        P: Layered<State: GridState>,
+        A: Lift<P::Weight>,
+        X: Space<P::State>,
+    {
+        (self.part.dense.kernels && self.is_open() && !P::GOAL.forbids(weight)).then_some(())?;
+        let (own, weight) = (self.range(0)?, self.part.algebra.lift_one(weight)?);
+        let axis = block.landing_up_to(P::State::MOST).axes().next()?;
+        match block.layers {
+            None => self.part.block(Axis { keep: 0, offset: 0, ..axis }, weight, own, (0, 0..1)),
+            Some(WITHIN) if self.part.dense.within => scan::defer(self.part, axis, weight, own),
+            Some(leap) if (1..self.part.sources.len()).contains(&leap) => {
+                self.part.block(axis, weight, own, (leap, self.range(leap)?));
             }
-            relax(
-                point,
-                &mut self.into.cells[own.start.wrapping_sub(self.into.origin)..][..own.len()],
-                from,
-            )
-        })
+            Some(_) => return None,
+        }
+        Some(())
+    }
+
+    /// Keeps a block within the layer for the scan, with a weight for each state.
+    #[inline(never)]
+    fn defer<P>(&mut self, block: Block<PointOf<P::State>>, weight: impl Fn(P::State) -> P::Weight)
+    where
+        P: Layered<State: GridState>,
+        A: Lift<P::Weight>,
+        X: Space<P::State>,
+    {
+        let (space, algebra) = ((self.space)(self.part.layer), self.part.algebra);
+        let shifts = block.axes().all(|axis| axis.keep != 0);
+        if !self.is_open() {
+            return;
+        } else if !self.part.dense.within || !shifts || space.coordinates(0, Private(())).is_none()
+        {
+            return self.part.result = Err(within::met());
+        }
+        let span = self.part.span.clone();
+        scan::defer_each(self.part, &mut |cells| {
+            let (mut index, mut offset, mut strayed, mut faults) =
+                (0_usize, 0, false, A::Faults::default());
+            space.for_each(span.clone(), |&state| {
+                if block.contains(&state.point())
+                    && let (weight, Some((_, target))) =
+                        (weight(state), block.target(state.point()))
+                    && !P::GOAL.forbids(weight)
+                {
+                    match space.index(&P::State::at(target)) {
+                        Some(target) => {
+                            (cells[index], offset) =
+                                (algebra.lift(weight, &mut faults), target.wrapping_sub(index))
+                        }
+                        None => strayed = true,
+                    }
+                }
+                index += 1;
+            });
+            algebra.accepts(faults).then_some((offset, strayed))
+        });
     }
 }
-
-pub(super) type RelaxRow<'a, C> = &'a mut dyn FnMut(&[usize], &mut [C], &[C]) -> bool;
 
 impl<A: RowAlgebra, F> Sealed for Fused<'_, '_, A, F> {}
 
@@ -410,18 +455,86 @@ where
     ) where
         P::State: GridState<Point = [usize; 1]>,
     {
-        if const { A::SINGLE_MOVES } && self.part.result.is_ok() {
+        if const { A::SINGLE_MOVES } && self.is_open() {
             let weights = Weights::new(matrix, targets, P::State::MOST, P::GOAL);
-            let range = |leap| (self.space)(self.part.layer + leap).coordinates(0, Private(()));
-            match (range(0), range(1)) {
+            match (self.range(0), self.range(1)) {
                 (Some(own), Some(next))
-                    if self.part.kernels && plan::pays_to_multiply(matrix.0.len()) =>
+                    if self.part.dense.kernels && plan::pays_to_multiply(matrix.0.len()) =>
                 {
                     self.part.result = super::matrix::multiply(self.part, weights, own.start, next);
                 }
                 _ => self
                     .pull::<P>(0..usize::MAX, |&state, next| next.across(weights, state, |_| None)),
             }
+        }
+    }
+
+    fn window<L>(
+        &mut self,
+        ends: impl Fn(usize) -> Range<usize>,
+        weight: impl Fn(usize) -> P::Weight,
+        targets: &[P::Weight],
+        _: impl Fn(usize, usize) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>,
+    {
+        if const { A::SINGLE_MOVES } && self.is_open() {
+            let (Some(own), Some(next)) = (self.range(0), self.range(1)) else {
+                return self.pull::<P>(0..usize::MAX, |state, next| {
+                    let [from] = state.point();
+                    next.fan(
+                        (1, ends(from)),
+                        |to| with_target(weight(from), targets, to),
+                        |_| None,
+                    );
+                });
+            };
+            let ends = |from| {
+                let Range { start, end } = ends(from);
+                start..end.min(P::State::MOST.saturating_add(1))
+            };
+            self.part.result = window::slide::<P, A>(self.part, [own, next], ends, weight, targets);
+        }
+    }
+
+    fn jumps<T, L>(
+        &mut self,
+        jumps: Jumps<P::Weight>,
+        points: &[T],
+        weight: impl Fn(&T, &T) -> P::Weight,
+        _: impl Fn(usize, usize) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>,
+    {
+        let is_within = jumps.leap == WITHIN;
+        self.has_jumps_within |= is_within;
+        if const { !A::SINGLE_MOVES } || self.part.result.is_err() || is_within != self.closing {
+            return;
+        }
+        let (Part { algebra, level, dense, .. }, most) = (&*self.part, P::State::MOST);
+        let (algebra, level, points) =
+            (*algebra, *level, &points[..points.len().min(most.saturating_add(1))]);
+        let weigh = &|from: usize, first: usize, cells: &mut [A::Cell]| {
+            algebra.lifting(
+                level,
+                P::GOAL,
+                #[inline(always)]
+                |algebra| {
+                    let (from, targets) = (&points[from], &points[first..][..cells.len()]);
+                    algebra.lift_row(P::GOAL, cells, |place| Some(weight(from, &targets[place])))
+                },
+            )
+        };
+        match (self.range(0), self.range(usize::from(!is_within))) {
+            (Some(own), Some(next)) if dense.within || !is_within => {
+                self.part.result = jumps::take(self.part, jumps, points.len(), [own, next], weigh);
+            }
+            _ if is_within => self.part.result = Err(within::met()),
+            _ => self.pull::<P>(0..usize::MAX, |state, next| {
+                let [from] = state.point();
+                let weight = |to: usize| weight(&points[from], &points[to]).into();
+                next.fan((1, jumps.targets(from, points.len())), weight, |_| None);
+            }),
         }
     }
 
@@ -433,7 +546,7 @@ where
     ) where
         P: Problem<State = (M, usize)>,
     {
-        if const { A::SINGLE_MOVES } && self.part.result.is_ok() {
+        if const { A::SINGLE_MOVES } && self.is_open() {
             let (own, next) = ((self.space)(self.part.layer), (self.space)(self.part.layer + 1));
             let weight =
                 |from, to| Some(weight(from, to)).filter(|&weight| !P::GOAL.forbids(weight));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::computed::Part;
+use super::part::Part;
 use crate::error::{Error, Result};
 use crate::kernel::{Lift, Side};
 use crate::transition::Weights;

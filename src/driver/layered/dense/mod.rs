@@ -2,19 +2,25 @@
 //!
 //! If every step is a block on a grid, the recorded operations run on the row kernels over the live
 //! part of each layer. Otherwise the same pass has the plugin fill each row, a move or a
-//! matrix at a time.
+//! form at a time. Blocks that change few ranges go to a segment `tree` instead of any pass.
 //!
 //! `pass` and `band` decide what to fill when, and know neither the plugin nor the algebra. `rows`
 //! is compiled for each row algebra, and `computed` for each pair of that and a plugin.
 
+mod arithmetic;
 mod band;
 mod chart;
 mod computed;
 mod in_place;
+mod jumps;
 mod matrix;
+mod part;
 mod pass;
 mod rows;
+mod scan;
 mod transfer;
+mod tree;
+mod window;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -22,17 +28,18 @@ use std::sync::Arc;
 use fearless_simd::Level;
 
 use super::ops::{Analysis, Costs, LayerOps, Record, Rules};
-use super::{Values, reach_from, sparse};
+use super::{Values, reach_from, sparse, within};
 use crate::backend::{Backend, Storage};
 use crate::driver::cone::Cone;
-use crate::driver::plan::{self, Advice, DenseEstimate, Path};
+use crate::driver::plan::{self, Advice, DenseEstimate, Path, Reason};
 use crate::driver::{Context, CostOf, Job, Keep};
 use crate::error::{Error, Result};
 use crate::kernel::{self, Bounds, Cells, CostRange, Family, Layout, Lift, WithRows};
 use crate::merge::{Families, Merge};
-use crate::space::Space;
+use crate::space::{Private, Space};
 use crate::transition::{Goal, Layered, finish_of};
 use crate::weight::{Number, Numeric, Weight};
+use jumps::BestJumps;
 use pass::Report;
 use rows::Swept;
 
@@ -56,12 +63,19 @@ pub(super) struct Dense<'c> {
     cone: Arc<Cone>,
     /// The states for each unit of a span, and the bytes that they take at least.
     slab: (f64, f64),
+    /// Whether some steps land in their own layer, and whether any form makes dense storage the best.
+    within: bool,
+    pub is_structured: bool,
+    /// Whether the run is in a segment tree, and whether that was asked for.
+    tree: Option<bool>,
+    best_jumps: Option<Arc<BestJumps>>,
 }
 
 /// What a dense run needs to know beside the plugin's rules.
 struct Request<'a, 'c> {
     context: &'a Arc<Context<'c>>,
-    auto: bool,
+    storage: Option<Storage>,
+    within: bool,
     kernels: bool,
     keep: Keep,
     layers: usize,
@@ -75,16 +89,19 @@ struct Request<'a, 'c> {
 }
 
 impl<'c> Dense<'c> {
-    /// Fails if there is no space, or one of its layers does not fit the memory limit.
+    /// Fails if there is no space, or one of its layers does not fit the memory limit. Only a run that
+    /// is told of steps `within` a layer takes them.
     pub fn new<P: Layered, M: Merge<P::Weight>>(
         problem: &'c P,
         job: &Job<'c, impl Backend<P::State>>,
         algebra: &M,
+        within: bool,
     ) -> Result<Self> {
         let family = Family::of(algebra);
         let request = Request {
             context: &job.context,
-            auto: job.storage() == Some(Storage::Auto),
+            storage: job.backend.shipped(Private(())),
+            within,
             kernels: job.kernels,
             keep: job.keep,
             layers: problem.layers(),
@@ -99,18 +116,20 @@ impl<'c> Dense<'c> {
     }
 
     fn prepare(rules: &'c dyn Rules, request: Request<'_, 'c>) -> Result<Self> {
-        let Request { context, keep, layers, reach, mut family, .. } = request;
+        let Request { context, keep, layers, reach, mut family, within, .. } = request;
+        let [auto, tree] = [Storage::Auto, Storage::Tree].map(|own| request.storage == Some(own));
         let size = rules.size(0)?;
         context.memory.afford(if size == usize::MAX { size } else { 0 })?;
         let widest = size.max(rules.size(layers / 2)?).max(rules.size(layers)?);
-        let (blocks, advice) =
-            match request.kernels && !(request.auto && plan::is_too_small_to_record(widest)) {
-                true => match Analysis::new(rules, (layers, reach), request.costs, context)? {
-                    Ok(analysis) => (Some(Arc::new(analysis)), None),
-                    Err(advice) => (None, advice),
-                },
-                false => (None, None),
-            };
+        let (blocks, advice) = match !within
+            && (tree || request.kernels && !(auto && plan::is_too_small_to_record(widest)))
+        {
+            true => match Analysis::new(rules, (layers, reach), request.costs, context)? {
+                Ok(analysis) => (Some(Arc::new(analysis)), None),
+                Err(advice) => (None, advice),
+            },
+            false => (None, None),
+        };
         let (cone, reads_weights) = match &blocks {
             Some(blocks) => (
                 blocks.live.clone(),
@@ -122,6 +141,12 @@ impl<'c> Dense<'c> {
             // The loops over single moves have the problem's own goal built in.
             family = Family::Other;
         }
+        // A form that this sample misses is taken all the same, if the run turns out dense.
+        let sample = [0, 1, layers / 2, layers.saturating_sub(1)];
+        let is_structured = within
+            || blocks.is_none()
+                && widest > 16
+                && sample.iter().any(|&layer| rules.is_structured(layer));
         let (level, context) = (kernel::level(request.kernels), context.clone());
         let mut dense = Self {
             rules,
@@ -137,6 +162,10 @@ impl<'c> Dense<'c> {
             reads_weights,
             cone,
             slab: (1.0, request.value_bytes.min(4) as f64),
+            within,
+            is_structured,
+            tree: None,
+            best_jumps: (within && keep != Keep::Roots).then(Arc::default),
         };
         if dense.blocks.is_some() {
             let cells = dense.cells(CostRange::FREE, None);
@@ -145,6 +174,11 @@ impl<'c> Dense<'c> {
                 layout.extents[1..].iter().product::<usize>() as f64,
                 layout.strides[0] as f64 * bytes,
             );
+        }
+        if tree && dense.blocks.as_ref().is_none_or(|blocks| blocks.changes.is_none()) {
+            dense.advice = Some(Advice::ManyChanges);
+        } else if tree || auto && dense.in_tree(&dense.estimate()).is_some() {
+            dense.tree = Some(tree);
         }
         dense
             .context
@@ -156,7 +190,14 @@ impl<'c> Dense<'c> {
     pub fn estimate(&self) -> DenseEstimate {
         let (states, bytes) = self.slab;
         let kernel_bytes = self.blocks.as_ref().map(|_| bytes / states);
-        DenseEstimate::new(self.cone.total * states, self.cone.layers.end, kernel_bytes)
+        let estimate =
+            DenseEstimate::new(self.cone.total * states, self.cone.layers.end, kernel_bytes);
+        self.tree.and_then(|_| self.in_tree(&estimate)).unwrap_or(estimate)
+    }
+
+    fn in_tree(&self, estimate: &DenseEstimate) -> Option<DenseEstimate> {
+        let blocks = self.blocks.as_ref()?;
+        estimate.in_tree(blocks.extents[0], blocks.changes?)
     }
 
     /// The states that the run would visit in `layer`.
@@ -169,6 +210,15 @@ impl<'c> Dense<'c> {
         problem: &'c P,
         algebra: M,
     ) -> Result<Values<'c, P, M::Value>> {
+        if let Some(asked) = self.tree {
+            self.context.plan().choose(Storage::Tree, Reason::FewChanges);
+            if asked {
+                self.context.plan().storage = Storage::Tree;
+            }
+            let swept =
+                tree::sweep(&self, &computed::finishes(problem, self.last_span())?, algebra)?;
+            return chart::solved::<CHART, _, _>(problem, algebra, swept, &self);
+        }
         let finishing = algebra.family(Finishing { dense: &self, problem });
         let mut swept = None;
         let strayed = self.widen(finishing, &mut |cells| {
@@ -176,11 +226,13 @@ impl<'c> Dense<'c> {
             Ok(swept.insert(done).report())
         })?;
         // A step that leaves the space is an error only if its state can be reached.
-        if strayed {
+        if strayed && self.within {
+            return Err(within::met());
+        } else if strayed {
             sparse::verify(problem, &self.context)?;
         }
         let swept = swept.expect("the last cells were wide enough");
-        chart::solved::<CHART, _, _>(problem, algebra, swept)
+        chart::solved::<CHART, _, _>(problem, algebra, swept, &self)
     }
 
     /// Sweeps in ever wider cells, until they turn out to be wide enough. Says whether a step strayed.
@@ -230,10 +282,22 @@ impl<'c> Dense<'c> {
         if swaps_first { 0..extents[0] * slab } else { span.start * slab..span.end * slab }
     }
 
+    /// The live part of the last layer.
+    fn last_span(&self) -> Range<usize> {
+        self.cone.span(self.layers)
+    }
+
     /// The axis of the plugin's along which the rows run.
     fn swapped(&self) -> usize {
         self.blocks.as_ref().map_or(0, |blocks| blocks.record.ops.swapped)
     }
+}
+
+/// Whether a segment tree can take all steps of a problem with so many layers and this reach.
+pub(super) fn suits_a_tree(rules: &dyn Rules, shape: (usize, usize), context: &Context) -> bool {
+    let analysis = || Analysis::new(rules, shape, &|_, _| CostRange::FREE, context);
+    rules.size(0).is_ok_and(|size| size < usize::MAX)
+        && analysis().is_ok_and(|analysis| analysis.is_ok_and(|blocks| blocks.changes.is_some()))
 }
 
 /// The range of the costs of a recorded layer and of 0.
@@ -267,7 +331,7 @@ impl<P: Layered<Weight: Number>> Finishing<'_, '_, P> {
             && dense.blocks.is_some()
             && let Some(space) = problem.space(dense.layers)
         {
-            space.for_each(dense.last_indices(dense.cone.span(dense.layers)), |state| {
+            space.for_each(dense.last_indices(dense.last_span()), |state| {
                 let Some(weight) = finish_of(problem, state) else { return };
                 let cost = if goal == Goal::Max { -weight.real() } else { weight.real() };
                 if !(costs.least..=costs.most).contains(&cost) {

@@ -1,6 +1,5 @@
 //! The backward pass: which part of which layer is filled when, from which rows.
 
-use std::any::Any;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -8,9 +7,9 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
+use super::arithmetic::{Arithmetic, Row};
 use super::band::Band;
 use super::{Dense, in_place};
-use crate::backend::Memory;
 use crate::driver::Keep;
 use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
 use crate::driver::cone::{Cone, widen};
@@ -31,84 +30,6 @@ const CHUNK: usize = 8 << 10;
 const BATCH: usize = 256;
 /// The programs that a thread keeps.
 const PROGRAMS: usize = 32;
-
-/// The operations on the rows of one row algebra. Positions are those of the [`Layout`].
-pub(super) trait Arithmetic: Sync {
-    /// A `Buffer` for so many positions.
-    fn allocate(&self, positions: usize, memory: &mut Memory)
-    -> Result<Box<dyn Any + Send + Sync>>;
-
-    fn clear(&self, row: &mut Row, positions: Range<usize>);
-
-    fn copy(&self, from: &Row, into: &mut Row, positions: Range<usize>);
-
-    /// The heap memory that the values own.
-    fn weigh(&self, row: &Row, positions: Range<usize>) -> usize;
-
-    /// Stores in cleared cells the weights of finishing in the states with these `indices`. `runs`
-    /// has for each run of them its place among those, its first position and its step.
-    fn finish(
-        &self,
-        indices: Range<usize>,
-        runs: &[(Range<usize>, usize, usize)],
-        into: &mut Row,
-    ) -> Result<()>;
-
-    /// Carries out `program`, whose terms are these `ops` of a recorded layer.
-    fn combine(
-        &self,
-        program: &Program,
-        ops: &[usize],
-        layer: (&Record, &LayerOps),
-        sources: &[Option<&Row>],
-        into: &mut Row,
-    ) -> Result<()>;
-
-    /// Whether an op of a recorded layer weighs nothing.
-    fn is_free(&self, op: usize, layer: (&Record, &LayerOps)) -> bool;
-
-    /// Merges into each of the `runs` in turn the step of an op, to the positions `offset` further on.
-    fn update(
-        &self,
-        runs: &[Range<usize>],
-        offset: usize,
-        op: usize,
-        layer: (&Record, &LayerOps),
-        row: &mut Row,
-    ) -> Result<()>;
-
-    /// Has the plugin merge in the steps of `span` that need its closures; says whether one strayed.
-    fn compute(
-        &self,
-        layer: usize,
-        span: Range<usize>,
-        blocks: Option<(LayerOps, &Layout)>,
-        sources: &[Option<&Row>],
-        into: &mut Row,
-    ) -> Result<bool>;
-
-    /// Whether some matrix was multiplied in rows.
-    fn has_multiplied(&self) -> bool;
-
-    /// Fails with [`Error::Overflow`] if the cells are too narrow.
-    fn settle(&self, row: &mut Row, positions: Range<usize>) -> Result<()>;
-
-    /// Completes the scale of a row that has been filled. Fails as `settle` does.
-    fn measure(&self, row: &mut Row, positions: Range<usize>) -> Result<()>;
-
-    fn rescale(&self, row: &mut Row, positions: Range<usize>, bits: i64);
-}
-
-/// The cells of some consecutive positions, between margins of a vector.
-pub(super) struct Row {
-    /// The position of the first cell of the margin.
-    pub origin: usize,
-    /// The positions that it has room for, with its margins.
-    room: usize,
-    pub cells: Box<dyn Any + Send + Sync>,
-    pub scale: Scale,
-    memory: Memory,
-}
 
 pub(super) struct Pass<'c> {
     dense: Dense<'c>,
@@ -182,8 +103,13 @@ impl<'c> Pass<'c> {
             workspaces: Mutex::default(),
             strayed: blocks.as_ref().is_some_and(|blocks| blocks.may_stray).into(),
         };
-        let checkpoints =
-            Checkpoints::new(&mut pass, cone, context.clone(), dense.reach, dense.keep)?;
+        let checkpoints = Checkpoints::new(
+            &mut pass,
+            cone,
+            context.clone(),
+            dense.reach + usize::from(dense.within),
+            dense.keep,
+        )?;
         pass.spare = None;
         Ok((pass, checkpoints))
     }
@@ -246,13 +172,20 @@ impl<'c> Pass<'c> {
         let (Dense { context, reach, blocks, .. }, owns) = (&self.dense, self.cell.1);
         let (slow, top) = (blocks.is_none() || owns, cone.span(layers.end - 1).len());
         let tile = match slow {
+            // A window, a jump or a scan may span its whole layer.
+            true if self.dense.is_structured => cone.longest,
             true if owns => TASK.div_ceil(self.layout.strides[0]),
             true => (top / (4 * context.threads())).clamp(TASK, 16 * TASK),
             false => self.units(TILE),
         };
         // The rows inside a band take memory, and what their values own is not weighed.
         let ring = self.bytes(cone.longest.min(2 * tile)).saturating_mul(4 * (reach + 1));
-        if owns || self.bits.is_some() || ring > context.memory.available() || slow && top > TASK {
+        if owns
+            || self.bits.is_some()
+            || self.dense.is_structured
+            || ring > context.memory.available()
+            || slow && top > TASK
+        {
             layers.start = layers.end - 1;
         }
         let threads = if slow { 1 } else { context.threads() };

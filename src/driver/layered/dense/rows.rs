@@ -6,13 +6,12 @@ use std::hint::black_box;
 use std::marker::PhantomData;
 use std::mem::needs_drop;
 use std::ops::Range;
-use std::sync::Arc;
-
-use fearless_simd::Level;
 
 use super::Dense;
-use super::computed::{Computed, Part};
-use super::pass::{Arithmetic, Pass, Report, Row};
+use super::arithmetic::{Arithmetic, Row};
+use super::computed::Computed;
+use super::part::Part;
+use super::pass::{Pass, Report};
 use crate::backend::Memory;
 use crate::driver::checkpoints::Checkpoints;
 use crate::driver::layered::ops::{LayerOps, Record};
@@ -98,9 +97,8 @@ fn hold<'c, A: RowAlgebra + 'c>(
     {
         roll(dense, plugin, algebra, kind.period())
     } else {
-        let (context, level) = (dense.context.clone(), dense.level);
-        let (kernels, matrices) = (dense.kernels, Prepared::new(false));
-        let rows = Box::new(Typed { algebra, plugin, lift, context, level, kernels, matrices });
+        let (dense_run, matrices) = (dense.clone(), Prepared::new(false));
+        let rows = Box::new(Typed { algebra, plugin, lift, dense: dense_run, matrices });
         let cell = (8 * size_of::<A::Cell>() / A::PACKING, needs_drop::<A::Cell>());
         Ok(Held::Pass(Box::new(Pass::sweep(dense, rows, kind, cell)?)))
     }
@@ -114,8 +112,7 @@ fn roll<'c, A: RowAlgebra>(
     algebra: A,
     period: Option<usize>,
 ) -> Result<Held<'c, A::Cell>> {
-    let (&Dense { level, kernels, layers, .. }, context, cone) =
-        (dense, &*dense.context, &*dense.cone);
+    let (&Dense { level, layers, .. }, context, cone) = (dense, &*dense.context, &*dense.cone);
     let length = cone.longest.next_multiple_of(A::LANES);
     let (mut memory, mut pace, mut strayed) = (context.memory.open(), context.pace(), false);
     let (rows, mask) = if dense.keep == Keep::Roots { (2, 1) } else { (layers + 1, usize::MAX) };
@@ -137,22 +134,10 @@ fn roll<'c, A: RowAlgebra>(
         } else {
             let (one, into) = ([algebra.one_at(bits)], Target { cells: row, origin: 0 });
             let sources = &[&one[..], later].map(|cells| Source { cells, origin: 0 });
-            let mut part = Part {
-                algebra,
-                context,
-                level,
-                kernels,
-                matrices,
-                layer,
-                span,
-                blocks: None,
-                sources,
-                into,
-                result: Ok(()),
-                strayed,
-            };
+            let mut part =
+                Part::new((algebra, dense, matrices), (layer, span), None, sources, into);
             plugin.steps(&mut part);
-            strayed = part.result.map(|()| part.strayed)?;
+            strayed |= part.result.map(|()| part.strayed)?;
         }
         unsettled += 1;
         if period == Some(unsettled) {
@@ -258,9 +243,7 @@ struct Typed<'c, A: RowAlgebra> {
     algebra: A,
     plugin: &'c dyn Computed<A>,
     lift: LiftOps<A>,
-    context: Arc<Context<'c>>,
-    level: Level,
-    kernels: bool,
+    dense: Dense<'c>,
     matrices: Prepared<A::Cell>,
 }
 
@@ -351,7 +334,7 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
         let mut lifted = vec![algebra.one_at(into.scale.bits); ops.len() + 1];
         (self.lift)(&algebra, layer, ops, &mut lifted)?;
         algebra.combine(
-            self.level,
+            self.dense.level,
             program,
             &lifted,
             &Self::sources(&lifted[ops.len()..], sources),
@@ -373,7 +356,7 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
         row: &mut Row,
     ) -> Result<()> {
         let weight = self.weight(op, layer)?;
-        self.algebra.update(self.level, &weight, runs, offset, target(row));
+        self.algebra.update(self.dense.level, &weight, runs, offset, target(row));
         Ok(())
     }
 
@@ -385,23 +368,10 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
         sources: &[Option<&Row>],
         into: &mut Row,
     ) -> Result<bool> {
-        let (&Self { algebra, level, .. }, context, one) =
-            (self, &*self.context, [self.algebra.one_at(into.scale.bits)]);
-        let (sources, into) = (&Self::sources(&one, sources), target(into));
-        let mut part = Part {
-            algebra,
-            context,
-            level,
-            kernels: self.kernels,
-            matrices: &self.matrices,
-            layer,
-            span,
-            blocks,
-            sources,
-            into,
-            result: Ok(()),
-            strayed: false,
-        };
+        let one = [self.algebra.one_at(into.scale.bits)];
+        let (run, sources) =
+            ((self.algebra, &self.dense, &self.matrices), &Self::sources(&one, sources));
+        let mut part = Part::new(run, (layer, span), blocks, sources, target(into));
         self.plugin.steps(&mut part);
         part.result.map(|()| part.strayed)
     }
@@ -411,7 +381,7 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
     }
 
     fn settle(&self, row: &mut Row, positions: Range<usize>) -> Result<()> {
-        if self.algebra.settle_row(self.level, Self::part(row, positions)) {
+        if self.algebra.settle_row(self.dense.level, Self::part(row, positions)) {
             Ok(())
         } else {
             Err(Error::Overflow)
@@ -421,7 +391,7 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
     fn measure(&self, row: &mut Row, positions: Range<usize>) -> Result<()> {
         let cells = &cells(row)[Self::places(row, positions)];
         row.scale =
-            self.algebra.measure(self.level, cells, row.scale.bits).ok_or(Error::Overflow)?;
+            self.algebra.measure(self.dense.level, cells, row.scale.bits).ok_or(Error::Overflow)?;
         Ok(())
     }
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::computed::Part;
+use super::part::Part;
 use crate::backend::Memory;
 use crate::driver::Pace;
 use crate::error::Error;

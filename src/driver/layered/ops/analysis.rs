@@ -21,6 +21,8 @@ pub(in crate::driver::layered) struct Analysis {
     pub step: CostRange,
     pub total: CostRange,
     pub has_varying: bool,
+    /// The number of ops, if a segment tree can take them all.
+    pub changes: Option<usize>,
     /// Whether a step leaves the grid from the box of states that a start can reach.
     pub may_stray: bool,
     /// The last layers that were recorded: all of them, if they are few.
@@ -99,7 +101,8 @@ impl Analysis {
                 .for_each(|(range, at)| widen(range, at..at + 1));
         })?;
         let (mut step, mut total) = (CostRange::FREE, CostRange::FREE);
-        let (mut has_varying, mut may_stray) = (false, false);
+        let (mut has_varying, mut may_stray, mut changes) =
+            (false, false, (axes == 1).then_some(0));
         for layer in 0..=layers {
             let grid = rules.extents(layer);
             if grid.len() != axes {
@@ -116,18 +119,29 @@ impl Analysis {
             }
             match rules.record(layer, &mut record)? {
                 Some(Obstacle::Slow(advice)) => return Ok(Err(Some(advice))),
-                Some(Obstacle::Matrix) => return Ok(Err(None)),
+                Some(Obstacle::Rows) => return Ok(Err(None)),
                 None => {}
             }
             let ops = record.ops.of(layer);
             may_stray |= boxes.advance(layer, ops);
             has_varying |= ops.ops.iter().any(|op| op.varying.is_some());
+            changes = changes.filter(|_| ops.suit_a_tree()).map(|changes| changes + ops.ops.len());
             let costs = costs(&record, &ops);
             (step, total) = (step.with(costs.least).with(costs.most), total.plus(costs));
             pace.work(4 + ops.ops.len())?;
         }
         extents.swap(swapped, axes - 1);
-        Ok(Ok(Self { extents, live: Arc::new(live), step, total, has_varying, may_stray, record }))
+        let changes = changes.filter(|_| !may_stray);
+        Ok(Ok(Self {
+            extents,
+            live: Arc::new(live),
+            step,
+            total,
+            has_varying,
+            changes,
+            may_stray,
+            record,
+        }))
     }
 
     /// The coordinates on axis 0 that a state with `origin` there, in the first of `layers`, can reach.

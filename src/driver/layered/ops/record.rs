@@ -267,6 +267,14 @@ impl<'a> LayerOps<'a> {
         &self.axes[op * self.dimensions..][..self.dimensions]
     }
 
+    /// Whether each op, on its one axis, keeps its states where they are or has a single target.
+    pub fn suit_a_tree(&self) -> bool {
+        self.ops.iter().zip(self.axes).all(|(op, axis)| {
+            let is_simple = axis.keep == 0 || axis.offset == 0 || axis.end - axis.start == 1;
+            op.leap == Op::STRAYS || op.leap <= 1 && op.varying.is_none() && is_simple
+        })
+    }
+
     /// For each op that goes on to a later layer, its leap and what it does on axis 0.
     #[inline(always)]
     pub fn leaps(self) -> impl Iterator<Item = (usize, &'a Axis)> {

@@ -11,7 +11,7 @@ use crate::driver::plan::Advice;
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
 use crate::transition::{Block, Coordinates, GridState, Ignored, Layered, Next, PointOf};
-use crate::transition::{Matrix, Sealed, Start, Steps, starts_of};
+use crate::transition::{Jumps, Matrix, Sealed, Start, Steps, WITHIN, forms_of, starts_of};
 
 /// A number for each axis.
 pub(in crate::driver::layered) type Point = SmallVec<[usize; 4]>;
@@ -38,14 +38,17 @@ pub(in crate::driver::layered) trait Rules: Sync {
 
     /// Adds `layer` to the record, and says why if blocks on a grid are not all its steps.
     fn record(&self, layer: usize, record: &mut Record) -> Result<Option<Obstacle>>;
+
+    /// Whether `layer` has a window, jumps, or a step within it.
+    fn is_structured(&self, layer: usize) -> bool;
 }
 
 /// What keeps a layer from being recorded.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::driver::layered) enum Obstacle {
     Slow(Advice),
-    /// A matrix, which has row operations of its own.
-    Matrix,
+    /// A form that has row operations of its own.
+    Rows,
 }
 
 impl<P: Layered> Rules for P {
@@ -83,6 +86,12 @@ impl<P: Layered> Rules for P {
         })?;
         Ok(missed)
     }
+
+    fn is_structured(&self, layer: usize) -> bool {
+        let mut is_structured = false;
+        forms_of(self, layer, &mut |_| is_structured = true);
+        is_structured
+    }
 }
 
 fn extents(coordinates: &dyn Fn(usize) -> Option<Range<usize>>) -> Point {
@@ -111,6 +120,7 @@ impl<P: Layered<State: GridState>> Recorder<'_, P> {
         let leap = match block.layers {
             None => 0,
             Some(leap) if (1..=reach_from(problem, layer)).contains(&leap) => leap,
+            Some(WITHIN) => return *self.missed = self.missed.or(Some(Obstacle::Rows)),
             Some(_) => Op::STRAYS,
         };
         let (own, target) = (problem.space(layer), problem.space(layer + leap % Op::STRAYS));
@@ -136,7 +146,27 @@ impl<P: Layered> Steps<P> for Recorder<'_, P> {
     }
 
     fn matrix<L>(&mut self, _: &Matrix<P::Weight>, _: &[P::Weight], _: impl Fn(P::State) -> L) {
-        self.missed.get_or_insert(Obstacle::Matrix);
+        self.missed.get_or_insert(Obstacle::Rows);
+    }
+
+    fn window<L>(
+        &mut self,
+        _: impl Fn(usize) -> Range<usize>,
+        _: impl Fn(usize) -> P::Weight,
+        _: &[P::Weight],
+        _: impl Fn(usize, usize) -> L,
+    ) {
+        self.missed.get_or_insert(Obstacle::Rows);
+    }
+
+    fn jumps<T, L>(
+        &mut self,
+        _: Jumps<P::Weight>,
+        _: &[T],
+        _: impl Fn(&T, &T) -> P::Weight,
+        _: impl Fn(usize, usize) -> L,
+    ) {
+        self.missed.get_or_insert(Obstacle::Rows);
     }
 
     #[inline(always)]

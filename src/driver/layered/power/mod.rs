@@ -20,7 +20,7 @@ use crate::weight::Weight;
 use nodes::{Nodes, Numbered};
 
 /// The most layers that are visited one by one, in a problem that says that some repeat.
-const LAYERS: usize = 1_000_000_000;
+pub(super) const LAYERS: usize = 1_000_000_000;
 
 /// The values of the roots, if no `CHART` is wanted and squaring is the quickest way to them.
 #[inline]

@@ -1,0 +1,101 @@
+//! Cuts a series into pieces with the least squared error: change points, and on sorted points,
+//! optimal k-means in one dimension.
+//!
+//! # Choosing the number of segments
+//!
+//! A layer is a piece, so the forward value of the series' end in layer k is the least error with k
+//! pieces. One run gives them all, and the number to choose is where the error stops falling steeply.
+//! Forward values take each jump singly, so this is for series of some thousands of points.
+//!
+//! ```
+//! use dp_engine::cli::{Input, Plugin};
+//! use dp_engine::{Min, Run};
+//! use dp_problems::segment::Segment;
+//!
+//! let series = Segment::read(&mut Input::new("1 1 1 5 5 5 9 9 12").with_flags(&[("segments", "4")]))?;
+//! let table = Run::layered(&series).table(&Min)?;
+//! let mut errors = Vec::new();
+//! for pieces in 1..=4 {
+//!     errors.extend(table.forward(&(pieces, 9))?.map(|error| error.get()).transpose()?.flatten());
+//! }
+//! assert_eq!(errors, [128.0, 30.0, 6.0, 0.0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod format;
+mod sums;
+
+use dp_engine::{Block, Goal, Jumps, Layered, Problem, Space, Steps};
+
+use sums::{Prefix, Sums};
+
+/// The points from `start` to before `end`, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Piece {
+    /// The first point.
+    pub start: usize,
+    /// One past the last.
+    pub end: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Pieces {
+    Exactly(usize),
+    /// Any number, at this penalty for each cut.
+    Penalised(f64),
+}
+
+/// A series, from [`Plugin::read`](dp_engine::cli::Plugin::read). A state is the number of points
+/// that the pieces so far hold.
+#[derive(Clone, Debug)]
+pub struct Segment {
+    sums: Sums,
+    pieces: Pieces,
+    is_sorted: bool,
+}
+
+impl Problem for Segment {
+    type State = usize;
+    type Move = Piece;
+    type Weight = f64;
+    const GOAL: Goal = Goal::Min;
+}
+
+impl Layered for Segment {
+    fn layers(&self) -> usize {
+        match self.pieces {
+            Pieces::Exactly(count) if count > self.sums.points() => 0,
+            Pieces::Exactly(count) => count,
+            Pieces::Penalised(_) => 1,
+        }
+    }
+
+    fn start(&self) -> usize {
+        0
+    }
+
+    fn finish(&self, &used: &usize) -> Option<f64> {
+        (used == self.sums.points()).then_some(0.0)
+    }
+
+    fn space(&self, _: usize) -> Option<impl Space<usize>> {
+        Some(0..=self.sums.points())
+    }
+
+    fn steps(&self, _: usize, steps: &mut impl Steps<Self>) {
+        let (jumps, penalty) = match self.pieces {
+            Pieces::Exactly(_) => (Jumps::forward(), 0.0),
+            Pieces::Penalised(penalty) => {
+                steps.block(Block::all().on(0, self.sums.points()..), 0.0, |_| None);
+                (Jumps::forward().within(), penalty)
+            }
+        };
+        // Squared error is Monge only on sorted points, but no cut ever adds to it.
+        let jumps = if self.is_sorted { jumps.monge() } else { jumps.cut_costs_at_most(penalty) };
+        let error = self.sums.error();
+        let weight = move |start: &Prefix, end: &Prefix| {
+            error(start, end) + if start.count > 0.0 { penalty } else { 0.0 }
+        };
+        steps.jumps(jumps, &self.sums.prefixes, weight, |start, end| Piece { start, end });
+    }
+}

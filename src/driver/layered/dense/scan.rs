@@ -1,0 +1,159 @@
+//! The blocks within a layer, as one scan against their direction.
+//!
+//! A state is final once the scan has passed it. States that are closer together than the shortest
+//! step do not depend on each other, and are taken as one row operation.
+
+use std::ops::Range;
+
+use super::part::Part;
+use crate::backend::Memory;
+use crate::driver::plan::Technique;
+use crate::error::{Error, Result};
+use crate::kernel::{RowAlgebra, vectorized};
+use crate::transition::Axis;
+
+/// Steps that are shorter than this are taken a state at a time.
+const SHORTEST: usize = 4;
+/// The states between two looks at the clock.
+const STATES: usize = 1 << 14;
+
+/// A block within its layer, over indices.
+pub(super) struct Shift<C> {
+    states: Range<usize>,
+    /// From a state to its target, modulo the word size.
+    offset: usize,
+    /// One weight, or one for each state of the layer.
+    weights: Vec<C>,
+    _memory: Option<Memory>,
+}
+
+/// Keeps a block with one weight, in the range `own`.
+pub(super) fn defer<A: RowAlgebra>(
+    part: &mut Part<A>,
+    axis: Axis,
+    weight: A::Cell,
+    own: Range<usize>,
+) {
+    let Axis { start, end, offset, .. } = part.landing(axis, &own, &own);
+    let states = start.saturating_sub(own.start)..end.saturating_sub(own.start);
+    part.shifts.push(Shift { states, offset, weights: vec![weight], _memory: None });
+}
+
+/// Sets the cells of those states that have a step. Returns its offset, and whether one strayed,
+/// unless the algebra does not accept a weight.
+type Weigh<'a, C> = &'a mut dyn FnMut(&mut [C]) -> Option<(usize, bool)>;
+
+/// Keeps a block with a weight for each state.
+pub(super) fn defer_each<A: RowAlgebra>(part: &mut Part<A>, weigh: Weigh<A::Cell>) {
+    let (length, mut memory) = (part.span.len(), part.context.memory.open());
+    part.result = memory.filled(length, part.algebra.zero()).and_then(|mut weights| {
+        let (offset, strayed) = weigh(&mut weights).ok_or(Error::Overflow)?;
+        let states = match offset.cast_signed() {
+            0 => 0..0,
+            1.. => 0..length - offset,
+            _ => offset.wrapping_neg()..length,
+        };
+        part.strayed |= strayed;
+        part.shifts.push(Shift { states, offset, weights, _memory: Some(memory) });
+        Ok(())
+    });
+}
+
+/// Merges `weight` joined to each of `rests` into `cells`.
+#[inline(always)]
+pub(super) fn relax<A: RowAlgebra>(
+    algebra: &A,
+    cells: &mut [A::Cell],
+    weight: &A::Cell,
+    rests: &[A::Cell],
+) {
+    let weight = weight.clone();
+    for (cell, rest) in cells.iter_mut().zip(rests) {
+        algebra.merge_stored(cell, algebra.join(&weight, rest));
+    }
+}
+
+/// Takes the blocks that the part has kept. It is a whole layer, and has all its other steps.
+#[inline(never)]
+pub(super) fn close<A: RowAlgebra>(part: &mut Part<A>) -> Result<()> {
+    let (Part { algebra, context, level, .. }, mut shifts) = (&*part, Vec::new());
+    let (algebra, context, level) = (*algebra, *context, *level);
+    shifts.extend(part.shifts.drain(..).filter(|shift| !shift.states.is_empty()));
+    context.plan().used(Technique::Scan);
+    let Some(rises) = shifts.first().map(|shift| shift.offset.cast_signed() > 0) else {
+        return Ok(());
+    };
+    let (cells, mut pace) = (part.cells(), context.pace());
+    // Between two of these, the same blocks apply to every state.
+    let mut cuts = Vec::from_iter((0..cells.len()).step_by(STATES).chain([cells.len()]));
+    cuts.extend(shifts.iter().flat_map(|shift| [shift.states.start, shift.states.end]));
+    cuts.sort_unstable();
+    cuts.dedup();
+    let mut active = Vec::new();
+    for piece in 1..cuts.len() {
+        let piece = if rises { cuts.len() - piece } else { piece };
+        let states = cuts[piece - 1]..cuts[piece];
+        active.clear();
+        active.extend(shifts.iter().filter(|shift| shift.states.contains(&states.start)));
+        pace.work(shifts.len() + states.len())?;
+        let sound = vectorized::<A, _>(
+            Some(level),
+            #[inline(always)]
+            |_| scan(&algebra, &active, states, rises, cells),
+        );
+        sound.then_some(()).ok_or(Error::Overflow)?;
+    }
+    Ok(())
+}
+
+/// Makes some `states` final, and says whether the cells hold their values. Each is settled before it
+/// is read, since a layer may add up any number of steps.
+#[inline(always)]
+fn scan<A: RowAlgebra>(
+    algebra: &A,
+    shifts: &[&Shift<A::Cell>],
+    mut states: Range<usize>,
+    rises: bool,
+    cells: &mut [A::Cell],
+) -> bool {
+    let lengths = shifts.iter().map(|shift| shift.offset.cast_signed().unsigned_abs());
+    let (shortest, mut sound) = (lengths.min().unwrap_or(states.len()), true);
+    if shortest < SHORTEST {
+        while let Some(state) = if rises { states.next_back() } else { states.next() } {
+            let mut sum = cells[state].clone();
+            for Shift { offset, weights, .. } in shifts {
+                let weight = &weights[state.min(weights.len() - 1)];
+                algebra.merge(&mut sum, algebra.join(weight, &cells[state.wrapping_add(*offset)]));
+            }
+            sound &= algebra.settle(&mut sum);
+            cells[state] = sum;
+        }
+    }
+    while !states.is_empty() {
+        let length = shortest.min(states.len());
+        let run = if rises {
+            states.end - length..states.end
+        } else {
+            states.start..states.start + length
+        };
+        states = if rises { states.start..run.start } else { run.end..states.end };
+        for Shift { offset, weights, .. } in shifts {
+            let targets = run.start.wrapping_add(*offset)..run.end.wrapping_add(*offset);
+            let [own, rests] = cells
+                .get_disjoint_mut([run.clone(), targets])
+                .expect("a run is no longer than a step");
+            match &weights[..] {
+                [weight] => relax(algebra, own, weight, rests),
+                _ => {
+                    for ((cell, rest), weight) in
+                        own.iter_mut().zip(&*rests).zip(&weights[run.clone()])
+                    {
+                        algebra.merge_stored(cell, algebra.join(weight, rest));
+                    }
+                }
+            }
+        }
+        sound &= cells[run].iter_mut().fold(true, |sound, cell| sound & algebra.settle(cell));
+    }
+    sound
+}

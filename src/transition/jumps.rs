@@ -1,0 +1,79 @@
+//! Steps from each position to any later one.
+
+use std::ops::Range;
+
+use super::WITHIN;
+
+/// Where the steps of [`Steps::jumps`](crate::Steps::jumps) land, and what is known of their weights.
+///
+/// A declared structure serves only the problem's own goal, and is stated here for a minimum: for a
+/// maximum, turn each inequality round. [`Run::check`](crate::Run::check) tests it. Floats need
+/// keep it only up to rounding.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Jumps<W> {
+    pub(crate) leap: usize,
+    pub(crate) longest: usize,
+    pub(crate) law: Option<Law<W>>,
+}
+
+/// A structure that the weights of jumps have.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Law<W> {
+    Monge,
+    /// The most that a cut costs.
+    Cut(W),
+}
+
+impl<W> Jumps<W> {
+    /// From each position to each later one, in the next layer. So k layers make k pieces.
+    ///
+    /// **Cost:** a weight for each jump, in a loop that vectorises.
+    #[inline]
+    pub fn forward() -> Self {
+        Self { leap: 1, longest: usize::MAX, law: None }
+    }
+
+    /// Lands in the same layer, so that one layer makes any number of pieces. See
+    /// [`Block::within`](crate::Block::within) for the law and the costs.
+    #[inline]
+    pub fn within(self) -> Self {
+        Self { leap: WITHIN, ..self }
+    }
+
+    /// Keeps only the jumps that advance at most so many `positions`.
+    #[inline]
+    pub fn longest(self, positions: usize) -> Self {
+        Self { longest: positions, ..self }
+    }
+
+    /// Declares the Monge inequality, in place of any other structure. A convex function of a piece's
+    /// length has it, as has whatever the convex-hull trick solves with slopes and queries in order.
+    ///
+    /// **Law:** for positions `a < b < c < d`, `w(a, c) + w(b, d) ≤ w(a, d) + w(b, c)`.
+    ///
+    /// **Cost:** O(log n) weights a state, unless the layer meets a weight that is infinite.
+    #[inline]
+    pub fn monge(self) -> Self {
+        Self { law: Some(Law::Monge), ..self }
+    }
+
+    /// Declares that cutting a jump in two costs at most `penalty`, in place of any other structure.
+    /// Squared error has this law on any data. Far targets that are beaten once are then dropped for
+    /// good, as in PELT (Killick, Fearnhead and Eckley, 2012).
+    ///
+    /// **Law:** for positions `a < b < c`, `w(a, b) + w(b, c) ≤ w(a, c) + penalty`.
+    ///
+    /// **Cost:** within a layer, about the length of a best piece for each state.
+    #[inline]
+    pub fn cut_costs_at_most(self, penalty: W) -> Self {
+        Self { law: Some(Law::Cut(penalty)), ..self }
+    }
+
+    /// The targets of `from`, among so many `positions`.
+    #[inline]
+    pub(crate) fn targets(&self, from: usize, positions: usize) -> Range<usize> {
+        let first = from.saturating_add(1);
+        first..positions.min(first.saturating_add(self.longest))
+    }
+}
