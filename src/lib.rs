@@ -89,14 +89,15 @@ pub use merge::{
     Selective, SumProduct, Total, Value, WeightedModulo,
 };
 pub use query::{
-    Answer, Distribution, Marginal, Outcome, Run, Solution, Solutions, Stopped, ValueTable,
+    Answer, Distribution, GameRun, Marginal, Outcome, Policy, Run, Solution, Solutions, Stopped,
+    ValueTable,
 };
 pub use random::Random;
 pub use space::{Grid, Space, Subsets};
 pub use state::{Set, State};
 pub use transition::{
-    Block, Dominance, Goal, GridState, Interval, Jumps, Lattice, Layered, Layers, Matrix, Moves,
-    Next, Node, Nodes, Point, Problem, Region, Rules, Span, Spans, Split, Splits, Starts, Step,
-    Steps, Transition,
+    Block, Dominance, Game, Goal, GridState, Interval, Jumps, Lattice, Layered, Layers, Matrix,
+    Moves, Next, Node, Nodes, Point, Problem, Region, Rules, Span, Spans, Split, Splits, Starts,
+    Step, Steps, Transition, Turn,
 };
 pub use weight::{Factor, Number, Weight};

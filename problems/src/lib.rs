@@ -2,6 +2,7 @@
 //! its file format beside them.
 
 pub mod align;
+pub mod card_draw;
 pub mod card_game;
 pub mod color_game;
 pub mod dtw;

@@ -16,5 +16,6 @@ fn main() -> std::process::ExitCode {
         .lattice::<dp_problems::align::Align>()
         .lattice::<dp_problems::dtw::Dtw>()
         .layered::<dp_problems::segment::Segment>()
+        .game::<dp_problems::card_draw::CardDraw>()
         .main()
 }

@@ -45,7 +45,7 @@ impl<P: Transition> Audit for Tabulated<'_, P> {
 }
 
 /// Checks the space of a plain hypergraph, and a table of `backend`, on its reachable `states`.
-fn storage<P: Transition>(
+pub fn storage<P: Transition>(
     problem: &P,
     states: &[P::State],
     backend: &impl Backend<P::State>,

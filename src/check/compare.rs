@@ -113,7 +113,7 @@ impl<'p, V: Shape<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
 }
 
 /// Has the backends with these `names` take turns to `solve`, in a space of some `size`.
-fn measure(
+pub fn measure(
     names: &[&str],
     repeats: usize,
     solve: &mut dyn FnMut(usize) -> Result<(Duration, Stats)>,

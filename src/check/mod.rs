@@ -2,6 +2,7 @@
 
 mod audit;
 mod compare;
+mod game;
 mod graph;
 mod laws;
 mod structure;

@@ -11,6 +11,7 @@ mod compare;
 mod console;
 mod failure;
 mod flag;
+mod game;
 mod input;
 mod instance;
 mod plugin;
@@ -26,7 +27,7 @@ pub use input::{Decimal, Input, InputError, decimal};
 pub use plugin::Plugin;
 
 use crate::query::Run;
-use crate::transition::{Interval, Lattice, Layered, Transition};
+use crate::transition::{Game, Interval, Lattice, Layered, Transition};
 use instance::{Entry, respond};
 
 /// A program with every command for the plugins that it is given: `list`, `solve`, `count`,
@@ -57,6 +58,11 @@ impl Cli {
     /// Adds a problem over two sequences.
     pub fn lattice<P: Plugin + Lattice>(self) -> Self {
         self.with(Entry::new::<P>(|problem, task| respond(problem, Run::lattice(problem), task)))
+    }
+
+    /// Adds a game. The commands that need whole solutions, such as `count`, are usage errors for it.
+    pub fn game<P: Plugin + Game>(self) -> Self {
+        self.with(Entry::new::<P>(game::respond))
     }
 
     /// Adds a problem for the memo driver.

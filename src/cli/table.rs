@@ -37,10 +37,10 @@ where
     Ok(table.stats())
 }
 
-struct Sheet<'a>(csv::Writer<&'a mut dyn Write>);
+pub struct Sheet<'a>(pub csv::Writer<&'a mut dyn Write>);
 
 impl Sheet<'_> {
-    fn row(
+    pub fn row(
         &mut self,
         layer: Option<String>,
         state: &str,

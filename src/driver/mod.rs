@@ -6,6 +6,7 @@
 mod checkpoints;
 mod cone;
 mod context;
+pub(crate) mod game;
 mod interval;
 mod lattice;
 mod layered;
@@ -24,7 +25,7 @@ pub use numbered::{Memo, Tabulated};
 pub use stats::{Progress, Stats};
 
 pub(crate) use context::{Context, Options, Pace};
-pub(crate) use numbered::SparseMemo;
+pub(crate) use numbered::{Interned, Numbering, SparseMemo};
 pub(crate) use prepared::Prepared;
 pub(crate) use transposes::Transposes;
 

@@ -79,6 +79,13 @@ pub struct Answer<P: Problem> {
 }
 
 impl<P: Problem> Answer<P> {
+    /// The value of a game's `start`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn of_game(start: P::State, Outcome { value, stats }: Outcome<P::Weight>) -> Self {
+        let (value, roots) = (Some(value), vec![start]);
+        Self { value, bound: value, optimal: true, roots, solutions: Vec::new(), stats }
+    }
+
     /// The value of the best solution found, or `None` if none was.
     pub fn value(&self) -> Option<P::Weight> {
         self.value

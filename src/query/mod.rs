@@ -6,8 +6,10 @@
 mod answer;
 mod best;
 mod charted;
+mod game;
 mod marginals;
 mod outside;
+mod policy;
 mod run;
 mod sample;
 mod solutions;
@@ -17,7 +19,9 @@ mod value;
 mod walk;
 
 pub use answer::{Answer, Outcome, Solution, Stopped};
+pub use game::GameRun;
 pub use marginals::Marginal;
+pub use policy::Policy;
 pub use run::Run;
 pub use sample::Distribution;
 pub use solutions::Solutions;

@@ -13,7 +13,7 @@ use crate::transition::{Interval, Lattice, Layered, Layers, Nodes, Spans, Transi
 ///
 /// Start with [`layered`](Self::layered), [`interval`](Self::interval), [`lattice`](Self::lattice),
 /// [`tabulate`](Self::tabulate) or [`memo`](Self::memo), set options, and end with a query. Each
-/// query is a run of its own, with the full limits.
+/// query is a run of its own, with the full limits. A [`game`](Self::game) has a builder with fewer queries.
 ///
 /// | Query | Gives |
 /// |---|---|
@@ -76,7 +76,8 @@ impl<'p, P: Transition> Run<'p, Tabulated<'p, P>> {
     /// are asked about every state of the space, but the others' children may be anywhere.
     ///
     /// **Cost:** a cell and a call of the rules for each state of the space. An axis that the
-    /// states near the roots do not show to run down costs one more pass. A backend other than
+    /// states near the roots do not show to run down costs one more pass. For a best value alone, a
+    /// large space with several axes keeps only the part of its first axis that a move spans. A backend other than
     /// `Auto` and `Dense` is run as by [`memo`](Self::memo), which needs no order.
     ///
     /// # Errors
@@ -88,7 +89,7 @@ impl<'p, P: Transition> Run<'p, Tabulated<'p, P>> {
 }
 
 impl<V> Run<'_, V> {
-    fn new(view: V) -> Self {
+    pub(super) fn new(view: V) -> Self {
         Self { view, backend: Arc::new(Storage::Auto), options: Options::default() }
     }
 }
@@ -108,7 +109,9 @@ impl<'p, V: Driver, B> Run<'p, V, B> {
     pub fn backend<C: Backend<Key<V>>>(self, backend: C) -> Run<'p, V, C> {
         Run { view: self.view, backend: Arc::new(backend), options: self.options }
     }
+}
 
+impl<'p, V, B> Run<'p, V, B> {
     /// The most memory that the run's tables may hold, checked before each allocation. By default
     /// 4 GiB, or 1 GiB on a 32-bit machine.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
@@ -164,21 +167,37 @@ impl<'p, V: Driver, B> Run<'p, V, B> {
         self
     }
 
-    /// Starts the clock, and answers one query.
-    pub(crate) fn ask<T>(
+    /// Starts the clock, and answers one query about states of type `S`.
+    pub(crate) fn ask_of<S, T>(
         &self,
         keep: Keep,
         mut query: impl FnMut(&Job<'p, B>) -> Result<T>,
     ) -> Result<T>
     where
-        B: Backend<Key<V>>,
+        B: Backend<S>,
     {
         let mut answer = None;
-        self.attempt(keep, &mut |job| {
+        self.job(keep).attempt(&mut |job| {
             answer = Some(query(job)?);
             Ok(())
         })?;
         Ok(answer.expect("an attempt that succeeds has an answer"))
+    }
+
+    fn job(&self, keep: Keep) -> Job<'p, B> {
+        let (context, kernels) = (Context::new(self.options.clone()), self.options.kernels);
+        Job { context, backend: self.backend.clone(), keep, kernels }
+    }
+}
+
+impl<'p, V: Driver, B: Backend<Key<V>>> Run<'p, V, B> {
+    /// [`ask_of`](Self::ask_of), for the plugin's states.
+    pub(crate) fn ask<T>(
+        &self,
+        keep: Keep,
+        query: impl FnMut(&Job<'p, B>) -> Result<T>,
+    ) -> Result<T> {
+        self.ask_of(keep, query)
     }
 
     /// [`ask`](Self::ask), for a query that keeps its own answer.
@@ -186,11 +205,7 @@ impl<'p, V: Driver, B> Run<'p, V, B> {
         &self,
         keep: Keep,
         query: &mut dyn FnMut(&Job<'p, B>) -> Result<()>,
-    ) -> Result<()>
-    where
-        B: Backend<Key<V>>,
-    {
-        let (context, kernels) = (Context::new(self.options.clone()), self.options.kernels);
-        Job { context, backend: self.backend.clone(), keep, kernels }.attempt(query)
+    ) -> Result<()> {
+        self.job(keep).attempt(query)
     }
 }

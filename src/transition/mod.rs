@@ -1,6 +1,7 @@
 //! How subproblems connect: the general hypergraph, and the shapes that say more.
 
 mod block;
+mod game;
 mod interval;
 mod jumps;
 mod lattice;
@@ -16,6 +17,7 @@ mod steps;
 use std::any::Any;
 
 pub use block::Block;
+pub use game::{Game, Turn};
 pub use interval::{Interval, Span, Split, Splits};
 pub use jumps::Jumps;
 pub use lattice::{Lattice, Node, Region, Rules, Step};
@@ -28,6 +30,7 @@ pub use spans::Spans;
 pub use steps::{Next, Steps};
 
 pub(crate) use block::{Axis, WITHIN};
+pub(crate) use game::{Mover, Plies, Ply};
 pub(crate) use jumps::Law;
 pub(crate) use layered::{Start, finish_of, repeats_of, starts_of};
 pub(crate) use layers::ENTRY;
@@ -107,7 +110,7 @@ fn float(weight: &dyn Any) -> Option<f64> {
 }
 
 /// The types and the goal of a problem. Its rules go in one of [`Layered`], [`Interval`],
-/// [`Lattice`] and [`Transition`].
+/// [`Lattice`], [`Game`] and [`Transition`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not say what its states, moves, weights and goal are",
     note = "add `impl Problem for {Self}` with `State`, `Move`, `Weight` and `GOAL`"
@@ -133,7 +136,7 @@ pub trait Problem: Sync {
 }
 
 /// A problem as a weighted acyclic hypergraph: the most general shape, and the view through which
-/// every query sees the other two.
+/// every query sees the layered, interval and lattice shapes.
 ///
 /// A move solves a state from any number of smaller states, its children. A solution of a state
 /// is one of its moves and a solution of each child. A state without moves has no solution.

@@ -6,6 +6,7 @@ mod conformance;
 mod differential;
 mod errors;
 mod faults;
+mod games;
 mod grids;
 mod integers;
 mod intervals;

@@ -89,7 +89,7 @@ impl CardGame {
                 Card::Points(points) => totals[slot] + points,
                 Card::Joker => 21,
             };
-            let (total, pay) = if total == 21 { (0, 150 + 100 * slot) } else { (total, 50) };
+            let (total, pay) = (if total == 21 { 0 } else { total }, super::pay(slot, total == 21));
             totals[slot] = total;
             money += pay;
             let (nth, name, slot) = (card + 1, name(self.cards[card]), slot + 1);
@@ -119,7 +119,7 @@ fn card(name: &str) -> Option<Card> {
     }
 }
 
-fn name(card: Card) -> String {
+pub(crate) fn name(card: Card) -> String {
     match card {
         Card::Points(1) => "A".into(),
         Card::Points(points) => points.to_string(),

@@ -2,10 +2,12 @@
 
 mod format;
 
+pub(crate) use format::name;
+
 use dp_engine::{Block, Goal, Grid, Layered, Problem, Space, Steps};
 
 /// A slot is emptied at exactly 21, so that total is free to stand for "over 21".
-const OVER: usize = 21;
+pub(crate) const OVER: usize = 21;
 
 /// A playing card.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +63,7 @@ impl Layered for CardGame {
 
     fn steps(&self, card: usize, steps: &mut impl Steps<Self>) {
         for slot in 0..3 {
-            let (placed, emptied) = (50, 50 + 100 * (slot as i64 + 1));
+            let (placed, emptied) = (pay(slot, false).into(), pay(slot, true).into());
             let totals = |range| Block::all().on(slot, range);
             let play = |_| Play { card, slot };
             match self.cards[card] {
@@ -77,6 +79,22 @@ impl Layered for CardGame {
         let all_over = Block::all().on(0, OVER..).on(1, OVER..).on(2, OVER..);
         steps.block(all_over.stop(), 0, |_| None);
     }
+}
+
+/// What a card on `slot` pays, and more if it `empties` the slot.
+#[inline]
+fn pay(slot: usize, empties: bool) -> u32 {
+    50 + if empties { 100 * (slot as u32 + 1) } else { 0 }
+}
+
+/// The total of a slot after `card`, and the pay. `None` if the slot is over 21, and takes no card.
+#[inline]
+pub(crate) fn place(card: Card, slot: usize, total: usize) -> Option<(usize, u32)> {
+    let sum = match card {
+        Card::Points(points) => total + usize::from(points),
+        Card::Joker => 21,
+    };
+    (total < OVER).then(|| (if sum == 21 { 0 } else { sum.min(OVER) }, pay(slot, sum == 21)))
 }
 
 /// The totals of the slots, in words.

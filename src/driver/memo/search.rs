@@ -4,7 +4,7 @@
 //! the others wait in the [`Backlog`] while their children are solved, from first to last.
 
 use super::backlog::Backlog;
-use crate::driver::numbered::{Arithmetic, Cells, Directions, Evaluation, Meter};
+use crate::driver::numbered::{Arithmetic, Cells, Directions, Evaluation, Fault, Meter};
 use crate::driver::{Context, Keep};
 use crate::error::{Error, Result};
 
@@ -100,9 +100,8 @@ pub fn search<W: Copy, A: Arithmetic<W>>(
                     arithmetic.add_move(&mut frame.sum, weight, children, &cells.list)
                 });
                 cells.memory.adjust(0, arithmetic.heap_bytes(&frame.sum))?;
-                let Some(cell) = arithmetic.cell(frame.sum).filter(|_| complete) else {
-                    return Err(Error::Overflow);
-                };
+                let cell = if complete { arithmetic.cell(frame.sum) } else { Err(Fault::Narrow) };
+                let cell = cell.map_err(|fault| fault.at(rules.name(frame.number)))?;
                 cells.set(frame.number, cell, A::UNKNOWN)?;
                 if keep == Keep::All {
                     ranks.set(frame.number, meter.states(), 0)?;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::error::{Error, Result};
 use crate::merge::{Merge, Value};
 
 /// An algebra over weights of type `W`, with the cells that hold its values.
@@ -31,8 +32,8 @@ pub trait Arithmetic<W>: Copy {
         cells: &[Self::Cell],
     ) -> bool;
 
-    /// The cell that holds `sum`, unless it overflows.
-    fn cell(self, sum: Self::Sum) -> Option<Self::Cell>;
+    /// The cell that holds `sum`.
+    fn cell(self, sum: Self::Sum) -> Result<Self::Cell, Fault>;
 
     /// The heap memory that `sum` owns, and that its cell will.
     fn heap_bytes(self, sum: &Self::Sum) -> usize;
@@ -42,6 +43,30 @@ pub trait Arithmetic<W>: Copy {
 
     /// The value in `cell`, if it holds one.
     fn value(cell: &Self::Cell) -> Option<Cow<'_, Self::Value>>;
+}
+
+/// Why the moves of a state give it no value.
+pub enum Fault {
+    /// It needs a wider cell, so the run starts over.
+    Narrow,
+    /// No cell holds it.
+    Overflow,
+    /// The state only ever returns to itself.
+    Cycle,
+    /// The state breaks a law, in words that follow its name.
+    Law(&'static str),
+}
+
+impl Fault {
+    /// The error for the `state` of this name.
+    #[cold]
+    pub fn at(self, state: String) -> Error {
+        match self {
+            Self::Narrow | Self::Overflow => Error::Overflow,
+            Self::Cycle => Error::Cycle { state },
+            Self::Law(breach) => Error::law(format!("the state {state} {breach}")),
+        }
+    }
 }
 
 /// Any algebra, with its values stored as they are.
@@ -79,8 +104,8 @@ impl<W, M: Merge<W> + Copy> Arithmetic<W> for General<M> {
     }
 
     #[inline]
-    fn cell(self, sum: M::Value) -> Option<Self::Cell> {
-        Some(Some(sum))
+    fn cell(self, sum: M::Value) -> Result<Self::Cell, Fault> {
+        Ok(Some(sum))
     }
 
     #[inline]

@@ -12,13 +12,15 @@ mod numbering;
 mod table;
 mod view;
 
+pub use numbering::{Interned, Numbering};
 pub use view::{Memo, SparseMemo, Tabulated};
 
-pub(super) use arithmetic::{Arithmetic, General};
+pub(super) use arithmetic::{Arithmetic, Fault, General};
 pub(super) use graph::{Graph, Moves, Scheme, Visit};
 pub(super) use meter::Meter;
-pub(super) use numbering::{Directions, Numbering, Stored};
+pub(super) use numbering::{Directions, Stored};
 pub(super) use table::{Cells, Evaluation, Values};
+pub(super) use view::{evaluate, run};
 
 use super::{Context, Keep};
 use crate::backend::Storage;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
-use super::Arithmetic;
+use super::{Arithmetic, Fault};
 use crate::transition::Goal;
 use crate::weight::{Cost, Number};
 
@@ -146,10 +146,10 @@ impl<W: Number, C: Cell> Arithmetic<W> for Narrow<C> {
     }
 
     #[inline(always)]
-    fn cell(self, sum: C::Sum) -> Option<C> {
+    fn cell(self, sum: C::Sum) -> Result<C, Fault> {
         match C::narrow(sum) {
-            Some(cell) if cell < C::NEVER => Some(cell),
-            _ => rarely(sum == C::EMPTY).then_some(C::NEVER),
+            Some(cell) if cell < C::NEVER => Ok(cell),
+            _ => rarely(sum == C::EMPTY).then_some(C::NEVER).ok_or(Fault::Narrow),
         }
     }
 

@@ -110,7 +110,7 @@ views!(Memo, SparseMemo, Tabulated);
 type Evaluated<V> = Result<Box<dyn Values<V>>>;
 
 /// Has `evaluate` fill a table for `problem`, and keeps the numbering that it ended with.
-fn run<'c, P: Transition, B: Backend<P::State> + 'c, V>(
+pub(in crate::driver) fn run<'c, P: Transition, B: Backend<P::State> + 'c, V>(
     problem: &'c P,
     job: &Job<'c, B>,
     evaluate: &dyn Fn(&mut Task<P::Weight>) -> Evaluated<V>,
@@ -121,7 +121,7 @@ fn run<'c, P: Transition, B: Backend<P::State> + 'c, V>(
     Ok(Filled { numbering: graph.numbering, values })
 }
 
-fn evaluate<F: Fill, A: Arithmetic<F::Weight>>(
+pub(in crate::driver) fn evaluate<F: Fill, A: Arithmetic<F::Weight>>(
     order: F,
     task: &mut Task<F::Weight>,
     arithmetic: impl Fn() -> A + Copy,

@@ -5,12 +5,14 @@
 //! trail from that root leads to a move that [`Order`] can learn from, or to the plugin's mistake.
 
 mod order;
+mod window;
 
 use order::Order;
+use window::Window;
 
-use super::numbered::{Arithmetic, Cells, Evaluation, Fill, Meter, OUTSIDE, Scheme, Task};
+use super::numbered::{Arithmetic, Cells, Evaluation, Fault, Fill, Meter, OUTSIDE, Scheme, Task};
 use super::plan::{Path, Reason};
-use super::{Context, SparseMemo, Tabulated};
+use super::{Context, Keep, SparseMemo, Tabulated};
 use crate::backend::{Storage, sized};
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
@@ -26,14 +28,14 @@ impl<P: Transition> Fill for Tabulated<'_, P> {
         if !matches!(task.storage, Some(Storage::Auto | Storage::Dense)) {
             return SparseMemo(self.0).fill(task, arithmetic);
         }
-        fill::<_, A>(task, size, &|descending, cells| {
-            self.0.sweep(descending, cells, arithmetic, context)
+        fill::<_, A>(task, size, &|descending, window, cells| {
+            self.0.sweep(descending, window, cells, arithmetic, context)
         })
     }
 }
 
-/// One pass of the loops, given whether each axis runs down.
-type Pass<'a, C> = &'a dyn Fn(&[bool], &mut Cells<C>) -> Result<()>;
+/// One pass of the loops, given whether each axis runs down. It returns where the window ended.
+type Pass<'a, C> = &'a dyn Fn(&[bool], Window, &mut Cells<C>) -> Result<Window>;
 
 fn fill<W, A: Arithmetic<W>>(
     task: &mut Task<W>,
@@ -41,16 +43,28 @@ fn fill<W, A: Arithmetic<W>>(
     pass: Pass<A::Cell>,
 ) -> Result<Evaluation<A::Cell>> {
     let (graph, context) = (&mut *task.graph, task.context);
-    context.memory.afford(size.saturating_mul(size_of::<A::Cell>()))?;
+    let lengths = if size < usize::MAX { graph.axis_lengths() } else { Vec::new() };
+    let may_slide = A::NARROW && task.keep == Keep::Roots && Window::may_serve(size, lengths.len());
+    let afford = |cells: usize| context.memory.afford(cells.saturating_mul(size_of::<A::Cell>()));
+    afford(if may_slide { 0 } else { size })?;
     context.plan().choose(Storage::Dense, Reason::EveryState);
     context.plan().path = Path::Tabulation;
-    let (roots, mut order) = (graph.renumber(Scheme::Space)?, Order::new(graph.axis_lengths()));
-    order.probe(graph, &roots, context)?;
+    let (roots, mut order) = (graph.renumber(Scheme::Space)?, Order::new(lengths));
+    order.probe(graph, &roots, may_slide, context)?;
+    // If the probe missed a longer move, a root is left without a value and the table is kept whole.
+    if let Some(window) = may_slide.then(|| Window::sliding(size, &order, &roots)).flatten() {
+        let mut cells = Cells::new(window.length, A::UNKNOWN, context.memory.open())?;
+        let window = pass(order.descending(), window, &mut cells)?;
+        let roots = Vec::from_iter(roots.iter().map(|&root| window.place(root)));
+        if roots.iter().all(|&root| A::is_known(&cells.list, root)) {
+            return Ok(Evaluation { roots, cells, rank: Box::new(|_| 0) });
+        }
+    }
     loop {
         let mut cells = Cells::new(size, A::UNKNOWN, context.memory.open())?;
         // An empty space may still have a very long outer axis.
         if size > 0 {
-            pass(order.descending(), &mut cells)?;
+            pass(order.descending(), Window::whole(size), &mut cells)?;
         }
         let is_known = |number| A::is_known(&cells.list, number);
         let Some(&root) = roots.iter().find(|&&root| !is_known(root)) else {
@@ -84,18 +98,22 @@ trait Sweep: Transition + Sized {
     fn sweep<A: Arithmetic<Self::Weight>>(
         &self,
         descending: &[bool],
+        mut window: Window,
         Cells { list, memory }: &mut Cells<A::Cell>,
         arithmetic: impl Fn() -> A,
         context: &Context,
-    ) -> Result<()> {
+    ) -> Result<Window> {
         // Made afresh, the space shows the compiler how it relates to the rules.
         let (space, size) = sized(self.space())?;
-        let (cells, arithmetic) = (&mut list[..size], arithmetic());
+        let (cells, arithmetic) = (&mut list[..], arithmetic());
         let mut meter = Meter::new(context, Some(size));
         space.try_for_each_nested(
             descending,
             #[inline(always)]
             |number, state| {
+                if window.place(number) >= cells.len() {
+                    window = window.slid(cells, A::UNKNOWN);
+                }
                 let (mut sum, mut complete) = (arithmetic.zero(), true);
                 moves_of(
                     self,
@@ -105,7 +123,9 @@ trait Sweep: Transition + Sized {
                         // The rules cannot be interrupted, but costly arithmetic can be skipped.
                         meter.work(1 + children.len());
                         if A::NARROW || meter.may_go_on() {
-                            let index = |child| space.index(child).unwrap_or(OUTSIDE);
+                            let index = |child| {
+                                space.index(child).map_or(OUTSIDE, |child| window.place(child))
+                            };
                             let numbers = children.iter().map(index);
                             if !arithmetic.add_move(&mut sum, weight, numbers, cells) {
                                 complete = false;
@@ -115,8 +135,12 @@ trait Sweep: Transition + Sized {
                 );
                 if complete {
                     memory.adjust(0, arithmetic.heap_bytes(&sum))?;
-                    let Some(cell) = arithmetic.cell(sum) else { return Err(Error::Overflow) };
-                    cells[number] = cell;
+                    match arithmetic.cell(sum) {
+                        Ok(cell) => cells[window.place(number)] = cell,
+                        Err(Fault::Narrow) => return Err(Error::Overflow),
+                        // The state may be one that no root reaches.
+                        Err(_) => {}
+                    }
                 }
                 meter.count_state();
                 meter.check()
@@ -124,7 +148,7 @@ trait Sweep: Transition + Sized {
             Private(()),
         )?;
         meter.finish();
-        Ok(())
+        Ok(window)
     }
 }
 

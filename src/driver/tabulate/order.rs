@@ -17,6 +17,8 @@ pub struct Order {
     descending: Vec<bool>,
     /// For each axis, the first move that fixed its direction.
     evidence: Vec<Option<Edge>>,
+    /// The most that a move has changed the first axis by.
+    reach: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -29,12 +31,22 @@ impl Order {
     /// Every axis runs up, until a move says otherwise.
     pub fn new(lengths: Vec<usize>) -> Self {
         let axes = lengths.len();
-        Self { lengths, descending: vec![false; axes], evidence: vec![None; axes] }
+        Self { lengths, descending: vec![false; axes], evidence: vec![None; axes], reach: 0 }
     }
 
     /// Whether each axis runs down.
     pub fn descending(&self) -> &[bool] {
         &self.descending
+    }
+
+    /// How many states share a coordinate on the first axis.
+    pub fn stage(&self) -> usize {
+        self.lengths[1..].iter().product()
+    }
+
+    /// The most stages that a move has been seen to span.
+    pub fn reach(&self) -> usize {
+        self.reach
     }
 
     /// How many states come before this one.
@@ -48,16 +60,19 @@ impl Order {
         rank
     }
 
-    /// Learns from the states nearest the roots, which nearly always show every direction.
+    /// Learns from the states nearest the roots, which nearly always show every direction. Unless it
+    /// is `thorough`, it ends once they have.
     pub fn probe<W>(
         &mut self,
         graph: &mut dyn Graph<W>,
         roots: &[usize],
+        thorough: bool,
         context: &Context,
     ) -> Result<()> {
         let mut queue = Vec::from_iter(roots.iter().copied().take(PROBED / 2));
         let (mut next, mut pace) = (0, context.pace());
-        while (next + 1..PROBED).contains(&queue.len()) && self.evidence.iter().any(Option::is_none)
+        while (next + 1..PROBED).contains(&queue.len())
+            && (thorough || self.evidence.iter().any(Option::is_none))
         {
             self.learn(graph, queue[next], &mut |child| {
                 queue.extend((queue.len() < PROBED).then_some(child));
@@ -111,6 +126,10 @@ impl Order {
 
     fn require(&mut self, edge: Edge) -> Result<(), Conflict> {
         let axis = self.leading_axis(edge).ok_or(Conflict::Loop(edge.parent))?;
+        if axis == 0 {
+            let stage = self.stage();
+            self.reach = self.reach.max((edge.parent / stage).abs_diff(edge.child / stage));
+        }
         let first = *self.evidence[axis].get_or_insert(edge);
         self.descending[axis] = first.child > first.parent;
         if self.descending[axis] == (edge.child > edge.parent) {

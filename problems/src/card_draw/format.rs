@@ -1,0 +1,74 @@
+//! The number of cards, an instance a line.
+
+use dp_engine::Random;
+use dp_engine::cli::{Input, InputError, Plugin};
+
+use super::{CardDraw, EMPTY, card};
+use crate::card_game::{describe, name};
+
+impl Plugin for CardDraw {
+    const NAME: &'static str = "card-draw";
+    const ABOUT: &'static str = "The card game with unseen cards: the best expected money";
+
+    fn read(input: &mut Input) -> Result<Self, InputError> {
+        input.allow_comments().line(|line| line.number("the number of cards", ..)).map(Self::new)
+    }
+
+    fn at_end(input: &mut Input) -> Result<bool, InputError> {
+        Ok(input.allow_comments().is_empty())
+    }
+
+    fn generate(size: usize, _: &mut Random) -> Option<String> {
+        Some(format!("{size}\n"))
+    }
+
+    fn state_name(&self, &[left, hand, a, b, c]: &[usize; 5]) -> String {
+        let holding =
+            if hand == EMPTY { String::new() } else { format!(", holding {}", name(card(hand))) };
+        format!("slots {}, {left} left{holding}", describe(&[a, b, c]))
+    }
+
+    fn label(&self, slot: &usize) -> String {
+        format!("slot {}", slot + 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use dp_engine::Run;
+
+    use super::*;
+    use crate::card_game::{Card, place};
+    use crate::testing::{assert_refused, read};
+
+    /// The expectation over every card in turn, with no table.
+    fn expected(left: usize, totals: [usize; 3]) -> f64 {
+        let deck = (1..=13).map(|rank| Card::Points(rank.min(10))).chain([Card::Joker]);
+        let best = |card| {
+            let plays = (0..3).filter_map(|slot| {
+                let (mut totals, (total, pay)) = (totals, place(card, slot, totals[slot])?);
+                totals[slot] = total;
+                Some(f64::from(pay) + expected(left - 1, totals))
+            });
+            plays.fold(0.0, f64::max)
+        };
+        if left == 0 { 0.0 } else { deck.map(best).sum::<f64>() / 14.0 }
+    }
+
+    #[test]
+    fn agrees_with_enumeration_and_the_known_values() {
+        let value = |cards| Run::game(&CardDraw::new(cards)).solve().unwrap().into_value();
+        for cards in 0..=4 {
+            assert!((value(cards) - expected(cards, [0; 3])).abs() < 1e-9, "{cards}");
+        }
+        assert!((value(1) - 1000.0 / 14.0).abs() < 1e-9);
+        assert!((value(11) - 1043.748363).abs() < 1e-6);
+        Run::game(&read::<CardDraw>("2").unwrap()).check().unwrap();
+    }
+
+    #[test]
+    fn refuses_what_is_no_count() {
+        assert_refused::<CardDraw>("-1", "the number of cards");
+        assert_refused::<CardDraw>("3 A 2 K", "line 1");
+    }
+}

@@ -1,0 +1,227 @@
+//! Expectiminimax: one more arithmetic for tabulation and the memo driver.
+
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+use ref_cast::RefCast;
+
+use super::numbered::{Arithmetic, Fault, Task, evaluate, run};
+use super::plan::Advice;
+use super::{CostOf, Job, Solved, SparseMemo, Tabulated};
+use crate::backend::{Backend, Storage};
+use crate::error::{Error, Result};
+use crate::transition::{Game, Goal, Mover, Plies, Ply};
+use crate::weight::{Cost, Number};
+
+/// How far from 1 the probabilities of a state may add up.
+const TOLERANCE: f64 = 1e-9;
+
+/// The values of a game's states.
+pub fn solve<'c, P: Game, B: Backend<P::State> + 'c>(
+    game: &'c P,
+    job: &Job<'c, B>,
+) -> Result<Solved<'c, P::State, CostOf<P>>> {
+    if P::GOAL == Goal::Any {
+        return Err(Error::usage("a game needs `Goal::Max` or `Goal::Min`: reward a win with 1"));
+    }
+    if const { CostOf::<P>::WHOLE } {
+        fill::<_, _, i64>(game, job)
+    } else {
+        fill::<_, _, f64>(game, job)
+    }
+}
+
+fn fill<'c, P: Game, B: Backend<P::State> + 'c, C: Payoff>(
+    game: &'c P,
+    job: &Job<'c, B>,
+) -> Result<Solved<'c, P::State, CostOf<P>>> {
+    let (graph, arithmetic) = (Plies::ref_cast(game), || Minimax::<C>(P::GOAL, PhantomData));
+    let either = |task: &mut Task<_>| {
+        if task.graph.size().is_some() {
+            // The search needs no order, and names the state at fault.
+            match evaluate(Tabulated(graph), task, arithmetic) {
+                Err(Error::BrokenLaw { .. } | Error::Overflow) => {}
+                result => return result,
+            }
+        } else if task.storage == Some(Storage::Auto) {
+            task.context.plan().advice = Some(Advice::NoSpace);
+        }
+        evaluate(SparseMemo(graph), task, arithmetic)
+    };
+    run(graph, job, &either).map(Solved::from)
+}
+
+/// A machine number that holds the value of a state.
+trait Payoff: Copy + PartialOrd + Default + 'static {
+    const UNKNOWN: Self;
+    const LEAST: Self;
+    const MOST: Self;
+
+    fn is_known(self) -> bool;
+    /// `reward` plus or less `rest`, unless that is unknown or the result overflows.
+    fn after(reward: impl Number, rest: Self, subtracts: bool) -> Option<Self>;
+    fn real(self) -> f64;
+    fn from_real(real: f64) -> Self;
+    fn widen<C: Cost>(self) -> C;
+}
+
+impl Payoff for i64 {
+    const UNKNOWN: Self = Self::MIN;
+    const LEAST: Self = Self::MIN;
+    const MOST: Self = Self::MAX;
+
+    #[inline(always)]
+    fn is_known(self) -> bool {
+        self != Self::UNKNOWN
+    }
+    #[inline(always)]
+    fn after(reward: impl Number, rest: Self, subtracts: bool) -> Option<Self> {
+        // The bits are the reward, unless an unsigned one looks negative.
+        let exact = (reward.bits() < 0) == (reward < Default::default());
+        let reward = (exact && rest.is_known()).then_some(reward.bits())?;
+        if subtracts { reward.checked_sub(rest) } else { reward.checked_add(rest) }
+    }
+    #[inline(always)]
+    fn real(self) -> f64 {
+        self as f64
+    }
+    #[inline(always)]
+    fn from_real(_: f64) -> Self {
+        Self::UNKNOWN
+    }
+    fn widen<C: Cost>(self) -> C {
+        C::from_whole(self.into())
+    }
+}
+
+impl Payoff for f64 {
+    const UNKNOWN: Self = Self::NAN;
+    const LEAST: Self = Self::NEG_INFINITY;
+    const MOST: Self = Self::INFINITY;
+
+    #[inline(always)]
+    fn is_known(self) -> bool {
+        self.is_finite()
+    }
+    #[inline(always)]
+    fn after(reward: impl Number, rest: Self, subtracts: bool) -> Option<Self> {
+        let sum = if subtracts { reward.real() - rest } else { reward.real() + rest };
+        (!sum.is_nan()).then_some(sum)
+    }
+    #[inline(always)]
+    fn real(self) -> f64 {
+        self
+    }
+    #[inline(always)]
+    fn from_real(real: f64) -> Self {
+        real
+    }
+    fn widen<C: Cost>(self) -> C {
+        C::from_real(self)
+    }
+}
+
+/// The arithmetic of a game whose player has this goal, in cells of type `C`.
+#[derive(Clone, Copy)]
+struct Minimax<C>(Goal, PhantomData<C>);
+
+/// Some moves of a state. Each mover has fields of its own, so that no move needs a test of the others.
+struct Tally<C> {
+    /// A bit for each [`Mover`] that was met, and one for a second end.
+    seen: u8,
+    most: C,
+    least: C,
+    /// The sum of values times probabilities.
+    expected: f64,
+    /// The probabilities of leaving the state and of returning to it.
+    leaving: f64,
+    returning: f64,
+}
+
+const PLAYER: u8 = 1 << Mover::Player as u8;
+const OPPONENT: u8 = 1 << Mover::Opponent as u8;
+const CHANCE: u8 = 1 << Mover::Chance as u8;
+const END: u8 = 1 << Mover::End as u8;
+const SECOND_END: u8 = END << 1;
+
+impl<W: Number, C: Payoff> Arithmetic<Ply<W>> for Minimax<C> {
+    const NARROW: bool = true;
+    const UNKNOWN: C = C::UNKNOWN;
+
+    type Value = W::Cost;
+    type Sum = Tally<C>;
+    type Cell = C;
+
+    #[inline(always)]
+    fn zero(self) -> Tally<C> {
+        let (most, least) = (C::LEAST, C::MOST);
+        Tally { seen: 0, most, least, expected: 0.0, leaving: 0.0, returning: 0.0 }
+    }
+
+    #[inline(always)]
+    fn add_move(
+        self,
+        sum: &mut Tally<C>,
+        ply: Ply<W>,
+        mut children: impl Iterator<Item = usize>,
+        cells: &[C],
+    ) -> bool {
+        let rest = children.next().map_or(Some(C::default()), |child| cells.get(child).copied());
+        let Some(value) = rest.and_then(|rest| C::after(ply.reward, rest, ply.alternates)) else {
+            return false;
+        };
+        if ply.mover == Mover::Chance {
+            sum.expected += ply.probability * value.real();
+            // A negative probability spoils the total, which is tested once.
+            let mass = if ply.probability >= 0.0 { ply.probability } else { f64::NAN };
+            *(if ply.returns { &mut sum.returning } else { &mut sum.leaving }) += mass;
+        } else if ply.mover == Mover::End {
+            sum.most = value;
+            sum.seen |= (sum.seen & END) << 1;
+        } else if (ply.mover == Mover::Player) == (self.0 == Goal::Max) {
+            sum.most = if value > sum.most { value } else { sum.most };
+        } else {
+            sum.least = if value < sum.least { value } else { sum.least };
+        }
+        sum.seen |= 1 << ply.mover as u8;
+        true
+    }
+
+    #[inline(always)]
+    fn cell(self, sum: Tally<C>) -> Result<C, Fault> {
+        let value = match (sum.seen, self.0) {
+            (0, _) => C::default(),
+            (END, _) | (PLAYER, Goal::Max) | (OPPONENT, Goal::Min) => sum.most,
+            (PLAYER | OPPONENT, _) => sum.least,
+            (CHANCE, _) if (sum.leaving + sum.returning - 1.0).abs() <= TOLERANCE => {
+                // v = expected + returning × v, and 1 - returning is known more exactly as `leaving`.
+                match (sum.returning > 0.0, sum.leaving > 0.0) {
+                    (false, _) => C::from_real(sum.expected),
+                    (true, true) => C::from_real(sum.expected / sum.leaving),
+                    (true, false) => return Err(Fault::Cycle),
+                }
+            }
+            (CHANCE, _) if (sum.leaving + sum.returning).is_nan() => {
+                return Err(Fault::Law("has a probability that is negative or not a number"));
+            }
+            (CHANCE, _) => return Err(Fault::Law("has probabilities that do not add up to 1")),
+            (SECOND_END.., _) => return Err(Fault::Law("ends more than once")),
+            _ => return Err(Fault::Law("has moves of more than one side, or moves and an end")),
+        };
+        if value.is_known() { Ok(value) } else { Err(Fault::Overflow) }
+    }
+
+    #[inline(always)]
+    fn heap_bytes(self, _: &Tally<C>) -> usize {
+        0
+    }
+
+    #[inline(always)]
+    fn is_known(cells: &[C], number: usize) -> bool {
+        cells.get(number).is_some_and(|cell| cell.is_known())
+    }
+
+    fn value(cell: &C) -> Option<Cow<'_, W::Cost>> {
+        cell.is_known().then(|| Cow::Owned(cell.widen()))
+    }
+}

@@ -1,0 +1,172 @@
+//! Problems in which an opponent or chance also moves.
+
+use ref_cast::RefCast;
+
+use super::{Goal, Moves, Problem, Sealed, Transition};
+use crate::space::{NoSpace, Space};
+use crate::weight::Number;
+
+/// A problem in which the player, an opponent or chance moves at each state. The value of a state
+/// is the sum of the rewards from there on under best play, or its expectation. The player seeks
+/// the problem's goal, [`Goal::Max`] or [`Goal::Min`], and the opponent the other.
+///
+/// **Laws:** `turn` gives the same moves in the same order each time, and that order breaks ties.
+/// No state can be reached again, except at once by [chance](Turn::chance). A breach is an
+/// [`Error::Cycle`](crate::Error::Cycle).
+///
+/// Whole rewards are summed exactly, and the value of each reachable state must fit an `i64`. With
+/// floats it must be finite. Any other is an [`Error::Overflow`](crate::Error::Overflow).
+///
+/// **Cost:** with a space that nested loops can fill, that of [`Run::tabulate`](crate::Run::tabulate),
+/// so make the stage its first axis. Otherwise that of [`Run::memo`](crate::Run::memo) with a hash table.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a `Game`")]
+pub trait Game: Problem<Weight: Number> {
+    /// The state before the first move.
+    fn start(&self) -> Self::State;
+
+    /// Reports the moves of `state`. A state without moves ends the game, and is worth 0.
+    fn turn(&self, state: &Self::State, turn: &mut impl Turn<Self>);
+
+    /// A numbering of the states, which tabulation and the array backends need.
+    fn space(&self) -> Option<impl Space<Self::State>> {
+        None::<NoSpace>
+    }
+}
+
+/// Receives the moves of one state of a [`Game`]. Sealed.
+///
+/// **Law:** one side has all the moves of a state: the player, the opponent or chance. Or else the
+/// state has one [`end`](Self::end). A breach is an [`Error::BrokenLaw`](crate::Error::BrokenLaw).
+pub trait Turn<P: Problem + ?Sized>: Sealed {
+    /// The player may take this move, which is worth `reward` plus the value of `next`.
+    fn choose(&mut self, label: P::Move, reward: P::Weight, next: P::State);
+
+    /// The opponent may take this move. The reward is still the player's.
+    fn oppose(&mut self, label: P::Move, reward: P::Weight, next: P::State);
+
+    /// The player may take this move, after which the sides change places, as in negamax. It is
+    /// worth `reward` less the value of `next`, so the state need not say whose turn it is.
+    fn alternate(&mut self, label: P::Move, reward: P::Weight, next: P::State);
+
+    /// Chance takes this move with this `probability`. It may return to the same state, as in "throw
+    /// again", which is solved exactly. Rewards must be floats.
+    ///
+    /// **Law:** the probabilities of a state are not negative, and add up to 1 within 10⁻⁹.
+    fn chance(&mut self, probability: f64, reward: P::Weight, next: P::State)
+    where
+        P::Weight: Float;
+
+    /// The game ends here, with this reward.
+    fn end(&mut self, reward: P::Weight);
+}
+
+/// A weight that can hold an expectation.
+#[diagnostic::on_unimplemented(
+    message = "an expectation does not fit a weight of type `{Self}`",
+    note = "a game with chance needs `type Weight = f64`"
+)]
+pub trait Float {}
+
+impl Float for f32 {}
+impl Float for f64 {}
+
+/// Who takes a move.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Mover {
+    Player,
+    Opponent,
+    Chance,
+    /// Nobody: the game is over.
+    #[default]
+    End,
+}
+
+/// The weight of a move in the graph of a game.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ply<W> {
+    pub mover: Mover,
+    pub reward: W,
+    /// 1 unless chance moves.
+    pub probability: f64,
+    /// Whether the value of the child is subtracted.
+    pub alternates: bool,
+    /// Whether the move returns to its own state. It then has no child.
+    pub returns: bool,
+}
+
+/// The graph of a game. A move has at most one child, and none if its probability is 0.
+#[derive(RefCast)]
+#[repr(transparent)]
+pub(crate) struct Plies<P>(pub P);
+
+impl<P: Game> Problem for Plies<P> {
+    type State = P::State;
+    type Move = P::Move;
+    type Weight = Ply<P::Weight>;
+    const GOAL: Goal = P::GOAL;
+}
+
+impl<P: Game> Transition for Plies<P> {
+    fn roots(&self) -> Vec<P::State> {
+        vec![self.0.start()]
+    }
+
+    #[inline(always)]
+    fn moves(&self, state: &P::State, moves: &mut impl Moves<Self>) {
+        self.0.turn(state, &mut AsMoves { state, moves });
+    }
+
+    #[inline(always)]
+    fn space(&self) -> Option<impl Space<P::State>> {
+        self.0.space()
+    }
+}
+
+/// Passes the turn of `state` on as moves.
+struct AsMoves<'a, S, M> {
+    state: &'a S,
+    moves: &'a mut M,
+}
+
+impl<S, M> Sealed for AsMoves<'_, S, M> {}
+
+impl<P: Game, M: Moves<Plies<P>>> Turn<P> for AsMoves<'_, P::State, M> {
+    #[inline(always)]
+    fn choose(&mut self, label: P::Move, reward: P::Weight, next: P::State) {
+        self.moves.add(label, Ply::new(Mover::Player, reward), &[next]);
+    }
+
+    #[inline(always)]
+    fn oppose(&mut self, label: P::Move, reward: P::Weight, next: P::State) {
+        self.moves.add(label, Ply::new(Mover::Opponent, reward), &[next]);
+    }
+
+    #[inline(always)]
+    fn alternate(&mut self, label: P::Move, reward: P::Weight, next: P::State) {
+        self.moves.add(label, Ply { alternates: true, ..Ply::new(Mover::Player, reward) }, &[next]);
+    }
+
+    #[inline(always)]
+    fn chance(&mut self, probability: f64, reward: P::Weight, next: P::State) {
+        let ply = Ply { probability, ..Ply::new(Mover::Chance, reward) };
+        if probability == 0.0 {
+            self.moves.add(None, Ply { reward: P::Weight::default(), ..ply }, &[]);
+        } else if next == *self.state {
+            self.moves.add(None, Ply { returns: true, ..ply }, &[]);
+        } else {
+            self.moves.add(None, ply, &[next]);
+        }
+    }
+
+    #[inline(always)]
+    fn end(&mut self, reward: P::Weight) {
+        self.moves.add(None, Ply::new(Mover::End, reward), &[]);
+    }
+}
+
+impl<W> Ply<W> {
+    #[inline(always)]
+    fn new(mover: Mover, reward: W) -> Self {
+        Self { mover, reward, probability: 1.0, alternates: false, returns: false }
+    }
+}
