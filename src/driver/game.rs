@@ -7,7 +7,8 @@ use ref_cast::RefCast;
 
 use super::numbered::{Arithmetic, Fault, Task, evaluate, run};
 use super::plan::Advice;
-use super::{CostOf, Job, Solved, SparseMemo, Tabulated};
+use super::tabulate::tabulate;
+use super::{CostOf, Job, Solved, SparseMemo};
 use crate::backend::{Backend, Storage};
 use crate::error::{Error, Result};
 use crate::transition::{Game, Goal, Mover, Plies, Ply};
@@ -39,9 +40,9 @@ fn fill<'c, P: Game, B: Backend<P::State> + 'c, C: Payoff>(
     let either = |task: &mut Task<_>| {
         if task.graph.size().is_some() {
             // The search needs no order, and names the state at fault.
-            match evaluate(Tabulated(graph), task, arithmetic) {
+            match tabulate::<P, _, _>(graph, task, arithmetic) {
                 Err(Error::BrokenLaw { .. } | Error::Overflow) => {}
-                result => return result,
+                result => return Ok(result?.decoded::<Ply<P::Weight>, Minimax<C>>()),
             }
         } else if task.storage == Some(Storage::Auto) {
             task.context.plan().advice = Some(Advice::NoSpace);

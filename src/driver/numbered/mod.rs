@@ -9,6 +9,7 @@ mod graph;
 mod meter;
 mod narrow;
 mod numbering;
+mod residues;
 mod table;
 mod view;
 

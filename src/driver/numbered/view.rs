@@ -3,6 +3,7 @@
 use super::arithmetic::General;
 use super::graph::Numbered;
 use super::narrow::Narrow;
+use super::residues::Residues;
 use super::table::{Filled, Values};
 use super::{Arithmetic, Evaluation, Fill, Task};
 use crate::backend::Backend;
@@ -154,7 +155,8 @@ fn narrowest<F: Fill<Weight: Number>>(
     if let Err(Error::Overflow) = result { general(order, task, Cheapest(F::GOAL)) } else { result }
 }
 
-/// The values of the roots: in narrow cells if the algebra is that of the problem's own goal.
+/// The values of the roots: in narrow cells if the algebra is that of the problem's own goal, or counts
+/// modulo a small number.
 struct Roots<'a, 'c, F, P, B, M> {
     order: F,
     problem: &'c P,
@@ -181,6 +183,14 @@ where
         let costs =
             run(self.problem, self.job, &|task| narrowest(self.order, task))?.values.roots();
         Ok(costs.into_iter().map(value).collect())
+    }
+
+    fn residues(self, modulus: u64, value: fn(u64) -> M::Value) -> Self::Output {
+        let Some(residues) = Residues::new(modulus) else { return self.other() };
+        match run(self.problem, self.job, &|task| evaluate(self.order, task, move || residues)) {
+            Err(Error::Overflow) => self.other(),
+            filled => Ok(filled?.values.roots().into_iter().map(value).collect()),
+        }
     }
 
     fn other(self) -> Self::Output {

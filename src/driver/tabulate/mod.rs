@@ -24,14 +24,23 @@ impl<P: Transition> Fill for Tabulated<'_, P> {
         task: &mut Task<P::Weight>,
         arithmetic: impl Fn() -> A + Copy,
     ) -> Result<Evaluation<A::Cell>> {
-        let (size, context) = (task.graph.size().ok_or_else(no_space)?, task.context);
-        if !matches!(task.storage, Some(Storage::Auto | Storage::Dense)) {
-            return SparseMemo(self.0).fill(task, arithmetic);
-        }
-        fill::<_, A>(task, size, &|descending, window, cells| {
-            self.0.sweep(descending, window, cells, arithmetic, context)
-        })
+        tabulate::<P, _, _>(self.0, task, arithmetic)
     }
+}
+
+/// Fills `graph`, whose rules are those of the plugin `P`.
+pub(super) fn tabulate<P, G: Transition, A: Arithmetic<G::Weight>>(
+    graph: &G,
+    task: &mut Task<G::Weight>,
+    arithmetic: impl Fn() -> A + Copy,
+) -> Result<Evaluation<A::Cell>> {
+    let (size, context) = (task.graph.size().ok_or_else(no_space)?, task.context);
+    if !matches!(task.storage, Some(Storage::Auto | Storage::Dense)) {
+        return SparseMemo(graph).fill(task, arithmetic);
+    }
+    fill::<_, A>(task, size, &|descending, window, cells| {
+        P::sweep(graph, descending, window, cells, arithmetic, context)
+    })
 }
 
 /// One pass of the loops, given whether each axis runs down. It returns where the window ended.
@@ -90,13 +99,13 @@ fn no_space() -> Error {
     )
 }
 
-/// The hot loop. As a method of the plugin it lands in the same unit of code generation as the
+/// The hot loop. As a function of the plugin's type it lands in the same unit of code generation as the
 /// rules, which can then be inlined whether or not they ask to be.
-trait Sweep: Transition + Sized {
+trait Sweep {
     /// Gives a value to each state of the space whose children have one by its turn.
     #[inline(never)]
-    fn sweep<A: Arithmetic<Self::Weight>>(
-        &self,
+    fn sweep<G: Transition, A: Arithmetic<G::Weight>>(
+        graph: &G,
         descending: &[bool],
         mut window: Window,
         Cells { list, memory }: &mut Cells<A::Cell>,
@@ -104,7 +113,7 @@ trait Sweep: Transition + Sized {
         context: &Context,
     ) -> Result<Window> {
         // Made afresh, the space shows the compiler how it relates to the rules.
-        let (space, size) = sized(self.space())?;
+        let (space, size) = sized(graph.space())?;
         let (cells, arithmetic) = (&mut list[..], arithmetic());
         let mut meter = Meter::new(context, Some(size));
         space.try_for_each_nested(
@@ -116,7 +125,7 @@ trait Sweep: Transition + Sized {
                 }
                 let (mut sum, mut complete) = (arithmetic.zero(), true);
                 moves_of(
-                    self,
+                    graph,
                     &state,
                     #[inline(always)]
                     |_, weight, children| {
@@ -152,4 +161,4 @@ trait Sweep: Transition + Sized {
     }
 }
 
-impl<P: Transition> Sweep for P {}
+impl<P> Sweep for P {}

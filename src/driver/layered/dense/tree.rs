@@ -198,6 +198,8 @@ struct Tree<A: RowAlgebra> {
     states: usize,
     leaves: usize,
     nodes: Vec<Map<A::Cell>>,
+    /// Whether some map so far had a factor. Those that only merge in a term commute.
+    has_factors: bool,
     /// Each node that was written, and what it held.
     log: Option<Vec<(usize, Map<A::Cell>)>>,
     memory: Memory,
@@ -208,7 +210,7 @@ impl<A: RowAlgebra> Tree<A> {
     fn new(algebra: A, states: usize, mut memory: Memory) -> Result<Self> {
         let leaves = states.checked_next_power_of_two().unwrap_or(usize::MAX);
         let nodes = memory.filled(leaves.saturating_mul(2), Self::identity(&algebra))?;
-        Ok(Self { algebra, states, leaves, nodes, log: None, memory })
+        Ok(Self { algebra, states, leaves, nodes, has_factors: false, log: None, memory })
     }
 
     #[inline]
@@ -278,7 +280,8 @@ impl<A: RowAlgebra> Tree<A> {
         let end = if states.end == self.states { self.leaves } else { states.end };
         let (mut left, mut right) = (self.leaves + states.start, self.leaves + end);
         // Older maps come first, so those above the ends of the range are passed down.
-        for boundary in [left, right] {
+        self.has_factors |= map.factor != identity.factor;
+        for boundary in [left, right].into_iter().take(if self.has_factors { 2 } else { 0 }) {
             for height in (boundary.trailing_zeros() + 1..=self.leaves.ilog2()).rev() {
                 let (node, own) = (boundary >> height, self.nodes[boundary >> height].clone());
                 if own != identity {
