@@ -4,8 +4,8 @@ use criterion::{BenchmarkId, Criterion, SamplingMode};
 use dp_engine::cli::{Input, Plugin};
 use dp_engine::{Error, Interval, Lattice, Layered, Random, Run, Shape, Storage};
 use dp_problems::{
-    align, card_game, color_game, dtw, edit_distance, hmm, knapsack, matrix_chain, rna_fold, tsp,
-    tsptw,
+    align, card_game, color_game, dtw, edit_distance, hmm, knapsack, matrix_chain, rna_fold,
+    segment, tsp, tsptw,
 };
 
 use crate::occupancy::{Occupancy, SPACE};
@@ -21,6 +21,9 @@ const SETTINGS: [Setting; 5] = [
     ("auto", Storage::Auto, true),
 ];
 
+/// `segment` needs this flag, and no other problem reads it.
+const FLAGS: [(&str, &str); 1] = [("penalty", "20")];
+
 pub fn problems(criterion: &mut Criterion) {
     group(criterion, &[10, 30, 100], layered::<card_game::CardGame>);
     group(criterion, &[25, 50, 100], interval::<color_game::ColorGame>);
@@ -33,6 +36,7 @@ pub fn problems(criterion: &mut Criterion) {
     group(criterion, &[100, 1000, 10_000], layered::<hmm::Hmm>);
     group(criterion, &[100, 300, 600], lattice::<align::Align>);
     group(criterion, &[100, 300, 1000], lattice::<dtw::Dtw>);
+    group(criterion, &[100, 300, 1000], layered::<segment::Segment>);
 }
 
 /// From 0.01% of the space to all of it.
@@ -50,7 +54,7 @@ fn group<P: Plugin>(
     group.sampling_mode(SamplingMode::Flat);
     let instance = |size| {
         let text = P::generate(size, &mut Random::new(1)).expect("the plugin has a generator");
-        P::read(&mut Input::new(&text)).expect("a generated instance reads back")
+        P::read(&mut Input::new(&text).with_flags(&FLAGS)).expect("a generated instance reads back")
     };
     for setting in SETTINGS {
         if solve(&instance(1), setting) == Err(Error::NoSpace) {

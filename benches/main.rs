@@ -1,11 +1,18 @@
 //! The benchmarks: every problem on every backend, the occupancy sweep, and the engine against
 //! hand-written loops. All run on one thread, without pruning.
 
+#[macro_use]
+mod beside;
+
 mod algebras;
 mod backends;
+mod forms;
 mod handwritten;
+#[path = "../examples/occupancy/increasing.rs"]
+mod increasing;
 #[path = "../examples/occupancy/problem.rs"]
 mod occupancy;
+mod structure;
 mod tabulate;
 
 use std::time::Duration;
@@ -21,5 +28,8 @@ fn main() {
     handwritten::knapsack(&mut criterion);
     algebras::own(&mut criterion);
     tabulate::textbook(&mut criterion);
+    forms::lattice(&mut criterion);
+    forms::within(&mut criterion);
+    structure::growth(&mut criterion);
     criterion.final_summary();
 }

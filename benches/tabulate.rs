@@ -4,7 +4,7 @@
 use std::hint::black_box;
 
 use criterion::Criterion;
-use dp_engine::{Goal, Grid, Moves, Problem, Random, Run, Space, Transition};
+use dp_engine::{Grid, Moves, Random, Run, Space, Transition};
 
 pub fn textbook(criterion: &mut Criterion) {
     let mut random = Random::new(1);
@@ -41,17 +41,6 @@ where
     group.bench_function("tabulate", |bencher| {
         bencher.iter(|| assert_eq!(tabulate(), Some(expected)));
     });
-}
-
-macro_rules! problem {
-    ($name:ty, $state:ty, $goal:ident) => {
-        impl Problem for $name {
-            type State = $state;
-            type Move = usize;
-            type Weight = i64;
-            const GOAL: Goal = Goal::$goal;
-        }
-    };
 }
 
 /// The longest common subsequence of two sequences.
