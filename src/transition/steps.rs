@@ -11,10 +11,14 @@ pub trait Sealed {}
 
 /// Receives the steps out of one layer. Sealed.
 ///
-/// A state has the steps of every call that covers it, in the order of the calls. The row kernels
-/// run, under any algebra, a problem whose space is a range or a [`Grid`](crate::Grid) and whose
-/// steps all come in blocks; everywhere else the engine derives the single steps. The tutorial
-/// [compares the forms](crate::tutorial::_05_bulk#which-form-fits).
+/// A state has the steps of every call that covers it, in the order of the calls. Each form stands for
+/// its single steps, so it works under every algebra and on every backend.
+///
+/// On dense storage, the row kernels run a problem whose space is a range or a [`Grid`](crate::Grid)
+/// and whose steps all come in blocks. Over a range, [`matrix`](Self::matrix),
+/// [`window`](Self::window) and [`jumps`](Self::jumps) have fast methods of their own. The tutorial
+/// [compares the forms](crate::tutorial::_05_bulk#which-form-fits), and has a chapter on
+/// [declared structure](crate::tutorial::_16_structure).
 pub trait Steps<P: Problem + ?Sized>: Sealed {
     #[doc(hidden)]
     type Sink: Sink<P>;

@@ -127,11 +127,8 @@
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
 //!
-//! A problem over two sequences is shortest as a [tabulated recurrence](super::_07_memo) whose
-//! state is a pair of positions. For SIMD, make it layered: let the layer count the letters used
-//! from both and the state those from the first, so that a step which uses a letter of each leaps
-//! two layers. Either way, skipping a letter of one and then of the other is another solution than
-//! the reverse. Label the skips, or allow only one order.
+//! A problem over two sequences has [a shape of its own](super::_15_lattice). Steps that can be taken
+//! again, or that reach a whole range of states, have [forms of their own](super::_16_structure).
 //!
 //! Next: [other algebras on the same rules](super::_02_algebras).
 

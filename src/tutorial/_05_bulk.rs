@@ -14,15 +14,24 @@
 //! |---|---|---|---|
 //! | **[`Layered`]** | one decision after another | memory for a few layers, if only a value is asked | |
 //! | [`block`](Steps::block), with a range or a [`Grid`] | a step that shifts or sets coordinates, at one weight: knapsacks, subset sums | a row operation for each block | `row-kernels` |
-//! | [`varying`](Steps::varying), with a range or a `Grid` | the same, with a weight for each state: alignments | a row operation that also reads a row of weights | `row-kernels` |
+//! | [`varying`](Steps::varying), with a range or a `Grid` | the same, with a weight for each state | a row operation that also reads a row of weights | `row-kernels` |
+//! | either, [`within`](Block::within) the layer | a step that can be taken again: unbounded knapsacks, coin change, grid paths | one pass over the layer, on one thread | `scan` |
+//! | blocks that [change few ranges](super::_16_structure#few-changes), with a range | most states stay as they are: increasing subsequences | O(log n) for each block | `segment-tree` |
+//! | [`window`](Steps::window), with a range | a state to a range that slides: "from 0 to k of these" | O(1) for each state | `sliding-window` |
+//! | [`jumps`](Steps::jumps) that are [`monge`](Jumps::monge), with a range | pieces at a convex cost: line breaking, clusters on a line | O(log n) weights for each state | `monge` |
+//! | `jumps` whose [cuts cost little](Jumps::cut_costs_at_most), with a range | pieces at a penalty each: change points | about a piece's length for each state | `pelt` |
+//! | other `jumps`, with a range | a position to any later one | a weight for each jump, in rows | `jump-rows` |
 //! | [`matrix`](Steps::matrix), with a range | any state to any other: Markov models, walks | a matrix-vector product | `row-kernels` |
 //! | [`transfer`](Steps::transfer), with a pair of a space and a range | a state that is a memory and a place: tours | an index and a row operation for each target of a memory | `dense-moves` |
 //! | [`each`](Steps::each), with a space | any other steps, where much of the space is reached | a call for each state of the space, and an index for each step | `dense-moves` |
 //! | any of these, without a space | states that are few, or hard to number | a call for each reached state, and a hash look-up for each step; bulk forms gain nothing | `sparse-moves` |
 //! | any of these, with [`repeats`](Layered::repeats) | very many equal layers of few states | O(log n) matrix products for n layers | `squaring` |
+//! | **[`Lattice`]** | [two sequences](super::_15_lattice): alignments, edit distances, time warping | memory for a few anti-diagonals, if only a value is asked | |
+//! | [`step`](Rules::step), [`along`](Rules::along), [`pairs`](Rules::pairs) | a weight that is constant, or depends on one position or on two elements | a row operation for each kind on each anti-diagonal of the band | `row-kernels` |
 //! | **[`Interval`]** | spans made of shorter spans | memory for every span | |
 //! | [`free`](Splits::free) | a split that weighs nothing: parsing, folding | a row operation for each left part | `row-kernels` |
-//! | [`by_span`](Splits::by_span) | a weight that depends on the span alone: merging piles, search trees | the same, and a call for each span | `row-kernels` |
+//! | `by_span` that is [`monge`](Split::monge) | a weight of the span that allows [Knuth's bounds](super::_16_structure#knuths-bounds) | O(n²) for all spans | `knuth` |
+//! | [`by_span`](Splits::by_span) | a weight that depends on the span alone: merging piles, search trees | a row operation for each left part, and a call for each span | `row-kernels` |
 //! | [`varying`](Splits::varying) | a weight that depends on the cut: matrix chains | a row operation that also reads a row of weights | `row-kernels` |
 //! | [`weighted`](Splits::weighted) | the same, where the weights are awkward to give as a row | a call for each cut, which may not vectorise | `row-kernels` |
 //! | **[`Transition`]** | any recurrence without cycles | memory for every value, and one thread | |
@@ -98,13 +107,22 @@
 //!
 //! | Path | What ran |
 //! |---|---|
-//! | `row-kernels` | Blocks, matrices or splits ran as operations on whole rows of an array. |
+//! | `row-kernels` | Blocks, matrices, splits or the steps of a lattice ran as operations on whole rows of an array. |
+//! | `scan` | Blocks within a layer were taken in one pass against their direction. |
+//! | `jump-rows` | Every jump was weighed, a row at a time. |
+//! | `sliding-window` | Windows were merged in a queue. |
+//! | `pelt` | Jumps were weighed, but for those to far targets that had been beaten. |
+//! | `monge` | Only the jumps that the Monge inequality leaves were weighed. |
+//! | `segment-tree` | Blocks changed ranges of a segment tree. |
+//! | `knuth` | Only the cuts within Knuth's bounds were tried. |
 //! | `dense-moves` | The rules were called for every state of an array. A `transfer` is called for every memory. |
 //! | `sparse-moves` | Moves were taken one at a time, between states in a hash table, in pages or in your own backend. |
 //! | `pruned-search` | A [search](super::_10_pruning) dropped states by bounds, dominance or a beam. |
 //! | `squaring` | Layers that repeat were raised to a power. |
 //! | `tabulation` | Nested loops filled the space of a [`Transition`]. |
-//! | `memo` | A depth-first search solved the states of a `Transition` that its roots reach. |
+//! | `memo` | A depth-first search solved the states of a `Transition` that its roots reach, or those of a layered problem whose steps within a layer were not scanned. |
+//!
+//! A run that uses several of the five paths from `scan` to `monge` reports the last in this table.
 //!
 //! `Auto` passes over the row kernels where that is quicker: it takes the blocks of very small
 //! layers a move at a time, and hashes layers that are mostly empty. Where the *plugin* is what
@@ -150,9 +168,9 @@
 //! ```
 //!
 //! Advice also points out a missing space, blocks whose space is neither a range nor a `Grid`, a
-//! `weighted` split that uses its cut, and a memo run that `tabulate` would serve. It is about the
-//! run at hand, so ask on an instance of full size. On the command line, `--stats` prints the
-//! path and the advice.
+//! `weighted` split that uses its cut, and a memo run that `tabulate` would serve. It says when a
+//! scan, Knuth's bounds or a requested tree could not be used. It is about the run at hand, so ask
+//! on an instance of full size. On the command line, `--stats` prints the path and the advice.
 //!
 //! Next: [an interval problem](super::_06_interval).
 

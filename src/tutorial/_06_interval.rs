@@ -96,7 +96,8 @@
 //! The iterator gives the weight for `end`, then for `end + 1` and so on, with the same `start` and
 //! `cut`. As with blocks, build it from slices and declare its range. [`Splits::weighted`] takes a
 //! plain function of `start`, `cut` and `end` instead, which is shorter and may be slower. The
-//! [table of forms](super::_05_bulk#which-form-fits) compares them.
+//! [table of forms](super::_05_bulk#which-form-fits) compares them. Some weights of a span allow
+//! [Knuth's bounds](super::_16_structure#knuths-bounds), which save a factor of n.
 //!
 //! # Gaps and empty parts
 //!

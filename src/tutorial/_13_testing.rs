@@ -2,8 +2,8 @@
 //!
 //! [`Run::check`] lists every solution of a small instance, and compares the result with each
 //! backend, with and without checkpoints, and with the memo driver. It also tests what the plugin
-//! promised: its spaces, weight ranges, bounds, dominance and labels. Call it on many instances,
-//! the empty one included:
+//! promised: its spaces, weight ranges, declared structure, bounds, dominance and labels. Call it on
+//! many instances, the empty one included:
 //!
 //! ```
 //! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/tutorial/shifts.rs"));
@@ -52,6 +52,7 @@
 //! The check shows that the engine answers the rules as you wrote them. It cannot know whether
 //! they are the rules that you meant, so also assert a few values found some other way.
 //!
-//! Next, with the `cli` feature: a command line, the last chapter of the [tutorial](super).
+//! Next: a command line, which is in the [tutorial](super) if the `cli` feature is on, and then
+//! [two sequences](super::_15_lattice).
 
 use crate::*;

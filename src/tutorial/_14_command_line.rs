@@ -36,7 +36,7 @@
 //! 13
 //! ```
 //!
-//! [`Cli`](cli::Cli) has a method for each constructor of [`Run`]: `layered`, `interval`,
+//! [`Cli`](cli::Cli) has a method for each constructor of [`Run`]: `layered`, `interval`, `lattice`,
 //! `tabulate` and `memo`.
 //!
 //! `read` is called for one instance after another until the input ends. If a file holds only one,
@@ -48,5 +48,7 @@
 //! terms, and [`FLAGS`](cli::Plugin::FLAGS) declares flags of its own, which every command takes.
 //!
 //! `template/` in the repository is such a crate, ready to copy.
+//!
+//! Next: [two sequences](super::_15_lattice).
 
 use crate::*;

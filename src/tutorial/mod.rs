@@ -3,7 +3,8 @@
 //! The chapters are short and follow one path, and their code is tested. These modules are
 //! documentation only. `docs/abstraction.md` explains the model behind them, and `examples/` holds
 //! whole programs. If you know your recurrence, the [table of forms](_05_bulk#which-form-fits) says
-//! how to state it.
+//! how to state it. The chapters on [two sequences](_15_lattice) and on
+//! [declared structure](_16_structure) can be read straight after the first six.
 
 // Each chapter imports the crate for its links alone.
 #![allow(unused_imports)]
@@ -23,3 +24,5 @@ pub mod _12_your_backend;
 pub mod _13_testing;
 #[cfg(feature = "cli")]
 pub mod _14_command_line;
+pub mod _15_lattice;
+pub mod _16_structure;
