@@ -18,11 +18,11 @@ const SECONDS: u64 = 20;
 
 /// A problem, its size, how many instances, `dp`'s backend, and the program in `baselines/`.
 const BASELINES: [(&str, usize, usize, &str, &str); 8] = [
-    ("card-game", 100, 500, "auto", "card_game_tuned"),
-    ("card-game", 100, 10, "hash", "card_game_plain"),
-    ("color-game", 2000, 1, "auto", "color_game_tuned"),
-    ("knapsack", 4000, 1, "auto", "knapsack_tuned"),
-    ("matrix-chain", 1500, 1, "auto", "matrix_chain_tuned"),
+    ("card-game", 100, 2000, "auto", "card_game_tuned"),
+    ("card-game", 100, 50, "hash", "card_game_plain"),
+    ("color-game", 3000, 1, "auto", "color_game_tuned"),
+    ("knapsack", 10_000, 1, "auto", "knapsack_tuned"),
+    ("matrix-chain", 1800, 1, "auto", "matrix_chain_tuned"),
     ("rna-fold", 3000, 1, "auto", "rna_fold_tuned"),
     ("edit-distance", 30_000, 1, "auto", "edit_distance_tuned"),
     ("tsp", 22, 1, "auto", "tsp_plain"),
@@ -30,10 +30,10 @@ const BASELINES: [(&str, usize, usize, &str, &str); 8] = [
 const PEERS: [(&str, usize); 4] =
     [("card-game", 100), ("knapsack", 10_000), ("tsp", 17), ("tsptw", 60)];
 const THREADS: [(&str, usize, &str); 4] = [
-    ("matrix-chain", 2000, "auto"),
-    ("edit-distance", 60_000, "auto"),
-    ("tsp", 22, "dense"),
-    ("tsp", 19, "hash"),
+    ("matrix-chain", 2500, "auto"),
+    ("edit-distance", 90_000, "auto"),
+    ("tsp", 23, "dense"),
+    ("tsp", 20, "hash"),
 ];
 
 fn main() -> Result<()> {
