@@ -42,11 +42,17 @@ impl Layered for Stalls {
 
 impl Plugin for Stalls {
     const NAME: &'static str = "stalls";
+    const AXES: &'static [&'static str] = &["stall"];
 
-    /// The number of stalls, then the rent of each.
+    /// The number of stalls, then the rent of each. A `#` starts a comment.
     fn read(input: &mut Input) -> Result<Self, InputError> {
-        let stalls = input.number("the number of stalls", 0..)?;
+        let stalls = input.allow_comments().number("the number of stalls", 0..)?;
         let rents = input.numbers(stalls, "a rent", 0..)?;
         input.end().map(|()| Self { rents })
+    }
+
+    /// How `table` and `trace` show a state.
+    fn state_name(&self, &state: &usize) -> String {
+        if state == 1 { "blocked" } else { "free" }.into()
     }
 }

@@ -46,6 +46,12 @@ fn marginals_favour_the_ends() {
 }
 
 #[test]
+fn table_names_the_states() {
+    let table = run("table", &[]);
+    assert!(table.contains("0,free,7,Let(0)\n") && table.contains("1,blocked,4,\n"), "{table}");
+}
+
+#[test]
 fn check_passes() {
     assert_eq!(run("check", &[]), "ok\n");
 }
