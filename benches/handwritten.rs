@@ -50,7 +50,7 @@ struct Cards(Vec<usize>);
 
 /// The new total of an open slot, and the pay.
 #[inline]
-fn place(points: usize, slot: usize, total: usize) -> (usize, i64) {
+pub fn place(points: usize, slot: usize, total: usize) -> (usize, i64) {
     if points == 0 || total + points == 21 {
         (0, 150 + 100 * slot as i64)
     } else {

@@ -30,6 +30,7 @@ fn main() {
     tabulate::textbook(&mut criterion);
     forms::lattice(&mut criterion);
     forms::within(&mut criterion);
+    forms::game(&mut criterion);
     structure::growth(&mut criterion);
     criterion.final_summary();
 }

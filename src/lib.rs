@@ -46,6 +46,7 @@
 //! | [`Problem`] | What are the states, moves and weights, and which solution is best? | |
 //! | [`State`], [`Space`] | What is a subproblem, and can they be numbered? | ranges, [`Grid`], [`Subsets`], tuples |
 //! | [`Layered`], [`Lattice`], [`Interval`], [`Transition`] | Which moves solve a state, from which smaller states? | layered, lattice, interval, tabulation and memo drivers |
+//! | [`Game`] | Who moves at each state: the player, an opponent or chance? | a value and a [`Policy`] |
 //! | [`Block`], [`Matrix`], [`Jumps`], [`Step`], [`Split`] | Which pattern do many moves share? | row kernels, scans, Monge searches, PELT, Knuth's bounds |
 //! | [`Merge`] | How do values join along a move and merge across alternatives? | [`Max`], [`Min`], [`Any`], [`Count`], [`Modulo`], [`SumProduct`], [`LogSum`], products |
 //! | [`Backend`] | Where are values stored? | [`Storage`]: dense, paged, hash, tree, auto |
@@ -55,8 +56,8 @@
 //!
 //! The [tutorial] starts with [a layered problem](tutorial::_01_layered), and goes on to
 //! [interval problems](tutorial::_06_interval), [any other recurrence](tutorial::_07_memo),
-//! [testing](tutorial::_13_testing), [two sequences](tutorial::_15_lattice) and
-//! [declared structure](tutorial::_16_structure).
+//! [testing](tutorial::_13_testing), [two sequences](tutorial::_15_lattice),
+//! [declared structure](tutorial::_16_structure) and [games](tutorial::_17_games).
 //! [One table](tutorial::_05_bulk#which-form-fits) says which
 //! form fits which recurrence and what it costs, and a run that misses a faster path says so in
 //! [`Stats::advice`]. The `cli` feature gives your plugin a whole command line.

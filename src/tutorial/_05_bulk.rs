@@ -34,10 +34,13 @@
 //! | [`by_span`](Splits::by_span) | a weight that depends on the span alone: merging piles, search trees | a row operation for each left part, and a call for each span | `row-kernels` |
 //! | [`varying`](Splits::varying) | a weight that depends on the cut: matrix chains | a row operation that also reads a row of weights | `row-kernels` |
 //! | [`weighted`](Splits::weighted) | the same, where the weights are awkward to give as a row | a call for each cut, which may not vectorise | `row-kernels` |
-//! | **[`Transition`]** | any recurrence without cycles | memory for every value, and one thread | |
+//! | **[`Transition`]** | any recurrence without cycles | memory for up to every value, and one thread | |
 //! | [`tabulate`](Run::tabulate), which needs a space | nested loops could fill the table, and much of it is reached | a call for each state of the space, and an index for each child | `tabulation` |
 //! | [`memo`](Run::memo), with a space | no loops fit, or few states are reached | a call for each reached state, a stack, and an index for each child once an array pays | `memo` |
 //! | `memo`, without a space | states that are hard to number | the same, with a hash look-up for each child | `memo` |
+//! | **[`Game`]** | [an opponent or chance](super::_17_games) also moves | one thread | |
+//! | [`game`](Run::game), with a space | nested loops could fill the table | as `tabulate` | `tabulation` |
+//! | any other game | no loops fit, or states are hard to number | as `memo` without a space | `memo` |
 //!
 //! Blocks reach the row kernels only if *every* step is a `block` or a `varying`.
 //! Those are the only statement of the rules: hash storage and witnesses get single steps derived
@@ -119,8 +122,8 @@
 //! | `sparse-moves` | Moves were taken one at a time, between states in a hash table, in pages or in your own backend. |
 //! | `pruned-search` | A [search](super::_10_pruning) dropped states by bounds, dominance or a beam. |
 //! | `squaring` | Layers that repeat were raised to a power. |
-//! | `tabulation` | Nested loops filled the space of a [`Transition`]. |
-//! | `memo` | A depth-first search solved the states of a `Transition` that its roots reach, or those of a layered problem whose steps within a layer were not scanned. |
+//! | `tabulation` | Nested loops filled the space of a [`Transition`] or a [`Game`]. |
+//! | `memo` | A depth-first search solved the states that the roots reach: of a `Transition`, of a `Game`, or of a layered problem whose steps within a layer were not scanned. |
 //!
 //! A run that uses several of the five paths from `scan` to `monge` reports the last in this table.
 //!

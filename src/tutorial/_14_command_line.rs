@@ -37,7 +37,7 @@
 //! ```
 //!
 //! [`Cli`](cli::Cli) has a method for each constructor of [`Run`]: `layered`, `interval`, `lattice`,
-//! `tabulate` and `memo`.
+//! `tabulate`, `memo` and `game`.
 //!
 //! `read` is called for one instance after another until the input ends. If a file holds only one,
 //! finish with [`Input::end`](cli::Input::end), so that anything after it is an error.

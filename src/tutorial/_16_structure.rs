@@ -315,5 +315,7 @@
 //! of integers, and every step a block with one weight that keeps its states where they are, `set`s
 //! them, moves a single one, or stops. To add a weight to a range of states, state one block for that
 //! range and free ones for the ranges on either side.
+//!
+//! Next: [games](super::_17_games).
 
 use crate::*;

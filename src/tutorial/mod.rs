@@ -1,10 +1,11 @@
-//! The tutorial: from a first problem to your own algebra, backend and command line.
+//! The tutorial: from a first problem to every shape, and your own algebra, backend and command line.
 //!
 //! The chapters are short and follow one path, and their code is tested. These modules are
 //! documentation only. `docs/abstraction.md` explains the model behind them, and `examples/` holds
 //! whole programs. If you know your recurrence, the [table of forms](_05_bulk#which-form-fits) says
-//! how to state it. The chapters on [two sequences](_15_lattice) and on
-//! [declared structure](_16_structure) can be read straight after the first six.
+//! how to state it. The chapters on [two sequences](_15_lattice),
+//! [declared structure](_16_structure) and [games](_17_games) can be read straight after the first
+//! seven.
 
 // Each chapter imports the crate for its links alone.
 #![allow(unused_imports)]
@@ -26,3 +27,4 @@ pub mod _13_testing;
 pub mod _14_command_line;
 pub mod _15_lattice;
 pub mod _16_structure;
+pub mod _17_games;
