@@ -97,9 +97,11 @@
 //! limited by memory alone. Without the test `n > 0`, the token 0 would depend on itself, and the
 //! run would end with an [`Error::Cycle`] that names it.
 //!
-//! Both run on one thread without SIMD, and keep every value. So move to a layered or an interval
-//! problem when you need more speed or less memory, and [one of their
-//! forms](super::_05_bulk#which-form-fits) fits.
+//! Both run on one thread without SIMD, and keep every value, except that for a best value alone,
+//! a large table keeps only the part of its first axis that a move spans. So move to another shape
+//! when you need more speed or less memory, and [one of its
+//! forms](super::_05_bulk#which-form-fits) fits. The subsequence above is far quicker as a
+//! [lattice](super::_15_lattice).
 //!
 //! Next: [probabilities](super::_08_probabilities).
 
