@@ -40,7 +40,7 @@ pub fn time(
 
 /// The best value on one thread, which must come by this `path`.
 pub fn best<'p, V: Shape<Weight: Number> + 'p>(run: Run<'p, V>, path: &str) -> V::Weight {
-    let answer = run.threads(1).prune(false).solve().ok().expect("the instance fits the limits");
+    let answer = run.threads(1).prune(false).solve().expect("the instance fits the limits");
     assert_eq!(answer.stats().path(), path);
     answer.value().expect("the instance has a solution")
 }
