@@ -36,8 +36,8 @@
 //! 13
 //! ```
 //!
-//! [`Cli`](cli::Cli) has a method for each constructor of [`Run`]: `layered`, `interval`,
-//! `tabulate` and `memo`.
+//! [`Cli`](cli::Cli) has a method for each constructor of [`Run`]: `layered`, `interval`, `lattice`,
+//! `tabulate`, `memo` and `game`.
 //!
 //! `read` is called for one instance after another until the input ends. If a file holds only one,
 //! finish with [`Input::end`](cli::Input::end), so that anything after it is an error.
@@ -48,5 +48,7 @@
 //! terms, and [`FLAGS`](cli::Plugin::FLAGS) declares flags of its own, which every command takes.
 //!
 //! `template/` in the repository is such a crate, ready to copy.
+//!
+//! Next: [two sequences](super::_15_lattice).
 
 use crate::*;
