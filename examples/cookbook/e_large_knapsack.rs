@@ -50,9 +50,7 @@ pub fn solve(input: &mut Input) -> Answer {
     let items = rows(input, count, [("a size", 0..=1_000_000_000), ("a value", 0..=1000)])?;
     let knapsack = Knapsack { total: items.iter().map(|[_, value]| value).sum(), items };
     // Only the first layer is read, so a table of checkpoints will do.
-    let table = Run::layered(&knapsack)
-        .memory_limit(16 << 20)
-        .table(&Min)?;
+    let table = Run::layered(&knapsack).memory_limit(16 << 20).table(&Min)?;
     for value in (1..=knapsack.total).rev() {
         if let Some(size) = table.value(&(0, value))?
             && size.get()? <= Some(capacity)

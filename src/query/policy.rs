@@ -46,7 +46,7 @@ impl<P: Game> Policy<'_, P> {
     }
 
     /// The first best move for the side that chooses at `state`. It is `None` where chance moves or
-    /// the game ends.
+    /// the game ends, or if that move has no label.
     ///
     /// **Cost:** a call of the rules.
     pub fn best_move(&self, state: &P::State) -> Option<P::Move> {
@@ -99,7 +99,8 @@ impl<P: Game> Policy<'_, P> {
 
     /// The place of the first best of a state's `plays`, if a side chooses among them.
     pub(crate) fn best(plays: &[Play<P>]) -> Option<usize> {
-        let mover = plays.first().filter(|play| play.label.is_some())?.ply.mover;
+        let mover = plays.first()?.ply.mover;
+        matches!(mover, Mover::Player | Mover::Opponent).then_some(())?;
         let seeks_most = (mover == Mover::Player) == (P::GOAL == Goal::Max);
         (0..plays.len()).min_by(|&a, &b| {
             let order = plays[a].value.order(&plays[b].value);

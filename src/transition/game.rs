@@ -33,20 +33,21 @@ pub trait Game: Problem<Weight: Number> {
     }
 }
 
-/// Receives the moves of one state of a [`Game`]. Sealed.
+/// Receives the moves of one state of a [`Game`]. Sealed. A label of `None` keeps a move out of the
+/// [policy](crate::Policy).
 ///
 /// **Law:** one side has all the moves of a state: the player, the opponent or chance. Or else the
 /// state has one [`end`](Self::end). A breach is an [`Error::BrokenLaw`](crate::Error::BrokenLaw).
 pub trait Turn<P: Problem + ?Sized>: Sealed {
     /// The player may take this move, which is worth `reward` plus the value of `next`.
-    fn choose(&mut self, label: P::Move, reward: P::Weight, next: P::State);
+    fn choose(&mut self, label: impl Into<Option<P::Move>>, reward: P::Weight, next: P::State);
 
     /// The opponent may take this move. The reward is still the player's.
-    fn oppose(&mut self, label: P::Move, reward: P::Weight, next: P::State);
+    fn oppose(&mut self, label: impl Into<Option<P::Move>>, reward: P::Weight, next: P::State);
 
     /// The player may take this move, after which the sides change places, as in negamax. It is
     /// worth `reward` less the value of `next`, so the state need not say whose turn it is.
-    fn alternate(&mut self, label: P::Move, reward: P::Weight, next: P::State);
+    fn alternate(&mut self, label: impl Into<Option<P::Move>>, reward: P::Weight, next: P::State);
 
     /// Chance takes this move with this `probability`. It may return to the same state, as in "throw
     /// again", which is solved exactly. Rewards must be floats.
@@ -113,7 +114,13 @@ impl<P: Game> Transition for Plies<P> {
 
     #[inline(always)]
     fn moves(&self, state: &P::State, moves: &mut impl Moves<Self>) {
-        self.0.turn(state, &mut AsMoves { state, moves });
+        let space = self.0.space().filter(|space| space.size().is_some());
+        let index = |state: &P::State| space.as_ref()?.index(state);
+        let own = index(state);
+        // An index is needed for the child anyway, and compares more quickly than an array does.
+        let is_own =
+            |next: &P::State| if own.is_some() { index(next) == own } else { next == state };
+        self.0.turn(state, &mut AsMoves { is_own, moves });
     }
 
     #[inline(always)]
@@ -122,27 +129,28 @@ impl<P: Game> Transition for Plies<P> {
     }
 }
 
-/// Passes the turn of `state` on as moves.
-struct AsMoves<'a, S, M> {
-    state: &'a S,
+/// Passes a turn on as moves.
+struct AsMoves<'a, F, M> {
+    /// Whether a state is the one whose turn it is.
+    is_own: F,
     moves: &'a mut M,
 }
 
-impl<S, M> Sealed for AsMoves<'_, S, M> {}
+impl<F, M> Sealed for AsMoves<'_, F, M> {}
 
-impl<P: Game, M: Moves<Plies<P>>> Turn<P> for AsMoves<'_, P::State, M> {
+impl<P: Game, F: Fn(&P::State) -> bool, M: Moves<Plies<P>>> Turn<P> for AsMoves<'_, F, M> {
     #[inline(always)]
-    fn choose(&mut self, label: P::Move, reward: P::Weight, next: P::State) {
+    fn choose(&mut self, label: impl Into<Option<P::Move>>, reward: P::Weight, next: P::State) {
         self.moves.add(label, Ply::new(Mover::Player, reward), &[next]);
     }
 
     #[inline(always)]
-    fn oppose(&mut self, label: P::Move, reward: P::Weight, next: P::State) {
+    fn oppose(&mut self, label: impl Into<Option<P::Move>>, reward: P::Weight, next: P::State) {
         self.moves.add(label, Ply::new(Mover::Opponent, reward), &[next]);
     }
 
     #[inline(always)]
-    fn alternate(&mut self, label: P::Move, reward: P::Weight, next: P::State) {
+    fn alternate(&mut self, label: impl Into<Option<P::Move>>, reward: P::Weight, next: P::State) {
         self.moves.add(label, Ply { alternates: true, ..Ply::new(Mover::Player, reward) }, &[next]);
     }
 
@@ -151,7 +159,7 @@ impl<P: Game, M: Moves<Plies<P>>> Turn<P> for AsMoves<'_, P::State, M> {
         let ply = Ply { probability, ..Ply::new(Mover::Chance, reward) };
         if probability == 0.0 {
             self.moves.add(None, Ply { reward: P::Weight::default(), ..ply }, &[]);
-        } else if next == *self.state {
+        } else if (self.is_own)(&next) {
             self.moves.add(None, Ply { returns: true, ..ply }, &[]);
         } else {
             self.moves.add(None, ply, &[next]);

@@ -10,7 +10,7 @@ fn mesh<W: Unit>(seed: u64) -> Mesh<W> {
     let random = &mut Random::new(seed);
     let mut extents = [below(random, 9), random.pick(&[0, 3, 7, 12, 33])];
     extents.rotate_left(below(random, 2));
-    let weights = if seed % 2 == 0 { (-9, 9) } else { weights::<W>(random) };
+    let weights = if seed.is_multiple_of(2) { (-9, 9) } else { weights::<W>(random) };
     Mesh::random(random, extents, weights)
 }
 
@@ -23,7 +23,7 @@ fn every_algebra_backend_and_query() {
     }
     for seed in 0..16 {
         let mut mesh = mesh::<f64>(seed);
-        mesh.forbidden = (seed % 2 == 0).then_some(MINUS_INFINITY);
+        mesh.forbidden = (seed.is_multiple_of(2)).then_some(MINUS_INFINITY);
         tally.compare(seed, Run::lattice(&mesh), &mesh);
     }
     tally.assert_mostly_solvable();

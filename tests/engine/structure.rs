@@ -15,10 +15,12 @@ type Layer<W> = fn(&Ladder<W>, &mut Random) -> Vec<Form>;
 /// Some layers that `layer` makes, over a range of one of these `lengths`.
 fn ladder<W: Unit>(seed: u64, lengths: &[usize], layers: usize, layer: Layer<W>) -> Ladder<W> {
     let random = &mut Random::new(seed);
-    let (first, weights) =
-        (random.pick(&[0, 0, 3]), if seed % 2 == 0 { (-2, 2) } else { weights::<W>(random) });
+    let (first, weights) = (
+        random.pick(&[0, 0, 3]),
+        if seed.is_multiple_of(2) { (-2, 2) } else { weights::<W>(random) },
+    );
     let mut ladder = Ladder::new(first..first + random.pick(lengths), weights);
-    ladder.forbidden = (W::SIZE < 1.0 && seed % 3 > 0).then_some(MINUS_INFINITY);
+    ladder.forbidden = (W::SIZE < 1.0 && !seed.is_multiple_of(3)).then_some(MINUS_INFINITY);
     ladder.start += below(random, ladder.states.len() / 3 + 1);
     for _ in 0..=below(random, layers) {
         let mut forms = layer(&ladder, random);
@@ -272,8 +274,11 @@ fn knuths_bounds_give_the_plain_witness() {
     for seed in 0..60 {
         let (random, most) = (&mut Random::new(seed), [1, 3, 99][seed as usize % 3]);
         let sizes = Vec::from_iter((0..=below(random, 40)).map(|_| random.number(0..=most) as f64));
-        let [fast, plain] =
-            [true, false].map(|monge| Merges { sizes: sizes.clone(), gap: seed % 2 == 0, monge });
+        let [fast, plain] = [true, false].map(|monge| Merges {
+            sizes: sizes.clone(),
+            gap: seed.is_multiple_of(2),
+            monge,
+        });
         let (answer, expected) =
             (Run::interval(&fast).witness().unwrap(), Run::interval(&plain).witness().unwrap());
         assert_eq!(

@@ -91,10 +91,13 @@ fn is_dense(job: &Job<impl Backend<Node>>) -> bool {
 fn sweep<'c, P: Lattice, M: Merge<P::Weight> + Copy + 'c>(
     problem: &'c P,
     record: &Record<P::Weight>,
-    scheme: Scheme,
+    mut scheme: Scheme,
     job: &Job<'c, impl Sized>,
     algebra: M,
 ) -> Result<Solved<'c, Node, M::Value>> {
+    if job.keep == Keep::Roots && matches!(Family::of(&algebra), Family::Optimum { .. }) {
+        scheme.kinds.clone_from(&record.for_optimum.kinds);
+    }
     let (context, root, scheme) = (&job.context, scheme.outline.root(), Arc::new(scheme));
     let (step, steps) = (record.costs(&algebra).step(), scheme.outline.last() as f64 + 1.0);
     context.plan().choose(Storage::Dense, Reason::EveryNode);

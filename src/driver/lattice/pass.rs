@@ -192,8 +192,8 @@ impl<A: RowAlgebra> Pass<'_, A> {
         &self,
         (Arithmetic { factors, rings }, one): (&Arithmetic<B>, B::Cell),
         tile: &Tile,
-        (inputs, load): (&Inputs<A::Cell>, Convert<A::Cell, B::Cell>),
-        (outputs, store): (&mut Outputs<A::Cell>, Convert<B::Cell, A::Cell>),
+        (inputs, load): Converted<&Inputs<A::Cell>, A::Cell, B::Cell>,
+        (outputs, store): Converted<&mut Outputs<A::Cell>, B::Cell, A::Cell>,
     ) -> Result<()> {
         let outline = &tile.scheme.outline;
         let width = self.width.min(self.whole.longest + outline.reach) + self.depth + outline.reach;
@@ -214,7 +214,8 @@ impl<A: RowAlgebra> Pass<'_, A> {
     }
 }
 
-type Convert<'a, C, D> = &'a dyn Fn(&[C], &mut [D]);
+/// Some rows, and the function that converts their cells.
+type Converted<'a, R, C, D> = (R, &'a dyn Fn(&[C], &mut [D]));
 
 impl<A: RowAlgebra> Sweep for Pass<'_, A> {
     fn cone(&self, diagonals: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>> {

@@ -13,6 +13,8 @@ const LETTERS: usize = 128;
 
 pub(super) struct Record<W> {
     pub scheme: Scheme,
+    /// The scheme for the best value alone.
+    pub for_optimum: Scheme,
     /// Those of a free move, and then those of each call of the plugin's.
     pub weights: Vec<Weights<W>>,
     _memory: Memory,
@@ -57,8 +59,9 @@ impl<W: Copy + Default> Record<W> {
         recorder.result?;
         let ends =
             |kind| problem.ends(if (Node { i: 0, j: 0, kind }).is_stated() { kind } else { 0 });
-        let scheme = Scheme::new(outline, &recorder.calls, &ends);
-        Ok(Self { scheme, weights: recorder.weights, _memory: recorder.memory })
+        let [scheme, for_optimum] =
+            [false, true].map(|many_ways| Scheme::new(outline, &recorder.calls, &ends, many_ways));
+        Ok(Self { scheme, for_optimum, weights: recorder.weights, _memory: recorder.memory })
     }
 
     /// The costs under `algebra`, if that is an optimum.

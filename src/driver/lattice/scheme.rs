@@ -48,8 +48,17 @@ impl Term {
 
 impl Scheme {
     /// `calls` has the step of each call of the plugin's, and whether its weights vary.
-    pub fn new(outline: Outline, calls: &[(Step, bool)], ends: &dyn Fn(usize) -> Region) -> Self {
+    ///
+    /// Three kinds lead to each start by one way only. If a start may be reached by `many_ways`, as for
+    /// the root's value under an optimum, one kind is enough.
+    pub fn new(
+        outline: Outline,
+        calls: &[(Step, bool)],
+        ends: &dyn Fn(usize) -> Region,
+        many_ways: bool,
+    ) -> Self {
         let mut numbers = Vec::from_iter(outline.root().map(|root| root.kind));
+        let one_kind = many_ways && outline.starts == Region::Anywhere;
         let mut kinds = Vec::new();
         while let Some(&number) = numbers.get(kinds.len()) {
             let mut term = |offset, kind, weights| {
@@ -61,7 +70,7 @@ impl Scheme {
             let ends = ends(number);
             constant.extend((ends == Region::Anywhere).then(|| term([0, 0], number, FREE)));
             for &(offset, kind) in skips(outline.starts, number) {
-                constant.push(term(offset, kind, FREE));
+                constant.push(term(offset, if one_kind { number } else { kind }, FREE));
             }
             for (call, (step, varies)) in calls.iter().enumerate() {
                 let offsets = step.offsets().filter(|_| step.leaves(number));

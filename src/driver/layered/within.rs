@@ -117,13 +117,16 @@ fn can_scan<B>(problem: &impl Layered, job: &Job<B>) -> Result<bool> {
 }
 
 type Table<'c, S> = Box<dyn Numbering<S> + 'c>;
+/// The table of a layer, and the number among all states of each of its own.
+type Layer<'c, S> = (Table<'c, S>, Vec<usize>);
+/// Makes the table of a layer.
+type NewTable<'c, S> = Box<dyn Fn(usize) -> Result<Table<'c, S>> + 'c>;
 
 /// The states of all layers, numbered as they are met.
 struct States<'c, P: Layered> {
     problem: &'c P,
-    table: Box<dyn Fn(usize) -> Result<Table<'c, P::State>> + 'c>,
-    /// The table of each layer, and the number among all states of each of its own.
-    layers: HashMap<usize, (Table<'c, P::State>, Vec<usize>), FxBuildHasher>,
+    table: NewTable<'c, P::State>,
+    layers: HashMap<usize, Layer<'c, P::State>, FxBuildHasher>,
     /// The layer of each state, and its number there.
     all: Vec<(usize, usize)>,
     memory: Memory,
