@@ -7,7 +7,7 @@ fn a_table_has_each_reachable_state_and_is_the_same_on_every_backend() {
     let table = dp("table knapsack", "1 5\n1.5 3").answer();
     assert_eq!(
         table.lines().take(2).collect::<Vec<_>>(),
-        ["layer,state,value,move", "0,[5],1.5,pack item 1"]
+        ["layer,state,value,move", "0,room 5,1.5,pack item 1"]
     );
     assert_eq!(table.lines().count(), 4);
     assert!(dp("table tsptw", "2\n0 5\n5 0\n0 99\n0 4").answer().contains(",infeasible,"));

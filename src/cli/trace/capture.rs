@@ -3,7 +3,7 @@
 //! No driver hands out its table, so the values come from the whole hypergraph, solved plainly,
 //! and the real run must then agree with them.
 
-use super::model::{self, Move, Node, Place, Trace};
+use super::model::{self, Axis, Layout, Move, Node, Place, Trace};
 use super::{Drawn, STATES};
 use crate::check::{Graph, Shape, Skeleton};
 use crate::cli::{Plugin, decimal};
@@ -31,7 +31,10 @@ where
     for root in &view.roots() {
         roots.extend(graph.number(root));
     }
-    let place = |number: usize| view.place(&graph.states[number]);
+    let place = |number: usize| {
+        let state = &graph.states[number];
+        view.place(state, problem.state_name(&V::key(state.clone())))
+    };
     let (states, costs) = nodes(&graph.skeleton, goal, decimals, &labels, &place);
     let (best, solutions) = best(&states, &costs, &roots, goal)?;
 
@@ -49,7 +52,21 @@ where
         return Err(Error::law("the run and its trace differ in the best solution; try `check`"));
     }
     let answer = problem.answer(&answer);
-    Ok(Trace { problem: P::NAME, goal, answer, layout, states, roots, solutions })
+    let axes = axes(&layout, P::AXES, &|axis, position| problem.element(axis, position));
+    Ok(Trace { problem: P::NAME, goal, answer, layout, axes, states, roots, solutions })
+}
+
+/// The axes of a `layout`, with a plugin's `names` and elements.
+fn axes(
+    layout: &Layout,
+    names: &[&'static str],
+    element: &dyn Fn(usize, usize) -> Option<String>,
+) -> Vec<Axis> {
+    let axis = |(axis, length)| Axis {
+        elements: (0..length).map(|position| element(axis, position)).collect(),
+        name: names.get(axis).copied(),
+    };
+    layout.lengths(names.len()).into_iter().enumerate().map(axis).collect()
 }
 
 /// Each state as it is drawn, and its least cost.

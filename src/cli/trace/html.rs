@@ -4,13 +4,22 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::model::{Figure, Move, Node, Room, Trace};
+use super::model::{Axis, Figure, Move, Node, Room, Trace};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = concat!(
     include_str!("run.js"),
+    include_str!("text.js"),
+    include_str!("algebra.js"),
     include_str!("layout.js"),
+    include_str!("dom.js"),
+    include_str!("camera.js"),
+    include_str!("wires.js"),
+    include_str!("lettering.js"),
+    include_str!("legend.js"),
     include_str!("picture.js"),
+    include_str!("gestures.js"),
+    include_str!("find.js"),
     include_str!("panel.js"),
     include_str!("page.js"),
 );
@@ -33,6 +42,10 @@ fn data(trace: &Trace) -> Value {
         Figure::Spans { length, kinds } => {
             json!({ "shape": "spans", "last": length, "kinds": kinds })
         }
+        Figure::Lattice { extents, kinds } => {
+            let last = extents[0] + extents[1];
+            json!({ "shape": "lattice", "last": last, "extents": extents, "depth": kinds })
+        }
         Figure::Graph => json!({ "shape": "graph" }),
     };
     json!({
@@ -40,11 +53,16 @@ fn data(trace: &Trace) -> Value {
         "goal": format!("{:?}", trace.goal),
         "answer": trace.answer,
         "figure": figure,
+        "axes": Value::from_iter(trace.axes.iter().map(axis)),
         "rooms": trace.layout.rooms.as_ref().map(|rooms| Value::from_iter(rooms.iter().map(room))),
         "states": Value::from_iter(trace.states.iter().map(state)),
         "roots": trace.roots,
         "solutions": trace.solutions,
     })
+}
+
+fn axis(Axis { name, elements }: &Axis) -> Value {
+    json!({ "name": name, "elements": elements })
 }
 
 /// The size is a string, as a script's numbers are exact only to 2^53.

@@ -2,8 +2,9 @@
 
 /** Past this many cells in a layer, dense storage is given as a number and not drawn. */
 const MOST_CELLS = 20_000;
-/** The width of a letter in a box. */
-const LETTER = 6.7;
+/** The size of the font in a box, and the height of a box with one line. */
+const [FONT, LINE] = [12, 24];
+const ONWARD = "A value is for the rest of the way, from its state to the end.";
 
 class Layout {
   /** For each state's id: `{ x, y, width, height }`, and a `tag` to show beside its value. */
@@ -12,18 +13,25 @@ class Layout {
   frames = [];
   /** Areas ruled into the cells of dense storage: a box with `across` and `down`, a cell's size. */
   spares = [];
-  /** `{ x, y, text, anchor }`, and the `step` at which it stands out. */
+  /** `{ x, y, text, anchor, shift }`, where `shift` moves the text by pixels of the screen. */
   captions = [];
-  /** The `{ x, width }` of each list, where states are laid out as lists. */
-  columns = [];
+  /**
+   * The axes, which stay in view: `{ title, ticks }`. A tick is `{ at, text }`, and `covers` tells
+   * whether it belongs to a state. The one `across` may stand `below` the picture.
+   */
+  across = null;
+  down = null;
   /** Whether links leave boxes by their sides, as in a graph, or run from centre to centre. */
   wired = false;
   /** Whether the boxes of a solution are near enough to be joined by lines. */
   joined = true;
+  /** Whether width and height may be scaled apart, so that a long picture fills the stage. */
+  stretches = true;
+  /** How to read the picture. */
   note = "";
 
-  caption(x, y, text, anchor = "middle", step = null) {
-    this.captions.push({ x, y, text: String(text), anchor, step });
+  caption(x, y, text, anchor, shift) {
+    this.captions.push({ x, y, text: String(text), anchor, shift });
   }
 
   /** Rules `size` square cells into rows of `columns`; the last row may be short. */
@@ -31,6 +39,20 @@ class Layout {
     const [height, cell] = [Math.floor(size / columns) * side, { x, across: side, down: side }];
     this.spares.push({ ...cell, y, width: columns * side, height });
     this.spares.push({ ...cell, y: y + height, width: (size % columns) * side, height: side });
+  }
+
+  /** Whether the frames have room that no state takes. */
+  hasGaps() {
+    const area = (boxes) => boxes.reduce((sum, box) => sum + box.width * box.height, 0);
+    return area(this.frames) > area(this.boxes.filter((box) => !box.absent)) + 1;
+  }
+
+  /** The box that holds all others. */
+  bounds() {
+    const all = [...this.boxes, ...this.frames, ...this.spares, { x: 0, y: 0, width: 1, height: 1 }];
+    const [x, y] = [least(all.map((box) => box.x)), least(all.map((box) => box.y))];
+    const width = most(all.map((box) => box.x + box.width)) - x;
+    return { x, y, width, height: most(all.map((box) => box.y + box.height)) - y };
   }
 }
 
@@ -47,58 +69,59 @@ function squarest(size) {
   return [columns, Math.ceil(size / columns)];
 }
 
-const clamp = (number, low, high) => Math.min(high, Math.max(low, number));
+const centre = ({ x, y, width, height }) => [x + width / 2, y + height / 2];
 const drawable = (room) => room.size !== null && Number(room.size) <= MOST_CELLS;
+const widthOf = (letters) => letters * FONT * LETTER + 14;
+/** The letters that the longest value needs, within reason. */
+const VALUE_LETTERS = clamp(most(states.map(({ value }) => value?.length ?? 0)), 3, 7);
 
-/** `stage` is the `{ width, height }` that can be seen without scrolling. */
+/** `stage` is the `{ width, height }` that can be seen at once. */
 function layOut(dense, stage) {
-  if (shape === "spans") return triangle(dense);
-  if (shape === "graph") return graph(dense);
+  return { layers: layered, spans: triangle, lattice, graph }[shape](dense, stage);
+}
+
+function layered(dense, stage) {
   const layers = buckets(states, last + 1, (state) => state.level);
   for (const layer of layers) layer.sort((a, b) => a.cell - b.cell);
   const numbered = run.rooms?.every(drawable) && states.every((state) => state.cell !== null);
   if (numbered && run.rooms.every((room) => room.extents)) {
-    const longest = most(run.rooms.flatMap((room) => room.extents));
     const axes = run.rooms[0].extents.length;
-    if (axes === 1 && longest <= 256) return table(layers, dense);
-    if (axes > 1 && longest <= 256) return panels(layers, dense, stage);
+    if (axes === 1) return table(layers, dense);
+    if (axes > 1) return panels(layers, dense, stage);
   }
-  const layout = dense && numbered ? tiles(layers, true) : columns(layers);
-  for (const [layer, { x, width }] of layout.columns.entries()) {
-    layout.caption(x + width / 2, -22, `layer ${layer}`, "middle", order.of(layer));
-    layout.caption(x + width / 2, -8, census(layers[layer], layer, dense));
-  }
-  if (dense && run.rooms?.every(drawable) === false) layout.note = "They are too many to draw.";
+  const layout = dense && numbered ? tiles(layers) : columns(layers);
+  layout.across = layerAxis(layout.across.ticks.map((tick) => tick.at));
+  layout.note = `A column is a layer. ${ONWARD}`;
+  if (dense && run.rooms?.every(drawable) === false) layout.note += " Dense has too many cells to draw.";
   return layout;
 }
 
-function census(members, layer, dense) {
-  const size = dense && run.rooms?.[layer].size;
-  if (!size) return plural(members.length, "state");
-  const cells = size.length > 11 ? Number(size).toExponential(1) : grouped(BigInt(size));
-  return `${grouped(members.length)} of ${cells}`;
+/** The axis of layers whose columns have these `middles`. */
+function layerAxis(middles) {
+  const tick = (at, layer) => ({ at, text: layerName(layer), covers: ({ level }) => level === layer });
+  return { title: run.axes[0].name ? `next ${run.axes[0].name}` : "layer", ticks: middles.map(tick) };
 }
 
-/** A grid of one axis: a heat map with a column for each layer. */
+/** A grid of one axis: a table with a column for each layer. */
 function table(layers, dense) {
   const layout = new Layout();
-  const rows = most(run.rooms.map((room) => room.extents[0]));
-  const [across, down] = [clamp(900 / layers.length, 8, 84), clamp(560 / rows, 4, 40)];
+  const across = Math.max(64, widthOf(VALUE_LETTERS));
   for (const [layer, members] of layers.entries()) {
-    const x = layer * across;
-    const frame = { x, y: 0, width: across, height: run.rooms[layer].extents[0] * down };
+    const height = run.rooms[layer].extents[0] * LINE;
+    const frame = { x: layer * (across + 12), y: 0, width: across, height };
     layout.frames.push(frame);
-    if (dense) layout.spares.push({ ...frame, across, down });
-    for (const { id, cell } of members) {
-      layout.boxes[id] = { ...frame, y: cell * down, height: down };
-    }
-    if (layer % Math.ceil(30 / across) > 0) continue;
-    layout.caption(x + across / 2, -8, layer, "middle", order.of(layer));
+    if (dense) layout.spares.push({ ...frame, across, down: LINE });
+    for (const { id, cell } of members) layout.boxes[id] = { ...frame, y: cell * LINE, height: LINE };
   }
-  for (let row = 0; row < rows; row += Math.ceil(16 / down)) {
-    layout.caption(-8, (row + 0.5) * down + 4, `[${row}]`, "end");
-  }
-  layout.caption(-8, -8, "layer", "end");
+  layout.across = layerAxis(layout.frames.map((frame) => centre(frame)[0]));
+  // A row's number need not be in the input's units, but the name of a state in it is.
+  const rows = buckets(states, most(run.rooms.map((room) => room.extents[0])), ({ cell }) => cell);
+  const ticks = rows.flatMap((members, row) => {
+    const text = run.axes[1]?.elements[row] ?? members[0]?.name;
+    return text ? [{ at: (row + 0.5) * LINE, text, covers: ({ cell }) => cell === row }] : [];
+  });
+  layout.down = { title: run.axes[1]?.name ?? "state", ticks };
+  layout.note = `A column is a layer. ${ONWARD}`;
   return layout;
 }
 
@@ -109,84 +132,85 @@ function table(layers, dense) {
 function panels(layers, dense, stage) {
   const layout = new Layout();
   const [tall, wide] = [0, 1].map((axis) => most(run.rooms.map((room) => room.extents[axis])));
-  const [marginX, marginY, longest] = [24, 42, Math.max(tall, wide)];
-  const fitting = (abreast) => {
-    const height = stage.height / Math.ceil(layers.length / abreast);
-    return Math.min((stage.width / abreast - marginX) / wide, (height - marginY) / tall);
-  };
-  const largest = most([1, 2, 3, 4, 5, 6].map(fitting));
-  const side = clamp(largest, Math.max(4, 150 / longest), 280 / longest);
-  const [pitchX, pitchY] = [Math.max(wide * side + marginX, 170), tall * side + marginY];
-  const abreast = Math.max(1, Math.floor((stage.width + 1) / pitchX));
+  const side = 48;
+  const [pitchX, pitchY] = [(wide * 1.2 + 1) * side, (tall * 1.3 + 1) * side];
+  const fitting = (abreast) =>
+    Math.min(stage.width / abreast / pitchX, stage.height / Math.ceil(layers.length / abreast) / pitchY);
+  const fits = range(layers.length).map((nth) => fitting(nth + 1));
+  const abreast = fits.indexOf(most(fits)) + 1;
   for (const [layer, members] of layers.entries()) {
     const [rows, columns, ...further] = run.rooms[layer].extents;
-    const depth = further.reduce((product, extent) => product * extent, 1);
+    const rest = further.reduce((product, extent) => product * extent, 1);
     const [x, y] = [(layer % abreast) * pitchX, Math.floor(layer / abreast) * pitchY];
     const frame = { x, y, width: columns * side, height: rows * side };
     layout.frames.push(frame);
     if (dense) layout.spares.push({ ...frame, across: side, down: side });
-    const squares = buckets(members, rows * columns, (state) => Math.floor(state.cell / depth));
+    const squares = buckets(members, rows * columns, (state) => Math.floor(state.cell / rest));
     for (const [nth, sharers] of squares.entries()) {
       const square = part(frame, nth, columns, rows);
       for (const [turn, { id, cell }] of sharers.entries()) {
-        layout.boxes[id] = dense
-          ? part(square, cell % depth, ...squarest(depth))
-          : part(square, turn, sharers.length, 1);
+        const [place, size] = dense ? [cell % rest, rest] : [turn, sharers.length];
+        layout.boxes[id] = part(square, place, ...squarest(size));
       }
     }
-    const title = `layer ${layer}: ${census(members, layer, dense)}`;
-    layout.caption(x, y - 7, title, "start", order.of(layer));
-    for (const row of layer % abreast === 0 ? [0, rows - 1] : []) {
-      layout.caption(x - 5, y + (row + 0.5) * side + 4, row, "end");
+    const { name } = run.axes[0];
+    const heading = !name ? `layer ${layer}` : layer < last ? `next ${name}: ${layerName(layer)}` : "end";
+    layout.caption(x, y, heading, "start", [0, -6]);
+    const tick = (axis, position) => run.axes[axis]?.elements[position] ?? position;
+    for (const row of range(rows)) {
+      layout.caption(x, y + (row + 0.5) * side, tick(1, row), "end", [-4, 4]);
     }
-    for (const column of [0, columns - 1]) {
-      layout.caption(x + (column + 0.5) * side, y + frame.height + 13, column);
+    for (const column of range(columns)) {
+      layout.caption(x + (column + 0.5) * side, y + frame.height, tick(2, column), "middle", [0, 13]);
     }
   }
-  const sharing = dense ? "holds a cell for each point of" : "is split among states that differ on";
-  layout.note = "The first axis runs down and the second across";
-  layout.note += run.rooms[0].extents.length > 2 ? `; a square ${sharing} the rest.` : ".";
-  layout.joined = false;
-  return layout;
+  // Where captions collide the first is kept, so the headings go first.
+  layout.captions.sort((a, b) => (b.anchor === "start") - (a.anchor === "start"));
+  const [first, second, ...others] = run.rooms[0].extents.map(
+    (_, axis) => run.axes[axis + 1]?.name ?? `axis ${axis + 1}`,
+  );
+  layout.note = `A map is a layer, with ${first} running down and ${second} across.`;
+  if (others.length > 0) layout.note += ` States that differ only in ${others.join(", ")} share a square.`;
+  return Object.assign(layout, { joined: false, stretches: false });
 }
 
-/** Lists of states from left to right, as named boxes unless a list is too long for that. */
+/** Lists of states from left to right, as named boxes. */
 function columns(lists, centred = false) {
-  const tallest = most(lists.map((list) => list.length));
-  if (tallest > 64) return tiles(lists, false);
   const layout = new Layout();
-  const [height, pitch] = [20, clamp(560 / tallest, 22, centred ? 90 : 40)];
-  const letters = ({ name, value }) => name.length + Math.max(3, value?.length ?? 0);
+  const tallest = most(lists.map((list) => list.length));
+  // Short lists leave room for a name above its value.
+  const stacked = tallest <= 10;
+  const height = stacked ? 44 : LINE;
+  const pitch = clamp(480 / tallest, height + 3, 80);
+  const ticks = [];
   let x = 0;
   for (const list of lists) {
-    const width = clamp(most(list.map(letters)) * LETTER + 16, 48, 360);
+    const longest = most(list.map(({ name }) => name.length));
+    const letters = stacked ? Math.max(longest, VALUE_LETTERS) : longest + 1 + VALUE_LETTERS;
+    const width = clamp(widthOf(letters), 48, 440);
     const top = centred ? ((tallest - list.length) / 2) * pitch : 0;
-    layout.columns.push({ x, width });
+    ticks.push({ at: x + width / 2 });
     for (const [turn, { id, name }] of list.entries()) {
       layout.boxes[id] = { x, y: top + turn * pitch, width, height, tag: name };
     }
-    x += Math.max(width + 40, centred ? 0 : 130);
+    x += width + 56;
   }
-  layout.wired = true;
-  return layout;
+  return Object.assign(layout, { wired: true, across: { ticks } });
 }
 
-/** Lists of states as blocks of tiles: packed, or each among all the cells of its layer. */
-function tiles(lists, dense) {
+/** Layers as blocks of tiles, each state among all the cells of its layer. */
+function tiles(layers) {
   const layout = new Layout();
-  const sizes = lists.map((list, nth) => (dense ? Number(run.rooms[nth].size) : list.length));
-  const abreast = Math.ceil(Math.sqrt(most(sizes) / 5));
-  const side = clamp(110 / abreast, 4, 36);
+  const sizes = run.rooms.map((room) => Number(room.size));
+  const [abreast, side] = [Math.ceil(Math.sqrt(most(sizes) / 5)), widthOf(VALUE_LETTERS)];
   const width = abreast * side;
-  for (const [nth, list] of lists.entries()) {
-    const row = { x: nth * (Math.max(width, 84) + 20), y: 0, width, height: side };
-    layout.columns.push(row);
-    if (dense) layout.rule(row.x, 0, sizes[nth], abreast, side);
-    for (const [turn, { id, cell }] of list.entries()) {
-      layout.boxes[id] = part(row, dense ? cell : turn, abreast, 1);
-    }
-  }
-  return layout;
+  const ticks = layers.map((members, layer) => {
+    const row = { x: layer * (width * 1.15 + 20), y: 0, width, height: side };
+    layout.rule(row.x, 0, sizes[layer], abreast, side);
+    for (const { id, cell } of members) layout.boxes[id] = part(row, cell, abreast, 1);
+    return { at: centre(row)[0] };
+  });
+  return Object.assign(layout, { across: { ticks } });
 }
 
 /** Any hypergraph: each state stands to the right of all that depend on it. */
@@ -197,13 +221,15 @@ function graph(dense) {
   }
   const ranks = buckets(states, most(depths.concat(0)) + 1, ({ id }) => depths[id]);
   const layout = columns(ranks, true);
+  layout.across = null;
+  layout.note = `Moves lead from left to right. ${ONWARD}`;
   if (dense && run.rooms?.every(drawable)) {
     const spare = Math.max(0, Number(run.rooms[0].size) - states.length);
-    const y = most(layout.boxes.map((box) => box.y).concat(0)) + 110;
-    layout.caption(0, y - 8, `${plural(spare, "cell")} that no root reaches`, "start");
+    const y = layout.bounds().height + 80;
+    layout.caption(0, y, `${plural(spare, "cell")} that no root reaches`, "start", [0, -6]);
     layout.rule(0, y, spare, Math.max(50, squarest(spare)[0]), 12);
   } else if (dense && run.rooms) {
-    layout.note = "They are too many to draw.";
+    layout.note += " Dense has too many cells to draw.";
   }
   return layout;
 }
@@ -211,29 +237,79 @@ function graph(dense) {
 /** Spans: the whole sequence on top, each span over its middle, and in it a box for each kind. */
 function triangle(dense) {
   const layout = new Layout();
-  const [rows, columns] = squarest(Math.max(1, kinds.length));
-  const roomy = last * rows <= 48;
-  const across = roomy ? clamp(900 / (last + 1) / columns, 34, 76) : 10;
-  const down = roomy ? clamp(480 / (last + 1) / rows, 15, 36) : 10;
-  const [width, height] = [columns * across, rows * down];
-  const gap = roomy ? Math.min(10, across / 7) : 1;
+  const [rows, columns] = squarest(Math.max(1, depth));
+  const tagged = depth > 1 ? Math.min(8, most(kinds.map((kind) => kind.length))) + 1 : 0;
+  const letters = run.goal === "Any" ? Math.max(3, tagged) : tagged + VALUE_LETTERS;
+  const [width, height] = [columns * widthOf(letters), rows * (depth > 1 ? 20 : 32)];
+  const [pitchX, pitchY] = [width * 1.12, height + 12];
   const frame = (start, length) => {
-    const [x, y] = [(start + length / 2) * (width + gap), (last - length) * (height + 2 * gap)];
-    return { x, y, width, height };
+    return { x: (start + length / 2) * pitchX, y: (last - length) * pitchY, width, height };
   };
-  for (const { id, level, cell, stored } of states) {
-    const [span, kind] = [frame(Math.floor(cell / kinds.length), level), cell % kinds.length];
+  for (const state of states) {
+    const [span, kind] = [frame(positions(state)[0], state.level), state.cell % depth];
     if (kind === 0) layout.frames.push(span);
-    const tag = kinds.length > 1 ? kinds[kind] : undefined;
-    layout.boxes[id] = { ...part(span, kind, columns, rows), tag, absent: !stored && !dense };
+    const [tag, absent] = [depth > 1 ? kinds[kind] : undefined, !state.stored && !dense];
+    layout.boxes[state.id] = { ...part(span, kind, columns, rows), tag, absent };
   }
-  for (let nth = 0; nth <= last; nth += roomy ? 1 : 5) {
-    const [row, foot] = [frame(0, nth), frame(nth, 0)];
-    layout.caption(row.x - 8, row.y + height / 2 + 4, `length ${nth}`, "end", order.of(nth));
-    layout.caption(foot.x + width / 2, foot.y + height + 16, nth);
-  }
-  layout.note = "A span stands midway between its ends.";
-  if (kinds.length > 1 && kinds.length <= 8) layout.note += ` Its boxes are ${kinds.join(", ")}.`;
+  const elements = range(last).map((position) => {
+    const covers = (state) => positions(state)[0] <= position && position < positions(state)[1];
+    return { at: centre(frame(position, 1))[0], text: element(0, position), covers };
+  });
+  const lengths = range(last + 1).map((length) => {
+    return { at: centre(frame(0, length))[1], text: `${length}`, covers: ({ level }) => level === length };
+  });
+  layout.across = { title: run.axes[0].name ?? "position", ticks: elements, below: true };
+  layout.down = { title: "length", ticks: lengths.toReversed() };
+  layout.note = "A cell is a span, and stands over the middle of what it covers.";
+  if (depth > 1 && depth <= 8) layout.note += ` Its boxes are ${kinds.join(", ")}.`;
   return layout;
+}
+
+/** A lattice: the table with a sequence along each edge, and the kinds of a cell in a stack. */
+function lattice(dense) {
+  const layout = new Layout();
+  const { extents } = run.figure;
+  const used = [...new Set(states.map(({ cell }) => cell % depth))].sort((a, b) => a - b);
+  const stack = Math.max(1, used.length);
+  const [width, height] = [widthOf(VALUE_LETTERS + 1), stack > 1 ? stack * 18 : 32];
+  const [pitchX, pitchY] = [width + 16, height + 14];
+  const frame = (i, j) => ({ x: j * pitchX, y: i * pitchY, width, height });
+  const cells = Map.groupBy(states, (state) => positions(state).join());
+  for (const members of cells.values()) {
+    const cell = frame(...positions(members[0]));
+    layout.frames.push(cell);
+    for (const { id, cell: number } of members) {
+      layout.boxes[id] = part(cell, used.indexOf(number % depth), 1, stack);
+    }
+  }
+  const [down, across] = [pitchY, pitchX];
+  const whole = { x: -8, y: -7, width: (extents[1] + 1) * across, height: (extents[0] + 1) * down };
+  if (dense) layout.spares.push({ ...whole, across, down });
+  if (!cells.has(extents.join())) layout.frames.push(frame(...extents));
+  [layout.down, layout.across] = extents.map((extent, axis) => ({
+    title: run.axes[axis].name ?? ["first sequence", "second sequence"][axis],
+    ticks: range(extent + 1).map((position) => ({
+      at: centre(frame(position, position))[1 - axis],
+      text: position < extent ? element(axis, position) : "end",
+      covers: (state) => position >= positions(state)[axis],
+    })),
+  }));
+  layout.note =
+    "A cell stands for two suffixes: the sequences from its row and from its column to their ends. " +
+    "So the answer is at the top left; a table of prefixes has it at the bottom right.";
+  if (stack > 1) layout.note += ` A cell has a box for each kind${kindNames(used, [...cells.values()])}.`;
+  return layout;
+}
+
+/** The `used` kinds of a lattice in words, from how the names in its `cells` differ. */
+function kindNames(used, cells) {
+  const names = new Map();
+  for (const members of cells) {
+    const own = differences(members.map(({ name }) => name));
+    if (new Set(own).size === 1) continue;
+    members.forEach(({ cell }, nth) => names.set(cell % depth, own[nth]));
+  }
+  const listed = used.map((kind) => (names.has(kind) ? names.get(kind) || "plain" : `kind ${kind}`));
+  return used.length > 8 ? "" : `, from the top: ${listed.join("; ")}`;
 }
 

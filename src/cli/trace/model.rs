@@ -8,6 +8,7 @@ pub struct Trace {
     pub goal: Goal,
     pub answer: String,
     pub layout: Layout,
+    pub axes: Vec<Axis>,
     /// Children come before their parents. Everything else names a state by its place here.
     pub states: Vec<Node>,
     pub roots: Vec<usize>,
@@ -23,9 +24,45 @@ pub struct Layout {
 }
 
 pub enum Figure {
-    Layers { layers: usize },
-    Spans { length: usize, kinds: Vec<String> },
+    Layers {
+        layers: usize,
+    },
+    Spans {
+        length: usize,
+        kinds: Vec<String>,
+    },
+    /// The lengths of two sequences, and the number of kinds in a cell of their table.
+    Lattice {
+        extents: [usize; 2],
+        kinds: usize,
+    },
     Graph,
+}
+
+impl Layout {
+    /// The number of positions on each axis. The sides of a grid count only as far as the `named`
+    /// axes go, and one that is too long to draw has no positions.
+    pub fn lengths(&self, named: usize) -> Vec<usize> {
+        match self.figure {
+            Figure::Layers { layers } => {
+                let grids = self.rooms.iter().flatten().filter_map(|room| room.extents.as_ref());
+                let sides = (1..named).map_while(|axis| {
+                    let longest = grids.clone().filter_map(|sides| sides.get(axis - 1)).max()?;
+                    Some(if *longest > super::STATES { 0 } else { *longest })
+                });
+                [layers].into_iter().chain(sides).collect()
+            }
+            Figure::Spans { length, .. } => vec![length],
+            Figure::Lattice { extents, .. } => extents.into(),
+            Figure::Graph => Vec::new(),
+        }
+    }
+}
+
+/// What the plugin calls an axis, and what it writes at each position.
+pub struct Axis {
+    pub name: Option<&'static str>,
+    pub elements: Vec<Option<String>>,
 }
 
 /// The measures of a [`Space`](crate::Space).
@@ -38,9 +75,10 @@ pub struct Room {
 /// Where a state is drawn.
 pub struct Place {
     pub name: String,
-    /// Its layer or the length of its span; 0 in a graph.
+    /// Its layer, the length of its span, or its anti-diagonal; 0 in a graph.
     pub level: usize,
-    /// Its number among all that its level has room for.
+    /// Its number among all that its level has room for, or in a lattice its row.
+    /// A span or a node has a number for each kind.
     pub cell: Option<usize>,
 }
 

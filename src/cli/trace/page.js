@@ -5,76 +5,137 @@ const view = {
   step: order.steps,
   algebra: algebras.goal,
   dense: false,
-  zoom: 1,
   solution: solutions[0] ?? [],
   selected: solutions[0]?.[0] ?? roots[0],
+  matches: [],
   timer: null,
 };
 
-/** The states as the arrow keys visit them. */
-const tour = states.toSorted((a, b) => b.step - a.step || a.cell - b.cell);
-let drawStep;
+const ordered = states.toSorted((a, b) => b.step - a.step || a.cell - b.cell);
+let layout, picture, camera;
+/** What the camera saw when the picture was last drawn, and the timer for drawing it again. */
+let drawn, settling;
 
-/** Less a margin for captions and scroll bars. */
+/** The states on the picture, as the arrow keys and a search visit them. */
+const tour = () => ordered.filter(({ id }) => !layout.boxes[id].absent);
+const selectedBox = () => layout.boxes[view.selected?.id];
+
 function stageSize() {
-  const { offsetWidth, offsetHeight } = byId("stage");
-  return { width: offsetWidth - 40, height: offsetHeight - 24 };
+  const { width, height } = byId("stage").getBoundingClientRect();
+  return { width, height };
 }
 
-function redraw() {
-  const layout = layOut(view.dense, stageSize());
-  drawStep = drawPicture(layout, view.algebra);
-  byId("note").textContent = layout.note;
-  const counting = view.algebra === algebras.count;
-  const pressed = { goal: !counting, count: counting, hash: !view.dense, dense: view.dense };
+function rebuild() {
+  layout = layOut(view.dense, stageSize());
+  picture = new Picture(layout, view.algebra);
+  byId("note").textContent = layout.note + (states.length > 200 ? " Zoom in to read the values." : "");
+  const counts = view.algebra === algebras.count;
+  const pressed = { goal: !counts, count: counts, hash: !view.dense, dense: view.dense };
   for (const [id, on] of Object.entries(pressed)) byId(id).setAttribute("aria-pressed", on);
-  resize();
-  refresh();
+  describe();
+  reframe();
 }
 
-function refresh() {
+/** Adapts the camera to the layout and the stage. It keeps its zoom, and the selection in view. */
+function reframe() {
+  const before = camera;
+  camera = new Camera(layout, stageSize());
+  if (before && !before.fitted) {
+    camera.zoom = clamp(before.zoom, ...camera.limits);
+    camera.offset = before.offset;
+    camera.pan([0, 0]);
+    if (view.selected) camera.reveal(selectedBox());
+  }
+  draw();
+}
+
+function draw() {
+  clearTimeout(settling);
+  byId("picture").style.transform = "";
+  picture.draw(view, camera);
+  drawn = { scale: camera.scale, offset: camera.offset };
+}
+
+/** Fills in the words around the picture. */
+function describe() {
   const { step, selected, algebra, solution } = view;
-  drawStep(view);
   byId("slider").value = step;
   const done = step > 0 ? order.name(step) : "nothing is known yet";
   byId("status").textContent = `Step ${step} of ${order.steps}: ${done}`;
   byId("state").replaceChildren(...describeState(selected, algebra, step));
   byId("solution").replaceChildren(...describeSolution(solution));
-}
-
-/** Fits the picture to the stage, unless that would make it unreadable: then the stage scrolls. */
-function resize() {
-  const [stage, picture] = [stageSize(), byId("picture")];
-  const { width, height } = picture.viewBox.baseVal;
-  const scale = clamp(Math.min(stage.width / width, stage.height / height), 0.8, 1.4) * view.zoom;
-  picture.setAttribute("width", width * scale);
-  picture.setAttribute("height", height * scale);
-}
-
-function reveal(selector) {
-  const target = byId("picture").querySelector(selector);
-  target?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  byId("legend").replaceChildren(...legend(layout, picture.heat, view));
+  const [nth, count] = [view.matches.indexOf(selected) + 1, grouped(view.matches.length)];
+  const found = nth > 0 ? `${grouped(nth)} of ${count}` : `${count} found`;
+  byId("found").textContent = byId("find").value ? found : "";
 }
 
 function show(choices) {
   Object.assign(view, choices);
-  redraw();
+  rebuild();
 }
 
+/**
+ * Follows a gesture. A large picture is slow to draw, so its last drawing is moved at once, and it
+ * is drawn again when the gesture rests.
+ */
+function glide(shift, factor, point) {
+  camera.pan(shift);
+  camera.magnify(factor, point);
+  const growth = camera.scale.map((scale, axis) => scale / drawn.scale[axis]);
+  const moved = camera.offset.map((offset, axis) => offset - drawn.offset[axis] * growth[axis]);
+  byId("picture").style.transform = `matrix(${growth[0]}, 0, 0, ${growth[1]}, ${moved})`;
+  clearTimeout(settling);
+  settling = setTimeout(draw, Math.min(150, Math.floor(states.length / 100)));
+}
+
+/** Zooms about the selection, if that is in view. */
 function zoom(factor) {
-  view.zoom = clamp(view.zoom * factor, 1 / 8, 8);
-  resize();
-  reveal(".selected");
+  const box = view.selected && camera.project(selectedBox());
+  const seen = box && camera.shows(box);
+  camera.magnify(factor, seen ? centre(box) : camera.middle);
+  if (seen) camera.reveal(selectedBox());
+  draw();
 }
 
-/** Selecting the root of another witness highlights that one. */
-function select(state) {
+/** Moves the view by a quarter of the stage. */
+function pan(across, down) {
+  camera.pan([(-across * camera.stage.width) / 4, (-down * camera.stage.height) / 4]);
+  draw();
+}
+
+function fit() {
+  camera.fit();
+  draw();
+}
+
+/** Selecting the root of another witness highlights that one. With `near`, it zooms in as well. */
+function select(state, near = false) {
   if (!state) return;
   view.selected = state;
   view.solution = solutions.find(([root]) => root === state) ?? view.solution;
-  refresh();
-  reveal(".selected");
+  describe();
+  if (near) camera.focus(selectedBox());
+  else camera.reveal(selectedBox());
+  draw();
 }
+
+/** Goes to the next or the previous match, as `stride` is 1 or -1. */
+function visitMatch(stride) {
+  const { matches, selected } = view;
+  const from = matches.indexOf(selected);
+  closeMatches();
+  select(matches.at(from < 0 ? Math.min(0, stride) : (from + stride) % matches.length), true);
+}
+
+function search() {
+  view.matches = find(byId("find").value, tour());
+  byId("matches").replaceChildren(...listed(view.matches, (state) => link(state, title(state))));
+  describe();
+  draw();
+}
+
+const closeMatches = () => byId("matches").replaceChildren();
 
 function pause() {
   clearInterval(view.timer);
@@ -84,8 +145,8 @@ function pause() {
 
 function advanceTo(step) {
   view.step = clamp(step, 0, order.steps);
-  refresh();
-  reveal(".newest");
+  describe();
+  draw();
 }
 
 function seek(step) {
@@ -116,6 +177,8 @@ const buttons = {
   dense: () => show({ dense: true }),
   smaller: () => zoom(1 / 1.5),
   larger: () => zoom(1.5),
+  fit,
+  locate: () => select(view.selected, true),
 };
 
 const keys = {
@@ -124,26 +187,51 @@ const keys = {
   " ": buttons.play,
   home: () => seek(0),
   end: () => seek(order.steps),
-  arrowup: () => select(tour[tour.indexOf(view.selected) - 1]),
-  arrowdown: () => select(tour[tour.indexOf(view.selected) + 1]),
-  w: () => select(view.selected?.winner?.children[0]),
+  arrowup: () => select(tour()[tour().indexOf(view.selected) - 1]),
+  arrowdown: () => select(tour()[tour().indexOf(view.selected) + 1]),
+  "shift arrowleft": () => pan(-1, 0),
+  "shift arrowright": () => pan(1, 0),
+  "shift arrowup": () => pan(0, -1),
+  "shift arrowdown": () => pan(0, 1),
+  w: () => select(view.selected && followed(view.selected)[0]?.children[0]),
   a: () => (view.algebra === algebras.goal ? buttons.count() : buttons.goal()),
   s: () => show({ dense: !view.dense }),
   "-": buttons.smaller,
   "+": buttons.larger,
   "=": buttons.larger,
+  f: fit,
+  z: buttons.locate,
+  "/": () => byId("find").focus(),
+};
+
+/** The keys of the search field, which takes all others as text. */
+const searchKeys = {
+  enter: () => visitMatch(1),
+  "shift enter": () => visitMatch(-1),
+  escape() {
+    byId("find").value = "";
+    byId("find").blur();
+    search();
+  },
 };
 
 const stateAt = ({ target }) => states[target.closest("[data-state]")?.dataset.state];
 
 for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
 byId("slider").addEventListener("input", ({ target }) => seek(target.valueAsNumber));
-addEventListener("resize", resize);
-document.body.addEventListener("click", (event) => select(stateAt(event)));
+byId("find").addEventListener("input", search);
+watchGestures(byId("stage"), glide, (point, event) => {
+  select(stateAt(event) ?? picture.stateNear(point, camera));
+});
+document.body.addEventListener("click", (event) => {
+  if (event.target.matches(".link")) select(stateAt(event), byId("matches").contains(event.target));
+  closeMatches();
+});
 document.body.addEventListener("keydown", (event) => {
-  const action = keys[event.key.toLowerCase()];
-  const pressesButton = event.key === " " && event.target.matches("button");
-  if (!action || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
+  const [table, key] = [event.target === byId("find") ? searchKeys : keys, event.key.toLowerCase()];
+  const action = (event.shiftKey && table[`shift ${key}`]) || table[key];
+  const presses = key === " " && event.target.matches("button, summary");
+  if (!action || presses || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
 });
@@ -159,5 +247,5 @@ byId("answer").textContent = run.answer;
 byId("goal").textContent = run.goal;
 byId("storage").textContent = storageSummary();
 byId("slider").max = order.steps;
-redraw();
-reveal(".selected");
+rebuild();
+new ResizeObserver(reframe).observe(byId("stage"));

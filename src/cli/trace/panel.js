@@ -1,47 +1,79 @@
 // The side panel: the selected state with its moves, and the highlighted solution.
 
-const link = (state, text) => html("button", { class: "link", "data-state": state.id }, text);
-const title = ({ name, level }) => (shape === "layers" ? `${name} in layer ${level}` : name);
+/** The most states in a list of links. */
+const MOST_LINKS = 100;
+/** The most moves that are all shown in the plugin's order. */
+const FEW_MOVES = 6;
+
 const labelOf = (move) => move.label ?? (move.children.length > 0 ? "(no label)" : "(end)");
+
+/** The first of some states as list items, and how many are left out. */
+function listed(members, item) {
+  const rest = members.length - MOST_LINKS;
+  const items = members.slice(0, MOST_LINKS).map((state) => html("li", {}, item(state)));
+  return rest > 0 ? [...items, html("li", { class: "faint" }, `and ${grouped(rest)} more`)] : items;
+}
 
 function describeState(state, algebra, step) {
   if (!state) return [html("h2", {}, "State"), html("p", {}, "Select a state to see its moves.")];
-  const heading = [html("h2", {}, "State"), html("h3", { id: "name" }, title(state))];
+  const heading = [
+    html("h2", {}, "State"),
+    html("h3", { id: "name" }, title(state)),
+    html("p", { id: "where", class: "faint" }, whereabouts(state)),
+  ];
   if (state.step > step) {
     return [...heading, html("p", {}, `Not known yet: step ${state.step} fills it in.`)];
   }
-  const value = html("strong", { id: "value" }, algebra.ofState(state));
-  const columns = [plural(state.moves.length, "move"), "weight", algebra.name];
-  const head = html("tr", {}, columns.map((column) => html("th", {}, column)));
-  const rows = state.moves.map((move) => describeMove(state, move, algebra));
-  const table = html("table", {}, html("thead", {}, head), rows);
+  const exact = algebra.ofState(state);
+  const value = html("strong", { id: "value", title: exact }, rounded(exact));
+  const rule = state.moves.length > 0 ? algebra.rule(state) : "It has no moves.";
   return [
     ...heading,
-    html("p", {}, `Value under ${algebra.name} `, value),
-    rows.length > 0 ? table : html("p", {}, "It has no moves."),
+    html("p", {}, `${algebra.noun}: `, value),
+    html("p", { id: "rule", class: "faint" }, rule),
+    ...describeMoves(state, algebra),
+    ...describeParents(state),
   ];
 }
 
+/** Of many moves the winner comes first, and those without a solution are folded away. */
+function describeMoves(state, algebra) {
+  const table = (moves) => html("table", {}, moves.map((move) => describeMove(state, move, algebra)));
+  if (state.moves.length <= FEW_MOVES) return [table(state.moves)];
+  const [live, dead] = buckets(state.moves, 2, (move) => Number(move.value === null));
+  live.sort((a, b) => (b === state.winner) - (a === state.winner));
+  const summary = html("summary", {}, `${plural(dead.length, "move")} without a solution`);
+  return [table(live), dead.length > 0 ? html("details", {}, summary, table(dead)) : ""];
+}
+
 function describeMove(parent, move, algebra) {
-  const won = move === parent.winner;
   const child = (state) => {
-    // A child's layer goes without saying, unless the move leaps.
-    const name = state.level > parent.level + 1 ? title(state) : state.name;
-    return html("div", { class: "child" }, "→ ", link(state, name), ` = ${algebra.ofState(state)}`);
+    // A child's layer goes without saying, if it is the next.
+    const name = state.level === parent.level + 1 ? state.name : title(state);
+    const value = rounded(algebra.ofState(state));
+    return html("div", { class: "child" }, "→ ", link(state, name), " ", html("span", {}, `= ${value}`));
   };
-  // Counting adds every move up, so there the badge says whose winner this is.
-  const badge = html("mark", {}, algebra === algebras.goal ? "won" : `won under ${run.goal}`);
-  const cells = [[labelOf(move), " ", won ? badge : ""], move.weight, algebra.ofMove(move)];
+  const verdict = algebra.verdict(parent, move);
+  const label = html("td", {}, labelOf(move), verdict ? [" ", html("mark", {}, verdict)] : []);
+  const working = html("div", { class: "working" }, algebra.working(parent, move));
   return html(
     "tbody",
-    { class: won ? "won" : move.value === null ? "dead" : "" },
-    html("tr", {}, cells.map((content) => html("td", {}, content))),
-    html("tr", {}, html("td", { colspan: cells.length }, move.children.map(child))),
+    { class: verdict && move === parent.winner ? "won" : move.value === null ? "dead" : "" },
+    html("tr", {}, label, html("td", {}, rounded(algebra.ofMove(move)))),
+    html("tr", {}, html("td", { colspan: 2 }, move.children.map(child), working)),
   );
 }
 
+function describeParents(state) {
+  const parents = parentsOf(state).filter((parent) => parent.stored);
+  if (parents.length === 0) return [];
+  const summary = html("summary", {}, `Reached from ${plural(parents.length, "state")}`);
+  const links = listed(parents, (parent) => link(parent, title(parent)));
+  return [html("details", {}, summary, html("ul", {}, links))];
+}
+
 function describeSolution(solution) {
-  const heading = html("h2", {}, "Best solution");
+  const heading = html("h2", {}, solutionNoun);
   if (solution.length === 0) return [heading, html("p", {}, "There is none.")];
   const labelled = solution.filter((state) => state.winner.label !== null);
   const items = labelled.map((state) => html("li", {}, link(state, state.winner.label)));

@@ -2,9 +2,13 @@
 
 const run = JSON.parse(document.getElementById("data").textContent);
 const { shape, last, kinds } = run.figure;
+/** The number of kinds of a span, or in a cell of a lattice. */
+const depth = kinds?.length ?? run.figure.depth;
 
 const range = (length) => Array.from({ length }, (_, index) => index);
 const most = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
+const least = (numbers) => numbers.reduce((a, b) => Math.min(a, b), Infinity);
+const clamp = (number, low, high) => Math.min(high, Math.max(low, number));
 const grouped = (number) => number.toLocaleString("en");
 const plural = (number, noun) => `${grouped(number)} ${noun}${number == 1 ? "" : "s"}`;
 
@@ -27,10 +31,15 @@ const order = {
     of: (level) => level + 1,
     name: (step) => `spans of length ${step - 1}`,
   },
+  lattice: {
+    steps: last + 1,
+    of: (level) => last + 1 - level,
+    name: (step) => `cells with i + j = ${last + 1 - step}`,
+  },
   graph: {
     steps: run.states.length,
     of: (_, id) => id + 1,
-    name: (step) => `state ${states[step - 1].name}`,
+    name: (step) => states[step - 1].name,
   },
 }[shape];
 
@@ -47,23 +56,17 @@ for (const [id, [name, level, cell, value, count, winner, rows]] of run.states.e
 const roots = run.roots.map((id) => states[id]);
 const solutions = run.solutions.map((ids) => ids.map((id) => states[id]));
 const childrenOf = (state) => state.moves.flatMap((move) => move.children);
+const parentsOf = (child) =>
+  states.filter(({ moves }) => moves.some((move) => move.children.includes(child)));
 
-/** How to read a state or a move under each algebra. `heat` puts values on a line. */
-const algebras = {
-  goal: {
-    name: run.goal,
-    ofState: (state) => state.value ?? (run.goal === "Any" ? "no" : "none"),
-    ofMove: (move) => move.value ?? (run.goal === "Any" ? "no" : "none"),
-    heat: (state) => Number(state.value),
-  },
-  count: {
-    name: "Count",
-    ofState: (state) => state.count,
-    ofMove: (move) => String(move.children.reduce((all, { count }) => all * BigInt(count), 1n)),
-    // The logarithm, by way of the digits, as a count may not fit a float.
-    heat: ({ count }) => count.length + Math.log10(Number(`0.${count}`)),
-  },
-};
+/** The moves that a best solution takes from a state. */
+const followed = (state) => (state.winner ? [state.winner] : []);
+
+/** The two positions of a state: the ends of its span, or its row and column in a lattice. */
+function positions({ level, cell }) {
+  const first = Math.floor(cell / depth);
+  return [first, shape === "spans" ? first + level : level - first];
+}
 
 function storageSummary() {
   const stored = states.filter((state) => state.stored).length;

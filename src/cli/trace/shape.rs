@@ -6,7 +6,7 @@ use crate::driver::{Memo, Tabulated};
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
 use crate::transition::{
-    ENTRY, Interval, Lattice, Layered, Layers, Node, Nodes, Span, Spans, Transition,
+    ENTRY, Interval, Lattice, Layered, Layers, Node, Nodes, Outline, Span, Spans, Transition,
 };
 
 /// A view whose states have a place in a picture.
@@ -22,7 +22,8 @@ pub trait Drawn: Transition {
         self.roots()
     }
 
-    fn place(&self, state: &Self::State) -> Place;
+    /// Where a state goes. The plugin calls it, or the state that it stands for, by this `name`.
+    fn place(&self, state: &Self::State, name: String) -> Place;
 }
 
 impl<P: Layered> Drawn for Layers<'_, P> {
@@ -37,13 +38,13 @@ impl<P: Layered> Drawn for Layers<'_, P> {
         Ok(Layout { figure: Figure::Layers { layers }, rooms })
     }
 
-    fn place(&self, (layer, state): &Self::State) -> Place {
+    fn place(&self, (layer, state): &Self::State, name: String) -> Place {
         if *layer == ENTRY {
             return Place { name: "the start".into(), level: 0, cell: None };
         }
         let space = self.0.space(*layer).filter(|space| space.size().is_some());
         let cell = space.and_then(|space| space.index(state));
-        Place { name: format!("{state:?}"), level: *layer, cell }
+        Place { name, level: *layer, cell }
     }
 }
 
@@ -63,20 +64,32 @@ impl<P: Interval> Drawn for Spans<'_, P> {
         members(&self.triangle()).collect()
     }
 
-    fn place(&self, span @ Span { kind, start, end }: &Self::State) -> Place {
+    fn place(&self, Span { kind, start, end }: &Self::State, name: String) -> Place {
         let kinds = self.0.kinds();
         let cell = kinds.size().zip(kinds.index(kind)).map(|(kinds, kind)| start * kinds + kind);
-        Place { name: format!("{span:?}"), level: end.saturating_sub(*start), cell }
+        Place { name, level: end.saturating_sub(*start), cell }
     }
 }
 
 impl<P: Lattice> Drawn for Nodes<'_, P> {
     fn layout(&self) -> Result<Layout> {
-        Memo(self).layout()
+        let outline = Outline::of(self.0);
+        outline.validate()?;
+        if outline.extents.iter().any(|&extent| extent > LAYERS) {
+            return Err(Error::TooLarge { what: "elements in a sequence", limit: LAYERS });
+        }
+        let figure = Figure::Lattice { extents: outline.extents, kinds: drawn_kinds(&outline) };
+        Ok(Layout { figure, rooms: Some(vec![room(outline)]) })
     }
 
-    fn place(&self, node: &Node) -> Place {
-        Memo(self).place(node)
+    fn place(&self, node: &Node, name: String) -> Place {
+        let outline = Outline::of(self.0);
+        let kinds = drawn_kinds(&outline);
+        let (name, kind) = match node.is_stated() {
+            true => (name, node.kind),
+            false => (name + ", before the start", kinds - 1),
+        };
+        Place { name, level: node.i + node.j, cell: Some(node.i * kinds + kind) }
     }
 }
 
@@ -85,8 +98,8 @@ impl<P: Transition> Drawn for Memo<'_, P> {
         Ok(Layout { figure: Figure::Graph, rooms: self.space().map(|space| vec![room(space)]) })
     }
 
-    fn place(&self, state: &Self::State) -> Place {
-        Place { name: format!("{state:?}"), level: 0, cell: None }
+    fn place(&self, _: &Self::State, name: String) -> Place {
+        Place { name, level: 0, cell: None }
     }
 }
 
@@ -95,9 +108,15 @@ impl<P: Transition> Drawn for Tabulated<'_, P> {
         Memo(self.0).layout()
     }
 
-    fn place(&self, state: &Self::State) -> Place {
-        Memo(self.0).place(state)
+    fn place(&self, state: &Self::State, name: String) -> Place {
+        Memo(self.0).place(state, name)
     }
+}
+
+/// The plugin's kinds, and one for all the engine's: no cell has two nodes before the start.
+fn drawn_kinds(outline: &Outline) -> usize {
+    let stated = |&place: &usize| Node { i: 0, j: 0, kind: outline.kind(place) }.is_stated();
+    outline.kinds().min((0..outline.kinds()).filter(stated).count() + 1)
 }
 
 fn room<S>(space: impl Space<S>) -> Room {
