@@ -72,4 +72,3 @@ const counting = {
 };
 
 const algebras = { goal: run.goal === "Any" ? existence : optimum, count: counting };
-

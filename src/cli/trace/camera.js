@@ -13,19 +13,34 @@ class Camera {
     this.stage = stage;
     const { across, down, captions, boxes, stretches } = layout;
     const letters = Math.min(TICK_LETTERS, most(down?.ticks.map(({ text }) => text.length) ?? []));
-    const [side, band] = [down ? TITLE_ROOM + widthOf(Math.max(1, letters)) : 0, TITLE_ROOM + TICK_ROOM];
+    const [side, band] = [
+      down ? TITLE_ROOM + widthOf(Math.max(1, letters)) : 0,
+      TITLE_ROOM + TICK_ROOM,
+    ];
     /** The room for the axes: to the left, above and below. */
-    this.gutters = { left: side, top: across && !across.below ? band : 0, bottom: across?.below ? band : 0 };
+    this.gutters = {
+      left: side,
+      top: across && !across.below ? band : 0,
+      bottom: across?.below ? band : 0,
+    };
     const pad = captions.length > 0 ? 24 : 8;
     /** The two corners of the area for the picture. */
     this.near = [side + pad, this.gutters.top + pad];
     this.far = [stage.width - 12, stage.height - this.gutters.bottom - pad];
     const { x, y, width, height } = layout.bounds();
-    [this.origin, this.size] = [[x, y], [width, height]];
-    const fits = this.size.map((size, axis) => Math.max(1, this.far[axis] - this.near[axis]) / size);
+    [this.origin, this.size] = [
+      [x, y],
+      [width, height],
+    ];
+    const fits = this.size.map(
+      (size, axis) => Math.max(1, this.far[axis] - this.near[axis]) / size,
+    );
     /** No axis is scaled by less than its floor. */
     this.floors = fits.map((fit) => (stretches ? Math.min(fit, LARGEST_FIT) : 0));
-    this.limits = [Math.min(...fits, LARGEST_FIT), Math.max(4, 220 / least(boxes.map((box) => box.width)))];
+    this.limits = [
+      Math.min(...fits, LARGEST_FIT),
+      Math.max(4, 220 / least(boxes.map((box) => box.width))),
+    ];
     this.offset = [0, 0];
     this.fit();
   }
@@ -45,7 +60,12 @@ class Camera {
   /** Where a box of the layout is on the stage. */
   project({ x, y, width = 0, height = 0 }) {
     const [[across, down], [left, top]] = [this.scale, this.offset];
-    return { x: x * across + left, y: y * down + top, width: width * across, height: height * down };
+    return {
+      x: x * across + left,
+      y: y * down + top,
+      width: width * across,
+      height: height * down,
+    };
   }
 
   /** Whether a box on the stage can be seen. */
@@ -93,4 +113,3 @@ class Camera {
     this.pan(centre(this.project(box)).map((at, axis) => this.middle[axis] - at));
   }
 }
-

@@ -17,4 +17,3 @@ const rect = ({ x, y, width, height }, attributes) =>
 
 /** A button that selects a state. */
 const link = (state, text) => html("button", { class: "link", "data-state": state.id }, text);
-

@@ -23,4 +23,3 @@ function find(query, candidates) {
   }
   return [];
 }
-

@@ -53,4 +53,3 @@ function watchGestures(stage, move, tap) {
   };
   stage.addEventListener("wheel", onWheel, { passive: false });
 }
-

@@ -49,7 +49,12 @@ class Layout {
 
   /** The box that holds all others. */
   bounds() {
-    const all = [...this.boxes, ...this.frames, ...this.spares, { x: 0, y: 0, width: 1, height: 1 }];
+    const all = [
+      ...this.boxes,
+      ...this.frames,
+      ...this.spares,
+      { x: 0, y: 0, width: 1, height: 1 },
+    ];
     const [x, y] = [least(all.map((box) => box.x)), least(all.map((box) => box.y))];
     const width = most(all.map((box) => box.x + box.width)) - x;
     return { x, y, width, height: most(all.map((box) => box.y + box.height)) - y };
@@ -92,14 +97,22 @@ function layered(dense, stage) {
   const layout = dense && numbered ? tiles(layers) : columns(layers);
   layout.across = layerAxis(layout.across.ticks.map((tick) => tick.at));
   layout.note = `A column is a layer. ${ONWARD}`;
-  if (dense && run.rooms?.every(drawable) === false) layout.note += " Dense has too many cells to draw.";
+  if (dense && run.rooms?.every(drawable) === false)
+    layout.note += " Dense has too many cells to draw.";
   return layout;
 }
 
 /** The axis of layers whose columns have these `middles`. */
 function layerAxis(middles) {
-  const tick = (at, layer) => ({ at, text: layerName(layer), covers: ({ level }) => level === layer });
-  return { title: run.axes[0].name ? `next ${run.axes[0].name}` : "layer", ticks: middles.map(tick) };
+  const tick = (at, layer) => ({
+    at,
+    text: layerName(layer),
+    covers: ({ level }) => level === layer,
+  });
+  return {
+    title: run.axes[0].name ? `next ${run.axes[0].name}` : "layer",
+    ticks: middles.map(tick),
+  };
 }
 
 /** A grid of one axis: a table with a column for each layer. */
@@ -111,7 +124,8 @@ function table(layers, dense) {
     const frame = { x: layer * (across + 12), y: 0, width: across, height };
     layout.frames.push(frame);
     if (dense) layout.spares.push({ ...frame, across, down: LINE });
-    for (const { id, cell } of members) layout.boxes[id] = { ...frame, y: cell * LINE, height: LINE };
+    for (const { id, cell } of members)
+      layout.boxes[id] = { ...frame, y: cell * LINE, height: LINE };
   }
   layout.across = layerAxis(layout.frames.map((frame) => centre(frame)[0]));
   // A row's number need not be in the input's units, but the name of a state in it is.
@@ -135,7 +149,10 @@ function panels(layers, dense, stage) {
   const side = 48;
   const [pitchX, pitchY] = [(wide * 1.2 + 1) * side, (tall * 1.3 + 1) * side];
   const fitting = (abreast) =>
-    Math.min(stage.width / abreast / pitchX, stage.height / Math.ceil(layers.length / abreast) / pitchY);
+    Math.min(
+      stage.width / abreast / pitchX,
+      stage.height / Math.ceil(layers.length / abreast) / pitchY,
+    );
   const fits = range(layers.length).map((nth) => fitting(nth + 1));
   const abreast = fits.indexOf(most(fits)) + 1;
   for (const [layer, members] of layers.entries()) {
@@ -154,14 +171,24 @@ function panels(layers, dense, stage) {
       }
     }
     const { name } = run.axes[0];
-    const heading = !name ? `layer ${layer}` : layer < last ? `next ${name}: ${layerName(layer)}` : "end";
+    const heading = !name
+      ? `layer ${layer}`
+      : layer < last
+        ? `next ${name}: ${layerName(layer)}`
+        : "end";
     layout.caption(x, y, heading, "start", [0, -6]);
     const tick = (axis, position) => run.axes[axis]?.elements[position] ?? position;
     for (const row of range(rows)) {
       layout.caption(x, y + (row + 0.5) * side, tick(1, row), "end", [-4, 4]);
     }
     for (const column of range(columns)) {
-      layout.caption(x + (column + 0.5) * side, y + frame.height, tick(2, column), "middle", [0, 13]);
+      layout.caption(
+        x + (column + 0.5) * side,
+        y + frame.height,
+        tick(2, column),
+        "middle",
+        [0, 13],
+      );
     }
   }
   // Where captions collide the first is kept, so the headings go first.
@@ -170,7 +197,8 @@ function panels(layers, dense, stage) {
     (_, axis) => run.axes[axis + 1]?.name ?? `axis ${axis + 1}`,
   );
   layout.note = `A map is a layer, with ${first} running down and ${second} across.`;
-  if (others.length > 0) layout.note += ` States that differ only in ${others.join(", ")} share a square.`;
+  if (others.length > 0)
+    layout.note += ` States that differ only in ${others.join(", ")} share a square.`;
   return Object.assign(layout, { joined: false, stretches: false });
 }
 
@@ -256,7 +284,11 @@ function triangle(dense) {
     return { at: centre(frame(position, 1))[0], text: element(0, position), covers };
   });
   const lengths = range(last + 1).map((length) => {
-    return { at: centre(frame(0, length))[1], text: `${length}`, covers: ({ level }) => level === length };
+    return {
+      at: centre(frame(0, length))[1],
+      text: `${length}`,
+      covers: ({ level }) => level === length,
+    };
   });
   layout.across = { title: run.axes[0].name ?? "position", ticks: elements, below: true };
   layout.down = { title: "length", ticks: lengths.toReversed() };
@@ -297,7 +329,8 @@ function lattice(dense) {
   layout.note =
     "A cell stands for two suffixes: the sequences from its row and from its column to their ends. " +
     "So the answer is at the top left; a table of prefixes has it at the bottom right.";
-  if (stack > 1) layout.note += ` A cell has a box for each kind${kindNames(used, [...cells.values()])}.`;
+  if (stack > 1)
+    layout.note += ` A cell has a box for each kind${kindNames(used, [...cells.values()])}.`;
   return layout;
 }
 
@@ -309,7 +342,8 @@ function kindNames(used, cells) {
     if (new Set(own).size === 1) continue;
     members.forEach(({ cell }, nth) => names.set(cell % depth, own[nth]));
   }
-  const listed = used.map((kind) => (names.has(kind) ? names.get(kind) || "plain" : `kind ${kind}`));
+  const listed = used.map((kind) =>
+    names.has(kind) ? names.get(kind) || "plain" : `kind ${kind}`,
+  );
   return used.length > 8 ? "" : `, from the top: ${listed.join("; ")}`;
 }
-

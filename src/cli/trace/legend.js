@@ -29,7 +29,11 @@ function legend(layout, { colours, scale }, view) {
   const entries = [
     ["unsolved", "no solution", colours.includes("unsolved")],
     ["empty", unreached, layout.hasGaps() && !view.dense],
-    ["spare", `${unreached}, but dense allocates it`, layout.spares.length > 0 || colours.includes("spare")],
+    [
+      "spare",
+      `${unreached}, but dense allocates it`,
+      layout.spares.length > 0 || colours.includes("spare"),
+    ],
     ["unknown", "not known yet", view.step < order.steps],
     ["best", solutionNoun, view.solution.length > 0],
     ["selected", layout.across ? "selected, and its place on an axis" : "selected", view.selected],
@@ -39,4 +43,3 @@ function legend(layout, { colours, scale }, view) {
   const entry = ([kind, meaning]) => html("span", {}, swatch(kind), ` ${meaning}`);
   return [html("span", {}, scale), ...entries.filter(([, , used]) => used).map(entry)];
 }
-

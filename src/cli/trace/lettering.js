@@ -30,7 +30,10 @@ function lettering(state, box, tag, value) {
     const name = line(box.x + 4, 0, "start", short, "tag", beside);
     return [name, line(box.x + box.width - 4, 0, "end", brief(value, letters), "value", beside)];
   }
-  const alone = Math.max(fitting(letters, 1), Math.min(SMALLEST + 1, fitting(Math.min(letters, 4), 1)));
+  const alone = Math.max(
+    fitting(letters, 1),
+    Math.min(SMALLEST + 1, fitting(Math.min(letters, 4), 1)),
+  );
   return alone >= SMALLEST ? [line(middle, 0, "middle", number(alone), "value", alone)] : [];
 }
 
@@ -84,7 +87,10 @@ function axes({ across, down }, camera, selected) {
     parts.push(svg("g", { id: "down" }, band(0, 0, left, stage.height), ticks, title));
   }
   if (across) {
-    const letters = Math.min(TICK_LETTERS, most(across.ticks.slice(0, -1).map(({ text }) => text.length)));
+    const letters = Math.min(
+      TICK_LETTERS,
+      most(across.ticks.slice(0, -1).map(({ text }) => text.length)),
+    );
     const [row, titleRow] = across.below ? [bottom + 16, bottom + 35] : [top - 7, top - 27];
     const kept = spaced(across.ticks, scale[0], Math.max(1, letters) * 7.5 + 3);
     const ticks = kept.flatMap((own) => {
@@ -93,9 +99,10 @@ function axes({ across, down }, camera, selected) {
     });
     const middle = (left + Math.min(stage.width, picture.x + picture.width)) / 2;
     const title = words(middle, titleRow, "middle", axisTitle(across, kept), { class: "caption" });
-    const cover = across.below ? band(0, bottom, stage.width, stage.height) : band(0, 0, stage.width, top);
+    const cover = across.below
+      ? band(0, bottom, stage.width, stage.height)
+      : band(0, 0, stage.width, top);
     parts.push(svg("g", { id: "across" }, cover, ticks, title));
   }
   return parts;
 }
-

@@ -28,7 +28,8 @@ function stageSize() {
 function rebuild() {
   layout = layOut(view.dense, stageSize());
   picture = new Picture(layout, view.algebra);
-  byId("note").textContent = layout.note + (states.length > 200 ? " Zoom in to read the values." : "");
+  byId("note").textContent =
+    layout.note + (states.length > 200 ? " Zoom in to read the values." : "");
   const counts = view.algebra === algebras.count;
   const pressed = { goal: !counts, count: counts, hash: !view.dense, dense: view.dense };
   for (const [id, on] of Object.entries(pressed)) byId(id).setAttribute("aria-pressed", on);

@@ -38,7 +38,12 @@ function describeState(state, algebra, step) {
 
 /** Of many moves the winner comes first, and those without a solution are folded away. */
 function describeMoves(state, algebra) {
-  const table = (moves) => html("table", {}, moves.map((move) => describeMove(state, move, algebra)));
+  const table = (moves) =>
+    html(
+      "table",
+      {},
+      moves.map((move) => describeMove(state, move, algebra)),
+    );
   if (state.moves.length <= FEW_MOVES) return [table(state.moves)];
   const [live, dead] = buckets(state.moves, 2, (move) => Number(move.value === null));
   live.sort((a, b) => (b === state.winner) - (a === state.winner));
@@ -51,7 +56,14 @@ function describeMove(parent, move, algebra) {
     // A child's layer goes without saying, if it is the next.
     const name = state.level === parent.level + 1 ? state.name : title(state);
     const value = rounded(algebra.ofState(state));
-    return html("div", { class: "child" }, "→ ", link(state, name), " ", html("span", {}, `= ${value}`));
+    return html(
+      "div",
+      { class: "child" },
+      "→ ",
+      link(state, name),
+      " ",
+      html("span", {}, `= ${value}`),
+    );
   };
   const verdict = algebra.verdict(parent, move);
   const label = html("td", {}, labelOf(move), verdict ? [" ", html("mark", {}, verdict)] : []);
@@ -83,4 +95,3 @@ function describeSolution(solution) {
   const choice = solutions.length > 1 ? [html("p", { class: "roots" }, "Root", choices)] : [];
   return [heading, ...choice, html("ol", {}, items)];
 }
-

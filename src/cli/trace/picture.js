@@ -30,7 +30,12 @@ class Picture {
     this.groups = this.members.map((members) => svg("g", {}, members.map(cell)));
     const moves = states.reduce((sum, state) => sum + state.moves.length, 0);
     const wired = layout.wired && moves <= MOST_WIRES ? states : [];
-    const web = this.wires("", wired, (state) => state.moves, (box) => box);
+    const web = this.wires(
+      "",
+      wired,
+      (state) => state.moves,
+      (box) => box,
+    );
     const frames = layout.frames.map((frame) => rect(frame, { class: "frame" }));
     this.scaled = svg("g", {}, frames, layout.spares.map(ruled), web, this.groups);
     this.overlay = svg("g", {});
@@ -68,7 +73,10 @@ class Picture {
       "g",
       { class: "marks" },
       outlines("match", matches.slice(0, MOST_MATCHES)),
-      outlines("child", chosen.flatMap(live).flatMap((move) => move.children)),
+      outlines(
+        "child",
+        chosen.flatMap(live).flatMap((move) => move.children),
+      ),
       outlines("best", best),
       outlines("selected", selected ? [selected] : []),
     );
@@ -101,10 +109,11 @@ class Picture {
     const gap = (at, start, length) => Math.max(0, start - at, at - start - length);
     const distances = this.layout.boxes.map((place) => {
       const box = camera.project(place);
-      return place.absent ? Infinity : Math.hypot(gap(x, box.x, box.width), gap(y, box.y, box.height));
+      return place.absent
+        ? Infinity
+        : Math.hypot(gap(x, box.x, box.width), gap(y, box.y, box.height));
     });
     const nearest = least(distances);
     return nearest <= 16 ? states[distances.indexOf(nearest)] : undefined;
   }
 }
-

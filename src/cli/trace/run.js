@@ -81,4 +81,3 @@ function storageSummary() {
   const where = shape === "layers" ? " over all layers" : "";
   return `${hash}, ${share}% of the ${plural(cells, "cell")} that dense allocates${where}.`;
 }
-

@@ -16,7 +16,9 @@ function brief(number, room) {
   const shorter = [5, 4, 3, 2].map((digits) => {
     if (!isFinite(real)) return `${number[0]}.${number[1]}e${number.length - 1}`;
     const whole = Math.abs(real) >= 10 ** digits;
-    return whole ? real.toPrecision(digits).replace("+", "") : `${Number(real.toPrecision(digits))}`;
+    return whole
+      ? real.toPrecision(digits).replace("+", "")
+      : `${Number(real.toPrecision(digits))}`;
   });
   const forms = /^-?\d/.test(number) ? [number, ...shorter] : [number];
   return forms.find((text) => text.length <= room) ?? "";
@@ -41,7 +43,8 @@ const title = ({ name, level }) => (shape === "layers" ? `${name} in layer ${lev
 
 /** Where a state stands on the axes, if its title does not say so. */
 function whereabouts(state) {
-  if (shape === "lattice") return `Row i = ${positions(state)[0]}, column j = ${positions(state)[1]}.`;
+  if (shape === "lattice")
+    return `Row i = ${positions(state)[0]}, column j = ${positions(state)[1]}.`;
   if (shape !== "layers" || !run.axes[0].name) return "";
   const { name } = run.axes[0];
   return state.level < last ? `Next ${name}: ${element(0, state.level)}.` : `No ${name} is left.`;
@@ -52,6 +55,10 @@ function differences(names) {
   const lists = names.map((name) => name.split(/(?=[ ,])/));
   const shared = lists[0].findIndex((word, nth) => lists.some((list) => list[nth] !== word));
   const skipped = shared < 0 ? lists[0].length : shared;
-  return lists.map((list) => list.slice(skipped).join("").replace(/^[ ,]+/, ""));
+  return lists.map((list) =>
+    list
+      .slice(skipped)
+      .join("")
+      .replace(/^[ ,]+/, ""),
+  );
 }
-

@@ -40,4 +40,3 @@ function fork(from, targets) {
   };
   return stem + targets.map(curve).join("");
 }
-
