@@ -8,6 +8,7 @@ use super::instance::{Question, Task};
 use super::plugin::Plugin;
 use super::report::{self, Report};
 use super::table::Sheet;
+use super::trace;
 use crate::driver::Stats;
 use crate::query::{Answer, Policy, Run};
 use crate::transition::Game;
@@ -47,7 +48,7 @@ pub fn respond<P: Plugin + Game>(game: &P, task: Task) -> Outcome {
         Question::Compare { repeats, rows } => {
             Ok(run.compare(repeats).map(|measured| *rows = measured)?)
         }
-        Question::Trace(_) => refuse("trace"),
+        Question::Trace(format) => trace::write_game(game, &run, format, output),
     }
 }
 

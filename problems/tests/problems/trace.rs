@@ -28,8 +28,9 @@ fn stdout(command: &mut Command) -> String {
 fn every_sample_gives_a_self_contained_page_with_its_answer() {
     for line in stdout(Command::new(env!("CARGO_BIN_EXE_dp")).arg("list")).lines() {
         let problem = line.split(' ').next().unwrap();
-        let page = stdout(&mut dp("trace", problem, &sample(problem)));
-        let answer = stdout(&mut dp("solve", problem, &sample(problem)));
+        let flags: &[_] = if problem == "segment" { &["--segments", "3"] } else { &[] };
+        let page = stdout(dp("trace", problem, &sample(problem)).args(flags));
+        let answer = stdout(dp("solve", problem, &sample(problem)).args(flags));
         assert!(page.starts_with("<!DOCTYPE html>"), "{problem}");
         assert!(page.contains(&format!(r#""answer":"{}""#, answer.trim())), "{problem}");
         for outside in ["http:", "https:", "src=", "href=", "url(", "@import"] {
@@ -69,6 +70,7 @@ fn a_lattice_with_a_long_sequence_is_refused() {
 fn a_large_instance_is_refused_and_leaves_no_file() {
     for (problem, size, excess) in [
         ("card-game", "100", "40000 states"),
+        ("card-draw", "100", "40000 states"),
         ("knapsack", "5000", "1000 layers"),
         ("matrix-chain", "5000", "40000 states"),
         ("matrix-chain", "200", "400000 moves"),
@@ -376,4 +378,26 @@ fn a_browser_finds_its_way_in_large_pictures_at_both_widths() {
             assert_eq!(said, expected, "{problem} at {width}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_browser_shows_the_turns_and_the_policy_of_a_game() {
+    let page = stdout(&mut dp("trace", "card-draw", &input("draw", "1\n")));
+    let script = r##"
+        say(text("#across .tick"), text("#where"), text("#value"), all("#algebra[hidden]").length);
+        const ten = all("tbody")[9];
+        say(ten.querySelector("td").textContent, ten.querySelector(".working").textContent);
+        say(text("#solution h2"), all("#solution li").length, all("#solution li").at(-1).textContent);
+        find("holding F");
+        press("a");
+        say(text("#where"), text(".won .working"), text("#rule").endsWith("takes the greatest."));
+    "##;
+    let expected = [
+        "chance|player|end ● Here chance moves. 71.428571 1",
+        "with probability 0.285714 0.285714 × (0 + 50) ≈ 14.285714",
+        "Policy 11 ▲ slots 0 0 0, 1 left, holding F: slot 3",
+        "▲ Here the player chooses. 350 + 0 = 350 true",
+    ];
+    assert_eq!(drive("game", &page, script), expected);
 }

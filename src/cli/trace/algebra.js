@@ -71,4 +71,39 @@ const counting = {
   verdict: () => "",
 };
 
-const algebras = { goal: run.goal === "Any" ? existence : optimum, count: counting };
+/** What a move of chance adds to its state's value. One that returns leads to that value itself. */
+const share = (state, { probability, value, returns }) =>
+  String(probability * (Number(value) + (returns ? Number(state.value) : 0)));
+
+const play = {
+  ...optimum,
+  ofMove: (move, state) => (state.turn === "chance" ? share(state, move) : move.value),
+  rule(state) {
+    if (state.turn === "end") return "Its value is the last reward.";
+    if (state.turn === "chance") {
+      const shares = state.moves.map((move) => share(state, move));
+      const sum = equation(shares.map(operand).join(" + "), shares, state.value);
+      return `A move adds its probability times the sum of its reward and the value that it leads to: ${sum}.`;
+    }
+    const best = (state.turn === "player") === (run.goal === "Max") ? "greatest" : "least";
+    const sides = state.moves.some((move) => move.alternates)
+      ? ", or less it if the sides change places"
+      : "";
+    return `A move is worth its reward plus the value that it leads to${sides}. The ${state.turn} takes the ${best}.`;
+  },
+  working(state, move) {
+    const { weight, probability, alternates, returns, children } = move;
+    if (probability === 0) return "never happens";
+    const rest = (returns ? state : children[0])?.value;
+    if (rest === undefined) return `${rounded(weight)}, and nothing follows`;
+    const sum = `${rounded(weight)} ${alternates ? "−" : "+"} ${operand(rest)}`;
+    if (state.turn !== "chance") return equation(sum, [weight, rest], move.value);
+    const terms = [String(probability), weight, rest];
+    return equation(`${rounded(terms[0])} × (${sum})`, terms, share(state, move));
+  },
+};
+
+/** A game has no solutions to count. */
+const algebras = game
+  ? { goal: play }
+  : { goal: run.goal === "Any" ? existence : optimum, count: counting };

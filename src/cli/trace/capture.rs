@@ -94,10 +94,10 @@ fn nodes<W: Number>(
             let label = edge.label.map(|label| labels[label].clone());
             let parts = edge.weight.iter().map(|part| decimal(part, decimals));
             let weight = Vec::from_iter(parts).join(" + ");
-            moves.push(Move { label, weight, children: edge.children.clone(), value });
+            moves.push(Move { label, weight, children: edge.children.clone(), value, play: None });
         }
-        let (place, count) = (place(number), counts[number].to_string());
-        states.push(Node { place, value: show(costs[number]), count, moves, winner });
+        let (place, count) = (place(number), Some(counts[number].to_string()));
+        states.push(Node { place, value: show(costs[number]), count, moves, winner, turn: None });
     }
     (states, costs)
 }

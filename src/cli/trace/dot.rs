@@ -5,7 +5,7 @@ use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
 use super::model::{Figure, Move, Node, Trace};
-use crate::transition::Goal;
+use crate::transition::{Goal, Mover};
 
 const BEST: &str = r##", color="#d9480f", penwidth=2.5"##;
 const UNSOLVED: &str = ", color=gray70, fontcolor=gray50, style=dashed";
@@ -22,20 +22,23 @@ pub fn write(trace: &Trace, output: &mut dyn Write) -> io::Result<()> {
 
     let best: HashSet<_> = trace.solutions.iter().flatten().collect();
     let mut reached: HashSet<_> = trace.roots.iter().collect();
-    for (state, Node { place, value, moves, winner, .. }) in trace.states.iter().enumerate().rev() {
+    for (state, node @ Node { place, value, moves, .. }) in trace.states.iter().enumerate().rev() {
         if !reached.contains(&state) {
             continue;
         }
         let layer = if layered { format!("layer {}: ", place.level) } else { String::new() };
         let worth = value.as_ref().map_or("no solution".into(), |value| format!("= {value}"));
-        let label = format!("{layer}{}\n{worth}", place.name);
+        let turn = node.mover().map_or(String::new(), |mover| format!("{mover}: "));
+        let label = format!("{layer}{turn}{}\n{worth}", place.name);
         let in_best = best.contains(&state);
         writeln!(output, "  s{state} [label={}{}];", Quoted(&label), style(in_best, value))?;
 
-        for (nth, step @ Move { children, value, .. }) in moves.iter().enumerate() {
+        for (nth, step @ Move { children, value, play, .. }) in moves.iter().enumerate() {
             reached.extend(children);
-            let label = Quoted(&caption(step, trace.goal));
-            let style = style(in_best && *winner == Some(nth), value);
+            let label = Quoted(&caption(step, trace.goal, node.turn));
+            let style = style(in_best && node.follows(nth), value);
+            let returns = play.as_ref().is_some_and(|play| play.returns);
+            let children = if returns { &[state][..] } else { children };
             if let [child] = children[..] {
                 writeln!(output, "  s{state} -> s{child} [label={label}{style}];")?;
                 continue;
@@ -52,9 +55,13 @@ pub fn write(trace: &Trace, output: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Weights play no part in deciding whether there is a solution.
-fn caption(Move { label, weight, .. }: &Move, goal: Goal) -> String {
+fn caption(Move { label, weight, play, .. }: &Move, goal: Goal, turn: Option<Mover>) -> String {
+    let note = play.as_ref().and_then(|play| match turn {
+        Some(Mover::Chance) => Some(format!("p = {}", play.probability)),
+        _ => play.alternates.then(|| "sides change".into()),
+    });
     let weight = Some(weight.as_str()).filter(|_| goal != Goal::Any);
-    label.as_deref().into_iter().chain(weight).collect::<Vec<_>>().join("\n")
+    Vec::from_iter([label.as_deref(), note.as_deref(), weight].into_iter().flatten()).join("\n")
 }
 
 fn style(best: bool, value: &Option<String>) -> &'static str {

@@ -47,6 +47,7 @@ fn data(trace: &Trace) -> Value {
             json!({ "shape": "lattice", "last": last, "extents": extents, "depth": kinds })
         }
         Figure::Graph => json!({ "shape": "graph" }),
+        Figure::Game => json!({ "shape": "graph", "game": true }),
     };
     json!({
         "problem": trace.problem,
@@ -70,10 +71,21 @@ fn room(Room { size, extents }: &Room) -> Value {
     json!({ "size": size.map(|size| size.to_string()), "extents": extents })
 }
 
-/// States and moves are most of the file, so they go without field names.
-fn state(Node { place, value, count, moves, winner }: &Node) -> Value {
-    let row =
-        |Move { label, weight, children, value }: &Move| json!([label, weight, children, value]);
-    let moves = Value::from_iter(moves.iter().map(row));
-    json!([place.name, place.level, place.cell, value, count, winner, moves])
+/// States and moves are most of the file, so they go without field names. A game's come last.
+fn state(node @ Node { place, value, count, moves, winner, .. }: &Node) -> Value {
+    let moves = Value::from_iter(moves.iter().map(step));
+    let fields = json!([place.name, place.level, place.cell, value, count, winner, moves]);
+    appended(fields, node.mover().map(Value::from))
+}
+
+fn step(Move { label, weight, children, value, play }: &Move) -> Value {
+    let play = play.as_ref().map(|play| json!([play.probability, play.alternates, play.returns]));
+    appended(json!([label, weight, children, value]), play)
+}
+
+fn appended(mut fields: Value, last: Option<Value>) -> Value {
+    if let Value::Array(fields) = &mut fields {
+        fields.extend(last);
+    }
+    fields
 }

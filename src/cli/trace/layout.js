@@ -213,13 +213,13 @@ function columns(lists, centred = false) {
   const ticks = [];
   let x = 0;
   for (const list of lists) {
-    const longest = most(list.map(({ name }) => name.length));
+    const longest = most(list.map((state) => tagOf(state).length));
     const letters = stacked ? Math.max(longest, VALUE_LETTERS) : longest + 1 + VALUE_LETTERS;
     const width = clamp(widthOf(letters), 48, 440);
     const top = centred ? ((tallest - list.length) / 2) * pitch : 0;
     ticks.push({ at: x + width / 2 });
-    for (const [turn, { id, name }] of list.entries()) {
-      layout.boxes[id] = { x, y: top + turn * pitch, width, height, tag: name };
+    for (const [turn, state] of list.entries()) {
+      layout.boxes[state.id] = { x, y: top + turn * pitch, width, height, tag: tagOf(state) };
     }
     x += width + 56;
   }
@@ -243,13 +243,13 @@ function tiles(layers) {
 
 /** Any hypergraph: each state stands to the right of all that depend on it. */
 function graph(dense) {
-  const depths = states.map(() => 0);
-  for (const state of states.toReversed()) {
-    for (const { id } of childrenOf(state)) depths[id] = Math.max(depths[id], depths[state.id] + 1);
-  }
-  const ranks = buckets(states, most(depths.concat(0)) + 1, ({ id }) => depths[id]);
-  const layout = columns(ranks, true);
-  layout.across = null;
+  const lists = buckets(states, most(ranks.concat(0)) + 1, ({ id }) => ranks[id]);
+  const layout = columns(lists, true);
+  const turnsAt = ({ at }, rank) => {
+    const text = [...new Set(lists[rank].map(({ turn }) => turn))].join(", ");
+    return { at, text, covers: ({ id }) => ranks[id] === rank };
+  };
+  layout.across = game ? { title: "turn", ticks: layout.across.ticks.map(turnsAt) } : null;
   layout.note = `Moves lead from left to right. ${ONWARD}`;
   if (dense && run.rooms?.every(drawable)) {
     const spare = Math.max(0, Number(run.rooms[0].size) - states.length);

@@ -41,5 +41,9 @@ function legend(layout, { colours, scale }, view) {
     ["match", "found", view.matches.length > 0],
   ];
   const entry = ([kind, meaning]) => html("span", {}, swatch(kind), ` ${meaning}`);
-  return [html("span", {}, scale), ...entries.filter(([, , used]) => used).map(entry)];
+  const turns = Object.entries(TURNS).filter(([turn]) =>
+    states.some((state) => state.turn === turn),
+  );
+  const signs = turns.map(([, words]) => html("span", {}, words.join(" ")));
+  return [html("span", {}, scale), ...entries.filter(([, , used]) => used).map(entry), ...signs];
 }

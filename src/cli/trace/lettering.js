@@ -19,9 +19,9 @@ function lettering(state, box, tag, value) {
     brief(value, value.includes(".") ? Math.min(room(font), VALUE_LETTERS) : room(font));
   const letters = clamp(value.length, 1, VALUE_LETTERS);
 
-  const stacked = fitting(Math.max(letters, state.name.length), 2.6);
-  if (stacked >= (tag === state.name ? SMALLEST + 1 : FONT)) {
-    const name = line(middle, -0.65, "middle", state.name, "tag", stacked);
+  const stacked = fitting(Math.max(letters, tagOf(state).length), 2.6);
+  if (stacked >= (tag === tagOf(state) ? SMALLEST + 1 : FONT)) {
+    const name = line(middle, -0.65, "middle", tagOf(state), "tag", stacked);
     return [name, line(middle, 0.65, "middle", number(stacked), "value", stacked)];
   }
   const beside = tag ? Math.min(FONT, fitting(Math.min(tag.length, 56) + letters + 2, 1.2)) : 0;

@@ -1,10 +1,11 @@
 //! The `trace` command: a small instance's whole run, as a web page or for Graphviz.
 //!
-//! Only `capture` and `shape` see a plugin's types, as they are compiled once for each plugin.
+//! Only `capture`, `game` and `shape` see a plugin's types, as they are compiled once for each plugin.
 //! The writers work on the plain data of `model`.
 
 mod capture;
 mod dot;
+mod game;
 mod html;
 mod model;
 mod shape;
@@ -16,10 +17,12 @@ use std::path::Path;
 
 pub use shape::Drawn;
 
+use self::model::Trace;
 use super::failure::{Failure, Outcome};
 use super::plugin::Plugin;
 use crate::check::Shape;
-use crate::query::Run;
+use crate::query::{GameRun, Run};
+use crate::transition::Game;
 
 /// The most states of a trace: a browser draws that many shapes in a few seconds.
 const STATES: usize = 40_000;
@@ -41,6 +44,13 @@ impl Format {
             _ => Err(Failure::bad("the name after --output must end in .html or .dot")),
         }
     }
+
+    fn write(self, trace: &Trace, output: &mut dyn Write) -> Outcome {
+        Ok(match self {
+            Self::Html => html::write(trace, output),
+            Self::Dot => dot::write(trace, output),
+        }?)
+    }
 }
 
 pub fn write<'p, P, V>(
@@ -53,9 +63,15 @@ where
     P: Plugin,
     V: Shape<Rules = P, Move = P::Move, Weight = P::Weight> + Drawn + 'p,
 {
-    let trace = capture::trace(problem, run)?;
-    Ok(match format {
-        Format::Html => html::write(&trace, output),
-        Format::Dot => dot::write(&trace, output),
-    }?)
+    format.write(&capture::trace(problem, run)?, output)
+}
+
+/// As [`write()`], for a game.
+pub fn write_game<P: Plugin + Game>(
+    problem: &P,
+    run: &GameRun<P>,
+    format: Format,
+    output: &mut dyn Write,
+) -> Outcome {
+    format.write(&game::trace(problem, run)?, output)
 }

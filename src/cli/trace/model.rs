@@ -1,7 +1,7 @@
 //! A run as plain data, in which every value is already text.
 
 use crate::error::{Error, Result};
-use crate::transition::Goal;
+use crate::transition::{Goal, Mover};
 
 pub struct Trace {
     pub problem: &'static str,
@@ -12,7 +12,7 @@ pub struct Trace {
     /// Children come before their parents. Everything else names a state by its place here.
     pub states: Vec<Node>,
     pub roots: Vec<usize>,
-    /// The states of each witness, in the order of its moves.
+    /// The states of each witness, in the order of its moves. For a game, those of best play.
     pub solutions: Vec<Vec<usize>>,
 }
 
@@ -37,6 +37,7 @@ pub enum Figure {
         kinds: usize,
     },
     Graph,
+    Game,
 }
 
 impl Layout {
@@ -54,7 +55,7 @@ impl Layout {
             }
             Figure::Spans { length, .. } => vec![length],
             Figure::Lattice { extents, .. } => extents.into(),
-            Figure::Graph => Vec::new(),
+            Figure::Graph | Figure::Game => Vec::new(),
         }
     }
 }
@@ -86,10 +87,30 @@ pub struct Node {
     pub place: Place,
     /// Under the goal's algebra; `None` if the state has no solution.
     pub value: Option<String>,
-    pub count: String,
+    /// The number of its solutions; `None` in a game.
+    pub count: Option<String>,
     pub moves: Vec<Move>,
     /// The first of the best moves.
     pub winner: Option<usize>,
+    /// Who moves, in a game.
+    pub turn: Option<Mover>,
+}
+
+impl Node {
+    /// Whether a best solution, or best play, may go on from here by the `nth` move.
+    pub fn follows(&self, nth: usize) -> bool {
+        self.winner == Some(nth) || matches!(self.turn, Some(Mover::Chance | Mover::End))
+    }
+
+    /// The word for who moves, in a game.
+    pub fn mover(&self) -> Option<&'static str> {
+        Some(match self.turn? {
+            Mover::Player => "player",
+            Mover::Opponent => "opponent",
+            Mover::Chance => "chance",
+            Mover::End => "end",
+        })
+    }
 }
 
 pub struct Move {
@@ -98,6 +119,17 @@ pub struct Move {
     pub children: Vec<usize>,
     /// The weight joined with the children's values; `None` if one of them has no solution.
     pub value: Option<String>,
+    pub play: Option<Play>,
+}
+
+/// What a move of a game has beside its reward.
+pub struct Play {
+    /// 1 unless chance moves.
+    pub probability: f64,
+    /// Whether the value of the child is subtracted.
+    pub alternates: bool,
+    /// Whether the move returns to its own state. It then has no child.
+    pub returns: bool,
 }
 
 /// The states met by following winning moves from `root`, parents first and from left to right.

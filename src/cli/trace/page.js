@@ -50,7 +50,10 @@ function reframe() {
   draw();
 }
 
+/** The stage changes size with the window, and with the number of lines around it. */
 function draw() {
+  const { width, height } = stageSize();
+  if (width !== camera.stage.width || height !== camera.stage.height) return reframe();
   clearTimeout(settling);
   byId("picture").style.transform = "";
   picture.draw(view, camera);
@@ -173,7 +176,7 @@ const buttons = {
   forward: () => seek(view.step + 1),
   play: playOrPause,
   goal: () => show({ algebra: algebras.goal }),
-  count: () => show({ algebra: algebras.count }),
+  count: () => show({ algebra: algebras.count ?? algebras.goal }),
   hash: () => show({ dense: false }),
   dense: () => show({ dense: true }),
   smaller: () => zoom(1 / 1.5),
@@ -246,7 +249,8 @@ document.title = `${run.problem}: trace`;
 byId("problem").textContent = run.problem;
 byId("answer").textContent = run.answer;
 byId("goal").textContent = run.goal;
+byId("algebra").hidden = !algebras.count;
 byId("storage").textContent = storageSummary();
 byId("slider").max = order.steps;
 rebuild();
-new ResizeObserver(reframe).observe(byId("stage"));
+new ResizeObserver(draw).observe(byId("stage"));

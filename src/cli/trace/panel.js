@@ -5,7 +5,10 @@ const MOST_LINKS = 100;
 /** The most moves that are all shown in the plugin's order. */
 const FEW_MOVES = 6;
 
-const labelOf = (move) => move.label ?? (move.children.length > 0 ? "(no label)" : "(end)");
+function labelOf({ turn }, { label, children, probability, returns }) {
+  if (turn !== "chance") return label ?? (children.length > 0 ? "(no label)" : "(end)");
+  return `with probability ${rounded(String(probability))}${returns ? ", back to this state" : ""}`;
+}
 
 /** The first of some states as list items, and how many are left out. */
 function listed(members, item) {
@@ -66,12 +69,17 @@ function describeMove(parent, move, algebra) {
     );
   };
   const verdict = algebra.verdict(parent, move);
-  const label = html("td", {}, labelOf(move), verdict ? [" ", html("mark", {}, verdict)] : []);
+  const label = html(
+    "td",
+    {},
+    labelOf(parent, move),
+    verdict ? [" ", html("mark", {}, verdict)] : [],
+  );
   const working = html("div", { class: "working" }, algebra.working(parent, move));
   return html(
     "tbody",
     { class: verdict && move === parent.winner ? "won" : move.value === null ? "dead" : "" },
-    html("tr", {}, label, html("td", {}, rounded(algebra.ofMove(move)))),
+    html("tr", {}, label, html("td", {}, rounded(algebra.ofMove(move, parent)))),
     html("tr", {}, html("td", { colspan: 2 }, move.children.map(child), working)),
   );
 }
@@ -84,7 +92,20 @@ function describeParents(state) {
   return [html("details", {}, summary, html("ul", {}, links))];
 }
 
+/** The move that each side takes in the states that best play can reach, from the start on. */
+function describePolicy(played) {
+  const choice = (state) => [link(state, tagOf(state)), `: ${state.winner.label}`];
+  const choices = listed(
+    played.filter((state) => state.winner),
+    choice,
+  );
+  const list = choices.length > 0 ? html("ul", {}, choices) : html("p", {}, "Nobody has a choice.");
+  return [html("h2", {}, "Policy"), list];
+}
+
 function describeSolution(solution) {
+  if (game)
+    return describePolicy(solution.toSorted((a, b) => ranks[a.id] - ranks[b.id] || a.id - b.id));
   const heading = html("h2", {}, solutionNoun);
   if (solution.length === 0) return [heading, html("p", {}, "There is none.")];
   const labelled = solution.filter((state) => state.winner.label !== null);

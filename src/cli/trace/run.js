@@ -1,7 +1,7 @@
 // The run, as `html.rs` wrote it, and what follows from it. Nothing here touches the page.
 
 const run = JSON.parse(document.getElementById("data").textContent);
-const { shape, last, kinds } = run.figure;
+const { shape, last, kinds, game } = run.figure;
 /** The number of kinds of a span, or in a cell of a lattice. */
 const depth = kinds?.length ?? run.figure.depth;
 
@@ -45,12 +45,26 @@ const order = {
 
 /** Children come before their parents. */
 const states = [];
-for (const [id, [name, level, cell, value, count, winner, rows]] of run.states.entries()) {
-  const moves = rows.map(([label, weight, children, value]) => {
-    return { label, weight, value, children: children.map((child) => states[child]) };
+for (const [id, [name, level, cell, value, count, winner, rows, turn]] of run.states.entries()) {
+  const moves = rows.map(([label, weight, children, value, play = []]) => {
+    const [probability, alternates, returns] = play;
+    const next = children.map((child) => states[child]);
+    return { label, weight, value, children: next, probability, alternates, returns };
   });
   const [step, stored] = [order.of(level, id), shape !== "spans" || value !== null];
-  states.push({ id, name, level, cell, value, count, moves, winner: moves[winner], step, stored });
+  states.push({
+    id,
+    name,
+    level,
+    cell,
+    value,
+    count,
+    moves,
+    winner: moves[winner],
+    turn,
+    step,
+    stored,
+  });
 }
 
 const roots = run.roots.map((id) => states[id]);
@@ -59,8 +73,14 @@ const childrenOf = (state) => state.moves.flatMap((move) => move.children);
 const parentsOf = (child) =>
   states.filter(({ moves }) => moves.some((move) => move.children.includes(child)));
 
-/** The moves that a best solution takes from a state. */
-const followed = (state) => (state.winner ? [state.winner] : []);
+/** For each state's id, the most moves that lead to it. */
+const ranks = states.map(() => 0);
+for (const state of states.toReversed()) {
+  for (const { id } of childrenOf(state)) ranks[id] = Math.max(ranks[id], ranks[state.id] + 1);
+}
+
+/** The moves that a best solution, or best play, may take from a state. */
+const followed = ({ turn, moves, winner }) => (turn === "chance" ? moves : winner ? [winner] : []);
 
 /** The two positions of a state: the ends of its span, or its row and column in a lattice. */
 function positions({ level, cell }) {

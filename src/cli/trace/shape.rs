@@ -119,7 +119,7 @@ fn drawn_kinds(outline: &Outline) -> usize {
     outline.kinds().min((0..outline.kinds()).filter(stated).count() + 1)
 }
 
-fn room<S>(space: impl Space<S>) -> Room {
+pub fn room<S>(space: impl Space<S>) -> Room {
     let size = space.size();
     Room { size, extents: size.and_then(|_| space.extents(Private(()))).map(Vec::from) }
 }

@@ -1,11 +1,11 @@
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Format, write};
+use super::{Format, write, write_game};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::{Input, InputError, Plugin};
-use crate::{Error, Goal, Moves, Problem, Run, Transition};
+use crate::{Error, Game, Goal, Moves, Problem, Run, Transition, Turn};
 
 const MARKUP: &str = "</script><!-- <b>\"a\" \\N &lt;\n/* data */";
 
@@ -125,4 +125,76 @@ fn a_run_that_differs_from_its_graph_is_not_drawn() {
     let problem = Fickle::default();
     let refusal = write(&problem, &Run::memo(&problem), Format::Html, &mut Vec::new());
     assert!(format!("{refusal:?}").contains("the run and its trace differ"), "{refusal:?}");
+}
+
+/// A game with every kind of turn. Its states are numbered from the start.
+struct Duel;
+
+impl Problem for Duel {
+    type State = u8;
+    type Move = char;
+    type Weight = f64;
+    const GOAL: Goal = Goal::Max;
+}
+
+impl Game for Duel {
+    fn start(&self) -> u8 {
+        0
+    }
+
+    fn turn(&self, state: &u8, turn: &mut impl Turn<Self>) {
+        match state {
+            0 => {
+                turn.alternate('a', 1.0, 4);
+                turn.choose('b', 0.0, 1);
+            }
+            1 => {
+                turn.oppose('c', 9.0, 3);
+                turn.oppose('d', 0.0, 2);
+            }
+            2 => {
+                turn.chance(0.5, 1.0, 2);
+                turn.chance(0.5, 0.0, 3);
+            }
+            _ => turn.end(2.0),
+        }
+    }
+}
+
+impl Plugin for Duel {
+    const NAME: &'static str = "duel";
+
+    fn read(_: &mut Input) -> Result<Self, InputError> {
+        Ok(Self)
+    }
+}
+
+fn duel(format: Format) -> String {
+    let mut output = Vec::new();
+    write_game(&Duel, &Run::game(&Duel), format, &mut output).unwrap();
+    String::from_utf8(output).unwrap()
+}
+
+#[test]
+fn a_game_has_its_turns_its_probabilities_and_the_states_of_best_play() {
+    let data = data(&duel(Format::Html));
+    let state = |number: &Value| &data["states"][number.as_u64().unwrap() as usize];
+    let played = Vec::from_iter(data["solutions"][0].as_array().unwrap().iter().map(state));
+    let turns = played.iter().map(|state| json!([state[0], state[3], state[5], state[7]]));
+    let expected = json!([
+        ["0", "3", 1, "player"],
+        ["1", "3", 1, "opponent"],
+        ["2", "3", null, "chance"],
+        ["3", "2", null, "end"]
+    ]);
+    assert_eq!(Value::from_iter(turns), expected);
+    assert_eq!(played[0][6][0], json!(["'a'", "1", [0], "-1", [1.0, true, false]]));
+    assert_eq!(played[2][6][0], json!([null, "1", [], "1", [0.5, false, true]]));
+}
+
+#[test]
+fn a_move_of_chance_that_returns_is_a_loop_in_dot() {
+    let dot = duel(Format::Dot);
+    assert!(dot.contains(r#"s2 [label="chance: 2\n= 3", color="#), "{dot}");
+    assert!(dot.contains(r#"s2 -> s2 [label="p = 0.5\n1", color="#), "{dot}");
 }

@@ -37,12 +37,24 @@ function layerName(layer) {
   return layer < last ? element(0, layer) : "end";
 }
 
-const solutionNoun = run.goal === "Any" ? "solution" : "best solution";
+const solutionNoun = game ? "best play" : run.goal === "Any" ? "solution" : "best solution";
+
+/** The sign and the words for whose turn it is in a game. */
+const TURNS = {
+  player: ["▲", "the player chooses"],
+  opponent: ["▼", "the opponent chooses"],
+  chance: ["●", "chance moves"],
+  end: ["■", "the game ends"],
+};
+
+/** A state's name as its box shows it. */
+const tagOf = ({ name, turn }) => (turn ? `${TURNS[turn][0]} ${name}` : name);
 
 const title = ({ name, level }) => (shape === "layers" ? `${name} in layer ${level}` : name);
 
-/** Where a state stands on the axes, if its title does not say so. */
+/** Where a state stands on the axes, or whose turn it is. */
 function whereabouts(state) {
+  if (game) return `${TURNS[state.turn][0]} Here ${TURNS[state.turn][1]}.`;
   if (shape === "lattice")
     return `Row i = ${positions(state)[0]}, column j = ${positions(state)[1]}.`;
   if (shape !== "layers" || !run.axes[0].name) return "";
