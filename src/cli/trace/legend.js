@@ -17,10 +17,12 @@ function heatScale(layout, algebra) {
     const share = (algebra.heat(state) - low) / (high - low);
     return `heat${isFinite(share) ? Math.round(share * (SHADES - 1)) : 2}`;
   });
-  if (!(low < high)) return { colours, scale: [swatch("heat2"), " has a solution"] };
+  if (ends.length === 0) return { colours, scale: [swatch("heat2"), " has a solution"] };
   const [from, to] = ends.map((state) => brief(algebra.ofState(state), 8));
+  const noun = algebra.noun.toLowerCase();
+  if (low === high) return { colours, scale: [swatch("heat2"), ` ${noun} ${from}`] };
   const shades = range(SHADES).map((shade) => swatch(`heat${shade}`));
-  return { colours, scale: [`${algebra.noun.toLowerCase()} ${from} `, ...shades, ` ${to}`] };
+  return { colours, scale: [`${noun} ${from} `, ...shades, ` ${to}`] };
 }
 
 /** An entry for each colour that the picture has in this `view`. */

@@ -99,9 +99,11 @@ function axes({ across, down }, camera, selected) {
     });
     const middle = (left + Math.min(stage.width, picture.x + picture.width)) / 2;
     const title = words(middle, titleRow, "middle", axisTitle(across, kept), { class: "caption" });
+    // The band leaves room for the title of the other axis.
+    const start = down ? left - gutters.left + TITLE_ROOM : 0;
     const cover = across.below
-      ? band(0, bottom, stage.width, stage.height)
-      : band(0, 0, stage.width, top);
+      ? band(start, bottom, stage.width, stage.height)
+      : band(start, 0, stage.width, top);
     parts.push(svg("g", { id: "across" }, cover, ticks, title));
   }
   return parts;

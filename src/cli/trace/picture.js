@@ -2,6 +2,8 @@
 
 /** Past this many moves, a graph shows only those of the solution and of the selected state. */
 const MOST_WIRES = 600;
+/** Best play through more states than this is drawn thinly, so as not to cover the picture. */
+const MOST_BOLD = 50;
 /** The most states that a search outlines. */
 const MOST_MATCHES = 500;
 
@@ -67,6 +69,9 @@ class Picture {
         return rect(grown(box, margin(box.width), margin(box.height)), { class: kind, rx: 2 });
       });
     const best = [...new Set(solution)].filter((state) => state.step <= step);
+    const crowded = Boolean(game) && best.length > MOST_BOLD;
+    const legible = ({ id }) => place(layout.boxes[id]).height >= SMALLEST;
+    this.overlay.classList.toggle("crowded", crowded);
     const chosen = selected?.step <= step ? [selected] : [];
     const live = (state) => state.moves.filter((move) => move.value !== null);
     const marks = svg(
@@ -77,7 +82,7 @@ class Picture {
         "child",
         chosen.flatMap(live).flatMap((move) => move.children),
       ),
-      outlines("best", best),
+      outlines("best", crowded ? best.filter(legible) : best),
       outlines("selected", selected ? [selected] : []),
     );
     this.overlay.replaceChildren(
