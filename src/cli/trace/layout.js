@@ -2,6 +2,8 @@
 
 /** Past this many cells in a layer, dense storage is given as a number and not drawn. */
 const MOST_CELLS = 20_000;
+/** The most squares along a side of a heat map. */
+const LONGEST_SIDE = 256;
 /** The size of the font in a box, and the height of a box with one line. */
 const [FONT, LINE] = [12, 24];
 const ONWARD = "A value is for the rest of the way, from its state to the end.";
@@ -92,7 +94,8 @@ function layered(dense, stage) {
   if (numbered && run.rooms.every((room) => room.extents)) {
     const axes = run.rooms[0].extents.length;
     if (axes === 1) return table(layers, dense);
-    if (axes > 1) return panels(layers, dense, stage);
+    const longest = most(run.rooms.flatMap((room) => room.extents));
+    if (axes > 1 && longest <= LONGEST_SIDE) return panels(layers, dense, stage);
   }
   const layout = dense && numbered ? tiles(layers) : columns(layers);
   layout.across = layerAxis(layout.across.ticks.map((tick) => tick.at));
