@@ -4,13 +4,22 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::model::{Figure, Move, Node, Room, Trace};
+use super::model::{Axis, Figure, Move, Node, Room, Trace};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = concat!(
     include_str!("run.js"),
+    include_str!("text.js"),
+    include_str!("algebra.js"),
     include_str!("layout.js"),
+    include_str!("dom.js"),
+    include_str!("camera.js"),
+    include_str!("wires.js"),
+    include_str!("lettering.js"),
+    include_str!("legend.js"),
     include_str!("picture.js"),
+    include_str!("gestures.js"),
+    include_str!("find.js"),
     include_str!("panel.js"),
     include_str!("page.js"),
 );
@@ -33,13 +42,19 @@ fn data(trace: &Trace) -> Value {
         Figure::Spans { length, kinds } => {
             json!({ "shape": "spans", "last": length, "kinds": kinds })
         }
+        Figure::Lattice { extents, kinds } => {
+            let last = extents[0] + extents[1];
+            json!({ "shape": "lattice", "last": last, "extents": extents, "depth": kinds })
+        }
         Figure::Graph => json!({ "shape": "graph" }),
+        Figure::Game => json!({ "shape": "graph", "game": true }),
     };
     json!({
         "problem": trace.problem,
         "goal": format!("{:?}", trace.goal),
         "answer": trace.answer,
         "figure": figure,
+        "axes": Value::from_iter(trace.axes.iter().map(axis)),
         "rooms": trace.layout.rooms.as_ref().map(|rooms| Value::from_iter(rooms.iter().map(room))),
         "states": Value::from_iter(trace.states.iter().map(state)),
         "roots": trace.roots,
@@ -47,15 +62,30 @@ fn data(trace: &Trace) -> Value {
     })
 }
 
+fn axis(Axis { name, elements }: &Axis) -> Value {
+    json!({ "name": name, "elements": elements })
+}
+
 /// The size is a string, as a script's numbers are exact only to 2^53.
 fn room(Room { size, extents }: &Room) -> Value {
     json!({ "size": size.map(|size| size.to_string()), "extents": extents })
 }
 
-/// States and moves are most of the file, so they go without field names.
-fn state(Node { place, value, count, moves, winner }: &Node) -> Value {
-    let row =
-        |Move { label, weight, children, value }: &Move| json!([label, weight, children, value]);
-    let moves = Value::from_iter(moves.iter().map(row));
-    json!([place.name, place.level, place.cell, value, count, winner, moves])
+/// States and moves are most of the file, so they go without field names. A game's come last.
+fn state(node @ Node { place, value, count, moves, winner, .. }: &Node) -> Value {
+    let moves = Value::from_iter(moves.iter().map(step));
+    let fields = json!([place.name, place.level, place.cell, value, count, winner, moves]);
+    appended(fields, node.mover().map(Value::from))
+}
+
+fn step(Move { label, weight, children, value, play }: &Move) -> Value {
+    let play = play.as_ref().map(|play| json!([play.probability, play.alternates, play.returns]));
+    appended(json!([label, weight, children, value]), play)
+}
+
+fn appended(mut fields: Value, last: Option<Value>) -> Value {
+    if let Value::Array(fields) = &mut fields {
+        fields.extend(last);
+    }
+    fields
 }

@@ -1,17 +1,18 @@
 //! A run as plain data, in which every value is already text.
 
 use crate::error::{Error, Result};
-use crate::transition::Goal;
+use crate::transition::{Goal, Mover};
 
 pub struct Trace {
     pub problem: &'static str,
     pub goal: Goal,
     pub answer: String,
     pub layout: Layout,
+    pub axes: Vec<Axis>,
     /// Children come before their parents. Everything else names a state by its place here.
     pub states: Vec<Node>,
     pub roots: Vec<usize>,
-    /// The states of each witness, in the order of its moves.
+    /// The states of each witness, in the order of its moves. For a game, those of best play.
     pub solutions: Vec<Vec<usize>>,
 }
 
@@ -23,9 +24,46 @@ pub struct Layout {
 }
 
 pub enum Figure {
-    Layers { layers: usize },
-    Spans { length: usize, kinds: Vec<String> },
+    Layers {
+        layers: usize,
+    },
+    Spans {
+        length: usize,
+        kinds: Vec<String>,
+    },
+    /// The lengths of two sequences, and the number of kinds in a cell of their table.
+    Lattice {
+        extents: [usize; 2],
+        kinds: usize,
+    },
     Graph,
+    Game,
+}
+
+impl Layout {
+    /// The number of positions on each axis. The sides of a grid count only as far as the `named`
+    /// axes go, and one that is too long to draw has no positions.
+    pub fn lengths(&self, named: usize) -> Vec<usize> {
+        match self.figure {
+            Figure::Layers { layers } => {
+                let grids = self.rooms.iter().flatten().filter_map(|room| room.extents.as_ref());
+                let sides = (1..named).map_while(|axis| {
+                    let longest = grids.clone().filter_map(|sides| sides.get(axis - 1)).max()?;
+                    Some(if *longest > super::STATES { 0 } else { *longest })
+                });
+                [layers].into_iter().chain(sides).collect()
+            }
+            Figure::Spans { length, .. } => vec![length],
+            Figure::Lattice { extents, .. } => extents.into(),
+            Figure::Graph | Figure::Game => Vec::new(),
+        }
+    }
+}
+
+/// What the plugin calls an axis, and what it writes at each position.
+pub struct Axis {
+    pub name: Option<&'static str>,
+    pub elements: Vec<Option<String>>,
 }
 
 /// The measures of a [`Space`](crate::Space).
@@ -38,9 +76,10 @@ pub struct Room {
 /// Where a state is drawn.
 pub struct Place {
     pub name: String,
-    /// Its layer or the length of its span; 0 in a graph.
+    /// Its layer, the length of its span, or its anti-diagonal; 0 in a graph.
     pub level: usize,
-    /// Its number among all that its level has room for.
+    /// Its number among all that its level has room for, or in a lattice its row.
+    /// A span or a node has a number for each kind.
     pub cell: Option<usize>,
 }
 
@@ -48,10 +87,30 @@ pub struct Node {
     pub place: Place,
     /// Under the goal's algebra; `None` if the state has no solution.
     pub value: Option<String>,
-    pub count: String,
+    /// The number of its solutions; `None` in a game.
+    pub count: Option<String>,
     pub moves: Vec<Move>,
     /// The first of the best moves.
     pub winner: Option<usize>,
+    /// Who moves, in a game.
+    pub turn: Option<Mover>,
+}
+
+impl Node {
+    /// Whether a best solution, or best play, may go on from here by the `nth` move.
+    pub fn follows(&self, nth: usize) -> bool {
+        self.winner == Some(nth) || matches!(self.turn, Some(Mover::Chance | Mover::End))
+    }
+
+    /// The word for who moves, in a game.
+    pub fn mover(&self) -> Option<&'static str> {
+        Some(match self.turn? {
+            Mover::Player => "player",
+            Mover::Opponent => "opponent",
+            Mover::Chance => "chance",
+            Mover::End => "end",
+        })
+    }
 }
 
 pub struct Move {
@@ -60,6 +119,17 @@ pub struct Move {
     pub children: Vec<usize>,
     /// The weight joined with the children's values; `None` if one of them has no solution.
     pub value: Option<String>,
+    pub play: Option<Play>,
+}
+
+/// What a move of a game has beside its reward.
+pub struct Play {
+    /// 1 unless chance moves.
+    pub probability: f64,
+    /// Whether the value of the child is subtracted.
+    pub alternates: bool,
+    /// Whether the move returns to its own state. It then has no child.
+    pub returns: bool,
 }
 
 /// The states met by following winning moves from `root`, parents first and from left to right.

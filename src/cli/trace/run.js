@@ -1,10 +1,14 @@
 // The run, as `html.rs` wrote it, and what follows from it. Nothing here touches the page.
 
 const run = JSON.parse(document.getElementById("data").textContent);
-const { shape, last, kinds } = run.figure;
+const { shape, last, kinds, game } = run.figure;
+/** The number of kinds of a span, or in a cell of a lattice. */
+const depth = kinds?.length ?? run.figure.depth;
 
 const range = (length) => Array.from({ length }, (_, index) => index);
 const most = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
+const least = (numbers) => numbers.reduce((a, b) => Math.min(a, b), Infinity);
+const clamp = (number, low, high) => Math.min(high, Math.max(low, number));
 const grouped = (number) => number.toLocaleString("en");
 const plural = (number, noun) => `${grouped(number)} ${noun}${number == 1 ? "" : "s"}`;
 
@@ -27,43 +31,62 @@ const order = {
     of: (level) => level + 1,
     name: (step) => `spans of length ${step - 1}`,
   },
+  lattice: {
+    steps: last + 1,
+    of: (level) => last + 1 - level,
+    name: (step) => `cells with i + j = ${last + 1 - step}`,
+  },
   graph: {
     steps: run.states.length,
     of: (_, id) => id + 1,
-    name: (step) => `state ${states[step - 1].name}`,
+    name: (step) => states[step - 1].name,
   },
 }[shape];
 
 /** Children come before their parents. */
 const states = [];
-for (const [id, [name, level, cell, value, count, winner, rows]] of run.states.entries()) {
-  const moves = rows.map(([label, weight, children, value]) => {
-    return { label, weight, value, children: children.map((child) => states[child]) };
+for (const [id, [name, level, cell, value, count, winner, rows, turn]] of run.states.entries()) {
+  const moves = rows.map(([label, weight, children, value, play = []]) => {
+    const [probability, alternates, returns] = play;
+    const next = children.map((child) => states[child]);
+    return { label, weight, value, children: next, probability, alternates, returns };
   });
   const [step, stored] = [order.of(level, id), shape !== "spans" || value !== null];
-  states.push({ id, name, level, cell, value, count, moves, winner: moves[winner], step, stored });
+  states.push({
+    id,
+    name,
+    level,
+    cell,
+    value,
+    count,
+    moves,
+    winner: moves[winner],
+    turn,
+    step,
+    stored,
+  });
 }
 
 const roots = run.roots.map((id) => states[id]);
 const solutions = run.solutions.map((ids) => ids.map((id) => states[id]));
 const childrenOf = (state) => state.moves.flatMap((move) => move.children);
+const parentsOf = (child) =>
+  states.filter(({ moves }) => moves.some((move) => move.children.includes(child)));
 
-/** How to read a state or a move under each algebra. `heat` puts values on a line. */
-const algebras = {
-  goal: {
-    name: run.goal,
-    ofState: (state) => state.value ?? (run.goal === "Any" ? "no" : "none"),
-    ofMove: (move) => move.value ?? (run.goal === "Any" ? "no" : "none"),
-    heat: (state) => Number(state.value),
-  },
-  count: {
-    name: "Count",
-    ofState: (state) => state.count,
-    ofMove: (move) => String(move.children.reduce((all, { count }) => all * BigInt(count), 1n)),
-    // The logarithm, by way of the digits, as a count may not fit a float.
-    heat: ({ count }) => count.length + Math.log10(Number(`0.${count}`)),
-  },
-};
+/** For each state's id, the most moves that lead to it. */
+const ranks = states.map(() => 0);
+for (const state of states.toReversed()) {
+  for (const { id } of childrenOf(state)) ranks[id] = Math.max(ranks[id], ranks[state.id] + 1);
+}
+
+/** The moves that a best solution, or best play, may take from a state. */
+const followed = ({ turn, moves, winner }) => (turn === "chance" ? moves : winner ? [winner] : []);
+
+/** The two positions of a state: the ends of its span, or its row and column in a lattice. */
+function positions({ level, cell }) {
+  const first = Math.floor(cell / depth);
+  return [first, shape === "spans" ? first + level : level - first];
+}
 
 function storageSummary() {
   const stored = states.filter((state) => state.stored).length;
@@ -78,4 +101,3 @@ function storageSummary() {
   const where = shape === "layers" ? " over all layers" : "";
   return `${hash}, ${share}% of the ${plural(cells, "cell")} that dense allocates${where}.`;
 }
-
