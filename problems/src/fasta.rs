@@ -55,6 +55,8 @@ pub(crate) fn read_line<'a>(
     stop: &mut Option<&'a str>,
 ) -> Result<(), InputError> {
     let line = input.text().unwrap_or_default();
+    // The letters, and the copy that a problem makes of them.
+    input.charge::<[u8; 2]>(line.len())?;
     for (at, mark) in line.char_indices() {
         let (found, letter) = (&line[at..at + mark.len_utf8()], (mark as u8).to_ascii_uppercase());
         match (mark, *stop) {

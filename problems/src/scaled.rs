@@ -45,6 +45,7 @@ impl Scaled {
         let digits =
             || word.trim_start_matches(['-', '+', '0', '.']).bytes().filter(u8::is_ascii_digit);
         self.has_float |= number.places() > 0 && digits().count() >= FLOAT_DIGITS;
+        input.charge::<Option<Decimal>>(1)?;
         self.numbers.push(Some(number));
         match word.as_bytes() {
             [b'1'..=b'9', between @ .., b'.', _, _, _] if between.len() < 3 => {
@@ -81,6 +82,7 @@ impl Scaled {
             let sum = sizes.fold(0.0, f64::max) * terms.max(1) as f64;
             places = places.min((9e18 / sum).log10() as u32);
         }
+        input.charge::<i64>(self.numbers.len())?;
         let scale = |number: &Option<Decimal>| number.map_or(Some(0), |own| own.rounded(places));
         let Some(numbers) = self.numbers.iter().map(scale).collect() else {
             let what =

@@ -1,18 +1,22 @@
-//! Asks one question of every instance in some files, and prints the answers in order.
+//! Asks one question of every instance in some files, and prints each answer as soon as it and
+//! those before it are known.
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::args::Limits;
 use super::console::Console;
 use super::failure::{Failure, Outcome};
 use super::instance::{Entry, Instance, Question, Task};
 use super::source::Source;
-use crate::driver::{Context, Options};
+use crate::driver::{Context, Options, lock};
+use crate::error::Error;
 
 /// The most instances that are read ahead, for each thread.
 const AHEAD: usize = 256;
+/// Reading ahead stops once the instances in hand hold one part in this many of the memory limit.
+const AHEAD_SHARE: usize = 16;
 
 pub struct Batch<'a> {
     pub plugin: &'a Entry,
@@ -35,61 +39,133 @@ impl Batch<'_> {
     }
 
     fn run_source(&self, source: &Source, threads: &Context) -> Outcome {
-        let mut instances = source.instances(self.plugin, self.console);
+        let memory_limit = self.limits.memory_limit;
+        let mut instances = source.instances(self.plugin, self.console, memory_limit);
         let ahead =
             if self.together && threads.threads() > 1 { AHEAD * threads.threads() } else { 1 };
-        let (console, limits, question) = (&**self.console, self.limits, self.question);
-        let ask = |instance: &dyn Instance, limits: Limits, output: &mut dyn Write| {
-            let limits = Limits {
-                time_limit: limits.time_limit.map(|limit| console.remaining(limit)),
-                ..limits
-            };
-            let mut notes = Vec::new();
-            (
-                instance(Task { question: question(), limits, console, output, notes: &mut notes }),
-                notes,
-            )
+        loop {
+            let (mut group, mut end) = (Vec::new(), None);
+            while end.is_none()
+                && group.len() < ahead
+                && instances.charged() <= memory_limit / AHEAD_SHARE
+            {
+                match instances.next().transpose() {
+                    Ok(Some(instance)) => group.push(instance),
+                    last => end = Some(last.map(drop)),
+                }
+            }
+            let limits = Limits { memory_limit: instances.memory_left(), ..self.limits };
+            self.run_group(&group, limits, threads)?;
+            instances.release();
+            if let Some(end) = end {
+                return end;
+            }
+        }
+    }
+
+    /// Instances that run together share the memory, and one that lacks it runs again alone.
+    fn run_group(&self, group: &[Box<dyn Instance>], alone: Limits, threads: &Context) -> Outcome {
+        let (console, question) = (&**self.console, self.question);
+        let ask = |number: usize, limits: Limits, output: &mut dyn Write| {
+            let time_limit = limits.time_limit.map(|limit| console.remaining(limit));
+            let (limits, mut notes) = (Limits { time_limit, ..limits }, Vec::new());
+            let task = Task { question: question(), limits, console, output, notes: &mut notes };
+            (group[number](task), notes)
+        };
+        let sharers = group.len().clamp(1, threads.threads());
+        let shared = Limits {
+            threads: Some(threads.threads() / sharers),
+            memory_limit: alone.memory_limit / sharers,
+            ..alone
+        };
+        let queue = Mutex::new(Queue::new(group.len(), console));
+        let run_shared = |number: usize| {
+            if !lock(&queue).awaits(number) {
+                return Ok(());
+            }
+            let mut output = Vec::new();
+            let (outcome, notes) = ask(number, shared, &mut output);
+            let (reply, mut queue) = (Reply { output, notes, outcome }, lock(&queue));
+            let failed = reply.outcome.is_err();
+            queue.add(number, reply, false);
+            if failed || queue.failure.is_some() { Err(Error::Cancelled) } else { Ok(()) }
         };
         loop {
-            let mut bad = Ok(());
-            let group: Vec<_> = instances
-                .by_ref()
-                .take(ahead)
-                .map_while(|read| read.map_err(|failure| bad = Err(failure)).ok())
-                .collect();
-            let alone = Limits {
-                memory_limit: limits.memory_limit.saturating_sub(instances.memory()),
-                ..limits
-            };
-            // Instances that run together share the memory, and one that lacks it runs again alone.
-            let sharers = group.len().clamp(1, threads.threads());
-            let shared = Limits {
-                threads: Some(threads.threads() / sharers),
-                memory_limit: alone.memory_limit / sharers,
-                ..limits
-            };
-            let mut answers = Vec::from_iter(group.iter().map(|_| None));
-            threads.spread_over(sharers > 1, &mut answers, &|number, answer| {
-                let mut output = Vec::new();
-                let result = (sharers > 1).then(|| ask(&*group[number], shared, &mut output));
-                *answer = result.map(|result| (result, output));
-                Ok(())
-            })?;
-            for (instance, early) in group.iter().zip(answers) {
-                let lacks_memory = |outcome: &Outcome| matches!(outcome, Err(Failure::Engine(error)) if error.is_memory());
-                let (outcome, notes) =
-                    match early.filter(|((outcome, _), _)| !lacks_memory(outcome)) {
-                        Some((result, output)) => {
-                            (&mut &*console).write_all(&output).map(|()| result)?
-                        }
-                        None => ask(instance, alone, &mut &*console),
-                    };
-                notes.iter().for_each(|note| console.say(note));
-                outcome?;
+            let next = lock(&queue).next()?;
+            if next == group.len() {
+                return Ok(());
+            } else if sharers > 1 && lock(&queue).awaits(next) {
+                // An error only stops the threads from starting more. Its cause is in the queue.
+                drop(threads.spread(true, group.len() - next, &|task| run_shared(next + task)));
+            } else {
+                let (outcome, notes) = ask(next, alone, &mut &*console);
+                lock(&queue).add(next, Reply { output: Vec::new(), notes, outcome }, true);
             }
-            if group.len() < ahead {
-                return bad;
-            }
+        }
+    }
+}
+
+/// What is still to be printed of one instance, and how its run ended.
+struct Reply {
+    output: Vec<u8>,
+    notes: Vec<String>,
+    outcome: Outcome,
+}
+
+impl Reply {
+    fn lacks_memory(&self) -> bool {
+        matches!(&self.outcome, Err(Failure::Engine(error)) if error.is_memory())
+    }
+
+    fn print(self, mut console: &Console) -> Outcome {
+        console.write_all(&self.output)?;
+        self.notes.iter().for_each(|note| console.say(note));
+        self.outcome?;
+        Ok(console.flush()?)
+    }
+}
+
+enum Slot {
+    Awaited,
+    /// It lacked memory beside others.
+    RunAlone,
+    Known(Reply),
+    Printed,
+}
+
+/// Prints replies in order, up to the first failure.
+struct Queue<'a> {
+    slots: Vec<Slot>,
+    printed: usize,
+    failure: Option<Failure>,
+    console: &'a Console,
+}
+
+impl<'a> Queue<'a> {
+    fn new(length: usize, console: &'a Console) -> Self {
+        let slots = (0..length).map(|_| Slot::Awaited).collect();
+        Self { slots, printed: 0, failure: None, console }
+    }
+
+    fn awaits(&self, number: usize) -> bool {
+        matches!(self.slots[number], Slot::Awaited)
+    }
+
+    /// The first instance that has not been printed, or the failure that ends the batch.
+    fn next(&mut self) -> Outcome<usize> {
+        self.failure.take().map_or(Ok(self.printed), Err)
+    }
+
+    /// Takes the reply of an instance that ran `alone` or not, and prints all whose turn has come.
+    fn add(&mut self, number: usize, reply: Reply, alone: bool) {
+        self.slots[number] =
+            if reply.lacks_memory() && !alone { Slot::RunAlone } else { Slot::Known(reply) };
+        while self.failure.is_none()
+            && let Some(slot @ Slot::Known(_)) = self.slots.get_mut(self.printed)
+            && let Slot::Known(reply) = std::mem::replace(slot, Slot::Printed)
+        {
+            self.failure = reply.print(self.console).err();
+            self.printed += 1;
         }
     }
 }

@@ -9,6 +9,7 @@ use clap::FromArgMatches;
 use super::args::{self, Command, Limits};
 use super::batch::Batch;
 use super::console::Console;
+use super::destination::Destination;
 use super::failure::{Failure, Outcome};
 use super::instance::{Entry, Question, Task};
 use super::source::Source;
@@ -114,13 +115,13 @@ impl<'a> Program<'a> {
         let (plugin, console) = (self.plugin(&input.problem)?, &**self.console);
         let mut sources = Source::all(&input.files, plugin, limits.memory_limit);
         let source = sources.next().expect("there is a file or standard input")?;
-        let mut instances = source.instances(plugin, console);
+        let mut instances = source.instances(plugin, console, limits.memory_limit);
         let instance =
             instances.next().ok_or_else(|| Failure::bad("the input has no instance"))??;
+        limits.memory_limit = instances.memory_left();
         if instances.next().transpose()?.is_some() || sources.next().transpose()?.is_some() {
             console.say(&format!("note: only the first instance is {done}"));
         }
-        limits.memory_limit = limits.memory_limit.saturating_sub(instances.memory());
         limits.time_limit = limits.time_limit.map(|limit| console.remaining(limit));
         let mut notes = Vec::new();
         let outcome = instance(Task { question, limits, console, output, notes: &mut notes });
@@ -129,14 +130,21 @@ impl<'a> Program<'a> {
     }
 
     fn trace(&self, args: &args::Trace) -> Outcome {
-        let format = args.output.as_deref().map_or(Ok(trace::Format::Html), trace::Format::of)?;
+        let (mut format, mut destination) = (trace::Format::Html, None);
+        if let Some(path) = &args.output {
+            let (inputs, plugin) = (Source::paths(&args.input.files), &args.input.problem);
+            let file = Destination::new("--output", path, &inputs, self.plugin(plugin)?)?;
+            format = match trace::Format::of(path) {
+                Err(_) if file.is_stream() => format,
+                named => named?,
+            };
+            destination = Some(file);
+        }
         let limits = Limits { threads: None, memory_limit: DEFAULT_MEMORY_LIMIT, time_limit: None };
         let (console, mut drawing) = (&**self.console, Vec::new());
         self.first(&args.input, limits, Question::Trace(format), "traced", &mut drawing)?;
-        match &args.output {
-            Some(path) => {
-                std::fs::write(path, drawing).map_err(|error| Failure::unwritable(path, error))
-            }
+        match destination {
+            Some(file) => file.write(&drawing),
             None => Ok((&mut &*console).write_all(&drawing)?),
         }
     }

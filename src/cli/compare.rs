@@ -6,58 +6,72 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::args::{Compare, Limits};
-use super::chart;
 use super::console::Console;
+use super::destination::Destination;
 use super::failure::{Failure, Outcome, show_bytes};
-use super::instance::{Entry, Question, Task};
+use super::instance::{Entry, Instance, Question, Task};
 use super::source::Source;
+use super::{chart, watchdog};
 use crate::check::{Figures, Measurement};
 use crate::error::Error;
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 
-pub fn run(plugin: &Entry, args: &Compare, mut console: &Console) -> Outcome {
+pub fn run(plugin: &Entry, args: &Compare, console: &Console) -> Outcome {
     let limits = Limits { time_limit: args.limits.time_limit.or(Some(TIME_LIMIT)), ..args.limits };
+    let inputs = if args.sizes.is_empty() { Source::paths(&args.input.files) } else { Vec::new() };
+    let chart = args.svg.as_deref().map(|path| Destination::new("--svg", path, &inputs, plugin));
+    let chart = chart.transpose()?;
     // The instances of a file have no size, so they are numbered.
     let axis = if args.sizes.is_empty() { "instance" } else { "size" };
-    let generated =
-        args.sizes.iter().map(|&size| (Some(size), Source::generate(plugin, size, args.seed)));
-    let read =
-        args.sizes.is_empty().then(|| Source::all(&args.input.files, plugin, limits.memory_limit));
     let mut results: Vec<(usize, Vec<Measurement>)> = Vec::new();
-    for (size, source) in generated.chain(read.into_iter().flatten().map(|source| (None, source))) {
-        let source = source?;
-        for instance in source.instances(plugin, console) {
-            let (place, mut rows) = (size.unwrap_or(results.len() + 1), Vec::new());
-            let question = Question::Compare { repeats: args.repeats, rows: &mut rows };
-            instance?(Task {
-                question,
-                limits,
-                console,
-                output: &mut io::sink(),
-                notes: &mut Vec::new(),
-            })?;
-            if results.is_empty() && !args.json {
-                let heads =
-                    ["median", "spread", "peak", "states", "occupancy", "B/state", "ns/state"];
-                writeln!(console, "{}", line(axis, "backend", &heads.map(String::from)))?;
+    let mut measure = |size: Option<usize>, instance: Box<dyn Instance>, memory_limit| -> Outcome {
+        let (place, mut rows) = (size.unwrap_or(results.len() + 1), Vec::new());
+        instance(Task {
+            question: Question::Compare { repeats: args.repeats, rows: &mut rows },
+            limits: Limits { memory_limit, ..limits },
+            console,
+            output: &mut io::sink(),
+            notes: &mut Vec::new(),
+        })?;
+        let mut output = console;
+        if results.is_empty() && !args.json {
+            let heads = ["median", "spread", "peak", "states", "occupancy", "B/state", "ns/state"];
+            writeln!(output, "{}", line(axis, "backend", &heads.map(String::from)))?;
+        }
+        for row in &rows {
+            let text =
+                if args.json { object(plugin.name, axis, place, row) } else { cells(place, row) };
+            writeln!(output, "{text}")?;
+        }
+        results.push((place, rows));
+        Ok(output.flush()?)
+    };
+    for &size in &args.sizes {
+        let what = format!("generating and reading the instance of size {size}");
+        let (instances, memory_left) = watchdog::within(limits, console, &what, || {
+            let source = Source::generate(plugin, size, args.seed)?;
+            let mut instances = source.instances(plugin, console, limits.memory_limit);
+            Ok((instances.by_ref().collect::<Outcome<Vec<_>>>()?, instances.memory_left()))
+        })?;
+        instances
+            .into_iter()
+            .try_for_each(|instance| measure(Some(size), instance, memory_left))?;
+    }
+    if args.sizes.is_empty() {
+        for source in Source::all(&args.input.files, plugin, limits.memory_limit) {
+            let source = source?;
+            let mut instances = source.instances(plugin, console, limits.memory_limit);
+            while let Some(instance) = instances.next() {
+                measure(None, instance?, instances.memory_left())?;
+                instances.release();
             }
-            for row in &rows {
-                let text = if args.json {
-                    object(plugin.name, axis, place, row)
-                } else {
-                    cells(place, row)
-                };
-                writeln!(console, "{text}")?;
-            }
-            console.flush()?;
-            results.push((place, rows));
         }
     }
-    let Some(path) = &args.svg else { return Ok(()) };
+    let Some(chart) = chart else { return Ok(()) };
     let svg = chart::draw(plugin.name, axis, &results)
         .map_err(|error| Failure::bad(format!("cannot draw the chart: {error}")))?;
-    std::fs::write(path, svg).map_err(|error| Failure::unwritable(path, error))
+    chart.write(svg.as_bytes())
 }
 
 /// The peak bytes and the nanoseconds for each state that the backend stored.

@@ -16,7 +16,7 @@ use crate::error::Error;
 const PATIENCE: Duration = Duration::from_secs(1);
 /// How long after the time limit the process is ended, if it has not returned: soon, unless there
 /// is a solution to report first.
-const GRACE: Duration = Duration::from_millis(60);
+pub const GRACE: Duration = Duration::from_millis(60);
 const GRACE_TO_REPORT: Duration = Duration::from_secs(5);
 
 pub struct Console {
@@ -54,10 +54,15 @@ impl Console {
             if console.has_solution.load(Relaxed) {
                 std::thread::sleep(GRACE_TO_REPORT);
             }
-            if !console.finished.swap(true, Relaxed) {
-                std::process::exit(console.conclude(Err(Error::TimeLimit { limit }.into())).into());
-            }
+            console.abort(Error::TimeLimit { limit }.into());
         }));
+    }
+
+    /// Ends the process with `failure`, from any thread, unless it is ending already.
+    pub fn abort(&self, failure: Failure) {
+        if !self.finished.swap(true, Relaxed) {
+            std::process::exit(self.conclude(Err(failure)).into());
+        }
     }
 
     /// Writes what is left, reports a failure, and gives the exit status.
@@ -90,8 +95,9 @@ impl Console {
     /// The progress callback of every run.
     pub fn show(&self, progress: &Progress) -> ControlFlow<()> {
         self.has_solution.store(progress.has_solution, Relaxed);
+        // A long list of solutions thus appears as it is made. A failure is met again at the end.
+        drop(lock(&self.output).flush());
         if progress.elapsed() >= PATIENCE && io::stderr().is_terminal() {
-            drop(lock(&self.output).flush());
             let mut bar = lock(&self.bar);
             let bar =
                 bar.get_or_insert_with(|| ProgressBar::new(1000).with_elapsed(progress.elapsed()));

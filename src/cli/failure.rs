@@ -37,10 +37,6 @@ impl Failure {
         Self::Limit(format!("error: {message}"))
     }
 
-    pub fn unwritable(path: &std::path::Path, error: io::Error) -> Self {
-        Self::bad(format!("cannot write {}: {error}", path.display()))
-    }
-
     /// The exit status, and what to say. A reader that has gone away needs no word.
     pub fn into_exit(self) -> (u8, Option<String>) {
         let error = match self {

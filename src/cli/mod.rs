@@ -9,6 +9,7 @@ mod chart;
 mod commands;
 mod compare;
 mod console;
+mod destination;
 mod failure;
 mod flag;
 mod game;
@@ -19,6 +20,7 @@ mod report;
 mod source;
 mod table;
 mod trace;
+mod watchdog;
 
 use std::process::ExitCode;
 

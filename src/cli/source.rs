@@ -12,8 +12,8 @@ use crate::random::Random;
 /// The largest input.
 const LARGEST: usize = 1 << 30;
 /// The memory that an input may take without counting against the memory limit.
-const FREE: usize = 6 << 20;
-/// The memory of an instance for each byte of its text, at a guess.
+pub const FREE: usize = 6 << 20;
+/// The memory of an instance for each byte of its text, unless its reader charges more.
 const PARSED: usize = 8;
 
 /// The text of one file, or of several that make an instance together.
@@ -37,6 +37,12 @@ impl Source {
         Ok(Self::new(format!("the instance of size {size}"), text))
     }
 
+    /// The files that a command reads: those that it names, or else `-` for standard input.
+    pub fn paths(files: &[PathBuf]) -> Vec<&Path> {
+        let standard_input = files.is_empty().then_some(Path::new("-"));
+        files.iter().map(PathBuf::as_path).chain(standard_input).collect()
+    }
+
     /// The sources in some files, or in standard input if there are none. A file that holds only
     /// part of an instance is joined to the next.
     pub fn all(
@@ -44,8 +50,7 @@ impl Source {
         plugin: &Entry,
         memory_limit: usize,
     ) -> impl Iterator<Item = Outcome<Self>> {
-        let standard_input = files.is_empty().then_some(Path::new("-"));
-        let mut paths = files.iter().map(PathBuf::as_path).chain(standard_input).peekable();
+        let mut paths = Self::paths(files).into_iter().peekable();
         std::iter::from_fn(move || {
             Some(Self::load(paths.next()?, memory_limit).and_then(|mut source| {
                 while let Some(path) = paths.next_if(|_| (plugin.is_partial)(&source.text)) {
@@ -95,13 +100,20 @@ impl Source {
         (&self.names[file], file.checked_sub(1).map_or(0, |joint| self.joints[joint]))
     }
 
-    pub fn instances<'a>(&'a self, plugin: &'a Entry, console: &'a Console) -> Instances<'a> {
+    pub fn instances<'a>(
+        &'a self,
+        plugin: &'a Entry,
+        console: &'a Console,
+        memory_limit: usize,
+    ) -> Instances<'a> {
         Instances {
             source: self,
             input: Input::new(&self.text).with_flags(&plugin.given).with_joints(&self.joints),
             plugin,
             console,
+            memory_limit,
             longest: 0,
+            charged: 0,
             done: false,
         }
     }
@@ -122,15 +134,29 @@ pub struct Instances<'a> {
     input: Input<'a>,
     plugin: &'a Entry,
     console: &'a Console,
+    memory_limit: usize,
     /// The longest text of an instance so far.
     longest: usize,
+    charged: usize,
     done: bool,
 }
 
 impl Instances<'_> {
-    /// What the input takes of the memory limit.
-    pub fn memory(&self) -> usize {
-        (self.source.text.len() + PARSED * self.longest).saturating_sub(FREE)
+    /// What the reader has [charged](Input::charge) since the last [release](Self::release).
+    pub fn charged(&self) -> usize {
+        self.charged
+    }
+
+    /// Takes note that the instances so far are done with.
+    pub fn release(&mut self) {
+        self.charged = 0;
+    }
+
+    /// What the input leaves of the memory limit.
+    pub fn memory_left(&self) -> usize {
+        let instances = self.charged.max(self.longest.saturating_mul(PARSED));
+        let input = self.source.text.len().saturating_add(instances);
+        self.memory_limit.saturating_sub(input.saturating_sub(FREE))
     }
 }
 
@@ -142,7 +168,10 @@ impl Iterator for Instances<'_> {
             return None;
         }
         let (name, start) = (&self.source.names[0], self.input.offset());
+        let room = self.memory_limit.saturating_add(FREE).saturating_sub(self.source.text.len());
+        self.input.set_room(room);
         let read = (self.plugin.read)(&mut self.input);
+        self.charged = self.charged.saturating_add(room.saturating_sub(self.input.room()));
         for warning in self.input.take_warnings() {
             let (name, start) = self.source.file_at(warning.offset());
             let warning =

@@ -64,7 +64,8 @@ fn read_series(input: &mut Input) -> Result<Vec<f64>, InputError> {
     let mut points = Vec::new();
     let mut read = |input: &mut Input| {
         series::read_row_or_column(input, |line| {
-            series::read_point(line).map(|own| points.push(own))
+            let point = series::read_point(line)?;
+            line.charge::<f64>(1).map(|()| points.push(point))
         })
     };
     if input.part(&mut read)?.is_none() {

@@ -24,6 +24,11 @@ impl Plugin for Hmm {
 
     fn read(input: &mut Input) -> Read<Self> {
         let [start, transition, emission, observations] = fields(input)?;
+        // A list has no more items than commas and one. Each is held as text and as a number, and
+        // an entry of the model also in a matrix and in the list that this is sorted from.
+        let items = |text: &str| 1 + text.bytes().filter(|&byte| byte == b',').count();
+        input.charge::<(&str, usize)>(items(observations))?;
+        input.charge::<[u64; 8]>(items(start) + items(transition) + items(emission))?;
         let start = row(input, start, "`start`", None)?;
         let states = start.len();
         let transition = rows(input, transition, "transition", states, Some(states))?;

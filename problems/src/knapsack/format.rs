@@ -173,6 +173,7 @@ impl Sheet {
     }
 
     fn into_knapsack(self, input: &mut Input) -> Result<Knapsack, InputError> {
+        input.charge::<[u8; Shelf::BYTES_PER_ITEM]>(self.values.len())?;
         let count = self.values.len();
         let (values, value_decimals) = self.values.finish(input, count)?;
         let (weights, weight_decimals) = self.weights.finish(input, 1)?;

@@ -18,6 +18,9 @@ fn gain(item: &Item) -> u128 {
 }
 
 impl Shelf {
+    /// The most memory that building a shelf takes for each item, the items given included.
+    pub const BYTES_PER_ITEM: usize = size_of::<(Item, (usize, Item), [u128; 2])>();
+
     pub fn new(items: &[Item]) -> Self {
         let mut items: Vec<_> = items.iter().copied().enumerate().collect();
         let cross = |a: &Item, b: &Item| gain(a) * b.weight as u128;

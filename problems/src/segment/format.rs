@@ -3,7 +3,7 @@
 use dp_engine::cli::{Decimal, Flag, Input, InputError, Plugin};
 use dp_engine::{Random, Solution};
 
-use super::{Piece, Pieces, Segment, Sums};
+use super::{Piece, Pieces, Prefix, Segment, Sums};
 use crate::series;
 
 impl Plugin for Segment {
@@ -34,8 +34,10 @@ impl Plugin for Segment {
         }
         let mut points = Vec::new();
         series::read_row_or_column(input, |line| {
-            line.decimal("a number").map(|own| points.push(own))
+            let point = line.decimal("a number")?;
+            line.charge::<Decimal>(1).map(|()| points.push(point))
         })?;
+        input.charge::<(f64, Prefix)>(points.len() + 1)?;
         let floats = || (points.iter().map(|point| point.to_f64()).collect(), 0.0, 1.0);
         let (mut numbers, origin, scale) = whole_offsets(&points).unwrap_or_else(floats);
         drop(points);

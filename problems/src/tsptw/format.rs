@@ -18,6 +18,8 @@ impl Plugin for Tsptw {
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
         let nodes = matrix::read_side(skip_comments(input.allow_comments()), "nodes")?;
+        // The outlook has a shortest path and two departures for each pair of nodes.
+        input.charge::<[i64; 3]>(nodes * nodes)?;
         let mut times = Scaled::default();
         for (from, to) in (0..nodes).flat_map(|from| (0..nodes).map(move |to| (from, to))) {
             let what = format_args!("the travel time from node {from} to node {to}");

@@ -54,6 +54,8 @@ pub struct Input<'a> {
     is_flag: bool,
     /// Where each file but the first starts, if the text is that of several.
     joints: &'a [usize],
+    /// The bytes that the instance may still be charged.
+    room: usize,
 }
 
 impl<'a> Input<'a> {
@@ -66,6 +68,7 @@ impl<'a> Input<'a> {
             flags: &[],
             is_flag: false,
             joints: &[],
+            room: usize::MAX,
         }
     }
 
@@ -78,6 +81,14 @@ impl<'a> Input<'a> {
 
     pub(crate) fn with_joints(self, joints: &'a [usize]) -> Self {
         Self { joints, ..self }
+    }
+
+    pub(crate) fn room(&self) -> usize {
+        self.room
+    }
+
+    pub(crate) fn set_room(&mut self, room: usize) {
+        self.room = room;
     }
 
     /// From now on, passes over each line that starts with `#`. It returns the input, for what
@@ -186,10 +197,11 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Reads `count` whole numbers. Memory follows the numbers that are there, not `count`.
+    /// Reads `count` whole numbers. Memory follows the numbers that are there, not `count`, and
+    /// is [charged](Self::charge).
     ///
     /// # Errors
-    /// As for [`number`](Self::number), saying which of them is at fault.
+    /// As for [`number`](Self::number), saying which of them is at fault, and as for `charge`.
     pub fn numbers<T>(
         &mut self,
         count: usize,
@@ -201,7 +213,10 @@ impl<'a> Input<'a> {
     {
         let range = (range.start_bound(), range.end_bound());
         (1..=count)
-            .map(|nth| self.number(format_args!("{what} ({nth} of {count})"), range))
+            .map(|nth| {
+                let number = self.number(format_args!("{what} ({nth} of {count})"), range)?;
+                self.charge::<T>(1).map(|()| number)
+            })
             .collect()
     }
 
@@ -308,6 +323,33 @@ impl<'a> Input<'a> {
     /// [last](Self::last) word, and [is a limit](InputError::is_limit).
     pub fn limit(&self, message: impl Display) -> InputError {
         InputError::new(self.words.source, self.locate(self.last), message.to_string()).into_limit()
+    }
+
+    /// Counts `count` values of `T` against the command line's memory limit, until the instance has
+    /// been answered. Call it before allocating what the instance derives from its text, such as a
+    /// matrix of distances from coordinates. It takes constant time and allocates nothing.
+    ///
+    /// Charges add up, and those made on a clone stay with the clone. An input from
+    /// [`new`](Self::new) has the address space as its limit.
+    ///
+    /// ```
+    /// # use dp_engine::cli::{Input, InputError};
+    /// let mut input = Input::new("300");
+    /// let cities: usize = input.number("the number of cities", 1..=100_000)?;
+    /// input.charge::<i64>(cities.saturating_mul(cities))?;
+    /// let distances = vec![0_i64; cities * cities];
+    /// # Ok::<(), InputError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// A [limit](Self::limit), if they do not fit. Nothing is charged then.
+    #[inline]
+    pub fn charge<T>(&mut self, count: usize) -> Result<(), InputError> {
+        let room = count.checked_mul(size_of::<T>()).and_then(|bytes| self.room.checked_sub(bytes));
+        self.room = room.ok_or_else(|| {
+            self.limit("the instance does not fit the memory limit; raise it with --memory-limit")
+        })?;
+        Ok(())
     }
 
     /// The error for flags that are missing or do not go together. It names no line.

@@ -26,6 +26,8 @@ impl Plugin for Tsp {
         if !word.eq_ignore_ascii_case(section) {
             return Err(unexpected(input, section, word));
         }
+        // The matrix, and the edges of the bound.
+        input.charge::<[i64; 2]>(cities * cities)?;
         let (distances, decimals) = match weights {
             Weights::Computed(metric) => (metric.read(input, cities)?, 0),
             Weights::Listed(layout) => layout.read(input, cities)?,

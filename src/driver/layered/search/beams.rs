@@ -17,6 +17,9 @@ use crate::weight::{Cost, Exact, Real};
 
 /// The widths of an exact search.
 const WIDTHS: [usize; 5] = [1, 16, 256, 16_384, usize::MAX];
+/// A beam first runs those widths that are at most one part in this many of its own. They give it a
+/// solution to prune with and may prove it, and add less than a third to its greatest cost.
+const WARM_UP: usize = 4;
 
 /// A [`Found`](crate::driver::Found) without the type of its states.
 pub(super) struct Outcome<C> {
@@ -57,7 +60,8 @@ fn search<C: Cost>(
     // The least cost found, which a pass without a chart may know before `best` does.
     let (mut cost, mut floor) = (C::NEVER, C::OVERFLOWED);
     let mut search = || -> Result<()> {
-        for &width in if beam.is_some() { beam.as_slice() } else { &WIDTHS } {
+        let narrow = |width: &usize| beam.is_none_or(|beam| *width <= beam / WARM_UP);
+        for width in WIDTHS.into_iter().filter(narrow).chain(beam) {
             let (Report { cost: found, floor: dropped }, chart) =
                 run(width, cost, false, charted && (beam.is_some() || width < usize::MAX))?;
             if found < cost {
