@@ -1,14 +1,16 @@
-//! The command line on kinds of plugin that `dp` does not ship: a tabulated one, and one with
-//! several starts.
+//! The command line on kinds of plugin that `dp` does not ship: a tabulated one, one with
+//! several starts, and one that holds the program up.
 //!
 //! `Cli` reads the arguments of its process, so the test runs its own binary again. It has no
 //! harness, which would refuse their flags.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, ExitCode, Stdio};
 
 use dp_engine::cli::{Cli, Flag, Input, InputError, Plugin};
-use dp_engine::{Block, Goal, Layered, Moves, Problem, Space, Starts, Steps, Transition};
+use dp_engine::{
+    Answer, Block, Goal, Layered, Moves, Problem, Random, Space, Starts, Steps, Transition,
+};
 
 const AS_PROGRAM: &str = "DP_TEST_AS_PROGRAM";
 
@@ -93,13 +95,74 @@ impl Plugin for Doors {
     }
 }
 
-/// Asserts that the program succeeds or fails, and writes all the `words` to some stream.
-#[track_caller]
-fn assert_says(arguments: &str, input: &str, succeeds: bool, words: &[&str]) {
+/// A word, which is its own answer. That of `wait` is known once standard input is closed.
+struct Slow(String);
+
+impl Problem for Slow {
+    type State = usize;
+    type Move = usize;
+    type Weight = i64;
+    const GOAL: Goal = Goal::Max;
+}
+
+impl Transition for Slow {
+    fn roots(&self) -> Vec<usize> {
+        vec![0]
+    }
+
+    fn moves(&self, _: &usize, moves: &mut impl Moves<Self>) {
+        moves.add(0, 0, &[]);
+    }
+}
+
+impl Plugin for Slow {
+    const NAME: &'static str = "slow";
+
+    fn read(input: &mut Input) -> Result<Self, InputError> {
+        input.word("a word").map(|word| Self(word.into()))
+    }
+
+    /// Fills so many MiB, and never returns.
+    fn generate(size: usize, _: &mut Random) -> Option<String> {
+        let _filled = std::hint::black_box(vec![1_u8; size << 20]);
+        loop {
+            std::thread::park();
+        }
+    }
+
+    fn answer(&self, _: &Answer<Self>) -> String {
+        if self.0 == "wait" {
+            std::io::stdin().lines().for_each(drop);
+        }
+        self.0.clone()
+    }
+}
+
+fn program(arguments: &str) -> Command {
     let mut program = Command::new(std::env::current_exe().unwrap());
     program.args(arguments.split(' ')).env(AS_PROGRAM, "1");
     program.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = program.spawn().unwrap();
+    program
+}
+
+/// Asserts that answers arrive while a later one is not yet known. The time limit only keeps a
+/// program that holds them back from hanging the test.
+fn assert_answers_arrive_at_once(threads: usize) {
+    let words = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("words");
+    std::fs::write(&words, "one two wait last").unwrap();
+    let mut program = program(&format!("solve slow --time-limit 5m --threads {threads}"));
+    let mut child = program.arg(words).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(Vec::from_iter(lines.by_ref().take(3)), ["", "one", "two"]);
+    drop(child.stdin.take());
+    assert_eq!(Vec::from_iter(lines), ["wait", "last"]);
+    assert!(child.wait().unwrap().success());
+}
+
+/// Asserts that the program succeeds or fails, and writes all the `words` to some stream.
+#[track_caller]
+fn assert_says(arguments: &str, input: &str, succeeds: bool, words: &[&str]) {
+    let mut child = program(arguments).spawn().unwrap();
     // The program may end without reading.
     child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
     let output = child.wait_with_output().unwrap();
@@ -112,7 +175,7 @@ fn main() -> ExitCode {
     if std::env::var_os(AS_PROGRAM).is_some() {
         // So that every line of output follows a line end.
         println!();
-        return Cli::new("own", "1").tabulate::<Hops>().layered::<Doors>().main();
+        return Cli::new("own", "1").tabulate::<Hops>().layered::<Doors>().memo::<Slow>().main();
     }
     let downhill = "4  0 0 1 1";
     assert_says("solve hops", downhill, true, &["\n400\n"]);
@@ -158,5 +221,11 @@ fn main() -> ExitCode {
     assert_says("check doors --help", "", true, &["--fee <N>", "Double each prize"]);
     assert_says("solve doors", "0", true, &["\ninfeasible\n"]);
     assert_says("trace doors", "0", true, &[r#""answer":"infeasible""#]);
+
+    [1, 4].into_iter().for_each(assert_answers_arrive_at_once);
+    let stopped = ["size 1 reached the time limit", "--time-limit"];
+    assert_says("compare slow --sizes 1 --time-limit 1ms", "", false, &stopped);
+    let stopped = ["size 64 reached the memory limit", "--memory-limit"];
+    assert_says("compare slow --sizes 64 --memory-limit 16M --time-limit 5m", "", false, &stopped);
     ExitCode::SUCCESS
 }

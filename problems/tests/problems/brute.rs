@@ -3,7 +3,7 @@
 use dp_engine::{Problem, Random, Span};
 use dp_problems::card_game::{Card, CardGame, Play};
 use dp_problems::color_game::{ColorGame, Rule};
-use dp_problems::edit_distance::{Edit, EditDistance};
+use dp_problems::edit_distance::{Edit, EditDistance, Levenshtein};
 use dp_problems::knapsack::{Item, Knapsack, Pack};
 use dp_problems::matrix_chain::{MatrixChain, Product};
 use dp_problems::rna_fold::{Pair, RnaFold};
@@ -134,6 +134,11 @@ pub fn rna_fold(random: &mut Random) -> Solved<RnaFold> {
 pub fn edit_distance(random: &mut Random) -> Solved<EditDistance> {
     let [first, second] = [(); 2].map(|()| picks(random, 0..=4, b"AaTUN"));
     (EditDistance::new(&first, &second), alignments(&first, &second, 0, 0))
+}
+
+pub fn levenshtein(random: &mut Random) -> Solved<Levenshtein> {
+    let [first, second] = [(); 2].map(|()| picks(random, 0..=4, b"AaTUN"));
+    (Levenshtein::new(&first, &second), alignments(&first, &second, 0, 0))
 }
 
 fn alignments(first: &[u8], second: &[u8], i: usize, j: usize) -> All<Edit> {

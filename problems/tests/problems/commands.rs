@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::program::{PROBLEMS, command, dp, on_sample, run, scratch};
+use crate::program::{PROBLEMS, command, dp, on_sample, run, scratch, with_flags};
 
 #[test]
 fn list_names_every_problem() {
@@ -107,7 +107,7 @@ fn generated_instances_pass_the_check() {
         let generate =
             |seed| dp(&format!("generate {problem} --size 5 --seed {seed}"), "").answer();
         assert!(generate(1) == generate(1) && generate(1) != generate(2));
-        assert_eq!(dp(&format!("check {problem}"), generate(3)).answer(), "ok\n");
+        assert_eq!(dp(&format!("check {}", with_flags(problem)), generate(3)).answer(), "ok\n");
     }
 }
 
@@ -122,6 +122,48 @@ fn files_are_read_on_their_own_or_paired() {
     assert_eq!(within("solve card-game a - b"), "350\n50\n100\n");
     assert_eq!(within("count card-game b a"), "9\n3\n");
     assert_eq!(within("solve edit-distance c d"), "3\n");
+}
+
+#[test]
+fn every_command_takes_an_instance_from_two_files() {
+    let directory = scratch("two-files");
+    for (problem, first, second, whole) in [
+        ("edit-distance", ">a\nCAT", ">b\nCT", ">a\nCAT\n>b\nCT"),
+        ("align", ">a\nCAT", ">b\nCT", ">a\nCAT\n>b\nCT"),
+        ("dtw", "1\n2\n4\n", "1 3\n", "1 2 4\n1 3\n"),
+    ] {
+        fs::write(directory.join("a"), first).unwrap();
+        fs::write(directory.join("b"), second).unwrap();
+        let ask = |verb, files| {
+            let mut dp = command(&format!("{verb} {problem} {files}"));
+            run(dp.current_dir(&directory), whole.as_bytes()).answer()
+        };
+        for verb in ["solve", "count", "sample", "marginals", "logsum", "table", "check"] {
+            assert_eq!(ask(verb, "a b"), ask(verb, "-"), "{verb} {problem}");
+        }
+        assert_eq!(ask("compare", "a b").lines().count(), 6);
+        assert!(ask("trace", "a b").contains("</html>"));
+    }
+}
+
+#[test]
+fn gzip_reads_as_its_contents_unless_it_is_cut_off() {
+    let packed = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x02\x03\
+        \x33\x52\x30\x56\x30\x51\x30\x05\x00\x96\xae\xda\x03\x07\x00\x00\x00";
+    assert_eq!(dp("solve matrix-chain", packed).answer(), "60\n");
+    dp("solve matrix-chain", &packed[..packed.len() - 4]).saying(2, "cut off");
+}
+
+#[test]
+fn an_instance_that_lacks_its_share_of_the_memory_runs_again_alone() {
+    let large = dp("generate rna-fold --size 120", "").answer();
+    let solve =
+        |flags: &str, text: &str| dp(&format!("solve rna-fold --backend dense {flags}"), text);
+    let peak =
+        solve("--json --threads 4", &large).json()[0]["stats"]["peak_bytes"].as_u64().unwrap();
+    let text = [">a\nGGAAACC\n", &large, &large, ">b\nGAAAC\n"].concat().repeat(2);
+    let limited = solve(&format!("--threads 4 --memory-limit {}", peak + peak / 8), &text);
+    assert_eq!(limited.answer(), solve("--threads 1", &text).answer());
 }
 
 #[test]

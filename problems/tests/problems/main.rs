@@ -1,14 +1,20 @@
 //! The plugins against brute force, and the program `dp` as its users meet it.
 
+mod align;
 mod brute;
 mod commands;
 mod docs;
+mod dtw;
+mod enumerated;
 mod failures;
 mod hmm;
+mod limits;
+mod outputs;
 mod program;
 mod questions;
 mod readers;
 mod scale;
+mod segment;
 mod stats;
 mod table;
 mod trace;

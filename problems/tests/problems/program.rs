@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-pub const PROBLEMS: [&str; 11] = [
+pub const PROBLEMS: [&str; 12] = [
     "card-game",
     "color-game",
     "knapsack",
@@ -19,7 +19,13 @@ pub const PROBLEMS: [&str; 11] = [
     "hmm",
     "align",
     "dtw",
+    "segment",
 ];
+
+/// The name of a problem, and the flags without which it reads nothing.
+pub fn with_flags(problem: &str) -> &str {
+    if problem == "segment" { "segment --segments 3" } else { problem }
+}
 
 /// An empty directory that no other test uses.
 pub fn scratch(name: &str) -> PathBuf {
@@ -46,7 +52,7 @@ pub fn dp(arguments: &str, input: impl AsRef<[u8]>) -> Ended {
 }
 
 pub fn on_sample(verb: &str, problem: &str, flags: &str) -> Ended {
-    run(command(&format!("{verb} {problem} {flags}")).arg(sample(problem)), b"")
+    run(command(&format!("{verb} {} {flags}", with_flags(problem))).arg(sample(problem)), b"")
 }
 
 pub fn run(command: &mut Command, input: &[u8]) -> Ended {

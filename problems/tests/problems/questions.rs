@@ -170,6 +170,7 @@ questions! {
     color_game: interval, Any, 20, |_| ();
     edit_distance: layered, Min, 20, |_| (), assert_beams;
     knapsack: layered, Max, 20, |items| items.sort_by_key(|item| item.0), assert_beams;
+    levenshtein: lattice, Min, 20, |_| (), assert_beams;
     matrix_chain: interval, Min, 20, |_| ();
     rna_fold: interval, Max, 20, |_| ();
     tsp: layered, Min, 20, |_| (), assert_beams;

@@ -31,9 +31,10 @@ const SPLINTERS: &[&str] = &[
     "9223372036854775807", "18446744073709551615", "DISPLAY_DATA_SECTION", "-----",
 ];
 
-/// Every instance of `text`, as `Debug` prints them.
+/// Every instance of `text`, as `Debug` prints them. Only `segment` looks at the flag.
 fn read_all<P: Plugin + Debug>(text: &str) -> Result<Vec<String>, InputError> {
-    let (mut input, mut instances) = (Input::new(text), Vec::new());
+    let (mut input, mut instances) =
+        (Input::new(text).with_flags(&[("segments", "2")]), Vec::new());
     while !P::at_end(&mut input)? {
         instances.push(format!("{:?}", P::read(&mut input)?));
     }
@@ -113,6 +114,7 @@ properties! {
     knapsack::Knapsack, "knapsack.txt";
     matrix_chain::MatrixChain, "matrix-chain.txt";
     rna_fold::RnaFold, "rna-fold.txt";
+    segment::Segment, "segment.txt";
     tsp::Tsp, "tsp.txt";
     tsptw::Tsptw, "tsptw.txt";
 }

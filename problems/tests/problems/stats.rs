@@ -11,6 +11,8 @@ fn each_problem_is_on_its_fastest_path() {
         ("matrix-chain", 40, "", "row-kernels"),
         ("rna-fold", 40, "", "row-kernels"),
         ("edit-distance", 400, "", "row-kernels"),
+        ("align", 100, "", "row-kernels"),
+        ("dtw", 100, "", "row-kernels"),
         ("tsp", 10, "", "pruned-search"),
         ("tsptw", 10, "", "pruned-search"),
     ] {
