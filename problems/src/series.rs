@@ -39,6 +39,24 @@ pub(crate) fn read_row_or_column<'a>(
     Ok(())
 }
 
+/// Refuses a missing value in `text`, a part of the input, since the points after it would shift.
+/// Empty cells at the end of a row only pad it.
+pub(crate) fn refuse_empty_cells(input: &Input, text: &str) -> Result<(), InputError> {
+    let is_filler = |mark: char| matches!(mark, ',' | ';' | '"') || mark.is_whitespace();
+    for line in text.split(['\n', '\r']).map(str::trim) {
+        if line.trim_start_matches(is_filler).starts_with('#') {
+            continue;
+        }
+        let mut cells = line.trim_end_matches(is_filler).split_inclusive([',', ';']);
+        // A row of one empty cell is written as two quotes, to tell it from a blank line.
+        let empty = cells.find(|cell| cell.chars().all(is_filler));
+        if let Some(cell) = empty.or((line == "\"\"").then_some(line)) {
+            return Err(input.expected("a number in place of an empty cell", cell));
+        }
+    }
+    Ok(())
+}
+
 /// A line with a random walk of `length` points.
 pub(crate) fn generate(length: usize, random: &mut Random) -> String {
     let mut tenths = 0;

@@ -61,7 +61,7 @@ impl Plugin for Dtw {
 
 /// Reads a file of its own, or else a line.
 fn read_series(input: &mut Input) -> Result<Vec<f64>, InputError> {
-    let mut points = Vec::new();
+    let (mut points, text) = (Vec::new(), input.rest());
     let mut read = |input: &mut Input| {
         series::read_row_or_column(input, |line| {
             let point = series::read_point(line)?;
@@ -71,7 +71,7 @@ fn read_series(input: &mut Input) -> Result<Vec<f64>, InputError> {
     if input.part(&mut read)?.is_none() {
         input.line(read)?;
     }
-    Ok(points)
+    series::refuse_empty_cells(input, &text[..text.len() - input.rest().len()]).map(|()| points)
 }
 
 #[cfg(test)]

@@ -32,11 +32,12 @@ impl Plugin for Segment {
         if input.peek().is_some_and(is_title) && below.text().is_some() && !below.is_empty() {
             *input = below;
         }
-        let mut points = Vec::new();
+        let (mut points, text) = (Vec::new(), input.rest());
         series::read_row_or_column(input, |line| {
             let point = line.decimal("a number")?;
             line.charge::<Decimal>(1).map(|()| points.push(point))
         })?;
+        series::refuse_empty_cells(input, text)?;
         input.charge::<(f64, Prefix)>(points.len() + 1)?;
         let floats = || (points.iter().map(|point| point.to_f64()).collect(), 0.0, 1.0);
         let (mut numbers, origin, scale) = whole_offsets(&points).unwrap_or_else(floats);

@@ -2,12 +2,17 @@
 
 use std::fs;
 
-use crate::program::{PROBLEMS, command, dp, on_sample, run, scratch, with_flags};
+use crate::program::{GAMES, PROBLEMS, command, dp, on_sample, run, scratch, with_flags};
 
 #[test]
 fn list_names_every_problem() {
     let list = dp("list", "").answer();
-    assert!(list.lines().map(|line| line.split(' ').next().unwrap()).eq(PROBLEMS), "{list}");
+    assert!(
+        list.lines()
+            .map(|line| line.split(' ').next().unwrap())
+            .eq(PROBLEMS.into_iter().chain(GAMES)),
+        "{list}"
+    );
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn agrees_with_enumeration_in_any_band() {
 
 #[test]
 fn each_two_lines_are_an_instance() {
-    assert_eq!(dp("solve dtw", "0 0\n3 4\n# next\n1,2\n1,1,2\n").answer(), "5\n0\n");
+    assert_eq!(dp("solve dtw", "0 0\n3 4\n# next,,pair\n1,2,\n1,1,2\n").answer(), "5\n0\n");
     assert_eq!(dp("solve dtw", "0 0\n3 4\n1 2\n").saying(2, "a second series"), "5\n");
 }
 
@@ -51,6 +51,8 @@ fn bad_input_exits_2_and_names_the_cause() {
         ("", "1 2\n3 NaN\n", "line 2: expected a number, found `NaN`"),
         ("", "1 inf\n3 4\n", "line 1: expected a number, found `inf`"),
         ("", "1,5 2\n3 4\n", "comma"),
+        ("", "1,2\n,3,4\n", "line 2: expected a number in place of an empty cell"),
+        ("", "#N/A,2\n3,4\n5,6\n", "line 1: expected a number, found `#N/A`"),
         ("", "", "is empty"),
         ("--band -1", "1 2\n3 4\n", "--band: expected a width"),
     ] {

@@ -2,6 +2,7 @@
 
 mod align;
 mod brute;
+mod card_draw;
 mod commands;
 mod docs;
 mod dtw;

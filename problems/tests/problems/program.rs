@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+/// The problems that have solutions, and so answer every command.
 pub const PROBLEMS: [&str; 12] = [
     "card-game",
     "color-game",
@@ -21,6 +22,8 @@ pub const PROBLEMS: [&str; 12] = [
     "dtw",
     "segment",
 ];
+
+pub const GAMES: [&str; 1] = ["card-draw"];
 
 /// The name of a problem, and the flags without which it reads nothing.
 pub fn with_flags(problem: &str) -> &str {

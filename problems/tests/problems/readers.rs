@@ -108,6 +108,7 @@ macro_rules! properties {
 properties! {
     align::Align, "align.txt";
     dtw::Dtw, "dtw.txt";
+    card_draw::CardDraw, "card-draw.txt";
     card_game::CardGame, "card-game.txt";
     color_game::ColorGame, "color-game.txt";
     edit_distance::EditDistance, "edit-distance.txt";

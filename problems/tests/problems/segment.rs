@@ -74,6 +74,9 @@ fn bad_input_exits_2_and_names_the_cause() {
         ("--penalty -1", "1 2", "not negative"),
         ("--segments 1", "1\nNaN\n2", "line 2: expected a number, found `NaN`"),
         ("--segments 1", "1 2\n3 4", "line 2: expected one series"),
+        ("--segments 1", "1\n#DIV/0!\n2", "line 2: expected a number, found `#DIV/0!`"),
+        ("--segments 1", "x\n1\n\"\"\n2", "line 3: expected a number in place of an empty cell"),
+        ("--segments 1", "1,,2", "empty cell"),
         ("--segments 1", "height\n", "expected a number"),
     ] {
         assert_eq!(dp(&format!("solve segment {flags}"), text).saying(2, cause), "");

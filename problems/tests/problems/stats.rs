@@ -1,6 +1,6 @@
 //! What `dp` says about the path that it took.
 
-use crate::program::{PROBLEMS, dp, on_sample};
+use crate::program::{GAMES, PROBLEMS, dp, on_sample};
 
 #[test]
 fn each_problem_is_on_its_fastest_path() {
@@ -32,7 +32,7 @@ fn each_problem_is_on_its_fastest_path() {
 
 #[test]
 fn the_note_and_the_json_name_the_same_path() {
-    for problem in PROBLEMS {
+    for problem in PROBLEMS.into_iter().chain(GAMES) {
         let object = on_sample("solve", problem, "--json").json().remove(0);
         let ended = on_sample("solve", problem, "--stats");
         assert!(!ended.stderr.contains("advice"), "{ended:?}");

@@ -91,8 +91,8 @@ impl<'a> Input<'a> {
         self.room = room;
     }
 
-    /// From now on, passes over each line that starts with `#`. It returns the input, for what
-    /// follows.
+    /// From now on, passes over each line that starts with `#`, unless that begins a spreadsheet's
+    /// error such as `#N/A`. It returns the input, for what follows.
     pub fn allow_comments(&mut self) -> &mut Self {
         self.words.comments = true;
         self

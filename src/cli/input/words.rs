@@ -36,6 +36,14 @@ pub(super) fn is_group_space(c: char) -> bool {
     matches!(c, '\u{a0}' | '\u{2007}' | '\u{2009}' | '\u{202f}')
 }
 
+/// Whether `text` starts with what a spreadsheet writes for a formula that failed. As a comment, it
+/// would drop a value in silence.
+fn is_cell_error(text: &str) -> bool {
+    let errors = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"];
+    let rest = errors.iter().find_map(|error| text.strip_prefix(error));
+    rest.is_some_and(|rest| rest.chars().next().is_none_or(is_separator))
+}
+
 /// The line of `source` that holds the position `at`, without its end.
 pub(super) fn line_around(source: &str, at: usize) -> Range<usize> {
     let before = source[..at].rsplit(is_line_end).next().unwrap_or_default();
@@ -74,7 +82,9 @@ impl<'a> Words<'a> {
         while self.comments && self.source.as_bytes()[start..self.end].starts_with(b"#") {
             let before =
                 self.source[..start].trim_end_matches(|c| is_separator(c) && !is_line_end(c));
-            if !(before.is_empty() || before.ends_with(is_line_end)) {
+            if !(before.is_empty() || before.ends_with(is_line_end))
+                || is_cell_error(&self.source[start..self.end])
+            {
                 break;
             }
             start = self.seek(self.seek(start, is_line_end), wanted);
