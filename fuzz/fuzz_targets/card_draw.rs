@@ -2,4 +2,4 @@
 
 use dp_problems::card_draw::CardDraw;
 
-libfuzzer_sys::fuzz_target!(|text: &str| dp_fuzz::read_all::<CardGame>(text));
+libfuzzer_sys::fuzz_target!(|text: &str| dp_fuzz::read_all::<CardDraw>(text));
