@@ -53,6 +53,9 @@
 //! The closures of `along` and `pairs` may return an `Option`, where `None` means that there is no
 //! such step. A longest common subsequence pairs letters with `|x, y| (x == y).then_some(1)`.
 //!
+//! An offset may be over 1. To swap two neighbours, give `pairs` the offset `[2, 2]` and the adjacent
+//! pairs of each sequence as its slices, which may be shorter than the extents.
+//!
 //! A node's value is that of the paths from it to an end, so in a [table](super::_09_table) the node
 //! `(i, j)` stands for the suffixes from `i` and from `j`.
 //!
@@ -152,8 +155,8 @@
 //!
 //! | If | Then |
 //! |---|---|
-//! | the weights of a maximum or a minimum are small integers | tiles run in 16-bit lanes, however long the sequences are |
-//! | also, neither sequence has over 128 different elements | the weights of `pairs` come from a table, and its closure is not called for each node |
+//! | the weights of a maximum or a minimum are integers from -256 to 256 | tiles run in 16-bit lanes, however long the sequences are |
+//! | also, neither slice of a call of `pairs` has over 128 different elements | the weights of that call come from a table, and its closure is not called for each node |
 //! | paths run between the corners, all weights are constant or from such a table or `along`, and leaving the diagonal costs more than keeping to it | `solve` and `witness` on `auto` try a narrow band, and widen it until it is proved to hold the best solutions |
 //!
 //! So prefer integer weights, and give `pairs` the letters themselves rather than their positions.

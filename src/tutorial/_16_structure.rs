@@ -60,7 +60,10 @@
 //!
 //! A solution must still leave the layer, so state a step that does. The steps within one layer must
 //! all move up or all move down. Otherwise they could cycle, as an item of size 0 would, and the run
-//! ends with an [`Error::BrokenLaw`].
+//! ends with an [`Error::BrokenLaw`]. On a grid, the first axis that a step changes decides its
+//! direction, so number the values of a flag in the order of that direction. The scan takes as many
+//! states at once as the shortest step is long, so put the long axis last, and expect steps shorter
+//! than 4 to run a state at a time.
 //!
 //! # Windows
 //!

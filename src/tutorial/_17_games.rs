@@ -161,8 +161,12 @@
 //!   for that, which pays if play reaches little of the space.
 //! - **Make the stage the first axis:** the day, or the cards left. If each move stays within a few
 //!   stages, [`solve`](GameRun::solve) keeps only those. [`policy`](GameRun::policy) keeps them all.
+//!   If a stage has phases, such as a decision and then chance, make the phase the second axis.
 //! - **Mark `turn` as `#[inline]`.** Tabulation calls it for every state of the space, so it must not
 //!   panic on one that play never reaches, such as `start > end` above.
+//!
+//! Several moves of chance may reach the same state, but one move with their summed probability is
+//! quicker.
 //!
 //! A game has no solutions to count, rank or sample, so [`GameRun`] has only these two queries, with
 //! `check` and `compare`. On a command line, add it with `Cli::game`; `table` prints its policy.
