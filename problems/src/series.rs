@@ -42,6 +42,9 @@ pub(crate) fn read_row_or_column<'a>(
 /// Refuses a missing value in `text`, a part of the input, since the points after it would shift.
 /// Empty cells at the end of a row only pad it.
 pub(crate) fn refuse_empty_cells(input: &Input, text: &str) -> Result<(), InputError> {
+    if !b",;\"".iter().any(|mark| text.as_bytes().contains(mark)) {
+        return Ok(());
+    }
     let is_filler = |mark: char| matches!(mark, ',' | ';' | '"') || mark.is_whitespace();
     for line in text.split(['\n', '\r']).map(str::trim) {
         if line.trim_start_matches(is_filler).starts_with('#') {

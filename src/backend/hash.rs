@@ -7,6 +7,9 @@ use crate::error::Result;
 use crate::merge::Value;
 use crate::state::{State, heap_bytes};
 
+/// A table with room for no more entries than this is searched without an index.
+const FEW: usize = 4;
+
 /// Entries in the order of their arrival, and a hash index into them. The order makes a visit
 /// a linear scan that does not depend on the hashes.
 pub struct Hashed<S, V> {
@@ -55,7 +58,9 @@ impl<S: Hash + Eq, V> Hashed<S, V> {
             self.reserve(at + at / 2 + 4)?;
         }
         self.entries.push((state.clone(), fresh()));
-        self.index.insert(hash, at);
+        if self.index.capacity() > 0 {
+            self.index.insert(hash, at);
+        }
         Ok(at)
     }
 
@@ -77,14 +82,17 @@ impl<S: Hash + Eq, V> Hashed<S, V> {
 
     #[inline(always)]
     fn position(&self, hash: u64, state: &S) -> Option<usize> {
-        self.index.find(hash, |at| self.entries[at].0 == *state)
+        match self.index.capacity() {
+            0 => self.entries.iter().position(|(own, _)| own == state),
+            _ => self.index.find(hash, |at| self.entries[at].0 == *state),
+        }
     }
 
     /// Makes room for `capacity` entries: in the index first, so that after a refusal it still
     /// has room for every entry that the list has.
     #[cold]
     pub fn reserve(&mut self, capacity: usize) -> Result<()> {
-        if capacity > self.index.capacity() {
+        if capacity > self.index.capacity().max(FEW) {
             self.index.reset(capacity, &mut self.memory)?;
             for (at, (state, _)) in self.entries.iter().enumerate() {
                 self.index.insert(hash_of(state), at);

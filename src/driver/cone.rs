@@ -41,7 +41,9 @@ impl Cone {
                 self.memory.grow((capacity - self.spans.capacity()) * size_of_val(&span))?;
                 self.spans.grow(capacity);
             }
-            self.spans.resize(before, repeated.unwrap_or_default());
+            if self.spans.len() < before {
+                self.spans.resize(before, repeated.unwrap_or_default());
+            }
             self.spans.push(span);
         }
         self.layers.end += 1;

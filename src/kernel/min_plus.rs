@@ -157,7 +157,9 @@ macro_rules! integers {
                 // The test for truncation folds away when the weight is a widened small number,
                 // which leaves the whole loop in narrow lanes.
                 let (lane, flip) = (weight.bits() as $lane, self.sign >> 1);
-                let over = lane.wrapping_sub(self.weights.0) | -$lane::from(i64::from(lane) != weight.bits());
+                // With a constant -1 the compiler would not see a maximum, and would not vectorise.
+                let fits = i64::from(lane) == weight.bits();
+                let over = if fits { lane.wrapping_sub(self.weights.0) } else { !self.nothing };
                 *faults = match size_of::<$lane>() {
                     8 => *faults | over | self.weights.1.wrapping_sub(lane),
                     _ => faults.cast_unsigned().max(over.cast_unsigned()).cast_signed(),

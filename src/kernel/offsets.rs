@@ -60,15 +60,20 @@ macro_rules! offsets {
                 if least > gap { range } else { (range.0.min(least.into()), range.1.max(most.into())) }
             }
             fn narrow(&self, level: Level, base: Base, cells: &[$lane], into: &mut [i16]) {
-                let (gap, base) = (self.gap, base.cost as $lane);
-                dispatch!(level, _ => for (offset, &cell) in into.iter_mut().zip(cells) {
-                    *offset = if cell > gap { Short::NEVER } else { cell.wrapping_sub(base) as i16 };
+                dispatch!(level, _ => {
+                    // Read before the loop, these cannot be changed by its stores.
+                    let (gap, base) = (self.gap, base.cost as $lane);
+                    for (offset, &cell) in into.iter_mut().zip(cells) {
+                        *offset = if cell > gap { Short::NEVER } else { cell.wrapping_sub(base) as i16 };
+                    }
                 });
             }
             fn widen(&self, level: Level, base: Base, offsets: &[i16], into: &mut [$lane]) {
-                let (never, gap, base) = (self.zero(), base.gap, base.cost as $lane);
-                dispatch!(level, _ => for (cell, &offset) in into.iter_mut().zip(offsets) {
-                    *cell = if offset > gap { never } else { base.wrapping_add(offset.into()) };
+                dispatch!(level, _ => {
+                    let (never, gap, base) = (self.zero(), base.gap, base.cost as $lane);
+                    for (cell, &offset) in into.iter_mut().zip(offsets) {
+                        *cell = if offset > gap { never } else { base.wrapping_add(offset.into()) };
+                    }
                 });
             }
         }

@@ -163,7 +163,7 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         }
     }
 
-    /// Carries out `stencil` on a row of whole vectors.
+    /// Carries out `stencil` on rows of whole vectors.
     fn apply(&self, level: Level, stencil: &Stencil<Self::Cell>, into: &mut [Self::Cell]) {
         vectorized::<Self, _>(
             Some(level),
@@ -367,8 +367,7 @@ fn fill_with_two<A: RowAlgebra>(
     into: &mut [A::Cell],
 ) {
     for (cell, (a, b)) in into.iter_mut().zip(firsts.iter().zip(seconds)) {
-        let mut sum = algebra.zero();
-        algebra.merge(&mut sum, algebra.join(first, a));
+        let mut sum = algebra.join(first, a);
         algebra.merge(&mut sum, algebra.join(second, b));
         *cell = sum;
     }

@@ -1,19 +1,24 @@
-//! One row from a few others, cell by cell: the row operation of a lattice.
+//! Some rows from a few others, cell by cell: the row operation of a lattice.
 
 use fearless_simd::{Simd, prelude::*};
 
 use super::RowAlgebra;
 use super::simd::Vectors;
 
-/// The most rows that share a varying weight in one stencil, and that have a constant one.
+/// The most rows that share a varying weight in one stencil, that have a constant one, and that it
+/// makes.
 pub(crate) const TERMS: usize = 3;
 
-/// `varying ⊗ (⊕ shared) ⊕ (⊕ weight ⊗ constant)`. Each row is at least as long as the result.
+/// `varying ⊗ (⊕ shared) ⊕ (⊕ weight ⊗ constant)`, for each of some lists of weights. Each row is
+/// at least as long as the results.
 pub(crate) struct Stencil<'a, C> {
     pub varying: Varying<'a, C>,
     pub shared: &'a [&'a [C]],
     pub constant: &'a [&'a [C]],
-    pub weights: &'a [C],
+    pub weights: &'a [[C; TERMS]],
+    /// The cells of a result, and those from the start of one to the start of the next.
+    pub length: usize,
+    pub stride: usize,
     /// Whether the cells are overwritten, rather than merged into.
     pub fresh: bool,
 }
@@ -34,6 +39,23 @@ pub(crate) enum Varying<'a, C> {
 /// [`RowAlgebra::apply`], in plain loops.
 #[inline(always)]
 pub(super) fn apply<A: RowAlgebra>(algebra: &A, stencil: &Stencil<A::Cell>, into: &mut [A::Cell]) {
+    for (result, weights) in stencil.weights.iter().enumerate() {
+        apply_one(
+            algebra,
+            stencil,
+            weights,
+            &mut into[result * stencil.stride..][..stencil.length],
+        );
+    }
+}
+
+#[inline(always)]
+fn apply_one<A: RowAlgebra>(
+    algebra: &A,
+    stencil: &Stencil<A::Cell>,
+    weights: &[A::Cell],
+    into: &mut [A::Cell],
+) {
     if stencil.fresh {
         into.fill(algebra.zero());
     }
@@ -52,7 +74,7 @@ pub(super) fn apply<A: RowAlgebra>(algebra: &A, stencil: &Stencil<A::Cell>, into
             }
         }
     }
-    for (weight, from) in stencil.weights.iter().zip(stencil.constant) {
+    for (weight, from) in weights.iter().zip(stencil.constant) {
         for (cell, rest) in into.iter_mut().zip(*from) {
             algebra.merge(cell, algebra.join(weight, rest));
         }
@@ -71,39 +93,56 @@ pub(super) fn least<S: Simd, A: Vectors>(
     let matches = matches!(stencil.varying, Varying::Match { .. });
     // Only lanes of 16 bits are given codes.
     let coded = size_of::<A::Cell>() == 2;
-    match (matches, stencil.shared.len(), stencil.constant.len()) {
-        (false, 0, 1) => pass::<_, _, false, 0, 1>(simd, algebra, stencil, into),
-        (false, 0, 2) => pass::<_, _, false, 0, 2>(simd, algebra, stencil, into),
-        (false, 0, 3) => pass::<_, _, false, 0, 3>(simd, algebra, stencil, into),
-        (false, 1, 0) => pass::<_, _, false, 1, 0>(simd, algebra, stencil, into),
-        (false, 1, 1) => pass::<_, _, false, 1, 1>(simd, algebra, stencil, into),
-        (false, 1, 2) => pass::<_, _, false, 1, 2>(simd, algebra, stencil, into),
-        (false, 1, 3) => pass::<_, _, false, 1, 3>(simd, algebra, stencil, into),
-        (false, 2, 0) => pass::<_, _, false, 2, 0>(simd, algebra, stencil, into),
-        (false, 3, 0) => pass::<_, _, false, 3, 0>(simd, algebra, stencil, into),
-        (true, 1, 0) if coded => pass::<_, _, true, 1, 0>(simd, algebra, stencil, into),
-        (true, 1, 1) if coded => pass::<_, _, true, 1, 1>(simd, algebra, stencil, into),
-        (true, 1, 2) if coded => pass::<_, _, true, 1, 2>(simd, algebra, stencil, into),
-        (true, 1, 3) if coded => pass::<_, _, true, 1, 3>(simd, algebra, stencil, into),
-        _ => apply(algebra, stencil, into),
+    macro_rules! shapes {
+        ($(($matches:literal, $shared:literal, $constant:literal, $results:literal))*) => {
+            match (matches, stencil.shared.len(), stencil.constant.len(), stencil.weights.len()) {
+                $(($matches, $shared, $constant, $results) if coded || !$matches => {
+                    pass::<_, _, $matches, $shared, $constant, $results>(simd, algebra, stencil, into)
+                })*
+                _ => apply(algebra, stencil, into),
+            }
+        };
+    }
+    shapes! {
+        (false, 0, 1, 1) (false, 0, 2, 1) (false, 0, 3, 1) (false, 2, 0, 1) (false, 3, 0, 1)
+        (false, 1, 0, 1) (false, 1, 1, 1) (false, 1, 2, 1) (false, 1, 3, 1)
+        (true, 1, 0, 1) (true, 1, 1, 1) (true, 1, 2, 1) (true, 1, 3, 1)
+        (false, 1, 2, 2) (false, 1, 2, 3) (false, 1, 3, 2) (false, 1, 3, 3)
+        (true, 1, 2, 2) (true, 1, 2, 3) (true, 1, 3, 2) (true, 1, 3, 3)
     }
 }
 
 #[inline(always)]
-fn pass<S: Simd, A: Vectors, const MATCH: bool, const SHARED: usize, const CONSTANT: usize>(
+fn pass<
+    S: Simd,
+    A: Vectors,
+    const MATCH: bool,
+    const SHARED: usize,
+    const CONSTANT: usize,
+    const RESULTS: usize,
+>(
     simd: S,
     algebra: &A,
     stencil: &Stencil<A::Cell>,
-    into: &mut [A::Cell],
+    mut cells: &mut [A::Cell],
 ) {
-    let (length, zero) = (into.len(), A::Vector::splat(simd, algebra.zero()));
-    let (mut shared, mut constant) = ([&[][..]; SHARED], [(zero, &[][..]); CONSTANT]);
+    let (length, zero) =
+        (stencil.length / A::LANES * A::LANES, A::Vector::splat(simd, algebra.zero()));
+    let (mut shared, mut constant) = ([&[][..]; SHARED], [&[][..]; CONSTANT]);
     for (place, row) in shared.iter_mut().enumerate() {
         *row = &stencil.shared[place][..length];
     }
-    for (place, term) in constant.iter_mut().enumerate() {
-        *term =
-            (A::Vector::splat(simd, stencil.weights[place]), &stencil.constant[place][..length]);
+    for (place, row) in constant.iter_mut().enumerate() {
+        *row = &stencil.constant[place][..length];
+    }
+    let mut results = [(); RESULTS].map(|()| ([zero; CONSTANT], &mut [][..]));
+    for (result, (weights, into)) in results.iter_mut().enumerate() {
+        for (place, weight) in weights.iter_mut().enumerate() {
+            *weight = A::Vector::splat(simd, stencil.weights[result][place]);
+        }
+        (*into, cells) =
+            cells.split_at_mut(if result + 1 < RESULTS { stencil.stride } else { length });
+        *into = &mut std::mem::take(into)[..length];
     }
     let (first, second, equal, other) = match stencil.varying {
         Varying::Row(weights) if SHARED > 0 => (weights, weights, zero, zero),
@@ -113,14 +152,17 @@ fn pass<S: Simd, A: Vectors, const MATCH: bool, const SHARED: usize, const CONST
         _ => (stencil.constant[0], stencil.constant[0], zero, zero),
     };
     let (first, second, fresh) = (&first[..length], &second[..length], stencil.fresh);
-    for vector in 0..length / A::LANES {
-        let lanes = vector * A::LANES..(vector + 1) * A::LANES;
+    let mut start = 0;
+    while length - start >= A::LANES {
+        let lanes = start..start + A::LANES;
+        start = lanes.end;
         macro_rules! load {
             ($row:expr) => {
                 A::Vector::from_slice(simd, &$row[lanes.clone()])
             };
         }
-        let mut sum = if SHARED > 0 {
+        let (mut varying, mut rests) = (zero, [zero; CONSTANT]);
+        if SHARED > 0 {
             let (mut weight, mut rest) = (load!(first), load!(shared[0]));
             if MATCH {
                 weight = weight.simd_eq(load!(second)).select(equal, other);
@@ -128,16 +170,20 @@ fn pass<S: Simd, A: Vectors, const MATCH: bool, const SHARED: usize, const CONST
             for row in &shared[1..] {
                 rest = rest.min(load!(row));
             }
-            algebra.product::<S>(weight, rest)
-        } else {
-            algebra.product::<S>(constant[0].0, load!(constant[0].1))
-        };
-        for &(weight, row) in &constant[usize::from(SHARED == 0)..] {
-            sum = algebra.add_product::<S>(sum, weight, load!(row));
+            varying = algebra.product::<S>(weight, rest);
         }
-        if !fresh {
-            sum = sum.min(load!(into));
+        for (rest, row) in rests.iter_mut().zip(&constant) {
+            *rest = load!(row);
         }
-        sum.store_slice(&mut into[lanes]);
+        for (weights, into) in &mut results {
+            let mut sum = varying;
+            for (&weight, &rest) in weights.iter().zip(&rests) {
+                sum = algebra.add_product::<S>(sum, weight, rest);
+            }
+            if !fresh {
+                sum = sum.min(load!(into));
+            }
+            sum.store_slice(&mut into[lanes.clone()]);
+        }
     }
 }

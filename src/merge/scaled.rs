@@ -19,6 +19,12 @@ pub(crate) const fn power_of_two(exponent: i64) -> f64 {
     f64::from_bits(((1023 + exponent) as u64) << 52)
 }
 
+/// Whether a float may be a mantissa, from one test of the bits of its exponent.
+#[inline(always)]
+fn is_normal(mantissa: f64) -> bool {
+    (mantissa.to_bits() << 1).wrapping_sub(LEAST.to_bits() << 1) < (UNIT as u64) << 53
+}
+
 /// A real number with the precision of `f64` and an exponent of over 70 bits: the value of
 /// [`SumProduct`](crate::SumProduct). A product of a million probabilities does not underflow in it.
 ///
@@ -96,9 +102,11 @@ impl Scaled {
 
     #[inline(always)]
     pub(crate) fn times(self, other: Self) -> Self {
+        let product = self.mantissa * other.mantissa;
         match self.exponent.checked_add(other.exponent) {
+            Some(exponent) if is_normal(product) => Self { mantissa: product, exponent },
             _ if self.is_zero() || other.is_zero() => Self::ZERO,
-            Some(exponent) => Self::normal(self.mantissa * other.mantissa, exponent),
+            Some(exponent) => Self::normal(product, exponent),
             None => Self::LOST,
         }
     }
@@ -116,10 +124,12 @@ impl Scaled {
 
     #[inline(always)]
     pub(crate) fn plus(self, other: Self) -> Self {
+        if self.exponent == other.exponent {
+            return Self::normal(self.mantissa + other.mantissa, self.exponent);
+        }
         let (high, low) =
             if self.exponent < other.exponent { (other, self) } else { (self, other) };
         match high.exponent.abs_diff(low.exponent) {
-            0 => Self::normal(high.mantissa + low.mantissa, high.exponent),
             1 => Self::normal(high.mantissa + low.mantissa * DOWN, high.exponent),
             _ => high,
         }
@@ -128,7 +138,7 @@ impl Scaled {
     /// The one form of `mantissa × 2^(UNIT × exponent)`, so that equal numbers have equal fields.
     #[inline(always)]
     fn normal(mantissa: f64, exponent: i64) -> Self {
-        match (LEAST..1.0 / LEAST).contains(&mantissa.abs()) {
+        match is_normal(mantissa) {
             true => Self { mantissa, exponent },
             false if mantissa == 0.0 => Self::ZERO,
             false => Self::shifted(mantissa, exponent),

@@ -5,6 +5,7 @@
 //! problem that is the forward value. The pass takes the states by depth, so it holds only those
 //! that wait for their turn.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::charted::Charted;
@@ -38,6 +39,8 @@ pub(super) type Level<S, V> = Hashed<S, Values<V>>;
 pub(super) struct Outside<S, L, W, M: Merge<W>> {
     scope: Scope,
     agenda: Agenda<S, M::Value>,
+    /// The roots that do not wait yet, the next one last, each between its depth and its place.
+    roots: Vec<(usize, S, usize)>,
     /// For each label, the merge of the solutions that use it so far, if that is wanted.
     pub labels: Option<Hashed<L, M::Value>>,
     /// The place of the last label. Moves tend to repeat an order.
@@ -52,15 +55,37 @@ impl<S: State, L: State, W: Weight, M: Merge<W> + Copy> Outside<S, L, W, M> {
     /// A pass that waits at the roots.
     pub fn new(walker: &Walker<S, L, W, M>, scope: Scope) -> Result<Self> {
         let (charted, memory) = (&walker.charted, &walker.trail.context.memory);
-        let (algebra, mut agenda) = (charted.algebra, Agenda::new(memory.open()));
-        for (root, inside) in walker.trail.view.roots().iter().zip(&charted.roots) {
-            let place = agenda.place(root, charted)?;
-            let (values, memory) = agenda.at(place);
-            values.inside = inside.clone();
-            merge(&algebra, (&mut values.outside, memory), algebra.one())?;
+        let (mut agenda, mut roots) = (Agenda::new(memory.open()), Vec::new());
+        for (place, root) in walker.trail.view.roots().into_iter().enumerate() {
+            agenda.memory.push(&mut roots, (charted.chart.depth(&root), root, place))?;
         }
-        let (transposes, (places, suffixes)) = (Transposes::new(algebra), Default::default());
-        Ok(Self { scope, agenda, labels: None, last_label: 0, transposes, places, suffixes })
+        roots.sort_unstable_by_key(|&(depth, _, place)| Reverse((depth, place)));
+        let (transposes, (places, suffixes)) =
+            (Transposes::new(charted.algebra), Default::default());
+        let mut pass = Self {
+            scope,
+            agenda,
+            roots,
+            labels: None,
+            last_label: 0,
+            transposes,
+            places,
+            suffixes,
+        };
+        pass.admit(charted).map(|()| pass)
+    }
+
+    /// Has the roots of the next level wait.
+    fn admit(&mut self, charted: &Charted<S, M, M::Value>) -> Result<()> {
+        while let Some((_, root, inside)) =
+            self.roots.pop_if(|root| self.agenda.depths.least().is_none_or(|least| root.0 <= least))
+        {
+            let place = self.agenda.place(&root, charted)?;
+            let (values, memory) = self.agenda.at(place);
+            values.inside = charted.roots[inside].clone();
+            merge(&charted.algebra, (&mut values.outside, memory), charted.algebra.one())?;
+        }
+        Ok(())
     }
 
     /// The depth of the next level, if one is left.
@@ -96,6 +121,7 @@ impl<S: State, L: State, W: Weight, M: Merge<W> + Copy> Outside<S, L, W, M> {
             }
         }
         expansion.result?;
+        self.admit(&walker.charted)?;
         context.tick()?;
         Ok(Some(level))
     }

@@ -51,10 +51,12 @@
 //! | `first[i]` and `second[j]` | [`pairs`](Rules::pairs) | a substitution |
 //!
 //! The closures of `along` and `pairs` may return an `Option`, where `None` means that there is no
-//! such step. A longest common subsequence pairs letters with `|x, y| (x == y).then_some(1)`.
+//! such step. A longest common subsequence pairs letters with `|x, y| (x == y).then_some(1)`, and
+//! `rules.along(Step::by([1, 0]), 0, |i| costs[i], |i, _| i)` gives each deletion a cost of its own.
 //!
 //! An offset may be over 1. To swap two neighbours, give `pairs` the offset `[2, 2]` and the adjacent
-//! pairs of each sequence as its slices, which may be shorter than the extents.
+//! pairs of each sequence as its slices, which may be shorter than the extents. A slice may also be one
+//! longer: with a first element of its own in front, a weight can depend on the last element used.
 //!
 //! A node's value is that of the paths from it to an end, so in a [table](super::_09_table) the node
 //! `(i, j)` stands for the suffixes from `i` and from `j`.
@@ -150,12 +152,13 @@
 //!
 //! # What makes it fast
 //!
-//! The engine fills the table by anti-diagonals, in SIMD lanes and on several threads. It picks these
-//! techniques from the rules, and none of them changes an answer:
+//! The engine fills the table by anti-diagonals, in SIMD lanes and on several
+//! [threads](Run::threads). It picks these techniques from the rules, and none of them changes an
+//! answer:
 //!
 //! | If | Then |
 //! |---|---|
-//! | the weights of a maximum or a minimum are integers from -256 to 256 | tiles run in 16-bit lanes, however long the sequences are |
+//! | the weights of a maximum or a minimum are integers from -64 to 64 | tiles run in 16-bit lanes, however long the sequences are |
 //! | also, neither slice of a call of `pairs` has over 128 different elements | the weights of that call come from a table, and its closure is not called for each node |
 //! | paths run between the corners, all weights are constant or from such a table or `along`, and leaving the diagonal costs more than keeping to it | `solve` and `witness` on `auto` try a narrow band, and widen it until it is proved to hold the best solutions |
 //!

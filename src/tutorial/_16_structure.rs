@@ -172,7 +172,8 @@
 //! [`monge`](Jumps::monge), as above, declares that `w(a, c) + w(b, d) ≤ w(a, d) + w(b, c)` for
 //! positions `a < b < c < d`; for a maximum the inequality is reversed. A convex function of
 //! `x[end] - x[start]` has this law if `x` never falls, and so has squared error on sorted points.
-//! Adding a term for the start alone or for the end alone keeps it.
+//! So has `-x[start] * y[end]` if neither `x` nor `y` falls, which is the case of the convex-hull
+//! trick. Adding a term for the start alone or for the end alone keeps the law.
 //!
 //! Keep Monge weights finite, since a layer that meets an infinite one weighs every jump. Rule long
 //! pieces out with `longest`, or give them a steep cost as `examples/paragraph.rs` does.

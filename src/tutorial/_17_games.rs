@@ -165,6 +165,8 @@
 //! - **Mark `turn` as `#[inline]`.** Tabulation calls it for every state of the space, so it must not
 //!   panic on one that play never reaches, such as `start > end` above.
 //!
+//! Each outcome of chance that is followed by a decision is a state of its own, and a state takes some
+//! nanoseconds. A loop that folds those decisions into one sum can therefore be ten times as quick.
 //! Several moves of chance may reach the same state, but one move with their summed probability is
 //! quicker.
 //!

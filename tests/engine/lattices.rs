@@ -4,7 +4,7 @@ use dp_engine::{Count, Error, Goal, Modulo, Random, Region, Run, Storage};
 
 use crate::differential::{Tally, weights};
 use crate::oracle::{MINUS_INFINITY, Naive, PRIME, Unit, below};
-use crate::plugins::mesh::{Form, Mesh};
+use crate::plugins::mesh::{Form, Mesh, Rule};
 
 fn mesh<W: Unit>(seed: u64) -> Mesh<W> {
     let random = &mut Random::new(seed);
@@ -62,12 +62,38 @@ fn many_tiles_in_offsets_and_in_wide_cells() {
     let mut in_offsets = 0;
     for seed in 0..24 {
         let random = &mut Random::new(seed);
-        let weights = random.pick(&[(-250, 250), (-120, 30), (0, 200), (-9, 9), (-3000, 3000)]);
-        let extents = [150 + below(random, 200), 20 + below(random, 250)];
+        let weights = random.pick(&[(-64, 64), (-60, 15), (0, 50), (-9, 9), (-3000, 3000)]);
+        let extents = [350 + below(random, 200), 20 + below(random, 400)];
         let mesh = Mesh::random(random, extents, weights);
         in_offsets += usize::from(compare(&format!("seed {seed}"), &mesh).contains("16-bit"));
     }
     assert!(in_offsets >= 10, "{in_offsets}");
+}
+
+/// All kinds have the same steps, but each at constant weights of its own, and some lack one.
+#[test]
+fn kinds_that_read_the_same_rows() {
+    for seed in 0..48 {
+        let random = &mut Random::new(seed);
+        let (kinds, scale) = (2 + below(random, 3), random.pick(&[1, 1, 1000]));
+        let pair = random.pick(&[Form::Pairs, Form::Match(2 * scale, -scale), Form::Along(1)]);
+        let extents = [30 + below(random, 60), 30 + below(random, 60)];
+        let mut mesh = Mesh::plain(random, extents, 4, [pair; 3]);
+        mesh.rules.truncate(1);
+        mesh.rules[0].from = (0..kinds).collect();
+        let steps = [([1, 0], 1), ([0, 1], kinds - 1), ([2, 1], kinds - 2)];
+        for &(offset, to) in &steps[..2 + below(random, 2)] {
+            for from in 0..kinds {
+                let form = Form::Constant(scale * random.number(-9..=1));
+                let rule = Rule { offsets: vec![offset], from: vec![from], to, form };
+                mesh.rules.extend((from == 0 || below(random, 8) > 0).then_some(rule));
+            }
+        }
+        let regions = [Region::Corner, Region::Corner, Region::Edges, Region::Anywhere];
+        mesh.starts = random.pick(&regions);
+        mesh.ends = (0..kinds).map(|_| random.pick(&regions)).collect();
+        compare(&format!("seed {seed}"), &mesh);
+    }
 }
 
 #[test]

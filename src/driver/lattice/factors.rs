@@ -19,8 +19,8 @@ use crate::weight::{Cost, Number};
 pub(super) const MARGIN: usize = 64;
 /// The cost that offsets allow a weight of which nothing is known.
 const GUESS: f64 = 16.0;
-/// Offsets are not tried if a step may cost more than this.
-const STEEPEST: f64 = 256.0;
+/// Offsets are not tried if a step may cost more than this, since their tiles would be too narrow.
+const STEEPEST: f64 = 64.0;
 
 pub(super) struct Factors<'c, A: RowAlgebra> {
     pub algebra: A,

@@ -96,7 +96,7 @@ fn sweep<'c, P: Lattice, M: Merge<P::Weight> + Copy + 'c>(
     algebra: M,
 ) -> Result<Solved<'c, Node, M::Value>> {
     if job.keep == Keep::Roots && matches!(Family::of(&algebra), Family::Optimum { .. }) {
-        scheme.kinds.clone_from(&record.for_optimum.kinds);
+        scheme = Scheme { outline: scheme.outline, ..record.for_optimum.clone() };
     }
     let (context, root, scheme) = (&job.context, scheme.outline.root(), Arc::new(scheme));
     let (step, steps) = (record.costs(&algebra).step(), scheme.outline.last() as f64 + 1.0);

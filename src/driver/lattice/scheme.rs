@@ -1,4 +1,4 @@
-//! The rules of a lattice without their weights: for each kind, the stencils that make its row.
+//! The rules of a lattice without their weights: the stencils that make the row of each kind.
 
 use crate::kernel::TERMS;
 use crate::transition::{Outline, Region, Step, skips};
@@ -11,25 +11,51 @@ pub(super) struct Scheme {
     pub outline: Outline,
     /// The kinds that the root reaches. Each has a row of every anti-diagonal, in this order.
     pub kinds: Vec<Kind>,
+    pub stencils: Vec<Pattern>,
 }
 
 #[derive(Clone)]
 pub(super) struct Kind {
     pub number: usize,
     pub ends: Region,
-    pub stencils: Vec<Pattern>,
+    pub terms: Vec<Term>,
 }
 
 /// The terms of one [`Stencil`](crate::kernel::Stencil).
 #[derive(Clone, Default)]
 pub(super) struct Pattern {
+    /// The place of the first kind that it makes, and whether it is the first to make them.
+    pub kind: usize,
+    pub fresh: bool,
     /// Terms with the same varying weights, and terms with constant ones.
     pub shared: Vec<Term>,
     pub constant: Vec<Term>,
+    /// For that kind and some that follow it, the number of the weights of each constant term that
+    /// the kind has.
+    pub weights: Vec<[Option<usize>; TERMS]>,
+}
+
+impl Pattern {
+    /// Takes in the stencil of the next kind, if that reads no other rows. Each is then read once.
+    fn absorb(&mut self, next: &Self) -> bool {
+        let (mut weights, follows) = ([None; TERMS], next.kind == self.kind + self.weights.len());
+        let mut place = |term: &Term| {
+            let is_same = |own: &Term| (own.offset, own.to) == (term.offset, term.to);
+            let place = self.constant.iter().position(is_same);
+            place.is_some_and(|place| weights[place].replace(term.weights).is_none())
+        };
+        let absorbs = follows
+            && self.weights.len() < TERMS
+            && (self.fresh, &self.shared) == (next.fresh, &next.shared)
+            && (self.shared.len(), next.constant.len().min(2)) == (1, 2)
+            && next.constant.iter().all(&mut place);
+        self.weights.extend(absorbs.then_some(weights));
+        absorbs
+    }
 }
 
 /// A step of one kind. Ending anywhere is one too, with the offset `[0, 0]`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Term {
     pub offset: [usize; 2],
     /// The place of its target's kind in the scheme.
@@ -59,7 +85,7 @@ impl Scheme {
     ) -> Self {
         let mut numbers = Vec::from_iter(outline.root().map(|root| root.kind));
         let one_kind = many_ways && outline.starts == Region::Anywhere;
-        let mut kinds = Vec::new();
+        let (mut kinds, mut all) = (Vec::new(), Vec::<Pattern>::new());
         while let Some(&number) = numbers.get(kinds.len()) {
             let mut term = |offset, kind, weights| {
                 let to = numbers.iter().position(|&known| known == kind).unwrap_or(numbers.len());
@@ -76,7 +102,8 @@ impl Scheme {
                 let offsets = step.offsets().filter(|_| step.leaves(number));
                 let terms = Vec::from_iter(offsets.map(|offset| term(offset, step.to, call + 1)));
                 if *varies {
-                    let pattern = |terms: &[_]| Pattern { shared: terms.into(), constant: vec![] };
+                    let pattern =
+                        |terms: &[_]| Pattern { shared: terms.into(), ..Pattern::default() };
                     stencils.extend(terms.chunks(TERMS).map(pattern));
                 } else {
                     constant.extend(terms);
@@ -88,18 +115,27 @@ impl Scheme {
                     |own: &&mut Pattern| own.shared.len() == 1 && own.constant.is_empty();
                 match stencils.iter_mut().find(has_room) {
                     Some(pattern) => pattern.constant = terms.into(),
-                    None => stencils.push(Pattern { shared: vec![], constant: terms.into() }),
+                    None => stencils.push(Pattern { constant: terms.into(), ..Pattern::default() }),
                 }
             }
             stencils.resize_with(stencils.len().max(1), Pattern::default);
-            kinds.push(Kind { number, ends, stencils });
+            let mut terms = Vec::new();
+            for (count, mut pattern) in stencils.into_iter().enumerate() {
+                terms.extend(pattern.shared.iter().chain(&pattern.constant));
+                let weights = |place| pattern.constant.get(place).map(|term: &Term| term.weights);
+                pattern.weights = vec![std::array::from_fn(weights)];
+                (pattern.kind, pattern.fresh) = (kinds.len(), count == 0);
+                if !all.last_mut().is_some_and(|last| last.absorb(&pattern)) {
+                    all.push(pattern);
+                }
+            }
+            kinds.push(Kind { number, ends, terms });
         }
-        Self { outline, kinds }
+        Self { outline, kinds, stencils: all }
     }
 
     pub fn terms(&self) -> impl Iterator<Item = &Term> {
-        let stencils = self.kinds.iter().flat_map(|kind| &kind.stencils);
-        stencils.flat_map(|pattern| pattern.shared.iter().chain(&pattern.constant))
+        self.kinds.iter().flat_map(|kind| &kind.terms)
     }
 
     /// Whether some kind ends in this `region`.

@@ -9,7 +9,7 @@ use fearless_simd::Level;
 
 use super::Scheme;
 use super::factors::{Factor, Factors, MARGIN};
-use super::scheme::{FREE, Pattern, Term};
+use super::scheme::FREE;
 use crate::backend::Memory;
 use crate::driver::cone::Cone;
 use crate::error::{Error, Result};
@@ -114,13 +114,23 @@ pub(super) fn fill<A: RowAlgebra>(
         Factor::Constant(cell) => cell.clone(),
         _ => algebra.zero(),
     };
-    let weigh = |pattern: &Pattern| {
-        std::array::from_fn::<_, TERMS, _>(|place| {
-            constant(pattern.constant.get(place).map_or(FREE, |term| term.weights))
-        })
+    let weigh = |numbers: &[Option<usize>; TERMS]| {
+        numbers.map(|number| number.map_or_else(|| algebra.zero(), constant))
     };
-    let weights = Vec::from_iter(scheme.kinds.iter().flat_map(|kind| &kind.stencils).map(weigh));
+    let weights = scheme.stencils.iter().flat_map(|pattern| &pattern.weights);
+    let weights = Vec::from_iter(weights.map(weigh));
     let (ending, zero, ones) = (algebra.join(&constant(FREE), &one), algebra.zero(), kinds * slots);
+    // For each slot of the ring, where each row that a stencil reads begins.
+    let mut sources = Vec::new();
+    for slot in 0..slots {
+        for term in scheme.stencils.iter().flat_map(|own| own.shared.iter().chain(&own.constant)) {
+            sources.push(match term.leap() {
+                0 => ones * stride,
+                leap => ((slot + leap) % slots * kinds + term.to) * stride + term.offset[0],
+            });
+        }
+    }
+    let terms = sources.len() / slots;
     if scheme.ends_in(Region::Anywhere) {
         ring.cells[ones * stride..][..stride].fill(one);
     }
@@ -149,46 +159,43 @@ pub(super) fn fill<A: RowAlgebra>(
         }
         let (before, rest) = ring.cells.split_at_mut(slot * kinds * stride);
         let (own, after) = rest.split_at_mut(kinds * stride);
-        let other = |row: usize, offset: usize| match row.checked_sub((slot + 1) * kinds) {
-            Some(row) => &after[row * stride + vectors.start + offset..],
-            None => &before[row * stride + vectors.start + offset..],
-        };
-        let source = |term: &Term| match slot + term.leap() {
-            later if later == slot => other(ones, 0),
-            later if later < slots => other(later * kinds + term.to, term.offset[0]),
-            later => other((later - slots) * kinds + term.to, term.offset[0]),
+        let (before, after, beyond) = (&*before, &*after, before.len() + own.len());
+        let other = |start: usize| match start.checked_sub(beyond) {
+            Some(start) => &after[start + vectors.start..],
+            None => &before[start + vectors.start..],
         };
         // Where the first vector is in each sequence, as `Factor::Along` lays them out.
         let first = vectors.start.wrapping_sub(shift).wrapping_add(MARGIN);
         let places = [first, first + outline.extents[1] - diagonal];
-        let mut weights = weights.iter();
+        let (mut sources, mut later_weights) = (&sources[slot * terms..], &weights[..]);
+        for pattern in &scheme.stencils {
+            let (mut rows, count) =
+                ([&[][..]; 2 * TERMS], pattern.shared.len() + pattern.constant.len());
+            for (row, &start) in rows.iter_mut().zip(&sources[..count]) {
+                *row = other(start);
+            }
+            let varies = pattern.shared.first().map_or(FREE, |term| term.weights);
+            let varying = match &factors.list[varies] {
+                Factor::Constant(_) => Varying::None,
+                Factor::Along { axis, cells } => Varying::Row(&cells[places[*axis]..]),
+                Factor::Match { codes, equal, other } => {
+                    let codes = [&codes[0][places[0]..], &codes[1][places[1]..]];
+                    Varying::Match { codes, equal, other }
+                }
+                Factor::Made { count, .. } => {
+                    let (row, held) = &ring.made[varies];
+                    Varying::Row(other((row + count + diagonal - held.end) * stride))
+                }
+            };
+            let (shared, constant) = rows[..count].split_at(pattern.shared.len());
+            let (length, fresh) = (vectors.len(), pattern.fresh);
+            let (weights, later) = later_weights.split_at(pattern.weights.len());
+            let stencil = Stencil { varying, shared, constant, weights, length, stride, fresh };
+            algebra.apply(level, &stencil, &mut own[pattern.kind * stride + vectors.start..]);
+            (sources, later_weights) = (&sources[count..], later);
+        }
         for (place, kind) in scheme.kinds.iter().enumerate() {
             let row = &mut own[place * stride..][..stride];
-            for (number, (pattern, weights)) in kind.stencils.iter().zip(&mut weights).enumerate() {
-                let (mut shared, mut constant) = ([&[][..]; TERMS], [&[][..]; TERMS]);
-                shared.iter_mut().zip(&pattern.shared).for_each(|(row, term)| *row = source(term));
-                constant
-                    .iter_mut()
-                    .zip(&pattern.constant)
-                    .for_each(|(row, term)| *row = source(term));
-                let varies = pattern.shared.first().map_or(FREE, |term| term.weights);
-                let varying = match &factors.list[varies] {
-                    Factor::Constant(_) => Varying::None,
-                    Factor::Along { axis, cells } => Varying::Row(&cells[places[*axis]..]),
-                    Factor::Match { codes, equal, other } => {
-                        let codes = [&codes[0][places[0]..], &codes[1][places[1]..]];
-                        Varying::Match { codes, equal, other }
-                    }
-                    Factor::Made { count, .. } => {
-                        let (row, held) = &ring.made[varies];
-                        Varying::Row(other(row + count + diagonal - held.end, 0))
-                    }
-                };
-                let (shared, constant) =
-                    (&shared[..pattern.shared.len()], &constant[..pattern.constant.len()]);
-                let stencil = Stencil { varying, shared, constant, weights, fresh: number == 0 };
-                algebra.apply(level, &stencil, &mut row[vectors.clone()]);
-            }
             // Earlier anti-diagonals read this far beyond the ends.
             for distance in 0..outline.reach {
                 row[end + distance] = zero.clone();

@@ -13,7 +13,7 @@ use window::Window;
 use super::numbered::{Arithmetic, Cells, Evaluation, Fault, Fill, Meter, OUTSIDE, Scheme, Task};
 use super::plan::{Path, Reason};
 use super::{Context, Keep, SparseMemo, Tabulated};
-use crate::backend::{Storage, sized};
+use crate::backend::Storage;
 use crate::error::{Error, Result};
 use crate::space::{Private, Space};
 use crate::transition::{Transition, moves_of};
@@ -39,7 +39,7 @@ pub(super) fn tabulate<P, G: Transition, A: Arithmetic<G::Weight>>(
         return SparseMemo(graph).fill(task, arithmetic);
     }
     fill::<_, A>(task, size, &|descending, window, cells| {
-        P::sweep(graph, descending, window, cells, arithmetic, context)
+        P::sweep(graph, descending, &window, cells, arithmetic, context)
     })
 }
 
@@ -107,14 +107,15 @@ trait Sweep {
     fn sweep<G: Transition, A: Arithmetic<G::Weight>>(
         graph: &G,
         descending: &[bool],
-        mut window: Window,
+        window: &Window,
         Cells { list, memory }: &mut Cells<A::Cell>,
         arithmetic: impl Fn() -> A,
         context: &Context,
     ) -> Result<Window> {
         // Made afresh, the space shows the compiler how it relates to the rules.
-        let (space, size) = sized(graph.space())?;
-        let (cells, arithmetic) = (&mut list[..], arithmetic());
+        let space = graph.space().ok_or(Error::NoSpace)?;
+        let size = space.size().ok_or_else(|| context.memory.refusal(usize::MAX))?;
+        let (cells, arithmetic, mut window) = (&mut list[..], arithmetic(), *window);
         let mut meter = Meter::new(context, Some(size));
         space.try_for_each_nested(
             descending,

@@ -48,14 +48,20 @@ impl Window {
     }
 
     /// Moves on by half the length, and makes the new cells `blank`.
-    #[cold]
+    #[inline(always)]
     pub fn slid<C: Clone>(self, cells: &mut [C], blank: C) -> Self {
-        let half = self.length / 2;
-        let (low, high) = cells.split_at_mut(half);
-        let (stale, fresh) = if self.descending { (high, low) } else { (low, high) };
-        stale.clone_from_slice(fresh);
-        fresh.fill(blank);
+        // No call gets the window itself, which can then stay in registers.
+        shift(cells, self.descending, blank);
+        let half = cells.len() / 2;
         let shift = if self.descending { half.wrapping_neg() } else { half };
         Self { first: self.first.wrapping_add(shift), ..self }
     }
+}
+
+#[cold]
+fn shift<C: Clone>(cells: &mut [C], descending: bool, blank: C) {
+    let (low, high) = cells.split_at_mut(cells.len() / 2);
+    let (stale, fresh) = if descending { (high, low) } else { (low, high) };
+    stale.clone_from_slice(fresh);
+    fresh.fill(blank);
 }

@@ -514,7 +514,7 @@ where
         let (Part { algebra, level, dense, .. }, most) = (&*self.part, P::State::MOST);
         let (algebra, level, points) =
             (*algebra, *level, &points[..points.len().min(most.saturating_add(1))]);
-        let weigh = &|from: usize, first: usize, cells: &mut [A::Cell]| {
+        let row = &|from: usize, first: usize, cells: &mut [A::Cell]| {
             algebra.lifting(
                 level,
                 P::GOAL,
@@ -525,6 +525,11 @@ where
                 },
             )
         };
+        let one = &|from: usize, to: usize| match weight(&points[from], &points[to]) {
+            weight if P::GOAL.forbids(weight) => Some(algebra.zero()),
+            weight => algebra.lift_one(weight),
+        };
+        let weigh = jumps::Weigh { row, one };
         match (self.range(0), self.range(usize::from(!is_within))) {
             (Some(own), Some(next)) if dense.within || !is_within => {
                 self.part.result = jumps::take(self.part, jumps, points.len(), [own, next], weigh);

@@ -33,9 +33,14 @@ impl BestJumps {
     }
 }
 
-/// Sets cells to the weights from a position to some others, from the first of them on. Says whether
-/// the algebra accepts them.
-type Weigh<'a, C> = &'a dyn Fn(usize, usize, &mut [C]) -> bool;
+/// The plugin's weights, as cells.
+pub(super) struct Weigh<'a, C> {
+    /// Sets cells to the weights from a position to some others, from the first of them on. Says
+    /// whether the algebra accepts them.
+    pub row: &'a dyn Fn(usize, usize, &mut [C]) -> bool,
+    /// The weight from one position to another, if the algebra accepts it.
+    pub one: &'a dyn Fn(usize, usize) -> Option<C>,
+}
 
 /// Merges the jumps among so many `positions` into `part`. Its layer has the coordinates `own`, and
 /// that of their targets `next`.
@@ -264,11 +269,10 @@ impl<A: RowAlgebra> Rows<'_, A> {
     /// The value of one jump and of its target.
     #[inline]
     fn offer(&mut self, from: usize, to: usize) -> Result<A::Cell> {
-        let mut weight = [self.algebra.zero()];
-        (self.weigh)(from, to, &mut weight).then_some(()).ok_or(Error::Overflow)?;
+        let weight = (self.weigh.one)(from, to).ok_or(Error::Overflow)?;
         self.is_finite &=
-            !matches!(self.jumps.law, Some(Law::Monge)) || weight[0] != self.algebra.zero();
-        Ok(self.algebra.join(&weight[0], &self.rests(to)[0]))
+            !matches!(self.jumps.law, Some(Law::Monge)) || weight != self.algebra.zero();
+        Ok(self.algebra.join(&weight, &self.rests(to)[0]))
     }
 
     /// The merge of the jumps from one source, and if the optimum's `target` is wanted, the first that
@@ -285,7 +289,7 @@ impl<A: RowAlgebra> Rows<'_, A> {
         let mut first = targets.start;
         while first < targets.end {
             let offers = &mut self.offers[..CHUNK.min(targets.end - first)];
-            (self.weigh)(from, first, offers).then_some(()).ok_or(Error::Overflow)?;
+            (self.weigh.row)(from, first, offers).then_some(()).ok_or(Error::Overflow)?;
             let rests = &rests[first - origin..][..offers.len()];
             let (sum, is_finite) = match offers.len() < SUMS || A::LANES == 1 {
                 true => add_up(&algebra, offers, rests, false),
