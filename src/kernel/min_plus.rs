@@ -86,7 +86,8 @@ macro_rules! min_plus {
             fn settle(&self, cell: &mut $lane) -> bool {
                 let never = *cell > self.gap;
                 let sound = never | (self.cells.0 <= *cell) & (*cell <= self.cells.1);
-                *cell = if never { Self::NEVER } else { *cell };
+                // The addition keeps this from becoming a masked store, as in `merge_stored`.
+                *cell = self.join(if never { &Self::NEVER } else { cell }, &self.nothing);
                 sound
             }
             fn settle_row(&self, level: Level, cells: &mut [$lane]) -> bool {
