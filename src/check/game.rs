@@ -28,7 +28,7 @@ impl<'p, P: Game, B: Backend<P::State> + 'p> GameRun<'p, P, B> {
     /// the state at fault. [`Error::TooLarge`](crate::Error::TooLarge) refuses an instance with over
     /// 20,000 states or 200,000 moves.
     pub fn check(&self) -> Result<()> {
-        let plies = Plies::ref_cast(self.0.view);
+        let plies = Plies::<P>::ref_cast(self.0.view);
         let graph = Graph::new(&SparseMemo(plies), &[self.0.view.start()], STATES)?;
         audit::storage(plies, &graph.states, &*self.0.backend)?;
         let mut truth = Vec::new();

@@ -7,7 +7,7 @@ use ref_cast::RefCast;
 
 use super::numbered::{Arithmetic, Fault, Task, evaluate, run};
 use super::plan::Advice;
-use super::tabulate::tabulate;
+use super::tabulate::{allows_table, tabulate};
 use super::{CostOf, Job, Solved, SparseMemo};
 use crate::backend::{Backend, Storage};
 use crate::error::{Error, Result};
@@ -36,11 +36,11 @@ fn fill<'c, P: Game, B: Backend<P::State> + 'c, C: Payoff>(
     game: &'c P,
     job: &Job<'c, B>,
 ) -> Result<Solved<'c, P::State, CostOf<P>>> {
-    let (graph, arithmetic) = (Plies::ref_cast(game), || Minimax::<C>(P::GOAL, PhantomData));
+    let (graph, arithmetic) = (Plies::<P>::ref_cast(game), || Minimax::<C>(P::GOAL, PhantomData));
     let either = |task: &mut Task<_>| {
-        if task.graph.size().is_some() {
+        if task.graph.size().is_some() && allows_table(task) {
             // The search needs no order, and names the state at fault.
-            match tabulate::<P, _, _>(graph, task, arithmetic) {
+            match tabulate::<P, _, _>(Plies::<P, true>::ref_cast(game), task, arithmetic) {
                 Err(Error::BrokenLaw { .. } | Error::Overflow) => {}
                 result => return Ok(result?.decoded::<Ply<P::Weight>, Minimax<C>>()),
             }

@@ -93,7 +93,7 @@ impl<P: Game> Policy<'_, P> {
             let value = ply.reward.widen().plus(if ply.alternates { rest.negated() } else { rest });
             plays.push(Play { label, ply, next, value });
         };
-        moves_of(Plies::ref_cast(self.game), state, add);
+        moves_of(Plies::<P>::ref_cast(self.game), state, add);
         plays
     }
 

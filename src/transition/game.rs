@@ -96,31 +96,32 @@ pub(crate) struct Ply<W> {
 }
 
 /// The graph of a game. A move has at most one child, and none if its probability is 0.
+///
+/// `IN_SPACE` promises that the space has a size, and holds each state whose moves are asked for.
 #[derive(RefCast)]
 #[repr(transparent)]
-pub(crate) struct Plies<P>(pub P);
+pub(crate) struct Plies<P, const IN_SPACE: bool = false>(pub P);
 
-impl<P: Game> Problem for Plies<P> {
+impl<P: Game, const IN_SPACE: bool> Problem for Plies<P, IN_SPACE> {
     type State = P::State;
     type Move = P::Move;
     type Weight = Ply<P::Weight>;
     const GOAL: Goal = P::GOAL;
 }
 
-impl<P: Game> Transition for Plies<P> {
+impl<P: Game, const IN_SPACE: bool> Transition for Plies<P, IN_SPACE> {
     fn roots(&self) -> Vec<P::State> {
         vec![self.0.start()]
     }
 
     #[inline(always)]
     fn moves(&self, state: &P::State, moves: &mut impl Moves<Self>) {
-        let space = self.0.space().filter(|space| space.size().is_some());
+        let space = IN_SPACE.then(|| self.0.space()).flatten();
         let index = |state: &P::State| space.as_ref()?.index(state);
         let own = index(state);
         // An index is needed for the child anyway, and compares more quickly than an array does.
-        let is_own =
-            |next: &P::State| if own.is_some() { index(next) == own } else { next == state };
-        self.0.turn(state, &mut AsMoves { is_own, moves });
+        let is_own = |next: &P::State| if IN_SPACE { index(next) == own } else { next == state };
+        self.0.turn(state, &mut AsMoves::<_, _, IN_SPACE> { is_own, moves });
     }
 
     #[inline(always)]
@@ -130,15 +131,17 @@ impl<P: Game> Transition for Plies<P> {
 }
 
 /// Passes a turn on as moves.
-struct AsMoves<'a, F, M> {
+struct AsMoves<'a, F, M, const IN_SPACE: bool> {
     /// Whether a state is the one whose turn it is.
     is_own: F,
     moves: &'a mut M,
 }
 
-impl<F, M> Sealed for AsMoves<'_, F, M> {}
+impl<F, M, const IN_SPACE: bool> Sealed for AsMoves<'_, F, M, IN_SPACE> {}
 
-impl<P: Game, F: Fn(&P::State) -> bool, M: Moves<Plies<P>>> Turn<P> for AsMoves<'_, F, M> {
+impl<P: Game, F: Fn(&P::State) -> bool, M: Moves<Plies<P, IN_SPACE>>, const IN_SPACE: bool> Turn<P>
+    for AsMoves<'_, F, M, IN_SPACE>
+{
     #[inline(always)]
     fn choose(&mut self, label: impl Into<Option<P::Move>>, reward: P::Weight, next: P::State) {
         self.moves.add(label, Ply::new(Mover::Player, reward), &[next]);

@@ -14,7 +14,7 @@ use crate::weight::Numeric;
 
 pub fn trace<P: Plugin + Game>(game: &P, run: &GameRun<P>) -> Result<Trace> {
     // The graph comes first, as it refuses a large game at once.
-    let graph = Graph::new(&SparseMemo(Plies::ref_cast(game)), &[game.start()], STATES)?;
+    let graph = Graph::new(&SparseMemo(Plies::<P>::ref_cast(game)), &[game.start()], STATES)?;
     let (policy, mut states) = (run.policy()?, Vec::new());
     let show = |value: P::Weight| decimal(value, game.decimals());
     for state in &graph.states {

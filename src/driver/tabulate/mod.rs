@@ -24,8 +24,17 @@ impl<P: Transition> Fill for Tabulated<'_, P> {
         task: &mut Task<P::Weight>,
         arithmetic: impl Fn() -> A + Copy,
     ) -> Result<Evaluation<A::Cell>> {
+        task.graph.size().ok_or_else(no_space)?;
+        if !allows_table(task) {
+            return SparseMemo(self.0).fill(task, arithmetic);
+        }
         tabulate::<P, _, _>(self.0, task, arithmetic)
     }
+}
+
+/// Whether the run's backend may be one array. Any other takes the memo driver.
+pub(super) fn allows_table<W>(task: &Task<W>) -> bool {
+    matches!(task.storage, Some(Storage::Auto | Storage::Dense))
 }
 
 /// Fills `graph`, whose rules are those of the plugin `P`.
@@ -35,9 +44,6 @@ pub(super) fn tabulate<P, G: Transition, A: Arithmetic<G::Weight>>(
     arithmetic: impl Fn() -> A + Copy,
 ) -> Result<Evaluation<A::Cell>> {
     let (size, context) = (task.graph.size().ok_or_else(no_space)?, task.context);
-    if !matches!(task.storage, Some(Storage::Auto | Storage::Dense)) {
-        return SparseMemo(graph).fill(task, arithmetic);
-    }
     fill::<_, A>(task, size, &|descending, window, cells| {
         P::sweep(graph, descending, &window, cells, arithmetic, context)
     })
