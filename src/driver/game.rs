@@ -38,9 +38,9 @@ fn fill<'c, P: Game, B: Backend<P::State> + 'c, C: Payoff>(
 ) -> Result<Solved<'c, P::State, CostOf<P>>> {
     let (graph, arithmetic) = (Plies::<P>::ref_cast(game), || Minimax::<C>(P::GOAL, PhantomData));
     let either = |task: &mut Task<_>| {
-        if task.graph.size().is_some() && allows_table(task) {
+        if let Some(size) = task.graph.size().filter(|_| allows_table(task)) {
             // The search needs no order, and names the state at fault.
-            match tabulate::<P, _, _>(Plies::<P, true>::ref_cast(game), task, arithmetic) {
+            match tabulate::<P, _, _>(Plies::<P, true>::ref_cast(game), size, task, arithmetic) {
                 Err(Error::BrokenLaw { .. } | Error::Overflow) => {}
                 result => return Ok(result?.decoded::<Ply<P::Weight>, Minimax<C>>()),
             }

@@ -24,11 +24,11 @@ impl<P: Transition> Fill for Tabulated<'_, P> {
         task: &mut Task<P::Weight>,
         arithmetic: impl Fn() -> A + Copy,
     ) -> Result<Evaluation<A::Cell>> {
-        task.graph.size().ok_or_else(no_space)?;
+        let size = task.graph.size().ok_or_else(no_space)?;
         if !allows_table(task) {
             return SparseMemo(self.0).fill(task, arithmetic);
         }
-        tabulate::<P, _, _>(self.0, task, arithmetic)
+        tabulate::<P, _, _>(self.0, size, task, arithmetic)
     }
 }
 
@@ -37,13 +37,14 @@ pub(super) fn allows_table<W>(task: &Task<W>) -> bool {
     matches!(task.storage, Some(Storage::Auto | Storage::Dense))
 }
 
-/// Fills `graph`, whose rules are those of the plugin `P`.
+/// Fills `graph`, whose space has this `size` and whose rules are those of the plugin `P`.
 pub(super) fn tabulate<P, G: Transition, A: Arithmetic<G::Weight>>(
     graph: &G,
+    size: usize,
     task: &mut Task<G::Weight>,
     arithmetic: impl Fn() -> A + Copy,
 ) -> Result<Evaluation<A::Cell>> {
-    let (size, context) = (task.graph.size().ok_or_else(no_space)?, task.context);
+    let context = task.context;
     fill::<_, A>(task, size, &|descending, window, cells| {
         P::sweep(graph, descending, &window, cells, arithmetic, context)
     })
