@@ -17,7 +17,7 @@ impl<'a> Destination<'a> {
     /// standard input, or as one that a flag of the `plugin` names.
     pub fn new(flag: &str, path: &'a Path, inputs: &[&Path], plugin: &Entry) -> Outcome<Self> {
         let Some(output) = regular_file(path) else { return Ok(Self(path)) };
-        let open = |input: &Path| match input == "-" {
+        let open = |input: &Path| match input.as_os_str() == "-" {
             true => Handle::stdin().ok(),
             false => regular_file(input),
         };

@@ -63,7 +63,7 @@ impl Source {
 
     /// Reads a file, or standard input for `-`.
     fn load(path: &Path, memory_limit: usize) -> Outcome<Self> {
-        let path = Some(path).filter(|&path| path != "-");
+        let path = Some(path).filter(|&path| path.as_os_str() != "-");
         let name = path.map_or("standard input".into(), |path| path.display().to_string());
         let most = LARGEST.min(memory_limit.saturating_add(FREE));
         match input::load(path, most) {
