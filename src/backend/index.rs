@@ -1,18 +1,9 @@
 //! A hash index into a list.
 
-use std::hash::{BuildHasher, Hash};
-
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
 
 use super::Memory;
 use crate::error::{Error, Result};
-
-/// The same hash in every run, so that sharding, and with it the order of float sums, repeats.
-#[inline(always)]
-pub(crate) fn hash_of(key: &impl Hash) -> u64 {
-    FxBuildHasher.hash_one(key)
-}
 
 /// The places of the keys in a list that someone else owns. It never grows by itself, so that its
 /// memory is always charged first.

@@ -2,6 +2,7 @@
 
 mod dense;
 mod hash;
+mod hasher;
 mod index;
 mod memory;
 mod paged;
@@ -11,7 +12,8 @@ pub use memory::Memory;
 pub use storage::Storage;
 
 pub(crate) use hash::Hashed;
-pub(crate) use index::{Index, hash_of};
+pub(crate) use hasher::{Map, hash_of};
+pub(crate) use index::Index;
 pub(crate) use storage::PAGED_FROM;
 
 use crate::error::{Error, Result};

@@ -9,7 +9,8 @@ use crate::state::State;
 /// `Auto` pages a table once it holds one state in this many of its space.
 pub(crate) const PAGED_FROM: usize = 8;
 
-/// The shipped backends. All give the same answers; they differ in time and memory.
+/// The shipped backends. All give the same answers; they differ in time and memory. With float weights
+/// they may differ in the last digits, and so in which of two equally good solutions comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Storage {
