@@ -9,9 +9,16 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The answer does not fit the problem's weight type, or is not a number.
+    /// The answer does not fit the problem's weight type.
     #[error("the answer is outside the range of the weight type")]
     Overflow,
+    /// The answer depends on a weight that is NaN.
+    #[error("the weight of {place} is NaN")]
+    #[non_exhaustive]
+    NotANumber {
+        /// The move, by its state and any label.
+        place: String,
+    },
     /// The run needs more memory than its limit.
     #[error("the run needs {} bytes or more, over the memory limit of {limit} bytes", .needed)]
     #[non_exhaustive]
@@ -99,10 +106,11 @@ impl Error {
         Self::BrokenLaw { reason }
     }
 
-    /// A breach of the law of `varying`.
+    /// A breach of the law of `varying`. No range holds a NaN, if the weights `can_be_nan`.
     #[cold]
-    pub(crate) fn out_of_range(place: std::fmt::Arguments) -> Self {
-        Self::law(format!("a weight at or after {place} is outside its declared range"))
+    pub(crate) fn out_of_range(place: std::fmt::Arguments, can_be_nan: bool) -> Self {
+        let or_nan = if can_be_nan { ", or is NaN" } else { "" };
+        Self::law(format!("a weight at or after {place} is outside its declared range{or_nan}"))
     }
 
     /// A breach of the law that the rules say the same each time.

@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::graph::{Graph, Map};
+use super::graph::Graph;
 use super::laws::{self, ensure};
 use super::{no_worse, structure};
-use crate::backend::Backend;
+use crate::backend::{Backend, Map};
+use crate::driver::laws::repeated_steps;
 use crate::driver::{Driver, Key, Memo, Tabulated};
 use crate::error::Result;
 use crate::merge::Cheapest;
 use crate::space::{Private, Space};
 use crate::transition::{
     Block, Coordinates, GridState, Interval, Lattice, Layered, Layers, Node, Nodes, PointOf,
-    Sealed, Sink, Span, Spans, Split, Splits, Transition, forms_of, repeats_of, steps_from,
-    steps_of,
+    Sealed, Sink, Span, Spans, Split, Splits, Transition, forms_of, repeats_of, steps_of,
 };
 use crate::weight::{Cost, Number, Parts};
 
@@ -124,7 +124,9 @@ impl<P: Layered> Audit for Layers<'_, P> {
             result?;
             pruning(problem, layer, &solved)?;
             if let Some(run) = runs.iter().find(|run| run.contains(&layer)) {
-                repeats(problem, [run.start, layer], &states)?;
+                for state in states {
+                    repeated_steps(problem, [run.start, layer], state, &|a, b| a == b)?;
+                }
             }
         }
         Ok(())
@@ -140,36 +142,13 @@ fn by_layer(layers: &[usize], last: usize) -> Vec<(usize, Vec<usize>)> {
     places.into_iter().collect()
 }
 
-/// Checks that some `states` have the same steps in two `layers`.
-fn repeats<P: Layered<Weight: Number>>(
-    problem: &P,
-    layers: [usize; 2],
-    states: &[&P::State],
-) -> Result<()> {
-    for state in states {
-        let mut lists = [Vec::new(), Vec::new()];
-        for (layer, list) in layers.into_iter().zip(&mut lists) {
-            steps_from(problem, layer, state, &mut |_, weight, target| list.push((weight, target)));
-        }
-        let [first, layer] = layers;
-        ensure!(
-            lists[0] == lists[1],
-            "layer {layer} does not repeat layer {first}: the steps of {state:?} differ"
-        );
-    }
-    Ok(())
-}
-
 /// Checks bounds and dominance against the true cost from each state of a layer.
 fn pruning<P: Layered<Weight: Number<Cost = C>>, C: Cost>(
     problem: &P,
     layer: usize,
     solved: &[(&P::State, C)],
 ) -> Result<()> {
-    let show = |cost| match P::GOAL.weight::<P::Weight>(cost) {
-        Ok(value) => value.map_or("no solution".into(), |value| value.to_string()),
-        Err(_) => "an overflow".into(),
-    };
+    let show = |cost| P::GOAL.show::<P::Weight>(cost);
     let mut classes = Map::<_, Vec<_>>::default();
     for &(state, cost) in solved {
         if let Some(bound) = problem.bound(layer, state) {

@@ -5,14 +5,18 @@ use std::time::{Duration, Instant};
 use super::laws::ensure;
 use super::{Shape, does_not_apply, same};
 use crate::backend::Backend;
-use crate::driver::{Key, Stats};
+use crate::driver::{CostOf, Key, Stats};
 use crate::error::{Error, Result};
 use crate::query::{Answer, Run};
 use crate::space::{Private, Space};
+use crate::transition::Goal;
 use crate::weight::{Cost, Number};
 
 /// A backend's runs are not repeated once they have taken this long together.
 const ENOUGH: Duration = Duration::from_secs(3);
+
+/// The time limit of each run of a comparison that is given none.
+pub(crate) const COMPARE_TIME_LIMIT: Duration = Duration::from_secs(10);
 
 /// One backend's row in a [comparison](Run::compare).
 #[derive(Clone, Debug)]
@@ -73,13 +77,15 @@ impl<'p, V: Shape<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// another. Nothing is pruned, so that all store the same recurrence.
     ///
     /// The backends take turns, `repeats` times or until one's runs have taken three seconds. The
-    /// limits apply to each run, and a backend that reaches one gets a row that says so.
+    /// limits apply to each run, and a backend that reaches one gets a row that says so. The time
+    /// limit is ten seconds unless the run has one, since some backend is often hopeless.
     ///
     /// # Errors
     /// [`Error::BrokenLaw`] if two backends disagree, and any error that is not a backend's own.
     pub fn compare(&self, repeats: usize) -> Result<Vec<Measurement>> {
         let mut plain = self.clone().prune(false);
         plain.options.beam = None;
+        plain.options.time_limit.get_or_insert(COMPARE_TIME_LIMIT);
         let shipped = plain.shipped();
         let mut names = Vec::new();
         for (name, _) in &shipped {
@@ -100,7 +106,9 @@ impl<'p, V: Shape<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
             let cost =
                 |value: Option<V::Weight>| value.map_or(Cost::NEVER, |value| V::GOAL.cost(value));
             ensure!(
-                same(cost(value), cost(expected.value())) && answer.roots() == expected.roots(),
+                same(cost(value), cost(expected.value()))
+                    // Floats may round a tie between roots either way.
+                    && (answer.roots() == expected.roots() || !CostOf::<V>::WHOLE && V::GOAL != Goal::Any),
                 "{name} gives {value:?} at {:?}, and {other} {:?} at {:?}",
                 answer.roots(),
                 expected.value(),

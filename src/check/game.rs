@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use ref_cast::RefCast;
 
-use super::compare::measure;
-use super::graph::{Graph, Map};
+use super::compare::{COMPARE_TIME_LIMIT, measure};
+use super::graph::Graph;
 use super::laws::ensure;
 use super::{MEMORY, Measurement, Outcomes, STATES, audit, same};
-use crate::backend::{Backend, Storage};
+use crate::backend::{Backend, Map, Storage};
 use crate::driver::{CostOf, SparseMemo};
 use crate::error::Result;
 use crate::query::GameRun;
@@ -66,11 +66,13 @@ impl<'p, P: Game, B: Backend<P::State> + 'p> GameRun<'p, P, B> {
         if self.0.backend.shipped(Private(())).is_none() {
             names.push(self.0.backend.name());
         }
+        let mut run = self.clone();
+        run.0.options.time_limit.get_or_insert(COMPARE_TIME_LIMIT);
         let mut first = None;
         let mut solve = |row: usize| {
             let (name, started) = (names[row], Instant::now());
-            let shipped = SHIPPED.get(row).map(|&storage| self.clone().backend(storage).solve());
-            let outcome = shipped.unwrap_or_else(|| self.solve())?;
+            let shipped = SHIPPED.get(row).map(|&storage| run.clone().backend(storage).solve());
+            let outcome = shipped.unwrap_or_else(|| run.solve())?;
             let (time, value) = (started.elapsed(), *outcome.value());
             let (other, expected) = *first.get_or_insert((name, value));
             ensure!(
@@ -88,7 +90,11 @@ impl<'p, P: Game, B: Backend<P::State> + 'p> GameRun<'p, P, B> {
         let values = states.iter().map(|state| policy.value(state));
         let places = (0..states.len()).chain([states.len() - 1]);
         for (value, place) in values.chain([Ok(Some(start))]).zip(places) {
-            let (value, expected) = (value?, truth[place]);
+            let expected = truth[place];
+            if value.is_err() && P::Weight::narrow(expected).is_none() {
+                continue;
+            }
+            let value = value?;
             ensure!(
                 value.is_some_and(|value| same(value.widen(), expected)),
                 "{} gives {:?} the value {value:?}, and recursion {}",

@@ -1,13 +1,12 @@
 //! A small problem's whole hypergraph, solved in the plainest way.
 
+use crate::backend::Map;
 use crate::driver::Driver;
 use crate::error::{Error, Result};
 use crate::merge::{Merge, move_value};
 use crate::state::State;
 use crate::transition::Problem;
 use crate::weight::Parts;
-
-pub(crate) type Map<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;
 
 /// Distinct items, numbered in the order in which they were met.
 pub struct Names<T> {
@@ -187,10 +186,10 @@ impl<W: Copy> Skeleton<W> {
 
     /// Visits each solution as its moves, parents first and from left to right, in the plugin's
     /// order. Fails once their moves come to more than `limit`.
-    pub fn enumerate(
-        &self,
+    pub fn enumerate<'g>(
+        &'g self,
         limit: usize,
-        mut visit: impl FnMut(&[&Edge<W>]) -> Result<()>,
+        mut visit: impl FnMut(&[&'g Edge<W>]) -> Result<()>,
     ) -> Result<()> {
         let mut solvable = Vec::new();
         let usable =

@@ -1,7 +1,6 @@
 //! The laws of algebras, spaces and tables, each tested on its own.
 
-use super::graph::Map;
-use crate::backend::{Backend, Memory, Table};
+use crate::backend::{Backend, Map, Memory, Table};
 use crate::error::{Error, Result};
 use crate::merge::Merge;
 use crate::space::Space;
@@ -118,14 +117,15 @@ pub(super) fn space<'s, S: State>(
     Ok(())
 }
 
-/// Tests a table of `backend` against a plain map, on distinct `states` of `space`.
+/// Tests a table of `backend` against a plain map, on distinct `states` of `space`. What it charges is
+/// not tested, since a table that keeps its data on disk may rightly charge nothing.
 pub(super) fn table<S: State, B: Backend<S>>(
     backend: &B,
     space: Option<impl Space<S>>,
     states: &[&S],
 ) -> Result<()> {
     let (name, memory) = (backend.name(), Memory::with_limit(super::MEMORY));
-    let mut table = match backend.table::<usize, _>(space, memory.open()) {
+    let mut table = match backend.table::<usize, _>(space, memory) {
         Err(error) if super::does_not_apply(&error) => return Ok(()),
         table => table?,
     };
@@ -146,13 +146,6 @@ pub(super) fn table<S: State, B: Backend<S>>(
         *cell += 1;
         model.insert(state, *cell);
     }
-    let charged = memory.peak() >= states.len() * size_of::<usize>();
-    ensure!(
-        charged,
-        "the backend {name} stored {} states, and charged only {} bytes",
-        states.len(),
-        memory.peak()
-    );
     table.for_each(|state, value| {
         let expected = model.remove(state);
         ensure!(

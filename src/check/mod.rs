@@ -10,16 +10,17 @@ mod truth;
 
 pub use compare::{Figures, Measurement};
 
+#[cfg(feature = "cli")]
+pub(crate) use compare::COMPARE_TIME_LIMIT;
 pub(crate) use graph::Graph;
 #[cfg(feature = "cli")]
 pub(crate) use graph::Skeleton;
 
 use audit::Audit;
-use graph::Map;
 use laws::ensure;
 use truth::Truth;
 
-use crate::backend::{Backend, Storage};
+use crate::backend::{Backend, Map, Storage};
 use crate::driver::{Context, Key, Options, SparseMemo};
 use crate::error::{Error, Result};
 use crate::merge::{Merge, lift_parts};
@@ -56,10 +57,11 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// tests, with many instances.
     ///
     /// It checks that the spaces are bijections that hold every reachable state; that weights are
-    /// in their declared ranges; that bounds, dominance, repeats and declared structure are true; that labels tell solutions
-    /// apart; and that the backend's tables keep their laws. Then it enumerates the solutions, and
-    /// compares the value, the count, the witness and the best hundred with those of each backend,
-    /// with and without kernels, pruning, checkpoints and squaring, and of the memo driver. A backend that
+    /// in their declared ranges; that bounds, dominance, repeats and declared structure are true;
+    /// that labels tell solutions apart, as [`Problem::Move`](crate::Problem::Move) asks; and that
+    /// the backend's tables keep their laws. Then it enumerates the solutions, and compares the
+    /// value, the count, the witness and the best hundred with those of each backend, with and
+    /// without kernels, pruning, checkpoints and squaring, and of the memo driver. A backend that
     /// needs a space or too much memory is left out, unless that leaves none.
     ///
     /// # Errors

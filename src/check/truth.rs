@@ -2,10 +2,10 @@
 
 use std::fmt::Debug;
 
-use super::graph::{Map, Names, Skeleton};
+use super::graph::{Edge, Names, Skeleton};
 use super::laws::ensure;
 use super::{MOVES, same};
-use crate::backend::Backend;
+use crate::backend::{Backend, Map};
 use crate::driver::{Driver, Key};
 use crate::error::{Error, Result};
 use crate::merge::{Count, Natural};
@@ -98,7 +98,8 @@ where
 pub(super) struct Truth<'a, W: Number> {
     goal: Goal,
     labels: &'a dyn Labels,
-    costs: Map<Vec<usize>, W::Cost>,
+    /// The costs of the solutions with each list of labels.
+    costs: Map<Vec<usize>, Vec<W::Cost>>,
     /// The costs that the goal allows, least first.
     ranked: Vec<W::Cost>,
     /// The first of the best solutions.
@@ -107,7 +108,9 @@ pub(super) struct Truth<'a, W: Number> {
 
 impl<'a, W: Number<Cost = C>, C: Cost> Truth<'a, W> {
     pub fn new(graph: &Skeleton<W>, goal: Goal, names: &'a dyn Labels) -> Result<Self> {
-        let (mut costs, mut best) = (Map::default(), (C::NEVER, None));
+        let (mut costs, mut best) = (Map::<_, Vec<C>>::default(), (C::NEVER, None));
+        // The last solution with each list of labels. They come in order, so it is the most alike.
+        let mut latest = Map::default();
         graph.enumerate(MOVES, |edges| {
             let (mut labels, mut cost) = (Vec::new(), C::ZERO);
             for edge in edges {
@@ -117,13 +120,14 @@ impl<'a, W: Number<Cost = C>, C: Cost> Truth<'a, W> {
             if cost < best.0 {
                 best = (cost, Some(labels.clone()));
             }
+            let earlier = latest.insert(labels.clone(), edges.to_vec());
             ensure!(
-                !costs.contains_key(&labels),
+                earlier.is_none_or(|earlier| part_at_a_cut(&earlier, edges)),
                 "two solutions have the same labels: {:?}; label the moves in which they \
                  differ or, if they are one solution, leave it only one way through the rules",
                 names.show(&labels)
             );
-            costs.insert(labels, cost);
+            costs.entry(labels).or_default().push(cost);
             Ok(())
         })?;
         let ranked = rank(&costs);
@@ -131,7 +135,8 @@ impl<'a, W: Number<Cost = C>, C: Cost> Truth<'a, W> {
     }
 
     pub fn compare(&self, name: &str, run: &dyn Subject<W>) -> Result<()> {
-        let (goal, count, true_count) = (self.goal, run.count()?, self.costs.len());
+        let (goal, count, true_count) =
+            (self.goal, run.count()?, self.costs.values().map(Vec::len).sum::<usize>());
         ensure!(
             count == Natural::from(true_count as u64),
             "{name} counts {count} solutions, and enumeration {true_count}"
@@ -143,10 +148,11 @@ impl<'a, W: Number<Cost = C>, C: Cost> Truth<'a, W> {
         ensure!(agrees, "{name} gives the value {value:?}, and enumeration {best:?}");
 
         let rescore = |Given { value, numbers, moves }: &Given<W>, expected: C| {
-            let cost = self.costs.get(numbers).ok_or_else(|| {
+            let costs = self.costs.get(numbers).ok_or_else(|| {
                 Error::law(format!("{name} gives {moves:?}, which is no solution"))
             })?;
-            let right = same(*cost, goal.cost(*value)) && same(*cost, expected);
+            let right =
+                costs.iter().any(|&cost| same(cost, goal.cost(*value)) && same(cost, expected));
             ensure!(right, "{name} gives {moves:?} the value {value} or the wrong rank");
             Ok(())
         };
@@ -166,14 +172,13 @@ impl<'a, W: Number<Cost = C>, C: Cost> Truth<'a, W> {
         // The ranking ends where the values leave the weight type.
         let fitting =
             self.ranked.iter().take(TOP).take_while(|&&cost| goal.weight::<W>(cost).is_ok());
-        let mut seen = Map::default();
+        let (mut seen, mut rank) = (Map::<_, usize>::default(), 0);
         let enough = run.top(fitting.count(), &mut |solution| {
-            rescore(&solution, self.ranked[seen.len()])?;
-            ensure!(
-                seen.insert(solution.numbers, ()).is_none(),
-                "{name} ranks {:?} twice",
-                solution.moves
-            );
+            rescore(&solution, self.ranked[rank])?;
+            let (most, times) =
+                (self.costs[&solution.numbers].len(), seen.entry(solution.numbers).or_default());
+            (rank, *times) = (rank + 1, *times + 1);
+            ensure!(*times <= most, "{name} ranks {:?} too often", solution.moves);
             Ok(())
         })?;
         ensure!(enough, "{name} ranks too few solutions");
@@ -181,9 +186,18 @@ impl<'a, W: Number<Cost = C>, C: Cost> Truth<'a, W> {
     }
 }
 
+/// Whether two solutions first differ in where they apply one labelled rule with several children.
+fn part_at_a_cut<W>(one: &[&Edge<W>], other: &[&Edge<W>]) -> bool {
+    let parting = one.iter().zip(other).find(|(a, b)| !std::ptr::eq(**a, **b));
+    parting.is_some_and(|(a, b)| {
+        a.label.is_some() && a.label == b.label && a.children.len() > 1 && a.children != b.children
+    })
+}
+
 /// The costs that the goal allows, least first.
-fn rank<C: Cost>(costs: &Map<Vec<usize>, C>) -> Vec<C> {
-    let mut ranked: Vec<C> = costs.values().copied().filter(|&cost| cost != C::NEVER).collect();
+fn rank<C: Cost>(costs: &Map<Vec<usize>, Vec<C>>) -> Vec<C> {
+    let mut ranked: Vec<C> =
+        costs.values().flatten().copied().filter(|&cost| cost != C::NEVER).collect();
     ranked.sort_by(C::order);
     ranked
 }

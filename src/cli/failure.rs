@@ -75,9 +75,10 @@ impl Failure {
                     .into(),
             ),
             Error::Usage { .. } => (2, error.to_string()),
-            Error::BrokenLaw { .. } | Error::Cycle { .. } | Error::OutsideSpace { .. } => {
-                (1, error.to_string())
-            }
+            Error::BrokenLaw { .. }
+            | Error::Cycle { .. }
+            | Error::OutsideSpace { .. }
+            | Error::NotANumber { .. } => (1, error.to_string()),
         };
         (status, Some(format!("error: {message}")))
     }

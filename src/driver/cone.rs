@@ -4,30 +4,60 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::Context;
 use crate::backend::Memory;
 use crate::error::Result;
+use crate::transition::Outline;
 
 /// A span of states for each of some layers. The last span stands for all that repeat it.
 pub(super) struct Cone {
     pub layers: Range<usize>,
     spans: SmallVec<[Range<usize>; 1]>,
+    /// If the layers are the anti-diagonals of a lattice, their spans follow from this and take no memory.
+    lattice: Option<Wedge>,
     /// The lengths of all spans together, and of the longest.
     pub total: f64,
     pub longest: usize,
     memory: Memory,
 }
 
+/// The nodes of a lattice that one node reaches.
+struct Wedge {
+    outline: Outline,
+    /// The `i` of that node, which is on the first anti-diagonal of the cone.
+    origin: usize,
+}
+
 impl Cone {
     /// A cone without layers, whose first will be `first`.
     pub fn new(first: usize, memory: Memory) -> Self {
-        Self { layers: first..first, spans: SmallVec::new(), total: 0.0, longest: 0, memory }
+        Self {
+            layers: first..first,
+            spans: SmallVec::new(),
+            lattice: None,
+            total: 0.0,
+            longest: 0,
+            memory,
+        }
     }
 
-    /// Makes room for so many layers that all differ.
-    pub fn reserve(&mut self, layers: usize) -> Result<()> {
-        self.memory.grow(layers.saturating_mul(size_of::<Range<usize>>()))?;
-        self.spans.grow(layers.max(self.spans.capacity()));
-        Ok(())
+    /// The part of each of a lattice's `diagonals` that the node with `i = origin` on the first reaches.
+    pub fn in_lattice(
+        outline: Outline,
+        diagonals: Range<usize>,
+        origin: usize,
+        context: &Context,
+    ) -> Result<Self> {
+        let (lattice, empty) =
+            (Some(Wedge { outline, origin }), Self::new(0, context.memory.open()));
+        let (mut cone, mut pace) =
+            (Self { layers: diagonals.clone(), lattice, ..empty }, context.pace());
+        for diagonal in diagonals {
+            let length = cone.span(diagonal).len();
+            (cone.total, cone.longest) = (cone.total + length as f64, cone.longest.max(length));
+            pace.work(1)?;
+        }
+        Ok(cone)
     }
 
     /// Adds the next layer.
@@ -53,8 +83,16 @@ impl Cone {
     /// The span of a layer from the first on, which is empty past the last.
     #[inline]
     pub fn span(&self, layer: usize) -> Range<usize> {
-        let place = (layer - self.layers.start).min(self.spans.len().wrapping_sub(1));
-        if layer < self.layers.end { self.spans[place].clone() } else { 0..0 }
+        let distance = layer - self.layers.start;
+        match &self.lattice {
+            _ if layer >= self.layers.end => 0..0,
+            None => self.spans[distance.min(self.spans.len() - 1)].clone(),
+            Some(Wedge { outline, origin }) => {
+                let span = outline.span(layer);
+                let end = span.end.min(origin + distance + 1);
+                span.start.max(*origin).min(end)..end
+            }
+        }
     }
 }
 

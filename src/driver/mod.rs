@@ -6,9 +6,11 @@
 mod checkpoints;
 mod cone;
 mod context;
+mod fallback;
 pub(crate) mod game;
 mod interval;
 mod lattice;
+pub(crate) mod laws;
 mod layered;
 mod memo;
 mod numbered;
@@ -25,6 +27,7 @@ pub use numbered::{Memo, Tabulated};
 pub use stats::{Progress, Stats};
 
 pub(crate) use context::{Context, Options, Pace};
+pub(crate) use fallback::Fallbacks;
 pub(crate) use numbered::{Interned, Numbering, SparseMemo};
 pub(crate) use prepared::Prepared;
 pub(crate) use transposes::Transposes;
@@ -141,24 +144,6 @@ impl<B> Job<'_, B> {
             .shipped(Private(()))
             .map(|own| if own == Storage::Tree { Storage::Dense } else { own })
     }
-
-    /// Runs `query`. If `auto` runs out of memory, so do the plan's fallbacks before it fails.
-    pub fn attempt<S>(&self, query: &mut dyn FnMut(&Self) -> Result<()>) -> Result<()>
-    where
-        B: Backend<S>,
-    {
-        self.context.plan().begin(self.storage(), self.backend.name());
-        match query(self) {
-            Err(error) if error.is_memory() && self.storage() == Some(Storage::Auto) => {
-                plan::fall_back(&self.context, error, &mut |storage, kernels| {
-                    let backend =
-                        Arc::new(B::of_storage(storage, Private(())).ok_or(Error::NoSpace)?);
-                    query(&Self { backend, kernels, ..self.clone() })
-                })
-            }
-            result => result,
-        }
-    }
 }
 
 /// The view of a problem, with the driver for its shape.
@@ -172,6 +157,11 @@ pub trait Driver: Transition + Copy {
     /// Whether a state of the view is one of the plugin's own.
     fn is_stated(_state: &Self::State) -> bool {
         true
+    }
+
+    /// A state of the view, for a message.
+    fn name(state: &Self::State) -> String {
+        format!("{state:?}")
     }
 
     /// Whether [`Storage::Tree`] runs the problem in a tree.

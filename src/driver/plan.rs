@@ -1,4 +1,4 @@
-//! The estimates, thresholds and fallbacks by which the drivers choose their storage and path, and
+//! The estimates and thresholds by which the drivers choose their storage and path, and
 //! the [`Plan`] that records each choice.
 //!
 //! The choices count states and never time, so an input takes the same path in every run. The
@@ -6,10 +6,11 @@
 
 use std::fmt;
 
-use super::Context;
 use crate::backend::Storage;
-use crate::error::{Error, Result};
 use crate::kernel::Cells;
+
+/// The most layers or stages that a run visits one by one, where it could otherwise be asked for any number.
+pub const MOST_LAYERS: usize = 1_000_000_000;
 
 /// What a run has chosen. It prints as the reason in its [`Stats`](super::Stats).
 #[derive(Clone, Debug, Default)]
@@ -100,7 +101,7 @@ impl Plan {
     /// Starts from the backend that was asked for: a shipped `storage`, or one with this `name`.
     pub fn begin(&mut self, storage: Option<Storage>, name: &str) {
         match storage {
-            Some(storage) => self.storage = storage,
+            Some(storage) => *self = Self { storage, ..Self::default() },
             None => self.own = Some(name.into()),
         }
     }
@@ -115,6 +116,16 @@ impl Plan {
     /// Records the path that is about to run, and why a faster one is missed.
     pub fn follow(&mut self, path: Path, advice: Option<Advice>) {
         (self.path, self.advice) = (path, advice);
+    }
+
+    /// The plan of a run that starts over on `storage` for lack of memory.
+    pub fn fallback(storage: Storage) -> Self {
+        Self { storage, reason: Reason::Fallback, ..Self::default() }
+    }
+
+    /// Whether the chart may order the states by their places in an array, as no sparse storage does.
+    pub fn orders_by_index(&self) -> bool {
+        self.path == Path::Tabulation || self.technique.is_some()
     }
 
     pub fn used(&mut self, technique: Technique) {
@@ -146,34 +157,6 @@ impl Plan {
     pub fn backend(&self) -> &str {
         self.own.as_deref().unwrap_or(self.storage.label())
     }
-}
-
-/// Answers with the other backends after `auto` has run out of memory with the error `first`.
-/// `attempt` gets a storage, and whether to use the row kernels.
-pub fn fall_back(
-    context: &Context,
-    first: Error,
-    attempt: &mut dyn FnMut(Storage, bool) -> Result<()>,
-) -> Result<()> {
-    use Storage::{Dense, Hash, Paged};
-    let (failed, options) = (context.plan().clone(), &context.options);
-    let was_hash = failed.storage == Hash
-        && matches!(failed.reason, Reason::NoSpace | Reason::SpaceTooLarge | Reason::Pruned);
-    for (storage, kernels) in [(Dense, true), (Dense, false), (Hash, false), (Paged, false)] {
-        let worth_trying = match storage {
-            _ if options.beam.is_some() || failed.reason == Reason::ManySpans => false,
-            Dense if kernels => options.kernels,
-            Hash => !was_hash,
-            _ => true,
-        };
-        *context.plan() = Plan { storage, reason: Reason::Fallback, ..Plan::default() };
-        match worth_trying.then(|| attempt(storage, kernels)) {
-            Some(Err(error)) if error.is_memory() || error == Error::NoSpace => {}
-            Some(result) => return result,
-            None => {}
-        }
-    }
-    Err(first)
 }
 
 impl Reason {

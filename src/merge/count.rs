@@ -3,7 +3,8 @@
 use std::num::NonZeroU64;
 
 use super::{Families, Merge, Natural};
-use crate::weight::WholeFactor;
+use crate::error::{Error, Result};
+use crate::weight::{WholeFactor, is_factor};
 
 /// The number of solutions, exactly.
 ///
@@ -42,6 +43,11 @@ impl<W> Merge<W> for Count {
 
 /// The number of solutions, modulo a number. Each operation takes constant time, and the row
 /// kernels hold it in SIMD lanes.
+///
+/// # Errors
+/// It reads no weight, so a query on [`Factor`](crate::Factor)s fails with [`Error::Usage`] and does
+/// not drop them. [`weighted`](Self::weighted) multiplies by them. To count each solution once in
+/// spite of them, use `Project::new(modulo, |_| ())`.
 #[derive(Clone, Copy, Debug)]
 pub struct Modulo(NonZeroU64);
 
@@ -57,7 +63,7 @@ impl Modulo {
     }
 }
 
-impl<W> Merge<W> for Modulo {
+impl<W: 'static> Merge<W> for Modulo {
     type Value = u64;
 
     #[inline]
@@ -81,6 +87,15 @@ impl<W> Merge<W> for Modulo {
     fn merge(&self, into: &mut u64, other: u64) {
         let room = self.0.get() - *into;
         *into = if other < room { *into + other } else { other - room };
+    }
+    fn validate(&self) -> Result<()> {
+        if is_factor::<W>() {
+            return Err(Error::usage(
+                "`Modulo` would drop the `Factor` weights: use `Modulo::weighted` to multiply by \
+                 them, or `Project::new(modulo, |_| ())` to count each solution once",
+            ));
+        }
+        Ok(())
     }
     #[inline]
     fn family<F: Families<W, u64>>(&self, families: F) -> F::Output {

@@ -21,6 +21,7 @@ pub(crate) use best::{Cheapest, Feasible};
 pub(crate) use boltzmann::{Boltzmann, Mass};
 pub(crate) use scaled::power_of_two;
 
+use crate::error::Result;
 use crate::transition::Goal;
 use crate::weight::{Number, Parts, RealFactor, WholeFactor};
 
@@ -81,6 +82,12 @@ pub trait Merge<W>: Sync {
         0
     }
 
+    /// Refuses weights of type `W` if the algebra would misread them.
+    #[doc(hidden)]
+    fn validate(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Says which family the algebra is in, so that the engine can use that family's row kernels.
     #[doc(hidden)]
     #[inline]
@@ -118,6 +125,9 @@ impl<W, M: Merge<W>> Merge<W> for &M {
     #[inline]
     fn heap_bytes(&self, value: &M::Value) -> usize {
         M::heap_bytes(self, value)
+    }
+    fn validate(&self) -> Result<()> {
+        M::validate(self)
     }
     #[inline]
     fn family<F: Families<W, M::Value>>(&self, families: F) -> F::Output {

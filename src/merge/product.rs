@@ -1,6 +1,7 @@
 //! Algebras made of algebras.
 
 use super::{Merge, Selective};
+use crate::error::Result;
 
 /// A pair of algebras answers both questions in one run, each over all solutions. Always valid.
 impl<W: Copy, A: Merge<W>, B: Merge<W>> Merge<W> for (A, B) {
@@ -24,6 +25,9 @@ impl<W: Copy, A: Merge<W>, B: Merge<W>> Merge<W> for (A, B) {
     }
     fn heap_bytes(&self, value: &Self::Value) -> usize {
         self.0.heap_bytes(&value.0) + self.1.heap_bytes(&value.1)
+    }
+    fn validate(&self) -> Result<()> {
+        self.0.validate().and(self.1.validate())
     }
 }
 
@@ -78,6 +82,9 @@ impl<W: Copy, A: Selective<W>, B: Merge<W>> Merge<W> for Lexicographic<A, B> {
     }
     fn heap_bytes(&self, value: &Self::Value) -> usize {
         self.0.heap_bytes(value)
+    }
+    fn validate(&self) -> Result<()> {
+        self.0.validate()
     }
 }
 
@@ -135,6 +142,9 @@ impl<W, U, A: Merge<U>, F: Fn(W) -> U + Sync> Merge<W> for Project<A, F> {
     }
     fn heap_bytes(&self, value: &A::Value) -> usize {
         self.algebra.heap_bytes(value)
+    }
+    fn validate(&self) -> Result<()> {
+        self.algebra.validate()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::nan::explain;
 use super::walk::{Walker, cheapest, least, solution};
 use super::{Answer, Run, Stopped};
 use crate::backend::Backend;
@@ -21,33 +22,46 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
     /// leaves.
     ///
     /// # Errors
-    /// Also [`Error::Overflow`] if the value does not fit the weight type. A pruned search that
+    /// Also [`Error::Overflow`] if the value does not fit the weight type, and
+    /// [`Error::NotANumber`] if a solution holds a NaN. A pruned search that
     /// reaches a limit leaves its best so far in the [`Stopped`].
     pub fn solve(&self) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
-        self.best(Keep::Roots, Self::find_value)
+        self.best(Keep::Roots, &mut |job| self.find_value(job))
     }
 
     /// Like [`solve`](Self::solve), with a best solution in [`Answer::solutions`]. Of several, it
     /// is the one whose moves come first in the plugin's order, on every backend and number of
-    /// threads. (Float weights may round a tie differently, and a beam sees only its own states.)
+    /// threads. With float weights, each backend sums in its own order and may so break a tie in its
+    /// own way. A beam sees only its own states.
     ///
     /// **Cost:** a layered problem whose layers do not all fit the memory limit recomputes them
     /// from checkpoints, in a few more passes. The other drivers keep their table anyway.
     pub fn witness(&self) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
-        self.best(Keep::Walk, Self::find_witness)
+        // If a solution's labels do not fit beside the chart, the walk still counts them, and a second
+        // try sets their room aside first. If they do not fit alone, each fallback fails at once.
+        let mut labels = 0;
+        self.best(Keep::Walk, &mut |job| {
+            job.context.memory.afford(labels * size_of::<V::Move>())?;
+            match self.find_witness(job, 0, &mut labels) {
+                Err(error) if error.is_memory() && labels > 0 => {
+                    self.find_witness(job, labels, &mut labels)
+                }
+                result => result,
+            }
+        })
     }
 
     fn best(
         &self,
         keep: Keep,
-        find: fn(&Self, &Job<'p, B>) -> Best<V::Rules>,
+        find: &mut dyn FnMut(&Job<'p, B>) -> Best<V::Rules>,
     ) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
         if self.options.beam == Some(0) {
             return Err(Error::usage("a beam must be at least 1 wide").into());
         }
         let mut best = None;
         let result = self.attempt(keep, &mut |job| {
-            let (answer, stopped) = find(self, job)?;
+            let (answer, stopped) = find(job)?;
             best = Some(answer);
             stopped.map_or(Ok(()), Err)
         });
@@ -59,21 +73,28 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
 
     fn find_value(&self, job: &Job<'p, B>) -> Best<V::Rules> {
         let found = self.view.search::<false, B>(job)?;
-        Ok((self.answer(&found, &job.context)?, found.stopped))
+        let answer = self.answer(&found, job)?;
+        Ok((answer, found.stopped))
     }
 
-    fn find_witness(&self, job: &Job<'p, B>) -> Best<V::Rules> {
+    /// Sets aside `room` for so many labels. If they do not fit, it leaves their number in `labels`.
+    fn find_witness(&self, job: &Job<'p, B>, room: usize, labels: &mut usize) -> Best<V::Rules> {
+        let mut reserved = job.context.memory.open();
+        reserved.grow(room * size_of::<V::Move>())?;
         let found = self.view.search::<true, B>(job)?;
-        let mut answer = self.answer(&found, &job.context)?;
+        drop(reserved);
+        let mut answer = self.answer(&found, job)?;
         let Found { solved, stopped, .. } = found;
         let context =
             if stopped.is_some() { unlimited(&self.options) } else { job.context.clone() };
         let (cost, roots) = (least(&solved.roots), answer.roots.len());
         let mut walker = Walker::new(self.view, Cheapest(V::GOAL), solved, context);
         walker.select();
+        walker.trail.labels = room;
         for root in 0..if V::GOAL == Goal::Any { roots } else { roots.min(1) } {
-            let (moves, _) =
-                walker.walk(V::GOAL, &mut best_from((V::GOAL == Goal::Any).then_some(root)))?;
+            let walked =
+                walker.walk(V::GOAL, &mut best_from((V::GOAL == Goal::Any).then_some(root)));
+            let (moves, _) = walked.inspect_err(|_| *labels = walker.trail.labels.max(*labels))?;
             answer.solutions.push(solution(moves, cost)?);
         }
         drop(walker);
@@ -85,29 +106,22 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
     fn answer(
         &self,
         found: &Found<V::State, CostOf<V>>,
-        context: &Context,
+        job: &Job<'p, B>,
     ) -> Result<Answer<V::Rules>, Error> {
         let (costs, cost) = (&found.solved.roots, least(&found.solved.roots));
-        let (value, bound) = value_and_bound(V::GOAL, cost, found.floor, &found.stopped)?;
+        let value = V::GOAL
+            .weight(cost)
+            .map_err(|_| found.stopped.clone().unwrap_or_else(|| explain(self.view, job, cost)))?;
+        let bound = found.floor.map_or(value, |floor| V::GOAL.weight(floor).ok().flatten());
         let (mut roots, mut costs) = (Vec::new(), costs.iter());
         for root in self.view.roots() {
             if costs.next() == Some(&cost) && value.is_some() {
                 roots.push(V::key(root));
             }
         }
-        let (optimal, stats) = (found.floor.is_none(), context.stats());
+        let (optimal, stats) = (found.floor.is_none(), job.context.stats());
         Ok(Answer { value, bound, optimal, roots, solutions: Vec::new(), stats })
     }
-}
-
-fn value_and_bound<W: Number>(
-    goal: Goal,
-    cost: W::Cost,
-    floor: Option<W::Cost>,
-    stopped: &Option<Error>,
-) -> Result<(Option<W>, Option<W>), Error> {
-    let value = goal.weight(cost).map_err(|overflow| stopped.clone().unwrap_or(overflow))?;
-    Ok((value, floor.map_or(value, |floor| goal.weight(floor).ok().flatten())))
 }
 
 /// The solution of a stopped search is read off after its limits have run out.

@@ -47,6 +47,8 @@ pub(super) struct Charted<'p, S, M, V> {
     /// If it is set, a move is listed only if it beats those before it.
     pub beats: Option<fn(&M, &V, &V) -> bool>,
     pub values: Vec<V>,
+    /// Whether the chart had no value for a child of some move since the list was emptied.
+    pub lacks_child: bool,
     /// The costs of the columns of a matrix row.
     rests: Vec<f64>,
     /// The accounts of the lists, and of what the values own.
@@ -69,6 +71,7 @@ impl<'p, S, M, V: Clone> Charted<'p, S, M, V> {
             chart,
             beats: None,
             values: Vec::new(),
+            lacks_child: false,
             rests: Vec::new(),
             memory,
         }
@@ -78,6 +81,7 @@ impl<'p, S, M, V: Clone> Charted<'p, S, M, V> {
 impl<S, W: Weight, M: Merge<W>> Scale<S, W> for Charted<'_, S, M, M::Value> {
     fn begin(&mut self, state: Option<&S>, focus: Focus) -> Result<()> {
         self.values.clear();
+        self.lacks_child = false;
         self.memory[1].shrink(usize::MAX);
         state.map_or(Ok(()), |state| self.chart.focus(state, focus))
     }
@@ -89,6 +93,7 @@ impl<S, W: Weight, M: Merge<W>> Scale<S, W> for Charted<'_, S, M, M::Value> {
                 move_value(&self.algebra, weight, children, |child| self.chart.value(child))
             }
         };
+        self.lacks_child |= value.is_none();
         let Some(value) = value.filter(|value| *value != self.zero) else { return Ok(false) };
         let rival = self.beats.zip(self.values.last()).filter(|_| matches!(offer, Offer::Move(..)));
         if rival.is_some_and(|(beats, best)| !beats(&self.algebra, &value, best)) {

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::lazy::Lazy;
 use super::policy::narrow;
 use super::{Outcome, Policy, Run};
 use crate::backend::{Backend, Storage};
@@ -72,9 +73,10 @@ impl<'p, P: Game, B: Backend<P::State> + 'p> GameRun<'p, P, B> {
     ///
     /// **Cost:** one pass that keeps its whole table.
     pub fn policy(&self) -> Result<Policy<'p, P>> {
-        self.0.ask_of(Keep::All, |job| {
-            let chart = game::solve(self.0.view, job)?.chart.expect("all values are kept");
-            Ok(Policy { game: self.0.view, chart, context: job.context.clone() })
-        })
+        let game = self.0.view;
+        let chart = Lazy::new(self.0.job(Keep::All), move |job| {
+            Ok(game::solve(game, job)?.chart.expect("all values are kept"))
+        })?;
+        Ok(Policy { game, chart: chart.into() })
     }
 }

@@ -1,6 +1,7 @@
 //! The solutions that use each label, and how likely each is.
 
 use super::outside::{Outside, Scope};
+use super::sample::masses;
 use super::value::merged;
 use super::walk::Walker;
 use super::{Distribution, Outcome, Run};
@@ -47,6 +48,7 @@ impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         &self,
         algebra: &M,
     ) -> Result<Outcome<Vec<(V::Move, M::Value)>>> {
+        algebra.validate()?;
         self.ask(Keep::All, |job| {
             let walker = Walker::new(
                 self.view,
@@ -75,7 +77,7 @@ impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         V::Weight: Number,
     {
         self.ask(Keep::All, |job| {
-            let (walker, algebra) = self.masses(job, distribution)?;
+            let (walker, algebra) = masses(self.view, job, distribution)?;
             let whole = merged::<V::Weight, _>(&algebra, walker.charted.roots.clone());
             by_label(walker, Scope::Solutions, |label, mass| {
                 // A certain move may come to a hair over 1.

@@ -184,7 +184,7 @@ impl<'p, V, B> Run<'p, V, B> {
         Ok(answer.expect("an attempt that succeeds has an answer"))
     }
 
-    fn job(&self, keep: Keep) -> Job<'p, B> {
+    pub(super) fn job(&self, keep: Keep) -> Job<'p, B> {
         let (context, kernels) = (Context::new(self.options.clone()), self.options.kernels);
         Job { context, backend: self.backend.clone(), keep, kernels }
     }
@@ -206,6 +206,6 @@ impl<'p, V: Driver, B: Backend<Key<V>>> Run<'p, V, B> {
         keep: Keep,
         query: &mut dyn FnMut(&Job<'p, B>) -> Result<()>,
     ) -> Result<()> {
-        self.job(keep).attempt(query)
+        self.job(keep).attempt(query).map(drop)
     }
 }

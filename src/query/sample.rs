@@ -1,5 +1,8 @@
 //! Random solutions.
 
+use super::lazy::Lazy;
+use super::nan::explain;
+use super::solutions::Maker;
 use super::value::merged;
 use super::walk::{Walker, WalkerOf, solution};
 use super::{Run, Solutions};
@@ -37,7 +40,8 @@ impl Distribution {
 
 impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// Independent random solutions without end, or none if there is no solution. Uniform ones
-    /// are exactly so, by big integers, and a seed gives the same ones on every backend.
+    /// are exactly so, by big integers, and a seed gives the same ones on every backend. At a
+    /// temperature the chances are floats, so another backend may round a rare draw the other way.
     ///
     /// **Cost:** one pass of the driver that keeps its table, then a walk for each solution. If
     /// the table does not fit, each walk recomputes it from checkpoints.
@@ -50,20 +54,18 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
         distribution: Distribution,
         seed: u64,
     ) -> Result<Solutions<'p, V::Rules>> {
-        let random = Random::new(seed);
-        if distribution == Distribution::Uniform {
-            let walker = self.ask(Keep::All, |job| {
-                Ok(Walker::new(
-                    self.view,
-                    &Count,
-                    self.view.solve(job, &Count)?,
-                    job.context.clone(),
-                ))
-            })?;
-            return Ok(draws(walker, exactly(random)));
-        }
-        let (walker, algebra) = self.ask(Keep::All, |job| self.masses(job, distribution))?;
-        Ok(draws(walker, by_mass::<V::Weight>(algebra, random)))
+        let view = self.view;
+        let maker = Lazy::new(self.job(Keep::All), move |job| {
+            let random = Random::new(seed);
+            if distribution == Distribution::Uniform {
+                let solved = view.solve(job, &Count)?;
+                let walker = Walker::new(view, &Count, solved, job.context.clone());
+                return Ok(draws(walker, exactly(random)));
+            }
+            let (walker, algebra) = masses(view, job, distribution)?;
+            Ok(draws(walker, by_mass::<V::Weight>(algebra, random)))
+        });
+        maker.map(Solutions::new)
     }
 
     /// The logarithm of the sum to which [`Distribution::Boltzmann`] is relative.
@@ -73,32 +75,34 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
         self.ask(Keep::Roots, |job| {
             let mass = merged::<V::Weight, _>(&algebra, self.view.values(job, algebra)?);
             let value = algebra.ln(&mass);
-            let fits = value.is_finite() || mass.offset == Cost::NEVER;
-            fits.then(|| super::Outcome { value, stats: job.context.stats() })
-                .ok_or(Error::Overflow)
+            if !value.is_finite() && mass.offset != Cost::NEVER {
+                return Err(explain(self.view, job, mass.offset));
+            }
+            Ok(super::Outcome { value, stats: job.context.stats() })
         })
     }
+}
 
-    /// The chart of partition functions.
-    pub(super) fn masses(
-        &self,
-        job: &Job<'p, B>,
-        distribution: Distribution,
-    ) -> Result<(WalkerOf<'p, V, Boltzmann>, Boltzmann)> {
-        let algebra = Boltzmann::new(V::GOAL, distribution.temperature()?);
-        let solved = self.view.solve(job, algebra)?;
-        if solved.roots.iter().any(|mass| mass.offset == CostOf::<V>::OVERFLOWED) {
-            return Err(Error::Overflow);
-        }
-        Ok((Walker::new(self.view, algebra, solved, job.context.clone()), algebra))
+/// The chart of partition functions.
+pub(super) fn masses<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p>(
+    view: V,
+    job: &Job<'p, B>,
+    distribution: Distribution,
+) -> Result<(WalkerOf<'p, V, Boltzmann>, Boltzmann)> {
+    let algebra = Boltzmann::new(V::GOAL, distribution.temperature()?);
+    let solved = view.solve(job, algebra)?;
+    if solved.roots.iter().any(|mass| mass.offset == CostOf::<V>::OVERFLOWED) {
+        drop(solved);
+        return Err(explain(view, job, Cost::OVERFLOWED));
     }
+    Ok((Walker::new(view, algebra, solved, job.context.clone()), algebra))
 }
 
 fn draws<'p, P: Problem<Weight: Number>, S: State, M: Merge<P::Weight> + 'p>(
     mut walker: Walker<'p, S, P::Move, P::Weight, M>,
     mut choose: impl FnMut(&[M::Value]) -> usize + 'p,
-) -> Solutions<'p, P> {
-    Solutions::new(walker.context(), move || {
+) -> Maker<'p, P> {
+    Box::new(move || {
         if !walker.has_solutions() {
             return Ok(None);
         }

@@ -1,32 +1,30 @@
 //! The iterator of the queries that list solutions.
 
-use std::sync::Arc;
-
 use super::Solution;
-use crate::driver::{Context, Stats};
+use super::lazy::{Cursor, Lazy};
+use crate::driver::Stats;
 use crate::error::Result;
 use crate::transition::Problem;
 
 /// Solutions made on demand, from [`Run::top`](crate::Run::top) or
 /// [`Run::samples`](crate::Run::samples). It holds the run's tables, and ends after an error.
 pub struct Solutions<'p, P: Problem> {
-    next: Option<Maker<'p, P>>,
-    context: Arc<Context<'p>>,
+    maker: Lazy<'p, Maker<'p, P>>,
+    /// The maker keeps its own place.
+    cursor: Cursor<()>,
 }
 
-type Maker<'p, P> = Box<dyn FnMut() -> Result<Option<Solution<P>>> + 'p>;
+/// Makes the next solution, if there is one.
+pub(super) type Maker<'p, P> = Box<dyn FnMut() -> Result<Option<Solution<P>>> + 'p>;
 
 impl<'p, P: Problem> Solutions<'p, P> {
-    pub(super) fn new(
-        context: Arc<Context<'p>>,
-        next: impl FnMut() -> Result<Option<Solution<P>>> + 'p,
-    ) -> Self {
-        Self { next: Some(Box::new(next)), context }
+    pub(super) fn new(maker: Lazy<'p, Maker<'p, P>>) -> Self {
+        Self { maker, cursor: Cursor::new() }
     }
 
     /// What the run has used so far.
     pub fn stats(&self) -> Stats {
-        self.context.stats()
+        self.maker.context.stats()
     }
 }
 
@@ -34,11 +32,12 @@ impl<P: Problem> Iterator for Solutions<'_, P> {
     type Item = Result<Solution<P>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let next = self.next.as_mut()?;
-        let item = self.context.tick().and_then(|()| next()).transpose();
-        if !matches!(item, Some(Ok(_))) {
-            self.next = None;
-        }
-        item
+        let context = self.maker.context.clone();
+        self.cursor.next(
+            &mut self.maker,
+            |_| Ok(()),
+            |(), make| context.tick().and_then(|()| make()),
+            |solution| &solution.moves,
+        )
     }
 }

@@ -8,6 +8,8 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
+use super::lazy::Lazy;
+use super::solutions::Maker;
 use super::walk::{Choose, Walker, cheapest, least, solution};
 use super::{Run, Solutions};
 use crate::backend::{Backend, Memory};
@@ -18,27 +20,29 @@ use crate::weight::{Cost, Number};
 
 impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// Every solution once, best first, made on demand. The first is the
-    /// [witness](Self::witness), and the order is the same on every backend. It never prunes.
+    /// [witness](Self::witness), and with integer weights the order is the same on every backend.
+    /// With floats, solutions that tie up to rounding may come in another order. It never prunes.
     ///
     /// **Cost:** one pass of the driver that keeps its table, then two walks and constant memory
     /// for each solution. If the table does not fit, each walk recomputes it from checkpoints.
     pub fn top(&self) -> Result<Solutions<'p, V::Rules>> {
-        let (solved, context) = self.ask(Keep::All, |job| {
-            Ok((self.view.least_costs::<true, B>(job)?, job.context.clone()))
-        })?;
-        let mut ranking = Ranking::new(&solved.roots, context.memory.open());
-        let mut walker = Walker::new(self.view, Cheapest(V::GOAL), solved, context.clone());
-        Ok(Solutions::new(context, move || {
-            let mut moves = Vec::new();
-            let cost = ranking.next(&mut |choose| {
-                moves = walker.walk(V::GOAL, choose)?.0;
-                Ok(())
-            })?;
-            match cost {
-                Some(cost) => Ok(Some(solution(moves, cost)?)),
-                None => Ok(None),
-            }
-        }))
+        let view = self.view;
+        let maker = Lazy::new(self.job(Keep::All), move |job| {
+            let solved = view.least_costs::<true, B>(job)?;
+            let mut ranking = Ranking::new(&solved.roots, job.context.memory.open());
+            let mut walker = Walker::new(view, Cheapest(V::GOAL), solved, job.context.clone());
+            Ok(Box::new(move || {
+                let mut moves = Vec::new();
+                let cost = ranking.next(&mut |choose| {
+                    // The labels of the last walk are no longer charged, so they go first.
+                    moves = Vec::new();
+                    moves = walker.walk(V::GOAL, choose)?.0;
+                    Ok(())
+                })?;
+                cost.map(|cost| solution(moves, cost)).transpose()
+            }) as Maker<_>)
+        });
+        maker.map(Solutions::new)
     }
 }
 

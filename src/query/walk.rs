@@ -26,6 +26,7 @@ struct Choice<L, W> {
 pub(super) trait View<S, L, W> {
     fn roots(&self) -> Vec<S>;
     fn moves(&self, state: &S, receiver: &mut dyn Receiver<S, L, W>);
+    fn name(&self, state: &S) -> String;
 }
 
 impl<P: Driver> View<P::State, P::Move, P::Weight> for P {
@@ -36,6 +37,10 @@ impl<P: Driver> View<P::State, P::Move, P::Weight> for P {
     fn moves(&self, state: &P::State, receiver: &mut dyn Receiver<P::State, P::Move, P::Weight>) {
         self.visit(state, receiver);
     }
+
+    fn name(&self, state: &P::State) -> String {
+        P::name(state)
+    }
 }
 
 /// The choices at one point of a problem.
@@ -43,6 +48,9 @@ pub(super) struct Trail<'p, S, L, W> {
     pub view: Box<dyn View<S, L, W> + 'p>,
     pub context: Arc<Context<'p>>,
     choices: Choices<S, L, W>,
+    /// The labels that a walk makes room for at once. One whose labels do not fit the memory limit
+    /// still goes on to its end, and leaves their number here.
+    pub labels: usize,
 }
 
 struct Choices<S, L, W> {
@@ -130,7 +138,7 @@ type Pick<'a, T, S> = &'a mut dyn FnMut(&mut T, Option<&S>) -> Result<Option<usi
 impl<S: State, L: State, W: Weight> Trail<'_, S, L, W> {
     /// Lists the choices of `state`. Without one, each root is a choice.
     fn look(&mut self, state: Option<&S>, focus: Focus, scale: &mut dyn Scale<S, W>) -> Result<()> {
-        let Self { view, choices, context } = self;
+        let Self { view, choices, context, .. } = self;
         choices.list.clear();
         choices.children.clear();
         choices.memory[1].shrink(usize::MAX);
@@ -149,15 +157,17 @@ impl<S: State, L: State, W: Weight> Trail<'_, S, L, W> {
         look.result
     }
 
-    /// The labels of a solution of `state`, or else of the roots. `weigh` sees each weight.
+    /// The labels of a solution of `state`, or else of the roots. `weigh` sees each weight, and says
+    /// whether it is a number.
     fn walk(
         &mut self,
         mut state: Option<S>,
         pick: Pick<Self, S>,
-        weigh: &mut dyn FnMut(Parts<W>),
+        weigh: &mut dyn FnMut(Parts<W>) -> bool,
     ) -> Result<Vec<L>> {
         let context = self.context.clone();
-        let (mut moves, mut pace) = (Vec::new(), context.pace());
+        let (mut labels, mut pace) =
+            (Labels::new(self.labels, context.memory.open()), context.pace());
         let (mut pending, mut memory) = (Vec::new(), context.memory.open());
         loop {
             let Some(place) = pick(self, state.as_ref())? else {
@@ -170,15 +180,42 @@ impl<S: State, L: State, W: Weight> Trail<'_, S, L, W> {
             for child in choice.children.rev() {
                 memory.push(&mut pending, self.choices.children[child].clone())?;
             }
-            weigh(choice.weight);
-            if let Some(label) = choice.label {
-                memory.grow(heap_bytes(&label))?;
-                memory.push(&mut moves, label)?;
+            if !weigh(choice.weight) {
+                let from = state.map_or("the roots".into(), |state| self.view.name(&state));
+                let own =
+                    choice.label.map_or("a move".into(), |label| format!("the move {label:?}"));
+                return Err(Error::NotANumber { place: format!("{own} from {from}") });
             }
+            choice.label.into_iter().for_each(|label| labels.push(label));
             state = pending.pop();
             if state.is_none() {
-                return Ok(moves);
+                return labels.list.inspect_err(|_| self.labels = labels.count);
             }
+        }
+    }
+}
+
+/// The labels of a walk. Once they do not fit the memory limit they are only counted.
+struct Labels<L> {
+    list: Result<Vec<L>>,
+    count: usize,
+    memory: Memory,
+}
+
+impl<L: State> Labels<L> {
+    fn new(capacity: usize, mut memory: Memory) -> Self {
+        let mut list = Vec::new();
+        Self { list: memory.reserve(&mut list, capacity).map(|()| list), count: 0, memory }
+    }
+
+    fn push(&mut self, label: L) {
+        self.count += 1;
+        if let Ok(list) = &mut self.list
+            && let Err(error) =
+                self.memory.grow(heap_bytes(&label)).and_then(|()| self.memory.push(list, label))
+        {
+            self.list = Err(error);
+            self.memory.shrink(usize::MAX);
         }
     }
 }
@@ -203,7 +240,7 @@ impl<'p, S: State, L: State, W: Weight, M: Merge<W>> Walker<'p, S, L, W, M> {
         let choices = Choices { list: Vec::new(), children: Vec::new(), memory, work: 0 };
         let zero = algebra.zero();
         let charted = Charted::new(algebra, zero, solved, &context.memory);
-        Self { trail: Trail { view: Box::new(view), context, choices }, charted }
+        Self { trail: Trail { view: Box::new(view), context, choices, labels: 0 }, charted }
     }
 
     pub fn context(&self) -> Arc<Context<'p>> {
@@ -221,8 +258,10 @@ impl<'p, S: State, L: State, W: Weight, M: Merge<W>> Walker<'p, S, L, W, M> {
         W: Number,
     {
         let mut cost = W::Cost::ZERO;
-        let moves =
-            self.walk_from(None, choose, &mut |weight| cost = cost.plus(goal.total(weight)))?;
+        let moves = self.walk_from(None, choose, &mut |weight| {
+            cost = cost.plus(goal.total(weight));
+            goal == Goal::Any || !weight.iter().any(|part| part.real().is_nan())
+        })?;
         Ok((moves, cost))
     }
 
@@ -230,7 +269,7 @@ impl<'p, S: State, L: State, W: Weight, M: Merge<W>> Walker<'p, S, L, W, M> {
         &mut self,
         state: Option<S>,
         choose: Choose<M::Value>,
-        weigh: &mut dyn FnMut(Parts<W>),
+        weigh: &mut dyn FnMut(Parts<W>) -> bool,
     ) -> Result<Vec<L>> {
         let pick: Pick<_, _> = &mut |trail: &mut Trail<S, L, W>, state| {
             trail.look(state, Focus::Path, &mut self.charted)?;
@@ -247,14 +286,20 @@ impl<'p, S: State, L: State, W: Weight, M: Merge<W>> Walker<'p, S, L, W, M> {
         self.charted.beats = Some(M::beats);
     }
 
-    /// The label of the best move of `state`, if it has a solution.
+    /// The label of the best move of `state`, if it has a solution and the chart can tell.
     pub fn best_move(&mut self, state: &S) -> Result<Option<Option<L>>>
     where
         M: Selective<W>,
     {
         self.select();
         self.trail.look(Some(state), Focus::Children, &mut self.charted)?;
-        Ok(self.trail.choices.list.pop().map(|choice| choice.label))
+        let best = self.trail.choices.list.pop().map(|choice| choice.label);
+        // A child without a value has no solution if its parent has a value, and is otherwise unknown.
+        if best.is_some() && self.charted.lacks_child {
+            self.charted.chart.focus(state, Focus::Own)?;
+            return Ok(self.charted.chart.value(state).and(best));
+        }
+        Ok(best)
     }
 }
 

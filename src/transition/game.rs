@@ -14,11 +14,12 @@ use crate::weight::Number;
 /// No state can be reached again, except at once by [chance](Turn::chance). A breach is an
 /// [`Error::Cycle`](crate::Error::Cycle).
 ///
-/// Whole rewards are summed exactly, and the value of each reachable state must fit an `i64`. With
-/// floats it must be finite. Any other is an [`Error::Overflow`](crate::Error::Overflow).
+/// Whole rewards are summed exactly. Only a value that is asked for must fit the weight type, and be
+/// finite: any other is an [`Error::Overflow`](crate::Error::Overflow).
 ///
 /// **Cost:** with a space that nested loops can fill, that of [`Run::tabulate`](crate::Run::tabulate),
 /// so make the stage its first axis. Otherwise that of [`Run::memo`](crate::Run::memo) with a hash table.
+/// If the value of some state does not fit an `i64` or an `f64`, the memo driver starts over in wider cells.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a `Game`")]
 pub trait Game: Problem<Weight: Number> {
     /// The state before the first move.

@@ -113,7 +113,8 @@ impl<K> Split<K> {
 
     /// Declares that the weights of a [`by_span`](Splits::by_span) split allow Knuth's bounds on the
     /// best cut. They serve only the problem's own goal, and are stated here for a minimum: for a
-    /// maximum, turn each inequality round. [`Run::check`](crate::Run::check) tests them.
+    /// maximum, turn each inequality round. A run that uses the bounds tests them in full, and a breach is
+    /// an [`Error::BrokenLaw`](crate::Error::BrokenLaw).
     ///
     /// **Laws**, over the spans that have a cut, and for floats up to rounding:
     /// - The quadrangle inequality: for `a ≤ b ≤ c ≤ d`, `w(a, c) + w(b, d) ≤ w(a, d) + w(b, c)`.

@@ -7,8 +7,10 @@ use super::WITHIN;
 /// Where the steps of [`Steps::jumps`](crate::Steps::jumps) land, and what is known of their weights.
 ///
 /// A declared structure serves only the problem's own goal, and is stated here for a minimum: for a
-/// maximum, turn each inequality round. [`Run::check`](crate::Run::check) tests it. Floats need
-/// keep it only up to rounding.
+/// maximum, turn each inequality round. Floats need keep it only up to rounding.
+///
+/// A run [tests a sample](crate::tutorial::_13_testing#what-only-check-can-catch) of its cases, and
+/// [`Run::check`](crate::Run::check) all. A breach is an [`Error::BrokenLaw`](crate::Error::BrokenLaw).
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Jumps<W> {
@@ -52,7 +54,8 @@ impl<W> Jumps<W> {
     ///
     /// **Law:** for positions `a < b < c < d`, `w(a, c) + w(b, d) ≤ w(a, d) + w(b, c)`.
     ///
-    /// **Cost:** O(log n) weights a state, unless the layer meets a weight that is infinite.
+    /// **Cost:** O(log n) weights a state, and within a layer O(log² n) at the worst. A layer that meets
+    /// an infinite weight weighs every jump.
     #[inline]
     pub fn monge(self) -> Self {
         Self { law: Some(Law::Monge), ..self }
@@ -62,7 +65,8 @@ impl<W> Jumps<W> {
     /// Squared error has this law on any data. Far targets that are beaten once are then dropped for
     /// good, as in PELT (Killick, Fearnhead and Eckley, 2012).
     ///
-    /// **Law:** for positions `a < b < c`, `w(a, b) + w(b, c) ≤ w(a, c) + penalty`.
+    /// **Law:** for positions `a < b < c`, `w(a, b) + w(b, c) ≤ w(a, c) + penalty`, wherever all
+    /// three weights are finite. Only the pieces below a least length may have an infinite weight.
     ///
     /// **Cost:** within a layer, about the length of a best piece for each state.
     #[inline]

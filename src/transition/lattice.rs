@@ -96,6 +96,12 @@ pub trait Lattice: Problem<State = Node> {
     fn band(&self) -> Option<usize> {
         None
     }
+
+    /// A band that is wider on one side: the most by which `i` may exceed `j`, and the most by which
+    /// `j` may exceed `i`. By default both are the [`band`](Self::band).
+    fn band_sides(&self) -> Option<[usize; 2]> {
+        self.band().map(|band| [band; 2])
+    }
 }
 
 /// Where the solutions of a [`Lattice`] start or end. Doing so is a free move without a label.
@@ -163,6 +169,13 @@ impl Step {
         self.offsets[..self.count].iter().map(|offset| offset.map(usize::from))
     }
 
+    /// From how many positions on an `axis` the step stays within a table of these `extents`.
+    #[inline]
+    pub(crate) fn positions(&self, axis: usize, extents: [usize; 2]) -> usize {
+        let least = self.offsets().map(|offset| offset[axis]).min().unwrap_or(0);
+        (extents[axis] + 1).saturating_sub(least)
+    }
+
     /// Whether a node of `kind` has the step. The engine's kinds have those of kind 0.
     #[inline]
     pub(crate) fn leaves(&self, kind: usize) -> bool {
@@ -200,7 +213,8 @@ pub trait Rules<P: Problem + ?Sized>: Sealed {
     /// the `axis` 0, and `j` for 1. That position runs to the sequence's length inclusive, but for
     /// those from which the step would leave the table.
     ///
-    /// **Cost:** a call for each position.
+    /// **Cost:** a call for each position, or for each node if the memory limit is too low for a list
+    /// of the weights.
     ///
     /// # Panics
     /// If `axis` is neither 0 nor 1.

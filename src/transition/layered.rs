@@ -74,7 +74,9 @@ pub trait Layered: Problem {
     ///
     /// # Errors
     /// A problem with such a run fails at once with [`Error::TooLarge`](crate::Error::TooLarge) if a
-    /// query would visit over 10^9 layers one by one, or an exact value would pass 16 MiB.
+    /// query would visit over 10^9 layers one by one, or an exact value would pass 16 MiB. Squaring
+    /// compares some layers of a run with its first, and a difference is an
+    /// [`Error::BrokenLaw`](crate::Error::BrokenLaw).
     fn repeats(&self) -> impl IntoIterator<Item = Range<usize>> {
         []
     }
@@ -84,6 +86,10 @@ pub trait Layered: Problem {
     ///
     /// **Law:** no way to go on from `state` is better than this for the goal. The engine looks
     /// for bounds only if the first start has a bound or a dominance.
+    ///
+    /// # Errors
+    /// A run fails with [`Error::BrokenLaw`](crate::Error::BrokenLaw) if it finds a solution that beats
+    /// the bound of its start or of its last state. Only [`Run::check`](crate::Run::check) tests the others.
     fn bound(&self, _layer: usize, _state: &Self::State) -> Option<Self::Weight> {
         None
     }

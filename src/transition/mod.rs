@@ -14,8 +14,6 @@ mod singles;
 mod spans;
 mod steps;
 
-use std::any::Any;
-
 pub use block::Block;
 pub use game::{Game, Turn};
 pub use interval::{Interval, Span, Split, Splits};
@@ -43,7 +41,7 @@ pub(crate) use steps::{Form, Ignored, Sealed, Sink, Visitor, first_weight, with_
 use crate::error::{Error, Result};
 use crate::space::{NoSpace, Space};
 use crate::state::State;
-use crate::weight::{Cost, Number, Parts, Weight};
+use crate::weight::{Cost, Number, Parts, Weight, as_float, is_float};
 
 /// What a problem asks of its solutions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +77,7 @@ impl Goal {
     /// other type the test compiles to nothing.
     #[inline(always)]
     pub(crate) fn forbids<W: Weight>(self, weight: W) -> bool {
-        match (self, float(&weight)) {
+        match (self, as_float(weight)) {
             (Self::Max, Some(real)) => real == f64::NEG_INFINITY,
             (Self::Min, Some(real)) => real == f64::INFINITY,
             _ => false,
@@ -88,7 +86,7 @@ impl Goal {
 
     /// Whether some weight of type `W` is [forbidden](Self::forbids).
     pub(crate) fn can_forbid<W: Weight>(self) -> bool {
-        self != Self::Any && float(&W::default()).is_some()
+        self != Self::Any && is_float::<W>()
     }
 
     /// The inverse of `cost`, for a sum: `None` if there is no solution.
@@ -99,13 +97,13 @@ impl Goal {
         let sum = if self == Self::Max { cost.negated() } else { cost };
         W::narrow(sum).map(Some).ok_or(Error::Overflow)
     }
-}
 
-#[inline(always)]
-fn float(weight: &dyn Any) -> Option<f64> {
-    match weight.downcast_ref::<f32>() {
-        Some(&single) => Some(single.into()),
-        None => weight.downcast_ref().copied(),
+    /// The value of a sum with this `cost`, for a message.
+    pub(crate) fn show<W: Number>(self, cost: W::Cost) -> String {
+        match self.weight::<W>(cost) {
+            Ok(value) => value.map_or("no solution".into(), |value| value.to_string()),
+            Err(_) => "an overflow".into(),
+        }
     }
 }
 
@@ -122,8 +120,9 @@ pub trait Problem: Sync {
     /// The label of a move, such as "pack item 3".
     ///
     /// A solution is reported as its labels, so **different solutions must have different lists
-    /// of labels**. Marginals are summed by label, so a label that says where it applies gets a
-    /// probability.
+    /// of labels**. The one exception is a label that names a rule with several children, as in a
+    /// grammar: it may stand for that rule at any cut. Marginals are summed by label, so a label that
+    /// says where it applies gets a probability, and that of a rule its expected number of uses.
     type Move: State;
 
     /// What a move pays or costs. The value of a solution is the sum of its weights. A float that

@@ -186,7 +186,8 @@ impl Outline {
     #[inline]
     fn without_steps(problem: &impl Lattice) -> Self {
         let (extents, starts) = (problem.extents(), problem.starts());
-        let band = extents.map(|extent| extent.min(problem.band().unwrap_or(extent)));
+        let sides = problem.band_sides().unwrap_or(extents);
+        let band = [sides[0].min(extents[0]), sides[1].min(extents[1])];
         let reach = if starts == Region::Anywhere { 2 } else { 1 };
         Self { extents, band, starts, stated: 1, reach, shortest: 1 }
     }

@@ -1,7 +1,10 @@
 //! Solutions: a witness, the k best, samples and marginals.
 //!
 //! The engine traces solutions back for you, as lists of labels. So **different solutions must
-//! have different lists**. `Work(day)` does that for our shifts, and resting needs no label.
+//! have different lists**. `Work(day)` does that for our shifts, and resting needs no label. Only a
+//! rule with several children, as in a grammar, may keep one label for all its cuts.
+//!
+//! With float weights, sums round in an order that depends on the backend, and so may a tie.
 //!
 //! ```
 //! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/tutorial/shifts.rs"));

@@ -56,8 +56,9 @@
 //! [`Run::prune`] turns it off. If a pruned search reaches a limit, its [`Stopped`] error holds
 //! the best solution so far.
 //!
-//! A bound that is not optimistic, or a dominance that is false, gives a wrong answer without a
-//! word. [`Run::check`] tests both.
+//! A run fails if a solution that it finds beats the bound of its start or of its last state. Any
+//! other bound that is not optimistic, and any false dominance, can give a wrong answer without a
+//! word. [`Run::check`] tests them all.
 //!
 //! Next: [your own algebra](super::_11_your_algebra).
 

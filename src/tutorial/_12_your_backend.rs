@@ -59,7 +59,8 @@
 //! ```
 //!
 //! Charge the table's [`Memory`] *before* allocating: the memory limit and the reported peak are
-//! only as true as those calls. Dropping the account returns its bytes.
+//! only as true as those calls, and `check` cannot test them. Data on disk need no charge. Dropping the
+//! account returns its bytes.
 //!
 //! Your backend serves every driver and query, one move at a time. So in [`Run::compare`], its
 //! fair rival is the row `dense-scalar`, which has no row kernels either.

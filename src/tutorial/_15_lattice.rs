@@ -149,6 +149,7 @@
 //! ```
 //!
 //! A band that is narrower than the difference of the lengths leaves no path between the corners.
+//! [`band_sides`](Lattice::band_sides) widens it on one side alone.
 //!
 //! # What makes it fast
 //!

@@ -18,8 +18,9 @@
 //! break in the same way. A method that serves only the goal leaves the other algebras at the plain
 //! cost. [`Stats::path`] says what ran.
 //!
-//! A declaration is a law that a run takes on trust, and a false one can give a wrong answer.
-//! [`Run::check`] tests it on a small instance, and names a counter-example.
+//! A declaration is a law. A run tests as much of it as is cheap, and [`Run::check`] tests all of it on
+//! a small instance. Either names a counter-example in an [`Error::BrokenLaw`].
+//! [The chapter on testing](super::_13_testing#what-only-check-can-catch) says what a run can miss.
 //!
 //! # Steps within a layer
 //!
@@ -176,7 +177,8 @@
 //! trick. Adding a term for the start alone or for the end alone keeps the law.
 //!
 //! Keep Monge weights finite, since a layer that meets an infinite one weighs every jump. Rule long
-//! pieces out with `longest`, or give them a steep cost as `examples/paragraph.rs` does.
+//! pieces out with `longest`, or give them a steep cost as `examples/paragraph.rs` does. A steep cost
+//! for one start or one end is safe with floats too, up to about 10^288: the search allows for its rounding.
 //!
 //! ## Cuts that cost little (PELT)
 //!
@@ -231,7 +233,11 @@
 //! ```
 //!
 //! The work for a state follows the length of the best pieces, so a series without changes still
-//! takes O(n²). Float weights need keep either law only up to rounding.
+//! takes O(n²). For a least length of a piece, give the shorter ones an infinite weight. No other
+//! piece may have one, and [`longest`](Jumps::longest) states a greatest length.
+//!
+//! Float weights need keep either law only up to rounding. A breach of under a millionth of the weights
+//! may come from digits that cancel, so the run then weighs every jump and does not fail.
 //!
 //! # Knuth's bounds
 //!

@@ -1,5 +1,7 @@
 //! Weights that multiply.
 
+use std::any::TypeId;
+
 use super::{Cost, Number, Weight, exp};
 
 /// A weight that multiplies, such as a probability, or a sign for inclusion and exclusion.
@@ -26,6 +28,15 @@ impl<T: Number> Default for Factor<T> {
     fn default() -> Self {
         Self(T::ONE)
     }
+}
+
+/// Whether `W` is a [`Factor`] of a number.
+pub(crate) fn is_factor<W: 'static>() -> bool {
+    macro_rules! among {
+        ($($number:ty),*) => { [$(TypeId::of::<Factor<$number>>()),*] };
+    }
+    among!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64)
+        .contains(&TypeId::of::<W>())
 }
 
 /// A weight as the row algebra of reals takes it.

@@ -14,7 +14,7 @@ pub use factor::Factor;
 
 pub(crate) use exact::Exact;
 pub(crate) use exp::exp;
-pub(crate) use factor::{RealFactor, WholeFactor};
+pub(crate) use factor::{RealFactor, WholeFactor, is_factor};
 pub(crate) use parts::Parts;
 pub(crate) use real::Real;
 
@@ -31,11 +31,12 @@ impl<T: Copy + Default + Debug + Send + Sync + 'static> Weight for T {}
 ///
 /// Only the answer itself must fit the type. Integers are summed exactly, in 128 bits. Floats are
 /// summed with the precision of `f64` and a wider exponent, in an order that depends on the driver,
-/// so their last digits may differ between backends.
+/// so their last digits may differ between backends, and with them the winner of a tie.
 ///
 /// A float that is infinitely bad for the problem's goal, such as the logarithm of 0 in a maximum,
-/// is no move: no algebra or query sees it. A NaN makes the answer an
-/// [overflow](crate::Error::Overflow).
+/// is no move: no algebra or query sees it. A NaN in any solution is an
+/// [`Error::NotANumber`](crate::Error::NotANumber), which names its move. Among `varying` weights it
+/// may be reported as a breach of their declared range instead.
 #[diagnostic::on_unimplemented(
     message = "solutions cannot be ranked by weights of type `{Self}`",
     note = "use an integer of up to 64 bits or a float, or call `Run::value` with an algebra for `{Self}`"
@@ -62,15 +63,46 @@ pub trait Numeric: Copy {
     fn real(self) -> f64;
 }
 
+/// The weight, if it is an `f32` or an `f64`. For any other type this compiles to nothing.
+#[inline(always)]
+pub(crate) fn as_float<W: Weight>(weight: W) -> Option<f64> {
+    let weight: &dyn Any = &weight;
+    weight.downcast_ref::<f32>().map(|&single| single.into()).or(weight.downcast_ref().copied())
+}
+
+/// Whether `W` is `f32` or `f64`.
+#[inline(always)]
+pub(crate) fn is_float<W: Weight>() -> bool {
+    as_float(W::default()).is_some()
+}
+
+/// The weight, if it is an integer [`Number`].
+#[inline(always)]
+pub(crate) fn as_integer<W: Weight>(weight: W) -> Option<i128> {
+    let weight: &dyn Any = &weight;
+    macro_rules! among {
+        ($($integer:ty),*) => {
+            None$(.or(weight.downcast_ref::<$integer>().map(|&integer| integer as i128)))*
+        };
+    }
+    among!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize)
+}
+
+/// The relative rounding error of one operation on weights, which is 0 unless they are floats.
+#[inline(always)]
+pub(crate) fn epsilon<W: Weight>() -> f64 {
+    match as_float(W::default()) {
+        Some(_) if size_of::<W>() == size_of::<f32>() => f32::EPSILON.into(),
+        Some(_) => f64::EPSILON,
+        None => 0.0,
+    }
+}
+
 /// Whether two weights are equal [`Number`]s. Weights of other types cannot be compared.
 #[inline(always)]
 pub(crate) fn is_same_number<W: Weight>(a: W, b: W) -> bool {
-    macro_rules! among {
-        ($($number:ty),*) => {$(
-            (&a as &dyn Any).downcast_ref::<$number>().is_some_and(|a| Some(a) == (&b as &dyn Any).downcast_ref())
-        )||*};
-    }
-    among!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64)
+    as_integer(a).is_some_and(|a| Some(a) == as_integer(b))
+        || as_float(a).is_some_and(|a| Some(a) == as_float(b))
 }
 
 /// A sum of weights, signed so that less is better.

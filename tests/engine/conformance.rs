@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use dp_engine::{Backend, Error, Max, Memory, Merge, Result, Run, Space, State, Table, Value};
+use dp_engine::{
+    Backend, Error, Goal, Interval, Max, Memory, Merge, Moves, Problem, Result, Run, Space, Span,
+    Split, Splits, State, Table, Value,
+};
 
 use crate::algebras::Words;
 use crate::plugins::grammar::{Form, Grammar, Weights};
@@ -75,6 +78,48 @@ fn labels_that_do_not_tell_solutions_apart() {
     assert_names(Run::layered(&script).check(), &["same labels", "[3, 3, 3, 3]"]);
 }
 
+/// Brackets a row with one rule, whose label is its name unless it has none.
+struct Brackets(Option<&'static str>);
+
+impl Problem for Brackets {
+    type State = Span;
+    type Move = &'static str;
+    type Weight = i64;
+    const GOAL: Goal = Goal::Max;
+}
+
+impl Interval for Brackets {
+    type Kind = ();
+
+    fn length(&self) -> usize {
+        6
+    }
+
+    fn kinds(&self) -> impl Space<()> {
+        [()]
+    }
+
+    fn splits(&self, splits: &mut impl Splits<Self>) {
+        splits.by_span(
+            Split::new((), (), ()),
+            |start, end| (start * end % 5) as i64,
+            |_, _, _| self.0,
+        );
+    }
+
+    fn moves(&self, span: Span, moves: &mut impl Moves<Self>) {
+        if span.end == span.start + 1 {
+            moves.add(None, 0, &[]);
+        }
+    }
+}
+
+#[test]
+fn a_label_may_name_a_rule_at_any_cut() {
+    assert_eq!(Run::interval(&Brackets(Some("S -> S S"))).check(), Ok(()));
+    assert_names(Run::interval(&Brackets(None)).check(), &["same labels"]);
+}
+
 /// An algebra of numbers with any two operations.
 struct Operations {
     join: fn(i64, i64) -> i64,
@@ -121,12 +166,12 @@ fn an_algebra_that_depends_on_the_order_of_operands() {
     assert_names(check(|a, b| a * b * b, |a, b| a + b), &["join(one, a) = a", "a = 2"]);
 }
 
-/// A user's backend. One that `forgets` never visits its first entry.
+/// A user's backend, which charges nothing, as if its data were on disk. One that `forgets` never visits its first entry.
 struct Tree {
     forgets: bool,
 }
 
-struct TreeTable<S, V>(BTreeMap<S, V>, Memory, bool);
+struct TreeTable<S, V>(BTreeMap<S, V>, bool);
 
 impl<S: State + Ord> Backend<S> for Tree {
     type Table<V: Value, X: Space<S>> = TreeTable<S, V>;
@@ -135,12 +180,8 @@ impl<S: State + Ord> Backend<S> for Tree {
         "tree"
     }
 
-    fn table<V: Value, X: Space<S>>(
-        &self,
-        _: Option<X>,
-        memory: Memory,
-    ) -> Result<TreeTable<S, V>> {
-        Ok(TreeTable(BTreeMap::new(), memory, self.forgets))
+    fn table<V: Value, X: Space<S>>(&self, _: Option<X>, _: Memory) -> Result<TreeTable<S, V>> {
+        Ok(TreeTable(BTreeMap::new(), self.forgets))
     }
 }
 
@@ -150,14 +191,11 @@ impl<S: State + Ord, V: Value> Table<S, V> for TreeTable<S, V> {
     }
 
     fn cell(&mut self, state: &S, fresh: impl FnOnce() -> V) -> Result<&mut V> {
-        if !self.0.contains_key(state) {
-            self.1.grow(2 * size_of::<(S, V)>())?;
-        }
         Ok(self.0.entry(state.clone()).or_insert_with(fresh))
     }
 
     fn for_each(&self, mut visit: impl FnMut(&S, &V) -> Result<()>) -> Result<()> {
-        self.0.iter().skip(self.2.into()).try_for_each(|(state, value)| visit(state, value))
+        self.0.iter().skip(self.1.into()).try_for_each(|(state, value)| visit(state, value))
     }
 }
 

@@ -213,3 +213,20 @@ fn options_that_make_no_sense() {
         assert!(matches!(error, Some(Error::Usage { .. })), "{error:?}");
     }
 }
+
+#[test]
+fn a_path_too_long_for_the_memory_is_refused_before_it_fills_it() {
+    let chain = |state: usize, visit: Visit| visit(None, 1, state.checked_sub(1).as_slice());
+    let run = |root| {
+        let graph = Graph { root, moves: &chain };
+        solve(&Run::memo(&graph).backend(Storage::Hash).memory_limit(1 << 26))
+    };
+    assert_eq!(run(300_000), Ok(Some(300_001)));
+    // A search that had filled the memory would be refused the growth of a whole list.
+    let Err(Error::MemoryLimit { needed, limit, .. }) = run(1 << 60) else { panic!() };
+    assert!((1..100).contains(&(needed - limit)), "{needed}");
+
+    let circle = |state: usize, visit: Visit| visit(None, 1, &[(state + 1) % 200_000]);
+    let graph = Graph { root: 199_999, moves: &circle };
+    assert!(matches!(solve(&Run::memo(&graph).backend(Storage::Hash)), Err(Error::Cycle { .. })));
+}

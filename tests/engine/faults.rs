@@ -144,6 +144,38 @@ fn only_the_answer_must_fit_a_float_in_the_memo_driver() {
     }
 }
 
+fn assert_names_nan<'p, V: Shape<Weight = f64> + 'p>(run: Run<'p, V>, place: &str) {
+    for (variant, run) in variants(&run) {
+        for error in [
+            run.solve().err().map(Error::from),
+            run.witness().err().map(Error::from),
+            run.value(&Max).err(),
+            run.value(&Min).err(),
+            run.top().and_then(|mut top| top.next().unwrap()).err(),
+            run.samples(Distribution::Uniform, 1).unwrap().take(99).find_map(Result::err),
+            run.samples(Distribution::Boltzmann(1.0), 1).err(),
+            run.marginals(Distribution::Boltzmann(1.0)).err(),
+        ] {
+            let expected = format!("the weight of the move 1 from {place} is NaN");
+            // Lanes find that varying weights leave their range before any solution is known.
+            let said = error.expect(&variant).to_string();
+            assert!(said == expected || said.ends_with("range, or is NaN"), "{variant}: {said}");
+        }
+    }
+}
+
+#[test]
+fn a_nan_is_named_with_its_move() {
+    let costs = [[1.0, 2.0, 3.0], [9.0, f64::NAN, 9.0]];
+    for paths in Paths::<f64, MIN>::new(&costs).forms(&ENDINGS) {
+        assert_names_nan(Run::layered(&paths), "[1] in layer 1");
+    }
+    assert_names_nan(Run::memo(&Paths::<f64, MIN>::new(&costs)), "[4]");
+    for tree in Paths::<f64, MAX>::new(&costs).forms(&[Ending::Step]).into_iter().map(Tree) {
+        assert_names_nan(Run::interval(&tree), &format!("{:?}", Span::new(2, 1..3)));
+    }
+}
+
 /// A user's algebra: the number of solutions, in which one with an infinite weight stands out.
 struct FiniteCount;
 

@@ -109,6 +109,16 @@ fn agrees<const MAX: bool>(seed: u64) {
             assert!((value - expected).abs() < 1e-9, "seed {seed}, state {state}");
             assert_eq!(policy.best_move(&state), best, "seed {seed}, state {state}");
         }
+        // A state that is not reached, or is no state at all, gives its right answer or none.
+        for state in 0..=game.0.len() {
+            let (value, best) = (policy.value(&state).unwrap(), policy.best_move(&state));
+            assert!(value.is_none_or(|value| (value - game.oracle(state).0).abs() < 1e-9));
+            assert_eq!(
+                best,
+                value.and_then(|_| game.oracle(state).1),
+                "seed {seed}, state {state}"
+            );
+        }
     }
 }
 
@@ -135,7 +145,7 @@ fn a_fault_is_named_only_where_it_is_reached() {
         (vec![(Chance(0.5), 1.0, 0), (Chance(0.5), 1.0, 2)], "depends on itself"),
         (vec![(Player, 1.0, 2), (Opponent, 1.0, 2)], "1 has moves of more than one side"),
         (vec![(End, 1.0, 2), (End, 2.0, 2)], "1 ends more than once"),
-        (vec![(Player, f64::NAN, 2), (Player, 1.0, 2)], "outside the range"),
+        (vec![(Player, f64::NAN, 2), (Player, 1.0, 2)], "a move from 1 is NaN"),
         (vec![(Player, 1.0, 7)], "7 is outside its space"),
     ] {
         let game = |next| Listed::<true>(vec![vec![(Player, 3.0, next)], moves.clone(), vec![]]);
@@ -195,4 +205,95 @@ fn whole_rewards_are_exact_or_refused() {
     assert_eq!(solve(5, 1 << 62).unwrap_err(), Error::Overflow);
     let any = Run::game(&Stages::<true> { stages: 1, gain: 1, leap: None }).solve();
     assert!(matches!(any, Err(Error::Usage { .. })));
+}
+
+#[test]
+fn only_the_value_that_is_asked_for_must_fit() {
+    use Side::{Chance, End, Player};
+    let (huge, stop) = (f64::MAX, vec![(End, 5.0, 0)]);
+    for (first, rest, expected) in [
+        (-huge, vec![(Player, -huge, 3)], Ok(5.0)),
+        (0.0, vec![(End, f64::NEG_INFINITY, 0)], Ok(5.0)),
+        (huge, vec![(Chance(0.5), -huge, 3), (Chance(0.5), -huge, 3)], Ok(5.0)),
+        (huge, vec![(Player, huge, 4)], Err(Error::Overflow)),
+        (-huge, vec![(Player, huge, 4)], Ok(huge)),
+    ] {
+        let start = vec![(Player, 0.0, 1), (Player, first, 2)];
+        let game = Listed::<true>(vec![
+            start,
+            stop.clone(),
+            rest,
+            vec![(End, -huge, 0)],
+            vec![(End, huge, 0)],
+        ]);
+        for storage in STORAGES {
+            let run = Run::game(&game).backend(storage);
+            assert_eq!(run.solve().map(|outcome| outcome.into_value()), expected, "{:?}", game.0);
+            assert_eq!(run.policy().unwrap().best_move(&0), Some(usize::from(expected != Ok(5.0))));
+        }
+    }
+}
+
+/// The player ends for 5, or takes a path with these rewards.
+struct Ruin(Vec<i64>);
+
+impl Problem for Ruin {
+    type State = usize;
+    type Move = bool;
+    type Weight = i64;
+    const GOAL: Goal = Goal::Max;
+}
+
+impl Game for Ruin {
+    fn start(&self) -> usize {
+        0
+    }
+
+    fn space(&self) -> Option<impl Space<usize>> {
+        Some(0..=self.0.len())
+    }
+
+    fn turn(&self, &state: &usize, turn: &mut impl Turn<Self>) {
+        if state == 0 {
+            turn.choose(false, 5, self.0.len());
+        }
+        self.0.get(state).into_iter().for_each(|&reward| turn.choose(true, reward, state + 1));
+    }
+}
+
+#[test]
+fn whole_rewards_may_overflow_on_the_way() {
+    for rewards in (0..125)
+        .map(|code| [1, 5, 25].map(|unit| [i64::MIN, -i64::MAX, -1, 1, i64::MAX][code / unit % 5]))
+    {
+        let (game, sum) = (Ruin(rewards.into()), rewards.map(i128::from).iter().sum::<i128>());
+        for storage in STORAGES {
+            let run = Run::game(&game).backend(storage);
+            let expected = i64::try_from(sum.max(5)).or(Err(Error::Overflow));
+            assert_eq!(run.solve().map(|outcome| outcome.into_value()), expected, "{rewards:?}");
+            assert_eq!(run.policy().unwrap().best_move(&0), Some(sum > 5), "{rewards:?}");
+        }
+    }
+    // A ruinous move alone needs no wider cells.
+    let ruin = Ruin(vec![i64::MIN, -1]);
+    assert_eq!(Run::game(&ruin).solve().unwrap().stats().path(), "tabulation");
+    assert_eq!(Run::game(&Ruin(vec![-9, i64::MIN, -1])).check(), Ok(()));
+}
+
+#[test]
+fn a_policy_lists_its_states_whenever_some_backend_can() {
+    // Few of the states of the space are reached.
+    let mut states = vec![Vec::new(); 9000];
+    (0..299).for_each(|step| states[30 * step] = vec![(Side::Player, 1.0, 30 * step + 30)]);
+    let game = Listed::<true>(states);
+    for limit in (10_000..100_000).step_by(1000) {
+        let rows = |storage| {
+            let policy = Run::game(&game).backend(storage).memory_limit(limit).policy()?;
+            policy.states().collect::<Result<Vec<_>, _>>()
+        };
+        assert!(
+            rows(Storage::Hash).is_err() || rows(Storage::Auto) == rows(Storage::Hash),
+            "{limit}"
+        );
+    }
 }

@@ -83,11 +83,13 @@ fn minus_infinity_rules_a_step_out_and_a_nan_spoils_the_solutions_that_take_it()
         let mut maze = small::<2, f64>(seed, (-9, 9));
         maze.steps.iter_mut().step_by(4).for_each(|steps| steps[0].weight = Some(special));
         let expected = match Truth::of(&maze, Goal::Max).facts.map(|facts| facts.max) {
-            Some(1_000..) => Err(Error::Overflow),
-            best => best.filter(|&best| best > -1_000).map(f64::times).transpose(),
+            Some(1_000..) => Err(true),
+            best => best.filter(|&best| best > -1_000).map(f64::times).transpose().or(Err(false)),
         };
         for (variant, run) in variants(&Run::layered(&maze)) {
-            let value = run.witness().map(|answer| answer.value()).map_err(Error::from);
+            let value = run.witness().map(|answer| answer.value());
+            let value =
+                value.map_err(|stopped| matches!(stopped.error(), Error::NotANumber { .. }));
             assert_eq!(value, expected, "seed {seed} on {variant}");
         }
     }

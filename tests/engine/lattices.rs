@@ -154,3 +154,27 @@ fn a_wide_beam_is_exact_and_a_step_that_stays_is_an_error() {
         assert!(error.to_string().contains("could cycle"), "{error}");
     }
 }
+
+#[test]
+fn a_band_that_is_wider_on_one_side_is_searched_in_full() {
+    let costs = [Form::Match(0, -5), Form::Constant(-2), Form::Constant(-3)];
+    for (bulge, moved) in [([0, 600], 130), ([600, 0], 130), ([0, 600], 570), ([600, 0], 570)] {
+        let mut mesh = Mesh::plain(&mut Random::new(1), [700, 0], 4, costs);
+        mesh.sequences[1] = mesh.sequences[0].clone();
+        mesh.sequences[1].rotate_left(moved);
+        (mesh.band, mesh.bulge) = (Some(1), bulge);
+        assert_eq!(Run::lattice(&mesh).solve().unwrap().value(), by_loop(&mesh).0);
+    }
+}
+
+#[test]
+fn a_value_needs_no_memory_for_each_anti_diagonal() {
+    let (step, far) = (Form::Constant(-1), 60_000);
+    for forms in [[Form::Match(2, -3), step, step], [Form::Pairs, Form::Along(1), Form::Along(0)]] {
+        for extents in [[5, far], [far, 5]] {
+            let mesh: Mesh = Mesh::plain(&mut Random::new(1), extents, 20, forms);
+            let answer = Run::lattice(&mesh).backend(Storage::Dense).memory_limit(2 * far).solve();
+            assert_eq!(answer.unwrap().value(), by_loop(&mesh).0, "{forms:?} on {extents:?}");
+        }
+    }
+}

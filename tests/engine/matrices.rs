@@ -6,7 +6,7 @@ use dp_engine::{
 };
 
 use crate::differential::{MODULI, Tally, weights};
-use crate::oracle::{MINUS_INFINITY, Naive, PRIME, Truth, Unit, Visit, below, variants};
+use crate::oracle::{MINUS_INFINITY, Naive, PRIME, Rooted, Truth, Unit, below, variants};
 use crate::plugins::chain::{Chain, Form};
 use crate::semirings::{Logarithms, Matrices, Products, Reference, Residues};
 
@@ -76,23 +76,6 @@ fn small_chains_pass_the_check() {
     }
 }
 
-/// The rules of a chain, from another node.
-struct From<'a>(&'a Chain, usize);
-
-impl Naive for From<'_> {
-    fn nodes(&self) -> usize {
-        self.0.nodes()
-    }
-
-    fn first_nodes(&self) -> Vec<usize> {
-        vec![self.1]
-    }
-
-    fn options(&self, node: usize, visit: Visit) {
-        self.0.options(node, visit);
-    }
-}
-
 #[test]
 fn each_state_has_its_value_its_best_move_and_its_forward_value() {
     for seed in 0..8 {
@@ -122,7 +105,7 @@ fn each_state_has_its_value_its_best_move_and_its_forward_value() {
             for (state @ (layer, place), value) in states {
                 let (case, node) =
                     (format!("seed {seed} on {variant} at {state:?}"), chain.node(layer, place));
-                let Truth { facts, witness } = Truth::of(&From(&chain, node), Goal::Max);
+                let Truth { facts, witness } = Truth::of(&Rooted(&chain, node), Goal::Max);
                 assert_eq!(value.get(), Ok(facts.map(|facts| facts.max as i64)), "{case}");
                 assert_eq!(best.value(&state), Ok(facts.map(|_| value)), "{case}");
                 assert_eq!(best.best_move(&state), Ok(witness.first().copied()), "{case}");

@@ -25,6 +25,23 @@ pub trait Naive {
     }
 }
 
+/// Some rules, from another node than their own first.
+pub struct Rooted<'a>(pub &'a dyn Naive, pub usize);
+
+impl Naive for Rooted<'_> {
+    fn nodes(&self) -> usize {
+        self.0.nodes()
+    }
+
+    fn first_nodes(&self) -> Vec<usize> {
+        vec![self.1]
+    }
+
+    fn options(&self, node: usize, visit: Visit) {
+        self.0.options(node, visit);
+    }
+}
+
 /// What is true of a set of solutions that is not empty.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {

@@ -170,7 +170,26 @@ fn auto_picks_the_tree_where_it_pays_and_compare_shows_it() {
     );
 }
 
-fn fault(result: Result<impl Sized, impl Into<Error>>) -> String {
+#[test]
+fn many_nested_blocks_in_one_layer_of_a_tree() {
+    let mut ladder = Ladder::<i64>::new(0..300, (0, 9));
+    let block = |end: usize| Form::Block {
+        states: end / 3..end,
+        shift: if end.is_multiple_of(5) { Shift::Stay } else { Shift::Set(end * 7 % 300) },
+        leap: Some(1),
+        weight: Some(end as i64 % 11),
+    };
+    ladder.layers = vec![(1..=300).map(block).collect(); 3];
+    let [tree, hash] = [Storage::Tree, Storage::Hash].map(|storage| {
+        let run = Run::layered(&ladder).backend(storage);
+        (run.value(&Count).unwrap().into_value(), run.witness().unwrap().solutions().to_vec())
+    });
+    assert_eq!(tree, hash);
+}
+
+/// The message of a run that must fail with a broken law.
+#[track_caller]
+pub fn fault(result: Result<impl Sized, impl Into<Error>>) -> String {
     let error = result.err().expect("the run fails").into();
     assert!(matches!(error, Error::BrokenLaw { .. }), "{error}");
     error.to_string()

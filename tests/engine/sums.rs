@@ -311,3 +311,19 @@ fn check_finds_a_layer_that_does_not_repeat() {
         assert!(error.contains(words), "{error}");
     }
 }
+
+#[test]
+fn a_plain_modulo_refuses_factors() {
+    let coins = Coins::new(Form::Each, 1, 2, |_, _, _| Factor(5_i64));
+    let (run, modulo) = (Run::layered(&coins), Modulo::new(1009).unwrap());
+    for error in [
+        run.value(&modulo).err(),
+        run.value(&(modulo.weighted(), modulo)).err(),
+        run.table(&modulo).err(),
+        run.through(&modulo).err(),
+    ] {
+        assert!(error.is_some_and(|error| error.to_string().contains("`Modulo::weighted`")));
+    }
+    let count = run.value(&dp_engine::Project::new(modulo, |_| ())).unwrap().into_value();
+    assert_eq!(count.to_string(), run.value(&dp_engine::Count).unwrap().value().to_string());
+}

@@ -264,14 +264,18 @@ fn limits_and_narrow_cells() {
 #[test]
 fn floats_that_are_infinite_or_no_number() {
     // As `Unit` has it, the least weight is minus infinity and the greatest a NaN.
-    for (weight, expected) in [(i64::MIN, Ok(Some(0.5))), (i64::MAX, Err(Error::Overflow))] {
+    for (weight, expected) in [(i64::MIN, Ok(Some(0.5))), (i64::MAX, Err(true))] {
         let moves = |state: usize, visit: Visit| {
             visit(None, 1, state.checked_sub(1).as_slice());
             visit(None, weight, state.checked_sub(1).as_slice());
         };
         let problem = Boxed::<(char, [usize; 2]), f64>::new(&[1], &moves);
         for result in [Run::tabulate(&problem).solve(), Run::memo(&problem).solve()] {
-            assert_eq!(result.map(|answer| answer.value()).map_err(Error::from), expected);
+            let is_nan = |error| matches!(error, Error::NotANumber { .. });
+            assert_eq!(
+                result.map(|answer| answer.value()).map_err(Error::from).map_err(is_nan),
+                expected
+            );
         }
     }
 }

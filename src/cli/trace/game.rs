@@ -18,7 +18,7 @@ pub fn trace<P: Plugin + Game>(game: &P, run: &GameRun<P>) -> Result<Trace> {
     let (policy, mut states) = (run.policy()?, Vec::new());
     let show = |value: P::Weight| decimal(value, game.decimals());
     for state in &graph.states {
-        let (plays, mut moves) = (policy.plays(state), Vec::new());
+        let (plays, mut moves) = (policy.plays(state)?, Vec::new());
         for play in &plays {
             let Ply { reward, probability, alternates, returns, .. } = play.ply;
             let child = |next| graph.number(next).ok_or_else(|| Error::changed(state));

@@ -1,8 +1,11 @@
 //! Knuth's bounds (1971), under Yao's conditions (1980): the first best cut of a span lies between
 //! those of the two spans that are one shorter, so all spans of one length take O(n) cuts together.
+//!
+//! Every weight is read, so both conditions are tested in full on the way.
 
 use super::Values;
 use super::rules::Node;
+use crate::driver::laws::Judge;
 use crate::driver::{Context, CostOf};
 use crate::error::Result;
 use crate::merge::Families;
@@ -51,7 +54,7 @@ impl<P: Interval<Weight: Number>> Splits<P> for Filling<'_, P> {
         _: impl Fn(usize, usize, usize) -> L,
     ) {
         if matches!((split.gap, split.shortest_left, split.shortest_right), (0, 1, 1) | (1, 0, 0)) {
-            self.result = fill(&self.knuth, split, |start, end| P::GOAL.cost(weight(start, end)));
+            self.result = fill(&self.knuth, split, weight);
         }
     }
 
@@ -65,12 +68,12 @@ impl<P: Interval<Weight: Number>> Splits<P> for Filling<'_, P> {
     }
 }
 
-/// The least cost of each span, or `None` at a move other than a base case, or at a span without a
-/// solution, whose cut would bound nothing.
+/// The least cost of each span, or `None` at a move other than a base case, at a span without a
+/// solution, whose cut would bound nothing, or if the conditions are in doubt.
 fn fill<P: Interval<Weight: Number>>(
     &Knuth { problem, context }: &Knuth<P>,
     split: Split<P::Kind>,
-    weight: impl Fn(usize, usize) -> CostOf<P>,
+    weight: impl Fn(usize, usize) -> P::Weight,
 ) -> Result<Option<Values<'static, CostOf<P>>>> {
     let (length, kind) = (problem.length(), problem.kinds().state(0));
     let (mut memory, mut pace) = (context.memory.open(), context.pace());
@@ -79,6 +82,11 @@ fn fill<P: Interval<Weight: Number>>(
     let mut costs = Vec::new();
     memory.reserve(&mut costs, (length + 1).saturating_mul(length + 2) / 2)?;
     let mut best_cuts = memory.filled(length + 2, 0)?;
+    let shortest = split.shortest_left + split.gap + split.shortest_right;
+    let whole = (length >= shortest).then(|| weight(0, length));
+    let judge = Judge::lenient(P::GOAL, whole.into_iter());
+    // The weights of the spans of the last four sizes, for the judge.
+    let mut recent = memory.filled(length + 1, [P::Weight::default(); 4])?;
     for size in 0..=length {
         for (start, end) in (0..=length - size).map(|start| (start, start + size)) {
             let (mut cuts, mut least, mut is_plain) =
@@ -104,18 +112,23 @@ fn fill<P: Interval<Weight: Number>>(
                 }
             }
             if !cuts.is_empty() {
-                least = weight(start, end).plus(least);
+                recent[start][size % 4] = weight(start, end);
+                least = P::GOAL.cost(recent[start][size % 4]).plus(least);
                 is_plain &= least != Cost::NEVER;
             }
             if !is_plain {
                 return Ok(None);
             }
+            judge.knuth(start..end, shortest, |start, end| recent[start][(end - start) % 4])?;
             costs.push(least);
             pace.work(1)?;
         }
         context.reached(size, length);
     }
     context.count(costs.len());
+    if judge.has_doubts() {
+        return Ok(None);
+    }
     Ok(Some(Box::new(move |Node { start, end, .. }| {
         let _charged = &memory;
         Some(costs[place(start, end - start)]).filter(|&cost| cost != Cost::NEVER)

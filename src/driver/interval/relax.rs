@@ -7,6 +7,7 @@ use fearless_simd::Level;
 use crate::error::{Error, Result};
 use crate::kernel::{Lift, RowAlgebra};
 use crate::transition::{Interval, Sealed, Span, Split, Splits};
+use crate::weight::is_float;
 
 /// Some cuts of the spans from one start to a row of ends.
 pub(super) struct Cuts<'a, A: RowAlgebra> {
@@ -88,7 +89,8 @@ impl<A: RowAlgebra> Pick<'_, A> {
         if let Some(cut) = refused {
             let place =
                 format_args!("the cut of {:?} at {cut}", Span::new(split.parent, start..end));
-            self.result = Err(declared.map_or(Error::Overflow, |_| Error::out_of_range(place)));
+            self.result = Err(declared
+                .map_or(Error::Overflow, |_| Error::out_of_range(place, is_float::<P::Weight>())));
         }
     }
 }

@@ -31,10 +31,11 @@ pub(super) fn search(
     pass: Pass,
 ) -> Result<()> {
     let ([rows, columns], stated) = (scheme.outline.extents, scheme.outline.band);
+    // The narrowest band that holds both corners.
+    let corners = [rows.saturating_sub(columns), columns.saturating_sub(rows)];
     let mut pass = |room: usize, keep| {
         let mut scheme = scheme.clone();
-        let band = [rows.saturating_sub(columns), columns.saturating_sub(rows)];
-        scheme.outline.band = [0, 1].map(|side| stated[side].min(band[side] + room));
+        scheme.outline.band = [0, 1].map(|side| stated[side].min(corners[side] + room));
         let narrowed = scheme.outline.band != stated;
         let cost = pass(scheme, keep)?;
         if narrowed {
@@ -42,7 +43,8 @@ pub(super) fn search(
         }
         Ok(cost)
     };
-    let (mut room, mut enough) = (FIRST, stated[0].min(stated[1]));
+    let stated_room = |side: usize| stated[side].saturating_sub(corners[side]);
+    let (mut room, mut enough) = (FIRST, stated_room(0).max(stated_room(1)));
     let Some((rate, toll)) = rate_and_toll(scheme, costs) else {
         return pass(enough, keep).map(drop);
     };

@@ -74,7 +74,7 @@ impl<'c, A: RowAlgebra + 'c> Factors<'c, A> {
                     let cells = this.laid_out(*axis, extents, &mut weights.iter().map(lift))?;
                     Factor::Along { axis: *axis, cells }
                 }
-                Weights::Pairs(_) => {
+                Weights::Called(_) => {
                     let make = move |diagonal, rows: Range<usize>, cells: &mut [_], _| {
                         let (cells, first) = (&mut cells[..rows.len()], rows.start);
                         let (skip, accepted, problem_type) = (number, true, PhantomData);
@@ -82,6 +82,7 @@ impl<'c, A: RowAlgebra + 'c> Factors<'c, A> {
                             algebra,
                             level,
                             skip,
+                            extents,
                             diagonal,
                             first,
                             cells,
@@ -129,23 +130,34 @@ fn lift<W, A: Lift<W>>(algebra: &A, weight: Option<W>) -> Result<A::Cell> {
 }
 
 impl<'c> Factors<'c, Short> {
-    /// The weights of two small alphabets, without a call of the plugin's.
+    /// The weights of two small alphabets, without a call of the plugin's, if there is memory to spare.
     fn tabled<W: Number>(
         &mut self,
         Alphabets { codes, table }: &Alphabets<W>,
         level: Level,
-    ) -> Result<Factor<'c, i16>> {
+    ) -> Result<Option<Factor<'c, i16>>> {
         let row = |row: &Vec<_>| row.iter().map(|&weight| self.lift(weight)).collect();
         let table = table.iter().map(row).collect::<Result<Vec<Vec<i16>>>>()?;
         let extents = codes.each_ref().map(Vec::len);
+        let spare = self.memory.available() / 2;
         if let Some((partners, equal, other)) = as_match(&table) {
+            if (extents[0] + extents[1]) * size_of::<i16>() > spare {
+                return Ok(None);
+            }
             let first = &mut codes[0].iter().map(|&code| Ok(partners[usize::from(code)]));
             let second = &mut codes[1].iter().map(|&code| Ok(code.into()));
             let codes = [self.laid_out(0, extents, first)?, self.laid_out(1, extents, second)?];
-            return Ok(Factor::Match { codes, equal, other });
+            return Ok(Some(Factor::Match { codes, equal, other }));
         }
         // A profile: the weights of each letter of the first sequence along the second.
         let (length, last) = (extents[1] + 2 * MARGIN, extents[0] + extents[1]);
+        if length
+            .saturating_mul(table.len() * size_of::<i16>())
+            .saturating_add(extents[0] * size_of::<usize>())
+            > spare
+        {
+            return Ok(None);
+        }
         let mut profile = self.memory.filled(length.saturating_mul(table.len()), 0)?;
         for (cells, weights) in profile.chunks_mut(length).zip(&table) {
             for (cell, &code) in cells[MARGIN..].iter_mut().zip(&codes[1]) {
@@ -162,7 +174,7 @@ impl<'c> Factors<'c, Short> {
             kernel::transpose(level, (&profile, &starts[rows], last - diagonal), cells, stride);
             true
         };
-        Ok(Factor::Made { count: SIDE, make: Box::new(make) })
+        Ok(Some(Factor::Made { count: SIDE, make: Box::new(make) }))
     }
 }
 
@@ -221,8 +233,10 @@ impl<'c, P: Lattice, V> Families<P::Weight, V> for InOffsets<'_, 'c, P> {
         let (algebra, cells) = kernel::short::<P::Weight>(goal, step);
         let mut factors = Factors::new(algebra, problem, record, request)?;
         for (number, weights) in record.weights.iter().enumerate() {
-            if let Weights::Pairs(Some(alphabets)) = weights {
-                factors.list[number] = factors.tabled(alphabets, kernel::level(true))?;
+            if let Weights::Called(Some(alphabets)) = weights
+                && let Some(tabled) = factors.tabled(alphabets, kernel::level(true))?
+            {
+                factors.list[number] = tabled;
             }
         }
         Ok(Some(Narrow::new(factors, step, cells)))
@@ -233,12 +247,13 @@ impl<'c, P: Lattice, V> Families<P::Weight, V> for InOffsets<'_, 'c, P> {
     }
 }
 
-/// Has one call of `pairs` weigh part of an anti-diagonal.
+/// Has one call of `pairs` or `along` weigh part of an anti-diagonal.
 struct Row<'a, P, A: RowAlgebra> {
     algebra: A,
     level: Level,
     /// The calls up to that one.
     skip: usize,
+    extents: [usize; 2],
     diagonal: usize,
     /// The `i` of the first cell.
     first: usize,
@@ -256,14 +271,24 @@ impl<P: Problem, A: Lift<P::Weight>> Rules<P> for Row<'_, P, A> {
     }
 
     #[inline(always)]
-    fn along<W, L>(
+    fn along<W: Into<Option<P::Weight>>, L>(
         &mut self,
-        _: impl Into<Step>,
-        _: usize,
-        _: impl Fn(usize) -> W,
+        step: impl Into<Step>,
+        axis: usize,
+        weight: impl Fn(usize) -> W,
         _: impl Fn(usize, usize) -> L,
     ) {
         self.skip = self.skip.wrapping_sub(1);
+        if self.skip != 0 {
+            return;
+        }
+        let Self { first, diagonal, extents, .. } = *self;
+        let positions = step.into().positions(axis, extents);
+        self.accepted = self.algebra.lift_row(P::GOAL, self.cells, |place| {
+            let position =
+                if axis == 0 { first + place } else { diagonal.wrapping_sub(first + place) };
+            if position < positions { weight(position).into() } else { None }
+        });
     }
 
     #[inline(always)]

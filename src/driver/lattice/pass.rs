@@ -123,7 +123,7 @@ pub(super) fn sweep<'c, A: RowAlgebra>(
     narrow: Option<Narrow<'c>>,
 ) -> Result<Finished<'c, A>> {
     let (context, outline) = (request.context.clone(), request.scheme.outline);
-    let whole = Arc::new(cone(&request, 0..outline.last() + 1, 0)?);
+    let whole = Arc::new(Cone::in_lattice(outline, 0..outline.last() + 1, 0, &context)?);
     let bytes = if narrow.is_some() { size_of::<i16>() } else { size_of::<A::Cell>().max(1) };
     let fits = TILE / (bytes * (request.scheme.kinds.len() * (outline.reach + 1)).max(1));
     // Offsets must span the differences between the cells of a tile.
@@ -134,18 +134,6 @@ pub(super) fn sweep<'c, A: RowAlgebra>(
     let mut pass = Pass { request, wide, narrow, whole: whole.clone(), width, depth, rows };
     let checkpoints = Checkpoints::new(&mut pass, &whole, context, outline.reach, keep)?;
     Ok((pass, checkpoints))
-}
-
-/// The part of each of `diagonals` that the node with `i = origin` on the first of them reaches.
-fn cone(request: &Request, diagonals: Range<usize>, origin: usize) -> Result<Cone> {
-    let mut cone = Cone::new(diagonals.start, request.context.memory.open());
-    cone.reserve(diagonals.len())?;
-    for (distance, diagonal) in diagonals.enumerate() {
-        let span = request.scheme.outline.span(diagonal);
-        let end = span.end.min(origin + distance + 1);
-        cone.push(span.start.max(origin).min(end)..end)?;
-    }
-    Ok(cone)
 }
 
 impl<A: RowAlgebra> Pass<'_, A> {
@@ -219,7 +207,9 @@ type Converted<'a, R, C, D> = (R, &'a dyn Fn(&[C], &mut [D]));
 
 impl<A: RowAlgebra> Sweep for Pass<'_, A> {
     fn cone(&self, diagonals: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>> {
-        origin.map_or(Ok(self.whole.clone()), |i| cone(&self.request, diagonals, i).map(Arc::new))
+        let Some(origin) = origin else { return Ok(self.whole.clone()) };
+        let Request { scheme, context, .. } = &self.request;
+        Cone::in_lattice(scheme.outline, diagonals, origin, context).map(Arc::new)
     }
 
     fn is_local(&self) -> bool {

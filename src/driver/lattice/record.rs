@@ -10,6 +10,9 @@ use crate::transition::{Lattice, Node, Outline, Rules, Sealed, Step};
 
 /// The most different elements of a sequence that make an alphabet.
 const LETTERS: usize = 128;
+/// A list of weights along a sequence may take one part in this many of the free memory. A longer one is
+/// not kept, and the plugin is called for each node instead.
+const LIST_SHARE: usize = 8;
 
 pub(super) struct Record<W> {
     pub scheme: Scheme,
@@ -27,8 +30,8 @@ pub(super) enum Weights<W> {
         axis: usize,
         weights: Vec<Option<W>>,
     },
-    /// Those of a pair come from the plugin, or from a table if the alphabets are small.
-    Pairs(Option<Alphabets<W>>),
+    /// They come from the plugin, or from a table if they are those of a pair of small alphabets.
+    Called(Option<Alphabets<W>>),
 }
 
 pub(super) struct Alphabets<W> {
@@ -73,7 +76,7 @@ impl<W: Copy + Default> Record<W> {
         let costs = self.weights.iter().map(|weights| match weights {
             Weights::Constant(weight) => Some(range(&mut [weight].into_iter())),
             Weights::Along { weights, .. } => Some(range(&mut weights.iter())),
-            Weights::Pairs(known) => Some(range(&mut known.as_ref()?.table.iter().flatten())),
+            Weights::Called(known) => Some(range(&mut known.as_ref()?.table.iter().flatten())),
         });
         Costs(costs.collect())
     }
@@ -119,9 +122,11 @@ impl<P: Lattice> Rules<P> for Recorder<P> {
         _: impl Fn(usize, usize) -> L,
     ) {
         let step = step.into();
-        let least = step.offsets().map(|offset| offset[axis]).min().unwrap_or(0);
-        let positions = (self.outline.extents[axis] + 1).saturating_sub(least);
-        if self.charge(positions.saturating_mul(size_of::<Option<P::Weight>>())) {
+        let positions = step.positions(axis, self.outline.extents);
+        let bytes = positions.saturating_mul(size_of::<Option<P::Weight>>());
+        if bytes > self.memory.available() / LIST_SHARE {
+            self.add(step, Weights::Called(None));
+        } else if self.charge(bytes) {
             let weights = (0..positions).map(|position| Self::allowed(weight(position))).collect();
             self.add(step, Weights::Along { axis, weights });
         }
@@ -146,7 +151,7 @@ impl<P: Lattice> Rules<P> for Recorder<P> {
             Some(Alphabets { codes: [first, second], table: letters.iter().map(row).collect() })
         };
         let alphabets = alphabets();
-        self.add(step, Weights::Pairs(alphabets));
+        self.add(step, Weights::Called(alphabets));
     }
 }
 

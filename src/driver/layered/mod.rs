@@ -41,6 +41,10 @@ impl<P: Layered> Driver for Layers<'_, P> {
         *layer != ENTRY
     }
 
+    fn name((layer, state): &Self::State) -> String {
+        if *layer == ENTRY { "the start".into() } else { format!("{state:?} in layer {layer}") }
+    }
+
     fn suits_a_tree(self, context: &Context) -> bool {
         dense::suits_a_tree(self.0, (self.0.layers(), reach_from(self.0, 0).max(1)), context)
     }

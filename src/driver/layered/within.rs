@@ -5,16 +5,12 @@
 
 use std::borrow::Cow;
 
-use hashbrown::HashMap;
-use rustc_hash::FxBuildHasher;
-
 use super::dense::Dense;
-use super::power::LAYERS;
 use super::{Values, bad_leap, reach_from, root};
-use crate::backend::{Backend, Memory, Storage};
+use crate::backend::{Backend, Map, Memory, Storage};
 use crate::driver::memo::{Request, search_graph};
 use crate::driver::numbered::{self, General, Moves, Numbering, Stored, Visit};
-use crate::driver::plan::{Advice, Path, Reason};
+use crate::driver::plan::{Advice, MOST_LAYERS, Path, Reason};
 use crate::driver::{Chart, Job, Solved};
 use crate::error::{Error, Result};
 use crate::merge::{InParts, Merge, Value};
@@ -83,7 +79,7 @@ pub(super) fn solve<'c, const CHART: bool, P: Layered, M: Merge<P::Weight> + Cop
         Ok(Box::new(Stored::new(table, memory.open())) as _)
     };
     let (table, memory) = (Box::new(table), context.memory.open());
-    let mut states = States { problem, table, layers: HashMap::default(), all: Vec::new(), memory };
+    let mut states = States { problem, table, layers: Map::default(), all: Vec::new(), memory };
     let roots = starts_of(problem)
         .iter()
         .map(|start| states.number(0, &start.state))
@@ -99,8 +95,8 @@ pub(super) fn solve<'c, const CHART: bool, P: Layered, M: Merge<P::Weight> + Cop
 
 /// Whether the forms of each layer allow a scan. Fails if some could cycle.
 fn can_scan<B>(problem: &impl Layered, job: &Job<B>) -> Result<bool> {
-    if problem.layers() > LAYERS {
-        return Err(Error::TooLarge { what: "layers to visit one by one", limit: LAYERS });
+    if problem.layers() > MOST_LAYERS {
+        return Err(Error::TooLarge { what: "layers to visit one by one", limit: MOST_LAYERS });
     }
     let (mut can, mut pace) = (true, job.context.pace());
     for layer in 0..problem.layers() {
@@ -126,7 +122,7 @@ type NewTable<'c, S> = Box<dyn Fn(usize) -> Result<Table<'c, S>> + 'c>;
 struct States<'c, P: Layered> {
     problem: &'c P,
     table: NewTable<'c, P::State>,
-    layers: HashMap<usize, Layer<'c, P::State>, FxBuildHasher>,
+    layers: Map<usize, Layer<'c, P::State>>,
     /// The layer of each state, and its number there.
     all: Vec<(usize, usize)>,
     memory: Memory,

@@ -3,6 +3,7 @@
 use super::backlog::Backlog;
 use super::search::{Expand, Request, Searched, known, search};
 use crate::backend::sized;
+use crate::driver::Context;
 use crate::driver::numbered::{Arithmetic, Directions, Meter, Moves, OUTSIDE};
 use crate::error::{Error, Result};
 use crate::space::Space;
@@ -47,6 +48,10 @@ impl<W: Copy, A: Arithmetic<W>> Expand<W, A> for Indirect<'_, W, A> {
 
     fn directions(&self) -> Option<Directions> {
         self.graph.directions()
+    }
+
+    fn is_deeper(&self, number: usize, depth: usize, context: &Context) -> Result<bool> {
+        self.graph.is_deeper(number, depth, context)
     }
 
     fn name(&self, number: usize) -> String {

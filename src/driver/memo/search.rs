@@ -23,6 +23,11 @@ pub trait Expand<W, A: Arithmetic<W>> {
     /// The directions of the moves seen so far, if states are numbered by their space.
     fn directions(&self) -> Option<Directions>;
 
+    /// See [`Moves::is_deeper`](crate::driver::numbered::Moves::is_deeper).
+    fn is_deeper(&self, _number: usize, _depth: usize, _context: &Context) -> Result<bool> {
+        Ok(false)
+    }
+
     /// The state, as `Debug` prints it.
     fn name(&self, number: usize) -> String;
 }
@@ -56,6 +61,8 @@ struct Frame<S> {
 }
 
 const SPILLED: usize = usize::MAX;
+/// A search looks ahead once, when its path first outgrows this many states.
+const DEEP: usize = 1 << 16;
 
 /// Solves the roots.
 #[inline(always)]
@@ -81,8 +88,17 @@ pub fn search<W: Copy, A: Arithmetic<W>>(
                 if let Some(child) = frame.next_child(&mut backlog, known::<W, A>(&cells.list)) {
                     memory.adjust(0, arithmetic.heap_bytes(&frame.sum))?;
                     // On a cycle the path repeats for ever, so it is enough to look when it is full.
-                    if path.len() == path.capacity() && is_on(&path, child) {
-                        return Err(Error::Cycle { state: rules.name(child) });
+                    if path.len() == path.capacity() {
+                        if is_on(&path, child) {
+                            return Err(Error::Cycle { state: rules.name(child) });
+                        }
+                        // A search that would never come up again is refused before it fills the memory.
+                        if (DEEP..DEEP + DEEP / 2).contains(&path.len()) {
+                            let frames = context.memory.available() / size_of_val(&frame) + 1;
+                            if rules.is_deeper(child, frames + meter.states(), context)? {
+                                return Err(context.memory.refusal(frames * size_of_val(&frame)));
+                            }
+                        }
                     }
                     memory.push(&mut path, frame)?;
                     number = child;

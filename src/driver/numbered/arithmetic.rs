@@ -51,6 +51,8 @@ pub enum Fault {
     Narrow,
     /// No cell holds it.
     Overflow,
+    /// One of its weights is NaN.
+    NotANumber,
     /// The state only ever returns to itself.
     Cycle,
     /// The state breaks a law, in words that follow its name.
@@ -63,6 +65,7 @@ impl Fault {
     pub fn at(self, state: String) -> Error {
         match self {
             Self::Narrow | Self::Overflow => Error::Overflow,
+            Self::NotANumber => Error::NotANumber { place: format!("a move from {state}") },
             Self::Cycle => Error::Cycle { state },
             Self::Law(breach) => Error::law(format!("the state {state} {breach}")),
         }

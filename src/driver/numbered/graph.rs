@@ -2,6 +2,7 @@
 
 use super::numbering::{Directions, Indexed, Interned, Numbering, Stored};
 use crate::backend::{Backend, Memory, sized};
+use crate::driver::Context;
 use crate::error::Result;
 use crate::space::{Private, Space};
 use crate::transition::{Transition, moves_of};
@@ -27,6 +28,12 @@ pub trait Moves<W> {
     /// The directions of the moves visited so far, if states are numbered by their space.
     fn directions(&self) -> Option<Directions> {
         None
+    }
+
+    /// Whether first children are known to lead down from a state for over `depth` moves. It stores
+    /// nothing, and so takes far less time than a search does.
+    fn is_deeper(&self, _number: usize, _depth: usize, _context: &Context) -> Result<bool> {
+        Ok(false)
     }
 
     /// The state, as `Debug` prints it.
@@ -115,6 +122,32 @@ impl<P: Transition, B> Moves<P::Weight> for Numbered<'_, '_, P, B> {
             }
         });
         fault.map_or(Ok(()), Err)
+    }
+
+    fn is_deeper(&self, number: usize, depth: usize, context: &Context) -> Result<bool> {
+        let (mut state, mut pace) = (self.numbering.state(number), context.pace());
+        // Brent's method: a path that cycles comes back to the state that it had at some power of two.
+        let mut landmark = state.clone();
+        for moves in 0..=depth {
+            let mut first = None;
+            moves_of(
+                self.problem,
+                &state,
+                #[inline(always)]
+                |_, _, children| {
+                    if first.is_none() {
+                        first = children.first().cloned();
+                    }
+                },
+            );
+            let Some(child) = first.filter(|child| *child != landmark) else { return Ok(false) };
+            state = child;
+            if moves.is_power_of_two() {
+                landmark = state.clone();
+            }
+            pace.work(1)?;
+        }
+        Ok(true)
     }
 
     fn directions(&self) -> Option<Directions> {

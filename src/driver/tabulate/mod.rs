@@ -60,7 +60,7 @@ fn fill<W, A: Arithmetic<W>>(
 ) -> Result<Evaluation<A::Cell>> {
     let (graph, context) = (&mut *task.graph, task.context);
     let lengths = if size < usize::MAX { graph.axis_lengths() } else { Vec::new() };
-    let may_slide = A::NARROW && task.keep == Keep::Roots && Window::may_serve(size, lengths.len());
+    let may_slide = A::NARROW && task.keep == Keep::Roots && Window::may_serve(size, &lengths);
     let afford = |cells: usize| context.memory.afford(cells.saturating_mul(size_of::<A::Cell>()));
     afford(if may_slide { 0 } else { size })?;
     context.plan().choose(Storage::Dense, Reason::EveryState);

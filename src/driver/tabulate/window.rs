@@ -4,6 +4,7 @@
 //! stages, the earlier ones can go.
 
 use super::order::Order;
+use crate::driver::plan::MOST_LAYERS;
 
 /// A table of fewer cells is kept whole.
 const SMALL: usize = 1 << 16;
@@ -24,9 +25,10 @@ impl Window {
         Self { first: 0, length: size, descending: false }
     }
 
-    /// Whether a table of this `size` and these axes might do with a window.
-    pub fn may_serve(size: usize, axes: usize) -> bool {
-        size >= SMALL && axes > 1
+    /// Whether a table of this `size`, with axes of these `lengths`, might do with a window. One with
+    /// too many stages ever to finish gets none, and so is refused for its memory.
+    pub fn may_serve(size: usize, lengths: &[usize]) -> bool {
+        size >= SMALL && lengths.len() > 1 && lengths[0] - 1 <= MOST_LAYERS
     }
 
     /// A window for the moves that `order` has met, if it is much shorter than the table and still

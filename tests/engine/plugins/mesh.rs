@@ -31,6 +31,8 @@ pub struct Mesh<W = i64> {
     pub starts: Region,
     pub ends: Vec<Region>,
     pub band: Option<usize>,
+    /// How much further the band reaches where `i` exceeds `j`, and where `j` exceeds `i`.
+    pub bulge: [usize; 2],
     pub weights: (i64, i64),
     /// Whether some weights are missing, and one that makes its step no move.
     pub holes: bool,
@@ -54,6 +56,7 @@ impl<W> Mesh<W> {
             starts: Region::Corner,
             ends: vec![Region::Corner],
             band: None,
+            bulge: [0; 2],
             weights: (-9, 4),
             holes: false,
             forbidden: None,
@@ -92,6 +95,7 @@ impl<W> Mesh<W> {
         let skew = extents[0].abs_diff(extents[1]);
         mesh.band = random.pick(&[None, None, None, Some(skew), Some(skew + 3), Some(1)]);
         mesh.holes = below(random, 3) == 0;
+        mesh.bulge = random.pick(&[[0, 0], [0, 0], [4, 0], [1, 30]]);
         mesh
     }
 
@@ -134,8 +138,8 @@ impl<W: Unit> Lattice for Mesh<W> {
         self.ends[kind]
     }
 
-    fn band(&self) -> Option<usize> {
-        self.band
+    fn band_sides(&self) -> Option<[usize; 2]> {
+        self.band.map(|band| self.bulge.map(|bulge| band + bulge))
     }
 
     fn rules(&self, rules: &mut impl Rules<Self>) {
@@ -181,7 +185,9 @@ impl<W> Naive for Mesh<W> {
             let (i, j) = (i + usize::from(down), j + usize::from(right));
             let inside = i <= first.len()
                 && j < columns
-                && self.band.is_none_or(|band| i.abs_diff(j) <= band);
+                && self
+                    .band
+                    .is_none_or(|band| i.abs_diff(j) <= band + self.bulge[usize::from(j > i)]);
             inside.then_some([(i * columns + j) * kinds + kind])
         };
         for (way, offset) in [[1, 1], [1, 0], [0, 1]].into_iter().enumerate() {

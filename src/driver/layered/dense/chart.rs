@@ -3,12 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-use rustc_hash::FxBuildHasher;
-
 use super::Dense;
 use super::jumps::BestJumps;
 use super::rows::Swept;
+use crate::backend::Map;
 use crate::driver::layered::ops::Rules;
 use crate::driver::layered::within::Survey;
 use crate::driver::layered::{Values, first_read, reach_from, root};
@@ -40,7 +38,7 @@ fn chart<'c, P: Layered, V: Clone + 'static>(
 ) -> Box<dyn Chart<(usize, P::State), V> + 'c> {
     let space = move |layer| problem.space(layer);
     let within = dense.best_jumps.clone().map(|jumps| (dense.cone.longest, jumps));
-    Box::new(Indexed { problem, swept, within, space, spaces: HashMap::default(), first: None })
+    Box::new(Indexed { problem, swept, within, space, spaces: Map::default(), first: None })
 }
 
 struct Indexed<'c, P, V, F, X> {
@@ -50,7 +48,7 @@ struct Indexed<'c, P, V, F, X> {
     within: Option<(usize, Arc<BestJumps>)>,
     space: F,
     /// The spaces in and after the layers of recent states, since one may take long to make.
-    spaces: HashMap<usize, X, FxBuildHasher>,
+    spaces: Map<usize, X>,
     /// The first layer in focus.
     first: Option<usize>,
 }

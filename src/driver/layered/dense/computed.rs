@@ -5,16 +5,17 @@ use std::ops::{Range, RangeInclusive};
 
 use super::part::Part;
 use super::{jumps, scan, window};
+use crate::driver::laws::DeclaredJumps;
 use crate::driver::layered::within;
 use crate::driver::plan;
 use crate::error::{Error, Result};
-use crate::kernel::{Lift, RowAlgebra, rarely};
+use crate::kernel::{Lift, RowAlgebra, rarely, vectorized};
 use crate::space::{Private, Space};
 use crate::transition::{Array, Block, Coordinates, GridState, Layered, Next, PointOf, Problem};
 use crate::transition::{
     Axis, Jumps, Matrix, Sealed, Sink, Steps, WITHIN, Weights, finish_of, first_weight, with_target,
 };
-use crate::weight::Parts;
+use crate::weight::{Parts, is_float};
 
 /// The clock is read after this many states, and after each state that has more moves than this.
 const STATES: usize = 4096;
@@ -437,8 +438,9 @@ where
             });
             if let Some(point) = refused {
                 let place = format_args!("{:?} in layer {layer}", state(&point));
-                self.part.result =
-                    Err(declared.map_or(Error::Overflow, |_| Error::out_of_range(place)));
+                self.part.result = Err(declared.map_or(Error::Overflow, |_| {
+                    Error::out_of_range(place, is_float::<P::Weight>())
+                }));
             }
         }
         self.varying += 1;
@@ -525,14 +527,24 @@ where
                 },
             )
         };
-        let one = &|from: usize, to: usize| match weight(&points[from], &points[to]) {
+        // A single weight gets the wider instruction sets too, since `mul_add` is a call without them.
+        let single = &|from: usize, to: usize| {
+            vectorized::<A, _>(
+                Some(level),
+                #[inline(always)]
+                |_| weight(&points[from], &points[to]),
+            )
+        };
+        let one = &|from: usize, to: usize| match single(from, to) {
             weight if P::GOAL.forbids(weight) => Some(algebra.zero()),
             weight => algebra.lift_one(weight),
         };
         let weigh = jumps::Weigh { row, one };
         match (self.range(0), self.range(usize::from(!is_within))) {
             (Some(own), Some(next)) if dense.within || !is_within => {
-                self.part.result = jumps::take(self.part, jumps, points.len(), [own, next], weigh);
+                let (layer, positions) = (self.part.layer, points.len());
+                let declared = DeclaredJumps { jumps, layer, positions, weight: single };
+                self.part.result = jumps::take(self.part, declared, [own, next], weigh);
             }
             _ if is_within => self.part.result = Err(within::met()),
             _ => self.pull::<P>(0..usize::MAX, |state, next| {

@@ -117,8 +117,11 @@ impl<A: RowAlgebra> Pass<'_, A> {
             cuts.extend(blocks.clone().flat_map(|op| [ops.axes(op)[0].start, ops.axes(op)[0].end]));
             cuts.sort_unstable();
             cuts.dedup();
+            // The maps of the ranges between two cuts are the leaves of a small tree of their own, so
+            // that a block takes time for the logarithm of the ranges that it covers.
+            let ranges = cuts.len() - 1;
             maps.clear();
-            maps.resize(cuts.len() - 1, Map { factor: algebra.zero(), term: algebra.zero() });
+            maps.resize(2 * ranges, Map { factor: algebra.zero(), term: algebra.zero() });
             for op in blocks {
                 let (axis, weight) = (ops.axes(op)[0], &weights[op]);
                 let [start, end] =
@@ -128,19 +131,25 @@ impl<A: RowAlgebra> Pass<'_, A> {
                     _ if axis.keep != 0 && axis.offset == 0 => None,
                     _ => Some(algebra.join(weight, &self.tree.get(axis.target(axis.start)))),
                 };
-                for map in &mut maps[start..end] {
+                for_each_covering(ranges + start..ranges + end, |node| {
                     match &term {
-                        Some(term) => algebra.merge(&mut map.term, term.clone()),
-                        None => algebra.merge(&mut map.factor, weight.clone()),
+                        Some(term) => algebra.merge(&mut maps[node].term, term.clone()),
+                        None => algebra.merge(&mut maps[node].factor, weight.clone()),
                     }
-                }
+                    Ok(())
+                })?;
+            }
+            for node in 2..2 * ranges {
+                let Map { factor, term } = maps[node / 2].clone();
+                algebra.merge(&mut maps[node].factor, factor);
+                algebra.merge(&mut maps[node].term, term);
             }
             self.marks.extend(self.tree.log.as_ref().map(Vec::len));
-            for (ends, map) in cuts.windows(2).zip(&maps) {
+            for (ends, map) in cuts.windows(2).zip(&maps[ranges..]) {
                 self.tree.apply(ends[0]..ends[1], map)?;
             }
-            context.count(maps.len());
-            pace.work(16 * maps.len())?;
+            context.count(ranges);
+            pace.work(16 * ranges)?;
             self.layer = layer;
         }
         Ok(())
@@ -172,7 +181,8 @@ impl<A: RowAlgebra, V, F: Fn(A::Cell) -> V> Swept<V> for (Pass<'_, A>, F) {
     }
 
     fn value(&self, layer: usize, index: usize) -> Option<V> {
-        (layer == self.0.layer && index < self.0.tree.states)
+        // A state outside the live span may lead to one whose weight of finishing was never read.
+        (layer == self.0.layer && self.0.dense.cone.span(layer).contains(&index))
             .then(|| self.1(self.0.tree.get(index)))
     }
 
@@ -278,7 +288,7 @@ impl<A: RowAlgebra> Tree<A> {
         }
         // No leaf past the last state is read, so a range that ends there may as well cover them.
         let end = if states.end == self.states { self.leaves } else { states.end };
-        let (mut left, mut right) = (self.leaves + states.start, self.leaves + end);
+        let (left, right) = (self.leaves + states.start, self.leaves + end);
         // Older maps come first, so those above the ends of the range are passed down.
         self.has_factors |= map.factor != identity.factor;
         for boundary in [left, right].into_iter().take(if self.has_factors { 2 } else { 0 }) {
@@ -291,15 +301,25 @@ impl<A: RowAlgebra> Tree<A> {
                 }
             }
         }
-        while left < right {
-            if left % 2 == 1 {
-                self.compose(left, map)?;
-            }
-            if right % 2 == 1 {
-                self.compose(right - 1, map)?;
-            }
-            (left, right) = (left.div_ceil(2), right / 2);
-        }
-        Ok(())
+        for_each_covering(left..right, |node| self.compose(node, map))
     }
+}
+
+/// Visits the fewest nodes of a tree that together cover these `leaves`.
+#[inline(always)]
+fn for_each_covering(
+    leaves: Range<usize>,
+    mut visit: impl FnMut(usize) -> Result<()>,
+) -> Result<()> {
+    let Range { start: mut left, end: mut right } = leaves;
+    while left < right {
+        if left % 2 == 1 {
+            visit(left)?;
+        }
+        if right % 2 == 1 {
+            visit(right - 1)?;
+        }
+        (left, right) = (left.div_ceil(2), right / 2);
+    }
+    Ok(())
 }

@@ -2,8 +2,9 @@
 //!
 //! The pass goes forward over the reachable states. A layer is a linear map on nodes: a state, a
 //! step that is still on its leap, or the end of a solution. A run of equal layers is a power of that
-//! map on the nodes that it reaches. `nodes` is compiled for each plugin, and `pass` for each algebra.
+//! map on the nodes that it reaches. `nodes` is compiled for each plugin, and the others for each algebra.
 
+mod cells;
 mod nodes;
 mod pass;
 
@@ -11,16 +12,13 @@ use std::ops::Range;
 
 use crate::backend::Storage;
 use crate::driver::Context;
-use crate::driver::plan::{Path, Reason};
+use crate::driver::plan::{MOST_LAYERS, Path, Reason};
 use crate::error::{Error, Result};
 use crate::kernel::{Family, Lift, WithRows};
 use crate::merge::Merge;
 use crate::transition::{Layered, repeats_of, starts_of};
 use crate::weight::Weight;
 use nodes::{Nodes, Numbered};
-
-/// The most layers that are visited one by one, in a problem that says that some repeat.
-pub(super) const LAYERS: usize = 1_000_000_000;
 
 /// The values of the roots, if no `CHART` is wanted and squaring is the quickest way to them.
 #[inline]
@@ -49,7 +47,7 @@ fn if_stated<const CHART: bool, R, P: Layered, M: Merge<P::Weight> + Copy>(
         let task = Squaring { nodes, runs: &runs, layers: problem.layers(), context };
         value = Family::of(&algebra).run_exact(algebra, task);
     }
-    let too_long = !runs.is_empty() && problem.layers() > LAYERS;
+    let too_long = !runs.is_empty() && problem.layers() > MOST_LAYERS;
     match value {
         Ok(Some(value)) => {
             context.plan().choose(Storage::Hash, Reason::Repeats);
@@ -57,7 +55,9 @@ fn if_stated<const CHART: bool, R, P: Layered, M: Merge<P::Weight> + Copy>(
             Ok(Some(Vec::from_iter(starts_of(problem).first.map(|_| value))))
         }
         Err(error) if too_long || !error.is_memory() => Err(error),
-        _ if too_long => Err(Error::TooLarge { what: "layers to visit one by one", limit: LAYERS }),
+        _ if too_long => {
+            Err(Error::TooLarge { what: "layers to visit one by one", limit: MOST_LAYERS })
+        }
         _ => Ok(None),
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::backend::Hashed;
 use crate::driver::Context;
+use crate::driver::laws::{SameWeight, repeated_steps};
 use crate::driver::layered::{bad_leap, reach_from};
 use crate::error::{Error, Result};
 use crate::transition::{Layered, starts_of, steps_from};
@@ -11,12 +12,15 @@ use crate::weight::Parts;
 pub(super) type Step<W> = (usize, Option<Parts<W>>);
 
 pub(super) trait Nodes<W> {
-    /// The steps into the first layer.
+    /// Forgets all nodes, and gives the steps into the first layer.
     fn starts(&mut self) -> Result<Vec<Step<W>>>;
 
     /// The steps of a node of `layer`. Their targets are numbered with the layer's own nodes if it
     /// `repeats`, and otherwise with those of the next.
     fn steps(&mut self, layer: usize, node: usize, repeats: bool) -> Result<Vec<Step<W>>>;
+
+    /// Tests that a node has the same steps in both `layers`, of which the first begins a run.
+    fn test_repeat(&self, layers: [usize; 2], node: usize, is_same: SameWeight<W>) -> Result<()>;
 
     /// Goes on to the nodes of the next layer.
     fn advance(&mut self);
@@ -43,6 +47,7 @@ impl<'a, P: Layered> Numbered<'a, P> {
 
 impl<P: Layered> Nodes<P::Weight> for Numbered<'_, P> {
     fn starts(&mut self) -> Result<Vec<Step<P::Weight>>> {
+        self.advance();
         let starts = starts_of(self.problem);
         let steps = starts.iter().map(|start| {
             Ok((self.number(1, Some((0, start.state.clone())))?, start.weight.map(Parts::from)))
@@ -76,6 +81,18 @@ impl<P: Layered> Nodes<P::Weight> for Numbered<'_, P> {
             }
         });
         result.map(|()| steps)
+    }
+
+    fn test_repeat(
+        &self,
+        layers: [usize; 2],
+        node: usize,
+        is_same: SameWeight<P::Weight>,
+    ) -> Result<()> {
+        match &self.tables[0].entries()[node].0 {
+            Some((0, state)) => repeated_steps(self.problem, layers, state, is_same),
+            _ => Ok(()),
+        }
     }
 
     fn advance(&mut self) {

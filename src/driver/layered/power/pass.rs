@@ -3,23 +3,46 @@
 use std::ops::Range;
 
 use super::Squaring;
+use super::cells::Cells;
 use super::nodes::{Nodes, Step};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace, plan};
 use crate::error::{Error, Result};
-use crate::kernel::{self, Lift, RowAlgebra, Side};
+use crate::kernel::{Lift, RowAlgebra};
+use crate::random::Random;
 use crate::weight::Weight;
 
-/// The most memory that one value may come to own.
-const LARGEST_VALUE: usize = 16 << 20;
+/// The most memory that one value may come to own. The first limit is tried first, so that large
+/// values are computed only if the answer needs some.
+const LARGEST_VALUES: [usize; 2] = [4 << 10, 16 << 20];
+/// About this many steps of later layers are compared with those of the first of a run.
+const TESTED_STEPS: usize = 1 << 13;
 
 /// The value of all solutions, or `None` if another pass would be quicker.
-pub(super) fn run<W: Weight, A: Lift<W>>(task: Squaring<W>, algebra: A) -> Result<Option<A::Cell>> {
-    let Squaring { nodes, runs, layers, context } = task;
+pub(super) fn run<W: Weight, A: Lift<W>>(
+    mut task: Squaring<W>,
+    algebra: A,
+) -> Result<Option<A::Cell>> {
+    for largest_value in LARGEST_VALUES {
+        let Some(mut end) = attempt(&mut task, algebra, largest_value)? else { return Ok(None) };
+        if !end.is_huge(0) {
+            return Ok(Some(end.list.pop().unwrap_or_else(|| algebra.zero())));
+        }
+    }
+    Err(Error::TooLarge { what: "bytes in one exact value", limit: LARGEST_VALUES[1] })
+}
+
+/// The vector after the last step, whose only node is the end of a solution.
+fn attempt<W: Weight, A: Lift<W>>(
+    task: &mut Squaring<W>,
+    algebra: A,
+    largest_value: usize,
+) -> Result<Option<Cells<A::Cell>>> {
+    let Squaring { runs, layers, context, .. } = *task;
     let budget = plan::moves_around_squaring(runs.iter().map(Range::len).sum());
     let budget = if context.options.checkpoints { usize::MAX } else { budget };
-    let mut pass =
-        Pass { nodes, algebra, context, pace: context.pace(), vector: Cells::new(context), budget };
+    let (nodes, pace, vector) = (&mut *task.nodes, context.pace(), Cells::new(context));
+    let mut pass = Pass { nodes, algebra, context, pace, vector, budget, largest_value };
     let mut vector = Cells::new(context);
     for step in pass.nodes.starts()? {
         vector.merge(&algebra, step.0, lift(&algebra, step))?;
@@ -36,9 +59,8 @@ pub(super) fn run<W: Weight, A: Lift<W>>(task: Squaring<W>, algebra: A) -> Resul
     if !squared || !pass.step_through(layer..layers)? {
         return Ok(None);
     }
-    // Every step after the last layer leads to the end, which is then the only node.
     pass.step(layers)?;
-    Ok(Some(pass.vector.list.pop().unwrap_or_else(|| algebra.zero())))
+    Ok(Some(pass.vector))
 }
 
 struct Pass<'a, W, A: RowAlgebra> {
@@ -50,6 +72,8 @@ struct Pass<'a, W, A: RowAlgebra> {
     vector: Cells<A::Cell>,
     /// The moves that may still be taken one at a time.
     budget: usize,
+    /// The bytes that a value may come to own before it is given up as huge.
+    largest_value: usize,
 }
 
 impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
@@ -64,7 +88,7 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
         for layer in layers.clone() {
             if self.vector.list.is_empty() {
                 break;
-            } else if self.budget < layers.end - layer || layers.len() > super::LAYERS {
+            } else if self.budget < layers.end - layer || layers.len() > plan::MOST_LAYERS {
                 return Ok(false);
             }
             self.step(layer)?;
@@ -81,7 +105,12 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
             self.budget = self.budget.saturating_sub(1 + steps.len());
             self.pace.work(8 + steps.len())?;
             for step in steps {
-                next.merge(&algebra, step.0, algebra.join(cell, &lift(&algebra, step)))?;
+                let offer = algebra.join(cell, &lift(&algebra, step));
+                let is_huge = self.vector.is_huge(node) && offer != algebra.zero();
+                next.merge(&algebra, step.0, offer)?;
+                if is_huge {
+                    next.give_up(&algebra, step.0)?;
+                }
             }
         }
         self.advance(next);
@@ -125,11 +154,30 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
         Ok(Some(rows))
     }
 
+    /// Compares the steps of some layers of a `run` with those of its first, which are in `rows`. The
+    /// layers are the first few, the last, and others from a fixed seed.
+    fn test_repeats(&mut self, run: &Range<usize>, rows: &[Vec<Step<W>>]) -> Result<()> {
+        let moves = rows.iter().map(Vec::len).sum::<usize>();
+        let count = (TESTED_STEPS / moves.max(1)).clamp(4, 64).min(run.len());
+        let mut random = Random::new(0);
+        let scattered = (0..count / 2).map(|_| run.start + random.word() as usize % run.len());
+        let algebra = self.algebra;
+        let is_same = |a, b| lift(&algebra, (0, Some(a))) == lift(&algebra, (0, Some(b)));
+        for layer in run.clone().skip(1).take(count / 2).chain([run.end - 1]).chain(scattered) {
+            for node in 0..rows.len() {
+                self.nodes.test_repeat([run.start, layer], node, &is_same)?;
+            }
+            self.pace.work(moves)?;
+        }
+        Ok(())
+    }
+
     /// Takes a `run` of layers as a power of its first, if that pays, and says whether it did.
     fn square(&mut self, run: &Range<usize>) -> Result<bool> {
         let (algebra, context, mut memory) =
             (self.algebra, self.context, self.context.memory.open());
         let Some(rows) = self.close(run, &mut memory)? else { return Ok(false) };
+        self.test_repeats(run, &rows)?;
         let (nodes, width) = (rows.len(), rows.len().max(1).next_multiple_of(A::LANES));
         let mut power = Cells::new(context);
         power.lengthen(&algebra, nodes * width)?;
@@ -143,22 +191,15 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
         let (mut bytes, last) = (0, run.len().ilog2());
         for bit in 0..=last {
             if run.len() >> bit & 1 == 1 {
-                self.vector = self.vector.times(&algebra, (&power, width), context)?;
+                self.vector = self.vector.times(&algebra, &power, width, context)?;
             }
             if bit < last {
-                power = power.times(&algebra, (&power, width), context)?;
-                let before = std::mem::replace(&mut bytes, power.largest(&algebra));
+                power = power.times(&algebra, &power, width, context)?;
                 // Past the first few rounds of the nodes, a size that nearly doubles goes on doing so.
-                if 2 << bit >= 8 * nodes
-                    && bytes >= 160
-                    && 2 * bytes > 3 * before
-                    && bytes.saturating_mul(run.len() >> (bit + 1)) > LARGEST_VALUE
-                {
-                    return Err(Error::TooLarge {
-                        what: "bytes in one exact value",
-                        limit: LARGEST_VALUE,
-                    });
-                }
+                let doubled =
+                    if 2 << bit >= 8 * nodes { (bytes * 3 / 2).max(160) } else { usize::MAX };
+                let allowed = self.largest_value / (run.len() >> (bit + 1));
+                bytes = power.give_up_over(&algebra, doubled.max(allowed))?;
             }
             context.count(nodes * nodes);
         }
@@ -170,64 +211,4 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
 fn lift<W, A: Lift<W>>(algebra: &A, (_, weight): Step<W>) -> A::Cell {
     let lift = |part| algebra.lift(part, &mut A::Faults::default());
     weight.map_or_else(|| algebra.one(), |weight| weight.lift(lift, |a, b| algebra.join(a, b)))
-}
-
-/// A vector, or the rows of a matrix, with the account of the cells and of what they own.
-struct Cells<C> {
-    list: Vec<C>,
-    memory: Memory,
-}
-
-impl<C: Clone + PartialEq> Cells<C> {
-    fn new(context: &Context) -> Self {
-        Self { list: Vec::new(), memory: context.memory.open() }
-    }
-
-    fn lengthen<A: RowAlgebra<Cell = C>>(&mut self, algebra: &A, length: usize) -> Result<()> {
-        if length > self.list.capacity() {
-            let capacity = length.max(2 * self.list.len());
-            self.memory.reserve(&mut self.list, capacity)?;
-        }
-        self.list.resize(length.max(self.list.len()), algebra.zero());
-        Ok(())
-    }
-
-    fn merge<A: RowAlgebra<Cell = C>>(&mut self, algebra: &A, place: usize, cell: C) -> Result<()> {
-        self.lengthen(algebra, place + 1)?;
-        let before = algebra.heap_bytes(&self.list[place]);
-        algebra.merge(&mut self.list[place], cell);
-        self.memory.adjust(before, algebra.heap_bytes(&self.list[place]))
-    }
-
-    /// The most memory that a cell owns.
-    fn largest<A: RowAlgebra<Cell = C>>(&self, algebra: &A) -> usize {
-        self.list.iter().map(|cell| algebra.heap_bytes(cell)).max().unwrap_or(0)
-    }
-
-    /// The product with a matrix. The rows of both have this `width`.
-    fn times<A: RowAlgebra<Cell = C>>(
-        &self,
-        algebra: &A,
-        (matrix, width): (&Self, usize),
-        context: &Context,
-    ) -> Result<Self> {
-        let level = kernel::level(context.options.kernels);
-        let (mut product, zero) = (Self::new(context), algebra.zero());
-        product.lengthen(algebra, self.list.len())?;
-        for (row, into) in self.list.chunks(width).zip(product.list.chunks_mut(width)) {
-            let cells = row.iter().cloned().enumerate().filter(|(_, cell)| *cell != zero);
-            let terms = Vec::from_iter(cells.map(|(node, cell)| (node * width, cell)));
-            // One product of values that own memory may take long.
-            for terms in terms.chunks(if self.memory.used() > size_of_val(&*self.list) * 2 {
-                1
-            } else {
-                width
-            }) {
-                context.tick()?;
-                algebra.accumulate(level, Side::Left, terms, &matrix.list, into);
-            }
-            product.memory.grow(into.iter().map(|cell| algebra.heap_bytes(cell)).sum())?;
-        }
-        Ok(product)
-    }
 }

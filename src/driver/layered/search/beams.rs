@@ -87,7 +87,8 @@ fn search<C: Cost>(
         Ok(())
     };
     match search().err() {
-        Some(error) if best.0 == C::NEVER => Err(error),
+        // Nothing that was found under a broken law can be trusted, least of all its floor.
+        Some(error) if best.0 == C::NEVER || matches!(error, Error::BrokenLaw { .. }) => Err(error),
         stopped => Ok(Outcome {
             cost: best.0,
             chart: best.1,

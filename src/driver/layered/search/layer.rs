@@ -54,6 +54,12 @@ pub(super) trait States<C>: Sync {
     /// What a state has used, if it has a dominance.
     fn resources(&self, state: usize) -> Option<SmallVec<[i64; 2]>>;
 
+    /// A state of the current layer, as `Debug` prints it.
+    fn name(&self, state: usize) -> String;
+
+    /// A cost as the plugin's weights would show it.
+    fn show(&self, cost: C) -> String;
+
     /// Gives each node its own bound.
     fn bound(&self, layer: usize, nodes: &mut [Node<C>]);
 
@@ -139,13 +145,23 @@ pub(super) struct Ahead<'a, C> {
     pub next: usize,
     /// The least cost of a solution that has ended.
     pub least: C,
+    /// The node from which that solution ended, if it is in the current layer.
+    pub ended: Option<Node<C>>,
     pub context: &'a Context<'a>,
 }
 
 impl<'a, C: Cost> Ahead<'a, C> {
     pub fn new(context: &'a Context<'a>, slots: usize, next: usize) -> Self {
         let slots = (0..slots).map(|_| Arrivals::new(context)).collect();
-        Self { slots, next, least: C::NEVER, context }
+        Self { slots, next, least: C::NEVER, ended: None, context }
+    }
+
+    /// Takes a solution of this `cost`, which ends with a step from `node`.
+    #[inline]
+    pub fn end(&mut self, node: Node<C>, cost: C) {
+        if cost < self.least {
+            (self.least, self.ended) = (cost, Some(node));
+        }
     }
 
     /// The slot of the layer that is `leap` on.

@@ -4,6 +4,7 @@
 //! So `states` is compiled for each plugin, and the passes once for each type of cost.
 
 mod beams;
+mod evidence;
 mod layer;
 mod pass;
 mod sift;

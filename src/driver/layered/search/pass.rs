@@ -1,5 +1,6 @@
 //! One forward pass that keeps, of each layer, the states that may still matter.
 
+use super::evidence::Evidence;
 use super::layer::{Ahead, Arrivals, Node, Shape, States};
 use super::sift::Sieve;
 use super::survivors::Survivors;
@@ -52,6 +53,7 @@ impl<C: Cost> Pass<'_, C> {
         states.start(&mut here)?;
         let dominance = self.prune && !here.nodes.is_empty() && states.resources(0).is_some();
         let (mut floor, mut sieve, mut pace) = (C::NEVER, Sieve::new(context), context.pace());
+        let mut evidence = Evidence::new(self.shape);
         for layer in 0..=layers {
             pace.work(here.nodes.len() + 8)?;
             if here.nodes.len() > 1 && (self.ties || !dominance) {
@@ -65,6 +67,7 @@ impl<C: Cost> Pass<'_, C> {
             }
             context.count(here.nodes.len());
             self.bound(states, layer, &mut here.nodes)?;
+            evidence.note(states, layer, &here.nodes);
             if self.prune {
                 here.nodes.retain(|node| self.is_hopeful(node));
             }
@@ -78,6 +81,9 @@ impl<C: Cost> Pass<'_, C> {
                 return Err(Error::Cancelled);
             }
             self.expand(states, layer, &here.nodes, &mut ahead)?;
+            if let Some(last) = ahead.ended.take() {
+                evidence.test(states, layer, last, ahead.least)?;
+            }
             if ahead.slots.iter().all(|arrivals| arrivals.nodes.is_empty()) {
                 break;
             }
@@ -145,7 +151,9 @@ impl<C: Cost> Pass<'_, C> {
                 Ok(())
             })?;
             for (mut lists, own) in tasks.into_iter().filter_map(|(_, done)| done) {
-                ahead.least = ahead.least.least(own.least);
+                if let Some(last) = own.ended {
+                    ahead.end(last, own.least);
+                }
                 for (slot, (all, own)) in ahead.slots.iter_mut().zip(own.slots).enumerate() {
                     all.floor = all.floor.least(own.floor);
                     all.heap.grow(own.heap.used())?;

@@ -90,6 +90,14 @@ impl<P: Layered<Weight: Number<Cost = C>>, C: Cost> States<C> for Plugin<'_, P> 
         Some(self.problem.dominance(&self.here[state])?.used)
     }
 
+    fn name(&self, state: usize) -> String {
+        format!("{:?}", self.here[state])
+    }
+
+    fn show(&self, cost: C) -> String {
+        P::GOAL.show::<P::Weight>(cost)
+    }
+
     fn bound(&self, layer: usize, nodes: &mut [Node<C>]) {
         for node in nodes {
             let bound = self.problem.bound(layer, &self.here[node.state]);
@@ -202,7 +210,7 @@ fn expand<P: Layered<Weight: Number>>(
             moves += 1;
             let cost = node.cost.plus(P::GOAL.total(weight));
             let sent = match target {
-                None => return ahead.least = ahead.least.least(cost),
+                None => return ahead.end(*node, cost),
                 Some((leap, state)) if (1..=reach).contains(&leap) => {
                     let slot = ahead.slot(leap);
                     let arrivals = &mut ahead.slots[slot];

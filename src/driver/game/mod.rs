@@ -1,5 +1,7 @@
 //! Expectiminimax: one more arithmetic for tabulation and the memo driver.
 
+mod payoff;
+
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
@@ -13,6 +15,7 @@ use crate::backend::{Backend, Storage};
 use crate::error::{Error, Result};
 use crate::transition::{Game, Goal, Mover, Plies, Ply};
 use crate::weight::{Cost, Number};
+use payoff::{Payoff, WideFloat};
 
 /// How far from 1 the probabilities of a state may add up.
 const TOLERANCE: f64 = 1e-9;
@@ -26,13 +29,14 @@ pub fn solve<'c, P: Game, B: Backend<P::State> + 'c>(
         return Err(Error::usage("a game needs `Goal::Max` or `Goal::Min`: reward a win with 1"));
     }
     if const { CostOf::<P>::WHOLE } {
-        fill::<_, _, i64>(game, job)
+        fill::<_, _, i64, i128>(game, job)
     } else {
-        fill::<_, _, f64>(game, job)
+        fill::<_, _, f64, WideFloat>(game, job)
     }
 }
 
-fn fill<'c, P: Game, B: Backend<P::State> + 'c, C: Payoff>(
+/// Fills cells of type `C`, or starts over in those of type `Wide` if some value does not fit.
+fn fill<'c, P: Game, B: Backend<P::State> + 'c, C: Payoff, Wide: Payoff>(
     game: &'c P,
     job: &Job<'c, B>,
 ) -> Result<Solved<'c, P::State, CostOf<P>>> {
@@ -47,79 +51,14 @@ fn fill<'c, P: Game, B: Backend<P::State> + 'c, C: Payoff>(
         } else if task.storage == Some(Storage::Auto) {
             task.context.plan().advice = Some(Advice::NoSpace);
         }
-        evaluate(SparseMemo(graph), task, arithmetic)
+        match evaluate(SparseMemo(graph), task, arithmetic) {
+            Err(Error::Overflow) => {
+                evaluate(SparseMemo(graph), task, || Minimax::<Wide>(P::GOAL, PhantomData))
+            }
+            result => result,
+        }
     };
     run(graph, job, &either).map(Solved::from)
-}
-
-/// A machine number that holds the value of a state.
-trait Payoff: Copy + PartialOrd + Default + 'static {
-    const UNKNOWN: Self;
-    const LEAST: Self;
-    const MOST: Self;
-
-    fn is_known(self) -> bool;
-    /// `reward` plus or less `rest`, unless that is unknown or the result overflows.
-    fn after(reward: impl Number, rest: Self, subtracts: bool) -> Option<Self>;
-    fn real(self) -> f64;
-    fn from_real(real: f64) -> Self;
-    fn widen<C: Cost>(self) -> C;
-}
-
-impl Payoff for i64 {
-    const UNKNOWN: Self = Self::MIN;
-    const LEAST: Self = Self::MIN;
-    const MOST: Self = Self::MAX;
-
-    #[inline(always)]
-    fn is_known(self) -> bool {
-        self != Self::UNKNOWN
-    }
-    #[inline(always)]
-    fn after(reward: impl Number, rest: Self, subtracts: bool) -> Option<Self> {
-        // The bits are the reward, unless an unsigned one looks negative.
-        let exact = (reward.bits() < 0) == (reward < Default::default());
-        let reward = (exact && rest.is_known()).then_some(reward.bits())?;
-        if subtracts { reward.checked_sub(rest) } else { reward.checked_add(rest) }
-    }
-    #[inline(always)]
-    fn real(self) -> f64 {
-        self as f64
-    }
-    #[inline(always)]
-    fn from_real(_: f64) -> Self {
-        Self::UNKNOWN
-    }
-    fn widen<C: Cost>(self) -> C {
-        C::from_whole(self.into())
-    }
-}
-
-impl Payoff for f64 {
-    const UNKNOWN: Self = Self::NAN;
-    const LEAST: Self = Self::NEG_INFINITY;
-    const MOST: Self = Self::INFINITY;
-
-    #[inline(always)]
-    fn is_known(self) -> bool {
-        self.is_finite()
-    }
-    #[inline(always)]
-    fn after(reward: impl Number, rest: Self, subtracts: bool) -> Option<Self> {
-        let sum = if subtracts { reward.real() - rest } else { reward.real() + rest };
-        (!sum.is_nan()).then_some(sum)
-    }
-    #[inline(always)]
-    fn real(self) -> f64 {
-        self
-    }
-    #[inline(always)]
-    fn from_real(real: f64) -> Self {
-        real
-    }
-    fn widen<C: Cost>(self) -> C {
-        C::from_real(self)
-    }
 }
 
 /// The arithmetic of a game whose player has this goal, in cells of type `C`.
@@ -128,7 +67,8 @@ struct Minimax<C>(Goal, PhantomData<C>);
 
 /// Some moves of a state. Each mover has fields of its own, so that no move needs a test of the others.
 struct Tally<C> {
-    /// A bit for each [`Mover`] that was met, and one for a second end.
+    /// A bit for each [`Mover`] that was met, one for a second end, and one for a reward
+    /// that is NaN.
     seen: u8,
     most: C,
     least: C,
@@ -144,6 +84,7 @@ const OPPONENT: u8 = 1 << Mover::Opponent as u8;
 const CHANCE: u8 = 1 << Mover::Chance as u8;
 const END: u8 = 1 << Mover::End as u8;
 const SECOND_END: u8 = END << 1;
+const NAN_REWARD: u8 = SECOND_END << 1;
 
 impl<W: Number, C: Payoff> Arithmetic<Ply<W>> for Minimax<C> {
     const NARROW: bool = true;
@@ -169,6 +110,10 @@ impl<W: Number, C: Payoff> Arithmetic<Ply<W>> for Minimax<C> {
     ) -> bool {
         let rest = children.next().map_or(Some(C::default()), |child| cells.get(child).copied());
         let Some(value) = rest.and_then(|rest| C::after(ply.reward, rest, ply.alternates)) else {
+            if ply.reward.real().is_nan() {
+                sum.seen |= NAN_REWARD;
+                return true;
+            }
             return false;
         };
         if ply.mover == Mover::Chance {
@@ -206,6 +151,7 @@ impl<W: Number, C: Payoff> Arithmetic<Ply<W>> for Minimax<C> {
                 return Err(Fault::Law("has a probability that is negative or not a number"));
             }
             (CHANCE, _) => return Err(Fault::Law("has probabilities that do not add up to 1")),
+            (NAN_REWARD.., _) => return Err(Fault::NotANumber),
             (SECOND_END.., _) => return Err(Fault::Law("ends more than once")),
             _ => return Err(Fault::Law("has moves of more than one side, or moves and an end")),
         };

@@ -1,0 +1,274 @@
+//! Monge jumps, by divide and conquer: a later source never has an earlier best target, so the best
+//! target of one source fences in those of the others.
+//!
+//! With floats, a fence is only as good as the offers that set it. A source with a steep cost of its
+//! own rounds all its offers to the same number, and its best target is arbitrary. So a fence has two
+//! places: at the best target, and beyond every target that rounding leaves in doubt. A source keeps
+//! to the first only if the doubt is within its own rounding, as it is among ordinary ties.
+
+use std::ops::Range;
+
+use super::rows::{CHUNK, Rows, SUMS};
+use crate::error::Result;
+use crate::kernel::{RowAlgebra, vectorized};
+
+/// An offer may be off by this many roundings of its size.
+const ROUNDINGS: f64 = 4.0;
+/// A doubt is within a source's own rounding if it is at most this many times that.
+const SLACK: f64 = 16.0;
+/// Sources this near to the end of their targets weigh them all.
+const NEAR: usize = 48;
+
+/// One end of the range of targets that a source has to weigh.
+#[derive(Clone, Copy)]
+struct Fence {
+    /// No target beyond this is better than the one at the fence by more than `doubt`.
+    tight: usize,
+    /// No target beyond this is better at all.
+    safe: usize,
+    doubt: f64,
+}
+
+impl Fence {
+    fn new(tight: usize, safe: usize, doubt: f64) -> Self {
+        Self { tight, safe, doubt: if tight == safe { 0.0 } else { doubt } }
+    }
+
+    fn at(place: usize) -> Self {
+        Self::new(place, place, 0.0)
+    }
+}
+
+/// The best of some jumps from one source.
+#[derive(Clone)]
+struct Winner<C> {
+    offer: C,
+    target: usize,
+    /// The most by which `offer` may be off.
+    rounding: f64,
+    /// A range that holds `target`, and every other that might be better without rounding.
+    rivals: Range<usize>,
+    /// The most by which one of them might be better.
+    doubt: f64,
+}
+
+impl<C> Winner<C> {
+    /// Where the targets of later sources start.
+    fn start(&self) -> Fence {
+        Fence::new(self.target, self.rivals.start, self.doubt)
+    }
+}
+
+/// The best jump, unless none of those that were weighed leads to a solution.
+type Best<A> = Option<Winner<<A as RowAlgebra>::Cell>>;
+
+pub(super) struct Monge<'r, 'a, A: RowAlgebra> {
+    rows: &'r mut Rows<'a, A>,
+    /// The relative error of an offer, which is 0 for integers.
+    error: f64,
+}
+
+impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
+    /// `epsilon` is the relative rounding error of a weight.
+    pub fn new(rows: &'r mut Rows<'a, A>, epsilon: f64) -> Self {
+        Self { rows, error: ROUNDINGS * epsilon }
+    }
+
+    /// Solves every source, with O(log n) weights for each. The recursion is as deep as that.
+    pub fn search(&mut self) -> Result<()> {
+        let (sources, targets) = (self.rows.sources.clone(), self.rows.targets.clone());
+        let end = Fence::at(targets.end);
+        if self.rows.later.is_some() {
+            return self.between(sources, Fence::at(targets.start), end);
+        }
+        let beyond = self.scan(sources.start, sources.end..targets.end, 0.0)?;
+        self.within(sources, beyond, end).map(drop)
+    }
+
+    /// Solves `sources`, whose targets are in the next layer and between two fences.
+    fn between(&mut self, mut sources: Range<usize>, start: Fence, mut end: Fence) -> Result<()> {
+        while !sources.is_empty() {
+            let from = sources.start.midpoint(sources.end - 1);
+            let best = self.weigh(from, start, end)?;
+            if from + 1 < sources.end {
+                // If it has none, later sources have none before it.
+                let start = best.as_ref().map_or(Fence::at(from + 1), Winner::start);
+                self.between(from + 1..sources.end, start, end)?;
+            }
+            (sources.end, end) = (from, self.finish(from, best)?);
+        }
+        Ok(())
+    }
+
+    /// Solves `sources`, which are also targets, as the simplified LARSCH algorithm does. All later
+    /// positions are solved. `beyond` is the best jump from the first source to one of those, and `end`
+    /// is the fence that the nearest of them sets. It returns the fence that the first source sets.
+    fn within(&mut self, sources: Range<usize>, beyond: Best<A>, end: Fence) -> Result<Fence> {
+        let Range { start: first, end: solved } = sources;
+        if sources.len() == 1 {
+            return self.finish(first, beyond);
+        } else if end.safe <= first + NEAR {
+            return sources.rev().try_fold(end, |end, from| {
+                let best = self.weigh(from, Fence::at(from + 1), end)?;
+                self.finish(from, best)
+            });
+        }
+        let start = beyond.as_ref().map_or(Fence::at(solved), Winner::start);
+        // Where jumps are long, all these sources are likely to jump beyond. They do if the first still
+        // does once the others have been solved so. If not, they have merged only true jumps.
+        if beyond.is_some() && end.tight >= solved + 2 * sources.len() {
+            self.between(first + 1..solved, start, end)?;
+            let nearer = self.scan(first, first + 1..solved, 0.0)?;
+            let best = self.better(nearer, beyond.clone(), 0.0);
+            if best.as_ref().is_some_and(|best| best.rivals.start >= solved) {
+                return self.finish(first, best);
+            }
+        }
+        let middle = first.midpoint(solved);
+        let from_middle = self.weigh(middle, start, end)?;
+        let end = self.within(middle..solved, from_middle, end)?;
+        let nearer = self.scan(first, middle..solved.min(end.safe), 0.0)?;
+        let beyond = self.better(nearer, beyond, 0.0);
+        self.within(first..middle, beyond, end)
+    }
+
+    /// Gives a source its `best` jump, and returns the fence that this sets for earlier ones. If it has
+    /// none, they have none beyond it.
+    #[inline(always)]
+    fn finish(&mut self, from: usize, best: Best<A>) -> Result<Fence> {
+        let Some(Winner { offer, target, rivals, doubt, .. }) = best else {
+            return self
+                .rows
+                .finish(from, self.rows.algebra.zero(), None)
+                .map(|()| Fence::at(from + 1));
+        };
+        self.rows.finish(from, offer, Some(target))?;
+        Ok(Fence::new(target + 1, rivals.end, doubt))
+    }
+
+    /// The best jump from a source to a target between two fences.
+    #[inline(always)]
+    fn weigh(&mut self, from: usize, start: Fence, end: Fence) -> Result<Best<A>> {
+        // Rounding may have put the fences out of order.
+        let apart = |start: usize, end: usize| start.min(end.saturating_sub(1))..end.max(start + 1);
+        let (tight, doubt) = (apart(start.tight, end.tight), start.doubt.max(end.doubt));
+        match self.scan(from, tight.clone(), doubt)? {
+            best if doubt == 0.0 => Ok(best),
+            Some(mut best) if doubt <= SLACK * best.rounding => {
+                // What was left out is a rival if the target at its fence is one.
+                if best.rivals.start == tight.start {
+                    best.rivals.start = tight.start.min(start.safe);
+                }
+                if best.rivals.end == tight.end {
+                    best.rivals.end = tight.end.max(end.safe);
+                }
+                Ok(Some(Winner { doubt: best.doubt.max(doubt), ..best }))
+            }
+            _ => self.rescan(from, apart(start.safe, end.safe)),
+        }
+    }
+
+    #[cold]
+    fn rescan(&mut self, from: usize, among: Range<usize>) -> Result<Best<A>> {
+        self.scan(from, among, 0.0)
+    }
+
+    /// The best jump from a source to the targets `among` these. Any within `margin` of it is a rival.
+    #[inline(always)]
+    fn scan(&mut self, from: usize, among: Range<usize>, margin: f64) -> Result<Best<A>> {
+        let (mut targets, mut best) = (self.rows.targets_of(from, among), None);
+        while !targets.is_empty() {
+            let chunk = targets.start..targets.end.min(targets.start + CHUNK);
+            targets.start = chunk.end;
+            let offer = self.rows.chunk(from, chunk.clone())?;
+            best = self.better(best, self.choose(chunk, offer, margin), margin);
+        }
+        Ok(best)
+    }
+
+    /// The winner among the `targets` that were just weighed, whose best is this `offer`.
+    #[inline(always)]
+    fn choose(&self, targets: Range<usize>, offer: A::Cell, margin: f64) -> Best<A> {
+        let offers = &self.rows.offers[..targets.len()];
+        let is_live = offer != self.rows.algebra.zero();
+        let holds_it =
+            |group: &[A::Cell; 8]| group.iter().fold(false, |any, own| any | (*own == offer));
+        let skipped = 8 * offers.as_chunks().0.iter().take_while(|group| !holds_it(group)).count();
+        let place =
+            skipped + offers[skipped..].iter().position(|own| *own == offer).filter(|_| is_live)?;
+        let target = targets.start + place;
+        let mut winner =
+            Winner { offer, target, rounding: 0.0, rivals: target..target + 1, doubt: 0.0 };
+        if self.error == 0.0 {
+            return Some(winner);
+        }
+
+        let rests = &self.rows.rests(targets.start)[..offers.len()];
+        winner.rounding = self.rounding(&offers[place], &rests[place]);
+        let limit = self.cost(&winner.offer) + winner.rounding + margin;
+        let count = match offers.len() < SUMS {
+            true => self.count_rivals(offers, rests, limit),
+            false => vectorized::<A, _>(
+                Some(self.rows.level),
+                #[inline(always)]
+                |_| self.count_rivals(offers, rests, limit),
+            ),
+        };
+        if count > usize::from(self.is_rival(&offers[place], &rests[place], limit)) {
+            for (rival, (offer, rest)) in targets.zip(offers.iter().zip(rests)) {
+                if self.is_rival(offer, rest, limit) {
+                    winner.rivals =
+                        winner.rivals.start.min(rival)..winner.rivals.end.max(rival + 1);
+                    winner.doubt = winner.doubt.max(self.rounding(offer, rest));
+                }
+            }
+        }
+        Some(winner)
+    }
+
+    /// The better of two winners of one source. The `first` has the earlier targets, so it wins a tie.
+    #[inline(always)]
+    fn better(&self, first: Best<A>, second: Best<A>, margin: f64) -> Best<A> {
+        let (first, second) = match (first, second) {
+            (Some(first), Some(second)) => (first, second),
+            (first, second) => return first.or(second),
+        };
+        let is_first = self.rows.is_no_worse(&first.offer, second.offer.clone());
+        let (mut best, other) = if is_first { (first, second) } else { (second, first) };
+        let doubt = best.rounding.max(other.rounding) + other.doubt;
+        if self.error > 0.0
+            && self.cost(&other.offer) - self.cost(&best.offer) < 2.0 * doubt + margin
+        {
+            let (own, others) = (best.rivals, other.rivals);
+            best.rivals = own.start.min(others.start)..own.end.max(others.end);
+            best.doubt = best.doubt.max(best.rounding).max(other.rounding).max(other.doubt);
+        }
+        Some(best)
+    }
+
+    #[inline(always)]
+    fn count_rivals(&self, offers: &[A::Cell], rests: &[A::Cell], limit: f64) -> usize {
+        let mut count = 0;
+        for place in 0..offers.len().min(rests.len()) {
+            count += usize::from(self.is_rival(&offers[place], &rests[place], limit));
+        }
+        count
+    }
+
+    /// Whether an offer might be less than `limit` without rounding.
+    #[inline(always)]
+    fn is_rival(&self, offer: &A::Cell, rest: &A::Cell, limit: f64) -> bool {
+        self.cost(offer) - self.rounding(offer, rest) < limit
+    }
+
+    /// The most by which an offer may be off. Its weight is no larger than it and the rest together.
+    #[inline(always)]
+    fn rounding(&self, offer: &A::Cell, rest: &A::Cell) -> f64 {
+        self.error * (self.cost(offer).abs() + self.cost(rest).abs())
+    }
+
+    #[inline(always)]
+    fn cost(&self, cell: &A::Cell) -> f64 {
+        self.rows.algebra.cost(cell).unwrap_or(0.0)
+    }
+}

@@ -1,0 +1,165 @@
+//! The row operation that every search of jumps shares: one source against a range of targets.
+//!
+//! A target's *rest* is its value. An *offer* is the weight of a jump joined to its target's rest.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+
+use crate::driver::Pace;
+use crate::error::{Error, Result};
+use crate::kernel::{RowAlgebra, vectorized};
+use crate::transition::Jumps;
+
+/// The targets that are weighed in one call.
+pub(super) const CHUNK: usize = 512;
+/// The sums that a long row keeps apart, so that it vectorises.
+pub(super) const SUMS: usize = 16;
+
+/// The plugin's weights, as cells.
+pub(in crate::driver::layered::dense) struct Weigh<'a, C> {
+    /// Sets cells to the weights from a position to some others, from the first of them on. Says
+    /// whether the algebra accepts them.
+    pub row: &'a dyn Fn(usize, usize, &mut [C]) -> bool,
+    /// The weight from one position to another, if the algebra accepts it.
+    pub one: &'a dyn Fn(usize, usize) -> Option<C>,
+}
+
+/// The jumps of one layer, and the cells that they read and write.
+pub(super) struct Rows<'a, A: RowAlgebra> {
+    pub algebra: A,
+    pub level: Level,
+    pub weigh: &'a Weigh<'a, A::Cell>,
+    pub jumps: Jumps<()>,
+    pub sources: Range<usize>,
+    pub targets: Range<usize>,
+    /// The position of the first of `cells`.
+    pub origin: usize,
+    /// The cells of the sources, and of the targets too if they are in the same layer.
+    pub cells: &'a mut [A::Cell],
+    /// The first position and the cells of the targets, if they are in the next layer.
+    pub later: Option<(usize, &'a [A::Cell])>,
+    /// The best target of each source, if that is wanted.
+    pub best: Vec<usize>,
+    /// The offers of the last chunk.
+    pub offers: Vec<A::Cell>,
+    /// Whether no weight in any chunk so far was infinite.
+    pub is_finite: bool,
+    pub pace: Pace<'a, 'a>,
+}
+
+impl<A: RowAlgebra> Rows<'_, A> {
+    /// Weighs every jump, from the last source down.
+    pub fn weigh_all(&mut self) -> Result<()> {
+        let targets = self.targets.clone();
+        self.sources.clone().rev().try_for_each(|from| self.solve(from, targets.clone()))
+    }
+
+    /// Finishes a source with its jumps to the targets `among` these.
+    pub fn solve(&mut self, from: usize, among: Range<usize>) -> Result<()> {
+        let (mut sum, mut target) = (self.algebra.zero(), None);
+        let targets = self.targets_of(from, among);
+        for first in targets.clone().step_by(CHUNK) {
+            let own = self.chunk(from, first..targets.end.min(first + CHUNK))?;
+            if !self.best.is_empty() && !self.is_no_worse(&sum, own.clone()) {
+                target = self.offers.iter().position(|offer| *offer == own).map(|at| first + at);
+            }
+            self.algebra.merge(&mut sum, own);
+        }
+        self.finish(from, sum, target)
+    }
+
+    /// Puts the offers of at most [`CHUNK`] targets at the start of `offers`, and returns their merge.
+    #[inline(always)]
+    pub fn chunk(&mut self, from: usize, targets: Range<usize>) -> Result<A::Cell> {
+        let (algebra, offers) = (self.algebra, &mut self.offers[..targets.len()]);
+        (self.weigh.row)(from, targets.start, offers).then_some(()).ok_or(Error::Overflow)?;
+        let (origin, rests) = self.later.unwrap_or((self.origin, self.cells));
+        let rests = &rests[targets.start - origin..][..offers.len()];
+        let (sum, is_finite) = match offers.len() < SUMS || A::LANES == 1 {
+            true => add_up(&algebra, offers, rests, false),
+            false => vectorized::<A, _>(
+                Some(self.level),
+                #[inline(always)]
+                |_| add_up(&algebra, offers, rests, true),
+            ),
+        };
+        self.is_finite &= is_finite;
+        self.pace.work(1 + targets.len() / 8).map(|()| sum)
+    }
+
+    /// The targets `among` these that a jump from `from` can reach.
+    #[inline]
+    pub fn targets_of(&self, from: usize, among: Range<usize>) -> Range<usize> {
+        let targets = self.jumps.targets(from, among.end.min(self.targets.end));
+        targets.start.max(among.start).max(self.targets.start)..targets.end
+    }
+
+    /// The rests of the targets from `first` on.
+    #[inline]
+    pub fn rests(&self, first: usize) -> &[A::Cell] {
+        let (origin, rests) = self.later.unwrap_or((self.origin, self.cells));
+        &rests[first - origin..]
+    }
+
+    /// The weight of one jump.
+    #[inline]
+    pub fn weight(&self, from: usize, to: usize) -> Result<A::Cell> {
+        (self.weigh.one)(from, to).ok_or(Error::Overflow)
+    }
+
+    /// Whether an optimum would take `one`, or find it as good as `other`.
+    #[inline]
+    pub fn is_no_worse(&self, one: &A::Cell, mut other: A::Cell) -> bool {
+        self.algebra.merge(&mut other, one.clone());
+        other == *one
+    }
+
+    /// Merges the `sum` of a source's jumps into its cell, and notes its best `target`.
+    #[inline(always)]
+    pub fn finish(&mut self, from: usize, sum: A::Cell, target: Option<usize>) -> Result<()> {
+        let index = from - self.origin;
+        self.algebra.merge(&mut self.cells[index], sum);
+        if let Some(best) = self.best.get_mut(index) {
+            *best = target.unwrap_or(0);
+        }
+        self.settle(from..from + 1)
+    }
+
+    /// Settles cells that are final within their layer, which may add up any number of jumps.
+    #[inline(always)]
+    pub fn settle(&mut self, mut positions: Range<usize>) -> Result<()> {
+        let sound = self.later.is_some()
+            || positions.all(|at| self.algebra.settle(&mut self.cells[at - self.origin]));
+        sound.then_some(()).ok_or(Error::Overflow)
+    }
+}
+
+/// Joins each of `offers`, a weight, to its rest. Returns their merge, and whether no weight was zero.
+#[inline(always)]
+fn add_up<A: RowAlgebra>(
+    algebra: &A,
+    offers: &mut [A::Cell],
+    rests: &[A::Cell],
+    in_lanes: bool,
+) -> (A::Cell, bool) {
+    let (zero, mut is_finite) = (algebra.zero(), true);
+    for (offer, rest) in offers.iter_mut().zip(rests) {
+        is_finite &= *offer != zero;
+        *offer = algebra.join(offer, rest);
+    }
+    let (mut sum, mut left) = (zero, &*offers);
+    if in_lanes {
+        let (mut sums, groups) = ([(); SUMS].map(|()| algebra.zero()), offers.as_chunks::<SUMS>());
+        for group in groups.0 {
+            sums.iter_mut().zip(group).for_each(|(sum, offer)| algebra.merge(sum, offer.clone()));
+        }
+        for half in [8, 4, 2, 1] {
+            let (low, high) = sums.split_at_mut(half);
+            low.iter_mut().zip(&*high).for_each(|(sum, other)| algebra.merge(sum, other.clone()));
+        }
+        (sum, left) = (sums[0].clone(), groups.1);
+    }
+    left.iter().for_each(|offer| algebra.merge(&mut sum, offer.clone()));
+    (sum, is_finite)
+}

@@ -1,0 +1,153 @@
+//! A result that is read after its query has returned: a table, a policy or a list of solutions.
+//!
+//! Reading takes memory too. If `auto` runs out then, the result is made again on the next fallback.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use crate::backend::{Backend, hash_of};
+use crate::driver::{Context, Fallbacks, Job};
+use crate::error::{Error, Result};
+
+/// Makes the result: on the first choice of storage, or on the next if the last had this error.
+type Make<'p, T> = Box<dyn FnMut(Option<Error>) -> Result<T> + 'p>;
+
+pub(super) struct Lazy<'p, T> {
+    /// `None` after every storage has failed. The next reading then begins with the first again.
+    result: Option<T>,
+    /// `None` if the backend has no fallback.
+    make: Option<Make<'p, T>>,
+    /// How often the result has been made again.
+    remade: usize,
+    pub context: Arc<Context<'p>>,
+}
+
+impl<'p, T> Lazy<'p, T> {
+    /// Runs `query` on `job`, as it will again on each fallback.
+    pub fn new<S, B: Backend<S> + 'p>(
+        job: Job<'p, B>,
+        query: impl Fn(&Job<'p, B>) -> Result<T> + 'p,
+    ) -> Result<Self> {
+        let (context, may_fall_back) = (job.context.clone(), job.may_fall_back());
+        let mut left = None;
+        let mut make = move |failure: Option<Error>| {
+            let mut result = None;
+            let query = &mut |job: &Job<'p, B>| query(job).map(|made| result = Some(made));
+            left = match failure {
+                None => job.attempt(query)?,
+                Some(error) => {
+                    let fallbacks = left.take().unwrap_or_else(|| Fallbacks::after(error, &job));
+                    Some(job.fall_back(fallbacks, query)?)
+                }
+            };
+            Ok(result.expect("an attempt that succeeds has a result"))
+        };
+        let result = Some(make(None)?);
+        Ok(Self { result, make: may_fall_back.then(|| Box::new(make) as _), remade: 0, context })
+    }
+
+    /// Calls `read` on the result, and on the next one each time that it runs out of memory.
+    pub fn read<R>(&mut self, mut read: impl FnMut(&mut T) -> Result<R>) -> Result<R> {
+        self.read_counted(|result, _| read(result))
+    }
+
+    /// Like [`read`](Self::read), but also passes how often the result has been made again.
+    fn read_counted<R>(&mut self, mut read: impl FnMut(&mut T, usize) -> Result<R>) -> Result<R> {
+        let mut failure = None;
+        loop {
+            if let (None, Some(make)) = (&self.result, &mut self.make) {
+                self.remade += 1;
+                self.result = Some(make(failure.take())?);
+            }
+            let result =
+                self.result.as_mut().expect("only a result that can be made again is dropped");
+            match read(result, self.remade) {
+                Err(error) if error.is_memory() && self.make.is_some() => {
+                    (self.result, failure) = (None, Some(error));
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+}
+
+/// Reads a list from a [`Lazy`] result, and goes on from the same item when the result is made again.
+/// `P` is a place in the list of one result.
+pub(super) struct Cursor<P> {
+    place: Option<P>,
+    /// The [`Lazy::remade`] of the result that `place` belongs to.
+    remade: usize,
+    bookmark: Bookmark,
+    has_ended: bool,
+}
+
+impl<P> Cursor<P> {
+    pub fn new() -> Self {
+        Self { place: None, remade: 0, bookmark: Bookmark::default(), has_ended: false }
+    }
+
+    /// The next item, or `None` after the last one or an error. `begin` gives the place before the
+    /// first item, `advance` takes an item from a place, and `key` tells the items apart.
+    pub fn next<T, I, K: Hash>(
+        &mut self,
+        lazy: &mut Lazy<T>,
+        begin: impl Fn(&mut T) -> Result<P>,
+        advance: impl Fn(&mut P, &mut T) -> Result<Option<I>>,
+        key: fn(&I) -> &K,
+    ) -> Option<Result<I>> {
+        if self.has_ended {
+            return None;
+        }
+        let context = lazy.context.clone();
+        let item = lazy.read_counted(|result, remade| {
+            // A place is put back only if it has given an item, so a failure frees its memory.
+            let mut place = match self.place.take().filter(|_| self.remade == remade) {
+                Some(place) => place,
+                None => {
+                    let mut place = begin(result)?;
+                    self.bookmark.resume(&context, || advance(&mut place, result), key)?;
+                    place
+                }
+            };
+            let item = advance(&mut place, result)?;
+            (self.place, self.remade) = (item.is_some().then_some(place), remade);
+            Ok(item)
+        });
+        match &item {
+            Ok(Some(item)) => self.bookmark.pass(key(item)),
+            _ => self.has_ended = true,
+        }
+        item.transpose()
+    }
+}
+
+/// How far a list has been read.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Bookmark {
+    items: usize,
+    /// The sum of the hashes of those items.
+    digest: u64,
+}
+
+impl Bookmark {
+    fn pass(&mut self, item: &impl Hash) {
+        (self.items, self.digest) = (self.items + 1, self.digest.wrapping_add(hash_of(item)));
+    }
+
+    /// Reads a new list up to here. Another storage may order floats that tie in another way. If that
+    /// would repeat or lose an item, it fails as for memory, so that the next storage is tried.
+    fn resume<I, K: Hash>(
+        self,
+        context: &Context,
+        mut next: impl FnMut() -> Result<Option<I>>,
+        key: fn(&I) -> &K,
+    ) -> Result<()> {
+        let mut again = Self::default();
+        while again.items < self.items
+            && let Some(item) = next()?
+        {
+            again.pass(key(&item));
+        }
+        if again == self { Ok(()) } else { Err(context.memory.refusal(0)) }
+    }
+}
