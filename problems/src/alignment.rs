@@ -1,6 +1,9 @@
 //! Two sequences, and how their alignments are shown.
 
+use std::fmt::Display;
+
 use dp_engine::Node;
+use dp_engine::cli::joined;
 
 /// The columns in one block of an alignment.
 const WIDTH: usize = 60;
@@ -70,20 +73,20 @@ impl Sequences {
     }
 
     /// The alignment's rows, without positions.
-    pub fn show(&self, edits: &[Edit]) -> String {
-        Vec::from_iter(self.blocks(edits).map(|rows| rows.join("\n"))).join("\n\n")
+    pub fn show(&self, edits: &[Edit]) -> impl Display {
+        joined(|| self.blocks(edits).map(|rows| rows.join("\n")), "\n\n")
     }
 
-    /// The CIGAR string, with the first sequence as the reference.
-    pub fn cigar(&self, edits: &[Edit]) -> String {
+    /// The runs of the CIGAR string, with the first sequence as the reference.
+    pub fn cigar(&self, edits: &[Edit]) -> impl Iterator<Item = String> {
         let operation = |&edit: &Edit| match edit {
             Edit::Align(i, j) if self.0[0][i] == self.0[1][j] => '=',
             Edit::Align(..) => 'X',
             Edit::Delete(_) => 'D',
             Edit::Insert(_) => 'I',
         };
-        let runs = edits.chunk_by(|a, b| operation(a) == operation(b));
-        runs.map(|run| format!("{}{}", run.len(), operation(&run[0]))).collect()
+        let runs = edits.chunk_by(move |a, b| operation(a) == operation(b));
+        runs.map(move |run| format!("{}{}", run.len(), operation(&run[0])))
     }
 }
 
@@ -95,8 +98,8 @@ mod tests {
     fn an_alignment_marks_matches_and_wraps() {
         let pair = Sequences([b"ACG".into(), b"CTA".into()]);
         let edits = [Edit::Delete(0), Edit::Align(1, 0), Edit::Align(2, 1), Edit::Insert(2)];
-        assert_eq!(pair.show(&edits), "ACG-\n |  \n-CTA");
-        assert_eq!(pair.cigar(&edits), "1D1=1X1I");
-        assert_eq!(pair.show(&[Edit::Delete(0); WIDTH + 1]).lines().count(), 7);
+        assert_eq!(pair.show(&edits).to_string(), "ACG-\n |  \n-CTA");
+        assert_eq!(pair.cigar(&edits).collect::<String>(), "1D1=1X1I");
+        assert_eq!(pair.show(&[Edit::Delete(0); WIDTH + 1]).to_string().lines().count(), 7);
     }
 }

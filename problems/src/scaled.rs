@@ -6,6 +6,10 @@ use dp_engine::cli::{Decimal, Input, InputError};
 
 /// A fraction with this many digits is taken for a float that a script has printed in full.
 const FLOAT_DIGITS: usize = 15;
+/// The relative error of a number with that many digits.
+const FLOAT_ROUNDING: f64 = 5e-15;
+/// Any sum is allowed the rounding of at least this many floats.
+const FEWEST_TERMS: usize = 20;
 
 /// Numbers as they are read.
 #[derive(Default)]
@@ -74,15 +78,32 @@ impl Scaled {
     }
 
     /// The numbers times a power of ten, and its exponent. Floats are rounded, with a warning, to
-    /// the most places at which a sum of so many `terms` fits. Anything else is exact or refused.
-    pub fn finish(self, input: &mut Input, terms: usize) -> Result<(Vec<i64>, u32), InputError> {
+    /// the most places at which a sum of so many `terms` fits, unless that loses more than adding them
+    /// as floats would. The sums that matter are known to be at least `floor`. Anything else is exact
+    /// or refused.
+    pub fn finish(
+        self,
+        input: &mut Input,
+        terms: usize,
+        floor: f64,
+    ) -> Result<(Vec<i64>, u32), InputError> {
         let mut places = self.places;
         if self.has_float {
-            let sizes = self.numbers.iter().flatten().map(|number| number.to_f64().abs());
-            let sum = sizes.fold(0.0, f64::max) * terms.max(1) as f64;
+            let sum = self.sizes().fold(0.0, f64::max) * terms.max(1) as f64;
             places = places.min((9e18 / sum).log10() as u32);
         }
         input.charge::<i64>(self.numbers.len())?;
+        if let Some(typical) = self.typical_rounded(places, terms)
+            && 0.5 * 0.1_f64.powi(places as i32)
+                > FLOAT_ROUNDING * terms.max(FEWEST_TERMS) as f64 * typical.max(floor)
+        {
+            let largest = self.sizes().fold(0.0, f64::max);
+            return Err(input.limit(format_args!(
+                "beside a number as large as {largest:e}, one such as {typical} would keep only \
+                 {places} decimal places, which is too little precision; make the large numbers \
+                 smaller, or round the others"
+            )));
+        }
         let scale = |number: &Option<Decimal>| number.map_or(Some(0), |own| own.rounded(places));
         let Some(numbers) = self.numbers.iter().map(scale).collect() else {
             let what =
@@ -96,5 +117,43 @@ impl Scaled {
             ));
         }
         Ok((numbers, places))
+    }
+
+    /// The nearest float to each number.
+    pub fn floats(&self) -> impl Iterator<Item = f64> {
+        self.numbers.iter().map(|number| number.map_or(0.0, Decimal::to_f64))
+    }
+
+    /// The sum of the `count` least numbers that were read.
+    pub fn least_sum(&self, count: usize) -> f64 {
+        let mut sizes = Vec::from_iter(self.sizes());
+        if count < sizes.len() {
+            sizes.select_nth_unstable_by(count, f64::total_cmp);
+        }
+        sizes.iter().take(count).sum()
+    }
+
+    /// Lowers the number at `index` to a whole one just above `most`, if it is greater than that.
+    pub fn cap(&mut self, index: usize, most: f64) {
+        // The margin is more than the rounding of any sum of floats that `most` may be.
+        let cap = Decimal::from((most * 1.001 + 1.0) as i64);
+        if let Some(number) = &mut self.numbers[index]
+            && number.to_f64() > cap.to_f64()
+        {
+            *number = cap;
+        }
+    }
+
+    fn sizes(&self) -> impl Iterator<Item = f64> {
+        self.numbers.iter().flatten().map(|number| number.to_f64().abs())
+    }
+
+    /// Of the numbers that have over so many `places`, a size that a sum of so many `terms` is likely to
+    /// hold: the median, or the greatest of the `terms` least ones if that is less.
+    fn typical_rounded(&self, places: u32, terms: usize) -> Option<f64> {
+        let rounded = self.numbers.iter().flatten().filter(|number| number.places() > places);
+        let mut sizes = Vec::from_iter(rounded.map(|number| number.to_f64().abs()));
+        let rank = (sizes.len().checked_sub(1)? / 2).min(terms.max(FEWEST_TERMS) - 1);
+        Some(*sizes.select_nth_unstable_by(rank, f64::total_cmp).1)
     }
 }

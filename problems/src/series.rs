@@ -4,7 +4,7 @@ use dp_engine::Random;
 use dp_engine::cli::{Input, InputError};
 
 /// The greatest size of a point, so that no sum of squares overflows.
-const LARGEST: f64 = 1e100;
+pub(crate) const LARGEST: f64 = 1e100;
 
 /// Reads a point.
 #[inline]

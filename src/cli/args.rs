@@ -131,7 +131,7 @@ pub struct Sample {
     /// The same seed draws the same solutions
     #[arg(long, value_name = "S", default_value_t = 1)]
     pub seed: u64,
-    /// Favour good solutions, by a factor of e for each T of value [default: all alike]
+    /// Favour good solutions, by a factor of e for each T of value [default: the problem's own, or else all alike]
     #[arg(long, value_name = "T", value_parser = temperature, allow_negative_numbers = true)]
     pub temperature: Option<f64>,
     #[command(flatten)]
@@ -142,7 +142,7 @@ pub struct Sample {
 pub struct Marginals {
     #[command(flatten)]
     pub input: Files,
-    /// Favour good solutions, by a factor of e for each T of value [default: all alike]
+    /// Favour good solutions, by a factor of e for each T of value [default: the problem's own, or else all alike]
     #[arg(long, value_name = "T", value_parser = temperature, allow_negative_numbers = true)]
     pub temperature: Option<f64>,
     #[command(flatten)]
@@ -153,9 +153,9 @@ pub struct Marginals {
 pub struct Logsum {
     #[command(flatten)]
     pub input: Files,
-    /// The value that makes a factor of e
-    #[arg(long, value_name = "T", default_value_t = 1.0, value_parser = temperature, allow_negative_numbers = true)]
-    pub temperature: f64,
+    /// The value that makes a factor of e [default: the problem's own, or else 1]
+    #[arg(long, value_name = "T", value_parser = temperature, allow_negative_numbers = true)]
+    pub temperature: Option<f64>,
     #[command(flatten)]
     pub query: Query,
 }

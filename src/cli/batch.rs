@@ -1,7 +1,7 @@
 //! Asks one question of every instance in some files, and prints each answer as soon as it and
 //! those before it are known.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -17,6 +17,8 @@ use crate::error::Error;
 const AHEAD: usize = 256;
 /// Reading ahead stops once the instances in hand hold one part in this many of the memory limit.
 const AHEAD_SHARE: usize = 16;
+/// The answers that wait for their turn may hold one part in this many of the memory limit.
+const WAITING_SHARE: usize = 16;
 
 pub struct Batch<'a> {
     pub plugin: &'a Entry,
@@ -73,9 +75,10 @@ impl Batch<'_> {
             (group[number](task), notes)
         };
         let sharers = group.len().clamp(1, threads.threads());
+        let waiting = alone.memory_limit / WAITING_SHARE;
         let shared = Limits {
             threads: Some(threads.threads() / sharers),
-            memory_limit: alone.memory_limit / sharers,
+            memory_limit: (alone.memory_limit - waiting) / sharers,
             ..alone
         };
         let queue = Mutex::new(Queue::new(group.len(), console));
@@ -83,9 +86,9 @@ impl Batch<'_> {
             if !lock(&queue).awaits(number) {
                 return Ok(());
             }
-            let mut output = Vec::new();
+            let mut output = Bounded { bytes: Vec::new(), most: waiting / group.len() };
             let (outcome, notes) = ask(number, shared, &mut output);
-            let (reply, mut queue) = (Reply { output, notes, outcome }, lock(&queue));
+            let (reply, mut queue) = (Reply { output: output.bytes, notes, outcome }, lock(&queue));
             let failed = reply.outcome.is_err();
             queue.add(number, reply, false);
             if failed || queue.failure.is_some() { Err(Error::Cancelled) } else { Ok(()) }
@@ -105,6 +108,26 @@ impl Batch<'_> {
     }
 }
 
+/// Holds an answer until its turn. A longer one than `most` bytes runs again alone, and is then printed
+/// as it is made.
+struct Bounded {
+    bytes: Vec<u8>,
+    most: usize,
+}
+
+impl Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.bytes.len() + bytes.len() > self.most {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// What is still to be printed of one instance, and how its run ended.
 struct Reply {
     output: Vec<u8>,
@@ -114,7 +137,11 @@ struct Reply {
 
 impl Reply {
     fn lacks_memory(&self) -> bool {
-        matches!(&self.outcome, Err(Failure::Engine(error)) if error.is_memory())
+        match &self.outcome {
+            Err(Failure::Engine(error)) => error.is_memory(),
+            Err(Failure::Output(error)) => error.kind() == io::ErrorKind::OutOfMemory,
+            _ => false,
+        }
     }
 
     fn print(self, mut console: &Console) -> Outcome {

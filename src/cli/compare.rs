@@ -12,13 +12,12 @@ use super::failure::{Failure, Outcome, show_bytes};
 use super::instance::{Entry, Instance, Question, Task};
 use super::source::Source;
 use super::{chart, watchdog};
-use crate::check::{Figures, Measurement};
+use crate::check::{COMPARE_TIME_LIMIT, Figures, Measurement};
 use crate::error::Error;
 
-const TIME_LIMIT: Duration = Duration::from_secs(10);
-
 pub fn run(plugin: &Entry, args: &Compare, console: &Console) -> Outcome {
-    let limits = Limits { time_limit: args.limits.time_limit.or(Some(TIME_LIMIT)), ..args.limits };
+    let limits =
+        Limits { time_limit: args.limits.time_limit.or(Some(COMPARE_TIME_LIMIT)), ..args.limits };
     let inputs = if args.sizes.is_empty() { Source::paths(&args.input.files) } else { Vec::new() };
     let chart = args.svg.as_deref().map(|path| Destination::new("--svg", path, &inputs, plugin));
     let chart = chart.transpose()?;

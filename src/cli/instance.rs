@@ -1,6 +1,7 @@
 //! Where a plugin's types end: an instance answers a whole command.
 
-use std::io::Write;
+use std::borrow::Cow;
+use std::io::{self, Write};
 
 use super::args::{self, Limits};
 use super::console::Console;
@@ -10,9 +11,10 @@ use super::input::{Input, InputError, decimal};
 use super::plugin::Plugin;
 use super::report::{self, Report};
 use super::table;
+use super::ties::Ties;
 use super::trace::{self, Drawn};
 use crate::check::{Measurement, Shape};
-use crate::driver::Stats;
+use crate::driver::{CostOf, Stats};
 use crate::error::Error;
 use crate::merge::{Cheapest, Count, Lexicographic, Merge, Modulo};
 use crate::query::{Answer, Distribution, Run, Solution, Solutions};
@@ -89,7 +91,7 @@ where
     run.options.time_limit = limits.time_limit;
     let unit = 10f64.powi(problem.decimals().try_into().unwrap_or(i32::MAX));
     let distribution = |temperature: Option<f64>| {
-        temperature.map_or(Distribution::Uniform, |temperature| {
+        temperature.or(P::TEMPERATURE).map_or(Distribution::Uniform, |temperature| {
             Distribution::Boltzmann(temperature * unit)
         })
     };
@@ -129,7 +131,8 @@ where
             report.finish(marginals.stats())
         }
         Question::Logsum(args) => {
-            let sum = run.backend(args.query.backend).log_partition(args.temperature * unit)?;
+            let temperature = args.temperature.or(P::TEMPERATURE).unwrap_or(1.0);
+            let sum = run.backend(args.query.backend).log_partition(temperature * unit)?;
             let mut report = Report::new(P::NAME, &args.query, output, notes);
             report.answer(&report::real(*sum.value()))?;
             report.finish(sum.stats())
@@ -179,10 +182,9 @@ where
     if witness {
         report.solutions(
             false,
-            &mut answer
-                .solutions()
-                .iter()
-                .map(|solution| Ok(Box::new((problem, solution.clone())) as _)),
+            &mut answer.solutions().iter().map(|solution| {
+                Ok(Box::new(Printed { problem, solution: Cow::Borrowed(solution) }) as _)
+            }),
         )?;
     }
     report.finish(answer.stats())?;
@@ -202,11 +204,21 @@ where
         let all = run.value(&algebra)?;
         return Ok((all.value().to_string(), all.stats().clone()));
     }
-    let best = run.value(&Lexicographic::new(Cheapest(V::GOAL), algebra))?;
-    match best.value() {
-        (cost, _) if *cost == Cost::OVERFLOWED => Err(Error::Overflow.into()),
-        (_, count) => Ok((count.to_string(), best.stats().clone())),
+    let (cost, count, stats) = if const { CostOf::<V>::WHOLE } {
+        let best = run.value(&Lexicographic::new(Cheapest(V::GOAL), algebra))?;
+        (best.value().0, Some(best.value().1.to_string()), best.stats().clone())
+    } else {
+        let best = run.value(&Ties { goal: V::GOAL, count: algebra })?;
+        (best.value().cost(), best.value().count().map(ToString::to_string), best.stats().clone())
+    };
+    if cost == Cost::OVERFLOWED {
+        // The search for the best value names a NaN, if that is the cause.
+        return Err(run.solve().map_or_else(Error::from, |_| Error::Overflow).into());
     }
+    let count = count.ok_or_else(|| {
+        Failure::limit("some solutions tie with the best only within the rounding of far larger weights, so the count would not be exact")
+    })?;
+    Ok((count, stats))
 }
 
 /// Reports the first `count` solutions. An error among them still leaves a whole report.
@@ -218,21 +230,29 @@ fn list<P: Plugin>(
 ) -> Outcome {
     let listed = report.solutions(
         true,
-        &mut solutions.by_ref().take(count).map(|solution| Ok(Box::new((problem, solution?)) as _)),
+        &mut solutions.by_ref().take(count).map(|solution| {
+            Ok(Box::new(Printed { problem, solution: Cow::Owned(solution?) }) as _)
+        }),
     );
     report.finish(&solutions.stats()).and(listed)
 }
 
-impl<P: Plugin> super::report::Shown for (&P, Solution<P>) {
+/// A solution, with the plugin that puts it in words.
+struct Printed<'a, P: Plugin> {
+    problem: &'a P,
+    solution: Cow<'a, Solution<P>>,
+}
+
+impl<P: Plugin> report::Shown for Printed<'_, P> {
     fn value(&self) -> String {
-        decimal(self.1.value(), self.0.decimals())
+        decimal(self.solution.value(), self.problem.decimals())
     }
 
     fn label(&self, place: usize) -> Option<String> {
-        self.1.moves().get(place).map(|label| self.0.label(label))
+        self.solution.moves().get(place).map(|label| self.problem.label(label))
     }
 
-    fn show(&self) -> String {
-        self.0.show(&self.1)
+    fn show(&self, output: &mut dyn Write) -> io::Result<()> {
+        writeln!(output, "{}", self.problem.show(&self.solution))
     }
 }

@@ -19,6 +19,7 @@ mod plugin;
 mod report;
 mod source;
 mod table;
+mod ties;
 mod trace;
 mod watchdog;
 
@@ -26,7 +27,7 @@ use std::process::ExitCode;
 
 pub use flag::Flag;
 pub use input::{Decimal, Input, InputError, decimal};
-pub use plugin::Plugin;
+pub use plugin::{Plugin, joined};
 
 use crate::query::Run;
 use crate::transition::{Game, Interval, Lattice, Layered, Transition};

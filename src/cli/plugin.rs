@@ -1,5 +1,7 @@
 //! What the command line needs from a problem, beside its rules.
 
+use std::fmt::{self, Display};
+
 use super::flag::Flag;
 use super::input::{Input, InputError, decimal};
 use crate::query::{Answer, Solution};
@@ -26,6 +28,11 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     /// What the axes of a trace stand for, each as a noun: the layers and then the sides of a grid, or
     /// the two sequences of a lattice, or the positions of an interval problem.
     const AXES: &'static [&'static str] = &[];
+
+    /// The temperature of `sample`, `marginals` and `logsum` when no flag gives one. Set it to 1 if the
+    /// weights are logarithms of probabilities. By default all solutions are equally likely, and
+    /// `logsum` takes 1.
+    const TEMPERATURE: Option<f64> = None;
 
     /// Reads the next instance. It is called again until [`at_end`](Self::at_end).
     ///
@@ -83,9 +90,37 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     }
 
     /// A solution in the problem's own terms, on any number of lines. By default its labels.
-    fn show(&self, solution: &Solution<Self>) -> String {
-        let labels: Vec<_> = solution.moves().iter().map(|label| self.label(label)).collect();
-        labels.join(", ")
+    ///
+    /// A `String` will do for a short one, but it is not charged to the memory limit. [`joined`] writes
+    /// a long one as it is made.
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
+        joined(|| solution.moves().iter().map(|label| self.label(label)), ", ")
+    }
+}
+
+/// Displays the items that `items` yields with a `separator` between them, and holds none of them.
+///
+/// ```
+/// let squares = dp_engine::cli::joined(|| (1..=3).map(|side| side * side), ", ");
+/// assert_eq!(squares.to_string(), "1, 4, 9");
+/// ```
+pub fn joined<I: Iterator<Item: Display>>(
+    items: impl Fn() -> I,
+    separator: &'static str,
+) -> impl Display {
+    Joined { items, separator }
+}
+
+struct Joined<F> {
+    items: F,
+    separator: &'static str,
+}
+
+impl<F: Fn() -> I, I: Iterator<Item: Display>> Display for Joined<F> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (self.items)().enumerate().try_for_each(|(place, item)| {
+            write!(formatter, "{}{item}", if place > 0 { self.separator } else { "" })
+        })
     }
 }
 

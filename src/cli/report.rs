@@ -14,7 +14,8 @@ pub trait Shown {
     fn value(&self) -> String;
     /// The label at this place, if there are so many.
     fn label(&self, place: usize) -> Option<String>;
-    fn show(&self) -> String;
+    /// Writes the solution and a line end.
+    fn show(&self, output: &mut dyn Write) -> io::Result<()>;
 }
 
 pub struct Report<'a> {
@@ -80,10 +81,11 @@ impl<'a> Report<'a> {
                     write!(self.output, "{}{}", if place > 0 { "," } else { "" }, json!(label))?;
                 }
                 write!(self.output, "]}}")?;
-            } else if numbered {
-                writeln!(self.output, "#{count} value {}\n{}", solution.value(), solution.show())?;
             } else {
-                writeln!(self.output, "{}", solution.show())?;
+                if numbered {
+                    writeln!(self.output, "#{count} value {}", solution.value())?;
+                }
+                solution.show(self.output)?;
             }
         }
         if count == 0 && numbered && fault.is_ok() {

@@ -45,7 +45,8 @@
 //! The program also has `sample`, `marginals`, `logsum`, `table`, `check`, `compare` and `trace`,
 //! which draws a run as a web page. The other items of [`Plugin`](cli::Plugin) are optional:
 //! `generate` makes random instances, `label` and `show` print solutions in the problem's own
-//! terms, and [`FLAGS`](cli::Plugin::FLAGS) declares flags of its own, which every command takes.
+//! terms, [`TEMPERATURE`](cli::Plugin::TEMPERATURE) says that the weights are log-probabilities,
+//! and [`FLAGS`](cli::Plugin::FLAGS) declares flags of its own, which every command takes.
 //!
 //! `template/` in the repository is such a crate, ready to copy.
 //!

@@ -1,6 +1,8 @@
 //! Two FASTA records in; aligned rows, their positions and a CIGAR string out.
 
-use dp_engine::cli::{Flag, Input, InputError, Plugin};
+use std::fmt::Display;
+
+use dp_engine::cli::{Flag, Input, InputError, Plugin, joined};
 use dp_engine::{Node, Random, Solution};
 
 use super::{Align, DELETED, INSERTED, Mode, PAIRED, Scores};
@@ -71,31 +73,34 @@ impl Plugin for Align {
         self.sequences.label(edit)
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
         self.rows(solution.moves())
     }
 }
 
 impl Align {
     /// Each row has the positions of its first and last letter, counted from 1.
-    fn rows(&self, edits: &[Edit]) -> String {
-        let mut used = match edits.first() {
-            None => return "CIGAR *".into(),
+    fn rows(&self, edits: &[Edit]) -> impl Display {
+        let skipped = match edits.first() {
             Some(&Edit::Align(i, j)) => [i, j],
-            Some(_) => [0, 0],
+            _ => [0, 0],
         };
         let width = (self.sequences.lengths().iter().sum::<usize>() + 1).to_string().len();
-        let mut text = String::new();
-        for [above, marks, below] in self.sequences.blocks(edits) {
+        let block = move |used: &mut [usize; 2], [above, marks, below]: [String; 3]| {
             let [above, below] = [(0, above), (1, below)].map(|(axis, row)| {
                 let before = used[axis];
                 used[axis] += row.bytes().filter(|&mark| mark != b'-').count();
                 format!("{:width$} {row} {}", used[axis].min(before + 1), used[axis])
             });
             let marks = format!("{:width$} {marks}", "");
-            text += &format!("{above}\n{}\n{below}\n\n", marks.trim_end());
-        }
-        format!("{text}CIGAR {}", self.sequences.cigar(edits))
+            Some(format!("{above}\n{}\n{below}\n\n", marks.trim_end()))
+        };
+        let parts = move || {
+            let title = if edits.is_empty() { "CIGAR *" } else { "CIGAR " };
+            let blocks = self.sequences.blocks(edits).scan(skipped, block);
+            blocks.chain([title.into()]).chain(self.sequences.cigar(edits))
+        };
+        joined(parts, "")
     }
 }
 
@@ -111,7 +116,7 @@ mod tests {
     fn a_local_alignment_shows_where_it_is() {
         let pair = read(">a\nTTACG\n>b\nAGT", &[("mode", "Local")]).unwrap();
         let edits = [Edit::Align(2, 0), Edit::Delete(3), Edit::Align(4, 1)];
-        assert_eq!(pair.rows(&edits), "3 ACG 5\n  | |\n1 A-G 2\n\nCIGAR 1=1D1=");
+        assert_eq!(pair.rows(&edits).to_string(), "3 ACG 5\n  | |\n1 A-G 2\n\nCIGAR 1=1D1=");
     }
 
     #[test]

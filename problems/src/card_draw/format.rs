@@ -6,12 +6,20 @@ use dp_engine::cli::{Input, InputError, Plugin};
 use super::{CardDraw, EMPTY, card};
 use crate::card_game::{describe, name};
 
+/// The engine visits no more stages than this, and a stage is a card.
+const MOST_CARDS: usize = 1_000_000_000;
+
 impl Plugin for CardDraw {
     const NAME: &'static str = "card-draw";
     const ABOUT: &'static str = "The card game with unseen cards: the best expected money";
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
-        input.allow_comments().line(|line| line.number("the number of cards", ..)).map(Self::new)
+        input.allow_comments().line(|line| match line.number("the number of cards", ..)? {
+            cards @ ..=MOST_CARDS => Ok(Self::new(cards)),
+            cards => {
+                Err(line.limit(format_args!("{cards} cards are past the limit of {MOST_CARDS}")))
+            }
+        })
     }
 
     fn at_end(input: &mut Input) -> Result<bool, InputError> {

@@ -1,6 +1,8 @@
 //! The judge's format: games one after another, each a count and its cards, until a count of 0.
 
-use dp_engine::cli::{Input, InputError, Plugin};
+use std::fmt::Display;
+
+use dp_engine::cli::{Input, InputError, Plugin, joined};
 use dp_engine::{Random, Solution};
 
 use super::{Card, CardGame, Play};
@@ -74,29 +76,28 @@ impl Plugin for CardGame {
         )
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
         self.table(solution.moves())
     }
 }
 
 impl CardGame {
     /// A row for each play, with the totals of the slots after it.
-    fn table(&self, plays: &[Play]) -> String {
-        let mut table = String::from("play  card  slot    totals   pay    money");
-        let (mut totals, mut money) = ([0; 3], 0);
-        for &Play { card, slot } in plays {
+    fn table(&self, plays: &[Play]) -> impl Display {
+        let row = |(totals, money): &mut ([u8; 3], i64), &Play { card, slot }: &Play| {
             let total = match self.cards[card] {
                 Card::Points(points) => totals[slot] + points,
                 Card::Joker => 21,
             };
             let (total, pay) = (if total == 21 { 0 } else { total }, super::pay(slot, total == 21));
             totals[slot] = total;
-            money += pay;
+            *money += i64::from(pay);
             let (nth, name, slot) = (card + 1, name(self.cards[card]), slot + 1);
             let totals = totals.map(|total| format!("{total:2}")).join(" ");
-            table += &format!("\n{nth:4}  {name:>4}  {slot:4}  {totals}  {pay:4}  {money:7}");
-        }
-        table
+            Some(format!("{nth:4}  {name:>4}  {slot:4}  {totals}  {pay:4}  {money:7}"))
+        };
+        let head = || std::iter::once("play  card  slot    totals   pay    money".into());
+        joined(move || head().chain(plays.iter().scan(([0; 3], 0), row)), "\n")
     }
 }
 
@@ -159,7 +160,7 @@ mod tests {
     #[test]
     fn the_table_shows_totals_and_pay() {
         let plays = [0, 1].map(|card| Play { card, slot: 2 });
-        let table = read::<CardGame>("2 K F").unwrap().table(&plays);
+        let table = read::<CardGame>("2 K F").unwrap().table(&plays).to_string();
         let rows = [
             "   1    10     3   0  0 10    50       50",
             "   2     F     3   0  0  0   350      400",

@@ -1,5 +1,7 @@
 //! The judge's format: four counts, the pairs that give each colour, and the row.
 
+use std::fmt::Display;
+
 use dp_engine::cli::{Input, InputError, Plugin};
 use dp_engine::{Answer, Random, Solution, Span};
 
@@ -62,7 +64,7 @@ impl Plugin for ColorGame {
         }
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
         tree(solution.moves())
     }
 }

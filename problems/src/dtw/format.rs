@@ -1,31 +1,32 @@
 //! A series a line, two to an instance; or two files with a series each.
 
-use dp_engine::cli::{Flag, Input, InputError, Plugin};
+use std::fmt::Display;
+
+use dp_engine::cli::{Flag, Input, InputError, Plugin, decimal, joined};
 use dp_engine::{Answer, Node, Random, Solution};
 
-use super::{Dtw, Pairing};
+use super::{Dtw, Pairing, Points};
 use crate::series;
 
 impl Plugin for Dtw {
     const NAME: &'static str = "dtw";
     const ABOUT: &'static str = "The distance between two series under dynamic time warping";
     const AXES: &'static [&'static str] = &["first series", "second series"];
-    const FLAGS: &'static [Flag] =
-        &[Flag::new("band", "W", "Pair only points whose positions differ by at most W")];
+    const FLAGS: &'static [Flag] = &[Flag::new(
+        "band",
+        "W",
+        "Let the positions of a pair differ by at most W, plus the difference in length",
+    )];
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
         let band = input.flag("band", |value| value.number("a width", ..))?;
-        let first = read_series(input.allow_comments())?;
-        if input.is_empty() {
-            input.word("a second series, as the partner of this one")?;
-        }
-        let second = read_series(input)?;
-        if first.len() == 1 && second.len() == 1 {
+        let points = Points::read(input.allow_comments())?;
+        if points.series.iter().all(|series| series.len() == 1) {
             input.warn(
                 "these series have one point each: a column is a series only in a file of its own",
             );
         }
-        Ok(Self { series: [first, second], band })
+        Ok(Self { points, band })
     }
 
     fn is_partial(text: &str) -> bool {
@@ -37,8 +38,13 @@ impl Plugin for Dtw {
         Some(series::generate(size, random) + &series::generate(size, random))
     }
 
+    fn decimals(&self) -> u32 {
+        2 * self.points.places
+    }
+
     fn answer(&self, answer: &Answer<Self>) -> String {
-        answer.value().map_or("infeasible".into(), |sum| sum.sqrt().to_string())
+        let sum = answer.value().and_then(|sum| decimal(sum, self.decimals()).parse::<f64>().ok());
+        sum.map_or("infeasible".into(), |sum| sum.sqrt().to_string())
     }
 
     fn state_name(&self, Node { i, j, .. }: &Node) -> String {
@@ -46,32 +52,17 @@ impl Plugin for Dtw {
     }
 
     fn element(&self, axis: usize, position: usize) -> Option<String> {
-        Some(self.series.get(axis)?.get(position)?.to_string())
+        Some(self.points.show(*self.points.series.get(axis)?.get(position)?))
     }
 
     fn label(&self, Pairing(i, j): &Pairing) -> String {
         format!("pair {} with {}", i + 1, j + 1)
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
-        let pairs = solution.moves().iter().map(|Pairing(i, j)| format!("({}, {})", i + 1, j + 1));
-        Vec::from_iter(pairs).join(" ")
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
+        let pair = |Pairing(i, j): &Pairing| format!("({}, {})", i + 1, j + 1);
+        joined(move || solution.moves().iter().map(pair), " ")
     }
-}
-
-/// Reads a file of its own, or else a line.
-fn read_series(input: &mut Input) -> Result<Vec<f64>, InputError> {
-    let (mut points, text) = (Vec::new(), input.rest());
-    let mut read = |input: &mut Input| {
-        series::read_row_or_column(input, |line| {
-            let point = series::read_point(line)?;
-            line.charge::<f64>(1).map(|()| points.push(point))
-        })
-    };
-    if input.part(&mut read)?.is_none() {
-        input.line(read)?;
-    }
-    series::refuse_empty_cells(input, &text[..text.len() - input.rest().len()]).map(|()| points)
 }
 
 #[cfg(test)]
@@ -82,7 +73,9 @@ mod tests {
     #[test]
     fn reads_two_lines() {
         let pair = read::<Dtw>("# walk\n1,2.5,-3\n\n4e1 .5\n7 8").unwrap();
-        assert_eq!(pair.series, [&[1.0, 2.5, -3.0][..], &[40.0, 0.5]]);
+        let series =
+            |axis| Vec::from_iter((0..).map_while(|position| pair.element(axis, position)));
+        assert_eq!([series(0), series(1)], [&["1", "2.5", "-3"][..], &["40", "0.5"]]);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Two FASTA records in; an alignment out.
 
+use std::fmt::Display;
+
 use dp_engine::cli::{Input, InputError, Plugin};
 use dp_engine::{Node, Random, Solution};
 
@@ -30,7 +32,7 @@ macro_rules! format_of {
                 self.$field.label(edit)
             }
 
-            fn show(&self, solution: &Solution<Self>) -> String {
+            fn show(&self, solution: &Solution<Self>) -> impl Display {
                 self.$field.show(solution.moves())
             }
 

@@ -1,17 +1,17 @@
-//! A JSON object with `start`, `transition`, `emission` and `observations`.
+//! A JSON object with `start`, `transition`, `emission` and `observations`, and perhaps `lengths`.
 
 use std::collections::BTreeMap;
 use std::f64::consts::LN_10;
 use std::fmt::Display;
 
-use dp_engine::cli::{Input, InputError, Plugin};
+use dp_engine::cli::{Input, InputError, Plugin, joined};
 use dp_engine::{Matrix, Random, Solution};
 use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::{Hmm, Visit};
 
-const KEYS: [&str; 4] = ["start", "transition", "emission", "observations"];
+const KEYS: [&str; 5] = ["start", "transition", "emission", "observations", "lengths"];
 /// How far from 1 the sum of a row may be.
 const TOLERANCE: f64 = 1e-6;
 
@@ -21,13 +21,14 @@ impl Plugin for Hmm {
     const NAME: &'static str = "hmm";
     const ABOUT: &'static str = "The likeliest path of a hidden Markov model, as a logarithm";
     const AXES: &'static [&'static str] = &["symbol"];
+    const TEMPERATURE: Option<f64> = Some(1.0);
 
     fn read(input: &mut Input) -> Read<Self> {
-        let [start, transition, emission, observations] = fields(input)?;
+        let ([start, transition, emission, observations], lengths) = fields(input)?;
         // A list has no more items than commas and one. Each is held as text and as a number, and
         // an entry of the model also in a matrix and in the list that this is sorted from.
         let items = |text: &str| 1 + text.bytes().filter(|&byte| byte == b',').count();
-        input.charge::<(&str, usize)>(items(observations))?;
+        input.charge::<(&str, usize)>(items(observations) + lengths.map_or(0, items))?;
         input.charge::<[u64; 8]>(items(start) + items(transition) + items(emission))?;
         let start = row(input, start, "`start`", None)?;
         let states = start.len();
@@ -43,16 +44,24 @@ impl Plugin for Hmm {
             symbol.map(|symbol| symbol as usize).ok_or_else(|| input.expected(what, text))
         };
         let entry = |weight: f64| weight.is_finite().then_some(weight);
+        let observations = list(input, observations, "`observations`")?
+            .enumerate()
+            .map(symbol)
+            .collect::<Read<Vec<_>>>()?;
+        let restarts =
+            lengths.map_or(Ok(Vec::new()), |text| restarts(input, text, observations.len()))?;
         Ok(Self {
-            start: Matrix::from_fn(1, states, |_, to| entry(start[to])),
+            start: Matrix::from_fn(
+                if restarts.is_empty() { 1 } else { states },
+                states,
+                |_, to| entry(start[to]),
+            ),
             transition: Matrix::from_fn(states, states, |from, to| entry(transition[from][to])),
             emission: (0..symbols)
                 .map(|symbol| emission.iter().map(|row| row[symbol]).collect())
                 .collect(),
-            observations: list(input, observations, "`observations`")?
-                .enumerate()
-                .map(symbol)
-                .collect::<Read<_>>()?,
+            observations,
+            restarts,
         })
     }
 
@@ -84,13 +93,13 @@ impl Plugin for Hmm {
         format!("time {time}: state {state}")
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
-        Vec::from_iter(solution.moves().iter().map(|visit| visit.state.to_string())).join(" ")
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
+        joined(|| solution.moves().iter().map(|visit| visit.state), " ")
     }
 }
 
-/// Reads an object, and gives the text of the value of each of the [`KEYS`].
-fn fields<'a>(input: &mut Input<'a>) -> Read<[&'a str; 4]> {
+/// Reads an object, and gives the text of the value of each of the [`KEYS`]. Only the last may be missing.
+fn fields<'a>(input: &mut Input<'a>) -> Read<([&'a str; 4], Option<&'a str>)> {
     if let Some(line) = input.allow_comments().clone().text() {
         input.skip(line.as_ptr().addr() - input.rest().as_ptr().addr());
     }
@@ -113,7 +122,7 @@ fn fields<'a>(input: &mut Input<'a>) -> Read<[&'a str; 4]> {
         input.expected(format_args!("a JSON object ({cause})"), found.trim_end())
     })?;
     input.skip(objects.byte_offset());
-    let mut values = [None; 4];
+    let mut values = [None; KEYS.len()];
     for (key, value) in object {
         match KEYS.iter().position(|known| known.eq_ignore_ascii_case(&key)) {
             Some(place) if values[place].replace(value.get()).is_some() => {
@@ -123,13 +132,33 @@ fn fields<'a>(input: &mut Input<'a>) -> Read<[&'a str; 4]> {
             None => input.warn(format_args!("the key {key:?} is ignored")),
         }
     }
-    match values.iter().position(Option::is_none) {
+    let [needed @ .., lengths] = values;
+    match needed.iter().position(Option::is_none) {
         Some(place) => Err(input.expected(
             format_args!("an object with the key `{}`", KEYS[place]),
             input.last().trim_start(),
         )),
-        None => Ok(values.map(Option::unwrap_or_default)),
+        None => Ok((needed.map(Option::unwrap_or_default), lengths)),
     }
+}
+
+/// The times at which a further sequence begins, from the `text` of the lengths of all.
+fn restarts(input: &Input, text: &str, observations: usize) -> Read<Vec<usize>> {
+    let (mut ends, mut sum) = (Vec::new(), 0_usize);
+    for text in list(input, text, "`lengths`")? {
+        let length = text.parse().ok().filter(|&real: &f64| real.fract() == 0.0 && real >= 1.0);
+        let length =
+            length.ok_or_else(|| input.expected("a length of at least 1 in `lengths`", text))?;
+        sum = sum.saturating_add(length as usize);
+        ends.push(sum);
+    }
+    if sum != observations {
+        let what =
+            format_args!("`lengths` to add up to the {observations} observations, not to {sum}");
+        return Err(input.expected(what, text));
+    }
+    ends.pop();
+    Ok(ends)
 }
 
 /// The text of each item of a list.
@@ -238,6 +267,12 @@ mod tests {
             ),
             ("[0, 2]", "[0.5]", "a symbol from 0 to 2"),
             ("[0, 2]", "7", "a list for `observations`"),
+            (
+                "2]}",
+                "2], \"lengths\": [1, 2]}",
+                "`lengths` to add up to the 2 observations, not to 3",
+            ),
+            ("2]}", "2], \"lengths\": [2, 0]}", "a length of at least 1 in `lengths`, found `0`"),
             ("[0.5, 0.5]", "[]", "`start` to add up to 1, not to 0,"),
             ("emission", "emissions", "the key `emission`"),
             ("[0, 1]]", "[0, 1],]", "line 2: expected a JSON object ("),

@@ -20,12 +20,15 @@ pub struct Visit {
 /// A model and its observations, from [`Plugin::read`](dp_engine::cli::Plugin::read).
 #[derive(Clone, Debug)]
 pub struct Hmm {
-    /// One row, from the state before the first observation.
+    /// Equal rows, from whatever state comes before the first observation of a sequence.
     start: Matrix<f64>,
     transition: Matrix<f64>,
     /// For each symbol, its weight in each state.
     emission: Vec<Vec<f64>>,
+    /// The observations of all sequences, one after another.
     observations: Vec<usize>,
+    /// The times after 0 at which a sequence begins, in order.
+    restarts: Vec<usize>,
 }
 
 impl Problem for Hmm {
@@ -50,7 +53,8 @@ impl Layered for Hmm {
 
     #[inline]
     fn steps(&self, time: usize, steps: &mut impl Steps<Self>) {
-        let change = if time == 0 { &self.start } else { &self.transition };
+        let begins = time == 0 || self.restarts.binary_search(&time).is_ok();
+        let change = if begins { &self.start } else { &self.transition };
         steps
             .matrix(change, &self.emission[self.observations[time]], |state| Visit { time, state });
     }

@@ -1,6 +1,8 @@
 //! The four published forms of a knapsack, told apart by their first two lines.
 
-use dp_engine::cli::{Input, InputError, Plugin, decimal};
+use std::fmt::Display;
+
+use dp_engine::cli::{Input, InputError, Plugin, decimal, joined};
 use dp_engine::{Random, Solution};
 
 use super::{Item, Knapsack, Pack, Shelf};
@@ -65,31 +67,30 @@ impl Plugin for Knapsack {
         format!("pack item {}", place + 1)
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
         self.packing_list(solution.moves())
     }
 }
 
 impl Knapsack {
-    fn packing_list(&self, packs: &[Pack]) -> String {
-        let mut packed = vec![false; self.shelf.items.len()];
-        packs.iter().for_each(|&Pack(place)| packed[place] = true);
-        let mut in_input_order = vec![None; packed.len()];
-        for &(place, item) in &self.shelf.items {
-            in_input_order[place] = packed[place].then_some((place, item));
-        }
+    fn packing_list(&self, packs: &[Pack]) -> impl Display {
+        let mut is_packed = vec![false; self.shelf.items.len()];
+        packs.iter().for_each(|&Pack(place)| is_packed[place] = true);
+        let mut packed =
+            Vec::from_iter(self.shelf.items.iter().filter(|(place, _)| is_packed[*place]));
+        packed.sort_unstable_by_key(|(place, _)| place);
         let amounts = |value: i128, weight: u128| {
             let value = decimal(value, self.value_decimals);
             format!("value {value}, weight {}", decimal(weight, self.weight_decimals))
         };
-        let (mut list, mut values, mut weights) = (String::new(), 0, 0);
-        for (place, item) in in_input_order.into_iter().flatten() {
-            let (value, weight) = (i128::from(item.value), item.weight as u128);
-            list += &format!("item {}: {}\n", place + 1, amounts(value, weight));
-            (values, weights) = (values + value, weights + weight);
-        }
+        let values = packed.iter().map(|(_, item)| i128::from(item.value)).sum();
+        let weights = packed.iter().map(|(_, item)| item.weight as u128).sum();
         let capacity = decimal(self.capacity, self.weight_decimals);
-        format!("{list}total: {} of {capacity}", amounts(values, weights))
+        let total = format!("total: {} of {capacity}", amounts(values, weights));
+        let line = move |(place, item): &(usize, Item)| {
+            format!("item {}: {}", place + 1, amounts(item.value.into(), item.weight as u128))
+        };
+        joined(move || packed.clone().into_iter().map(line).chain([total.clone()]), "\n")
     }
 }
 
@@ -175,12 +176,17 @@ impl Sheet {
     fn into_knapsack(self, input: &mut Input) -> Result<Knapsack, InputError> {
         input.charge::<[u8; Shelf::BYTES_PER_ITEM]>(self.values.len())?;
         let count = self.values.len();
-        let (values, value_decimals) = self.values.finish(input, count)?;
-        let (weights, weight_decimals) = self.weights.finish(input, 1)?;
+        let capacity_at = self.capacity_at.expect("every form has a capacity");
+        let mut sizes = Vec::from_iter(self.weights.floats());
+        let room = sizes.remove(capacity_at);
+        let fitting = self.values.floats().zip(sizes).filter(|&(_, size)| size <= room);
+        let best_item = fitting.fold(0.0, |best, (value, _)| value.max(best));
+        let (values, value_decimals) = self.values.finish(input, count, best_item)?;
+        let (weights, weight_decimals) = self.weights.finish(input, 1, room)?;
         let weights = weights.into_iter().map(usize::try_from).collect::<Result<Vec<_>, _>>();
         let mut weights =
             weights.map_err(|_| input.limit("a weight is past this machine's limit"))?;
-        let capacity = weights.remove(self.capacity_at.expect("every form has a capacity"));
+        let capacity = weights.remove(capacity_at);
         let items = values.into_iter().zip(weights).map(|(value, weight)| Item { value, weight });
         let shelf = Shelf::new(&Vec::from_iter(items));
         Ok(Knapsack { capacity, shelf, value_decimals, weight_decimals })
@@ -203,7 +209,7 @@ mod tests {
         "item 1: value 7, weight 4\nitem 2: value 9, weight 0\ntotal: value 16, weight 4 of 10";
 
     fn list(text: &str) -> String {
-        read::<Knapsack>(text).unwrap().packing_list(&[Pack(1), Pack(0)])
+        read::<Knapsack>(text).unwrap().packing_list(&[Pack(1), Pack(0)]).to_string()
     }
 
     #[test]

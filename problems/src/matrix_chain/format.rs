@@ -1,5 +1,7 @@
 //! The number of matrices, then one more dimension than that.
 
+use std::fmt::Display;
+
 use dp_engine::cli::{Input, InputError, Plugin};
 use dp_engine::{Random, Solution};
 
@@ -36,7 +38,7 @@ impl Plugin for MatrixChain {
         format!("multiply A{} to A{}", product.start + 1, product.end)
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
         bracketing(self.dimensions.len() - 1, solution.moves())
     }
 }

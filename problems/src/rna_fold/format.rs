@@ -1,5 +1,7 @@
 //! An instance for each FASTA record, or for each line of bare letters; dot-brackets out.
 
+use std::fmt::Display;
+
 use dp_engine::cli::{Input, InputError, Plugin};
 use dp_engine::{Random, Solution, Span};
 
@@ -49,7 +51,7 @@ impl Plugin for RnaFold {
         format!("pair {} with {}", base(first), base(last))
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
         self.dot_brackets(solution.moves())
     }
 }

@@ -1,9 +1,14 @@
 //! One series, in a row or a column, perhaps under a header.
 
-use dp_engine::cli::{Decimal, Flag, Input, InputError, Plugin};
+use std::fmt::Display;
+
+use dp_engine::cli::{Decimal, Flag, Input, InputError, Plugin, joined};
 use dp_engine::{Random, Solution};
 
-use super::{Piece, Pieces, Prefix, Segment, Sums};
+use super::exact::{self, ExactSums, MOST_DIGITS, MOST_PLACES};
+use super::precision::{floats_suffice, shift_is_harmless};
+use super::sums::{Prefix, Sums};
+use super::{Piece, Pieces, Segment, Series};
 use crate::series;
 
 impl Plugin for Segment {
@@ -38,15 +43,8 @@ impl Plugin for Segment {
             line.charge::<Decimal>(1).map(|()| points.push(point))
         })?;
         series::refuse_empty_cells(input, text)?;
-        input.charge::<(f64, Prefix)>(points.len() + 1)?;
-        let floats = || (points.iter().map(|point| point.to_f64()).collect(), 0.0, 1.0);
-        let (mut numbers, origin, scale) = whole_offsets(&points).unwrap_or_else(floats);
-        drop(points);
-        if input.has_flag("sort") {
-            numbers.sort_unstable_by(f64::total_cmp);
-        }
-        let is_sorted = numbers.is_sorted() || numbers.iter().rev().is_sorted();
-        Ok(Self { sums: Sums::new(&numbers, origin, scale), pieces, is_sorted })
+        let (series, is_sorted) = sum(input, &points, pieces)?;
+        Ok(Self { series, points: points.len(), pieces, is_sorted })
     }
 
     fn generate(size: usize, random: &mut Random) -> Option<String> {
@@ -61,12 +59,55 @@ impl Plugin for Segment {
         format!("points {} to {end}", start + 1)
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
         let line = |piece: &Piece| {
-            format!("{}: mean {}", self.label(piece), self.sums.mean(piece.start, piece.end))
+            let mean = match &self.series {
+                Series::Floats(sums) => sums.mean(piece.start, piece.end),
+                Series::Exact(sums) => sums.mean(piece.start, piece.end),
+            };
+            format!("{}: mean {mean}", self.label(piece))
         };
-        Vec::from_iter(solution.moves().iter().map(line)).join("\n")
+        joined(move || solution.moves().iter().map(line), "\n")
     }
+}
+
+/// The sums of `points`, after any sorting, and whether they are in order.
+fn sum(
+    input: &mut Input,
+    points: &[Decimal],
+    pieces: Pieces,
+) -> Result<(Series, bool), InputError> {
+    input.charge::<(f64, Prefix)>(points.len() + 1)?;
+    let (offsets, sort) = (whole_offsets(points), input.has_flag("sort"));
+    let whole = offsets.is_some();
+    let floats = || (points.iter().map(|point| point.to_f64()).collect(), 0.0, 1.0);
+    let (mut numbers, origin, scale) = offsets.unwrap_or_else(floats);
+    if sort {
+        numbers.sort_unstable_by(f64::total_cmp);
+    }
+    if numbers.iter().all(|number| number.abs() <= series::LARGEST)
+        && floats_suffice(&numbers, whole, scale, pieces)
+    {
+        let is_sorted = numbers.is_sorted() || numbers.iter().rev().is_sorted();
+        return Ok((Series::Floats(Sums::new(&numbers, origin, scale)), is_sorted));
+    }
+    let written = points.iter().map(|point| point.places()).max().unwrap_or(0);
+    let places = ExactSums::places_that_fit(points).filter(|&places| {
+        places >= written || shift_is_harmless(&numbers, 0.1_f64.powi(places as i32), pieces)
+    });
+    let places = places.ok_or_else(|| {
+        input.limit(format_args!(
+            "the answer depends on digits past the limit of precision: {MOST_DIGITS} digits from the \
+             first of the largest point, and {MOST_PLACES} decimal places"
+        ))
+    })?;
+    drop(numbers);
+    input.charge::<[u8; size_of::<exact::Prefix>() - size_of::<(f64, Prefix)>()]>(
+        points.len() + 1,
+    )?;
+    let sums = ExactSums::new(points, places.min(written), sort);
+    let is_sorted = sums.is_sorted;
+    Ok((Series::Exact(sums), is_sorted))
 }
 
 /// Whether a word is text, and neither a mistyped number nor the mark of a missing one.
@@ -98,7 +139,9 @@ mod tests {
     #[test]
     fn timestamps_lose_no_precision() {
         let text = "time (ns)\n1700000000000000001\n1700000000000000004\n";
-        let sums = read(text, &[("segments", "1")]).unwrap().sums;
+        let Series::Floats(sums) = read(text, &[("segments", "1")]).unwrap().series else {
+            panic!("close timestamps need no exact sums")
+        };
         assert_eq!(sums.error()(&sums.prefixes[0], &sums.prefixes[2]), 4.5);
     }
 

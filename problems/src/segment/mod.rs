@@ -22,12 +22,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod exact;
 mod format;
+mod precision;
 mod sums;
 
 use dp_engine::{Block, Goal, Jumps, Layered, Problem, Space, Steps};
 
-use sums::{Prefix, Sums};
+use exact::ExactSums;
+use sums::Sums;
 
 /// The points from `start` to before `end`, counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,11 +48,19 @@ enum Pieces {
     Penalised(f64),
 }
 
+/// The sums from which any piece's error follows: in floats where those are precise enough.
+#[derive(Clone, Debug)]
+enum Series {
+    Floats(Sums),
+    Exact(ExactSums),
+}
+
 /// A series, from [`Plugin::read`](dp_engine::cli::Plugin::read). A state is the number of points
 /// that the pieces so far hold.
 #[derive(Clone, Debug)]
 pub struct Segment {
-    sums: Sums,
+    series: Series,
+    points: usize,
     pieces: Pieces,
     is_sorted: bool,
 }
@@ -64,7 +75,7 @@ impl Problem for Segment {
 impl Layered for Segment {
     fn layers(&self) -> usize {
         match self.pieces {
-            Pieces::Exactly(count) if count > self.sums.points() => 0,
+            Pieces::Exactly(count) if count > self.points => 0,
             Pieces::Exactly(count) => count,
             Pieces::Penalised(_) => 1,
         }
@@ -75,27 +86,39 @@ impl Layered for Segment {
     }
 
     fn finish(&self, &used: &usize) -> Option<f64> {
-        (used == self.sums.points()).then_some(0.0)
+        (used == self.points).then_some(0.0)
     }
 
     fn space(&self, _: usize) -> Option<impl Space<usize>> {
-        Some(0..=self.sums.points())
+        Some(0..=self.points)
     }
 
     fn steps(&self, _: usize, steps: &mut impl Steps<Self>) {
         let (jumps, penalty) = match self.pieces {
             Pieces::Exactly(_) => (Jumps::forward(), 0.0),
             Pieces::Penalised(penalty) => {
-                steps.block(Block::all().on(0, self.sums.points()..), 0.0, |_| None);
+                steps.block(Block::all().on(0, self.points..), 0.0, |_| None);
                 (Jumps::forward().within(), penalty)
             }
         };
         // Squared error is Monge only on sorted points, but no cut ever adds to it.
         let jumps = if self.is_sorted { jumps.monge() } else { jumps.cut_costs_at_most(penalty) };
-        let error = self.sums.error();
-        let weight = move |start: &Prefix, end: &Prefix| {
-            error(start, end) + if start.count > 0.0 { penalty } else { 0.0 }
-        };
-        steps.jumps(jumps, &self.sums.prefixes, weight, |start, end| Piece { start, end });
+        let piece = |start, end| Piece { start, end };
+        // Each piece but the first comes after a cut.
+        match &self.series {
+            Series::Floats(sums) => {
+                let error = sums.error();
+                let weight = move |start: &sums::Prefix, end: &_| {
+                    error(start, end) + if start.count > 0.0 { penalty } else { 0.0 }
+                };
+                steps.jumps(jumps, &sums.prefixes, weight, piece);
+            }
+            Series::Exact(sums) => {
+                let weight = |start: &exact::Prefix, end: &_| {
+                    sums.error(start, end) + if start.count > 0 { penalty } else { 0.0 }
+                };
+                steps.jumps(jumps, &sums.prefixes, weight, piece);
+            }
+        }
     }
 }

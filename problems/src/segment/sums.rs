@@ -36,10 +36,6 @@ impl Sums {
         Self { prefixes, origin, scale }
     }
 
-    pub fn points(&self) -> usize {
-        self.prefixes.len() - 1
-    }
-
     /// The squared error of the points between two prefixes.
     #[inline]
     pub fn error(&self) -> impl Fn(&Prefix, &Prefix) -> f64 + use<> {
@@ -56,7 +52,7 @@ impl Sums {
     pub fn mean(&self, start: usize, end: usize) -> f64 {
         let [sum, rest] = less(self.prefixes[end].sum, self.prefixes[start].sum);
         let count = (end - start) as f64;
-        (self.origin * count + (sum + rest)) / (count * self.scale)
+        (self.origin.mul_add(count, sum) + rest) / (count * self.scale)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The number of nodes, the matrix of travel times, and a line `earliest latest` for each node.
 
+use std::fmt::Display;
+
 use dp_engine::cli::{Input, InputError, Plugin, decimal};
 use dp_engine::{Random, Solution};
 
@@ -30,6 +32,7 @@ impl Plugin for Tsptw {
                 times.read(skip_comments(input), what)?;
             }
         }
+        let shortest = times.least_sum(nodes);
         for node in 0..nodes {
             skip_comments(input).line(|line| {
                 times.read(line, format_args!("the earliest time of node {node}"))?;
@@ -40,13 +43,9 @@ impl Plugin for Tsptw {
         skip_comments(input).end()?;
         Scaled::warn_if_grouped(input, &[&times]);
 
-        let (mut travel, decimals) = times.finish(input, 2)?;
+        cap_endless_times(&mut times, nodes);
+        let (mut travel, decimals) = times.finish(input, 2, shortest)?;
         let ends = travel.split_off(nodes * nodes);
-        if ends[0] > 0 {
-            input.warn(
-                "the tour leaves node 0, the depot, at time 0, though its window opens later",
-            );
-        }
         let windows = ends.chunks(2).map(|ends| Window { earliest: ends[0], latest: ends[1] });
         let problem = Self::new(travel, windows.collect());
         Ok(Self { decimals, ..problem.expect("the sizes agree and no time is negative") })
@@ -97,10 +96,22 @@ impl Plugin for Tsptw {
         format!("{} -> {}", leg.from, leg.to)
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
         let stops = solution.moves().iter().map(|leg| format!(" -> {}", leg.to));
-        std::iter::once("0".into()).chain(stops).collect()
+        std::iter::once("0".into()).chain(stops).collect::<String>()
     }
+}
+
+/// Lowers the times that stand for "never", such as `1e18`, so that they leave the others their decimal
+/// places. The same tours keep their windows, at the same costs.
+fn cap_endless_times(times: &mut Scaled, nodes: usize) {
+    let (floats, legs) = (Vec::from_iter(times.floats()), nodes * nodes);
+    let greatest = |times: &[f64], step| times.iter().step_by(step).fold(0.0, |a, b| b.max(a));
+    let (last_opening, last_closing) =
+        (greatest(&floats[legs..], 2), greatest(&floats[legs + 1..], 2));
+    let longest_tour: f64 = floats[..legs].chunks(nodes).map(|row| greatest(row, 1)).sum();
+    (0..legs).for_each(|leg| times.cap(leg, last_closing));
+    (0..nodes).for_each(|node| times.cap(legs + 2 * node + 1, last_opening + longest_tour));
 }
 
 /// Skips from each `#` to the end of its line, and returns the input for what follows.

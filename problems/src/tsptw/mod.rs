@@ -30,7 +30,7 @@ pub struct Visit {
     time: i64,
 }
 
-/// Travel times and windows; the tour leaves node 0 at time 0 and ends there. A layer is a leg.
+/// Travel times and windows; the tour leaves node 0 when its window opens, and ends there. A layer is a leg.
 #[derive(Clone, Debug)]
 pub struct Tsptw {
     travel: Matrix,
@@ -70,7 +70,7 @@ impl Layered for Tsptw {
         Visit {
             todo: ranks.filter(|&(_, &node)| node != 0).map(|(rank, _)| rank).collect(),
             at: 0,
-            time: 0,
+            time: self.windows[0].earliest,
         }
     }
 

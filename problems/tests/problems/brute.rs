@@ -191,7 +191,7 @@ pub fn tsptw(random: &mut Random) -> Solved<Tsptw> {
     let nodes = random.pick(&[1, 2, 4, 5, 6, 7, 7]);
     let (matrix, mut all) = tours(random, nodes);
     let window = |node| {
-        let earliest = if node == 0 { 0 } else { random.number(0..=15) };
+        let earliest = random.number(0..=if node == 0 { 4 } else { 15 });
         Window {
             earliest,
             latest: earliest + random.number(0..=25) + if node == 0 { 20 } else { 0 },
@@ -202,6 +202,6 @@ pub fn tsptw(random: &mut Random) -> Solved<Tsptw> {
         let (time, Window { earliest, latest }) = (time + distance(&matrix, leg), windows[leg.to]);
         (time <= latest).then_some(time.max(earliest))
     };
-    all.retain(|(legs, _)| legs.iter().try_fold(0, arrive).is_some());
+    all.retain(|(legs, _)| legs.iter().try_fold(windows[0].earliest, arrive).is_some());
     (Tsptw::new(matrix, windows).unwrap(), all)
 }

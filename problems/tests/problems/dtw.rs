@@ -8,7 +8,9 @@ use crate::program::dp;
 /// The paths from the points `i` and `j` to the last ones.
 fn paths(series: &[Vec<f64>; 2], band: usize, i: usize, j: usize) -> Vec<Listed> {
     let [first, second] = series;
-    if i == first.len() || j == second.len() || i.abs_diff(j) > band {
+    let (skew, offset) = (first.len() as i128 - second.len() as i128, i as i128 - j as i128);
+    let diagonals = skew.min(0) - band as i128..=skew.max(0) + band as i128;
+    if i == first.len() || j == second.len() || !diagonals.contains(&offset) {
         return vec![];
     }
     let rests = match (i + 1, j + 1) == (first.len(), second.len()) {
@@ -23,7 +25,6 @@ fn paths(series: &[Vec<f64>; 2], band: usize, i: usize, j: usize) -> Vec<Listed>
 
 #[test]
 fn agrees_with_enumeration_in_any_band() {
-    let mut infeasible = 0;
     for (seed, band) in (0..).zip([None, Some(0), Some(1), Some(2)].repeat(4)) {
         let random = &mut Random::new(seed);
         let series = [(); 2].map(|()| {
@@ -32,11 +33,10 @@ fn agrees_with_enumeration_in_any_band() {
         let line = |own: &Vec<f64>| Vec::from_iter(own.iter().map(f64::to_string)).join(" ") + "\n";
         let mut all = paths(&series, band.unwrap_or(usize::MAX), 0, 0);
         all.sort_by(|a, b| a.1.total_cmp(&b.1));
-        infeasible += usize::from(all.is_empty());
         let problem = band.map_or("dtw".into(), |band| format!("dtw --band {band}"));
         assert_agrees(&problem, &series.each_ref().map(line).concat(), &all, f64::sqrt);
     }
-    assert!((1..12).contains(&infeasible), "{infeasible}");
+    assert_eq!(dp("solve dtw --band 1", "0 0 0 5\n0 5 5\n").answer(), "0\n");
 }
 
 #[test]

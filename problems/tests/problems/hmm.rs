@@ -45,7 +45,7 @@ fn the_best_path_the_likelihood_and_the_posteriors() {
         assert_eq!(path.split(' ').map(|state| number(state) as usize).collect::<Vec<_>>(), best.0);
         assert!((number(&ask("logsum hmm").answer()) - total.ln()).abs() < 1e-12, "{text}");
         assert_eq!(number(&ask("count hmm").answer()), paths.len() as f64);
-        let posteriors = ask("marginals hmm --temperature 1").answer();
+        let posteriors = ask("marginals hmm").answer();
         for (time, state) in
             (0..best.0.len()).flat_map(|time| (0..8).map(move |state| (time, state)))
         {
@@ -70,4 +70,26 @@ fn observations_that_no_path_explains() {
         dp("solve hmm", format!("{model}\r\n{}", model.replace("[0, 1]}", "[0]}"))).answer(),
         "infeasible\n0\n"
     );
+}
+
+const WEATHER: &str = r#"{"start": [0.6, 0.4], "transition": [[0.7, 0.3], [0.4, 0.6]],
+    "emission": [[0.5, 0.4, 0.1], [0.1, 0.3, 0.6]], "observations": "#;
+
+#[test]
+fn samples_follow_the_model_unless_a_flag_says_otherwise() {
+    let model = format!("{WEATHER}[0, 2]}}");
+    let draw = |flags| dp(&format!("sample hmm --samples 50 {flags}"), &model).answer();
+    assert!(draw("") == draw("--temperature 1") && draw("") != draw("--temperature inf"));
+}
+
+#[test]
+fn lengths_cut_the_observations_into_independent_sequences() {
+    let parts = format!("{WEATHER}[0, 1, 2]}}\n{WEATHER}[2]}}\n{WEATHER}[2, 0]}}");
+    let whole = format!(r#"{WEATHER}[0, 1, 2, 2, 2, 0], "lengths": [3, 1, 2]}}"#);
+    for command in ["solve hmm", "logsum hmm", "logsum hmm --backend hash"] {
+        let sum = |text| {
+            dp(command, text).answer().lines().map(|own| own.parse::<f64>().unwrap()).sum::<f64>()
+        };
+        assert!((sum(&whole) - sum(&parts)).abs() < 1e-12, "{command}");
+    }
 }

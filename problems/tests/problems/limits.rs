@@ -1,5 +1,8 @@
 //! What counts against the limits beside the engine's tables, and what a beam costs.
 
+use dp_engine::{Error, Run};
+use dp_problems::card_draw::CardDraw;
+
 use crate::program::dp;
 
 #[test]
@@ -41,5 +44,26 @@ fn a_wide_beam_values_no_more_states_than_the_exact_search() {
         assert!(beam[0]["optimal"] == true && beam[0]["answer"] == exact[0]["answer"]);
         let [exact, beam] = [exact, beam].map(|own| own[0]["stats"]["states"].as_u64().unwrap());
         assert!(beam <= exact, "{beam} states, against {exact}");
+    }
+}
+
+#[test]
+fn answers_that_are_too_long_to_wait_their_turn_still_come_in_order() {
+    let pair = dp("generate dtw --size 200", "").answer();
+    let alone = dp("solve dtw --witness", &pair).answer();
+    let together =
+        dp("solve dtw --witness --threads 2 --memory-limit 1M", pair.repeat(60)).answer();
+    assert!(together == alone.repeat(60));
+}
+
+#[test]
+fn a_game_too_long_to_finish_is_refused() {
+    for cards in ["1000000000000", "1000000000000000000"] {
+        dp("solve card-draw", cards).saying(3, "past the limit of 1000000000");
+        let game = CardDraw::new(cards.parse().unwrap());
+        assert!(matches!(
+            Run::game(&game).memory_limit(100 << 20).solve(),
+            Err(Error::MemoryLimit { .. })
+        ));
     }
 }

@@ -11,6 +11,7 @@ mod failures;
 mod hmm;
 mod limits;
 mod outputs;
+mod precision;
 mod program;
 mod questions;
 mod readers;

@@ -223,7 +223,7 @@ impl<'a> Input<'a> {
     /// Reads a number that may have a sign, a decimal point and an exponent, exactly.
     ///
     /// # Errors
-    /// Unless the next word is such a number. One of over 38 digits may be refused.
+    /// Unless the next word is such a number. One of over 38 significant digits may be refused.
     pub fn decimal(&mut self, what: impl Display) -> Result<Decimal, InputError> {
         Decimal::parse(self.word(&what)?).map_err(|flaw| self.flawed(&what, flaw))
     }

@@ -13,6 +13,8 @@ pub struct Decimal {
     /// The number times ten to the power `places`, which is as small as it can be.
     digits: i128,
     places: u32,
+    /// The zeros that follow `digits`, in a whole number that is too long for them.
+    zeros: u32,
 }
 
 /// Why a word is not the number that was wanted.
@@ -58,10 +60,18 @@ impl Decimal {
         self.places
     }
 
+    /// Some digits and an exponent. The number is the digits times ten to that power.
+    #[inline]
+    pub fn parts(self) -> (i128, i32) {
+        (self.digits, self.zeros as i32 - self.places as i32)
+    }
+
     /// The number times ten to the power `places`; `None` unless that is whole and fits.
     #[inline]
     pub fn scaled(self, places: u32) -> Option<i64> {
-        shift(self.digits, places.checked_sub(self.places)?)?.try_into().ok()
+        shift(self.digits, places.checked_sub(self.places)?.saturating_add(self.zeros))?
+            .try_into()
+            .ok()
     }
 
     /// The nearest whole number to this one times ten to the power `places`, if that fits.
@@ -77,18 +87,18 @@ impl Decimal {
 
     /// The nearest `f64`.
     pub fn to_f64(self) -> f64 {
-        if self.digits.unsigned_abs() < 1 << 53 && self.places <= 19 {
+        if self.digits.unsigned_abs() < 1 << 53 && self.places <= 19 && self.zeros == 0 {
             // Both are exact, so the one division rounds correctly.
             return self.digits as i64 as f64 / 10_u64.pow(self.places) as f64;
         }
-        let text = format!("{}e-{}", self.digits, self.places);
+        let text = format!("{}e{}", self.digits, self.parts().1);
         text.parse().expect("digits and an exponent make a float")
     }
 
     #[inline]
     pub(super) fn parse(word: &str) -> Result<Self, Flaw> {
         match word.parse::<i64>() {
-            Ok(digits) => Ok(Self { digits: digits.into(), places: 0 }),
+            Ok(digits) => Ok(digits.into()),
             Err(_) => Self::parse_short(word).map_or_else(|| Self::parse_in_full(word), Ok),
         }
     }
@@ -103,7 +113,7 @@ impl Decimal {
             size = 10 * size + i64::from(byte.is_ascii_digit().then(|| byte - b'0')?);
         }
         let digits = if unsigned.len() < word.len() { -size } else { size }.into();
-        (!whole.is_empty()).then_some(Self { digits, places: fraction.len() as u32 })
+        (!whole.is_empty()).then_some(Self { digits, places: fraction.len() as u32, zeros: 0 })
     }
 
     fn parse_in_full(word: &str) -> Result<Self, Flaw> {
@@ -117,16 +127,23 @@ impl Decimal {
 
         let significant = written.trim_end_matches('0');
         if significant.is_empty() {
-            return Ok(Self { digits: 0, places: 0 });
+            return Ok(Self { digits: 0, places: 0, zeros: 0 });
         }
         let exact = || {
             let exponent = (exponent.unsigned_abs() <= MAX_EXPONENT).then_some(exponent)?;
             let power = exponent + whole.len() as i64 - significant.len() as i64;
-            let size = shift(significant.parse().ok()?, power.max(0).try_into().ok()?)?;
+            let (size, zeros) = (significant.parse().ok()?, power.max(0).try_into().ok()?);
+            let (size, zeros) = shift(size, zeros).map_or((size, zeros), |size| (size, 0));
             let digits = if word.starts_with('-') { -size } else { size };
-            Some(Self { digits, places: (-power).max(0).try_into().ok()? })
+            Some(Self { digits, places: (-power).max(0).try_into().ok()?, zeros })
         };
         exact().ok_or(Flaw::TooLong)
+    }
+}
+
+impl From<i64> for Decimal {
+    fn from(whole: i64) -> Self {
+        Self { digits: whole.into(), places: 0, zeros: 0 }
     }
 }
 
@@ -140,10 +157,11 @@ fn shift(digits: i128, places: u32) -> Option<i128> {
 
 #[inline]
 pub(super) fn whole(word: &str) -> Result<i128, Flaw> {
-    let Decimal { digits, places } = Decimal::parse(word)?;
+    let Decimal { digits, places, zeros } = Decimal::parse(word)?;
     let grouped = digits != 0 && matches!(word.as_bytes(), [.., b'.', _, b'0'..=b'9', b'0'..=b'9']);
     match places {
         _ if grouped && !word.contains(['e', 'E']) => Err(Flaw::Point),
+        0 if zeros > 0 => Err(Flaw::TooLong),
         0 => Ok(digits),
         _ => Err(Flaw::Fraction),
     }

@@ -4,6 +4,8 @@ mod header;
 mod layout;
 mod metric;
 
+use std::fmt::Display;
+
 use dp_engine::cli::{Input, InputError, Plugin};
 use dp_engine::{Random, Solution};
 
@@ -87,9 +89,9 @@ impl Plugin for Tsp {
         format!("{} -> {}", leg.from + 1, leg.to + 1)
     }
 
-    fn show(&self, solution: &Solution<Self>) -> String {
+    fn show(&self, solution: &Solution<Self>) -> impl Display {
         let stops = solution.moves().iter().map(|leg| format!(" -> {}", leg.to + 1));
-        std::iter::once("1".into()).chain(stops).collect()
+        std::iter::once("1".into()).chain(stops).collect::<String>()
     }
 }
 

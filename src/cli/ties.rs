@@ -1,0 +1,127 @@
+//! Counts the best solutions of a problem with float weights, for `count --optimal`.
+//!
+//! Two equally good solutions may differ in floats in two ways. Their sums round in different orders,
+//! which is avoided by keeping each sum in two floats. And their weights may have been rounded, as
+//! `ln 0.2 + ln 0.3` and `ln 0.1 + ln 0.6` are, which is allowed for.
+
+use crate::merge::Merge;
+use crate::transition::Goal;
+use crate::weight::{Cost, Number};
+
+/// A weight that is not a whole number may be off by this many of its roundings.
+const ROUNDINGS: f64 = 4.0;
+/// A difference that rounding could explain is a tie if it is at most this share of the least weight.
+/// A greater one might be real.
+const NEGLIGIBLE: f64 = 1e-9;
+/// A weight counts as at least this large there, since one as small as `ln 0.999999999` says nothing of
+/// how finely the others differ.
+const SMALLEST: f64 = 1e-5;
+
+/// The least cost under `goal`, and the `count` of the solutions that tie at it.
+pub struct Ties<M> {
+    pub goal: Goal,
+    pub count: M,
+}
+
+/// The best of some solutions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tied<C, V> {
+    /// The sum of the weights is `cost + remainder`, to twice the precision of a float.
+    cost: C,
+    remainder: f64,
+    /// The most by which the rounding of the weights has changed that sum.
+    rounding: f64,
+    /// The size of the least weight that is not 0.
+    least: f64,
+    /// Whether some solution may or may not tie.
+    is_doubtful: bool,
+    count: V,
+}
+
+impl<C: Cost, V> Tied<C, V> {
+    fn exactly(cost: C, count: V) -> Self {
+        Self {
+            cost,
+            remainder: 0.0,
+            rounding: 0.0,
+            least: f64::INFINITY,
+            is_doubtful: false,
+            count,
+        }
+    }
+
+    pub fn cost(&self) -> C {
+        self.cost
+    }
+
+    /// The count, unless rounding leaves it in doubt.
+    pub fn count(&self) -> Option<&V> {
+        (!self.is_doubtful).then_some(&self.count)
+    }
+}
+
+impl<W: Number, M: Merge<W>> Merge<W> for Ties<M> {
+    type Value = Tied<W::Cost, M::Value>;
+
+    fn zero(&self) -> Self::Value {
+        Tied::exactly(Cost::NEVER, self.count.zero())
+    }
+
+    fn one(&self) -> Self::Value {
+        Tied::exactly(Cost::ZERO, self.count.one())
+    }
+
+    fn lift(&self, weight: W) -> Self::Value {
+        let (cost, epsilon) = (self.goal.cost(weight), W::EPSILON.real());
+        let size = cost.real().abs();
+        let is_exact = size.fract() == 0.0 && size * epsilon <= 2.0;
+        let rounding = if is_exact { 0.0 } else { ROUNDINGS * epsilon * size };
+        let least = if size > 0.0 { size } else { f64::INFINITY };
+        Tied { rounding, least, ..Tied::exactly(cost, self.count.lift(weight)) }
+    }
+
+    fn join(&self, first: &Self::Value, second: &Self::Value) -> Self::Value {
+        let cost = first.cost.plus(second.cost);
+        if cost == Cost::NEVER {
+            return self.zero();
+        }
+        // Knuth's two-sum gives what the addition has rounded away.
+        let (a, b, sum) = (first.cost.real(), second.cost.real(), cost.real());
+        let lost = (a - (sum - (sum - a))) + (b - (sum - a));
+        Tied {
+            cost,
+            remainder: first.remainder
+                + second.remainder
+                + if lost.is_finite() { lost } else { 0.0 },
+            rounding: first.rounding + second.rounding,
+            least: first.least.min(second.least),
+            is_doubtful: first.is_doubtful || second.is_doubtful,
+            count: self.count.join(&first.count, &second.count),
+        }
+    }
+
+    fn merge(&self, into: &mut Self::Value, other: Self::Value) {
+        let is_number = |cost| cost != Cost::NEVER && cost != Cost::OVERFLOWED;
+        if !is_number(into.cost) || !is_number(other.cost) {
+            if other.cost < into.cost {
+                *into = other;
+            }
+            return;
+        }
+        let gain = into.cost.minus(other.cost).real() + (into.remainder - other.remainder);
+        if gain.abs() <= into.rounding + other.rounding {
+            into.rounding = into.rounding.max(other.rounding);
+            into.least = into.least.min(other.least);
+            let may_be_real = gain.abs() > NEGLIGIBLE * into.least.max(SMALLEST);
+            // Weights this coarse have lost whole units, so even equal ones may stand for different numbers.
+            into.is_doubtful |= other.is_doubtful || may_be_real || into.rounding >= 1.0;
+            self.count.merge(&mut into.count, other.count);
+        } else if gain > 0.0 {
+            *into = other;
+        }
+    }
+
+    fn heap_bytes(&self, value: &Self::Value) -> usize {
+        self.count.heap_bytes(&value.count)
+    }
+}
