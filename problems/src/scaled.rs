@@ -79,30 +79,30 @@ impl Scaled {
 
     /// The numbers times a power of ten, and its exponent. Floats are rounded, with a warning, to
     /// the most places at which a sum of so many `terms` fits, unless that loses more than adding them
-    /// as floats would. The sums that matter are known to be at least `floor`. Anything else is exact
-    /// or refused.
+    /// as floats would. Anything else is exact or refused.
+    ///
+    /// `floor` gives a lower bound on the sums that matter. It is called only if some float is rounded.
     pub fn finish(
         self,
         input: &mut Input,
         terms: usize,
-        floor: f64,
+        floor: impl FnOnce(&Self) -> f64,
     ) -> Result<(Vec<i64>, u32), InputError> {
+        input.charge::<i64>(self.numbers.len())?;
         let mut places = self.places;
         if self.has_float {
-            let sum = self.sizes().fold(0.0, f64::max) * terms.max(1) as f64;
-            places = places.min((9e18 / sum).log10() as u32);
-        }
-        input.charge::<i64>(self.numbers.len())?;
-        if let Some(typical) = self.typical_rounded(places, terms)
-            && 0.5 * 0.1_f64.powi(places as i32)
-                > FLOAT_ROUNDING * terms.max(FEWEST_TERMS) as f64 * typical.max(floor)
-        {
             let largest = self.sizes().fold(0.0, f64::max);
-            return Err(input.limit(format_args!(
-                "beside a number as large as {largest:e}, one such as {typical} would keep only \
-                 {places} decimal places, which is too little precision; make the large numbers \
-                 smaller, or round the others"
-            )));
+            places = places.min((9e18 / (largest * terms.max(1) as f64)).log10() as u32);
+            if let Some(typical) = self.typical_rounded(places, terms)
+                && 0.5 * 0.1_f64.powi(places as i32)
+                    > FLOAT_ROUNDING * terms.max(FEWEST_TERMS) as f64 * typical.max(floor(&self))
+            {
+                return Err(input.limit(format_args!(
+                    "beside a number as large as {largest:e}, one such as {typical} would keep only \
+                     {places} decimal places, which is too little precision; make the large numbers \
+                     smaller, or round the others"
+                )));
+            }
         }
         let scale = |number: &Option<Decimal>| number.map_or(Some(0), |own| own.rounded(places));
         let Some(numbers) = self.numbers.iter().map(scale).collect() else {

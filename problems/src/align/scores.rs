@@ -44,7 +44,7 @@ impl Scores {
             Some(true) => Some(read_matrix(&mut Input::new(BLOSUM62), &mut numbers)?),
             _ => input.flag_file("matrix", |file| read_matrix(file, &mut numbers))?,
         };
-        let (numbers, decimals) = numbers.finish(input, 1 << 24, 0.0)?;
+        let (numbers, decimals) = numbers.finish(input, 1 << 24, |_| 0.0)?;
         let (open, extend, entries) = (numbers[0], numbers[1], &numbers[4..]);
         if extend > open {
             let blamed = if input.has_flag("extend") { "extend" } else { "open" };

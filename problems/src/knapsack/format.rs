@@ -177,10 +177,13 @@ impl Sheet {
         input.charge::<[u8; Shelf::BYTES_PER_ITEM]>(self.values.len())?;
         let count = self.values.len();
         let capacity_at = self.capacity_at.expect("every form has a capacity");
-        let mut sizes = Vec::from_iter(self.weights.floats());
-        let room = sizes.remove(capacity_at);
-        let fitting = self.values.floats().zip(sizes).filter(|&(_, size)| size <= room);
-        let best_item = fitting.fold(0.0, |best, (value, _)| value.max(best));
+        let room = |weights: &Scaled| weights.floats().nth(capacity_at).expect("it was read");
+        let best_item = |values: &Scaled| {
+            let room = room(&self.weights);
+            let sizes = self.weights.floats().enumerate().filter(|&(at, _)| at != capacity_at);
+            let fitting = values.floats().zip(sizes).filter(|&(_, (_, size))| size <= room);
+            fitting.fold(0.0, |best, (value, _)| value.max(best))
+        };
         let (values, value_decimals) = self.values.finish(input, count, best_item)?;
         let (weights, weight_decimals) = self.weights.finish(input, 1, room)?;
         let weights = weights.into_iter().map(usize::try_from).collect::<Result<Vec<_>, _>>();

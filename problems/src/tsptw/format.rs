@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use dp_engine::cli::{Input, InputError, Plugin, decimal};
+use dp_engine::cli::{Input, InputError, Plugin, decimal, joined};
 use dp_engine::{Random, Solution};
 
 use super::{Tsptw, Visit, Window};
@@ -44,7 +44,7 @@ impl Plugin for Tsptw {
         Scaled::warn_if_grouped(input, &[&times]);
 
         cap_endless_times(&mut times, nodes);
-        let (mut travel, decimals) = times.finish(input, 2, shortest)?;
+        let (mut travel, decimals) = times.finish(input, 2, |_| shortest)?;
         let ends = travel.split_off(nodes * nodes);
         let windows = ends.chunks(2).map(|ends| Window { earliest: ends[0], latest: ends[1] });
         let problem = Self::new(travel, windows.collect());
@@ -97,8 +97,7 @@ impl Plugin for Tsptw {
     }
 
     fn show(&self, solution: &Solution<Self>) -> impl Display {
-        let stops = solution.moves().iter().map(|leg| format!(" -> {}", leg.to));
-        std::iter::once("0".into()).chain(stops).collect::<String>()
+        joined(|| std::iter::once(0).chain(solution.moves().iter().map(|leg| leg.to)), " -> ")
     }
 }
 

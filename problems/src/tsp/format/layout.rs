@@ -49,8 +49,7 @@ impl Layout {
             input.warn("the diagonal is not 0 and other distances are; EDGE_WEIGHT_FORMAT may name the wrong triangle");
         }
         Scaled::warn_if_grouped(input, &[&numbers]);
-        let shortest = numbers.least_sum(cities);
-        let (numbers, decimals) = numbers.finish(input, cities, shortest)?;
+        let (numbers, decimals) = numbers.finish(input, cities, |all| all.least_sum(cities))?;
         let mut distances = vec![0; cities * cities];
         for ((from, to), distance) in listed().filter(|(from, to)| from != to).zip(numbers) {
             distances[from * cities + to] = distance;

@@ -6,7 +6,7 @@ mod metric;
 
 use std::fmt::Display;
 
-use dp_engine::cli::{Input, InputError, Plugin};
+use dp_engine::cli::{Input, InputError, Plugin, joined};
 use dp_engine::{Random, Solution};
 
 use super::{Leg, Tsp};
@@ -90,8 +90,7 @@ impl Plugin for Tsp {
     }
 
     fn show(&self, solution: &Solution<Self>) -> impl Display {
-        let stops = solution.moves().iter().map(|leg| format!(" -> {}", leg.to + 1));
-        std::iter::once("1".into()).chain(stops).collect::<String>()
+        joined(|| std::iter::once(1).chain(solution.moves().iter().map(|leg| leg.to + 1)), " -> ")
     }
 }
 
