@@ -15,6 +15,7 @@ use super::WITHIN;
 #[must_use]
 pub struct Jumps<W> {
     pub(crate) leap: usize,
+    pub(crate) shortest: usize,
     pub(crate) longest: usize,
     pub(crate) law: Option<Law<W>>,
 }
@@ -33,7 +34,7 @@ impl<W> Jumps<W> {
     /// **Cost:** a weight for each jump, in a loop that vectorises.
     #[inline]
     pub fn forward() -> Self {
-        Self { leap: 1, longest: usize::MAX, law: None }
+        Self { leap: 1, shortest: 1, longest: usize::MAX, law: None }
     }
 
     /// Lands in the same layer, so that one layer makes any number of pieces. See
@@ -41,6 +42,13 @@ impl<W> Jumps<W> {
     #[inline]
     pub fn within(self) -> Self {
         Self { leap: WITHIN, ..self }
+    }
+
+    /// Keeps only the jumps that advance at least so many `positions`. A declared structure must hold for
+    /// the shorter ones too, since its tests may weigh them.
+    #[inline]
+    pub fn shortest(self, positions: usize) -> Self {
+        Self { shortest: positions.max(1), ..self }
     }
 
     /// Keeps only the jumps that advance at most so many `positions`.
@@ -77,7 +85,7 @@ impl<W> Jumps<W> {
     /// The targets of `from`, among so many `positions`.
     #[inline]
     pub(crate) fn targets(&self, from: usize, positions: usize) -> Range<usize> {
-        let first = from.saturating_add(1);
-        first..positions.min(first.saturating_add(self.longest))
+        let end = positions.min(from.saturating_add(1).saturating_add(self.longest));
+        from.saturating_add(self.shortest).min(end)..end
     }
 }

@@ -166,7 +166,8 @@
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
 //!
-//! [`longest`](Jumps::longest) limits the length of a piece, and so the work for a state.
+//! [`shortest`](Jumps::shortest) and [`longest`](Jumps::longest) limit the length of a piece, and so
+//! the work for a state.
 //!
 //! ## Monge weights
 //!
@@ -176,8 +177,8 @@
 //! So has `-x[start] * y[end]` if neither `x` nor `y` falls, which is the case of the convex-hull
 //! trick. Adding a term for the start alone or for the end alone keeps the law.
 //!
-//! Keep Monge weights finite, since a layer that meets an infinite one weighs every jump. Rule long
-//! pieces out with `longest`, or give them a steep cost as `examples/paragraph.rs` does. A steep cost
+//! Keep Monge weights finite, since a layer that meets an infinite one weighs every jump. Rule
+//! pieces out by their length, or give them a steep cost as `examples/paragraph.rs` does. A steep cost
 //! for one start or one end is safe with floats too, up to about 10^288: the search allows for its rounding.
 //!
 //! ## Cuts that cost little (PELT)
@@ -233,8 +234,7 @@
 //! ```
 //!
 //! The work for a state follows the length of the best pieces, so a series without changes still
-//! takes O(n²). For a least length of a piece, give the shorter ones an infinite weight. No other
-//! piece may have one, and [`longest`](Jumps::longest) states a greatest length.
+//! takes O(n²). Only the pieces below some least length may have an infinite weight.
 //!
 //! Float weights need keep either law only up to rounding. A breach of under a millionth of the weights
 //! may come from digits that cancel, so the run then weighs every jump and does not fail.

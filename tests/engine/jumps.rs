@@ -11,6 +11,7 @@ struct Cuts<'a> {
     positions: Vec<usize>,
     pieces: Option<usize>,
     jumps: Jumps<f64>,
+    shortest: usize,
     longest: usize,
     weight: &'a (dyn Fn(usize, usize) -> f64 + Sync),
     calls: AtomicUsize,
@@ -41,7 +42,7 @@ impl Layered for Cuts<'_> {
     }
 
     fn steps(&self, _: usize, steps: &mut impl Steps<Self>) {
-        let mut jumps = self.jumps.longest(self.longest);
+        let mut jumps = self.jumps.shortest(self.shortest).longest(self.longest);
         if self.pieces.is_none() {
             steps.block(Block::all().on(0, self.positions.len() - 1..), 0.0, |_| None);
             jumps = jumps.within();
@@ -65,6 +66,7 @@ impl<'a> Cuts<'a> {
             positions: (0..=n).collect(),
             pieces,
             jumps,
+            shortest: 1,
             longest: usize::MAX,
             weight,
             calls: 0.into(),
@@ -76,7 +78,7 @@ impl<'a> Cuts<'a> {
         let mut rest = vec![INFINITY; n + 1];
         rest[n] = 0.0;
         let best = |from: usize, rest: &[f64]| {
-            let targets = (from + 1..=n).take(self.longest);
+            let targets = (from + 1..=n).take(self.longest).skip(self.shortest - 1);
             targets.map(|to| (self.weight)(from, to) + rest[to]).fold(INFINITY, f64::min)
         };
         match self.pieces {
@@ -219,6 +221,36 @@ fn pelt_keeps_a_least_length() {
         let cuts = Cuts { longest, ..Cuts::new(n, pieces, jumps, &weight) };
         cuts.compare(&format!("seed {seed}")).unwrap();
         assert!(n > 8 || Run::layered(&cuts).check().is_ok(), "seed {seed}");
+    }
+}
+
+#[test]
+fn every_method_keeps_to_the_shortest_jump() {
+    for seed in 0..3000 {
+        let random = &mut Random::new(seed);
+        let (n, penalty) = (size(random) * random.pick(&[1, 3]), random.pick(&[0.0, 4.0, 900.0]));
+        let (mut points, is_monge) = (levels(random, n, 6), seed % 3 > 0);
+        if is_monge {
+            points.sort_by(f64::total_cmp);
+        }
+        let error = squared_error(points.into_iter());
+        let weight = |from, to| error(from, to) + penalty;
+        let jumps = match is_monge {
+            true => Jumps::forward().monge(),
+            false => random.pick(&[Jumps::forward(), Jumps::forward().cut_costs_at_most(penalty)]),
+        };
+        let pieces = random.pick(&[None, None, Some(2), Some(5)]);
+        let shortest = random.pick(&[2, 3, 7, 20, 60, usize::MAX]);
+        let longest = random.pick(&[usize::MAX, usize::MAX, 8, 25, 70]);
+        let cuts = Cuts { shortest, longest, ..Cuts::new(n, pieces, jumps, &weight) };
+        cuts.compare(&format!("seed {seed}")).unwrap();
+        assert!(n > 8 || Run::layered(&cuts).check().is_ok(), "seed {seed}");
+    }
+    let square = |from: usize, to: usize| ((to - from) as f64).powi(2) + 400.0;
+    for pieces in [None, Some(4)] {
+        let cuts = Cuts::new(20_000, pieces, Jumps::forward().monge(), &square);
+        let (work, path) = Cuts { shortest: 100, ..cuts }.work();
+        assert!(work < 150 && path == "monge", "{pieces:?}: {work} weights by {path}");
     }
 }
 

@@ -54,10 +54,10 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     ranges: [Range<usize>; 2],
     weigh: Weigh<A::Cell>,
 ) -> Result<()> {
-    let Jumps { leap, longest, law } = declared.jumps;
+    let Jumps { leap, shortest, longest, law } = declared.jumps;
     let (algebra, dense) = (part.algebra, part.dense);
     let mut search = |method: Method<A::Cell>| {
-        let shape = Jumps { leap, longest, law: None };
+        let shape = Jumps { leap, shortest, longest, law: None };
         in_cells(part, shape, method, declared.positions, ranges.clone(), &weigh)
     };
     if let (Some(law), Family::Optimum { goal, whole }) = (law, dense.family)
@@ -99,7 +99,7 @@ fn in_cells<A: RowAlgebra>(
     let Part { algebra, context, level, dense, layer, .. } = *part;
     let own = part.coordinates(&own);
     let sources = own.start..own.end.min(positions.saturating_sub(1));
-    if sources.is_empty() || jumps.longest == 0 {
+    if sources.is_empty() || jumps.longest < jumps.shortest {
         return Ok(true);
     }
     part.strayed |=

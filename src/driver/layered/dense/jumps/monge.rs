@@ -133,14 +133,13 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     }
 
     /// Gives a source its `best` jump, and returns the fence that this sets for earlier ones. If it has
-    /// none, they have none beyond it.
+    /// none, they have none as far as its shortest jump.
     #[inline(always)]
     fn finish(&mut self, from: usize, best: Best<A>) -> Result<Fence> {
         let Some(Winner { offer, target, rivals, doubt, .. }) = best else {
-            return self
-                .rows
-                .finish(from, self.rows.algebra.zero(), None)
-                .map(|()| Fence::at(from + 1));
+            let nearest = from.saturating_add(self.rows.jumps.shortest).min(self.rows.targets.end);
+            self.rows.finish(from, self.rows.algebra.zero(), None)?;
+            return Ok(Fence::at(nearest));
         };
         self.rows.finish(from, offer, Some(target))?;
         Ok(Fence::new(target + 1, rivals.end, doubt))

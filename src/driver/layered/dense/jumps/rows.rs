@@ -102,9 +102,12 @@ impl<A: RowAlgebra> Rows<'_, A> {
         &rests[first - origin..]
     }
 
-    /// The weight of one jump.
+    /// The weight of one jump, which is zero if the jump is too short.
     #[inline]
     pub fn weight(&self, from: usize, to: usize) -> Result<A::Cell> {
+        if to - from < self.jumps.shortest {
+            return Ok(self.algebra.zero());
+        }
         (self.weigh.one)(from, to).ok_or(Error::Overflow)
     }
 
