@@ -80,7 +80,21 @@ impl<P: Interval> Audit for Spans<'_, P> {
 impl<P: Lattice> Audit for Nodes<'_, P> {
     const CHECKPOINTS: bool = true;
 
-    fn audit(self, graph: &Graph<Self>, backend: &impl Backend<Node>) -> Result<()> {
+    fn audit(self, graph: &Graph<Self>, backend: &impl Backend<Node>) -> Result<()>
+    where
+        P::Weight: Number,
+    {
+        if let Some(bound) = self.0.step_bound() {
+            let moves = graph.states.iter().zip(&graph.skeleton.edges);
+            for (node, edges) in moves.filter(|(node, _)| node.is_stated()) {
+                for step in edges.iter().filter(|edge| !edge.children.is_empty()) {
+                    ensure!(
+                        P::GOAL.cost(bound) <= P::GOAL.total(step.weight),
+                        "a step from {node:?} has a better weight than the `step_bound` of {bound:?}"
+                    );
+                }
+            }
+        }
         storage(&self, &graph.states, backend)
     }
 }

@@ -30,6 +30,9 @@ pub struct Options<'p> {
     pub checkpoints: bool,
     pub prune: bool,
     pub beam: Option<usize>,
+    /// The greatest cost that is of interest. If the best solution costs more, the search for it may
+    /// give a worse one, or none.
+    pub cutoff: Option<f64>,
     pub progress: Option<Callback<'p>>,
 }
 
@@ -45,6 +48,7 @@ impl Default for Options<'_> {
             checkpoints: false,
             prune: true,
             beam: None,
+            cutoff: None,
             progress: None,
         }
     }

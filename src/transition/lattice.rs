@@ -102,6 +102,15 @@ pub trait Lattice: Problem<State = Node> {
     fn band_sides(&self) -> Option<[usize; 2]> {
         self.band().map(|band| [band; 2])
     }
+
+    /// A weight that no step beats, such as 0 for squared differences under a minimum. A search for
+    /// the best of many records then abandons those that cannot be among them. It is not needed for
+    /// constant weights, those of [`along`](Rules::along), or pairs of up to 128 different elements.
+    ///
+    /// **Law:** no step has a better weight. Only [`Run::check`](crate::Run::check) tests that.
+    fn step_bound(&self) -> Option<Self::Weight> {
+        None
+    }
 }
 
 /// Where the solutions of a [`Lattice`] start or end. Doing so is a free move without a label.

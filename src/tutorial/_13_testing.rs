@@ -63,7 +63,7 @@
 //! | [Monge jumps](Jumps::monge), or [the cost of a cut](Jumps::cut_costs_at_most) | every case of a small instance; otherwise each case of neighbouring positions in one of the layers, and a sample of longer ones | a fault in a few long jumps, or in few positions of one layer |
 //! | [layers that repeat](Layered::repeats) | the first few layers, the last, and a sample of the others | a few odd layers in between |
 //! | [a bound](Layered::bound) | each best solution so far, against the bounds of its start and its last state | a false bound of any other state |
-//! | [a dominance](Layered::dominance) | nothing | any fault |
+//! | [a dominance](Layered::dominance), or [a bound on a lattice's steps](Lattice::step_bound) | nothing | any fault |
 //!
 //! Next: a command line, which is in the [tutorial](super) if the `cli` feature is on, and then
 //! [two sequences](super::_15_lattice).

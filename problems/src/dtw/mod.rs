@@ -41,6 +41,10 @@ impl Lattice for Dtw {
         )
     }
 
+    fn step_bound(&self) -> Option<f64> {
+        Some(0.0)
+    }
+
     fn rules(&self, rules: &mut impl Rules<Self>) {
         let onward = Step::by([1, 1]).or([1, 0]).or([0, 1]);
         if let Some([first, second]) = &self.points.precise {

@@ -1,16 +1,14 @@
 //! The best solution within a band that widens until it is proved to hold it (Ukkonen, 1985).
 //!
-//! Let every step cost at least `rate` for each element that it uses, and `toll` more for each unit
-//! by which it changes `i - j`. A path between the corners that strays from the band then has a least
-//! cost, and any solution in the band that is cheaper rules it out.
+//! A path between the corners that strays from the band has a least cost, which a [`Floor`] gives. Any
+//! solution in the band that is cheaper rules it out, and so does a lower cutoff.
 
 use super::Scheme;
-use super::record::Costs;
+use super::floor::Floor;
 use crate::backend::Storage;
 use crate::driver::plan::Reason;
 use crate::driver::{Context, Keep};
 use crate::error::Result;
-use crate::transition::Region;
 
 /// The first band has this much room on each side of the corners, and each later one `GROWTH` times
 /// as much.
@@ -25,7 +23,7 @@ type Pass<'a> = &'a mut dyn FnMut(Scheme, Keep) -> Result<f64>;
 /// Makes passes, of which the last has every best solution in its band, and keeps what is asked.
 pub(super) fn search(
     scheme: &Scheme,
-    costs: &Costs,
+    floor: Option<Floor>,
     keep: Keep,
     context: &Context,
     pass: Pass,
@@ -45,37 +43,17 @@ pub(super) fn search(
     };
     let stated_room = |side: usize| stated[side].saturating_sub(corners[side]);
     let (mut room, mut enough) = (FIRST, stated_room(0).max(stated_room(1)));
-    let Some((rate, toll)) = rate_and_toll(scheme, costs) else {
-        return pass(enough, keep).map(drop);
-    };
-    let (length, skew) = (scheme.outline.last() as f64, rows.abs_diff(columns));
-    while GAIN * (room + skew / 2) <= enough + skew / 2 {
-        let cost = pass(room, Keep::Roots)?;
-        // The spare term covers the rounding of these floats, and of float weights.
-        let spare = 1e-9 * (cost.abs() + rate.abs() * length);
-        let detours = (cost + spare - rate * length) / toll - skew as f64;
-        if detours.is_finite() {
-            enough = enough.min(((detours / 2.0) as usize).saturating_add(1));
-        }
+    let room_for = |cost: f64| floor.and_then(|floor| floor.room_for(cost));
+    if let Some(needed) = context.options.cutoff.and_then(room_for) {
+        enough = enough.min(needed);
+    }
+    let (skew, can_prove) = (rows.abs_diff(columns), room_for(0.0).is_some());
+    while can_prove && GAIN * (room + skew / 2) <= enough + skew / 2 {
+        enough = enough.min(room_for(pass(room, Keep::Roots)?).unwrap_or(enough));
         if enough <= room && keep == Keep::Roots {
             return Ok(());
         }
         room *= GROWTH;
     }
     pass(enough, keep).map(drop)
-}
-
-/// The two bounds, if solutions run between the corners and the toll is positive.
-fn rate_and_toll(scheme: &Scheme, costs: &Costs) -> Option<(f64, f64)> {
-    let free = scheme.ends_in(Region::Edges) || scheme.ends_in(Region::Anywhere);
-    (scheme.outline.starts == Region::Corner && !free).then_some(())?;
-    let mut steps = Vec::new();
-    for term in scheme.terms() {
-        let skew = term.offset[0].abs_diff(term.offset[1]);
-        steps.push((costs.0[term.weights]?.least, term.leap() as f64, skew as f64));
-    }
-    let rate = steps.iter().map(|(cost, leap, _)| cost / leap).fold(f64::INFINITY, f64::min);
-    let tolls = steps.iter().filter(|step| step.2 > 0.0);
-    let toll = tolls.map(|(cost, leap, skew)| (cost - rate * leap) / skew).fold(f64::MAX, f64::min);
-    (rate.is_finite() && toll > 0.0).then_some((rate, toll))
 }

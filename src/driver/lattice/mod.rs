@@ -6,6 +6,7 @@
 mod diagonals;
 mod doubling;
 mod factors;
+mod floor;
 mod pass;
 mod record;
 mod scheme;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 use diagonals::Diagonals;
 use factors::Factors;
+use floor::{Cutoff, Floor};
 use pass::Swept;
 use record::Record;
 use scheme::Scheme;
@@ -51,7 +53,7 @@ impl<P: Lattice> Driver for Nodes<'_, P> {
             return Diagonals::solve(self.0, job, algebra);
         }
         let record = Record::new(self.0, &job.context)?;
-        sweep(self.0, &record, record.scheme.clone(), job, algebra)
+        sweep(self.0, &record, record.scheme.clone(), None, job, algebra)
     }
 
     fn search<'c, const CHART: bool, B>(
@@ -71,12 +73,19 @@ impl<P: Lattice> Driver for Nodes<'_, P> {
             return self.least_costs::<CHART, B>(job).map(Found::from);
         }
         let (record, algebra) = (Record::new(problem, &job.context)?, Cheapest(P::GOAL));
-        let costs = record.costs(&algebra);
+        let declared = problem.step_bound().map(|weight| P::GOAL.cost(weight).real());
+        let floor = Floor::new(&record.scheme, &record.costs(&algebra).least(declared));
+        let cutoff = options.cutoff.zip(floor).map(|(cost, floor)| Cutoff::new(cost, floor));
+        if cutoff.is_some_and(|cutoff| cutoff.is_out_of_reach()) {
+            return Ok(Solved { roots: Vec::new(), chart: None }.into());
+        }
         let mut solved = None;
-        doubling::search(&record.scheme, &costs, job.keep, &job.context, &mut |scheme, keep| {
+        doubling::search(&record.scheme, floor, job.keep, &job.context, &mut |scheme, keep| {
             solved = None;
             let job = Job { keep, ..job.clone() };
-            let roots = &solved.insert(sweep(problem, &record, scheme, &job, algebra)?).roots;
+            let cutoff = cutoff.filter(|_| keep == Keep::Roots);
+            let roots =
+                &solved.insert(sweep(problem, &record, scheme, cutoff, &job, algebra)?).roots;
             Ok(roots.first().map_or(f64::INFINITY, |cost| cost.real()))
         })?;
         Ok(solved.expect("a search makes a pass").into())
@@ -87,11 +96,13 @@ fn is_dense(job: &Job<impl Backend<Node>>) -> bool {
     matches!(job.storage(), Some(Storage::Auto | Storage::Dense))
 }
 
-/// A dense run of `scheme`, which is that of `record` or has a narrower band.
+/// A dense run of `scheme`, which is that of `record` or has a narrower band. It finds no solution
+/// once it has proved that none meets the `cutoff`.
 fn sweep<'c, P: Lattice, M: Merge<P::Weight> + Copy + 'c>(
     problem: &'c P,
     record: &Record<P::Weight>,
     mut scheme: Scheme,
+    cutoff: Option<Cutoff>,
     job: &Job<'c, impl Sized>,
     algebra: M,
 ) -> Result<Solved<'c, Node, M::Value>> {
@@ -105,7 +116,7 @@ fn sweep<'c, P: Lattice, M: Merge<P::Weight> + Copy + 'c>(
     let swept = family.widen((Bounds::Sums { step, steps }, false), |cells| {
         context.plan().path = if job.kernels { Path::RowKernels(cells) } else { Path::DenseMoves };
         let (context, scheme) = (context.clone(), scheme.clone());
-        let pass = pass::Request { context, scheme, keep: job.keep, kernels: job.kernels };
+        let pass = pass::Request { context, scheme, cutoff, keep: job.keep, kernels: job.kernels };
         let short = factors::in_offsets(problem, record, &algebra, cells, &pass)?;
         cells.run(algebra, Sweeping { problem, record, pass, short })
     })?;

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use super::Scheme;
 use super::factors::Factors;
+use super::floor::Cutoff;
 use super::tile::{self, Ring, Tile};
 use crate::backend::Memory;
 use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
@@ -27,10 +28,14 @@ const SLOPE: usize = 8;
 const SHARED_FROM: usize = 1 << 21;
 /// A tile that is less deep than this gains nothing from offsets.
 const SHALLOW: usize = 4;
+/// A pass tests its cutoff after this many anti-diagonals, and then after twice as many each time, up to
+/// the depth of a tile. A pass that meets its cutoff so loses little.
+const FIRST_TEST: usize = 32;
 
 pub(super) struct Request<'c> {
     pub context: Arc<Context<'c>>,
     pub scheme: Arc<Scheme>,
+    pub cutoff: Option<Cutoff>,
     pub keep: Keep,
     pub kernels: bool,
 }
@@ -137,6 +142,21 @@ pub(super) fn sweep<'c, A: RowAlgebra>(
 }
 
 impl<A: RowAlgebra> Pass<'_, A> {
+    /// Whether no solution meets the `cutoff`, once the anti-diagonals from `first` on are known. No
+    /// step is long enough to jump over all those that are held.
+    fn misses(&self, cutoff: &Cutoff, first: usize) -> bool {
+        let excludes_row = |diagonal: usize| {
+            self.rows.entry(diagonal).is_none_or(|(span, row)| {
+                row.cells.iter().zip(span.clone().cycle()).all(|(cell, i)| {
+                    let rest = self.wide.factors.algebra.cost(cell);
+                    rest.is_some_and(|rest| cutoff.excludes(i, diagonal - i, rest))
+                })
+            })
+        };
+        cutoff.excludes_ending_before(first)
+            && (first..first + self.request.scheme.outline.reach).all(excludes_row)
+    }
+
     /// Fills one tile: in offsets if those are proved to hold it, and otherwise in the wide cells.
     fn fill(&self, tile: &Tile, outputs: &mut Outputs<A::Cell>) -> Result<()> {
         let (algebra, level, mut inputs) = (&self.wide.factors.algebra, tile.level, Vec::new());
@@ -224,8 +244,9 @@ impl<A: RowAlgebra> Sweep for Pass<'_, A> {
     fn band(&mut self, diagonals: Range<usize>, cone: &Cone) -> Result<usize> {
         let (Request { context, scheme, kernels, .. }, algebra) =
             (&self.request, self.wide.factors.algebra);
-        let diagonals =
-            diagonals.start.max(diagonals.end.saturating_sub(self.depth))..diagonals.end;
+        let done = scheme.outline.last() + 1 - diagonals.end;
+        let depth = self.request.cutoff.map_or(self.depth, |_| self.depth.min(done + FIRST_TEST));
+        let diagonals = diagonals.start.max(diagonals.end.saturating_sub(depth))..diagonals.end;
         let (mut rows, mut whole, kinds) = (Vec::new(), 0..0, scheme.kinds.len());
         for span in diagonals.clone().take(scheme.outline.reach).map(|first| cone.span(first)) {
             let mut memory = context.memory.open();
@@ -263,6 +284,11 @@ impl<A: RowAlgebra> Sweep for Pass<'_, A> {
         while let Some((span, mut row)) = rows.pop() {
             row.memory.grow(row.cells.iter().map(|cell| algebra.heap_bytes(cell)).sum())?;
             self.rows.push(diagonals.start + rows.len(), span, row.memory.used(), row);
+        }
+        if self.request.cutoff.is_some_and(|cutoff| self.misses(&cutoff, diagonals.start)) {
+            // The root is left without a value.
+            self.rows.retain(usize::MAX, &|_| false);
+            return Ok(0);
         }
         Ok(diagonals.start)
     }

@@ -45,6 +45,11 @@ pub(super) struct Alphabets<W> {
 pub(super) struct Costs(pub Vec<Option<CostRange>>);
 
 impl Costs {
+    /// The least cost of each, which is the `declared` one for those that are not known.
+    pub fn least(&self, declared: Option<f64>) -> Vec<Option<f64>> {
+        self.0.iter().map(|costs| costs.map(|costs| costs.least).or(declared)).collect()
+    }
+
     /// The range of those that are known, and of 0.
     pub fn step(&self) -> CostRange {
         let known = self.0.iter().flatten().filter(|costs| costs.least <= costs.most);
