@@ -1,5 +1,6 @@
 #![no_main]
 
-use dp_problems::align::Align;
-
-libfuzzer_sys::fuzz_target!(|text: &str| dp_fuzz::read_all::<Align>(text));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let flags = [("matrix", "ednafull")];
+    dp_fuzz::read_with::<dp_problems::align::Align>(text, &flags[..text.len() % 2]);
+});

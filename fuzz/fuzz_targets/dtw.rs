@@ -1,5 +1,7 @@
 #![no_main]
 
-use dp_problems::dtw::Dtw;
+use dp_fuzz::{read_with, series_flag};
 
-libfuzzer_sys::fuzz_target!(|text: &str| dp_fuzz::read_all::<Dtw>(text));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    read_with::<dp_problems::dtw::Dtw>(text, &[series_flag(text)]);
+});

@@ -65,11 +65,14 @@ impl Sequences {
         [above, if above == below { '|' } else { ' ' }, below]
     }
 
+    /// One of the three rows of an alignment: the first sequence, the marks, or the second sequence.
+    pub fn row(&self, edits: &[Edit], row: usize) -> String {
+        edits.iter().map(|&edit| self.column(edit)[row]).collect()
+    }
+
     /// The three rows of each block of an alignment.
     pub fn blocks(&self, edits: &[Edit]) -> impl Iterator<Item = [String; 3]> {
-        let row =
-            |edits: &[Edit], row: usize| edits.iter().map(|&own| self.column(own)[row]).collect();
-        edits.chunks(WIDTH).map(move |edits| [0, 1, 2].map(|number| row(edits, number)))
+        edits.chunks(WIDTH).map(|edits| [0, 1, 2].map(|row| self.row(edits, row)))
     }
 
     /// The alignment's rows, without positions.

@@ -17,6 +17,7 @@ pub mod tsptw;
 
 mod alignment;
 mod fasta;
+mod grouping;
 mod matrix;
 mod scaled;
 mod series;

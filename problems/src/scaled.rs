@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use dp_engine::cli::{Decimal, Input, InputError};
 
+use crate::grouping::Grouping;
+
 /// A fraction with this many digits is taken for a float that a script has printed in full.
 const FLOAT_DIGITS: usize = 15;
 /// The relative error of a number with that many digits.
@@ -19,9 +21,9 @@ pub(crate) struct Scaled {
     has_float: bool,
     /// The word of the number with the most places.
     finest: String,
-    /// Whether a number such as `1.250` was read, and whether one such as `1.25` or `1250` was.
-    maybe_grouped: bool,
-    surely_ungrouped: bool,
+    pub grouping: Grouping,
+    /// The first word whose point could divide thousands.
+    dotted: String,
 }
 
 impl Scaled {
@@ -51,11 +53,9 @@ impl Scaled {
         self.has_float |= number.places() > 0 && digits().count() >= FLOAT_DIGITS;
         input.charge::<Option<Decimal>>(1)?;
         self.numbers.push(Some(number));
-        match word.as_bytes() {
-            [b'1'..=b'9', between @ .., b'.', _, _, _] if between.len() < 3 => {
-                self.maybe_grouped = true;
-            }
-            short => self.surely_ungrouped |= short.len() > 3 || number.places() > 0,
+        self.grouping.note(word);
+        if self.dotted.is_empty() && self.grouping.is_possible() {
+            self.dotted = word.into();
         }
         Ok(number)
     }
@@ -69,12 +69,21 @@ impl Scaled {
         self.numbers.len()
     }
 
-    /// Warns if every point in these columns could as well be a thousands separator.
-    pub fn warn_if_grouped(input: &mut Input, columns: &[&Self]) {
-        let any = |test: fn(&Self) -> bool| columns.iter().any(|column| test(column));
-        if any(|column| column.maybe_grouped) && !any(|column| column.surely_ungrouped) {
+    /// Refuses these columns if their points probably divide thousands, and warns if they only could.
+    pub fn doubt_points(input: &mut Input, columns: &[&Self]) -> Result<(), InputError> {
+        let any = |test: fn(&Grouping) -> bool| columns.iter().any(|column| test(&column.grouping));
+        if any(|grouping| grouping.is_ruled_out) {
+            return Ok(());
+        } else if let Some(column) = columns.iter().find(|column| column.grouping.is_likely()) {
+            let error = input.expected("numbers that have only one meaning", &column.dotted);
+            return Err(error.because(
+                "beside whole numbers, the point may be a thousands separator; leave those out, or \
+                 write some number with one or two decimal places",
+            ));
+        } else if any(Grouping::is_possible) {
             input.warn("a point as in 1.250 is read as a decimal point, not a thousands separator");
         }
+        Ok(())
     }
 
     /// The numbers times a power of ten, and its exponent. Floats are rounded, with a warning, to

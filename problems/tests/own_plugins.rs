@@ -1,5 +1,5 @@
 //! The command line on kinds of plugin that `dp` does not ship: a tabulated one, one with
-//! several starts, and one that holds the program up.
+//! several starts that reads pairs, and one that holds the program up.
 //!
 //! `Cli` reads the arguments of its process, so the test runs its own binary again. It has no
 //! harness, which would refuse their flags.
@@ -7,7 +7,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, ExitCode, Stdio};
 
-use dp_engine::cli::{Cli, Flag, Input, InputError, Plugin};
+use dp_engine::cli::{Cli, Flag, Input, InputError, Plugin, QueryReader, Record, RecordReader};
 use dp_engine::{
     Answer, Block, Goal, Layered, Moves, Problem, Random, Space, Starts, Steps, Transition,
 };
@@ -85,6 +85,15 @@ impl Plugin for Doors {
         Flag::new("fee", "N", "What each door costs"),
         Flag::switch("twice", "Double each prize"),
     ];
+
+    /// The query is the prize of a last door, and a record those of two doors before it.
+    const READ_QUERY: Option<QueryReader<Self>> = Some(|input| {
+        let last = input.number("a prize", 0..)?;
+        Ok(RecordReader::new(move |input| {
+            let prizes = [input.numbers(2, "a prize", 0..)?, vec![last]].concat();
+            Ok(Record { name: None, instance: Self(prizes) })
+        }))
+    });
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
         let doors = input.number("the number of doors", 0..)?;
@@ -221,6 +230,13 @@ fn main() -> ExitCode {
     assert_says("check doors --help", "", true, &["--fee <N>", "Double each prize"]);
     assert_says("solve doors", "0", true, &["\ninfeasible\n"]);
     assert_says("trace doors", "0", true, &[r#""answer":"infeasible""#]);
+
+    let records = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("doors");
+    std::fs::write(&records, "1 2\n90 3\n4 50\n").unwrap();
+    let search = format!("solve doors --query - {}", records.display());
+    assert_says(&search, "7", true, &["\n1\t27\n2\t90\n3\t60\n"]);
+    assert_says(&format!("{search} --best 2"), "7", true, &["\n2\t90\n3\t60\n"]);
+    assert_says("solve hops --query -", "", false, &["unexpected argument"]);
 
     [1, 4].into_iter().for_each(assert_answers_arrive_at_once);
     let stopped = ["size 1 reached the time limit", "--time-limit"];

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use clap::{Args, Subcommand};
+use clap::{ArgMatches, Args, Subcommand};
 
 use super::flag::Flag;
 use crate::backend::Storage;
@@ -105,6 +105,28 @@ pub struct Solve {
     pub no_prune: bool,
     #[command(flatten)]
     pub query: Query,
+}
+
+// The flags that `solve` has for a problem over pairs. A doc comment would replace the command's own.
+#[derive(Args)]
+#[command(next_help_heading = "One against many")]
+pub struct Search {
+    /// Compare the one record of this file with each record of the inputs
+    #[arg(long = "query", id = "query_file", value_name = "FILE")]
+    pub query: Option<PathBuf>,
+    /// Print only the K best records, best first
+    #[arg(long, value_name = "K", requires = "query_file", conflicts_with = "beam")]
+    pub best: Option<NonZeroUsize>,
+}
+
+impl Search {
+    /// The flags among a command's `arguments`, which need not have them.
+    pub fn given(arguments: &ArgMatches) -> Self {
+        Self {
+            query: arguments.try_get_one("query_file").ok().flatten().cloned(),
+            best: arguments.try_get_one("best").ok().flatten().copied(),
+        }
+    }
 }
 
 #[derive(Args)]
@@ -230,14 +252,17 @@ pub struct Trace {
     pub output: Option<PathBuf>,
 }
 
+/// What one problem adds to the command line.
+pub struct Syntax {
+    pub name: &'static str,
+    pub flags: &'static [Flag],
+    pub has_pairs: bool,
+}
+
 /// The command line of a program with these problems, each with its own flags. It takes those of the
 /// first problem that the process's arguments name.
-pub fn grammar(
-    name: &'static str,
-    version: &'static str,
-    problems: &[(&'static str, &'static [Flag])],
-) -> clap::Command {
-    let problem = problems.first().map_or("PROBLEM", |problem| problem.0);
+pub fn grammar(name: &'static str, version: &'static str, problems: &[Syntax]) -> clap::Command {
+    let problem = problems.first().map_or("PROBLEM", |problem| problem.name);
     let examples = format!(
         "Examples:
   {name} list
@@ -254,17 +279,25 @@ Exit status: 0 answered, 1 a check failed, 2 bad input or usage, 3 a limit was r
         .arg_required_else_help(true);
     let known = |argument: clap::Arg| match argument.get_id().as_str() {
         "problem" => argument
-            .value_parser(PossibleValuesParser::new(problems.iter().map(|problem| problem.0))),
+            .value_parser(PossibleValuesParser::new(problems.iter().map(|problem| problem.name))),
         _ => argument,
     };
     let named = std::env::args_os()
         .skip(2)
-        .find_map(|word| problems.iter().find(|(name, _)| word.eq_ignore_ascii_case(name)));
+        .find_map(|word| problems.iter().find(|own| word.eq_ignore_ascii_case(own.name)));
     let program =
         Command::augment_subcommands(program).mut_subcommands(|command| command.mut_args(known));
+    let has_pairs = |problem: &Syntax| problem.has_pairs;
+    let program = match named.map_or_else(|| problems.iter().any(has_pairs), has_pairs) {
+        true => program.mut_subcommands(|command| match command.get_name() {
+            "solve" => Search::augment_args(command),
+            _ => command,
+        }),
+        false => program,
+    };
     let program = match named {
-        Some((_, flags)) => with_flags(program, flags.iter()),
-        None if problems.iter().all(|(_, flags)| flags.is_empty()) => program,
+        Some(problem) => with_flags(program, problem.flags.iter()),
+        None if problems.iter().all(|problem| problem.flags.is_empty()) => program,
         None => for_problems(program, &|command| {
             let hint = format!(
                 "A problem may have options of its own: see `{name} {} PROBLEM --help`.",

@@ -9,7 +9,7 @@ use super::args::Limits;
 use super::console::Console;
 use super::failure::{Failure, Outcome};
 use super::instance::{Entry, Instance, Question, Task};
-use super::source::Source;
+use super::source::{Feed, Source};
 use crate::driver::{Context, Options, lock};
 use crate::error::Error;
 
@@ -21,44 +21,50 @@ const AHEAD_SHARE: usize = 16;
 const WAITING_SHARE: usize = 16;
 
 pub struct Batch<'a> {
-    pub plugin: &'a Entry,
-    pub console: &'a Arc<Console>,
+    pub console: &'a Console,
     pub limits: Limits,
-    pub question: &'a (dyn Fn() -> Question<'a> + Sync),
-    /// Whether answers are short enough to wait for their turn, so that instances can run together.
-    pub together: bool,
+    question: &'a (dyn Fn() -> Question<'a> + Sync),
+    /// The most instances that are in hand at once.
+    ahead: usize,
+    threads: Arc<Context<'static>>,
 }
 
-impl Batch<'_> {
-    pub fn run(&self, files: &[PathBuf]) -> Outcome {
-        self.limits.time_limit.inspect(|&limit| self.console.watch(limit));
-        let threads = Context::new(Options {
-            threads: self.limits.threads.unwrap_or(0),
-            ..Options::default()
-        });
-        Source::all(files, self.plugin, self.limits.memory_limit)
-            .try_for_each(|source| self.run_source(&source?, &threads))
+impl<'a> Batch<'a> {
+    /// Starts the clock. Instances run `together` if their answers are short enough to wait for their turn.
+    pub fn new(
+        console: &'a Arc<Console>,
+        limits: Limits,
+        question: &'a (dyn Fn() -> Question<'a> + Sync),
+        together: bool,
+    ) -> Self {
+        limits.time_limit.inspect(|&limit| console.watch(limit));
+        let threads =
+            Context::new(Options { threads: limits.threads.unwrap_or(0), ..Options::default() });
+        let ahead = if together && threads.threads() > 1 { AHEAD * threads.threads() } else { 1 };
+        Self { console, limits, question, ahead, threads }
     }
 
-    fn run_source(&self, source: &Source, threads: &Context) -> Outcome {
-        let memory_limit = self.limits.memory_limit;
-        let mut instances = source.instances(self.plugin, self.console, memory_limit);
-        let ahead =
-            if self.together && threads.threads() > 1 { AHEAD * threads.threads() } else { 1 };
+    pub fn run_files(&self, plugin: &Entry, files: &[PathBuf]) -> Outcome {
+        let Self { console, limits: Limits { memory_limit, .. }, .. } = *self;
+        Source::all(files, plugin, console, memory_limit)
+            .try_for_each(|source| self.run(&mut source?.instances(plugin, console, memory_limit)))
+    }
+
+    pub fn run(&self, instances: &mut dyn Feed) -> Outcome {
         loop {
             let (mut group, mut end) = (Vec::new(), None);
             while end.is_none()
-                && group.len() < ahead
-                && instances.charged() <= memory_limit / AHEAD_SHARE
+                && group.len() < self.ahead
+                && instances.budget().charged() <= self.limits.memory_limit / AHEAD_SHARE
             {
                 match instances.next().transpose() {
                     Ok(Some(instance)) => group.push(instance),
                     last => end = Some(last.map(drop)),
                 }
             }
-            let limits = Limits { memory_limit: instances.memory_left(), ..self.limits };
-            self.run_group(&group, limits, threads)?;
-            instances.release();
+            let limits = Limits { memory_limit: instances.budget().memory_left(), ..self.limits };
+            self.run_group(&group, limits)?;
+            instances.budget().release();
             if let Some(end) = end {
                 return end;
             }
@@ -66,8 +72,8 @@ impl Batch<'_> {
     }
 
     /// Instances that run together share the memory, and one that lacks it runs again alone.
-    fn run_group(&self, group: &[Box<dyn Instance>], alone: Limits, threads: &Context) -> Outcome {
-        let (console, question) = (&**self.console, self.question);
+    fn run_group(&self, group: &[Box<dyn Instance>], alone: Limits) -> Outcome {
+        let Self { console, question, ref threads, .. } = *self;
         let ask = |number: usize, limits: Limits, output: &mut dyn Write| {
             let time_limit = limits.time_limit.map(|limit| console.remaining(limit));
             let (limits, mut notes) = (Limits { time_limit, ..limits }, Vec::new());
@@ -110,9 +116,9 @@ impl Batch<'_> {
 
 /// Holds an answer until its turn. A longer one than `most` bytes runs again alone, and is then printed
 /// as it is made.
-struct Bounded {
-    bytes: Vec<u8>,
-    most: usize,
+pub struct Bounded {
+    pub bytes: Vec<u8>,
+    pub most: usize,
 }
 
 impl Write for Bounded {

@@ -11,27 +11,28 @@ use super::batch::Batch;
 use super::console::Console;
 use super::destination::Destination;
 use super::failure::{Failure, Outcome};
-use super::instance::{Entry, Question, Task};
-use super::source::Source;
-use super::{compare, trace};
+use super::instance::{Entry, Question, Solving, Task};
+use super::source::{Feed, Source};
+use super::{compare, search, trace};
 use crate::driver::DEFAULT_MEMORY_LIMIT;
 
 /// `grammar` makes the command line, which only `completions` needs a second time.
 pub fn run(grammar: &dyn Fn() -> clap::Command, mut plugins: Vec<Entry>) -> ExitCode {
     let (console, matches) = (Console::new(), grammar().get_matches());
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    if let Some((_, arguments)) = matches.subcommand() {
-        for plugin in &mut plugins {
-            plugin.given = plugin.flags.iter().filter_map(|flag| flag.given(arguments)).collect();
-        }
+    let (_, arguments) = matches.subcommand().expect("the grammar requires a command");
+    for plugin in &mut plugins {
+        plugin.given = plugin.flags.iter().filter_map(|flag| flag.given(arguments)).collect();
     }
-    let outcome = Program { plugins: &plugins, console: &console }.run(&command, grammar);
+    let search = args::Search::given(arguments);
+    let outcome = Program { plugins: &plugins, console: &console, search }.run(&command, grammar);
     console.finish(outcome).into()
 }
 
 struct Program<'a> {
     plugins: &'a [Entry],
     console: &'a Arc<Console>,
+    search: args::Search,
 }
 
 impl<'a> Program<'a> {
@@ -46,8 +47,13 @@ impl<'a> Program<'a> {
                 Ok(())
             }
             Command::Solve(args) => {
-                let together = args.top.is_none();
-                self.batch(&args.input, args.query.limits, together, || Question::Solve(args))
+                let question = || Question::Solve(Solving { args, origin: None, candidate: None });
+                let (plugin, limits) = (self.plugin(&args.input.problem)?, args.query.limits);
+                let batch = Batch::new(self.console, limits, &question, args.top.is_none());
+                match &self.search.query {
+                    Some(query) => search::run(&batch, plugin, query, self.search.best, args),
+                    None => batch.run_files(plugin, &args.input.files),
+                }
             }
             Command::Count(args) => {
                 self.batch(&args.input, args.query.limits, true, || Question::Count(args))
@@ -99,8 +105,7 @@ impl<'a> Program<'a> {
         question: impl Fn() -> Question<'a> + Sync,
     ) -> Outcome {
         let question = &|| question();
-        Batch { plugin: self.plugin(problem)?, console: self.console, limits, question, together }
-            .run(files)
+        Batch::new(self.console, limits, question, together).run_files(self.plugin(problem)?, files)
     }
 
     /// Asks a question whose answer is a whole file, and so is `done` only for the first instance.
@@ -113,12 +118,12 @@ impl<'a> Program<'a> {
         output: &mut dyn Write,
     ) -> Outcome {
         let (plugin, console) = (self.plugin(&input.problem)?, &**self.console);
-        let mut sources = Source::all(&input.files, plugin, limits.memory_limit);
+        let mut sources = Source::all(&input.files, plugin, console, limits.memory_limit);
         let source = sources.next().expect("there is a file or standard input")?;
         let mut instances = source.instances(plugin, console, limits.memory_limit);
         let instance =
             instances.next().ok_or_else(|| Failure::bad("the input has no instance"))??;
-        limits.memory_limit = instances.memory_left();
+        limits.memory_limit = instances.budget().memory_left();
         if instances.next().transpose()?.is_some() || sources.next().transpose()?.is_some() {
             console.say(&format!("note: only the first instance is {done}"));
         }

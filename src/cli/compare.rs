@@ -10,7 +10,7 @@ use super::console::Console;
 use super::destination::Destination;
 use super::failure::{Failure, Outcome, show_bytes};
 use super::instance::{Entry, Instance, Question, Task};
-use super::source::Source;
+use super::source::{Feed, Source};
 use super::{chart, watchdog};
 use crate::check::{COMPARE_TIME_LIMIT, Figures, Measurement};
 use crate::error::Error;
@@ -51,19 +51,19 @@ pub fn run(plugin: &Entry, args: &Compare, console: &Console) -> Outcome {
         let (instances, memory_left) = watchdog::within(limits, console, &what, || {
             let source = Source::generate(plugin, size, args.seed)?;
             let mut instances = source.instances(plugin, console, limits.memory_limit);
-            Ok((instances.by_ref().collect::<Outcome<Vec<_>>>()?, instances.memory_left()))
+            Ok((instances.by_ref().collect::<Outcome<Vec<_>>>()?, instances.budget().memory_left()))
         })?;
         instances
             .into_iter()
             .try_for_each(|instance| measure(Some(size), instance, memory_left))?;
     }
     if args.sizes.is_empty() {
-        for source in Source::all(&args.input.files, plugin, limits.memory_limit) {
+        for source in Source::all(&args.input.files, plugin, console, limits.memory_limit) {
             let source = source?;
             let mut instances = source.instances(plugin, console, limits.memory_limit);
             while let Some(instance) = instances.next() {
-                measure(None, instance?, instances.memory_left())?;
-                instances.release();
+                measure(None, instance?, instances.budget().memory_left())?;
+                instances.budget().release();
             }
         }
     }

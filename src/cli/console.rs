@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -19,9 +19,21 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub const GRACE: Duration = Duration::from_millis(60);
 const GRACE_TO_REPORT: Duration = Duration::from_secs(5);
 
+/// The records that a search has come to, and their share of the database if its size is known.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub struct Searched {
+    pub records: u64,
+    pub fraction: Option<f64>,
+}
+
 pub struct Console {
     output: Mutex<BufWriter<Stdout>>,
     bar: Mutex<Option<ProgressBar>>,
+    /// How far a search through a database has come. The bar then shows this, and not one run.
+    searched: Mutex<Option<Searched>>,
+    /// Whether each standard stream is a terminal.
+    shows_output: bool,
+    shows_errors: bool,
     started: Instant,
     /// Whether a run would have something to print if it were stopped now.
     has_solution: AtomicBool,
@@ -34,6 +46,9 @@ impl Console {
         Arc::new(Self {
             output,
             bar: Mutex::default(),
+            searched: Mutex::default(),
+            shows_output: io::stdout().is_terminal(),
+            shows_errors: io::stderr().is_terminal(),
             started,
             has_solution: false.into(),
             finished: false.into(),
@@ -97,19 +112,52 @@ impl Console {
         self.has_solution.store(progress.has_solution, Relaxed);
         // A long list of solutions thus appears as it is made. A failure is met again at the end.
         drop(lock(&self.output).flush());
-        if progress.elapsed() >= PATIENCE && io::stderr().is_terminal() {
-            let mut bar = lock(&self.bar);
-            let bar =
-                bar.get_or_insert_with(|| ProgressBar::new(1000).with_elapsed(progress.elapsed()));
-            let template = match progress.fraction() {
-                Some(_) => "{elapsed:>4} {wide_bar} {percent:>3}% {msg}",
-                None => "{elapsed:>4} {spinner} {msg}",
-            };
-            bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
-            bar.set_position((1000.0 * progress.fraction().unwrap_or(0.0)) as u64);
-            bar.set_message(format!("{} states", indicatif::HumanCount(progress.states())));
+        if lock(&self.searched).is_none() {
+            self.draw(progress.elapsed(), progress.fraction(), progress.states(), "states");
+        } else {
+            self.draw_search();
         }
         ControlFlow::Continue(())
+    }
+
+    /// Shows that a search has come so far, unless another thread has come further.
+    pub fn reach(&self, place: Searched) {
+        let mut searched = lock(&self.searched);
+        if *searched < Some(place) {
+            *searched = Some(place);
+        }
+        drop(searched);
+        self.draw_search();
+    }
+
+    fn draw_search(&self) {
+        let searched = *lock(&self.searched);
+        if let Some(Searched { records, fraction }) = searched {
+            self.draw(self.started.elapsed(), fraction, records, "records");
+        }
+    }
+
+    fn draw(&self, elapsed: Duration, fraction: Option<f64>, count: u64, unit: &str) {
+        if elapsed < PATIENCE || !self.shows_errors {
+            return;
+        }
+        let mut bar = lock(&self.bar);
+        let bar = bar.get_or_insert_with(|| ProgressBar::new(1000).with_elapsed(elapsed));
+        let template = match fraction {
+            Some(_) => "{elapsed:>4} {wide_bar} {percent:>3}% {msg}",
+            None => "{elapsed:>4} {spinner} {msg}",
+        };
+        bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
+        bar.set_position((1000.0 * fraction.unwrap_or(0.0)) as u64);
+        bar.set_message(format!("{} {unit}", indicatif::HumanCount(count)));
+    }
+
+    /// The output, once the bar is out of its way.
+    fn clear_output(&self) -> MutexGuard<'_, BufWriter<Stdout>> {
+        if self.shows_output {
+            self.hide_bar();
+        }
+        lock(&self.output)
     }
 
     fn hide_bar(&self) {
@@ -119,13 +167,11 @@ impl Console {
 
 impl Write for &Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.hide_bar();
-        lock(&self.output).write(bytes)
+        self.clear_output().write(bytes)
     }
 
     fn write_fmt(&mut self, text: std::fmt::Arguments) -> io::Result<()> {
-        self.hide_bar();
-        lock(&self.output).write_fmt(text)
+        self.clear_output().write_fmt(text)
     }
 
     fn flush(&mut self) -> io::Result<()> {

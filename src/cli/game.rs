@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::failure::{Failure, Outcome};
 use super::input::decimal;
-use super::instance::{Question, Task};
+use super::instance::{Question, Solving, Task};
 use super::plugin::Plugin;
 use super::report::{self, Report};
 use super::table::Sheet;
@@ -26,12 +26,17 @@ pub fn respond<P: Plugin + Game>(game: &P, task: Task) -> Outcome {
         )))
     };
     match question {
-        Question::Solve(args) if args.top.is_some() => refuse("solutions to rank"),
-        Question::Solve(args) if args.witness => refuse("one solution to show"),
-        Question::Solve(args) if args.beam.is_some() => refuse("states that a beam could drop"),
-        Question::Solve(args) => {
+        Question::Solve(Solving { args, .. }) if args.top.is_some() => refuse("solutions to rank"),
+        Question::Solve(Solving { args, .. }) if args.witness => refuse("one solution to show"),
+        Question::Solve(Solving { args, .. }) if args.beam.is_some() => {
+            refuse("states that a beam could drop")
+        }
+        Question::Solve(solving @ Solving { args, origin, .. }) => {
             let answer = Answer::of_game(game.start(), run.backend(args.query.backend).solve()?);
-            let mut report = Report::new(P::NAME, &args.query, output, notes);
+            if !solving.admits(game, &answer) {
+                return Ok(());
+            }
+            let mut report = Report::new(P::NAME, &args.query, output, notes).of_record(origin);
             report.answer(&game.answer(&answer))?;
             report.proof(true, None)?;
             report.finish(answer.stats())

@@ -9,7 +9,9 @@ use super::failure::{Failure, Outcome};
 use super::flag::Flag;
 use super::input::{Input, InputError, decimal};
 use super::plugin::Plugin;
-use super::report::{self, Report};
+use super::ranking::{Candidate, Rank};
+use super::records::RecordReader;
+use super::report::{self, Origin, Report};
 use super::table;
 use super::ties::Ties;
 use super::trace::{self, Drawn};
@@ -29,27 +31,34 @@ pub struct Entry {
     /// The names and values of those that the arguments have.
     pub given: Vec<(&'static str, &'static str)>,
     pub read: Reader,
-    pub is_partial: fn(&str) -> bool,
+    /// The plugin's [`READ_QUERY`](Plugin::READ_QUERY), and its [`at_end`](Plugin::at_end).
+    pub read_query: Option<Box<ReadQuery>>,
+    pub at_end: fn(&mut Input) -> Result<bool, InputError>,
     pub generate: fn(usize, &mut Random) -> Option<String>,
 }
 
-type Reader = Box<dyn Fn(&mut Input) -> Result<Option<Box<dyn Instance>>, InputError>>;
+type Reader = Box<dyn Fn(&mut Input) -> Result<Box<dyn Instance>, InputError>>;
+type ReadQuery = dyn Fn(&mut Input) -> Result<RecordReader<Box<dyn Instance>>, InputError>;
 
 impl Entry {
     pub fn new<P: Plugin>(respond: fn(&P, Task) -> Outcome) -> Self {
-        let read: Reader = Box::new(move |input| {
-            let problem = (!P::at_end(input)?).then(|| P::read(input)).transpose()?;
-            Ok(problem.map(|problem| Box::new(move |task: Task| respond(&problem, task)) as _))
-        });
+        let erase = move |problem: P| Box::new(move |task: Task| respond(&problem, task)) as _;
         Self {
             name: P::NAME,
             about: P::ABOUT,
             flags: P::FLAGS,
             given: Vec::new(),
-            read,
-            is_partial: P::is_partial,
+            read: Box::new(move |input| P::read(input).map(erase)),
+            read_query: P::READ_QUERY.map(|read| {
+                Box::new(move |input: &mut Input| Ok(read(input)?.map(erase))) as Box<ReadQuery>
+            }),
+            at_end: P::at_end,
             generate: P::generate,
         }
+    }
+
+    pub fn syntax(&self) -> args::Syntax {
+        args::Syntax { name: self.name, flags: self.flags, has_pairs: self.read_query.is_some() }
     }
 }
 
@@ -59,7 +68,7 @@ impl<F: Fn(Task) -> Outcome + Send + Sync> Instance for F {}
 
 /// What is asked of an instance.
 pub enum Question<'a> {
-    Solve(&'a args::Solve),
+    Solve(Solving<'a>),
     Count(&'a args::Count),
     Sample(&'a args::Sample),
     Marginals(&'a args::Marginals),
@@ -68,6 +77,23 @@ pub enum Question<'a> {
     Check,
     Compare { repeats: usize, rows: &'a mut Vec<Measurement> },
     Trace(trace::Format),
+}
+
+/// The question of `solve`.
+pub struct Solving<'a> {
+    pub args: &'a args::Solve,
+    /// The instance's record, under `--query`.
+    pub origin: Option<&'a Origin>,
+    /// Its claim to a place, under `--best`.
+    pub candidate: Option<&'a Candidate<'a>>,
+}
+
+impl Solving<'_> {
+    /// Whether the instance's `answer` is to be reported.
+    pub fn admits<P: Plugin>(&self, problem: &P, answer: &Answer<P>) -> bool {
+        let value = || answer.value().map(|value| decimal(value, problem.decimals()));
+        self.candidate.is_none_or(|candidate| candidate.enter(Rank::new(P::GOAL, value())))
+    }
 }
 
 /// A question, its limits, and where the answer goes.
@@ -96,12 +122,13 @@ where
         })
     };
     match question {
-        Question::Solve(args) => solve(
-            problem,
-            run.backend(args.query.backend),
-            args,
-            Report::new(P::NAME, &args.query, output, notes),
-        ),
+        Question::Solve(solving) => {
+            let query = &solving.args.query;
+            let report = Report::new(P::NAME, query, output, notes).of_record(solving.origin);
+            run.options.cutoff =
+                solving.candidate.and_then(Candidate::cutoff).map(|own| own * unit);
+            solve(problem, run.backend(query.backend), &solving, report)
+        }
         Question::Count(args) => {
             let run = run.backend(args.query.backend);
             let (count, stats) = match args.modulus.and_then(Modulo::new) {
@@ -153,17 +180,25 @@ where
 fn solve<'p, P, V>(
     problem: &P,
     mut run: Run<'p, V>,
-    args: &args::Solve,
+    solving: &Solving,
     mut report: Report,
 ) -> Outcome
 where
     P: Plugin,
     V: Shape<Rules = P, Move = P::Move, Weight = P::Weight> + 'p,
 {
+    let args = solving.args;
     run = run.prune(!args.no_prune);
     run.options.beam = args.beam.map(usize::from);
     let witness = args.witness && args.top.is_none();
-    let result = if witness { run.witness() } else { run.solve() };
+    // Most records of a search are not among the best, and need no solution.
+    let is_contested = run.options.cutoff.is_some();
+    let mut result = if witness && !is_contested { run.witness() } else { run.solve() };
+    if result.as_ref().is_ok_and(|answer| !solving.admits(problem, answer)) {
+        return Ok(());
+    } else if witness && is_contested && result.is_ok() {
+        result = run.witness();
+    }
     let answer = match &result {
         Ok(answer) => answer,
         Err(stopped) => stopped.best().ok_or_else(|| stopped.error().clone())?,
@@ -250,6 +285,10 @@ impl<P: Plugin> report::Shown for Printed<'_, P> {
 
     fn label(&self, place: usize) -> Option<String> {
         self.solution.moves().get(place).map(|label| self.problem.label(label))
+    }
+
+    fn fields(&self) -> Vec<(&'static str, String)> {
+        self.problem.fields(&self.solution)
     }
 
     fn show(&self, output: &mut dyn Write) -> io::Result<()> {

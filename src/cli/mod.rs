@@ -5,10 +5,12 @@
 
 mod args;
 mod batch;
+mod budget;
 mod chart;
 mod commands;
 mod compare;
 mod console;
+mod database;
 mod destination;
 mod failure;
 mod flag;
@@ -16,9 +18,13 @@ mod game;
 mod input;
 mod instance;
 mod plugin;
+mod ranking;
+mod records;
 mod report;
+mod search;
 mod source;
 mod table;
+mod text;
 mod ties;
 mod trace;
 mod watchdog;
@@ -28,6 +34,7 @@ use std::process::ExitCode;
 pub use flag::Flag;
 pub use input::{Decimal, Input, InputError, decimal};
 pub use plugin::{Plugin, joined};
+pub use records::{QueryReader, Record, RecordReader};
 
 use crate::query::Run;
 use crate::transition::{Game, Interval, Lattice, Layered, Transition};
@@ -84,8 +91,7 @@ impl Cli {
     /// It ends the process itself after `--help` or bad usage, and if `--time-limit` passes while
     /// it cannot return.
     pub fn main(self) -> ExitCode {
-        let problems =
-            Vec::from_iter(self.plugins.iter().map(|plugin| (plugin.name, plugin.flags)));
+        let problems = Vec::from_iter(self.plugins.iter().map(Entry::syntax));
         commands::run(&|| args::grammar(self.name, self.version, &problems), self.plugins)
     }
 

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use super::flag::Flag;
 use super::input::{Input, InputError, decimal};
+use super::records::QueryReader;
 use crate::query::{Answer, Solution};
 use crate::random::Random;
 use crate::transition::{Goal, Problem};
@@ -34,6 +35,11 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     /// `logsum` takes 1.
     const TEMPERATURE: Option<f64> = None;
 
+    /// For a problem whose instance is a pair of records, such as two sequences: reads the second one
+    /// alone, and gives the [reader](super::RecordReader) of first ones. Every command then takes a pair
+    /// as two files, and `solve` takes `--query` and `--best`.
+    const READ_QUERY: Option<QueryReader<Self>> = None;
+
     /// Reads the next instance. It is called again until [`at_end`](Self::at_end).
     ///
     /// # Errors
@@ -46,12 +52,6 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     /// As for [`read`](Self::read).
     fn at_end(input: &mut Input) -> Result<bool, InputError> {
         Ok(input.is_empty())
-    }
-
-    /// Whether a file's text is only the first part of an instance, so that the next file on the
-    /// command line is joined to it. By default each file stands alone.
-    fn is_partial(_text: &str) -> bool {
-        false
     }
 
     /// The text of a random instance of about this size, which is at least 1, for `generate` and
@@ -95,6 +95,12 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     /// a long one as it is made.
     fn show(&self, solution: &Solution<Self>) -> impl Display {
         joined(|| solution.moves().iter().map(|label| self.label(label)), ", ")
+    }
+
+    /// The names and texts of further fields of a solution in `--json`, beside `value` and `moves`. By
+    /// default none.
+    fn fields(&self, _solution: &Solution<Self>) -> Vec<(&'static str, String)> {
+        Vec::new()
     }
 }
 

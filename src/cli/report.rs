@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::args::Query;
 use super::failure::{Outcome, show_bytes};
+use super::input::visible;
 use crate::driver::Stats;
 use crate::error::Result;
 
@@ -14,13 +15,31 @@ pub trait Shown {
     fn value(&self) -> String;
     /// The label at this place, if there are so many.
     fn label(&self, place: usize) -> Option<String>;
+    /// The names and texts of its further fields in JSON.
+    fn fields(&self) -> Vec<(&'static str, String)>;
     /// Writes the solution and a line end.
     fn show(&self, output: &mut dyn Write) -> io::Result<()>;
+}
+
+/// A record of a database.
+pub struct Origin {
+    /// The record's own name, or else its number.
+    pub name: String,
+    pub file: String,
+}
+
+impl Origin {
+    /// The name as a field that neither a terminal nor a spreadsheet obeys.
+    pub fn plain_name(&self) -> String {
+        let name = visible(self.name.trim());
+        if name.starts_with(['=', '+', '-', '@', '"']) { format!("'{name}") } else { name }
+    }
 }
 
 pub struct Report<'a> {
     /// The problem's name, until the JSON object has been opened with it.
     problem: Option<&'static str>,
+    origin: Option<&'a Origin>,
     query: &'a Query,
     output: &'a mut dyn Write,
     notes: &'a mut Vec<String>,
@@ -33,14 +52,25 @@ impl<'a> Report<'a> {
         output: &'a mut dyn Write,
         notes: &'a mut Vec<String>,
     ) -> Self {
-        Self { problem: Some(problem), query, output, notes }
+        Self { problem: Some(problem), origin: None, query, output, notes }
+    }
+
+    /// The report with the name of a record before its answer.
+    pub fn of_record(self, origin: Option<&'a Origin>) -> Self {
+        Self { origin, ..self }
     }
 
     pub fn answer(&mut self, answer: &str) -> io::Result<()> {
         if self.query.json {
-            self.field("answer", json!(answer))
-        } else {
-            writeln!(self.output, "{answer}")
+            if let Some(Origin { name, file }) = self.origin {
+                self.field("record", json!(name))?;
+                self.field("file", json!(file))?;
+            }
+            return self.field("answer", json!(answer));
+        }
+        match self.origin {
+            Some(origin) => writeln!(self.output, "{}\t{answer}", origin.plain_name()),
+            None => writeln!(self.output, "{answer}"),
         }
     }
 
@@ -80,7 +110,11 @@ impl<'a> Report<'a> {
                 for (place, label) in (0..).map_while(|place| solution.label(place)).enumerate() {
                     write!(self.output, "{}{}", if place > 0 { "," } else { "" }, json!(label))?;
                 }
-                write!(self.output, "]}}")?;
+                write!(self.output, "]")?;
+                for (key, text) in solution.fields() {
+                    write!(self.output, ",{}:{}", json!(key), Value::String(text))?;
+                }
+                write!(self.output, "}}")?;
             } else {
                 if numbered {
                     writeln!(self.output, "#{count} value {}", solution.value())?;

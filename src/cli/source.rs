@@ -1,40 +1,69 @@
-//! Files as text, and text as instances.
+//! The files of a command, as instances.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
+use super::budget::Budget;
 use super::console::Console;
-use super::failure::{Failure, Outcome, show_bytes};
-use super::input::{self, Input, InputError, Unreadable};
+use super::failure::{Failure, Outcome};
+use super::input::{Input, InputError};
 use super::instance::{Entry, Instance};
+use super::records::RecordReader;
+use super::text::Text;
 use crate::random::Random;
 
-/// The largest input.
-const LARGEST: usize = 1 << 30;
-/// The memory that an input may take without counting against the memory limit.
-pub const FREE: usize = 6 << 20;
-/// The memory of an instance for each byte of its text, unless its reader charges more.
-const PARSED: usize = 8;
+/// The most lines that are looked for above an instance, as its title and header.
+const TITLE_LINES: usize = 4;
+const USE_QUERY: &str = "to compare one record with many, use `solve --query FILE`";
 
-/// The text of one file, or of several that make an instance together.
+/// Some instances up to the first bad one, and the memory that they take.
+pub trait Feed: Iterator<Item = Outcome<Box<dyn Instance>>> {
+    fn budget(&mut self) -> &mut Budget;
+}
+
+/// The record of a file that holds only one, as the second of each pair.
+pub struct QueryRecord {
+    pub reader: RecordReader<Box<dyn Instance>>,
+    /// The memory that it takes, and the length of its text.
+    pub bytes: usize,
+    pub length: usize,
+}
+
+impl QueryRecord {
+    /// The record of `text`, unless that holds several or the plugin has no pairs. Warnings go to `console`.
+    pub fn read(
+        text: &Text,
+        plugin: &Entry,
+        console: &Console,
+        mut budget: Budget,
+    ) -> Outcome<Option<Self>> {
+        let Some(read_query) = &plugin.read_query else { return Ok(None) };
+        let mut input = text.input(plugin);
+        if input.is_empty() {
+            return Err(text.blame_emptiness());
+        }
+        budget.held += text.lines.len();
+        let reader = budget.spend(&mut input, read_query).map_err(|error| text.blame(error))?;
+        if !(plugin.at_end)(&mut input).map_err(|error| text.blame(error))? {
+            return Ok(None);
+        }
+        text.warn(input.take_warnings(), console);
+        Ok(Some(Self { reader, bytes: budget.instances(), length: text.lines.len() }))
+    }
+}
+
+/// The text of one file. If that holds only the first record of a pair, it has the second one too.
 pub struct Source {
-    text: String,
-    /// The name of each file, and where the text of each but the first starts.
-    names: Vec<String>,
-    joints: Vec<usize>,
+    text: Text,
+    second: Option<QueryRecord>,
 }
 
 impl Source {
-    fn new(name: String, text: String) -> Self {
-        Self { text, names: vec![name], joints: Vec::new() }
-    }
-
     pub fn generate(plugin: &Entry, size: usize, seed: u64) -> Outcome<Self> {
-        let text = (plugin.generate)(size, &mut Random::new(seed));
-        let text = text.ok_or_else(|| {
+        let lines = (plugin.generate)(size, &mut Random::new(seed));
+        let lines = lines.ok_or_else(|| {
             Failure::bad(format!("{} has no generator for the size {size}", plugin.name))
         })?;
-        Ok(Self::new(format!("the instance of size {size}"), text))
+        Ok(Self { text: Text::new(format!("the instance of size {size}"), lines), second: None })
     }
 
     /// The files that a command reads: those that it names, or else `-` for standard input.
@@ -43,61 +72,46 @@ impl Source {
         files.iter().map(PathBuf::as_path).chain(standard_input).collect()
     }
 
-    /// The sources in some files, or in standard input if there are none. A file that holds only
-    /// part of an instance is joined to the next.
-    pub fn all(
-        files: &[PathBuf],
-        plugin: &Entry,
+    /// The sources in some files, or in standard input if there are none. Two files of one record each
+    /// are one source, and any other file of one record is refused.
+    pub fn all<'a>(
+        files: &'a [PathBuf],
+        plugin: &'a Entry,
+        console: &'a Console,
         memory_limit: usize,
-    ) -> impl Iterator<Item = Outcome<Self>> {
-        let mut paths = Self::paths(files).into_iter().peekable();
-        std::iter::from_fn(move || {
-            Some(Self::load(paths.next()?, memory_limit).and_then(|mut source| {
-                while let Some(path) = paths.next_if(|_| (plugin.is_partial)(&source.text)) {
-                    source.append(Self::load(path, memory_limit)?);
-                }
-                Ok(source)
-            }))
-        })
-    }
-
-    /// Reads a file, or standard input for `-`.
-    fn load(path: &Path, memory_limit: usize) -> Outcome<Self> {
-        let path = Some(path).filter(|&path| path.as_os_str() != "-");
-        let name = path.map_or("standard input".into(), |path| path.display().to_string());
-        let most = LARGEST.min(memory_limit.saturating_add(FREE));
-        match input::load(path, most) {
-            Ok(text) => Ok(Self::new(name, text)),
-            Err(Unreadable::System(error) | Unreadable::Gzip(error))
-                if error.kind() == io::ErrorKind::OutOfMemory =>
-            {
-                Err(Failure::limit(format!("{name} does not fit the system's memory")))
+    ) -> Box<dyn Iterator<Item = Outcome<Self>> + 'a> {
+        let budget = Budget::new(memory_limit, 0);
+        let load = move |path: &Path| Text::load(path, budget.room());
+        let alone = move |text: Text| {
+            if files.len() > 1 && QueryRecord::read(&text, plugin, console, budget)?.is_some() {
+                return Err(Failure::bad(format!(
+                    "{} holds one record, and a pair is one file or exactly two such files; {USE_QUERY}",
+                    text.name
+                )));
             }
-            Err(Unreadable::TooLarge) if most == LARGEST => {
-                Err(Failure::limit(format!("{name} is past the limit of {}", show_bytes(LARGEST))))
-            }
-            Err(Unreadable::TooLarge) => Err(Failure::limit(format!(
-                "{name} is larger than the memory limit; raise it with --memory-limit"
-            ))),
-            Err(cause) => Err(Failure::bad(format!("cannot read {name}: {cause}"))),
-        }
+            Ok(Self { text, second: None })
+        };
+        let ([first, second], Some(_)) = (files, &plugin.read_query) else {
+            return Box::new(Self::paths(files).into_iter().map(move |path| alone(load(path)?)));
+        };
+        let sources = load(first).and_then(|text| {
+            let budget = Budget::new(memory_limit, text.lines.len());
+            let other = Text::load(second, budget.room())?;
+            Ok(match QueryRecord::read(&other, plugin, console, budget) {
+                Ok(second @ Some(_)) => vec![Ok(Self { text, second })],
+                Ok(None) => vec![alone(text), Ok(Self { text: other, second: None })],
+                // A fault of the first file comes first, and so do its answers if it has pairs of its own.
+                Err(fault) => match QueryRecord::read(&text, plugin, console, budget)? {
+                    Some(_) => return Err(fault),
+                    None => vec![Ok(Self { text, second: None }), Err(fault)],
+                },
+            })
+        });
+        Box::new(sources.unwrap_or_else(|failure| vec![Err(failure)]).into_iter())
     }
 
     pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    fn append(&mut self, file: Self) {
-        self.text.push('\n');
-        self.joints.push(self.text.len());
-        self.names.extend(file.names);
-        self.text += &file.text;
-    }
-
-    /// The name of the file that holds a position, and where its text starts.
-    fn file_at(&self, offset: usize) -> (&str, usize) {
-        let file = self.joints.partition_point(|&joint| joint <= offset);
-        (&self.names[file], file.checked_sub(1).map_or(0, |joint| self.joints[joint]))
+        &self.text.lines
     }
 
     pub fn instances<'a>(
@@ -106,25 +120,41 @@ impl Source {
         console: &'a Console,
         memory_limit: usize,
     ) -> Instances<'a> {
-        Instances {
-            source: self,
-            input: Input::new(&self.text).with_flags(&plugin.given).with_joints(&self.joints),
-            plugin,
-            console,
-            memory_limit,
-            longest: 0,
-            charged: 0,
-            done: false,
-        }
+        let held = self.text.lines.len() + self.second.as_ref().map_or(0, |second| second.bytes);
+        let (input, budget) = (self.text.input(plugin), Budget::new(memory_limit, held));
+        Instances { source: self, input, plugin, console, budget, done: false }
     }
 
-    fn blame(&self, error: InputError) -> Failure {
-        if error.is_in_flag() {
-            return Failure::bad(error);
+    /// Reads the next instance, if there is one.
+    fn read(
+        &self,
+        plugin: &Entry,
+        input: &mut Input,
+    ) -> Result<Option<Box<dyn Instance>>, InputError> {
+        if (plugin.at_end)(input)? {
+            return Ok(None);
         }
-        let (name, start) = self.file_at(error.offset());
-        let report = error.clone().within(&self.text, start).render(name, &self.text[start..]);
-        if error.is_limit() { Failure::Limit(report) } else { Failure::Bad(report) }
+        let Some(second) = &self.second else { return (plugin.read)(input).map(Some) };
+        let record = second.reader.clone().read(input)?;
+        if (plugin.at_end)(input)? {
+            return Ok(Some(record.instance));
+        }
+        let more = input.text().unwrap_or_default();
+        Err(input.expected("only one record, as in the second file", more).because(USE_QUERY))
+    }
+
+    /// Names a title as the cause of `error`, if the instance can be read without its first lines.
+    fn explain(&self, plugin: &Entry, room: usize, error: InputError) -> InputError {
+        let mut below = self.text.input(plugin);
+        below.set_room(room);
+        for _ in (0..TITLE_LINES).take_while(|_| error.may_be_title()) {
+            if below.text().is_none_or(|line| line.starts_with(|c: char| c.is_ascii_digit())) {
+                break;
+            } else if matches!(self.read(plugin, &mut below.clone()), Ok(Some(_))) {
+                return error.because("the format has no title or header line");
+            }
+        }
+        error
     }
 }
 
@@ -134,29 +164,13 @@ pub struct Instances<'a> {
     input: Input<'a>,
     plugin: &'a Entry,
     console: &'a Console,
-    memory_limit: usize,
-    /// The longest text of an instance so far.
-    longest: usize,
-    charged: usize,
+    budget: Budget,
     done: bool,
 }
 
-impl Instances<'_> {
-    /// What the reader has [charged](Input::charge) since the last [release](Self::release).
-    pub fn charged(&self) -> usize {
-        self.charged
-    }
-
-    /// Takes note that the instances so far are done with.
-    pub fn release(&mut self) {
-        self.charged = 0;
-    }
-
-    /// What the input leaves of the memory limit.
-    pub fn memory_left(&self) -> usize {
-        let instances = self.charged.max(self.longest.saturating_mul(PARSED));
-        let input = self.source.text.len().saturating_add(instances);
-        self.memory_limit.saturating_sub(input.saturating_sub(FREE))
+impl Feed for Instances<'_> {
+    fn budget(&mut self) -> &mut Budget {
+        &mut self.budget
     }
 }
 
@@ -164,28 +178,15 @@ impl Iterator for Instances<'_> {
     type Item = Outcome<Box<dyn Instance>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.done {
-            return None;
-        }
-        let (name, start) = (&self.source.names[0], self.input.offset());
-        let room = self.memory_limit.saturating_add(FREE).saturating_sub(self.source.text.len());
-        self.input.set_room(room);
-        let read = (self.plugin.read)(&mut self.input);
-        self.charged = self.charged.saturating_add(room.saturating_sub(self.input.room()));
-        for warning in self.input.take_warnings() {
-            let (name, start) = self.source.file_at(warning.offset());
-            let warning =
-                if start > 0 { warning.within(&self.source.text, start) } else { warning };
-            self.console.say(&format!("warning: {name}, {warning}"));
-        }
-        let length = self.input.offset() - start;
-        self.longest = self.longest.max(length);
-        self.done = !matches!(read, Ok(Some(_))) || length == 0;
+        let Self { source, plugin, done: false, .. } = *self else { return None };
+        let (text, start) = (&source.text, self.input.offset());
+        let read = self.budget.spend(&mut self.input, |input| source.read(plugin, input));
+        text.warn(self.input.take_warnings(), self.console);
+        self.done = !matches!(read, Ok(Some(_))) || self.input.offset() == start;
         match read {
-            Ok(None) if self.input.offset() == 0 => {
-                Some(Err(Failure::bad(format!("{name} is empty"))))
-            }
-            read => read.map_err(|error| self.source.blame(error)).transpose(),
+            Ok(None) if self.input.offset() == 0 => Some(Err(text.blame_emptiness())),
+            Ok(instance) => instance.map(Ok),
+            Err(error) => Some(Err(text.blame(source.explain(plugin, self.budget.room(), error)))),
         }
     }
 }

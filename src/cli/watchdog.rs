@@ -4,9 +4,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::args::Limits;
+use super::budget::FREE;
 use super::console::{Console, GRACE};
 use super::failure::{Failure, Outcome};
-use super::source::FREE;
 
 /// The time between two readings of the clock and of the process's memory.
 const INTERVAL: Duration = Duration::from_millis(1);

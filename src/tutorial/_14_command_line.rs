@@ -46,7 +46,8 @@
 //! which draws a run as a web page. The other items of [`Plugin`](cli::Plugin) are optional:
 //! `generate` makes random instances, `label` and `show` print solutions in the problem's own
 //! terms, [`TEMPERATURE`](cli::Plugin::TEMPERATURE) says that the weights are log-probabilities,
-//! and [`FLAGS`](cli::Plugin::FLAGS) declares flags of its own, which every command takes.
+//! and [`FLAGS`](cli::Plugin::FLAGS) declares flags of its own, which every command takes. A
+//! problem over pairs can also compare [one record with many](super::_15_lattice#one-against-many).
 //!
 //! `template/` in the repository is such a crate, ready to copy.
 //!

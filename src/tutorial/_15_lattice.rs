@@ -170,6 +170,46 @@
 //! A value takes memory for a few anti-diagonals. A witness keeps what fits the memory limit, and
 //! recomputes the rest from checkpoints.
 //!
+//! # One against many
+//!
+//! With the `cli` feature, a plugin that sets `READ_QUERY` takes its pair as two files, and its `solve`
+//! takes `--query FILE` and `--best K`. That function reads the query, and gives a closure that reads
+//! each record of the database and pairs it with the query:
+//!
+//! ```
+//! # #[cfg(feature = "cli")] {
+//! # use dp_engine::{Goal, Node, Problem};
+//! use dp_engine::cli::{Input, InputError, Plugin, QueryReader, Record, RecordReader};
+//!
+//! struct Words(String, String);
+//! # impl Problem for Words { type State = Node; type Move = usize; type Weight = i64; const GOAL: Goal = Goal::Min; }
+//!
+//! impl Plugin for Words {
+//!     const NAME: &'static str = "words";
+//!
+//!     const READ_QUERY: Option<QueryReader<Self>> = Some(|input| {
+//!         let query = input.word("a word")?.to_owned();
+//!         Ok(RecordReader::new(move |input| {
+//!             let word = input.word("a word")?.to_owned();
+//!             Ok(Record { name: Some(word.clone()), instance: Self(word, query.clone()) })
+//!         }))
+//!     });
+//!
+//!     fn read(input: &mut Input) -> Result<Self, InputError> {
+//!         Ok(Self(input.word("a word")?.into(), input.word("a second word")?.into()))
+//!     }
+//! }
+//!
+//! let mut records = Words::READ_QUERY.unwrap()(&mut Input::new("kitten")).unwrap();
+//! let Words(first, second) = records.read(&mut Input::new("sitting mitten")).unwrap().instance;
+//! assert_eq!([first, second], ["sitting", "kitten"]);
+//! # }
+//! ```
+//!
+//! Under `--best`, the engine abandons a record once the least weights of the steps prove that it is not
+//! among the best. It knows those of constants, of `along` and of tables. For others, such as the
+//! squares of `Warp`, state a [`step_bound`](Lattice::step_bound).
+//!
 //! Next: [declared structure](super::_16_structure).
 
 use crate::*;

@@ -1,6 +1,7 @@
 //! The best alignment of two sequences, with affine gaps (Gotoh, 1982).
 
 mod format;
+mod matrices;
 mod scores;
 
 use dp_engine::{Goal, Lattice, Node, Problem, Region, Rules, Step};

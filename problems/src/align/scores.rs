@@ -1,18 +1,20 @@
 //! What a pair and a gap score, from the flags and a matrix in NCBI's layout.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use dp_engine::cli::{Input, InputError};
 
+use super::matrices::MATRICES;
+use crate::fasta::{self, LETTERS, Letters};
 use crate::scaled::Scaled;
-
-const BLOSUM62: &str = include_str!("blosum62.txt");
-const LETTERS: usize = 26;
 
 /// Whole numbers in one unit.
 #[derive(Clone, Debug)]
 pub(super) struct Scores {
-    pairs: Box<[[i64; LETTERS]; LETTERS]>,
-    /// The letters that have scores, if not all do.
-    pub letters: Option<Vec<u8>>,
+    pairs: Arc<[[i64; LETTERS]; LETTERS]>,
+    /// The letters that have scores.
+    pub letters: Letters,
     pub open: i64,
     pub extend: i64,
     pub decimals: u32,
@@ -22,7 +24,7 @@ impl Scores {
     /// The score of two upper-case letters.
     #[inline]
     pub fn pair(&self, first: u8, second: u8) -> i64 {
-        self.pairs[usize::from(first - b'A')][usize::from(second - b'A')]
+        self.pairs[fasta::place(first)][fasta::place(second)]
     }
 
     pub fn from_flags(input: &mut Input) -> Result<Self, InputError> {
@@ -33,16 +35,9 @@ impl Scores {
                 numbers.read(&mut Input::new(default), what)?;
             }
         }
-        let is_builtin = input.flag("matrix", |value| {
-            let name = value.text().unwrap_or_default();
-            match input.has_flag("match") || input.has_flag("mismatch") {
-                true => Err(value.expected("no matrix beside --match or --mismatch", name)),
-                false => Ok(name.eq_ignore_ascii_case("blosum62")),
-            }
-        })?;
-        let layout = match is_builtin {
-            Some(true) => Some(read_matrix(&mut Input::new(BLOSUM62), &mut numbers)?),
-            _ => input.flag_file("matrix", |file| read_matrix(file, &mut numbers))?,
+        let layout = match input.flag("matrix", |value| built_in(value, input))?.flatten() {
+            Some(text) => Some(read_matrix(&mut Input::new(text), &mut numbers)?),
+            None => input.flag_file("matrix", |file| read_matrix(file, &mut numbers))?,
         };
         let (numbers, decimals) = numbers.finish(input, 1 << 24, |_| 0.0)?;
         let (open, extend, entries) = (numbers[0], numbers[1], &numbers[4..]);
@@ -58,10 +53,29 @@ impl Scores {
                 Some(entries[place(rows, a)? * columns.len() + place(columns, b)?])
             }
         };
-        let letter = |place: usize| b'A' + place as u8;
+        let letter = |place: usize| if place + 1 < LETTERS { b'A' + place as u8 } else { b'*' };
         let row = |a| std::array::from_fn(|b| score(letter(a), letter(b)).unwrap_or(0));
-        let pairs = Box::new(std::array::from_fn(row));
-        Ok(Self { pairs, letters: layout.map(|[rows, _]| rows), open, extend, decimals })
+        let pairs = Arc::new(std::array::from_fn(row));
+        let letters = layout.map_or(fasta::ANY, |[rows, _]| {
+            let places = (0..LETTERS).filter(|&place| rows.contains(&letter(place)));
+            let allowed = places.map(|place| 1 << place).sum();
+            Letters { allowed, what: "a letter that the matrix has" }
+        });
+        Ok(Self { pairs, letters, open, extend, decimals })
+    }
+}
+
+/// The text of the matrix that the `value` of `--matrix` names, or `None` if it names a file.
+fn built_in(value: &mut Input, flags: &Input) -> Result<Option<&'static str>, InputError> {
+    let name = value.text().unwrap_or_default();
+    let known = MATRICES.iter().find(|(known, _)| name.eq_ignore_ascii_case(known));
+    if flags.has_flag("match") || flags.has_flag("mismatch") {
+        Err(value.expected("no matrix beside --match or --mismatch", name))
+    } else if known.is_none() && matches!(Path::new(name).try_exists(), Ok(false)) {
+        let names = Vec::from_iter(MATRICES.iter().map(|(name, _)| *name)).join(", ");
+        Err(value.expected(format_args!("the name of a file, or one of {names}"), name))
+    } else {
+        Ok(known.map(|(_, text)| *text))
     }
 }
 
@@ -106,19 +120,19 @@ mod tests {
     }
 
     #[test]
-    fn blosum62_is_symmetric_and_has_its_known_entries() {
+    fn each_matrix_is_symmetric_and_has_its_known_entries() {
+        let tryptophan = [15, 15, 11, 16, 11, 13, 13, 12, 17, -1];
+        for ((name, _), expected) in MATRICES.iter().zip(tryptophan) {
+            let scores = scores(&[("matrix", name)]).unwrap();
+            assert_eq!(scores.pair(b'W', b'W'), expected, "{name}");
+            let letters = (b'A'..=b'Z').chain([b'*']);
+            let is_symmetric = |a| letters.clone().all(|b| scores.pair(a, b) == scores.pair(b, a));
+            assert!(letters.clone().all(is_symmetric), "{name}");
+        }
         let scores = scores(&[("matrix", "BLOSUM62"), ("extend", "0.5")]).unwrap();
-        assert_eq!(
-            [b"WW", b"AA", b"IV", b"DL"].map(|&[a, b]| scores.pair(a, b)),
-            [110, 40, 30, -40]
-        );
+        let pairs = [b"AA", b"IV", b"DL", b"*Q", b"**"].map(|&[a, b]| scores.pair(a, b));
+        assert_eq!(pairs, [40, 30, -40, -40, 10]);
         assert_eq!((scores.open, scores.extend, scores.decimals), (50, 5, 1));
-        let letters = b'A'..=b'Z';
-        assert!(
-            letters
-                .clone()
-                .all(|a| letters.clone().all(|b| scores.pair(a, b) == scores.pair(b, a)))
-        );
     }
 
     #[test]
@@ -128,7 +142,7 @@ mod tests {
             (&[("open", "1")], "--open: expected --open to be at least --extend"),
             (&[("mismatch", "-3")], "--mismatch: expected a loss, which cannot be negative"),
             (&[("matrix", "blosum62"), ("match", "1")], "no matrix beside --match"),
-            (&[("matrix", "no such file")], "--matrix: cannot read no such file"),
+            (&[("matrix", "pam1")], "--matrix: expected the name of a file, or one of blosum45,"),
         ] {
             let error = scores(flags).unwrap_err().to_string();
             assert!(error.contains(words), "{error}");

@@ -29,10 +29,14 @@ impl Plugin for CardGame {
                 cards.push(card(name).ok_or_else(|| input.expected(what, name))?);
             }
         }
-        if has_own_line && line_goes_on(input) && input.peek() != Some("0") {
-            input.warn(format_args!(
-                "the line goes on after {count} cards; the count may be too low"
-            ));
+        // Another game may follow on the line, if its count cannot be taken for a card.
+        if let Some(word) = input.peek().filter(|&word| word != "0" && line_goes_on(input))
+            && (has_own_line || word.split(',').next().and_then(card).is_some())
+        {
+            let error = input.expected(format_args!("no more than {count} cards"), word);
+            return Err(
+                error.because("the count is too low, or another game needs a line of its own")
+            );
         }
         Ok(Self { cards })
     }
@@ -153,6 +157,8 @@ mod tests {
     fn refuses_bad_games() {
         assert_refused::<CardGame>("3\nA X 2", "line 2: expected card 2 of 3");
         assert_refused::<CardGame>("5\nA 2\n", "card 3 of 5");
+        assert_refused::<CardGame>("3\nK 5 A 2 Q F", "line 2: expected no more than 3 cards");
+        assert_refused::<CardGame>("3 K 5 A 2 Q F", "the count is too low");
         assert_refused::<CardGame>("1 2,3", "no more than 1");
         assert_refused::<CardGame>("99999999999999999999\nA", "99999999999999999999");
     }

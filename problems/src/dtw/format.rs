@@ -1,45 +1,66 @@
-//! A series a line, two to an instance; or two files with a series each.
+//! A series in each row, two to an instance; or two files with a series each.
 
 use std::fmt::Display;
+use std::rc::Rc;
 
-use dp_engine::cli::{Flag, Input, InputError, Plugin, decimal, joined};
+use dp_engine::cli::{
+    Decimal, Flag, Input, InputError, Plugin, QueryReader, Record, RecordReader, decimal, joined,
+};
 use dp_engine::{Answer, Node, Random, Solution};
 
 use super::{Dtw, Pairing, Points};
-use crate::series;
+use crate::series::{self, SeriesReader};
+
+const BAND: Flag = Flag::new(
+    "band",
+    "W",
+    "Let the positions of a pair differ by at most W, plus the difference in length",
+);
 
 impl Plugin for Dtw {
     const NAME: &'static str = "dtw";
     const ABOUT: &'static str = "The distance between two series under dynamic time warping";
     const AXES: &'static [&'static str] = &["first series", "second series"];
-    const FLAGS: &'static [Flag] = &[Flag::new(
-        "band",
-        "W",
-        "Let the positions of a pair differ by at most W, plus the difference in length",
-    )];
+    const FLAGS: &'static [Flag] = &[BAND, series::COLUMN, series::ROWS, series::DECIMAL];
+
+    const READ_QUERY: Option<QueryReader<Self>> = Some(|input| {
+        let (band, mut reader) = (read_band(input)?, SeriesReader::new(input, true)?);
+        let query = reader.clone().read(input)?.points;
+        input.charge::<Decimal>(query.numbers.len())?;
+        let (second, rounded) = (Rc::new(query.numbers), query.too_long.is_some());
+        Ok(RecordReader::new(move |input| {
+            let first = reader.read(input)?;
+            let rounded = rounded || first.points.too_long.is_some();
+            let points = Points::new(input, [&first.points.numbers, &second], rounded)?;
+            Ok(Record { name: first.name.map(String::from), instance: Self { points, band } })
+        }))
+    });
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
-        let band = input.flag("band", |value| value.number("a width", ..))?;
-        let points = Points::read(input.allow_comments())?;
-        if points.series.iter().all(|series| series.len() == 1) {
-            input.warn(
-                "these series have one point each: a column is a series only in a file of its own",
-            );
+        let (band, mut reader) = (read_band(input)?, SeriesReader::new(input, true)?);
+        let first = reader.read(input)?.points;
+        if series::at_end(input) {
+            let error = input.expected("a second series after this one", input.last().trim());
+            return Err(error.because("a pair is two rows, or two files with a series each"));
         }
-        Ok(Self { points, band })
+        // The first series is in memory while the second is read.
+        input.clone().charge::<Decimal>(2 * first.numbers.len())?;
+        let second = reader.read(input)?.points;
+        let rounded = first.too_long.or(second.too_long).is_some();
+        Ok(Self { points: Points::new(input, [&first.numbers, &second.numbers], rounded)?, band })
     }
 
-    fn is_partial(text: &str) -> bool {
-        let skip = |line: &mut Input| line.word("").map(drop);
-        series::read_row_or_column(Input::new(text).allow_comments(), skip).is_ok()
+    fn at_end(input: &mut Input) -> Result<bool, InputError> {
+        Ok(series::at_end(input))
     }
 
     fn generate(size: usize, random: &mut Random) -> Option<String> {
-        Some(series::generate(size, random) + &series::generate(size, random))
+        // Two rows of one point would be a column.
+        Some(series::generate(size, random) + &series::generate(size.max(2), random))
     }
 
     fn decimals(&self) -> u32 {
-        2 * self.points.places
+        self.points.whole.map_or(0, |whole| 2 * whole.places)
     }
 
     fn answer(&self, answer: &Answer<Self>) -> String {
@@ -65,6 +86,10 @@ impl Plugin for Dtw {
     }
 }
 
+fn read_band(input: &Input) -> Result<Option<usize>, InputError> {
+    input.flag("band", |value| value.number("a width", ..))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -80,7 +105,7 @@ mod tests {
 
     #[test]
     fn refuses_bad_series() {
-        assert_refused::<Dtw>("1 2\n3 NaN", "line 2: expected a number, found `NaN`");
+        assert_refused::<Dtw>("1 2\nNaN 3", "line 2: expected a number, found `NaN`");
         assert_refused::<Dtw>("1 2\n3 x", "line 2: expected a number, found `x`");
         assert_refused::<Dtw>("1 2 3\n", "line 1: expected a second series");
         assert!(read::<Dtw>("1e200 2\n3").unwrap_err().is_limit());

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use dp_engine::cli::{Input, InputError, Plugin};
+use dp_engine::cli::{Input, InputError, Plugin, QueryReader};
 use dp_engine::{Node, Random, Solution};
 
 use super::{Edit, EditDistance, Levenshtein};
@@ -15,13 +15,13 @@ macro_rules! format_of {
             const NAME: &'static str = "edit-distance";
             const ABOUT: &'static str = "The Levenshtein distance between two sequences";
 
+            const READ_QUERY: Option<QueryReader<Self>> = Some(|input| {
+                fasta::read_query(input, fasta::ANY, |[first, second]| Self::new(&first, &second))
+            });
+
             fn read(input: &mut Input) -> Result<Self, InputError> {
                 let [first, second] = fasta::read_pair(input, fasta::ANY)?;
                 Ok(Self::new(&first, &second))
-            }
-
-            fn is_partial(text: &str) -> bool {
-                fasta::is_single(text)
             }
 
             fn generate(size: usize, random: &mut Random) -> Option<String> {

@@ -1,6 +1,5 @@
 //! A JSON object with `start`, `transition`, `emission` and `observations`, and perhaps `lengths`.
 
-use std::collections::BTreeMap;
 use std::f64::consts::LN_10;
 use std::fmt::Display;
 
@@ -9,11 +8,12 @@ use dp_engine::{Matrix, Random, Solution};
 use serde_json::json;
 use serde_json::value::RawValue;
 
+use super::object::Object;
 use super::{Hmm, Visit};
 
-const KEYS: [&str; 5] = ["start", "transition", "emission", "observations", "lengths"];
-/// How far from 1 the sum of a row may be.
-const TOLERANCE: f64 = 1e-6;
+/// The sum of a row may always be this far from 1, and no rounding excuses more than the second figure.
+const LEAST_TOLERANCE: f64 = 1e-6;
+const MOST_TOLERANCE: f64 = 1e-3;
 
 type Read<T> = Result<T, InputError>;
 
@@ -24,7 +24,7 @@ impl Plugin for Hmm {
     const TEMPERATURE: Option<f64> = Some(1.0);
 
     fn read(input: &mut Input) -> Read<Self> {
-        let ([start, transition, emission, observations], lengths) = fields(input)?;
+        let Object { start, transition, emission, observations, lengths } = Object::read(input)?;
         // A list has no more items than commas and one. Each is held as text and as a number, and
         // an entry of the model also in a matrix and in the list that this is sorted from.
         let items = |text: &str| 1 + text.bytes().filter(|&byte| byte == b',').count();
@@ -36,10 +36,12 @@ impl Plugin for Hmm {
         let emission = rows(input, emission, "emission", states, None)?;
         let symbols = emission[0].len();
         let symbol = |(time, text): (usize, &str)| {
-            let symbol = text
-                .parse()
-                .ok()
-                .filter(|&real: &f64| real.fract() == 0.0 && (0.0..symbols as f64).contains(&real));
+            // In a column, each symbol is a list of its own.
+            let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+            let symbol =
+                inner.map_or(text, str::trim).parse().ok().filter(|&real: &f64| {
+                    real.fract() == 0.0 && (0.0..symbols as f64).contains(&real)
+                });
             let what = format_args!("a symbol from 0 to {} for observation {time}", symbols - 1);
             symbol.map(|symbol| symbol as usize).ok_or_else(|| input.expected(what, text))
         };
@@ -95,50 +97,6 @@ impl Plugin for Hmm {
 
     fn show(&self, solution: &Solution<Self>) -> impl Display {
         joined(|| solution.moves().iter().map(|visit| visit.state), " ")
-    }
-}
-
-/// Reads an object, and gives the text of the value of each of the [`KEYS`]. Only the last may be missing.
-fn fields<'a>(input: &mut Input<'a>) -> Read<([&'a str; 4], Option<&'a str>)> {
-    if let Some(line) = input.allow_comments().clone().text() {
-        input.skip(line.as_ptr().addr() - input.rest().as_ptr().addr());
-    }
-    let text = input.rest();
-    let mut objects =
-        serde_json::Deserializer::from_str(text).into_iter::<BTreeMap<String, &RawValue>>();
-    let object = objects.next().ok_or_else(|| input.expected("a JSON object", text))?;
-    let object = object.map_err(|error| {
-        let cause = error.to_string();
-        let cause = cause.split(" at line ").next().unwrap_or_default();
-        if error.is_eof() {
-            input.skip(text.trim_end().len());
-            return input
-                .word("the rest of the JSON object")
-                .err()
-                .unwrap_or_else(|| input.expected(cause, text));
-        }
-        let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(text);
-        let found = (0..error.column()).rev().find_map(|start| line.get(start..)).unwrap_or(line);
-        input.expected(format_args!("a JSON object ({cause})"), found.trim_end())
-    })?;
-    input.skip(objects.byte_offset());
-    let mut values = [None; KEYS.len()];
-    for (key, value) in object {
-        match KEYS.iter().position(|known| known.eq_ignore_ascii_case(&key)) {
-            Some(place) if values[place].replace(value.get()).is_some() => {
-                return Err(input.expected(format_args!("only one `{}`", KEYS[place]), value.get()));
-            }
-            Some(_) => {}
-            None => input.warn(format_args!("the key {key:?} is ignored")),
-        }
-    }
-    let [needed @ .., lengths] = values;
-    match needed.iter().position(Option::is_none) {
-        Some(place) => Err(input.expected(
-            format_args!("an object with the key `{}`", KEYS[place]),
-            input.last().trim_start(),
-        )),
-        None => Ok((needed.map(Option::unwrap_or_default), lengths)),
     }
 }
 
@@ -205,18 +163,27 @@ fn row(input: &Input, text: &str, name: &str, length: Option<usize>) -> Read<Vec
             .expected(format_args!("{length} probabilities in {name}, not {}", logs.len()), text));
     }
     let sum: f64 = logs.iter().map(|log| log.exp()).sum();
-    // Three times 0.333333 is within the tolerance but for rounding.
-    if (sum - 1.0).abs() > TOLERANCE * (1.0 + TOLERANCE) {
+    let explained = || list(input, text, name).map(|texts| texts.map(rounding).sum::<f64>());
+    // The excess of 0.333 three times is within its tolerance but for the rounding of floats.
+    let excess = (sum - 1.0).abs() - 1e-12;
+    if excess > LEAST_TOLERANCE && excess > explained()?.min(MOST_TOLERANCE) {
         return Err(input
             .expected(format_args!("{name} to add up to 1, not to {}", sum.abs() as f32), text));
     }
     Ok(logs)
 }
 
+/// The most by which a number can have been rounded: half a unit of its last digit.
+fn rounding(text: &str) -> f64 {
+    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let places = digits.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    0.5 * 10_f64.powf(exponent.parse().unwrap_or(0.0) - places as f64)
+}
+
 /// The logarithm of a probability, even of one that is too small for a float.
 fn logarithm(text: &str) -> Option<f64> {
     let probability =
-        text.parse().ok().filter(|&probability: &f64| probability <= 1.0 + TOLERANCE)?;
+        text.parse().ok().filter(|&probability: &f64| probability <= 1.0 + LEAST_TOLERANCE)?;
     if probability >= f64::MIN_POSITIVE {
         return Some(probability.ln());
     }
@@ -249,6 +216,16 @@ mod tests {
     }
 
     #[test]
+    fn takes_a_column_of_observations_and_rounded_rows() {
+        for row in
+            ["0.333, 0.333, 0.333", "0.166667, 0.666667, 0.166667", "3.333e-1, 0.3333, 0.3333"]
+        {
+            let text = MODEL.replace("0.2, 0.3, 0.5", row).replace("[0, 2]", "[[0], [ 2 ]]");
+            assert_eq!(read::<Hmm>(&text).unwrap().observations, [0, 2]);
+        }
+    }
+
+    #[test]
     fn names_each_fault_and_its_line() {
         for (good, bad, words) in [
             ("0.9", "0.8", "line 2: expected row 0 of `transition` to add up to 1, not to 0.9"),
@@ -274,7 +251,16 @@ mod tests {
             ),
             ("2]}", "2], \"lengths\": [2, 0]}", "a length of at least 1 in `lengths`, found `0`"),
             ("[0.5, 0.5]", "[]", "`start` to add up to 1, not to 0,"),
-            ("emission", "emissions", "the key `emission`"),
+            ("emission", "emissions", "line 3: expected a JSON object (unknown field `emissions`"),
+            (
+                "2]}",
+                "2], \"START\": [1, 0]}",
+                "line 4: expected a JSON object (duplicate field `start`",
+            ),
+            ("\"start\": [0.5, 0.5],", "", "missing field `start`"),
+            ("[0, 2]", "[[0, 2]]", "a symbol from 0 to 2 for observation 0"),
+            ("0.9, 0.1", "0.900000, 0.100100", "to add up to 1, not to 1.0001"),
+            ("0.9, 0.1", "0.9, 0.102", "to add up to 1, not to 1.002"),
             ("[0, 1]]", "[0, 1],]", "line 2: expected a JSON object ("),
             (
                 "2]}",

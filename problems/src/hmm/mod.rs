@@ -5,6 +5,7 @@
 //! are the posteriors.
 
 mod format;
+mod object;
 
 use dp_engine::{Goal, Layered, Matrix, Problem, Space, Steps};
 

@@ -37,7 +37,10 @@ impl Plugin for Knapsack {
             }
             input.end()?;
         }
-        Scaled::warn_if_grouped(input, &[&sheet.values, &sheet.weights]);
+        // No item of thousands would fit a capacity that is written without them.
+        let grouping = &mut sheet.weights.grouping;
+        grouping.is_ruled_out |= sheet.has_plain_capacity && grouping.is_possible();
+        Scaled::doubt_points(input, &[&sheet.values, &sheet.weights])?;
         sheet.into_knapsack(input)
     }
 
@@ -106,6 +109,8 @@ struct Sheet {
     values: Scaled,
     weights: Scaled,
     capacity_at: Option<usize>,
+    /// Whether the capacity is written without a point.
+    has_plain_capacity: bool,
 }
 
 impl Sheet {
@@ -165,12 +170,19 @@ impl Sheet {
 
     fn read_item(&mut self, line: &mut Input, nth: usize, count: usize) -> Result<(), InputError> {
         self.values.read_signed(line, format_args!("the value of item {nth} of {count}"))?;
+        if line.is_empty() {
+            // Either cell may be the empty one.
+            let what = format_args!("both the value and the weight of item {nth} of {count}");
+            return Err(line.expected(what, line.last()));
+        }
         self.weights.read(line, format_args!("the weight of item {nth} of {count}"))
     }
 
     fn read_capacity(&mut self, line: &mut Input) -> Result<(), InputError> {
         self.capacity_at = Some(self.weights.len());
-        self.weights.read(line, "the capacity")
+        self.weights.read(line, "the capacity")?;
+        self.has_plain_capacity = !line.last().contains('.');
+        Ok(())
     }
 
     fn into_knapsack(self, input: &mut Input) -> Result<Knapsack, InputError> {
@@ -245,14 +257,14 @@ mod tests {
     #[test]
     fn refuses_what_could_be_misread() {
         for (text, words) in [
-            ("3 10\n1 2\n3 4\n5\n", "line 4: expected the weight of item 3"),
+            ("3 10\n1 2\n3 4\n5\n", "line 4: expected both the value and the weight of item 3"),
             ("1 10\n1 -2", "`-2`"),
             ("5 2\n10 3\n20 4", "are they swapped?"),
             ("1 10\n1,5 2", "comma"),
             ("1 10\n1,5,2", "splits a number"),
             ("1 1 000\n1 2", "splits a number"),
             ("1 10\n1 2\n1 1", "count is too low"),
-            ("My items\n1 10\n1 2", "title"),
+            ("2 1.500\n60 400\n100 1.200", "thousands separator"),
             ("2 1\n9e18 1\n0.5 1", "64 bits"),
             ("1000000000000 5\n1 2", "item 2 of 1000000000000"),
             ("a\nn 1\nc 1\nz 1\ntime 0\n1,1,1,1\n2,1,1,1", "-----"),

@@ -18,10 +18,12 @@ impl Plugin for RnaFold {
         if fasta::peek(input).is_some_and(|line| !line.starts_with('>') && !is_structure(line)) {
             fasta::read_line(input, fasta::ANY, &mut bases, &mut None)?;
             if bases.iter().filter(|base| b"ACGUTN".contains(base)).count() * 2 <= bases.len() {
-                input.warn("this line is read as a sequence, though few of its letters are bases");
+                let error =
+                    input.expected("a sequence, most of whose letters are bases", input.last());
+                return Err(error.because("a name or a title needs a `>` before it"));
             }
         } else {
-            bases = fasta::read(input, "a FASTA record", fasta::ANY, is_structure)?;
+            bases = fasta::read(input, "a FASTA record", fasta::ANY, is_structure)?.letters;
         }
         while fasta::peek(input).is_some_and(is_structure) {
             input.text();

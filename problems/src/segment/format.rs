@@ -1,4 +1,4 @@
-//! One series, in a row or a column, perhaps under a header.
+//! One series in; the range, the dates and the mean of each piece out.
 
 use std::fmt::Display;
 
@@ -8,8 +8,11 @@ use dp_engine::{Random, Solution};
 use super::exact::{self, ExactSums, MOST_DIGITS, MOST_PLACES};
 use super::precision::{floats_suffice, shift_is_harmless};
 use super::sums::{Prefix, Sums};
-use super::{Piece, Pieces, Segment, Series};
-use crate::series;
+use super::{Names, Piece, Pieces, Segment, Series};
+use crate::series::{self, SeriesReader, Whole};
+
+/// The memory of a date beside its letters, with what the allocator adds.
+const DATE_BYTES: usize = 64;
 
 impl Plugin for Segment {
     const NAME: &'static str = "segment";
@@ -18,33 +21,49 @@ impl Plugin for Segment {
     const FLAGS: &'static [Flag] = &[
         Flag::new("segments", "K", "Cut into exactly K pieces"),
         Flag::new("penalty", "P", "Cut into any number of pieces, at a cost of P for each cut"),
+        Flag::new("min-size", "N", "Allow no piece of fewer than N points [default: 1]"),
         Flag::switch("sort", "Sort the points first, which gives optimal k-means"),
+        series::COLUMN,
+        series::DECIMAL,
     ];
 
     fn read(input: &mut Input) -> Result<Self, InputError> {
         let count = input.flag("segments", |value| value.number("a number of pieces", 1..))?;
-        let penalty = input.flag("penalty", |value| match series::read_point(value)? {
+        let penalty = input.flag("penalty", |value| match value.real("a number")? {
             _ if count.is_some() => {
                 Err(value.expected("no penalty beside --segments", value.last()))
             }
-            penalty @ 0.0.. => Ok(penalty),
+            penalty @ 0.0..=series::LARGEST => Ok(penalty),
+            0.0.. => {
+                Err(value.limit(format_args!("it is past the limit of {:e}", series::LARGEST)))
+            }
             _ => Err(value.expected("a penalty that is not negative", value.last())),
         })?;
         let pieces = count.map(Pieces::Exactly).or(penalty.map(Pieces::Penalised));
         let pieces = pieces
             .ok_or_else(|| input.usage("segment needs either --segments K or --penalty P"))?;
-        let mut below = input.allow_comments().clone();
-        if input.peek().is_some_and(is_title) && below.text().is_some() && !below.is_empty() {
-            *input = below;
+        let shortest = input.flag("min-size", |value| value.number("a number of points", 1..))?;
+        let series::Series { points, dates, .. } = SeriesReader::new(input, false)?.read(input)?;
+        if let Some(cell) = points.too_long {
+            return Err(input.expected("a number", cell).because("it has too many digits"));
         }
-        let (mut points, text) = (Vec::new(), input.rest());
-        series::read_row_or_column(input, |line| {
-            let point = line.decimal("a number")?;
-            line.charge::<Decimal>(1).map(|()| points.push(point))
-        })?;
-        series::refuse_empty_cells(input, text)?;
-        let (series, is_sorted) = sum(input, &points, pieces)?;
-        Ok(Self { series, points: points.len(), pieces, is_sorted })
+        let names = match input.has_flag("sort") {
+            true => Names::Values,
+            false if dates.is_empty() => Names::Positions,
+            false => {
+                let bytes: usize = dates.iter().map(|date| date.len() + DATE_BYTES).sum();
+                input.charge::<u8>(bytes)?;
+                Names::Dates(dates.iter().map(|date| date.replace(char::is_control, " ")).collect())
+            }
+        };
+        input.charge::<Decimal>(points.numbers.len())?;
+        let (series, is_sorted) = sum(input, &points.numbers, pieces)?;
+        let (points, shortest) = (points.numbers.len(), shortest.unwrap_or(1));
+        Ok(Self { series, points, pieces, shortest, is_sorted, names })
+    }
+
+    fn at_end(input: &mut Input) -> Result<bool, InputError> {
+        Ok(series::at_end(input))
     }
 
     fn generate(size: usize, random: &mut Random) -> Option<String> {
@@ -55,17 +74,19 @@ impl Plugin for Segment {
         format!("after {used} points")
     }
 
-    fn label(&self, Piece { start, end }: &Piece) -> String {
-        format!("points {} to {end}", start + 1)
+    fn label(&self, &Piece { start, end }: &Piece) -> String {
+        let point = |place: usize| self.series.mean(place, place + 1);
+        let range = format!("points {} to {end}", start + 1);
+        match &self.names {
+            Names::Positions => range,
+            Names::Dates(dates) => format!("{range} ({} to {})", dates[start], dates[end - 1]),
+            Names::Values => format!("{range} ({} to {})", point(start), point(end - 1)),
+        }
     }
 
     fn show(&self, solution: &Solution<Self>) -> impl Display {
         let line = |piece: &Piece| {
-            let mean = match &self.series {
-                Series::Floats(sums) => sums.mean(piece.start, piece.end),
-                Series::Exact(sums) => sums.mean(piece.start, piece.end),
-            };
-            format!("{}: mean {mean}", self.label(piece))
+            format!("{}: mean {}", self.label(piece), self.series.mean(piece.start, piece.end))
         };
         joined(move || solution.moves().iter().map(line), "\n")
     }
@@ -110,22 +131,10 @@ fn sum(
     Ok((Series::Exact(sums), is_sorted))
 }
 
-/// Whether a word is text, and neither a mistyped number nor the mark of a missing one.
-fn is_title(word: &str) -> bool {
-    let is_missing =
-        ["na", "n/a", "null", "none"].iter().any(|mark| word.eq_ignore_ascii_case(mark));
-    word.starts_with(char::is_alphabetic) && word.parse::<f64>().is_err() && !is_missing
-}
-
 /// The points less the first as whole numbers, that origin and their scale, if floats hold them exactly.
 fn whole_offsets(points: &[Decimal]) -> Option<(Vec<f64>, f64, f64)> {
-    let places = points.iter().map(|point| point.places()).max()?;
-    let (origin, scale) = (points[0].scaled(places)?, 10_u64.checked_pow(places)?);
-    let offset = |point: &Decimal| {
-        let offset = point.scaled(places)?.checked_sub(origin)?;
-        (offset.unsigned_abs() < 1 << f64::MANTISSA_DIGITS).then_some(offset as f64)
-    };
-    Some((points.iter().map(offset).collect::<Option<_>>()?, origin as f64, scale as f64))
+    let whole = Whole::of(points.iter())?;
+    Some((whole.offsets(points)?, whole.origin as f64, 10_u128.pow(whole.places) as f64))
 }
 
 #[cfg(test)]
@@ -155,9 +164,9 @@ mod tests {
             ("1 2", &[("penalty", "nan")], "finite"),
             ("NaN\n1\n2", one, "line 1: expected a number, found `NaN`"),
             ("1\nx\n2", one, "line 2: expected a number, found `x`"),
-            ("x 1 2", one, "line 1: expected a number, found `x`"),
-            ("1 2\n3 4", one, "line 2: expected one series"),
-            ("day,sales\n1,5\n2,7", one, "line 3: expected one series"),
+            ("1 2 x", one, "line 1: expected a number, found `x`"),
+            ("1 2\n3 4", one, "line 1: expected one row or one column"),
+            ("day,sales\n1,5\n2,7", one, "are 1 (day), 2 (sales); pick one with --column"),
         ] {
             let error = read(text, flags).unwrap_err().to_string();
             assert!(error.contains(words), "{text}: {error}");

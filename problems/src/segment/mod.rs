@@ -55,6 +55,25 @@ enum Series {
     Exact(ExactSums),
 }
 
+impl Series {
+    fn mean(&self, start: usize, end: usize) -> f64 {
+        match self {
+            Self::Floats(sums) => sums.mean(start, end),
+            Self::Exact(sums) => sums.mean(start, end),
+        }
+    }
+}
+
+/// What a piece is named by, beside the positions of its first and last point.
+#[derive(Clone, Debug)]
+enum Names {
+    Positions,
+    /// The label that each point has in its table.
+    Dates(Vec<String>),
+    /// The points themselves, which have been sorted.
+    Values,
+}
+
 /// A series, from [`Plugin::read`](dp_engine::cli::Plugin::read). A state is the number of points
 /// that the pieces so far hold.
 #[derive(Clone, Debug)]
@@ -62,7 +81,10 @@ pub struct Segment {
     series: Series,
     points: usize,
     pieces: Pieces,
+    /// The fewest points of a piece.
+    shortest: usize,
     is_sorted: bool,
+    names: Names,
 }
 
 impl Problem for Segment {
@@ -75,7 +97,7 @@ impl Problem for Segment {
 impl Layered for Segment {
     fn layers(&self) -> usize {
         match self.pieces {
-            Pieces::Exactly(count) if count > self.points => 0,
+            Pieces::Exactly(count) if count > self.points / self.shortest => 0,
             Pieces::Exactly(count) => count,
             Pieces::Penalised(_) => 1,
         }
@@ -101,6 +123,7 @@ impl Layered for Segment {
                 (Jumps::forward().within(), penalty)
             }
         };
+        let jumps = jumps.shortest(self.shortest);
         // Squared error is Monge only on sorted points, but no cut ever adds to it.
         let jumps = if self.is_sorted { jumps.monge() } else { jumps.cut_costs_at_most(penalty) };
         let piece = |start, end| Piece { start, end };

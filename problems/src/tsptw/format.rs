@@ -41,7 +41,7 @@ impl Plugin for Tsptw {
             })?;
         }
         skip_comments(input).end()?;
-        Scaled::warn_if_grouped(input, &[&times]);
+        Scaled::doubt_points(input, &[&times])?;
 
         cap_endless_times(&mut times, nodes);
         let (mut travel, decimals) = times.finish(input, 2, |_| shortest)?;

@@ -109,7 +109,7 @@ fn a_matrix_file_has_a_row_for_the_first_sequences_letter() {
 #[test]
 fn a_local_witness_has_rows_positions_and_a_cigar() {
     let shown = dp("solve align --mode local --matrix blosum62 --witness", ">a\nPPWCW\n>b\nWCWDD");
-    assert_eq!(shown.answer(), "31\n 3 WCW 5\n   |||\n 1 WCW 3\n\nCIGAR 3=\n");
+    assert_eq!(shown.answer(), "31\n 3 WCW 5\n   |||\n 1 WCW 3\n\nCIGAR 3=2S\n");
 }
 
 #[test]
@@ -124,8 +124,25 @@ fn bad_input_exits_2_and_names_the_cause() {
         ("--open 1 --extend 2", pair, "--open to be at least --extend"),
         ("--mismatch -1", pair, "cannot be negative"),
         ("--matrix blosum62 --match 1", pair, "no matrix beside --match"),
-        ("--matrix no-such-file", pair, "cannot read no-such-file"),
+        ("--matrix no-such-file", pair, "the name of a file, or one of blosum45"),
     ] {
         assert_eq!(dp(&format!("solve align {flags}"), text).saying(2, cause), "");
+    }
+}
+
+#[test]
+fn json_has_the_rows_their_positions_and_a_cigar_that_covers_the_second_sequence() {
+    let pair = ">a\nTTTTACGTACGTTTT\n>b\nGGACGTACGGG\n";
+    let solution = &dp("solve align --mode local --witness --json", pair).json()[0]["solutions"][0];
+    let keys = ["first_row", "first_start", "first_end", "second_start", "second_end", "cigar"];
+    assert_eq!(keys.map(|key| &solution[key]), ["ACGTACG", "5", "11", "3", "9", "2S7=2S"]);
+    for mode in ["global", "local", "semiglobal"] {
+        let listed = dp(&format!("sample align --mode {mode} --samples 50 --json"), pair).json();
+        for solution in listed[0]["solutions"].as_array().unwrap() {
+            let runs =
+                solution["cigar"].as_str().unwrap().split_inclusive(['=', 'X', 'I', 'D', 'S']);
+            let lengths = runs.filter(|run| !run.ends_with('D')).map(|run| &run[..run.len() - 1]);
+            assert_eq!(lengths.map(|length| length.parse::<usize>().unwrap()).sum::<usize>(), 11);
+        }
     }
 }

@@ -157,6 +157,15 @@ fn gzip_reads_as_its_contents_unless_it_is_cut_off() {
         \x33\x52\x30\x56\x30\x51\x30\x05\x00\x96\xae\xda\x03\x07\x00\x00\x00";
     assert_eq!(dp("solve matrix-chain", packed).answer(), "60\n");
     dp("solve matrix-chain", &packed[..packed.len() - 4]).saying(2, "cut off");
+
+    // The same data as a block of BGZF, and the empty block that ends such a file.
+    let header =
+        |size: u8| [&b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0"[..], &[size, 0]].concat();
+    let (block, end) =
+        ([&header(34), &packed[10..]].concat(), [header(27), vec![3], vec![0; 9]].concat());
+    assert_eq!(dp("solve matrix-chain", [&block[..], &end].concat()).answer(), "60\n");
+    dp("solve matrix-chain", &block).saying(2, "lacks the end marker");
+    dp("solve matrix-chain", [&block[..], &end, &block].concat()).saying(2, "lacks the end marker");
 }
 
 #[test]

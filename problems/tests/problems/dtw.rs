@@ -30,6 +30,10 @@ fn agrees_with_enumeration_in_any_band() {
         let series = [(); 2].map(|()| {
             Vec::from_iter((0..random.number(1..=5)).map(|_| random.number(-30..=30) as f64 / 10.0))
         });
+        if series.iter().all(|own| own.len() == 1) {
+            // Two rows of one number are a column.
+            continue;
+        }
         let line = |own: &Vec<f64>| Vec::from_iter(own.iter().map(f64::to_string)).join(" ") + "\n";
         let mut all = paths(&series, band.unwrap_or(usize::MAX), 0, 0);
         all.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -41,18 +45,18 @@ fn agrees_with_enumeration_in_any_band() {
 
 #[test]
 fn each_two_lines_are_an_instance() {
-    assert_eq!(dp("solve dtw", "0 0\n3 4\n# next,,pair\n1,2,\n1,1,2\n").answer(), "5\n0\n");
-    assert_eq!(dp("solve dtw", "0 0\n3 4\n1 2\n").saying(2, "a second series"), "5\n");
+    assert_eq!(dp("solve dtw", "0 0\n3 4\n# next,,pair\n1,2,\n1,1,1,1,2\n").answer(), "5\n0\n");
+    assert_eq!(dp("solve dtw --rows", "0 0\n3 4\n1 2\n").saying(2, "a second series"), "5\n");
 }
 
 #[test]
 fn bad_input_exits_2_and_names_the_cause() {
     for (flags, text, cause) in [
-        ("", "1 2\n3 NaN\n", "line 2: expected a number, found `NaN`"),
+        ("", "1 2\nNaN 3\n", "line 2: expected a number, found `NaN`"),
         ("", "1 inf\n3 4\n", "line 1: expected a number, found `inf`"),
         ("", "1,5 2\n3 4\n", "comma"),
         ("", "1,2\n,3,4\n", "line 2: expected a number in place of an empty cell"),
-        ("", "#N/A,2\n3,4\n5,6\n", "line 1: expected a number, found `#N/A`"),
+        ("--rows", "#N/A,2\n3,4\n5,6\n", "line 1: expected a number, found `#N/A`"),
         ("", "", "is empty"),
         ("--band -1", "1 2\n3 4\n", "--band: expected a width"),
     ] {

@@ -19,7 +19,7 @@ pub fn assert_agrees(problem: &str, text: &str, all: &[Listed], answer: fn(f64) 
     for backend in ["auto", "dense", "hash"] {
         let case = format!("{problem} --backend {backend}");
         let ask = |verb: &str, flags: &str| {
-            // An empty record or a single point gets a warning.
+            // An empty record gets a warning.
             let line = dp(&format!("{verb} {case} --json {flags}"), text).saying(0, "");
             serde_json::from_str::<Value>(&line).unwrap()
         };

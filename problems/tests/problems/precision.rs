@@ -113,7 +113,10 @@ fn dtw_keeps_the_digits_of_its_points_or_refuses() {
         ),
         1.0
     );
-    assert_eq!(number("solve dtw", "1700000000.123456789\n1700000000.123456786"), 3e-9);
+    assert_eq!(
+        number("solve dtw", "1700000000.123456789 1700000000\n1700000000.123456786 1700000000"),
+        3e-9
+    );
     for (text, distance) in [
         ("1700000000000000001 5\n1700000000000000002 5", 1.0),
         ("0 1700000000123450000 0\n0 1700000000123460000 0", 1e4),
@@ -132,6 +135,8 @@ fn dtw_keeps_the_digits_of_its_points_or_refuses() {
         0.1,
         "floats",
     );
+    let long = format!("0.{} 9\n0 9", "1".repeat(50));
+    assert_near(number("solve dtw", &long), 1.0 / 9.0, "fifty digits");
     assert_near(number("solve dtw", "3.14159265358979323846264 1e9\n0 2e9"), 1e9, "pi");
 }
 

@@ -87,7 +87,10 @@ macro_rules! properties {
                 fn resaving_changes_nothing(text in texts()) {
                     let clean = read_all::<P>(&text)?;
                     let separated = SEPARATORS.map(|separator| text.replace(' ', separator));
-                    for saved in RESAVINGS.map(|resave| resave(&text)).iter().chain(&separated) {
+                    // A table's quotes must come in pairs, as those of the last separator do not.
+                    let is_table = ["dtw", "segment"].contains(&P::NAME);
+                    let separated = &separated[..separated.len() - usize::from(is_table)];
+                    for saved in RESAVINGS.map(|resave| resave(&text)).iter().chain(separated) {
                         prop_assert_eq!(&read_all::<P>(saved)?, &clean, "{:?}", saved);
                     }
                 }

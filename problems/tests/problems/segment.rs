@@ -5,22 +5,26 @@ use dp_engine::Random;
 use crate::enumerated::{Listed, assert_agrees};
 use crate::program::dp;
 
-/// Each way to cut the points from `start` on, with its squared error.
-fn cuttings(points: &[f64], start: usize) -> Vec<Listed> {
+/// Each way to cut the points from `start` on, with its squared error. A piece has `shortest` points or
+/// more, and is named by its ends if the points have been `sorted`.
+fn cuttings(points: &[f64], start: usize, shortest: usize, sorted: bool) -> Vec<Listed> {
     let mut all = if start == points.len() { vec![(vec![], 0.0)] } else { vec![] };
-    for end in start + 1..=points.len() {
-        let (piece, label) = (&points[start..end], format!("points {} to {end}", start + 1));
+    for end in start + shortest..=points.len() {
+        let (piece, mut label) = (&points[start..end], format!("points {} to {end}", start + 1));
+        if sorted {
+            label += &format!(" ({} to {})", points[start], points[end - 1]);
+        }
         let mean = piece.iter().sum::<f64>() / piece.len() as f64;
         let error: f64 = piece.iter().map(|point| (point - mean).powi(2)).sum();
         let prefixed = |(rest, sum): Listed| ([vec![label.clone()], rest].concat(), error + sum);
-        all.extend(cuttings(points, end).into_iter().map(prefixed));
+        all.extend(cuttings(points, end, shortest, sorted).into_iter().map(prefixed));
     }
     all
 }
 
 #[test]
 fn agrees_with_enumeration_by_count_and_by_penalty() {
-    for seed in 0..20 {
+    for seed in 0..32 {
         let random = &mut Random::new(seed);
         let mut points = Vec::from_iter(
             (0..random.number(1..=8)).map(|_| random.number(-40..=40) as f64 / 10.0),
@@ -32,7 +36,9 @@ fn agrees_with_enumeration_by_count_and_by_penalty() {
             points.sort_by(f64::total_cmp);
             problem += " --sort";
         }
-        let mut all = cuttings(&points, 0);
+        let shortest = if seed < 20 { 1 } else { random.number(2..=3) as usize };
+        problem += &format!(" --min-size {shortest}");
+        let mut all = cuttings(&points, 0, shortest, seed % 4 < 2);
         if seed % 2 == 0 {
             let count = random.number(1..=4) as usize;
             all.retain(|(pieces, _)| pieces.len() == count);
@@ -51,6 +57,15 @@ fn agrees_with_enumeration_by_count_and_by_penalty() {
 fn a_witness_has_ranges_and_means_and_too_many_pieces_are_infeasible() {
     let shown = dp("solve segment --segments 2 --witness", "height\n1\n3\n10\n").answer();
     assert_eq!(shown, "2\npoints 1 to 2: mean 2\npoints 3 to 3: mean 10\n");
+    let named =
+        |flags: &str, text| dp(&format!("solve segment --segments 2 --witness {flags}"), text);
+    assert_eq!(
+        named("", "day,sales\n2024-01-13,3\n2024-01-14,1\n2024-01-15,10\n").answer(),
+        "2\npoints 1 to 2 (2024-01-13 to 2024-01-14): mean 2\npoints 3 to 3 (2024-01-15 to 2024-01-15): mean 10\n"
+    );
+    let years = "year,flow\n1871,10\n1872,3\n1873,1\n";
+    assert!(named("--column flow", years).answer().ends_with("2 to 3 (1872 to 1873): mean 2\n"));
+    assert!(named("--column flow --sort", years).answer().contains("1 to 2 (1 to 3): mean 2\n"));
     assert_eq!(dp("solve segment --segments 3", "1 2").answer(), "infeasible\n");
 }
 
@@ -71,9 +86,10 @@ fn bad_input_exits_2_and_names_the_cause() {
         ("", "1 2", "--segments K or --penalty P"),
         ("--segments 0", "1 2", "--segments: expected a number of pieces"),
         ("--segments 1 --penalty 1", "1 2", "no penalty beside --segments"),
+        ("--segments 1 --min-size 0", "1 2", "--min-size: expected a number of points"),
         ("--penalty -1", "1 2", "not negative"),
         ("--segments 1", "1\nNaN\n2", "line 2: expected a number, found `NaN`"),
-        ("--segments 1", "1 2\n3 4", "line 2: expected one series"),
+        ("--segments 1", "1 2\n3 4", "pick one with --column"),
         ("--segments 1", "1\n#DIV/0!\n2", "line 2: expected a number, found `#DIV/0!`"),
         ("--segments 1", "x\n1\n\"\"\n2", "line 3: expected a number in place of an empty cell"),
         ("--segments 1", "1,,2", "empty cell"),

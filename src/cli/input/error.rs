@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::words::{is_line_end, line_around};
+use super::words::{count_lines, line_around};
 
 /// The most characters that are shown of a word, and of its line on either side.
 const SHOWN: usize = 40;
@@ -19,6 +19,8 @@ pub struct InputError {
     message: String,
     cause: Option<String>,
     limit: bool,
+    /// Whether the fault is a word in place of the text's first number, as a title would be.
+    may_be_title: bool,
     /// The flag whose value is at fault, if it is not the text. Its name is empty for all together.
     flag: Option<Box<str>>,
 }
@@ -30,14 +32,23 @@ impl InputError {
         self.limit
     }
 
-    pub(super) fn new(source: &str, span: Range<usize>, message: String) -> Self {
-        let before = &source[..span.start];
-        let line = 1 + before.matches(is_line_end).count() - before.matches("\r\n").count();
-        Self { line, span, message, cause: None, limit: false, flag: None }
+    /// Adds the `cause` of the fault or its remedy, which is shown as a note.
+    #[must_use]
+    pub fn because(self, cause: impl Into<String>) -> Self {
+        Self { cause: Some(cause.into()), ..self }
     }
 
-    pub(super) fn because(self, cause: impl Into<String>) -> Self {
-        Self { cause: Some(cause.into()), ..self }
+    pub(super) fn new(source: &str, span: Range<usize>, message: String) -> Self {
+        let line = 1 + count_lines(&source[..span.start]);
+        Self { line, span, message, cause: None, limit: false, may_be_title: false, flag: None }
+    }
+
+    pub(super) fn suspect_title(self) -> Self {
+        Self { may_be_title: true, ..self }
+    }
+
+    pub(crate) fn may_be_title(&self) -> bool {
+        self.may_be_title
     }
 
     pub(super) fn into_limit(self) -> Self {
@@ -56,14 +67,9 @@ impl InputError {
         self.span.start
     }
 
-    /// The same error in the part of `source` from `start` on.
-    pub(crate) fn within(self, source: &str, start: usize) -> Self {
-        let span = self.span.start - start..self.span.end - start;
-        Self {
-            cause: self.cause,
-            limit: self.limit,
-            ..Self::new(&source[start..], span, self.message)
-        }
+    /// The same error in a file that has so many `lines` before the text.
+    pub(crate) fn after_lines(self, lines: usize) -> Self {
+        Self { line: self.line + lines, ..self }
     }
 
     /// A report that starts with `error: ` and underlines the fault in its line. `text` is what
@@ -116,7 +122,7 @@ fn tail(text: &str) -> String {
 }
 
 /// Spells out the characters that a terminal would obey or hide.
-fn visible(text: &str) -> String {
+pub(in crate::cli) fn visible(text: &str) -> String {
     let spell = |c: char| match c {
         '\t' => " ".into(),
         '"' | '\'' | '\\' => c.to_string(),

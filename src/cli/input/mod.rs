@@ -11,9 +11,11 @@ use std::fmt::Display;
 use std::ops::{Bound, RangeBounds};
 
 pub use error::InputError;
-pub(super) use file::{Unreadable, load};
+pub(super) use error::visible;
+pub(super) use file::TextFile;
 pub use number::{Decimal, decimal};
 use words::Words;
+pub(super) use words::{count_lines, line_around};
 
 /// A text that is read word by word, and whose errors show their line.
 ///
@@ -52,8 +54,6 @@ pub struct Input<'a> {
     flags: &'a [(&'a str, &'a str)],
     /// Whether the text is the value of a flag.
     is_flag: bool,
-    /// Where each file but the first starts, if the text is that of several.
-    joints: &'a [usize],
     /// The bytes that the instance may still be charged.
     room: usize,
 }
@@ -67,7 +67,6 @@ impl<'a> Input<'a> {
             warnings: Vec::new(),
             flags: &[],
             is_flag: false,
-            joints: &[],
             room: usize::MAX,
         }
     }
@@ -77,10 +76,6 @@ impl<'a> Input<'a> {
     #[must_use]
     pub fn with_flags(self, flags: &'a [(&'a str, &'a str)]) -> Self {
         Self { flags, ..self }
-    }
-
-    pub(crate) fn with_joints(self, joints: &'a [usize]) -> Self {
-        Self { joints, ..self }
     }
 
     pub(crate) fn room(&self) -> usize {
@@ -140,7 +135,9 @@ impl<'a> Input<'a> {
         self.flag(name, |value| {
             let path = value.text().ok_or_else(|| value.missing(&"the name of a file"))?;
             let failed = |message| InputError::new(path, 0..0, message);
-            let text = load(Some(path.as_ref()), 64 << 20)
+            let mut text = String::new();
+            TextFile::open(Some(path.as_ref()))
+                .and_then(|mut file| file.read_lines(&mut text, usize::MAX, 64 << 20))
                 .map_err(|cause| failed(format!("cannot read {path}: {cause}")))?;
             let mut input = Input::new(&text);
             let read = read(&mut input).and_then(|read| input.end().map(|()| read));
@@ -278,27 +275,6 @@ impl<'a> Input<'a> {
         result
     }
 
-    /// If the text was [joined](super::Plugin::is_partial) from several files, calls `read` on an
-    /// input that ends with the file of the next word. Otherwise it gives `None`.
-    ///
-    /// # Errors
-    /// Those of `read`, or if it leaves a word in the file.
-    pub fn part<T>(
-        &mut self,
-        read: impl FnOnce(&mut Self) -> Result<T, InputError>,
-    ) -> Result<Option<T>, InputError> {
-        if self.joints.is_empty() {
-            return Ok(None);
-        }
-        let next = self.peek().map_or(self.words.end, |word| self.locate(word).start);
-        let end = self.joints.iter().find(|&&joint| joint > next).unwrap_or(&self.words.end);
-        let (end, outer) = (self.words.end.min(*end), self.words.end);
-        self.words.end = end;
-        let result = read(self).and_then(|value| self.end().map(|()| Some(value)));
-        self.words.end = outer;
-        result
-    }
-
     /// Checks that no word is left.
     ///
     /// # Errors
@@ -388,7 +364,6 @@ impl<'a> Input<'a> {
         match whole {
             _ if self.is_flag => "the end of the value",
             true => "the end of the input",
-            false if self.joints.contains(&self.words.end) => "the end of the file",
             false => "the end of the line",
         }
     }
@@ -407,7 +382,7 @@ impl<'a> Input<'a> {
         match flaw.cause() {
             Some(cause) => error.because(cause),
             None if !self.is_flag && first.is_some_and(|first| std::ptr::eq(first, self.last)) => {
-                error.because("the format has no title or header line")
+                error.suspect_title()
             }
             None => error,
         }

@@ -1,5 +1,6 @@
 //! Exact decimal numbers, read and printed.
 
+use std::cmp::Ordering;
 use std::fmt::Display;
 
 use super::words::is_group_space;
@@ -55,6 +56,12 @@ impl Flaw {
 }
 
 impl Decimal {
+    /// The number that `word` spells, as [`Input::decimal`](super::Input::decimal) reads it.
+    #[inline]
+    pub fn from_word(word: &str) -> Option<Self> {
+        Self::parse(word).ok()
+    }
+
     /// The decimal places that it needs: 1 for `2.50`, and 0 for `2.5e1`.
     pub fn places(self) -> u32 {
         self.places
@@ -138,6 +145,23 @@ impl Decimal {
             Some(Self { digits, places: (-power).max(0).try_into().ok()?, zeros })
         };
         exact().ok_or(Flaw::TooLong)
+    }
+}
+
+impl Ord for Decimal {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let [(own, own_power), (others, other_power)] = [self.parts(), other.parts()];
+        match u32::try_from(own_power - other_power) {
+            // Digits that overflow when they are shifted are larger than any that fit.
+            Ok(zeros) => shift(own, zeros).map_or(own.cmp(&0), |own| own.cmp(&others)),
+            Err(_) => other.cmp(self).reverse(),
+        }
+    }
+}
+
+impl PartialOrd for Decimal {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

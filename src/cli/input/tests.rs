@@ -1,4 +1,4 @@
-use super::{Input, InputError, decimal};
+use super::{Decimal, Input, InputError, decimal};
 
 fn all(text: &str) -> Result<Vec<i64>, InputError> {
     let mut input = Input::new(text);
@@ -41,7 +41,6 @@ fn a_doubtful_number_is_refused_with_its_cause() {
         ("2.5", "whole"),
         ("9223372036854775808", "digits"),
         ("1e999999", "digits"),
-        ("Sizes\n1 2", "title"),
     ] {
         let error = all(text).unwrap_err();
         assert!(error.to_string().contains(cause) && !error.is_limit(), "{text:?}: {error}");
@@ -57,6 +56,15 @@ fn decimals_are_exact() {
     assert_eq!(read("1.25e-1").to_f64(), 0.125);
     for text in [".", "-", "e5", "1e", "--1", "nan", "inf", "0x10", "½"] {
         assert!(Input::new(text).decimal("a number").is_err(), "{text}");
+    }
+}
+
+#[test]
+fn decimals_are_in_order_at_any_size() {
+    let words = "-1e300 -2.5 -1e-300 0 1e-300 0.1 9007199254740992 9007199254740993 2e38 1e300";
+    let numbers = Vec::from_iter(words.split(' ').map(|word| Decimal::from_word(word).unwrap()));
+    for (place, number) in numbers.iter().enumerate() {
+        assert!(numbers.iter().enumerate().all(|(at, other)| number.cmp(other) == place.cmp(&at)));
     }
 }
 

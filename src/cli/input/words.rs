@@ -17,7 +17,7 @@ pub(super) struct Words<'a> {
 
 #[inline]
 pub(super) fn is_line_end(c: char) -> bool {
-    matches!(c, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+    matches!(c, '\n' | '\r')
 }
 
 /// White space, a byte-order mark, or the end-of-file mark of DOS.
@@ -36,16 +36,26 @@ pub(super) fn is_group_space(c: char) -> bool {
     matches!(c, '\u{a0}' | '\u{2007}' | '\u{2009}' | '\u{202f}')
 }
 
-/// Whether `text` starts with what a spreadsheet writes for a formula that failed. As a comment, it
-/// would drop a value in silence.
+/// Whether `text` starts with what a spreadsheet writes for a formula that failed, such as `#N/A` or
+/// `#WERT!`. As a comment, it would drop a value in silence.
 fn is_cell_error(text: &str) -> bool {
-    let errors = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"];
-    let rest = errors.iter().find_map(|error| text.strip_prefix(error));
-    rest.is_some_and(|rest| rest.chars().next().is_none_or(is_separator))
+    let word = text.split(is_separator).next().unwrap_or_default();
+    word.contains(['!', '?', '/'])
+        && word.contains(char::is_uppercase)
+        && !word.contains(char::is_lowercase)
+}
+
+/// The line ends in `text`.
+pub(in crate::cli) fn count_lines(text: &str) -> usize {
+    let count = |end: u8| text.bytes().filter(|&byte| byte == end).count();
+    match count(b'\r') {
+        0 => count(b'\n'),
+        returns => returns + count(b'\n') - text.matches("\r\n").count(),
+    }
 }
 
 /// The line of `source` that holds the position `at`, without its end.
-pub(super) fn line_around(source: &str, at: usize) -> Range<usize> {
+pub(in crate::cli) fn line_around(source: &str, at: usize) -> Range<usize> {
     let before = source[..at].rsplit(is_line_end).next().unwrap_or_default();
     let after = source[at..].split(is_line_end).next().unwrap_or_default();
     at - before.len()..at + after.len()

@@ -33,31 +33,55 @@ impl Layout {
     /// Reads the listed distances, and returns the whole matrix row after row, with the decimal
     /// places by which it is scaled.
     pub fn read(self, input: &mut Input, cities: usize) -> Result<(Vec<i64>, u32), InputError> {
-        let listed =
-            || (0..cities).flat_map(|from| self.columns(from, cities).map(move |to| (from, to)));
-        let (mut numbers, mut zeros, mut odd_diagonal) = (Scaled::default(), false, false);
-        for (from, to) in listed() {
+        let mut numbers = Scaled::default();
+        // Whether the diagonal is all zeros, and whether it would be in the other triangle.
+        let (mut is_zero, mut other) = (true, self.opposite().map(|own| own.listed(cities)));
+        for (from, to) in self.listed(cities) {
             let what = format_args!("the distance from city {} to city {}", from + 1, to + 1);
             if from == to {
-                odd_diagonal |= input.decimal(what)?.scaled(0) != Some(0);
+                is_zero &= input.decimal(what)?.scaled(0) == Some(0);
             } else {
                 numbers.read(input, what)?;
-                zeros |= input.last().bytes().all(|mark| mark == b'0' || mark == b'.');
             }
+            let is_nothing = || input.last().parse() == Ok(0.0);
+            other.take_if(|other| {
+                other.next().is_some_and(|(from, to)| from == to && !is_nothing())
+            });
         }
-        if self != Self::Full && zeros && odd_diagonal {
-            input.warn("the diagonal is not 0 and other distances are; EDGE_WEIGHT_FORMAT may name the wrong triangle");
+        if !is_zero && other.is_some() {
+            let error =
+                input.expected("a diagonal of zeros in the matrix that ends here", input.last());
+            return Err(error.because(
+                "the zeros are where the other triangle has its diagonal; swap UPPER and LOWER in \
+                 EDGE_WEIGHT_FORMAT",
+            ));
         }
-        Scaled::warn_if_grouped(input, &[&numbers]);
+        Scaled::doubt_points(input, &[&numbers])?;
         let (numbers, decimals) = numbers.finish(input, cities, |all| all.least_sum(cities))?;
         let mut distances = vec![0; cities * cities];
-        for ((from, to), distance) in listed().filter(|(from, to)| from != to).zip(numbers) {
+        for ((from, to), distance) in
+            self.listed(cities).filter(|(from, to)| from != to).zip(numbers)
+        {
             distances[from * cities + to] = distance;
             if self != Self::Full {
                 distances[to * cities + from] = distance;
             }
         }
         Ok((distances, decimals))
+    }
+
+    /// The row and the column of each number in turn.
+    fn listed(self, cities: usize) -> impl Iterator<Item = (usize, usize)> {
+        (0..cities).flat_map(move |from| self.columns(from, cities).map(move |to| (from, to)))
+    }
+
+    /// The other triangle, if this is one with a diagonal.
+    fn opposite(self) -> Option<Self> {
+        match self {
+            Self::UpperWithDiagonal => Some(Self::LowerWithDiagonal),
+            Self::LowerWithDiagonal => Some(Self::UpperWithDiagonal),
+            _ => None,
+        }
     }
 
     fn columns(self, row: usize, cities: usize) -> Range<usize> {

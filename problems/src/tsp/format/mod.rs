@@ -37,9 +37,11 @@ impl Plugin for Tsp {
         let differs = |at: usize| distances[at] != distances[at % cities * cities + at / cities];
         if symmetric && let Some(at) = (0..distances.len()).find(|&at| differs(at)) {
             let (from, to) = (at / cities + 1, at % cities + 1);
-            input.warn(format_args!(
-                "the type is TSP, but the matrix is not symmetric at cities {from} and {to}; it is solved as an ATSP"
-            ));
+            let error =
+                input.expected("a symmetric matrix to end here, as the type is TSP", input.last());
+            return Err(error.because(format!(
+                "the distances between cities {from} and {to} differ; mend them, or write `TYPE : ATSP`"
+            )));
         }
         skip_drawings(input, section);
         match input.peek() {
