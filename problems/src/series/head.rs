@@ -23,8 +23,9 @@ pub(super) struct Head<'a> {
     pub kinds: Vec<Kind>,
     /// The number of columns. Without a header, it is at most [`SAMPLE`].
     pub width: usize,
-    /// The lines above the data that have a cell for each column, and whether there is any other.
+    /// The lines above the data that have a cell for each column.
     pub headers: Vec<Row<'a>>,
+    /// Whether any line but a comment is above the data.
     pub has_title: bool,
 }
 
@@ -40,15 +41,22 @@ struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    fn new(row: Row<'a>, comment: Option<&'a str>, column: Option<&str>) -> Self {
+    fn new(
+        row: Row<'a>,
+        comment: Option<&'a str>,
+        above: Option<&Line>,
+        column: Option<&str>,
+    ) -> Self {
         let kinds = Vec::from_iter(row.kinds());
         let is_named = |name: &str| {
             let is_name = |cell: &&str| is_same_name(cell, name);
             is_name(&trim(row.text))
                 || !kinds.contains(&Kind::Number) && row.cells.iter().any(is_name)
         };
+        let is_below_header =
+            above.is_some_and(|above| above.kinds == vec![Kind::Word; kinds.len()]);
         let is_header = column.is_some_and(|name| !is_number(name) && is_named(name))
-            || numbers_its_columns(row.filled());
+            || !is_below_header && numbers_its_columns(row.filled());
         let numbers = kinds.iter().filter(|kind| kind.is_numeric() && !is_header).count();
         Self { row, comment, kinds, numbers, is_header }
     }
@@ -69,7 +77,7 @@ impl<'a> Head<'a> {
         let (mut lines, mut numbers) = (Vec::<Line>::new(), 0);
         while numbers < ENOUGH && lines.len() < MOST_LINES {
             let Some(row) = rows.next(None, Cells::Sample)? else { break };
-            let line = Line::new(row, rows.comment, column);
+            let line = Line::new(row, rows.comment, lines.last(), column);
             numbers += line.numbers;
             rows.is_past_number |= line.is_surely_data();
             lines.push(line);
@@ -102,7 +110,10 @@ impl<'a> Head<'a> {
         }
         let (first, has_title) = (lines[start].row.clone(), !above.is_empty());
         if let Some(comment) = lines[start].comment {
-            above.insert(0, as_row_of(typical, rows, comment, comment)?);
+            let row = as_row_of(typical, rows, comment, comment)?;
+            if row.kinds().count() == typical.kinds.len() {
+                above.insert(0, row);
+            }
         }
         above.retain(|row| fits(row, typical));
         rows.is_past_number = true;

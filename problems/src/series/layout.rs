@@ -47,7 +47,7 @@ pub(super) enum Layout {
 
 impl Layout {
     pub fn of<'a>(rows: &mut Rows<'a>, head: &Head<'a>, choice: &Choice) -> Read<Self> {
-        // A long column is read in two thirds of the time if it needs no survey.
+        // A text without separators is one column, which saves the survey a pass over it.
         let has_separators = |text: &str| text.bytes().any(|byte| b"\t;, ".contains(&byte));
         if choice.name().is_none() && head.kinds.len() == 1 && !has_separators(head.first.start) {
             return Ok(Self::Column(0));

@@ -83,6 +83,8 @@ fn each_row_may_be_a_series() {
         ("", "Sensor 1,1,2\nSensor 2,3,4", "1 2 / 3 4"),
         ("", "[[1, 2], [3, 4]]", "1 2 / 3 4"),
         ("", "[\n [\n  1,\n  2\n ],\n [\n  3\n ]\n]", "1 2 / 3"),
+        ("--column born", "name,born,wed\nAda,1990,1991\nBo,1950,1980", "1990 1950"),
+        ("", "# site A, daily\nMon,ok,5.5\nTue,ok,6", "5.5 6"),
         ("--rows", "1,2\n3,4\n5,6", "1 2 / 3 4 / 5 6"),
         ("--decimal point", "1,000,2", "1 0 2"),
         ("--decimal point", "1.250;\"2,500\"", "1.25 2500"),
