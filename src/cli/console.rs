@@ -21,7 +21,7 @@ const GRACE_TO_REPORT: Duration = Duration::from_secs(5);
 
 /// The records that a search has come to, and their share of the database if its size is known.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub struct Searched {
+pub struct SearchProgress {
     pub records: u64,
     pub fraction: Option<f64>,
 }
@@ -30,7 +30,7 @@ pub struct Console {
     output: Mutex<BufWriter<Stdout>>,
     bar: Mutex<Option<ProgressBar>>,
     /// How far a search through a database has come. The bar then shows this, and not one run.
-    searched: Mutex<Option<Searched>>,
+    searched: Mutex<Option<SearchProgress>>,
     /// Whether each standard stream is a terminal.
     shows_output: bool,
     shows_errors: bool,
@@ -121,7 +121,7 @@ impl Console {
     }
 
     /// Shows that a search has come so far, unless another thread has come further.
-    pub fn reach(&self, place: Searched) {
+    pub fn reach(&self, place: SearchProgress) {
         let mut searched = lock(&self.searched);
         if *searched < Some(place) {
             *searched = Some(place);
@@ -132,7 +132,7 @@ impl Console {
 
     fn draw_search(&self) {
         let searched = *lock(&self.searched);
-        if let Some(Searched { records, fraction }) = searched {
+        if let Some(SearchProgress { records, fraction }) = searched {
             self.draw(self.started.elapsed(), fraction, records, "records");
         }
     }

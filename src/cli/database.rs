@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::budget::Budget;
-use super::console::{Console, Searched};
+use super::console::{Console, SearchProgress};
 use super::failure::{Failure, Outcome};
 use super::input::InputError;
 use super::instance::{Entry, Instance};
@@ -18,10 +18,10 @@ const WINDOW: usize = 512 << 10;
 const LOOKAHEAD: usize = 128 << 10;
 
 /// A record with the query, and its place in the database.
-pub struct Found {
+pub struct Located {
     pub instance: Box<dyn Instance>,
     pub origin: Origin,
-    pub place: Searched,
+    pub place: SearchProgress,
 }
 
 pub struct Database<'a> {
@@ -30,7 +30,7 @@ pub struct Database<'a> {
     query: QueryRecord,
     /// The files that have not been opened, each with its bytes if it is a regular one.
     files: std::vec::IntoIter<(&'a Path, Option<u64>)>,
-    window: Option<Window>,
+    window: Option<FileWindow>,
     records: u64,
     /// The bytes of the files that are done, and of all files if that is known.
     done: u64,
@@ -39,7 +39,7 @@ pub struct Database<'a> {
 }
 
 /// The part of a file that is in hand.
-struct Window {
+struct FileWindow {
     text: Text,
     reader: RecordReader<Box<dyn Instance>>,
     /// The end of the last record in the text, and the bytes of text before the window.
@@ -67,7 +67,7 @@ impl<'a> Database<'a> {
     }
 
     /// The next record, if there is one.
-    pub fn next(&mut self) -> Outcome<Option<Found>> {
+    pub fn next(&mut self) -> Outcome<Option<Located>> {
         let mut window = match self.window.take() {
             Some(window) => window,
             None => match self.files.next() {
@@ -93,13 +93,24 @@ impl<'a> Database<'a> {
             self.done += window.size;
             self.budget.held -= window.text.lines.len();
         }
-        Ok(Some(Found { instance, origin, place: Searched { records: self.records, fraction } }))
+        Ok(Some(Located {
+            instance,
+            origin,
+            place: SearchProgress { records: self.records, fraction },
+        }))
     }
 
-    fn open(&mut self, path: &Path, size: u64) -> Outcome<Window> {
+    fn open(&mut self, path: &Path, size: u64) -> Outcome<FileWindow> {
         let (text, reader) = (Text::open(path)?, self.query.reader.clone());
-        let mut window =
-            Window { text, reader, offset: 0, forgotten: 0, size, packing: 1.0, has_more: true };
+        let mut window = FileWindow {
+            text,
+            reader,
+            offset: 0,
+            forgotten: 0,
+            size,
+            packing: 1.0,
+            has_more: true,
+        };
         self.slide(&mut window)?;
         match window.text.is_done() && window.text.input(self.plugin).is_empty() {
             true => Err(window.text.blame_emptiness()),
@@ -108,7 +119,7 @@ impl<'a> Database<'a> {
     }
 
     /// Drops the lines that are done with, and at least doubles those that are left.
-    fn slide(&mut self, window: &mut Window) -> Outcome {
+    fn slide(&mut self, window: &mut FileWindow) -> Outcome {
         let text = &mut window.text;
         self.budget.held -= text.lines.len();
         let dropped = text.forget_before(window.offset);
@@ -123,7 +134,10 @@ impl<'a> Database<'a> {
     }
 
     /// Reads a record, unless further lines could change the result.
-    fn try_record(&mut self, window: &mut Window) -> Outcome<Option<Record<Box<dyn Instance>>>> {
+    fn try_record(
+        &mut self,
+        window: &mut FileWindow,
+    ) -> Outcome<Option<Record<Box<dyn Instance>>>> {
         let (text, mut reader, mut budget) = (&window.text, window.reader.clone(), self.budget);
         let mut input = text.input(self.plugin);
         input.skip(window.offset);
@@ -133,13 +147,11 @@ impl<'a> Database<'a> {
         let (record, is_last) = match read {
             Ok((_, true)) if !text.is_done() => return Ok(None),
             Ok(read) => read,
-            Err(error) if text.is_done() || error.is_limit() || error.is_in_flag() => {
-                return Err(text.blame(error));
+            Err(error) => {
+                let is_final = text.is_done() || error.is_limit() || error.is_in_flag();
+                let is_near_end = error.offset() + LOOKAHEAD > text.lines.len() || input.is_empty();
+                return if is_near_end && !is_final { Ok(None) } else { Err(text.blame(error)) };
             }
-            Err(error) if error.offset() + LOOKAHEAD > text.lines.len() || input.is_empty() => {
-                return Ok(None);
-            }
-            Err(error) => return Err(text.blame(error)),
         };
         if input.offset() <= window.offset {
             return Err(Failure::bad(format!("{} read nothing of a record", self.plugin.name)));

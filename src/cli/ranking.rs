@@ -57,11 +57,11 @@ impl Reported {
 
 pub struct Ranking {
     places: usize,
-    held: Mutex<Held>,
+    held: Mutex<Leaders>,
 }
 
 #[derive(Default)]
-struct Held {
+struct Leaders {
     best: BTreeMap<Place, Reported>,
     bytes: usize,
 }

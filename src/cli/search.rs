@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::args;
 use super::batch::{Batch, Bounded};
 use super::budget::Budget;
-use super::database::{Database, Found};
+use super::database::{Database, Located};
 use super::failure::{Failure, Outcome};
 use super::instance::{Entry, Instance, Question, Solving, Task};
 use super::ranking::{Ranking, Reported};
@@ -74,7 +74,7 @@ impl Iterator for Search<'_> {
 }
 
 /// Solves one record. Its answer is printed, or else offered to a `ranking` of at `most` so many bytes.
-fn answer(found: &Found, ranking: Option<&Ranking>, most: usize, task: Task) -> Outcome {
+fn answer(found: &Located, ranking: Option<&Ranking>, most: usize, task: Task) -> Outcome {
     let Task { question: Question::Solve(solving), limits, console, output, notes } = task else {
         unreachable!("only `solve` has --query");
     };

@@ -6,7 +6,7 @@ use super::cell::{Kind, YEARS, has_year};
 use super::head::Head;
 use super::points::Points;
 use super::rows::Rows;
-use super::split::{Cells, Row, SAMPLE, Separator};
+use super::split::{Row, SAMPLE, Separator, Wanted};
 use super::{Read, Series};
 
 /// The labels of a row that sums up the others.
@@ -19,7 +19,7 @@ const TOTAL: &str = "a total is no point of the series; take its row out";
 pub(super) fn read<'a>(rows: &mut Rows<'a>, head: &Head<'a>, place: usize) -> Read<Series<'a>> {
     let (labels, mut gaps) = (Labels::of(head, place), Gaps::default());
     let (mut cells, mut dates, mut room) = (Vec::new(), Vec::new(), rows.input.clone());
-    while let Some(row) = rows.next(Some(head.separator), Cells::All)? {
+    while let Some(row) = rows.next(Some(head.separator), Wanted::All)? {
         check_cells(rows, &row, head, place)?;
         let label = labels.as_ref().map(|labels| row.cell(labels.place));
         let date = label.filter(|_| labels.as_ref().is_some_and(|labels| labels.are_dates));

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use super::Read;
 use super::cell::{Kind, YEARS, has_year, is_number};
 use super::rows::Rows;
-use super::split::{Cells, Row, SAMPLE, Separator, trim};
+use super::split::{Row, SAMPLE, Separator, Wanted, trim};
 
 /// The most lines that are looked at, and the numbers that are enough to know the shape of the data.
 const MOST_LINES: usize = 1000;
@@ -76,7 +76,7 @@ impl<'a> Head<'a> {
     pub fn read(rows: &mut Rows<'a>, column: Option<&str>) -> Read<Self> {
         let (mut lines, mut numbers) = (Vec::<Line>::new(), 0);
         while numbers < ENOUGH && lines.len() < MOST_LINES {
-            let Some(row) = rows.next(None, Cells::Sample)? else { break };
+            let Some(row) = rows.next(None, Wanted::Sample)? else { break };
             let line = Line::new(row, rows.comment, lines.last(), column);
             numbers += line.numbers;
             rows.is_past_number |= line.is_surely_data();
@@ -151,7 +151,7 @@ fn numbers_its_columns(cells: &[&str]) -> bool {
 
 /// A line above the data, split as they are. Above a single column it is one cell.
 fn as_row_of<'a>(typical: &Line, rows: &Rows, start: &'a str, text: &'a str) -> Read<Row<'a>> {
-    let mut row = Row::split(&rows.input, start, typical.row.separator, Cells::All)?;
+    let mut row = Row::split(&rows.input, start, typical.row.separator, Wanted::All)?;
     if typical.row.separator == Separator::Blank && typical.kinds.len() == 1 {
         row.cells = [trim(text)].into_iter().collect();
     }

@@ -8,7 +8,7 @@ use super::Read;
 use super::cell::{Kind, is_number};
 use super::head::{Head, is_same_name};
 use super::rows::{Rows, may_have_commas_in_numbers};
-use super::split::{Cells, Row, SAMPLE, Separator};
+use super::split::{Row, SAMPLE, Separator, Wanted};
 
 /// A table with more rows than columns of numbers, and at most this many of those, may hold its series
 /// either way.
@@ -102,7 +102,7 @@ fn check_label<'a>(rows: &mut Rows<'a>, head: &Head<'a>, first_number: usize) ->
         return Ok(());
     };
     rows.rest = head.first.after;
-    let next = rows.next(Some(head.separator), Cells::Sample)?;
+    let next = rows.next(Some(head.separator), Wanted::Sample)?;
     if next.is_some_and(|next| stem(label(&next)) == Some(own)) {
         return Ok(());
     }
@@ -150,7 +150,7 @@ impl Survey {
         let enough = if *choice == Choice::WideRows { NARROW } else { 1 };
         rows.rest = head.first.start;
         while survey.rows < 2 || survey.columns() <= enough {
-            let Some(row) = rows.next(Some(head.separator), Cells::Sample)? else { break };
+            let Some(row) = rows.next(Some(head.separator), Wanted::Sample)? else { break };
             survey.rows += 1;
             if row.separator == Separator::Comma {
                 may_doubt = may_doubt && may_have_commas_in_numbers(row.text);

@@ -25,7 +25,7 @@ use head::Head;
 use layout::{Choice, Layout};
 use row::Margins;
 use rows::Rows;
-use split::Cells;
+use split::Wanted;
 
 type Read<T> = Result<T, InputError>;
 
@@ -95,7 +95,7 @@ impl SeriesReader {
                 return column::read(&mut rows, &head, place);
             }
         }
-        let Some(row) = rows.next(None, Cells::All)? else { return Err(rows.missing("a series")) };
+        let Some(row) = rows.next(None, Wanted::All)? else { return Err(rows.missing("a series")) };
         if is_first {
             self.margins = Some(Margins::of_table(&row, &mut rows)?);
         }

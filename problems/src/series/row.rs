@@ -3,7 +3,7 @@
 use super::cell::{Kind, Mark};
 use super::points::Points;
 use super::rows::Rows;
-use super::split::{Cells, Row, Separator};
+use super::split::{Row, Separator, Wanted};
 use super::{Read, Series};
 
 const SPLIT: &str = "write no thousands separators; if the commas are decimal ones, put only blanks \
@@ -33,7 +33,7 @@ impl Margins {
         if own.before + own.after == 0 {
             return Ok(own);
         }
-        let Some(next) = rows.next(None, Cells::All)? else {
+        let Some(next) = rows.next(None, Wanted::All)? else {
             let names = first.cells[..own.before].iter().take_while(|cell| !cell.is_empty());
             return Ok(Self { before: names.count(), after: 0 });
         };

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Read;
 use super::cell::{Kind, Mark, is_error, is_number};
-use super::split::{Cells, Row, Separator, is_blank, split_line, trim, trim_blanks};
+use super::split::{Row, Separator, Wanted, is_blank, split_line, trim, trim_blanks};
 
 /// Whether each comma of a line could as well be inside a number, with only blanks between cells.
 pub(super) fn may_have_commas_in_numbers(line: &str) -> bool {
@@ -34,7 +34,7 @@ impl<'a> Rows<'a> {
 
     /// Reads the `wanted` cells of a row. It has the `preferred` separator if its line holds one.
     #[inline]
-    pub fn next(&mut self, preferred: Option<Separator>, wanted: Cells) -> Read<Option<Row<'a>>> {
+    pub fn next(&mut self, preferred: Option<Separator>, wanted: Wanted) -> Read<Option<Row<'a>>> {
         if !self.seek() {
             return Ok(None);
         }
@@ -139,7 +139,7 @@ impl<'a> Rows<'a> {
 
     /// The next row, by the first separator that sets a number apart.
     #[inline]
-    fn line(&self, preferred: Option<Separator>, wanted: Cells) -> Read<Row<'a>> {
+    fn line(&self, preferred: Option<Separator>, wanted: Wanted) -> Read<Row<'a>> {
         use Separator::{Blank, Comma, Semicolon, Tab};
         let split = |separator| Row::split(&self.input, self.rest, separator, wanted);
         let line = trim_blanks(split_line(self.rest).0);

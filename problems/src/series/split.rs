@@ -39,7 +39,7 @@ impl Separator {
 
 /// Which cells of a row are wanted.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Cells {
+pub(super) enum Wanted {
     All,
     /// At least the first [`SAMPLE`].
     Sample,
@@ -59,7 +59,12 @@ pub(super) struct Row<'a> {
 impl<'a> Row<'a> {
     /// Splits the first row of `start` at `separator`. Its cells must fit the room of `input`.
     #[inline]
-    pub fn split(input: &Input, start: &'a str, separator: Separator, wanted: Cells) -> Read<Self> {
+    pub fn split(
+        input: &Input,
+        start: &'a str,
+        separator: Separator,
+        wanted: Wanted,
+    ) -> Read<Self> {
         let mut row = Self { start, text: "", after: start, separator, cells: SmallVec::new() };
         let is_padding = |mark| match mark {
             '\t' => separator != Separator::Tab,
@@ -77,7 +82,7 @@ impl<'a> Row<'a> {
                 row.push(input, trim(&rest[..length]))?;
             }
             row.after = &rest[length..];
-            if wanted == Cells::Sample && row.cells.len() == SAMPLE {
+            if wanted == Wanted::Sample && row.cells.len() == SAMPLE {
                 let (line, after) = split_line(row.after);
                 row.after = if line.contains('"') { row.after } else { after };
             }
