@@ -121,7 +121,8 @@ impl<const D: usize> Space<[usize; D]> for Grid<D> {
         }
     }
 
-    fn extents(&self, _: Private) -> Option<&[usize]> {
-        Some(&self.0)
+    #[inline]
+    fn coordinates(&self, axis: usize, _: Private) -> Option<Range<usize>> {
+        Some(0..*self.0.get(axis)?)
     }
 }

@@ -82,17 +82,11 @@ pub trait Space<S>: Send + Sync {
         Ok(())
     }
 
-    /// The sides of the space, if it is a [`Grid`].
-    #[doc(hidden)]
-    fn extents(&self, _: Private) -> Option<&[usize]> {
-        None
-    }
-
     /// The coordinates on one axis, if the space is a [`Grid`] or a range of natural numbers.
     #[doc(hidden)]
     #[inline]
-    fn coordinates(&self, axis: usize, private: Private) -> Option<Range<usize>> {
-        Some(0..*self.extents(private)?.get(axis)?)
+    fn coordinates(&self, _axis: usize, _: Private) -> Option<Range<usize>> {
+        None
     }
 }
 

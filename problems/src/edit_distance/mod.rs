@@ -1,12 +1,10 @@
 //! The Levenshtein distance between two sequences.
 
 mod format;
-mod layered;
 
 use dp_engine::{Goal, Lattice, Node, Problem, Rules};
 
 pub use crate::alignment::Edit;
-pub use layered::EditDistance;
 
 use crate::alignment::Sequences;
 

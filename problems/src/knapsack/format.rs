@@ -44,7 +44,7 @@ impl Plugin for Knapsack {
         sheet.into_knapsack(input)
     }
 
-    fn state_name(&self, &[room]: &[usize; 1]) -> String {
+    fn state_name(&self, &room: &usize) -> String {
         format!("room {}", decimal(room, self.weight_decimals))
     }
 

@@ -5,7 +5,7 @@ mod fractional;
 
 use std::hash::Hash;
 
-use dp_engine::{Block, Dominance, Goal, Grid, Layered, Problem, Space, Steps};
+use dp_engine::{Block, Dominance, Goal, Layered, Problem, Space, Steps};
 
 use fractional::Shelf;
 
@@ -44,7 +44,7 @@ impl Knapsack {
 }
 
 impl Problem for Knapsack {
-    type State = [usize; 1];
+    type State = usize;
     type Move = Pack;
     type Weight = i64;
     const GOAL: Goal = Goal::Max;
@@ -55,12 +55,12 @@ impl Layered for Knapsack {
         self.shelf.items.len()
     }
 
-    fn start(&self) -> [usize; 1] {
-        [self.capacity]
+    fn start(&self) -> usize {
+        self.capacity
     }
 
-    fn space(&self, _: usize) -> Option<impl Space<[usize; 1]>> {
-        Some(Grid::new([self.capacity + 1]))
+    fn space(&self, _: usize) -> Option<impl Space<usize>> {
+        Some(0..=self.capacity)
     }
 
     fn steps(&self, layer: usize, steps: &mut impl Steps<Self>) {
@@ -69,11 +69,11 @@ impl Layered for Knapsack {
         steps.block(Block::all(), 0, |_| None);
     }
 
-    fn bound(&self, layer: usize, &[room]: &[usize; 1]) -> Option<i64> {
+    fn bound(&self, layer: usize, &room: &usize) -> Option<i64> {
         self.shelf.fill(layer, room)
     }
 
-    fn dominance(&self, &[room]: &[usize; 1]) -> Option<Dominance<impl Hash + Eq>> {
+    fn dominance(&self, &room: &usize) -> Option<Dominance<impl Hash + Eq>> {
         Some(Dominance::new((), [(self.capacity - room) as i64]))
     }
 }

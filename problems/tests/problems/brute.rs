@@ -3,7 +3,7 @@
 use dp_engine::{Problem, Random, Span};
 use dp_problems::card_game::{Card, CardGame, Play};
 use dp_problems::color_game::{ColorGame, Rule};
-use dp_problems::edit_distance::{Edit, EditDistance, Levenshtein};
+use dp_problems::edit_distance::{Edit, Levenshtein};
 use dp_problems::knapsack::{Item, Knapsack, Pack};
 use dp_problems::matrix_chain::{MatrixChain, Product};
 use dp_problems::rna_fold::{Pair, RnaFold};
@@ -129,11 +129,6 @@ pub fn rna_fold(random: &mut Random) -> Solved<RnaFold> {
         }
     }
     (RnaFold::new(&bases), all)
-}
-
-pub fn edit_distance(random: &mut Random) -> Solved<EditDistance> {
-    let [first, second] = [(); 2].map(|()| picks(random, 0..=4, b"AaTUN"));
-    (EditDistance::new(&first, &second), alignments(&first, &second, 0, 0))
 }
 
 pub fn levenshtein(random: &mut Random) -> Solved<Levenshtein> {

@@ -168,7 +168,6 @@ macro_rules! questions {
 questions! {
     card_game: layered, Max, 3, |_| ();
     color_game: interval, Any, 20, |_| ();
-    edit_distance: layered, Min, 20, |_| (), assert_beams;
     knapsack: layered, Max, 20, |items| items.sort_by_key(|item| item.0), assert_beams;
     levenshtein: lattice, Min, 20, |_| (), assert_beams;
     matrix_chain: interval, Min, 20, |_| ();

@@ -114,7 +114,7 @@ properties! {
     card_draw::CardDraw, "card-draw.txt";
     card_game::CardGame, "card-game.txt";
     color_game::ColorGame, "color-game.txt";
-    edit_distance::EditDistance, "edit-distance.txt";
+    edit_distance::Levenshtein, "edit-distance.txt";
     knapsack::Knapsack, "knapsack.txt";
     matrix_chain::MatrixChain, "matrix-chain.txt";
     rna_fold::RnaFold, "rna-fold.txt";

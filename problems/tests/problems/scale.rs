@@ -3,7 +3,7 @@
 use dp_engine::cli::{Input, Plugin};
 use dp_engine::{Count, Distribution, Layered, Random, Run, Storage};
 use dp_problems::color_game::{ColorGame, Rule};
-use dp_problems::edit_distance::{Edit, EditDistance};
+use dp_problems::edit_distance::{Edit, Levenshtein};
 use dp_problems::knapsack::{Item, Knapsack};
 use dp_problems::rna_fold::{Pair, RnaFold};
 use dp_problems::tsp::Tsp;
@@ -48,10 +48,10 @@ fn weightless_items_are_packed_independently_however_many() {
 
 #[test]
 fn each_letter_of_a_long_alignment_is_used_once() {
-    let problem = EditDistance::new(&b"GATTACA".repeat(130), &b"GCATG".repeat(4));
+    let problem = Levenshtein::new(&b"GATTACA".repeat(130), &b"GCATG".repeat(4));
     for distribution in [Distribution::Uniform, Distribution::Boltzmann(0.01)] {
         let mut uses = [0.0; 910];
-        for marginal in Run::layered(&problem).marginals(distribution).unwrap().value() {
+        for marginal in Run::lattice(&problem).marginals(distribution).unwrap().value() {
             assert!((0.0..=1.0).contains(&marginal.probability()));
             if let Edit::Align(letter, _) | Edit::Delete(letter) = *marginal.label() {
                 uses[letter] += marginal.probability();

@@ -121,7 +121,9 @@ fn drawn_kinds(outline: &Outline) -> usize {
 
 pub fn room<S>(space: impl Space<S>) -> Room {
     let size = space.size();
-    Room { size, extents: size.and_then(|_| space.extents(Private(()))).map(Vec::from) }
+    let axes = (0..).map_while(|axis| space.coordinates(axis, Private(())));
+    let sides: Option<Vec<_>> = axes.map(|axis| (axis.start == 0).then_some(axis.end)).collect();
+    Room { size, extents: sides.filter(|sides| size.is_some() && !sides.is_empty()) }
 }
 
 fn members<S>(space: &impl Space<S>) -> impl Iterator<Item = S> {
