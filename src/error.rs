@@ -128,3 +128,53 @@ impl Error {
         matches!(self, Self::MemoryLimit { .. } | Self::OutOfMemory { .. })
     }
 }
+
+/// Why a pass must start over in another way. The driver that chose the way takes the next one, so
+/// no caller ever sees this.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Retry {
+    /// A value or a weight does not fit the cells.
+    WiderCells,
+    /// An array is now estimated to be quicker than going on with a hash table.
+    InArray,
+    /// A step lands in its own layer, and this pass cannot order such steps.
+    StepWithinLayer,
+}
+
+/// Why a pass ended early.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Halt {
+    Failed(Error),
+    Retry(Retry),
+}
+
+/// The result of a pass that may have to start over.
+pub type Attempt<T> = Result<T, Halt>;
+
+impl Halt {
+    /// The cells are too narrow.
+    pub const NARROW: Self = Self::Retry(Retry::WiderCells);
+
+    /// Succeeds if the cells were wide enough.
+    #[inline(always)]
+    pub fn unless(fits: bool) -> Attempt<()> {
+        if fits { Ok(()) } else { Err(Self::NARROW) }
+    }
+
+    /// The error of a pass that had no other way left to try.
+    pub fn into_error(self) -> Error {
+        match self {
+            Self::Failed(error) => error,
+            Self::Retry(Retry::WiderCells) => Error::Overflow,
+            // The rules have said something that they did not say when the way was chosen.
+            Self::Retry(_) => Error::changed(&format_args!("some state")),
+        }
+    }
+}
+
+impl From<Error> for Halt {
+    #[inline]
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}

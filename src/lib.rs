@@ -70,13 +70,17 @@ mod driver;
 mod error;
 mod kernel;
 mod merge;
+#[cfg(not(test))]
+mod precompiled;
 mod query;
 mod random;
+mod rules;
 mod space;
 mod state;
 mod transition;
 #[cfg(any(doc, doctest))]
 pub mod tutorial;
+mod vectorize;
 mod weight;
 
 /// Runs the code in the README.

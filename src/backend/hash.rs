@@ -2,10 +2,10 @@
 
 use std::hash::Hash;
 
-use super::{Index, Memory, Table, hash_of};
+use super::{Index, Memory, Table};
 use crate::error::Result;
 use crate::merge::Value;
-use crate::state::{State, heap_bytes};
+use crate::state::{State, hash_of};
 
 /// A table with room for no more entries than this is searched without an index.
 const FEW: usize = 4;
@@ -25,16 +25,6 @@ impl<S: Hash + Eq, V> Hashed<S, V> {
 
     pub fn entries(&self) -> &[(S, V)] {
         &self.entries
-    }
-
-    pub fn memory(&mut self) -> &mut Memory {
-        &mut self.memory
-    }
-
-    /// The value at a place among the entries, and the table's account.
-    #[inline(always)]
-    pub fn at(&mut self, place: usize) -> (&mut V, &mut Memory) {
-        (&mut self.entries[place].1, &mut self.memory)
     }
 
     /// Where `state` is among the entries.
@@ -62,22 +52,6 @@ impl<S: Hash + Eq, V> Hashed<S, V> {
             self.index.insert(hash, at);
         }
         Ok(at)
-    }
-
-    /// [`place`](Self::place), which also charges what a new entry owns. `fresh` gives its value and
-    /// the memory that this owns.
-    #[inline(never)]
-    pub fn enter(&mut self, state: &S, fresh: impl FnOnce() -> (V, usize)) -> Result<usize>
-    where
-        S: State,
-    {
-        let mut bytes = 0;
-        let place = self.place(state, || {
-            let (value, owned) = fresh();
-            bytes = owned + heap_bytes(state);
-            value
-        })?;
-        self.memory.grow(bytes).map(|()| place)
     }
 
     #[inline(always)]

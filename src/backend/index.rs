@@ -8,9 +8,15 @@ use crate::error::{Error, Result};
 /// The places of the keys in a list that someone else owns. It never grows by itself, so that its
 /// memory is always charged first.
 #[derive(Default)]
-pub(crate) struct Index(HashTable<u32>);
+pub struct Index(HashTable<u32>);
 
 impl Index {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
     pub fn capacity(&self) -> usize {
         self.0.capacity()
     }

@@ -42,6 +42,7 @@ impl Memory {
     }
 
     /// Returns `bytes` to the run, or all that was charged if that is less.
+    #[inline(never)]
     pub fn shrink(&mut self, bytes: usize) {
         self.used = self.used.saturating_sub(bytes);
         if self.held - self.used > self.used / 32 {
@@ -57,6 +58,7 @@ impl Memory {
     }
 
     /// An empty account on the same budget.
+    #[inline(never)]
     pub(crate) fn open(&self) -> Self {
         Self { budget: self.budget.clone(), used: 0, held: 0 }
     }
@@ -75,6 +77,7 @@ impl Memory {
     }
 
     /// Fails as `grow` would, without charging.
+    #[inline(never)]
     pub(crate) fn afford(&self, bytes: usize) -> Result<()> {
         if bytes > self.available() { Err(self.refusal(bytes)) } else { Ok(()) }
     }
@@ -89,6 +92,7 @@ impl Memory {
     }
 
     /// Makes room in `vector` for exactly `capacity` items, if it has less.
+    #[inline(never)]
     pub(crate) fn reserve<T>(&mut self, vector: &mut Vec<T>, capacity: usize) -> Result<()> {
         let bytes = self.grow_list(vector.capacity(), capacity, size_of::<T>())?;
         match vector.try_reserve_exact(capacity.saturating_sub(vector.len())) {
@@ -113,6 +117,7 @@ impl Memory {
         Ok(())
     }
 
+    #[inline(never)]
     pub(crate) fn filled<T: Clone>(&mut self, length: usize, item: T) -> Result<Vec<T>> {
         let mut vector = Vec::new();
         self.reserve(&mut vector, length)?;
@@ -125,6 +130,7 @@ impl Memory {
         Ok(vector)
     }
 
+    #[inline(never)]
     fn take(&mut self, bytes: usize) -> Result<()> {
         let Budget { limit, held, peak } = &*self.budget;
         let fits = |held: usize| held.checked_add(bytes).filter(|total| total <= limit);
@@ -145,6 +151,7 @@ impl Memory {
 }
 
 impl Drop for Memory {
+    #[inline(never)]
     fn drop(&mut self) {
         self.budget.held.fetch_sub(self.held, Relaxed);
     }

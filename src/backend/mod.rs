@@ -1,24 +1,30 @@
 //! Where values are stored.
 
+mod any_space;
 mod dense;
 mod hash;
-mod hasher;
 mod index;
+mod list;
 mod memory;
+mod numbering;
 mod paged;
 mod storage;
+mod store;
 
 pub use memory::Memory;
 pub use storage::Storage;
 
+pub(crate) use any_space::{AnySpace, Sides, any_space, sides_of};
 pub(crate) use hash::Hashed;
-pub(crate) use hasher::{Map, hash_of};
 pub(crate) use index::Index;
-pub(crate) use storage::PAGED_FROM;
+pub(crate) use list::{List, ListOf, Vertices};
+pub(crate) use numbering::{ByLevel, Indexed, Interned, Listed, Numbering};
+pub(crate) use store::{AnyBackend, AnyTable, Store};
 
 use crate::error::{Error, Result};
 use crate::merge::Value;
 use crate::space::{Private, Space};
+use crate::state::State;
 
 /// A way to look states up: it makes the tables that the drivers fill.
 ///
@@ -47,19 +53,14 @@ pub trait Backend<S>: Send + Sync {
         memory: Memory,
     ) -> Result<Self::Table<V, X>>;
 
-    /// Which shipped backend this is, since the drivers have faster ways to use those.
+    /// The backend as a run holds it.
     #[doc(hidden)]
-    fn shipped(&self, _: Private) -> Option<Storage> {
-        None
-    }
-
-    /// The inverse of `shipped`.
-    #[doc(hidden)]
-    fn of_storage(_: Storage, _: Private) -> Option<Self>
+    fn into_store<'p>(self, _: Private) -> Store<'p>
     where
-        Self: Sized,
+        Self: Sized + 'p,
+        S: State,
     {
-        None
+        Store::own(self)
     }
 }
 
@@ -91,12 +92,6 @@ pub trait Table<S, V>: Send + Sync {
     /// Those of [`Memory::grow`].
     fn expect(&mut self, _entries: usize) -> Result<()> {
         Ok(())
-    }
-
-    /// Which shipped backend holds the entries now.
-    #[doc(hidden)]
-    fn storage(&self, _: Private) -> Option<Storage> {
-        None
     }
 }
 

@@ -1,21 +1,18 @@
 //! The shipped backends.
 
-use super::{Backend, Memory, Table, dense::Dense, hash::Hashed, paged::Paged};
+use super::{Backend, Memory, Store, Table, dense::Dense, hash::Hashed, paged::Paged};
 use crate::error::Result;
 use crate::merge::Value;
 use crate::space::{Private, Space};
 use crate::state::State;
-
-/// `Auto` pages a table once it holds one state in this many of its space.
-pub(crate) const PAGED_FROM: usize = 8;
 
 /// The shipped backends. All give the same answers; they differ in time and memory. With float weights
 /// they may differ in the last digits, and so in which of two equally good solutions comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Storage {
-    /// Picks among the others, and changes its mind as the tables fill up. If its choice runs out
-    /// of memory, it tries the rest. [`Stats`](crate::Stats) says what it chose and why.
+    /// Picks a hash table or an array, and changes its mind as the tables fill up. If its choice runs
+    /// out of memory, it tries the others. [`Stats`](crate::Stats) says what it chose and why.
     #[default]
     Auto,
     /// An array with a cell for every state of the [`Space`]. The only backend with row kernels.
@@ -57,21 +54,12 @@ impl<S: State> Backend<S> for Storage {
         Ok(match self {
             Self::Dense | Self::Tree => Shipped::Dense(Dense::new(space, memory)?),
             Self::Paged => Shipped::Paged(Paged::new(space, memory)?),
-            Self::Hash | Self::Auto => {
-                let space = space.filter(|_| *self == Self::Auto);
-                let size = space.as_ref().and_then(X::size);
-                let crowded = size.map_or(usize::MAX, |size| size / PAGED_FROM);
-                Shipped::Hash { table: Hashed::new(memory), crowded, space }
-            }
+            Self::Hash | Self::Auto => Shipped::Hash(Hashed::new(memory)),
         })
     }
 
-    fn shipped(&self, _: Private) -> Option<Storage> {
-        Some(*self)
-    }
-
-    fn of_storage(storage: Storage, _: Private) -> Option<Self> {
-        Some(storage)
+    fn into_store<'p>(self, _: Private) -> Store<'p> {
+        Store::Shipped(self)
     }
 }
 
@@ -79,12 +67,7 @@ impl<S: State> Backend<S> for Storage {
 pub enum Shipped<S, V, X> {
     Dense(Dense<V, X>),
     Paged(Paged<V, X>),
-    /// Moves to pages over `space` when it holds `crowded` entries.
-    Hash {
-        table: Hashed<S, V>,
-        crowded: usize,
-        space: Option<X>,
-    },
+    Hash(Hashed<S, V>),
 }
 
 macro_rules! delegate {
@@ -92,28 +75,9 @@ macro_rules! delegate {
         match $shipped {
             Shipped::Dense($table) => $call,
             Shipped::Paged($table) => $call,
-            Shipped::Hash { table: $table, .. } => $call,
+            Shipped::Hash($table) => $call,
         }
     };
-}
-
-impl<S: State, V: Value, X: Space<S>> Shipped<S, V, X> {
-    /// Moves a hash table to pages if it is crowded at this many entries and they would all fit.
-    #[cold]
-    fn page(&mut self, entries: usize) -> Result<()> {
-        let Self::Hash { table, crowded, space } = self else { return Ok(()) };
-        if entries < *crowded {
-            return table.expect(entries);
-        }
-        let cells = std::mem::replace(crowded, usize::MAX).saturating_mul(PAGED_FROM);
-        if cells.saturating_mul(size_of::<Option<V>>()) > table.memory().available() / 2 {
-            return table.expect(entries);
-        }
-        let mut paged = Paged::new(space.take(), table.memory().open())?;
-        table.for_each(|state, value| paged.cell(state, || value.clone()).map(drop))?;
-        *self = Self::Paged(paged);
-        Ok(())
-    }
 }
 
 impl<S: State, V: Value, X: Space<S>> Table<S, V> for Shipped<S, V, X> {
@@ -124,12 +88,6 @@ impl<S: State, V: Value, X: Space<S>> Table<S, V> for Shipped<S, V, X> {
 
     #[inline(always)]
     fn cell(&mut self, state: &S, fresh: impl FnOnce() -> V) -> Result<&mut V> {
-        if let Self::Hash { table, crowded, .. } = self
-            && let entries = table.entries().len()
-            && entries >= *crowded
-        {
-            self.page(entries)?;
-        }
         delegate!(self, table => table.cell(state, fresh))
     }
 
@@ -139,14 +97,6 @@ impl<S: State, V: Value, X: Space<S>> Table<S, V> for Shipped<S, V, X> {
     }
 
     fn expect(&mut self, entries: usize) -> Result<()> {
-        self.page(entries)
-    }
-
-    fn storage(&self, _: Private) -> Option<Storage> {
-        Some(match self {
-            Self::Dense(_) => Storage::Dense,
-            Self::Paged(_) => Storage::Paged,
-            Self::Hash { .. } => Storage::Hash,
-        })
+        delegate!(self, table => Table::<S, V>::expect(table, entries))
     }
 }

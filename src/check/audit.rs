@@ -6,297 +6,221 @@ use std::ops::RangeInclusive;
 use super::graph::Graph;
 use super::laws::{self, ensure};
 use super::{no_worse, structure};
-use crate::backend::{Backend, Map};
+use crate::backend::{Memory, Store};
 use crate::driver::laws::repeated_steps;
-use crate::driver::{Driver, Key, Memo, Tabulated};
+use crate::driver::{Shaped, repeats_of};
 use crate::error::Result;
 use crate::merge::Cheapest;
-use crate::space::{Private, Space};
-use crate::transition::{
-    Block, Coordinates, GridState, Interval, Lattice, Layered, Layers, Node, Nodes, PointOf,
-    Sealed, Sink, Span, Spans, Split, Splits, Transition, forms_of, repeats_of, steps_of,
-};
-use crate::weight::{Cost, Number, Parts};
+use crate::rules::{Classes, Hypergraph, IntervalRules, LatticeRules, LayeredRules};
+use crate::state::{AnyState, Vertex};
+use crate::transition::{BlockForm, BlockWeights, Form, Span, SplitForm, SplitWeights};
+use crate::weight::Number;
 
 /// The most pairs of states that are compared for dominance in one class.
 const PAIRS: usize = 1 << 22;
 
-/// The checks that depend on a problem's shape.
-pub trait Audit: Driver {
-    /// Whether the driver can recompute from checkpoints.
-    const CHECKPOINTS: bool = false;
-
-    /// Checks the promises of the plugin, and a table of `backend` on the plugin's states.
-    fn audit(self, graph: &Graph<Self>, backend: &impl Backend<Key<Self>>) -> Result<()>
-    where
-        Self::Weight: Number;
-}
-
-impl<P: Transition> Audit for Memo<'_, P> {
-    fn audit(self, graph: &Graph<Self>, backend: &impl Backend<P::State>) -> Result<()> {
-        storage(self.0, &graph.states, backend)
+/// Checks the promises of a plugin, and a table of a user's backend on the plugin's states.
+pub(super) fn audit<W: Number>(rules: Shaped<W>, graph: &Graph<W>, store: &Store) -> Result<()> {
+    let mut states = Vec::from_iter(graph.vertices().map(|vertex| vertex.state));
+    match rules {
+        Shaped::Layered(rules) => return layers(rules, graph, store),
+        Shaped::Interval(rules) => {
+            let kinds = Vec::from_iter(states.iter().map(|&span| rules.kind(span)));
+            laws::space("the space of kinds", Some(&*rules.kinds()), &kinds)?;
+            // A span that is not in the sequence breaks a law that the drivers test.
+            states.retain(|&span| rules.index(span).is_some());
+            states.iter().try_for_each(|&span| splits(rules, span))?;
+        }
+        Shaped::Lattice(rules) => step_bound(rules, graph)?,
+        Shaped::General(_) => {}
     }
+    storage("the space", rules.graph(), 0, &states, store)
 }
 
-impl<P: Transition> Audit for Tabulated<'_, P> {
-    fn audit(self, graph: &Graph<Self>, backend: &impl Backend<P::State>) -> Result<()> {
-        storage(self.0, &graph.states, backend)
-    }
-}
-
-/// Checks the space of a plain hypergraph, and a table of `backend`, on its reachable `states`.
-pub fn storage<P: Transition>(
-    problem: &P,
-    states: &[P::State],
-    backend: &impl Backend<P::State>,
+/// Checks the space of a `level`, which has this `name`, and a table of a user's backend, on the
+/// reachable `states` there.
+pub(super) fn storage<W>(
+    name: &str,
+    graph: &dyn Hypergraph<W>,
+    level: usize,
+    states: &[&dyn AnyState],
+    store: &Store,
 ) -> Result<()> {
-    laws::space("the space", problem.space(), states.iter())?;
-    laws::table(backend, problem.space(), &Vec::from_iter(states))
+    let space = graph.space(level);
+    laws::space(name, space.as_deref(), states)?;
+    match store {
+        Store::Own(backend) => laws::table(&**backend, space, states),
+        Store::Shipped(_) => Ok(()),
+    }
 }
 
-impl<P: Interval> Audit for Spans<'_, P> {
-    fn audit(self, graph: &Graph<Self>, backend: &impl Backend<Span<P::Kind>>) -> Result<()>
-    where
-        P::Weight: Number,
+fn step_bound<W: Number>(rules: &dyn LatticeRules<W>, graph: &Graph<W>) -> Result<()> {
+    let (goal, Some(bound)) = (rules.goal(), rules.step_bound()) else { return Ok(()) };
+    for (node, edges) in
+        graph.vertices().zip(&graph.edges).filter(|(node, _)| rules.is_stated(*node))
     {
-        laws::space(
-            "the space of kinds",
-            Some(self.0.kinds()),
-            graph.states.iter().map(|span| &span.kind),
-        )?;
-        for &span in &graph.states {
-            let mut ranges = Ranges { state: &span, context: self.0.length(), result: Ok(()) };
-            self.0.splits(&mut ranges);
-            ranges.result?;
-        }
-        let proper = graph
-            .states
-            .iter()
-            .filter(|span| span.start <= span.end && span.end <= self.0.length());
-        laws::table(backend, self.space(), &Vec::from_iter(proper))
-    }
-}
-
-impl<P: Lattice> Audit for Nodes<'_, P> {
-    const CHECKPOINTS: bool = true;
-
-    fn audit(self, graph: &Graph<Self>, backend: &impl Backend<Node>) -> Result<()>
-    where
-        P::Weight: Number,
-    {
-        if let Some(bound) = self.0.step_bound() {
-            let moves = graph.states.iter().zip(&graph.skeleton.edges);
-            for (node, edges) in moves.filter(|(node, _)| node.is_stated()) {
-                for step in edges.iter().filter(|edge| !edge.children.is_empty()) {
-                    ensure!(
-                        P::GOAL.cost(bound) <= P::GOAL.total(step.weight),
-                        "a step from {node:?} has a better weight than the `step_bound` of {bound:?}"
-                    );
-                }
-            }
-        }
-        storage(&self, &graph.states, backend)
-    }
-}
-
-impl<P: Layered> Audit for Layers<'_, P> {
-    const CHECKPOINTS: bool = true;
-
-    fn audit(self, graph: &Graph<Self>, backend: &impl Backend<P::State>) -> Result<()>
-    where
-        P::Weight: Number,
-    {
-        let (problem, costs) = (self.0, graph.skeleton.values(&Cheapest(P::GOAL)));
-        let (mut layers, runs) = (Vec::new(), repeats_of(problem)?);
-        for (layer, _) in &graph.states {
-            layers.push(*layer);
-        }
-        for (layer, numbers) in by_layer(&layers, problem.layers()) {
-            let (mut states, mut solved) = (Vec::new(), Vec::new());
-            for number in numbers {
-                states.push(&graph.states[number].1);
-                solved.push((&graph.states[number].1, costs[number]));
-            }
-            laws::space(
-                &format!("the space of layer {layer}"),
-                problem.space(layer),
-                states.iter().copied(),
-            )?;
-            laws::table(backend, problem.space(layer), &states)?;
-            for &state in states.iter().filter(|_| layer < problem.layers()) {
-                let reachable = |state: &P::State| graph.number(&(layer, state.clone())).is_some();
-                let ranges = Ranges { state, context: (layer, reachable), result: Ok(()) };
-                steps_of(problem, layer, std::slice::from_ref(state), ranges).result?;
-            }
-            let (space, mut result) = (problem.space(layer), Ok(()));
-            let range = space.and_then(|space| space.coordinates(0, Private(())));
-            let positions = Vec::from_iter(range.unwrap_or_default().take(PAIRS));
-            forms_of(problem, layer, &mut |form| {
-                result =
-                    result.clone().and_then(|()| structure::form(P::GOAL, layer, &positions, form));
-            });
-            result?;
-            pruning(problem, layer, &solved)?;
-            if let Some(run) = runs.iter().find(|run| run.contains(&layer)) {
-                for state in states {
-                    repeated_steps(problem, [run.start, layer], state, &|a, b| a == b)?;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Each of `layers` up to the `last`, in order, with the places that hold it.
-fn by_layer(layers: &[usize], last: usize) -> Vec<(usize, Vec<usize>)> {
-    let mut places = BTreeMap::<_, Vec<_>>::new();
-    for (place, &layer) in layers.iter().enumerate().filter(|&(_, &layer)| layer <= last) {
-        places.entry(layer).or_default().push(place);
-    }
-    places.into_iter().collect()
-}
-
-/// Checks bounds and dominance against the true cost from each state of a layer.
-fn pruning<P: Layered<Weight: Number<Cost = C>>, C: Cost>(
-    problem: &P,
-    layer: usize,
-    solved: &[(&P::State, C)],
-) -> Result<()> {
-    let show = |cost| P::GOAL.show::<P::Weight>(cost);
-    let mut classes = Map::<_, Vec<_>>::default();
-    for &(state, cost) in solved {
-        if let Some(bound) = problem.bound(layer, state) {
-            let holds = no_worse(P::GOAL.cost(bound), cost);
+        for step in edges.iter().filter(|edge| !edge.children.is_empty()) {
             ensure!(
-                holds,
-                "the bound {bound} of {state:?} in layer {layer} is too tight: the state leads to {}",
-                show(cost)
-            );
-        }
-        if let Some(dominance) = problem.dominance(state) {
-            classes.entry(dominance.class).or_default().push((state, cost, dominance.used));
-        }
-    }
-    for class in classes.values() {
-        let pairs = class.iter().flat_map(|a| class.iter().map(move |b| (a, b)));
-        for ((a, a_cost, a_used), (b, b_cost, b_used)) in pairs.take(PAIRS) {
-            ensure!(
-                a_used.len() == b_used.len(),
-                "{a:?} and {b:?} share a class, but not a number of resources"
-            );
-            let dominates = a_used.iter().zip(b_used).all(|(a, b)| a <= b);
-            ensure!(
-                !dominates || no_worse(*a_cost, *b_cost),
-                "the dominance of {a:?} over {b:?} in layer {layer} is false: the first leads to {}, the second to {}",
-                show(*a_cost),
-                show(*b_cost)
+                goal.cost(bound) <= goal.total(step.weight),
+                "a step from {:?} has a better weight than the `step_bound` of {bound:?}",
+                node.state
             );
         }
     }
     Ok(())
 }
 
-/// Checks the varying weights of one state.
-struct Ranges<'s, S, C> {
-    state: &'s S,
-    context: C,
-    result: Result<()>,
+/// Checks what the splits of one `span` declare.
+fn splits<W: Number>(rules: &dyn IntervalRules<W>, span: &dyn AnyState) -> Result<()> {
+    let (length, Some(Span { kind, start, end })) = (rules.length(), rules.index(span)) else {
+        return Ok(());
+    };
+    let check = |SplitForm { split, weights }: SplitForm<usize, W>| match weights {
+        _ if kind != split.parent => Ok(()),
+        SplitWeights::BySpan(weight) if split.monge && (start, end) == (0, length) => {
+            let shortest = split.shortest_left + split.gap + split.shortest_right;
+            structure::knuth(rules.goal(), length, shortest, weight)
+        }
+        SplitWeights::ByCut { range: Some(range), rows } => {
+            split.cuts(start, end).try_for_each(|cut| {
+                let row = &|skipped, row: &mut [W]| rows(start, &[cut], end + skipped, row);
+                varying(&format_args!("the cut of {span:?} at {cut}"), range, end < length, row)
+            })
+        }
+        _ => Ok(()),
+    };
+    let mut result = Ok(());
+    rules.splits(None, &mut |form| result = result.clone().and_then(|()| check(form)))?;
+    result
 }
 
-impl<S, C> Sealed for Ranges<'_, S, C> {}
+fn layers<W: Number>(rules: &dyn LayeredRules<W>, graph: &Graph<W>, store: &Store) -> Result<()> {
+    let (goal, runs) = (rules.goal(), repeats_of(rules)?);
+    let mut layers = BTreeMap::<usize, (Vec<_>, Vec<_>)>::new();
+    for (vertex, cost) in graph.vertices().zip(graph.values(&Cheapest(goal))) {
+        layers.entry(vertex.level).or_default().extend([(vertex.state, cost)]);
+    }
+    for (&layer, (states, costs)) in layers.range(..=rules.layers()) {
+        storage(&format!("the space of layer {layer}"), rules, layer, states, store)?;
+        let positions = rules.sides(layer).first().cloned().unwrap_or_default();
+        let mut result = Ok(());
+        rules.forms(layer, &mut |form| {
+            result = result.clone().and_then(|()| match form {
+                Form::Block(form) => {
+                    states.iter().try_for_each(|&state| block(form, layer, state, graph))
+                }
+                form => structure::form(goal, layer, positions.clone(), form),
+            });
+        });
+        result?;
+        pruning(rules, layer, states, costs)?;
+        if let Some(run) = runs.iter().find(|run| run.contains(&layer)) {
+            for &state in states {
+                repeated_steps(rules, [run.start, layer], state, &|a, b| a == b)?;
+            }
+        }
+    }
+    Ok(())
+}
 
-/// Checks a run of weights against its range, and against the run of the `following` state.
-fn check_weights<W: Number>(
-    place: impl Fn() -> String,
-    range: &RangeInclusive<W>,
-    mut weights: impl Iterator<Item = W>,
-    following: Option<impl Iterator<Item = W>>,
+/// Checks the varying weights that a block has from one `state` on.
+fn block<W: Number>(
+    block: &BlockForm<W>,
+    layer: usize,
+    state: &dyn AnyState,
+    graph: &Graph<W>,
 ) -> Result<()> {
-    let first = weights.next();
+    let BlockWeights::Varying { range, row } = block.weights else { return Ok(()) };
+    let is_covered =
+        |point: &[usize]| block.axes.iter().zip(point).all(|(axis, &at)| axis.contains(at));
+    let own = (block.coordinates)(state);
+    if !is_covered(&own) {
+        return Ok(());
+    }
+    let mut following = own.clone();
+    following.last_mut().into_iter().for_each(|last| *last += 1);
+    let next = (block.state)(&following);
+    let goes_on = is_covered(&following)
+        && (block.coordinates)(&*next) == following
+        && graph.states.find(Vertex { level: layer, state: &*next }).is_some();
+    let row = &|skipped: usize, weights: &mut [W]| {
+        row([&own, &following][skipped], weights) == weights.len()
+    };
+    varying(&format_args!("{state:?} in layer {layer}"), range, goes_on, row)
+}
+
+/// Checks the weight at a `place` against its `range`, and if its row `goes_on`, the weight after it against
+/// that of the next place. `row` fills a list from so many places on, and says whether there were enough.
+fn varying<W: Number>(
+    place: &std::fmt::Arguments,
+    range: &RangeInclusive<W>,
+    goes_on: bool,
+    row: &dyn Fn(usize, &mut [W]) -> bool,
+) -> Result<()> {
+    let nth = |skipped, nth: usize| {
+        let mut weights = [W::default(); 2];
+        row(skipped, &mut weights[..=nth]).then_some(weights[nth])
+    };
+    let first = nth(0, 0);
     ensure!(
         first.is_some_and(|weight| range.contains(&weight)),
-        "the weight {first:?} at {} is outside its declared range {range:?}",
-        place()
+        "the weight {first:?} at {place} is outside its declared range {range:?}"
     );
-    if let Some(own) = following.and_then(|mut weights| weights.next()) {
-        let second = weights.next();
+    if let Some(own) = goes_on.then(|| nth(1, 0)).flatten() {
+        let second = nth(0, 1);
         ensure!(
             second == Some(own),
-            "the weights from {} go on with {second:?}, but the next state's begin with {own}",
-            place()
+            "the weights from {place} go on with {second:?}, but the next state's begin with {own}"
         );
     }
     Ok(())
 }
 
-impl<P, F> Sink<P> for Ranges<'_, P::State, (usize, F)>
-where
-    P: Layered<Weight: Number>,
-    F: Fn(&P::State) -> bool,
-{
-    fn step(&mut self, _: Option<P::Move>, _: Parts<P::Weight>, _: Option<(usize, P::State)>) {}
-
-    fn inspect<I: Iterator<Item = P::Weight>>(
-        &mut self,
-        block: &Block<PointOf<P::State>>,
-        state: P::State,
-        range: &RangeInclusive<P::Weight>,
-        weights: impl Fn(P::State) -> I,
-    ) where
-        P::State: GridState,
-    {
-        let (mut point, (layer, reachable)) = (state.point(), &self.context);
-        point.as_mut().last_mut().into_iter().for_each(|last| *last += 1);
-        let next = Some(P::State::at(point)).filter(|next| {
-            next.point().as_ref() == point.as_ref() && block.contains(&point) && reachable(next)
-        });
-        if self.result.is_ok() {
-            let place = || format!("{state:?} in layer {layer}");
-            self.result = check_weights(place, range, weights(state), next.map(&weights));
+/// Checks bounds and dominance against the true `costs` from the `states` of a layer.
+fn pruning<W: Number>(
+    rules: &dyn LayeredRules<W>,
+    layer: usize,
+    states: &[&dyn AnyState],
+    costs: &[W::Cost],
+) -> Result<()> {
+    let (goal, mut memory) = (rules.goal(), Memory::with_limit(usize::MAX));
+    let show = |place: usize| goal.show::<W>(costs[place]);
+    let (mut list, mut classes) = (rules.state_list(memory.open()), Classes::default());
+    for (place, &state) in states.iter().enumerate() {
+        if let Some(bound) = rules.bound(layer, state) {
+            ensure!(
+                no_worse(goal.cost(bound), costs[place]),
+                "the bound {bound} of {state:?} in layer {layer} is too tight: the state leads to {}",
+                show(place)
+            );
+        }
+        list.push(state)?;
+    }
+    classes.prepare(states.len(), &mut memory)?;
+    rules.classify(&*list, &mut classes);
+    let mut members = BTreeMap::<u32, Vec<_>>::new();
+    for (place, &class) in classes.firsts.iter().enumerate() {
+        members
+            .entry(class)
+            .or_default()
+            .extend(rules.resources(states[place]).map(|used| (place, used)));
+    }
+    for class in members.values() {
+        let pairs = class.iter().flat_map(|a| class.iter().map(move |b| (a, b)));
+        for (&(a, ref a_used), &(b, ref b_used)) in pairs.take(PAIRS) {
+            let (first, second) = (states[a], states[b]);
+            ensure!(
+                a_used.len() == b_used.len(),
+                "{first:?} and {second:?} share a class, but not a number of resources"
+            );
+            let dominates = a_used.iter().zip(b_used).all(|(a, b)| a <= b);
+            ensure!(
+                !dominates || no_worse(costs[a], costs[b]),
+                "the dominance of {first:?} over {second:?} in layer {layer} is false: the first leads to {}, the second to {}",
+                show(a),
+                show(b)
+            );
         }
     }
-}
-
-impl<P: Interval<Weight: Number>> Splits<P> for Ranges<'_, Span<P::Kind>, usize> {
-    fn by_span<L>(
-        &mut self,
-        split: Split<P::Kind>,
-        weight: impl Fn(usize, usize) -> P::Weight,
-        _: impl Fn(usize, usize, usize) -> L,
-    ) {
-        let (Span { kind, start, end }, length) = (*self.state, self.context);
-        if self.result.is_ok() && split.monge && (kind, start, end) == (split.parent, 0, length) {
-            let shortest = split.shortest_left + split.gap + split.shortest_right;
-            self.result = structure::knuth(P::GOAL, length, shortest, &weight);
-        }
-    }
-
-    fn weighted<L>(
-        &mut self,
-        _: Split<P::Kind>,
-        _: impl Fn(usize, usize, usize) -> P::Weight,
-        _: impl Fn(usize, usize, usize) -> L,
-    ) {
-    }
-
-    fn varying<I: Iterator<Item = P::Weight>, L>(
-        &mut self,
-        split: Split<P::Kind>,
-        range: RangeInclusive<P::Weight>,
-        weights: impl Fn(usize, usize, usize) -> I,
-        _: impl Fn(usize, usize, usize) -> L,
-    ) {
-        let (span @ Span { kind, start, end }, length) = (*self.state, self.context);
-        if self.result.is_ok() && kind == split.parent {
-            self.result = split.cuts(start, end).try_for_each(|cut| {
-                let following = (end < length).then(|| weights(start, cut, end + 1));
-                check_weights(
-                    || format!("the cut of {span:?} at {cut}"),
-                    &range,
-                    weights(start, cut, end),
-                    following,
-                )
-            });
-        }
-    }
+    Ok(())
 }

@@ -3,12 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::laws::ensure;
+use super::variants::{Variant, shipped};
 use super::{Shape, does_not_apply, same};
-use crate::backend::Backend;
-use crate::driver::{CostOf, Key, Stats};
+use crate::driver::{Options, Shaped, Stats};
 use crate::error::{Error, Result};
-use crate::query::{Answer, Run};
-use crate::space::{Private, Space};
+use crate::query::{AnyAnswer, Run, Solver, best};
 use crate::transition::Goal;
 use crate::weight::{Cost, Number};
 
@@ -72,7 +71,7 @@ impl Figures {
     }
 }
 
-impl<'p, V: Shape<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
+impl<'p, V: Shape<Weight: Number> + 'p> Run<'p, V> {
     /// Times [`solve`](Self::solve) on every shipped backend, and last on this run's own if it is
     /// another. Nothing is pruned, so that all store the same recurrence.
     ///
@@ -83,45 +82,88 @@ impl<'p, V: Shape<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// # Errors
     /// [`Error::BrokenLaw`] if two backends disagree, and any error that is not a backend's own.
     pub fn compare(&self, repeats: usize) -> Result<Vec<Measurement>> {
-        let mut plain = self.clone().prune(false);
-        plain.options.beam = None;
-        plain.options.time_limit.get_or_insert(COMPARE_TIME_LIMIT);
-        let shipped = plain.shipped();
-        let mut names = Vec::new();
-        for (name, _) in &shipped {
-            names.push(*name);
+        compare(&self.view, &self.options, repeats)
+    }
+}
+
+/// [`Run::compare`].
+#[inline(never)]
+pub(crate) fn compare<'p, W: Number>(
+    solver: &dyn Solver<'p, W>,
+    options: &Options<'p>,
+    repeats: usize,
+) -> Result<Vec<Measurement>> {
+    let (rules, options) =
+        (solver.rules(), Options { prune: false, beam: None, ..options.clone() });
+    let size = &|| match rules {
+        Shaped::Layered(rules) if rules.layers() > 1 << 28 => None,
+        Shaped::Layered(rules) => (0..=rules.layers()).try_fold(0_usize, |sum, layer| {
+            sum.checked_add(rules.size(layer).filter(|&size| size < usize::MAX)?)
+        }),
+        _ => rules.graph().space(0)?.size(),
+    };
+    let solve = &|options: &Options<'p>| best::solve(solver, options)?.finished();
+    Comparison { goal: rules.graph().goal(), solve, size }.run(
+        shipped(rules, &options),
+        &options,
+        repeats,
+    )
+}
+
+/// A problem or a game, as a comparison sees it.
+pub(super) struct Comparison<'a, 'p, W> {
+    pub goal: Goal,
+    pub solve: &'a dyn Fn(&Options<'p>) -> Result<AnyAnswer<W>>,
+    /// The states of its space.
+    pub size: &'a dyn Fn() -> Option<usize>,
+}
+
+impl<'p, W: Number> Comparison<'_, 'p, W> {
+    /// Times the shipped `variants`, and then the backend of `options` if it is a user's own.
+    pub fn run(
+        &self,
+        mut variants: Vec<Variant<'p>>,
+        options: &Options<'p>,
+        repeats: usize,
+    ) -> Result<Vec<Measurement>> {
+        variants.extend(options.store.storage().is_none().then(|| Variant::own(options)));
+        for variant in &mut variants {
+            variant.options.time_limit.get_or_insert(COMPARE_TIME_LIMIT);
         }
-        if self.backend.shipped(Private(())).is_none() {
-            names.push(self.backend.name());
-        }
-        let mut first: Option<(&str, Answer<V::Rules>)> = None;
+        let mut first: Option<(&str, AnyAnswer<W>)> = None;
         let mut solve = |row: usize| {
-            let (name, started) = (names[row], Instant::now());
-            let answer = if row < shipped.len() { shipped[row].1.solve() } else { plain.solve() }?;
-            let (time, value, stats) = (started.elapsed(), answer.value(), answer.stats().clone());
+            let (Variant { name, options }, started) = (&variants[row], Instant::now());
+            let answer = (self.solve)(options)?;
+            let timed = (started.elapsed(), answer.stats.clone());
             let Some((other, expected)) = &first else {
                 first = Some((name, answer));
-                return Ok((time, stats));
+                return Ok(timed);
             };
-            let cost =
-                |value: Option<V::Weight>| value.map_or(Cost::NEVER, |value| V::GOAL.cost(value));
+            let cost = |value: Option<W>| value.map_or(Cost::NEVER, |value| self.goal.cost(value));
+            // Floats may round a tie between roots either way.
+            let rounds = !W::Cost::WHOLE && self.goal != Goal::Any;
             ensure!(
-                same(cost(value), cost(expected.value()))
-                    // Floats may round a tie between roots either way.
-                    && (answer.roots() == expected.roots() || !CostOf::<V>::WHOLE && V::GOAL != Goal::Any),
-                "{name} gives {value:?} at {:?}, and {other} {:?} at {:?}",
-                answer.roots(),
-                expected.value(),
-                expected.roots()
+                same(cost(answer.value), cost(expected.value))
+                    && (answer.roots == expected.roots || rounds),
+                "{name} gives {:?} at {:?}, and {other} {:?} at {:?}",
+                answer.value,
+                answer.roots,
+                expected.value,
+                expected.roots
             );
-            Ok((time, stats))
+            Ok(timed)
         };
-        measure(&names, repeats, &mut solve, &|| self.view.space()?.size())
+        measure(
+            &Vec::from_iter(variants.iter().map(|own| &*own.name)),
+            repeats,
+            &mut solve,
+            self.size,
+        )
     }
 }
 
 /// Has the backends with these `names` take turns to `solve`, in a space of some `size`.
-pub fn measure(
+fn measure(
     names: &[&str],
     repeats: usize,
     solve: &mut dyn FnMut(usize) -> Result<(Duration, Stats)>,

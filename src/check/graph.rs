@@ -1,172 +1,112 @@
 //! A small problem's whole hypergraph, solved in the plainest way.
 
-use crate::backend::Map;
-use crate::driver::Driver;
+use crate::backend::List;
 use crate::error::{Error, Result};
 use crate::merge::{Merge, move_value};
-use crate::state::State;
-use crate::transition::Problem;
+use crate::rules::Hypergraph;
+use crate::state::{AnyState, Map, OwnedVertex, Vertex};
 use crate::weight::Parts;
 
-/// Distinct items, numbered in the order in which they were met.
-pub struct Names<T> {
-    pub items: Vec<T>,
-    numbers: Map<T, usize>,
+/// Distinct states or labels, numbered in the order in which they were added.
+#[derive(Default)]
+pub struct Names {
+    pub items: Vec<OwnedVertex>,
+    numbers: Map<OwnedVertex, usize>,
 }
 
-impl<T: State> Names<T> {
-    fn new() -> Self {
-        Self { items: Vec::new(), numbers: Map::default() }
+impl Names {
+    pub fn find(&self, item: Vertex) -> Option<usize> {
+        self.numbers.get(&item.owned()).copied()
     }
 
-    pub fn find(&self, item: &T) -> Option<usize> {
-        self.numbers.get(item).copied()
-    }
-
-    fn add(&mut self, item: &T) -> usize {
-        if let Some(number) = self.find(item) {
-            return number;
-        }
-        self.numbers.insert(item.clone(), self.items.len());
-        self.items.push(item.clone());
-        self.items.len() - 1
-    }
-
-    fn add_all(&mut self, items: &[T]) -> Vec<usize> {
-        let mut numbers = Vec::with_capacity(items.len());
-        for item in items {
-            numbers.push(self.add(item));
-        }
-        numbers
+    fn add(&mut self, item: Vertex) -> usize {
+        *self.numbers.entry(item.owned()).or_insert_with(|| {
+            self.items.push(item.owned());
+            self.items.len() - 1
+        })
     }
 }
 
+/// A move, whose label and children are numbers.
 pub struct Edge<W> {
     pub label: Option<usize>,
     pub weight: Parts<W>,
     pub children: Vec<usize>,
 }
 
-/// A hypergraph whose states and labels are numbers. Children come before their parents.
-pub struct Skeleton<W> {
+/// The reachable states and the moves between them. Children come before their parents.
+pub struct Graph<W> {
+    pub states: Names,
+    pub labels: Names,
     pub edges: Vec<Vec<Edge<W>>>,
     pub roots: Vec<usize>,
 }
 
-/// The reachable states, and the moves between them.
-pub struct Graph<P: Problem> {
-    pub skeleton: Skeleton<P::Weight>,
-    pub states: Vec<P::State>,
-    pub labels: Names<P::Move>,
-    /// The states as they were met, and the number that each has in the skeleton.
-    met: Names<P::State>,
-    numbers: Vec<usize>,
-}
-
-impl<P: Driver> Graph<P> {
-    /// Fails on a cycle, and past `limit` states or ten times as many moves. It starts from the
-    /// last of the `roots`.
-    pub fn new(problem: &P, roots: &[P::State], limit: usize) -> Result<Self> {
-        let mut source = Stated { problem, met: Names::new(), labels: Names::new() };
-        let roots = source.met.add_all(roots);
-        let (skeleton, order) = Skeleton::explore(&mut source, &roots, limit)?;
-        let Stated { met, labels, .. } = source;
-        let (mut states, mut numbers) = (Vec::new(), vec![0; order.len()]);
-        for state in order {
-            numbers[state] = states.len();
-            states.push(met.items[state].clone());
-        }
-        Ok(Self { skeleton, states, labels, met, numbers })
-    }
-
-    pub fn number(&self, state: &P::State) -> Option<usize> {
-        Some(self.numbers[self.met.find(state)?])
-    }
-}
-
-/// A problem whose states are numbered as they are met.
-trait Source<W> {
-    /// The first moves of a state, up to `most`.
-    fn edges(&mut self, state: usize, most: usize) -> Vec<Edge<W>>;
-
-    /// The state, as `Debug` prints it.
-    fn name(&self, state: usize) -> String;
-}
-
-struct Stated<'p, P: Problem> {
-    problem: &'p P,
-    met: Names<P::State>,
-    labels: Names<P::Move>,
-}
-
-impl<P: Driver> Source<P::Weight> for Stated<'_, P> {
-    fn edges(&mut self, state: usize, most: usize) -> Vec<Edge<P::Weight>> {
-        let (state, mut edges) = (self.met.items[state].clone(), Vec::new());
-        let problem = *self.problem;
-        problem.visit(&state, &mut |label: Option<P::Move>, weight, children: &[P::State]| {
-            if edges.len() < most {
-                let label = label.map(|label| self.labels.add(&label));
-                edges.push(Edge { label, weight, children: self.met.add_all(children) });
-            }
-        });
-        edges
-    }
-
-    fn name(&self, state: usize) -> String {
-        format!("{:?}", self.met.items[state])
-    }
-}
-
-impl<W: Copy> Skeleton<W> {
-    /// The skeleton, and for each of its states the number that `source` has for it.
-    fn explore(
-        source: &mut dyn Source<W>,
-        roots: &[usize],
-        limit: usize,
-    ) -> Result<(Self, Vec<usize>)> {
-        // The number of each state; `None` while its children are being numbered.
-        let mut numbers = Map::<usize, Option<usize>>::default();
-        let number = |numbers: &Map<usize, Option<usize>>, state: usize| {
-            numbers[&state].expect("children are numbered first")
-        };
-        let (mut edges, mut order, mut room) = (Vec::new(), Vec::new(), 10 * limit);
-        let mut stack: Vec<(_, Option<Vec<Edge<W>>>)> =
-            roots.iter().map(|&root| (root, None)).collect();
+impl<W: Copy> Graph<W> {
+    /// All that the roots of `source` reach, and these `others`, of which the first is visited first. Fails
+    /// on a cycle, and past `limit` states or ten times as many moves.
+    #[inline(never)]
+    pub fn new(source: &dyn Hypergraph<W>, others: &[OwnedVertex], limit: usize) -> Result<Self> {
+        let (states, labels) = (Names::default(), Names::default());
+        let mut graph = Self { states, labels, edges: Vec::new(), roots: Vec::new() };
+        // Until a state is done, it is known by its number among those that were met.
+        let (mut met, mut roots) = (Names::default(), Vec::new());
+        source.roots(&mut |root| roots.push(met.add(root)));
+        let others = Vec::from_iter(others.iter().map(|other| met.add(other.vertex())));
+        let mut stack =
+            Vec::from_iter(others.iter().chain(&roots).rev().map(|&state| (state, None)));
+        // The number of each state in the graph; `None` while its children are being numbered.
+        let (mut numbers, mut room) = (Map::<usize, Option<usize>>::default(), 10 * limit);
         while let Some((state, moves)) = stack.pop() {
-            if let Some(mut moves) = moves {
-                for edge in &mut moves {
-                    for child in &mut edge.children {
-                        *child = number(&numbers, *child);
-                    }
+            let vertex = met.items[state].clone();
+            if let Some::<Vec<Edge<W>>>(mut moves) = moves {
+                for child in moves.iter_mut().flat_map(|edge| &mut edge.children) {
+                    *child = numbers[child].expect("children are numbered first");
                 }
-                numbers.insert(state, Some(order.len()));
-                order.push(state);
-                edges.push(moves);
+                numbers.insert(state, Some(graph.states.add(vertex.vertex())));
+                graph.edges.push(moves);
                 continue;
             }
             match numbers.get(&state) {
                 Some(Some(_)) => continue,
-                Some(None) => return Err(Error::Cycle { state: source.name(state) }),
+                Some(None) => return Err(Error::Cycle { state: source.name(vertex.vertex()) }),
                 None => numbers.insert(state, None),
             };
-            let moves = source.edges(state, room + 1);
+            let mut moves = Vec::new();
+            source.moves(
+                vertex.vertex(),
+                &mut |label: Option<&dyn AnyState>, weight, children: &[Vertex]| {
+                    if moves.len() <= room {
+                        let label = label.map(|label| graph.labels.add(Vertex::of(label)));
+                        let children = children.iter().map(|&child| met.add(child)).collect();
+                        moves.push(Edge { label, weight, children });
+                    }
+                },
+            );
             if numbers.len() > limit {
                 return Err(Error::TooLarge { what: "states", limit });
             } else if moves.len() > room {
                 return Err(Error::TooLarge { what: "moves", limit: 10 * limit });
             }
             room -= moves.len();
-            let mut children = Vec::new();
-            for edge in &moves {
-                children.extend_from_slice(&edge.children);
-            }
+            let children = Vec::from_iter(moves.iter().flat_map(|edge| edge.children.clone()));
             stack.push((state, Some(moves)));
-            while let Some(child) = children.pop() {
-                stack.push((child, None));
-            }
+            stack.extend(children.into_iter().rev().map(|child| (child, None)));
         }
-        let roots = roots.iter().map(|&root| number(&numbers, root)).collect();
-        Ok((Self { edges, roots }, order))
+        graph.roots = roots.iter().filter_map(|root| numbers[root]).collect();
+        Ok(graph)
+    }
+
+    pub fn vertices(&self) -> impl Iterator<Item = Vertex<'_>> {
+        self.states.items.iter().map(OwnedVertex::vertex)
+    }
+
+    /// The number of each of some `labels`, or `usize::MAX` for one that no move has.
+    pub fn label_numbers(&self, labels: &dyn List) -> Vec<usize> {
+        labels
+            .iter()
+            .map(|label| self.labels.find(Vertex::of(label)).unwrap_or(usize::MAX))
+            .collect()
     }
 
     /// The value of each state.

@@ -1,10 +1,11 @@
 //! The laws of algebras, spaces and tables, each tested on its own.
 
-use crate::backend::{Backend, Map, Memory, Table};
+use std::num::NonZeroU32;
+
+use crate::backend::{AnyBackend, AnySpace, Memory};
 use crate::error::{Error, Result};
 use crate::merge::Merge;
-use crate::space::Space;
-use crate::state::State;
+use crate::state::{AnyState, Map, Vertex};
 
 /// The most indices of a space that are tried.
 const INDICES: usize = 1 << 14;
@@ -81,37 +82,41 @@ pub(super) fn algebra<W: Copy, M: Merge<W>>(
 }
 
 /// Tests that `space` is a bijection that holds the `reachable` states. `name` says which it is.
-pub(super) fn space<'s, S: State>(
+pub(super) fn space(
     name: &str,
-    space: Option<impl Space<S>>,
-    reachable: impl Iterator<Item = &'s S>,
+    space: Option<&dyn AnySpace>,
+    reachable: &[&dyn AnyState],
 ) -> Result<()> {
     let Some((size, space)) = space.and_then(|space| Some((space.size()?, space))) else {
         return Ok(());
     };
-    for state in reachable {
+    for &state in reachable {
         let index = space.index(state).filter(|&index| index < size);
         let index = index.ok_or_else(|| {
             Error::law(format!("the reachable state {state:?} is outside {name}: widen the space, or guard the step that reaches it"))
         })?;
         let back = space.state(index);
         ensure!(
-            back == *state,
+            back.equals(state),
             "{name} is no bijection: {state:?} has the index {index}, whose state is {back:?}"
         );
     }
     for index in (0..size).step_by(size.div_ceil(INDICES).max(1)) {
         let state = space.state(index);
-        let back = space.index(&state);
+        let back = space.index(&*state);
         ensure!(
             back == Some(index),
             "{name} is no bijection: the index {index} has the state {state:?}, whose index is {back:?}"
         );
     }
     for indices in [0..size.min(INDICES), size - size.min(INDICES) / 3..size] {
-        let mut visited = Vec::new();
-        space.for_each(indices.clone(), |state| visited.push(state.clone()));
-        let in_order = visited.into_iter().eq(indices.clone().map(|index| space.state(index)));
+        let mut visited = space.new_list(Memory::with_limit(usize::MAX));
+        space.list(indices.clone(), &mut *visited)?;
+        let in_order = visited.len() == indices.len()
+            && visited
+                .iter()
+                .zip(indices.clone())
+                .all(|(state, index)| space.state(index).equals(state));
         ensure!(in_order, "`for_each` of {name} does not visit the states {indices:?} in order");
     }
     Ok(())
@@ -119,37 +124,38 @@ pub(super) fn space<'s, S: State>(
 
 /// Tests a table of `backend` against a plain map, on distinct `states` of `space`. What it charges is
 /// not tested, since a table that keeps its data on disk may rightly charge nothing.
-pub(super) fn table<S: State, B: Backend<S>>(
-    backend: &B,
-    space: Option<impl Space<S>>,
-    states: &[&S],
+pub(super) fn table(
+    backend: &dyn AnyBackend,
+    space: Option<Box<dyn AnySpace + '_>>,
+    states: &[&dyn AnyState],
 ) -> Result<()> {
     let (name, memory) = (backend.name(), Memory::with_limit(super::MEMORY));
-    let mut table = match backend.table::<usize, _>(space, memory) {
+    let mut table = match backend.table(space, memory) {
         Err(error) if super::does_not_apply(&error) => return Ok(()),
         table => table?,
     };
-    let mut model: Map<&S, usize> = Map::default();
-    for (turn, &state) in states.iter().chain(states.iter().step_by(2)).enumerate() {
-        let (found, expected) = (table.get(state).copied(), model.get(state).copied());
+    let (mut model, mut turn) = (Map::default(), NonZeroU32::MIN);
+    for &state in states.iter().chain(states.iter().step_by(2)) {
+        let key = Vertex::of(state).owned();
+        let (found, expected) = (table.get(state), model.get(&key).copied());
         ensure!(
             found == expected,
             "the backend {name} holds {found:?} for {state:?}, not {expected:?}"
         );
         let mut fresh = false;
-        let cell = table.cell(state, || {
+        let cell = table.cell(state, &mut || {
             fresh = true;
             turn
         })?;
         let right = (*cell, fresh) == (expected.unwrap_or(turn), expected.is_none());
         ensure!(right, "the backend {name} must make the cell of {state:?} once, and then keep it");
-        *cell += 1;
-        model.insert(state, *cell);
+        (*cell, turn) = (cell.saturating_add(1), turn.saturating_add(1));
+        model.insert(key, *cell);
     }
-    table.for_each(|state, value| {
-        let expected = model.remove(state);
+    table.for_each(&mut |state, value| {
+        let expected = model.remove(&Vertex::of(state).owned());
         ensure!(
-            expected == Some(*value),
+            expected == Some(value),
             "the backend {name} visits {state:?} with {value}, not {expected:?}"
         );
         Ok(())

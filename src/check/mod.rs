@@ -1,30 +1,31 @@
 //! The conformance kit: a plugin, an algebra or a backend against plain enumeration.
 
 mod audit;
-mod compare;
-mod game;
+pub(crate) mod compare;
+pub(crate) mod game;
 mod graph;
 mod laws;
 mod structure;
 mod truth;
+mod variants;
 
 pub use compare::{Figures, Measurement};
 
-#[cfg(feature = "cli")]
-pub(crate) use compare::COMPARE_TIME_LIMIT;
 pub(crate) use graph::Graph;
-#[cfg(feature = "cli")]
-pub(crate) use graph::Skeleton;
 
-use audit::Audit;
+use std::sync::Arc;
+
 use laws::ensure;
 use truth::Truth;
+use variants::{SingleMoves, Variant, shipped};
 
-use crate::backend::{Backend, Map, Storage};
-use crate::driver::{Context, Key, Options, SparseMemo};
+use crate::backend::Storage;
+use crate::driver::{Driver, Options, Shaped, by_single_moves};
 use crate::error::{Error, Result};
 use crate::merge::{Merge, lift_parts};
-use crate::query::Run;
+use crate::query::value::value;
+use crate::query::{Run, Sampler};
+use crate::state::Map;
 use crate::weight::{Cost, Number};
 
 /// The most reachable states of an instance that can be checked.
@@ -48,11 +49,11 @@ const MEMORY: usize = 64 << 20;
 ///     run.time_limit(std::time::Duration::from_secs(1)).solve().ok()
 /// }
 /// ```
-pub trait Shape: Audit {}
+pub trait Shape: Driver {}
 
-impl<V: Audit> Shape for V {}
+impl<V: Driver> Shape for V {}
 
-impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
+impl<'p, V: Shape + 'p> Run<'p, V> {
     /// Tests the plugin, and this run's backend, on a small instance. Call it from a plugin's
     /// tests, with many instances.
     ///
@@ -71,27 +72,7 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     where
         V::Weight: Number,
     {
-        let graph = self.graph()?;
-        self.view.audit(&graph, &*self.backend)?;
-        let truth = Truth::new(&graph.skeleton, V::GOAL, &graph.labels)?;
-        let (mut outcomes, labels) = (Outcomes::default(), &graph.labels);
-        for (name, run) in &mut self.small().prune(false).shipped() {
-            outcomes.add(truth.compare(name, &(&*run, labels)));
-            if V::CHECKPOINTS {
-                run.options.checkpoints = true;
-                outcomes.add(truth.compare(&format!("{name} from checkpoints"), &(&*run, labels)));
-            }
-        }
-        // A limit that no backend meets would leave nothing checked.
-        outcomes.some_apply()?;
-        for storage in [Storage::Auto, Storage::Hash] {
-            let name = format!("{} with pruning", storage.label());
-            outcomes
-                .add(truth.compare(&name, &(&self.small().backend(storage).prune(true), labels)));
-        }
-        outcomes.add(truth.compare(self.backend.name(), &(&self.small(), labels)));
-        outcomes.add(truth.compare("the memo driver", &(&self.by_memo(), labels)));
-        outcomes.verdict()
+        check(Arc::new(self.view), &self.options)
     }
 
     /// Tests `algebra` against the laws of [`Merge`] on this small instance's weights, and then
@@ -117,7 +98,8 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         close: impl Fn(&M::Value, &M::Value) -> bool,
     ) -> Result<()> {
         let agree = |a: &M::Value, b: &M::Value| a == b || close(a, b);
-        let graph = self.graph()?.skeleton;
+        let (rules, options) = (self.view.rules(), small(&self.options));
+        let graph = Graph::new(rules.graph(), &[], STATES)?;
         let (mut weights, mut seen) = (Vec::new(), Map::default());
         for weight in graph.edges.iter().flatten().flat_map(|edge| edge.weight.iter()) {
             if seen.insert(format!("{weight:?}"), ()).is_none() {
@@ -138,13 +120,17 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
             algebra.merge(&mut truth, value);
             Ok(())
         })?;
-        let shipped =
-            self.small().shipped().into_iter().map(|(name, run)| (name, run.value(algebra)));
-        let others = [
-            (self.backend.name(), self.small().value(algebra)),
-            ("the memo driver", self.by_memo().value(algebra)),
-        ];
-        for (name, outcome) in shipped.chain(others) {
+        let mut outcomes = Vec::new();
+        for Variant { name, options } in
+            shipped(rules, &options).into_iter().chain([Variant::own(&options)])
+        {
+            outcomes.push((name, Run { view: self.view, options }.value(algebra)));
+        }
+        let hashed = Variant::on(Storage::Hash, &options).options;
+        let by_memo =
+            value(algebra, &hashed, &|job| Ok(by_single_moves(rules.graph(), job, algebra)?.roots));
+        outcomes.push(("the memo driver".into(), by_memo));
+        for (name, outcome) in outcomes {
             if let Some(value) = applied(outcome)?.map(|outcome| outcome.into_value()) {
                 ensure!(
                     agree(&value, &truth),
@@ -154,36 +140,45 @@ impl<'p, V: Shape + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         }
         Ok(())
     }
+}
 
-    fn graph(&self) -> Result<Graph<V>> {
-        Graph::new(&self.view, &self.view.roots(), STATES)
-    }
-
-    fn small(&self) -> Self {
-        let memory_limit = self.options.memory_limit.min(MEMORY);
-        Self {
-            options: Options { memory_limit, beam: None, ..self.options.clone() },
-            ..self.clone()
+/// [`Run::check`].
+#[inline(never)]
+pub(crate) fn check<'p, W: Number>(
+    solver: Arc<dyn Sampler<'p, W> + 'p>,
+    options: &Options<'p>,
+) -> Result<()> {
+    let (rules, options) = (solver.rules(), small(options));
+    let graph = Graph::new(rules.graph(), &[], STATES)?;
+    audit::audit(rules, &graph, &options.store)?;
+    let (truth, mut outcomes) = (Truth::new(&graph, rules.graph().goal())?, Outcomes::default());
+    for Variant { name, options } in shipped(rules, &Options { prune: false, ..options.clone() }) {
+        outcomes.add(truth.compare(&name, &solver, &options));
+        if let Shaped::Layered(_) | Shaped::Lattice(_) = rules {
+            let options = Options { checkpoints: true, ..options };
+            outcomes.add(truth.compare(&format!("{name} from checkpoints"), &solver, &options));
         }
     }
-
-    fn by_memo(&self) -> Run<'_, SparseMemo<'_, V>> {
-        let (view, backend) = (SparseMemo(&self.view), Storage::Hash.into());
-        Run { view, backend, options: self.small().options }
+    // A limit that no backend meets would leave nothing checked.
+    outcomes.some_apply()?;
+    for storage in [Storage::Auto, Storage::Hash] {
+        let Variant { name, options } =
+            Variant::on(storage, &Options { prune: true, ..options.clone() });
+        outcomes.add(truth.compare(&format!("{name} with pruning"), &solver, &options));
     }
+    outcomes.add(truth.compare(options.store.name(), &solver, &options));
+    let by_memo: Arc<dyn Sampler<W>> = Arc::new(SingleMoves(rules.graph()));
+    outcomes.add(truth.compare(
+        "the memo driver",
+        &by_memo,
+        &Variant::on(Storage::Hash, &options).options,
+    ));
+    outcomes.verdict()
+}
 
-    /// The run on each shipped backend, and on dense storage without its kernels. A tree is left out
-    /// where it would only be dense storage again.
-    fn shipped(&self) -> Vec<(&'static str, Run<'p, V>)> {
-        let on = |storage: Storage| (storage.label(), self.clone().backend(storage));
-        let mut runs =
-            vec![on(Storage::Dense), ("dense-scalar", on(Storage::Dense).1.kernels(false))];
-        runs.extend(
-            self.view.suits_a_tree(&Context::new(self.options.clone())).then(|| on(Storage::Tree)),
-        );
-        runs.extend([Storage::Paged, Storage::Hash, Storage::Auto].map(on));
-        runs
-    }
+/// The options of a check.
+fn small<'p>(options: &Options<'p>) -> Options<'p> {
+    Options { memory_limit: options.memory_limit.min(MEMORY), beam: None, ..options.clone() }
 }
 
 /// How the runs of a check ended.

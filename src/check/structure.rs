@@ -11,27 +11,34 @@ use crate::weight::Number;
 /// The most inequalities of one law that are tried.
 const TRIED: usize = 1 << 22;
 
-/// Checks one form of a `layer` whose states are at these `positions`, in order.
+/// Checks one form of a `layer` whose states are at these `positions`.
 pub(super) fn form<W: Number>(
     goal: Goal,
     layer: usize,
-    positions: &[usize],
-    form: Form<W>,
+    positions: Range<usize>,
+    form: &Form<W>,
 ) -> Result<()> {
     match form {
-        Form::Window(ends) => window(layer, positions, ends),
-        Form::Jumps(jumps, positions, weight) => {
-            let declared = DeclaredJumps { jumps, layer, positions, weight };
+        Form::Window(form) => window(layer, positions, form.ends),
+        Form::Jumps(form, _) => {
+            let weight = &|from, to| form.weight(from, to);
+            let declared =
+                DeclaredJumps { jumps: form.jumps, layer, positions: form.positions, weight };
             let weights = declared.pairs().take(TRIED).map(|(from, to)| weight(from, to));
             declared.test_all(&Judge::strict(goal, weights), TRIED)
         }
-        Form::Within(_) => Ok(()),
+        _ => Ok(()),
     }
 }
 
-fn window(layer: usize, positions: &[usize], ends: &dyn Fn(usize) -> Range<usize>) -> Result<()> {
-    let windows = positions.iter().map(|&from| (from, ends(from)));
-    let windows = Vec::from_iter(windows.filter(|(_, window)| !window.is_empty()));
+fn window(
+    layer: usize,
+    positions: Range<usize>,
+    ends: &dyn Fn(usize, &mut [Range<usize>]),
+) -> Result<()> {
+    let mut windows = vec![0..0; positions.len().min(TRIED)];
+    ends(positions.start, &mut windows);
+    let windows = Vec::from_iter(positions.zip(windows).filter(|(_, window)| !window.is_empty()));
     let moves = |way: fn(&usize, &usize) -> bool| {
         windows.windows(2).find(|pair| {
             way(&pair[0].1.start, &pair[1].1.start) || way(&pair[0].1.end, &pair[1].1.end)

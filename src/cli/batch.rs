@@ -97,7 +97,7 @@ impl<'a> Batch<'a> {
             let (reply, mut queue) = (Reply { output: output.bytes, notes, outcome }, lock(&queue));
             let failed = reply.outcome.is_err();
             queue.add(number, reply, false);
-            if failed || queue.failure.is_some() { Err(Error::Cancelled) } else { Ok(()) }
+            if failed || queue.failure.is_some() { Err(Error::Cancelled.into()) } else { Ok(()) }
         };
         loop {
             let next = lock(&queue).next()?;

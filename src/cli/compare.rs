@@ -12,7 +12,8 @@ use super::failure::{Failure, Outcome, show_bytes};
 use super::instance::{Entry, Instance, Question, Task};
 use super::source::{Feed, Source};
 use super::{chart, watchdog};
-use crate::check::{COMPARE_TIME_LIMIT, Figures, Measurement};
+use crate::check::compare::COMPARE_TIME_LIMIT;
+use crate::check::{Figures, Measurement};
 use crate::error::Error;
 
 pub fn run(plugin: &Entry, args: &Compare, console: &Console) -> Outcome {

@@ -3,6 +3,7 @@
 //!
 //! Implement [`Plugin`] beside a problem's rules, and register it with [`Cli`].
 
+mod answers;
 mod args;
 mod batch;
 mod budget;
@@ -10,6 +11,7 @@ mod chart;
 mod commands;
 mod compare;
 mod console;
+mod count;
 mod database;
 mod destination;
 mod failure;
@@ -28,17 +30,22 @@ mod text;
 mod ties;
 mod trace;
 mod watchdog;
+mod wording;
 
 use std::process::ExitCode;
+
+#[cfg(not(test))]
+pub(crate) use {answers::answer, count::Counter, game::answer as answer_game};
 
 pub use flag::Flag;
 pub use input::{Decimal, Input, InputError, decimal};
 pub use plugin::{Plugin, joined};
 pub use records::{QueryReader, Record, RecordReader};
 
-use crate::query::Run;
-use crate::transition::{Game, Interval, Lattice, Layered, Transition};
-use instance::{Entry, respond};
+use crate::driver::{Memo, Tabulated};
+use crate::transition::{Game, Interval, Lattice, Layered, Layers, Nodes, Spans, Transition};
+use answers::respond;
+use instance::Entry;
 
 /// A program with every command for the plugins that it is given: `list`, `solve`, `count`,
 /// `sample`, `marginals`, `logsum`, `table`, `generate`, `check`, `compare`, `trace` and `completions`.
@@ -57,17 +64,17 @@ impl Cli {
 
     /// Adds a layered problem.
     pub fn layered<P: Plugin + Layered>(self) -> Self {
-        self.with(Entry::new::<P>(|problem, task| respond(problem, Run::layered(problem), task)))
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Layers(problem), task)))
     }
 
     /// Adds an interval problem.
     pub fn interval<P: Plugin + Interval>(self) -> Self {
-        self.with(Entry::new::<P>(|problem, task| respond(problem, Run::interval(problem), task)))
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Spans(problem), task)))
     }
 
     /// Adds a problem over two sequences.
     pub fn lattice<P: Plugin + Lattice>(self) -> Self {
-        self.with(Entry::new::<P>(|problem, task| respond(problem, Run::lattice(problem), task)))
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Nodes(problem), task)))
     }
 
     /// Adds a game. The commands that need whole solutions, such as `count`, are usage errors for it.
@@ -77,12 +84,12 @@ impl Cli {
 
     /// Adds a problem for the memo driver.
     pub fn memo<P: Plugin + Transition>(self) -> Self {
-        self.with(Entry::new::<P>(|problem, task| respond(problem, Run::memo(problem), task)))
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Memo(problem), task)))
     }
 
-    /// Adds a problem that [nested loops](Run::tabulate) fill.
+    /// Adds a problem that [nested loops](crate::Run::tabulate) fill.
     pub fn tabulate<P: Plugin + Transition>(self) -> Self {
-        self.with(Entry::new::<P>(|problem, task| respond(problem, Run::tabulate(problem), task)))
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Tabulated(problem), task)))
     }
 
     /// Runs the command in the process's arguments, and gives the status for `main` to return:

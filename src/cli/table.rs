@@ -2,13 +2,17 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use super::failure::Outcome;
-use super::plugin::{Plugin, verdict};
-use super::trace::Drawn;
-use crate::check::Shape;
-use crate::driver::Stats;
-use crate::query::Run;
+use super::input::decimal;
+use super::plugin::verdict;
+use super::wording::Wording;
+use crate::driver::{Job, Keep, Options, Shaped, Stats};
+use crate::merge::Cheapest;
+use crate::query::{AnyPolicy, AnyValueTable, Solver, exhaustive};
+use crate::state::Vertex;
+use crate::weight::Number;
 
 /// Words that a spreadsheet reads as a truth value, or as a date if a number follows.
 const NOT_TEXT: [&str; 14] = [
@@ -16,31 +20,61 @@ const NOT_TEXT: [&str; 14] = [
     "dec",
 ];
 
-pub fn write<'p, P, V>(problem: &P, run: &Run<'p, V>, output: &mut dyn Write) -> Outcome<Stats>
-where
-    P: Plugin,
-    V: Shape<Rules = P, Move = P::Move, Weight = P::Weight> + Drawn + 'p,
-{
-    let (table, mut sheet) = (run.cost_table()?, Sheet(csv::Writer::from_writer(output)));
-    sheet.row(V::LAYER.map(|_| "layer".into()), "state", "value", "move")?;
+pub fn write<'p, W: Number>(
+    solver: Arc<dyn Solver<'p, W> + 'p>,
+    words: &dyn Wording<W>,
+    options: &Options<'p>,
+    output: &mut dyn Write,
+) -> Outcome<Stats> {
+    let (graph, has_layers) =
+        (solver.rules().graph(), matches!(solver.rules(), Shaped::Layered(_)));
+    let (goal, evaluate) =
+        (graph.goal(), Arc::new(move |job: &Job<'p>| Ok(solver.search(job)?.solved)));
+    let table =
+        AnyValueTable::new(graph, Cheapest(goal), exhaustive(options, Keep::All), evaluate)?;
+    let mut sheet = Sheet(csv::Writer::from_writer(output));
+    sheet.row(has_layers.then(|| "layer".into()), "state", "value", "move")?;
     for entry in table.states() {
         let (state, cost) = entry?;
-        let label = table.best_move(&state)?.map_or(String::new(), |label| problem.label(&label));
-        let layer = V::LAYER.map(|layer| layer(&state).to_string());
-        let value = match P::GOAL.weight::<P::Weight>(cost) {
-            Ok(value) => verdict(P::GOAL, value, problem.decimals()),
+        let label =
+            table.best_move(state.vertex())?.map_or(String::new(), |label| words.label(&*label));
+        let value = match goal.weight::<W>(cost) {
+            Ok(value) => verdict(goal, value, words.decimals()),
             Err(_) => "overflow".into(),
         };
-        sheet.row(layer, &problem.state_name(&V::key(state)), &value, &label)?;
+        let layer = has_layers.then(|| state.level.to_string());
+        sheet.row(layer, &words.state_name(state.vertex()), &value, &label)?;
     }
     sheet.0.flush()?;
     Ok(table.stats())
 }
 
-pub struct Sheet<'a>(pub csv::Writer<&'a mut dyn Write>);
+/// As [`write()`], for a game.
+pub fn write_policy<W: Number>(
+    policy: &AnyPolicy<W>,
+    words: &dyn Wording<W>,
+    output: &mut dyn Write,
+) -> Outcome<Stats> {
+    let mut sheet = Sheet(csv::Writer::from_writer(output));
+    sheet.row(None, "state", "value", "move")?;
+    for entry in policy.states() {
+        let (state, value) = entry?;
+        let label = policy.best_move(&*state).map_or(String::new(), |label| words.label(&*label));
+        sheet.row(
+            None,
+            &words.state_name(Vertex::of(&*state)),
+            &decimal(value, words.decimals()),
+            &label,
+        )?;
+    }
+    sheet.0.flush()?;
+    Ok(policy.stats())
+}
+
+struct Sheet<'a>(csv::Writer<&'a mut dyn Write>);
 
 impl Sheet<'_> {
-    pub fn row(
+    fn row(
         &mut self,
         layer: Option<String>,
         state: &str,

@@ -18,6 +18,7 @@ const NEGLIGIBLE: f64 = 1e-9;
 const SMALLEST: f64 = 1e-5;
 
 /// The least cost under `goal`, and the `count` of the solutions that tie at it.
+#[derive(Clone, Copy)]
 pub struct Ties<M> {
     pub goal: Goal,
     pub count: M,
@@ -39,7 +40,7 @@ pub struct Tied<C, V> {
 }
 
 impl<C: Cost, V> Tied<C, V> {
-    fn exactly(cost: C, count: V) -> Self {
+    pub fn exactly(cost: C, count: V) -> Self {
         Self {
             cost,
             remainder: 0.0,

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::cone::Cone;
 use crate::driver::{Context, Keep};
-use crate::error::Result;
+use crate::error::{Attempt, Halt, Result};
 
 /// Where recomputing is local, more memory than this costs more in page faults than it saves.
 const AMPLE: usize = 32 << 20;
@@ -33,7 +33,7 @@ pub(super) trait Sweep {
 
     /// Computes the last of `layers`, and as many before it as it likes. It returns the earliest
     /// layer done, and holds the rows from there on that an earlier layer can read.
-    fn band(&mut self, layers: Range<usize>, cone: &Cone) -> Result<usize>;
+    fn band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize>;
 
     /// The rows that it holds, the latest layer first.
     fn held(&self) -> &[Held];
@@ -138,7 +138,7 @@ impl<'c> Checkpoints<'c> {
         context: Arc<Context<'c>>,
         reach: usize,
         keep: Keep,
-    ) -> Result<Self> {
+    ) -> Attempt<Self> {
         let mut this = Self { context, end: cone.layers.end, reach: reach.max(1), complete: false };
         this.complete = this.descend(sweep, cone, cone.layers.clone(), keep)? == 1;
         if keep != Keep::Roots {
@@ -177,7 +177,8 @@ impl<'c> Checkpoints<'c> {
                     })
                 };
                 if window.all(covers) {
-                    return self.descend(sweep, &cone, first..start, Keep::Walk).map(drop);
+                    let done = self.descend(sweep, &cone, first..start, Keep::Walk);
+                    return done.map(drop).map_err(Halt::into_error);
                 }
             }
             sweep.retain(start + 1, &|_| false);
@@ -224,7 +225,7 @@ impl<'c> Checkpoints<'c> {
         cone: &Cone,
         layers: Range<usize>,
         keep: Keep,
-    ) -> Result<usize> {
+    ) -> Attempt<usize> {
         let (context, reach) = (&*self.context, self.reach);
         let (allowance, mut stride) = match keep {
             Keep::Roots => (usize::MAX, usize::MAX),

@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Plan, Progress, Stats};
-use crate::backend::Memory;
-use crate::error::{Error, Result};
+use super::plan::Plan;
+use super::{Keep, Progress, Stats};
+use crate::backend::{Memory, Storage, Store};
+use crate::error::{Attempt, Error, Result};
 
 /// The time between two calls of the progress callback, in milliseconds.
 const REPORT_EVERY: u64 = 50;
@@ -18,9 +19,10 @@ static CORES: LazyLock<usize> =
 
 pub type Callback<'p> = Arc<dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'p>;
 
-/// The settings of a run, but for its backend.
+/// The settings of a run.
 #[derive(Clone)]
 pub struct Options<'p> {
+    pub store: Store<'p>,
     pub memory_limit: usize,
     pub time_limit: Option<Duration>,
     /// 0 stands for every core.
@@ -41,6 +43,7 @@ pub(crate) const DEFAULT_MEMORY_LIMIT: usize = 1 << if usize::BITS < 64 { 30 } e
 impl Default for Options<'_> {
     fn default() -> Self {
         Self {
+            store: Store::Shipped(Storage::Auto),
             memory_limit: DEFAULT_MEMORY_LIMIT,
             time_limit: None,
             threads: 0,
@@ -54,6 +57,27 @@ impl Default for Options<'_> {
     }
 }
 
+/// What a driver is given beside the problem and the algebra.
+#[derive(Clone)]
+pub struct Job<'p> {
+    pub context: Arc<Context<'p>>,
+    /// The backend of the options, or its fallback.
+    pub store: Store<'p>,
+    pub keep: Keep,
+}
+
+impl<'p> Job<'p> {
+    /// Starts the clock of a query.
+    pub fn new(options: &Options<'p>, keep: Keep) -> Self {
+        Self { context: Context::new(options.clone()), store: options.store.clone(), keep }
+    }
+
+    pub fn is_auto(&self) -> bool {
+        self.store.storage() == Some(Storage::Auto)
+    }
+}
+
+/// The limits, threads and counters of one query.
 pub struct Context<'p> {
     pub options: Options<'p>,
     pub memory: Memory,
@@ -69,7 +93,6 @@ pub struct Context<'p> {
 }
 
 impl<'p> Context<'p> {
-    #[inline]
     pub fn new(options: Options<'p>) -> Arc<Self> {
         Arc::new(Self {
             memory: Memory::with_limit(options.memory_limit),
@@ -86,6 +109,7 @@ impl<'p> Context<'p> {
     }
 
     /// What the run has chosen so far.
+    #[inline(never)]
     pub(crate) fn plan(&self) -> MutexGuard<'_, Plan> {
         lock(&self.plan)
     }
@@ -111,6 +135,7 @@ impl<'p> Context<'p> {
     }
 
     /// Enforces the time limit and serves the progress callback.
+    #[inline(never)]
     pub fn tick(&self) -> Result<()> {
         if self.options.time_limit.is_none() && self.options.progress.is_none() {
             return Ok(());
@@ -143,23 +168,19 @@ impl<'p> Context<'p> {
         self.tick().is_err()
     }
 
-    /// A counter that ticks for a loop of small steps.
-    pub fn pace(&self) -> Pace<'_, 'p> {
-        Pace { context: self, work: 0 }
-    }
-
     pub fn threads(&self) -> usize {
         if self.options.threads == 0 { *CORES } else { self.options.threads }
     }
 
     /// Does `job` for each number below `tasks`, on several threads if the work is `worth` starting
     /// them. The error is that of the first that fails.
+    #[inline(never)]
     pub fn spread(
         &self,
         worth: bool,
         tasks: usize,
-        job: &(dyn Fn(usize) -> Result<()> + Sync),
-    ) -> Result<()> {
+        job: &(dyn Fn(usize) -> Attempt<()> + Sync),
+    ) -> Attempt<()> {
         let Some(pool) = (worth && tasks > 1).then(|| self.pool()).flatten() else {
             return (0..tasks).try_for_each(job);
         };
@@ -188,8 +209,8 @@ impl<'p> Context<'p> {
         &self,
         worth: bool,
         items: &mut [T],
-        job: &(dyn Fn(usize, &mut T) -> Result<()> + Sync),
-    ) -> Result<()> {
+        job: &(dyn Fn(usize, &mut T) -> Attempt<()> + Sync),
+    ) -> Attempt<()> {
         let (tasks, items) = (items.len(), Mutex::new((0, items)));
         // Which thread gets which item does not matter, since an item brings its own number.
         self.spread(worth, tasks, &|_| {
@@ -211,22 +232,4 @@ impl<'p> Context<'p> {
 /// A plugin's panic is already on its way to the caller, so a poisoned lock needs no second one.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Ticks its context once in so many small steps.
-pub struct Pace<'c, 'p> {
-    context: &'c Context<'p>,
-    work: usize,
-}
-
-impl Pace<'_, '_> {
-    #[inline]
-    pub fn work(&mut self, steps: usize) -> Result<()> {
-        self.work += steps;
-        if self.work < 1024 {
-            return Ok(());
-        }
-        self.work = 0;
-        self.context.tick()
-    }
 }

@@ -9,7 +9,9 @@ use std::ops::Range;
 
 use crate::error::{Error, Result};
 use crate::random::Random;
-use crate::transition::{Goal, Jumps, Law, Layered, steps_from};
+use crate::rules::Hypergraph;
+use crate::state::{AnyState, Vertex};
+use crate::transition::{Goal, Jumps, Law};
 use crate::weight::{Parts, Weight, as_float, as_integer, epsilon};
 
 /// A run tests this many inequalities of jumps however small it is, shared among its layers.
@@ -250,15 +252,20 @@ impl<W: Weight> DeclaredJumps<'_, W> {
 pub(crate) type SameWeight<'a, W> = &'a dyn Fn(Parts<W>, Parts<W>) -> bool;
 
 /// Tests that `state` has the same steps in `layer` as in the `first` of the layers that repeat.
-pub(crate) fn repeated_steps<P: Layered>(
-    problem: &P,
+pub(crate) fn repeated_steps<W: Weight>(
+    graph: &dyn Hypergraph<W>,
     [first, layer]: [usize; 2],
-    state: &P::State,
-    is_same: SameWeight<P::Weight>,
+    state: &dyn AnyState,
+    is_same: SameWeight<W>,
 ) -> Result<()> {
-    let [expected, found] = [first, layer].map(|layer| {
+    // The level of each target is counted from the layer of its step.
+    let [expected, found] = [first, layer].map(|level| {
         let mut steps = Vec::new();
-        steps_from(problem, layer, state, &mut |_, weight, target| steps.push((weight, target)));
+        let mut add = |_: Option<&dyn AnyState>, weight, children: &[Vertex]| {
+            let target = children.first().map(|&to| Vertex { level: to.level - level, ..to });
+            steps.push((weight, target.map(Vertex::owned)));
+        };
+        graph.moves(Vertex { level, state }, &mut add);
         steps
     });
     let differs = |&place: &usize| match (expected.get(place), found.get(place)) {
@@ -276,8 +283,8 @@ pub(crate) fn repeated_steps<P: Layered>(
                 Vec::from_iter(weight.iter().map(|part| format!("{part:?}"))).join(" and ");
             match target {
                 None => format!("stops and weighs {weight}"),
-                Some((1, state)) => format!("goes to {state:?} and weighs {weight}"),
-                Some((_, state)) => format!("leaps to {state:?} and weighs {weight}"),
+                Some(state) if state.level == 1 => format!("goes to {state:?} and weighs {weight}"),
+                Some(state) => format!("leaps to {state:?} and weighs {weight}"),
             }
         }
     });

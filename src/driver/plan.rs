@@ -6,7 +6,7 @@
 
 use std::fmt;
 
-use crate::backend::Storage;
+use crate::backend::{Storage, Store};
 use crate::kernel::Cells;
 
 /// The most layers or stages that a run visits one by one, where it could otherwise be asked for any number.
@@ -18,7 +18,7 @@ pub(crate) struct Plan {
     /// The shipped backend that holds the values.
     pub storage: Storage,
     /// The name of the user's own backend, if it is that instead.
-    own: Option<Box<str>>,
+    pub own: Option<Box<str>>,
     pub reason: Reason,
     pub path: Path,
     /// The strongest technique that a dense layered pass has used, which then names its path.
@@ -61,7 +61,6 @@ pub enum Reason {
     SpaceTooLarge,
     SmallLayers,
     StayedSparse,
-    EndsEarly,
     Overtaken {
         layer: usize,
     },
@@ -98,11 +97,12 @@ pub enum Advice {
 }
 
 impl Plan {
-    /// Starts from the backend that was asked for: a shipped `storage`, or one with this `name`.
-    pub fn begin(&mut self, storage: Option<Storage>, name: &str) {
-        match storage {
-            Some(storage) => *self = Self { storage, ..Self::default() },
-            None => self.own = Some(name.into()),
+    /// The plan of a run that has chosen nothing yet. A tree is dense storage until it is known to serve.
+    pub fn on(store: &Store) -> Self {
+        match store.storage() {
+            Some(Storage::Tree) => Self { storage: Storage::Dense, ..Self::default() },
+            Some(storage) => Self { storage, ..Self::default() },
+            None => Self { own: Some(store.name().into()), ..Self::default() },
         }
     }
 
@@ -116,11 +116,6 @@ impl Plan {
     /// Records the path that is about to run, and why a faster one is missed.
     pub fn follow(&mut self, path: Path, advice: Option<Advice>) {
         (self.path, self.advice) = (path, advice);
-    }
-
-    /// The plan of a run that starts over on `storage` for lack of memory.
-    pub fn fallback(storage: Storage) -> Self {
-        Self { storage, reason: Reason::Fallback, ..Self::default() }
     }
 
     /// Whether the chart may order the states by their places in an array, as no sparse storage does.
@@ -243,11 +238,6 @@ impl DenseEstimate {
         self.time() <= Self::HASHED_LAYER * self.layers
     }
 
-    /// How many states may be spent on making sure that the last layer is reached.
-    pub fn probe_budget(&self) -> usize {
-        if self.time() < Self::BRIEF as f64 { 0 } else { (self.time() / 32.0) as usize }
-    }
-
     /// Whether starting over densely beats going on from a `layer` that has `width` hashed states
     /// and `size` dense ones, if the later layers are as full as this one.
     pub fn overtakes(&mut self, layer: usize, width: usize, size: f64, pruned: bool) -> bool {
@@ -285,7 +275,6 @@ impl fmt::Display for Reason {
             Self::SpaceTooLarge => "dense layers would not fit the memory limit",
             Self::SmallLayers => "the layers are too small for hashing to pay",
             Self::StayedSparse => "too few states are reached for an array to pay",
-            Self::EndsEarly => "no state reaches the later layers",
             Self::Overtaken { layer } => {
                 return write!(
                     formatter,
@@ -334,7 +323,7 @@ impl fmt::Display for Advice {
             Self::NoKnuth => formatter.write_str(
                 "Knuth's bounds are off; see `Split::monge` for the problems that they serve",
             ),
-            Self::InOrder => formatter.write_str("the space is in order, so `tabulate` would serve"),
+            Self::InOrder => formatter.write_str("the space seems to be in order, so `tabulate` may serve"),
             Self::WeightForEachCut { split } => write!(
                 formatter,
                 "split {split} uses `weighted`, so each cut is a call; give its weights a row at a time with `varying`"

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::Context;
 use super::context::lock;
-use crate::error::{Error, Result};
+use crate::error::{Attempt, Error, Halt};
 use crate::kernel::{Lift, Panels};
 use crate::transition::{Goal, Matrix};
 use crate::weight::Weight;
@@ -32,14 +32,14 @@ impl<C: Clone> Prepared<C> {
         !lock(&self.known).is_empty()
     }
 
-    /// The panels of a problem with this `goal`. Fails with [`Error::Overflow`] if the algebra does
-    /// not accept an entry.
+    /// The panels of a problem with this `goal`.
     pub fn get<W: Weight, A: Lift<W, Cell = C>>(
         &self,
-        (algebra, goal): (&A, Goal),
+        algebra: &A,
+        goal: Goal,
         matrix: &Matrix<W>,
         context: &Context,
-    ) -> Result<Arc<Panels<C>>> {
+    ) -> Attempt<Arc<Panels<C>>> {
         let mut known = lock(&self.known);
         let is_same = |own: &&Known<C>| std::ptr::addr_eq(own.0.as_ptr(), Arc::as_ptr(&matrix.0));
         if let Some((_, panels)) = known.iter().find(is_same) {
@@ -66,15 +66,16 @@ impl<C: Clone> Prepared<C> {
                 for from in rows {
                     for &(to, weight) in entries.row(from).iter().filter(|own| !goal.forbids(own.1))
                     {
-                        add(from, to, algebra.lift_single(goal, weight, &mut faults))?;
+                        add(from, to, algebra.lift(weight, &mut faults))?;
                     }
                     pace.work(1 + entries.row(from).len())?;
                 }
-                if algebra.accepts(faults) { Ok(()) } else { Err(Error::Overflow) }
+                Ok(())
             },
             context.memory.open(),
         );
         let panels = Arc::new(panels?);
+        Halt::unless(algebra.accepts(faults))?;
         known.push((Arc::downgrade(&matrix.0) as _, panels.clone()));
         Ok(panels)
     }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::Plan;
+use super::plan::Plan;
 
 /// What a run used.
 #[derive(Clone, Debug)]

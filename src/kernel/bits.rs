@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch, prelude::*, u64x8};
+use fearless_simd::{Level, Simd, prelude::*, u64x8};
 
 use super::simd::{self, Vectors};
 use super::{Lift, Program, RowAlgebra, Source, Target, VECTOR_BYTES};
+use crate::vectorize::{dispatch, vectorized};
 
 /// A single value is a word of equal bits.
 #[derive(Clone, Copy)]
@@ -97,14 +98,18 @@ impl<W> Lift<W> for Bits {
 
 /// Sets in `into` the bits of each row of `words` that starts at one of `starts`.
 pub(crate) fn or_rows(level: Level, into: &mut [u64], words: &[u64], starts: &[usize]) {
-    dispatch!(level, _ => {
-        // Four rows a pass save three stores in four. Repeating a row changes nothing.
-        for group in starts.chunks(4) {
-            let row = |place: usize| &words[group[place.min(group.len() - 1)]..][..into.len()];
-            let (a, b, c, d) = (row(0), row(1), row(2), row(3));
-            for (index, word) in into.iter_mut().enumerate() {
-                *word |= a[index] | b[index] | c[index] | d[index];
+    vectorized(
+        level,
+        #[inline(always)]
+        || {
+            // Four rows a pass save three stores in four. Repeating a row changes nothing.
+            for group in starts.chunks(4) {
+                let row = |place: usize| &words[group[place.min(group.len() - 1)]..][..into.len()];
+                let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+                for (index, word) in into.iter_mut().enumerate() {
+                    *word |= a[index] | b[index] | c[index] | d[index];
+                }
             }
-        }
-    });
+        },
+    );
 }

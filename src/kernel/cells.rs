@@ -4,14 +4,14 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::bits::Bits;
-use super::lanes::{Bounds, Window};
+use super::lanes::{Bounds, LaneLimits};
 use super::min_plus::MinPlus;
 use super::plain::Plain;
 use super::reals::Reals;
 use super::residues::{Products, Residues};
 use super::{Lift, RowAlgebra, VECTOR_BYTES};
-use crate::error::{Error, Result};
-use crate::merge::{Families, Merge, Scaled};
+use crate::error::{Attempt, Halt};
+use crate::merge::{Cheapest, Families, Merge, Scaled, Solvable};
 use crate::transition::Goal;
 use crate::weight::{Cost, Number, RealFactor, WholeFactor};
 
@@ -31,9 +31,9 @@ pub(crate) enum Family {
 pub(crate) enum Cells {
     Integers {
         bytes: usize,
-        window: Window,
+        limits: LaneLimits,
     },
-    Floats(Window),
+    Floats(LaneLimits),
     Bits,
     Residues {
         bytes: usize,
@@ -49,27 +49,6 @@ pub(crate) trait WithRows<'a, W, V> {
     type Output;
 
     fn run<A: Lift<W> + 'a>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output;
-}
-
-/// Functions that are generic over the row algebra alone, and marked `#[inline(never)]`. A user's
-/// crate links to the copies of such a function that this crate has, and does not make its own.
-pub(crate) trait Precompiled {
-    /// Passes a pointer to each function to [`black_box`](std::hint::black_box).
-    fn mention<A: RowAlgebra>();
-}
-
-/// Compiles the functions of `T` for each specialised row algebra, if a static points to this.
-pub(crate) fn precompile<T: Precompiled>() {
-    T::mention::<MinPlus<i8>>();
-    T::mention::<MinPlus<i16>>();
-    T::mention::<MinPlus<i32>>();
-    T::mention::<MinPlus<i64>>();
-    T::mention::<MinPlus<f64>>();
-    T::mention::<Bits>();
-    T::mention::<Residues<u32>>();
-    T::mention::<Residues<u64>>();
-    T::mention::<Products>();
-    T::mention::<Reals>();
 }
 
 impl Family {
@@ -99,20 +78,22 @@ impl Family {
         T: WithRows<'a, W, M::Value>,
     {
         let cells = self.cells(Bounds::Moves, false, None);
-        algebra.family(Exact(Instantiate { cells, algebra, task, life: PhantomData }))
+        algebra.family(ExactOnly(Instantiate { cells, algebra, task, life: PhantomData }))
     }
 
-    /// Has `attempt` run in ever wider cells, until it does not fail with [`Error::Overflow`].
+    /// Has `attempt` run in ever wider cells, from the narrowest that are worth trying for these
+    /// `bounds`, until they are wide enough. Bits need `constant` steps, whose weights are not read.
     pub fn widen<T>(
         &self,
-        (bounds, constant): (Bounds, bool),
-        mut attempt: impl FnMut(Cells) -> Result<T>,
-    ) -> Result<T> {
+        bounds: Bounds,
+        constant: bool,
+        attempt: &mut dyn FnMut(Cells) -> Attempt<T>,
+    ) -> Attempt<T> {
         let mut failed = None;
         loop {
             let cells = self.cells(bounds, constant, failed);
             match attempt(cells) {
-                Err(Error::Overflow) if cells != Cells::Values => failed = Some(cells),
+                Err(Halt::NARROW) if cells != Cells::Values => failed = Some(cells),
                 result => return result,
             }
         }
@@ -136,12 +117,12 @@ impl Family {
             Self::Optimum { whole: true, .. } => WIDTHS
                 .into_iter()
                 .filter(|&(bytes, _)| bytes > too_narrow)
-                .find_map(|(bytes, never)| Some((bytes, Window::of_integers(never, bounds)?)))
-                .map_or(Cells::Values, |(bytes, window)| Cells::Integers { bytes, window }),
-            Self::Optimum { .. } => Cells::Floats(Window::of_floats(bounds)),
+                .find_map(|(bytes, never)| Some((bytes, LaneLimits::of_integers(never, bounds)?)))
+                .map_or(Cells::Values, |(bytes, limits)| Cells::Integers { bytes, limits }),
+            Self::Optimum { .. } => Cells::Floats(LaneLimits::of_floats(bounds)),
             Self::Existence if constant => Cells::Bits,
-            Self::Residues(2..=0x8000_0000) => Cells::Residues { bytes: 4 },
-            Self::Residues(2..=0x8000_0000_0000_0000) => Cells::Residues { bytes: 8 },
+            Self::Residues(..=0x8000_0000) => Cells::Residues { bytes: 4 },
+            Self::Residues(_) => Cells::Residues { bytes: 8 },
             Self::Products(2..=0x8000_0000) => Cells::Products,
             Self::Reals if !matches!(bounds, Bounds::Sums { .. }) => Cells::Reals,
             _ => Cells::Values,
@@ -174,7 +155,7 @@ impl Cells {
     /// The most layers from one settled row to the next, if rows must be settled.
     pub fn period(self) -> Option<usize> {
         match self {
-            Self::Integers { window, .. } | Self::Floats(window) => window.period,
+            Self::Integers { limits, .. } | Self::Floats(limits) => limits.period,
             _ => None,
         }
     }
@@ -214,9 +195,7 @@ impl<W, V> Families<W, V> for Classify {
     where
         W: Number,
     {
-        let whole = W::Cost::WHOLE;
-        let family =
-            if goal == Goal::Any { Family::Other } else { Family::Optimum { goal, whole } };
+        let family = Family::Optimum { goal, whole: W::Cost::WHOLE };
         (family, |goal, weight| if goal == Goal::Max { -weight.real() } else { weight.real() })
     }
     #[inline(always)]
@@ -260,27 +239,31 @@ where
     where
         W: Number,
     {
+        let Self { cells, task, .. } = self;
         if const { W::Cost::WHOLE } {
-            let Cells::Integers { bytes, window } = self.cells else { return self.other() };
-            match bytes {
-                1 => self.task.run(MinPlus::<i8>::new::<W>(goal, window), value),
-                2 => self.task.run(MinPlus::<i16>::new::<W>(goal, window), value),
-                4 => self.task.run(MinPlus::<i32>::new::<W>(goal, window), value),
-                _ => self.task.run(MinPlus::<i64>::new::<W>(goal, window), value),
+            if let Cells::Integers { bytes, limits } = cells {
+                return match bytes {
+                    1 => task.run(MinPlus::<i8>::new::<W>(goal, limits), value),
+                    2 => task.run(MinPlus::<i16>::new::<W>(goal, limits), value),
+                    4 => task.run(MinPlus::<i32>::new::<W>(goal, limits), value),
+                    _ => task.run(MinPlus::<i64>::new::<W>(goal, limits), value),
+                };
             }
-        } else {
-            let Cells::Floats(window) = self.cells else { return self.other() };
-            self.task.run(MinPlus::<f64>::new::<W>(goal, window), value)
+        } else if let Cells::Floats(limits) = cells {
+            return task.run(MinPlus::<f64>::new::<W>(goal, limits), value);
         }
+        task.run(Plain::<_, W, true>::new(Cheapest(goal)), value)
     }
     fn existence(self, value: fn(bool) -> M::Value) -> T::Output {
-        if self.cells == Cells::Bits { self.task.run(Bits, value) } else { self.other() }
+        match self.cells {
+            Cells::Bits => self.task.run(Bits, value),
+            _ => self.task.run(Plain::<_, W>::new(Solvable), value),
+        }
     }
     fn residues(self, modulus: u64, value: fn(u64) -> M::Value) -> T::Output {
-        match self.cells {
-            Cells::Residues { bytes: 4 } => self.task.run(Residues(modulus as u32), value),
-            Cells::Residues { .. } => self.task.run(Residues(modulus), value),
-            _ => self.other(),
+        match modulus {
+            ..=0x8000_0000 => self.task.run(Residues(modulus as u32), value),
+            _ => self.task.run(Residues(modulus), value),
         }
     }
     fn products(self, modulus: u64, value: fn(u64) -> M::Value) -> T::Output
@@ -302,14 +285,14 @@ where
         if self.cells == Cells::Reals { self.task.run(Reals { rate }, value) } else { self.other() }
     }
     fn other(self) -> T::Output {
-        self.task.run(Plain(self.algebra, PhantomData), |value| value)
+        self.task.run(Plain::<_, W>::new(self.algebra), |value| value)
     }
 }
 
 /// Lets a visitor see only the families whose cells need no settling.
-struct Exact<F>(F);
+struct ExactOnly<F>(F);
 
-impl<W, V, F: Families<W, V>> Families<W, V> for Exact<F> {
+impl<W, V, F: Families<W, V>> Families<W, V> for ExactOnly<F> {
     type Output = F::Output;
 
     fn residues(self, modulus: u64, value: fn(u64) -> V) -> F::Output {

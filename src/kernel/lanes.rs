@@ -1,7 +1,7 @@
 //! The policy for the width of min-plus lanes: prove that it is enough, or check and widen.
 //!
 //! A lane holds a signed cost, and its greatest value stands for no solution. Negative costs wear
-//! that value down as they are added to it. So a [`Window`] keeps the true costs low enough for a
+//! that value down as they are added to it. So [`LaneLimits`] keep the true costs low enough for a
 //! gap to stay between the two, and any cell above the gap stands for no solution.
 
 /// The least and the greatest of some costs. An end that is not known is infinite.
@@ -57,14 +57,14 @@ pub(crate) enum Bounds {
 
 /// The costs that lanes of one width can hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Window {
+pub(crate) struct LaneLimits {
     /// A checked cell must be within these.
     pub cells: CostRange,
     /// A cell above this stands for no solution.
     pub gap: f64,
     /// The cost of a weight must be within these.
     pub step: CostRange,
-    /// The layers from one check to the next; `None` if the window is proved.
+    /// The layers from one check to the next; `None` if the limits are proved.
     pub period: Option<usize>,
 }
 
@@ -79,8 +79,8 @@ pub(super) const SINGLE_STEPS: u64 = 256;
 /// The most layers between two checks.
 const PERIOD: f64 = 64.0;
 
-impl Window {
-    /// The window of integer lanes in which `never` stands for no solution, if they are worth trying.
+impl LaneLimits {
+    /// The limits of integer lanes in which `never` stands for no solution, if they are worth trying.
     pub fn of_integers(never: i64, bounds: Bounds) -> Option<Self> {
         if matches!(bounds, Bounds::Moves | Bounds::Sums { .. }) && never <= i16::MAX.into() {
             return None;
@@ -117,8 +117,8 @@ impl Window {
             Bounds::Sums { step: known, steps } => {
                 let step = CostRange::around_zero(floor(room / (2.0 * steps + 2.0)));
                 let cells = CostRange::around_zero(step.most * steps);
-                let window = Self { cells, gap: floor(room / 2.0), step, period: None };
-                (known.magnitude() <= step.most).then_some(window)
+                let limits = Self { cells, gap: floor(room / 2.0), step, period: None };
+                (known.magnitude() <= step.most).then_some(limits)
             }
             Bounds::Moves => {
                 let part = floor(room / SINGLE_STEPS as f64);
@@ -128,7 +128,7 @@ impl Window {
         }
     }
 
-    /// The window of `f64` lanes, in which infinity stands for no solution and is never worn down.
+    /// The limits of `f64` lanes, in which infinity stands for no solution and is never worn down.
     /// Cells are kept so small that no finite weight overflows when it is added to two of them.
     pub fn of_floats(bounds: Bounds) -> Self {
         let most = 1e288;

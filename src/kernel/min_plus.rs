@@ -3,15 +3,16 @@
 
 use std::ops::{Add, Range, RangeInclusive};
 
-use fearless_simd::{Level, Simd, dispatch, f64x8, i8x64, i16x32, i32x16, i64x8, prelude::*};
+use fearless_simd::{Level, Simd, f64x8, i8x64, i16x32, i32x16, i64x8, prelude::*};
 
-use super::lanes::{SINGLE_STEPS, Window};
+use super::lanes::{LaneLimits, SINGLE_STEPS};
 use super::simd::{self, Vectors};
 use super::{
     Lift, Offsets, Program, RowAlgebra, Side, Source, Stencil, Target, VECTOR_BYTES, rarely,
     stencil,
 };
 use crate::transition::Goal;
+use crate::vectorize::dispatch;
 use crate::weight::{Cost, Number};
 
 #[derive(Clone, Copy)]
@@ -33,7 +34,7 @@ macro_rules! min_plus {
         impl MinPlus<$lane> {
             pub const NEVER: $lane = $never;
 
-            pub fn new<W: Number>(goal: Goal, Window { cells, gap, step, .. }: Window) -> Self {
+            pub fn new<W: Number>(goal: Goal, LaneLimits { cells, gap, step, .. }: LaneLimits) -> Self {
                 let (sign, least, most) = match goal {
                     Goal::Max => (-1, -step.most, -step.least),
                     _ => (1, step.least, step.most),
@@ -49,6 +50,7 @@ macro_rules! min_plus {
 
             const LANES: usize = VECTOR_BYTES / size_of::<$lane>();
             const SINGLE_MOVES: bool = size_of::<$lane>() >= 4;
+            const LEAST: bool = true;
 
             #[inline(always)]
             fn zero(&self) -> $lane {
@@ -179,14 +181,6 @@ macro_rules! integers {
                 if goal == Goal::Max { lane.wrapping_neg() } else { lane }
             }
             #[inline(always)]
-            fn opposes(&self, goal: Goal) -> bool {
-                (self.sign < 0) != (goal == Goal::Max)
-            }
-            #[inline(always)]
-            fn with_goal(self, goal: Goal) -> Self {
-                Self { sign: if goal == Goal::Max { -1 } else { 1 }, ..self }
-            }
-            #[inline(always)]
             fn accepts(&self, faults: $lane) -> bool {
                 faults >= 0 && (size_of::<$lane>() == 8 || faults <= self.weights.1 - self.weights.0)
             }
@@ -228,14 +222,6 @@ impl<W: Number> Lift<W> for MinPlus<f64> {
             *faults = 1;
         }
         if goal == Goal::Max { -weight.real() } else { weight.real() }
-    }
-    #[inline(always)]
-    fn opposes(&self, goal: Goal) -> bool {
-        (self.sign < 0.0) != (goal == Goal::Max)
-    }
-    #[inline(always)]
-    fn with_goal(self, goal: Goal) -> Self {
-        Self { sign: if goal == Goal::Max { -1.0 } else { 1.0 }, ..self }
     }
     #[inline(always)]
     fn accepts(&self, faults: u64) -> bool {

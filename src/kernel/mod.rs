@@ -26,7 +26,7 @@ use fearless_simd::Level;
 
 pub(crate) use bits::or_rows;
 pub(crate) use buffer::Buffer;
-pub(crate) use cells::{Cells, Family, Precompiled, WithRows, holds_sums, precompile};
+pub(crate) use cells::{Cells, Family, WithRows, holds_sums};
 pub(crate) use lanes::{Bounds, CostRange};
 pub(crate) use offsets::{Base, Offsets, SIDE, Short, short, transpose};
 pub(crate) use panels::Panels;
@@ -34,7 +34,7 @@ pub(crate) use plain::Plain;
 pub(crate) use program::{Layout, Program, Term};
 pub(crate) use reals::{Reals, Scale};
 pub(crate) use rows::{Lift, RowAlgebra, Side, Source, Target};
-pub(crate) use simd::vectorized;
+pub(crate) use simd::in_vectors;
 pub(crate) use stencil::{Stencil, TERMS, Varying};
 
 /// The size of a vector. Narrower instruction sets take one in several steps.

@@ -3,12 +3,13 @@
 //! Neighbouring cells of a lattice differ by little, so those of one tile fit narrow lanes once the
 //! least of them is taken away (Suzuki and Kasahara, 2018). Each tile proves that from its inputs.
 
-use fearless_simd::{Level, Simd, dispatch, i16x8, prelude::*};
+use fearless_simd::{Level, Simd, i16x8, prelude::*};
 
-use super::lanes::{CostRange, Window};
+use super::lanes::{CostRange, LaneLimits};
 use super::min_plus::MinPlus;
 use super::{Cells, RowAlgebra};
 use crate::transition::Goal;
+use crate::vectorize::{dispatch, vectorized};
 use crate::weight::Number;
 
 /// The row algebra of offsets.
@@ -33,8 +34,8 @@ impl Base {
 
 /// The algebra of offsets whose steps have costs in `step`, and the name of its cells.
 pub(crate) fn short<W: Number>(goal: Goal, step: CostRange) -> (Short, Cells) {
-    let window = Window { cells: step, gap: step.most, step, period: None };
-    (Short::new::<W>(goal, window), Cells::Integers { bytes: 2, window })
+    let limits = LaneLimits { cells: step, gap: step.most, step, period: None };
+    (Short::new::<W>(goal, limits), Cells::Integers { bytes: 2, limits })
 }
 
 /// Conversions between wide cells and offsets.
@@ -50,7 +51,7 @@ macro_rules! offsets {
         impl Offsets<$lane> for MinPlus<$lane> {
             fn extend(&self, level: Level, range: (i64, i64), cells: &[$lane]) -> (i64, i64) {
                 let gap = self.gap;
-                let (least, most) = dispatch!(level, _ => {
+                let (least, most) = vectorized(level, #[inline(always)] || {
                     let (mut least, mut most) = ($lane::MAX, $lane::MIN);
                     for &cell in cells {
                         (least, most) = (least.min(cell), most.max(if cell > gap { $lane::MIN } else { cell }));
@@ -60,7 +61,7 @@ macro_rules! offsets {
                 if least > gap { range } else { (range.0.min(least.into()), range.1.max(most.into())) }
             }
             fn narrow(&self, level: Level, base: Base, cells: &[$lane], into: &mut [i16]) {
-                dispatch!(level, _ => {
+                vectorized(level, #[inline(always)] || {
                     // Read before the loop, these cannot be changed by its stores.
                     let (gap, base) = (self.gap, base.cost as $lane);
                     for (offset, &cell) in into.iter_mut().zip(cells) {
@@ -69,7 +70,7 @@ macro_rules! offsets {
                 });
             }
             fn widen(&self, level: Level, base: Base, offsets: &[i16], into: &mut [$lane]) {
-                dispatch!(level, _ => {
+                vectorized(level, #[inline(always)] || {
                     let (never, gap, base) = (self.zero(), base.gap, base.cost as $lane);
                     for (cell, &offset) in into.iter_mut().zip(offsets) {
                         *cell = if offset > gap { never } else { base.wrapping_add(offset.into()) };

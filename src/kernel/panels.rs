@@ -24,10 +24,10 @@ pub(crate) struct Panels<C> {
 struct Panel<C> {
     /// The columns that have entries, in order.
     columns: Vec<usize>,
-    entries: Entries<C>,
+    entries: PanelCells<C>,
 }
 
-enum Entries<C> {
+enum PanelCells<C> {
     /// The cells of each column, which are so many.
     Dense(Buffer<C>, usize),
     /// A row in the panel, a column and a cell.
@@ -35,7 +35,7 @@ enum Entries<C> {
 }
 
 /// Adds to a list the row, the column and the cell of each entry in some rows.
-pub(crate) type Lister<'a, C> =
+pub(crate) type ListEntries<'a, C> =
     &'a mut dyn FnMut(Range<usize>, &mut dyn FnMut(usize, usize, C) -> Result<()>) -> Result<()>;
 
 impl<C: Clone> Panels<C> {
@@ -43,7 +43,7 @@ impl<C: Clone> Panels<C> {
     pub fn new<A: RowAlgebra<Cell = C>>(
         algebra: &A,
         rows: usize,
-        lister: Lister<C>,
+        lister: ListEntries<C>,
         mut memory: Memory,
     ) -> Result<Self> {
         // How many cells of a dense panel take the time of one that is listed.
@@ -69,12 +69,12 @@ impl<C: Clone> Panels<C> {
                     let place = columns.partition_point(|&other| other < column);
                     algebra.merge(&mut cells[place * height + row], cell);
                 }
-                Entries::Dense(cells, height)
+                PanelCells::Dense(cells, height)
             } else {
                 let bytes = listed.used();
                 drop(listed);
                 memory.grow(bytes)?;
-                Entries::Listed(list)
+                PanelCells::Listed(list)
             };
             memory.push(&mut panels, Panel { columns, entries })?;
         }
@@ -109,7 +109,7 @@ impl<C: Clone> Panels<C> {
         let (mut sums, mut terms) = (Vec::new(), Vec::new());
         for (first, Panel { columns, entries }) in self.of(&rows) {
             match entries {
-                Entries::Dense(cells, height) => {
+                PanelCells::Dense(cells, height) => {
                     let term = |(place, column): (usize, &usize)| {
                         (place * height, vector[column - left].clone())
                     };
@@ -128,7 +128,7 @@ impl<C: Clone> Panels<C> {
                     }
                     pause(cells.len() / A::LANES)?;
                 }
-                Entries::Listed(list) => {
+                PanelCells::Listed(list) => {
                     for (row, column, entry) in list {
                         let (cell, other) =
                             (into.get_mut((first + row).wrapping_sub(top)), &vector[column - left]);

@@ -5,18 +5,27 @@ use std::marker::PhantomData;
 use super::{Lift, RowAlgebra};
 use crate::merge::Merge;
 
-pub(crate) struct Plain<M, W>(pub M, pub PhantomData<fn(W)>);
+/// `LEAST` says that `M` is [`Cheapest`](crate::merge::Cheapest).
+pub(crate) struct Plain<M, W, const LEAST: bool = false>(M, PhantomData<fn(W)>);
 
-impl<M: Copy, W> Clone for Plain<M, W> {
+impl<M, W, const LEAST: bool> Plain<M, W, LEAST> {
+    pub fn new(algebra: M) -> Self {
+        Self(algebra, PhantomData)
+    }
+}
+
+impl<M: Copy, W, const LEAST: bool> Clone for Plain<M, W, LEAST> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<M: Copy, W> Copy for Plain<M, W> {}
+impl<M: Copy, W, const LEAST: bool> Copy for Plain<M, W, LEAST> {}
 
-impl<W, M: Merge<W> + Copy> RowAlgebra for Plain<M, W> {
+impl<W, M: Merge<W> + Copy, const LEAST: bool> RowAlgebra for Plain<M, W, LEAST> {
     type Cell = M::Value;
+
+    const LEAST: bool = LEAST;
 
     #[inline(always)]
     fn zero(&self) -> M::Value {
@@ -40,7 +49,7 @@ impl<W, M: Merge<W> + Copy> RowAlgebra for Plain<M, W> {
     }
 }
 
-impl<W, M: Merge<W> + Copy> Lift<W> for Plain<M, W> {
+impl<W, M: Merge<W> + Copy, const LEAST: bool> Lift<W> for Plain<M, W, LEAST> {
     type Value = M::Value;
     type Faults = ();
 

@@ -4,11 +4,12 @@
 //! underflows nor overflows. A layered pass keeps its cells there by a [`Scale`] for each row.
 //! Scaling by a power of two is exact, so no value depends on when it is done.
 
-use fearless_simd::{Level, Simd, dispatch, f64x8};
+use fearless_simd::{Level, Simd, f64x8};
 
 use super::simd::{self, Vectors};
 use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
 use crate::merge::{Scaled, power_of_two};
+use crate::vectorize::{dispatch, vectorized};
 use crate::weight::RealFactor;
 
 const RANGE: i64 = 330;
@@ -81,10 +82,16 @@ impl RowAlgebra for Reals {
 
     fn measure(&self, level: Level, cells: &[f64], bits: i64) -> Option<Scale> {
         // The bits of positive floats are in their order. Less 1, those of 0 are the greatest.
-        let (least, most) = dispatch!(level, _ => cells.iter().fold((u64::MAX, 0), |(least, most), cell| {
-            let size = cell.abs().to_bits();
-            (least.min(size.wrapping_sub(1)), size.max(most))
-        }));
+        let (least, most) = vectorized(
+            level,
+            #[inline(always)]
+            || {
+                cells.iter().fold((u64::MAX, 0), |(least, most), cell| {
+                    let size = cell.abs().to_bits();
+                    (least.min(size.wrapping_sub(1)), size.max(most))
+                })
+            },
+        );
         if most == 0 {
             return Some(Scale { bits, ..Scale::NONE });
         }

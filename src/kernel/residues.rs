@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
+use fearless_simd::{Level, Simd, prelude::*, u32x16, u64x8};
 
+use super::rows;
 use super::simd::{self, Vectors};
 use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
+use crate::vectorize::{dispatch, vectorized};
 use crate::weight::WholeFactor;
 
-/// The modulus, which is from 2 to half the range of a lane, so that two residues can be added.
+/// The modulus. Lanes of 32 bits take one of up to 2^31, so that two residues can be added, and those of 64
+/// bits take any. Under the modulus 1, a cell may hold 1.
 #[derive(Clone, Copy)]
 pub(super) struct Residues<L>(pub L);
 
@@ -36,7 +39,8 @@ macro_rules! residues {
             }
             #[inline(always)]
             fn merge(&self, into: &mut $lane, other: $lane) {
-                *into = (*into + other).min((*into + other).wrapping_sub(self.0));
+                let (sum, reduced) = (into.wrapping_add(other), into.wrapping_add(other).wrapping_sub(self.0));
+                *into = if $lane::BITS == 64 && sum < other { reduced } else { sum.min(reduced) };
             }
             fn combine(
                 &self,
@@ -61,7 +65,10 @@ macro_rules! residues {
                 into: &mut [$lane],
             ) {
                 let (algebra, wide) = (*self, $wide::from);
-                dispatch!(level, _ => for &(start, factor) in terms {
+                if self.0 > 1 << ($lane::BITS - 1) {
+                    return rows::accumulate(self, Side::Left, terms, cells, into);
+                }
+                vectorized(level, #[inline(always)] || for &(start, factor) in terms {
                     let ratio = ((wide(factor) << $lane::BITS) / wide(algebra.0)) as $lane;
                     let quotient = |cell| ((wide(cell) * wide(ratio)) >> $lane::BITS) as $lane;
                     for (sum, &cell) in into.iter_mut().zip(&cells[start..]) {
@@ -79,8 +86,9 @@ macro_rules! residues {
 
             #[inline(always)]
             fn add_product<S: Simd>(&self, sum: $vector<S>, factor: $vector<S>, cells: $vector<S>) -> $vector<S> {
-                let sum = sum + self.product::<S>(factor, cells);
-                sum.min(sum - self.0)
+                let term = self.product::<S>(factor, cells);
+                let sum = sum + term;
+                if $lane::BITS == 64 { (sum.simd_lt(term) | sum.simd_ge(self.0)).select(sum - self.0, sum) } else { sum.min(sum - self.0) }
             }
             #[inline(always)]
             fn product<S: Simd>(&self, factor: $vector<S>, cells: $vector<S>) -> $vector<S> {
@@ -97,7 +105,7 @@ macro_rules! residues {
                 1
             }
             fn value(&self, cell: $lane) -> u64 {
-                cell.into()
+                (cell % self.0).into()
             }
         }
     )*};

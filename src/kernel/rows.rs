@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use fearless_simd::Level;
 
 use super::program::Read;
-use super::simd::vectorized;
+use super::simd::in_vectors;
 use super::{Offsets, Program, Scale, Stencil, stencil};
 use crate::merge::Value;
 use crate::transition::Goal;
@@ -40,6 +40,14 @@ impl<'a, C> Source<'a, C> {
     }
 }
 
+impl<C> Target<'_, C> {
+    /// The cells at these `positions` of the layer.
+    #[inline(always)]
+    pub fn at(&mut self, positions: Range<usize>) -> &mut [C] {
+        &mut self.cells[positions.start.wrapping_sub(self.origin)..][..positions.len()]
+    }
+}
+
 /// The side on which a single cell is joined to a row.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Side {
@@ -62,6 +70,8 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     const SINGLE_MOVES: bool = true;
     /// Whether each row of a layered pass has a [`Scale`].
     const SCALED: bool = false;
+    /// Whether a value is a least cost, so that a search may leave out steps that cannot be the best.
+    const LEAST: bool = false;
 
     fn zero(&self) -> Self::Cell;
     fn one(&self) -> Self::Cell;
@@ -136,10 +146,10 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         sources: &[Source<Self::Cell>],
         into: Target<Self::Cell>,
     ) {
-        vectorized::<Self, _>(
-            Some(level),
+        in_vectors::<Self, _>(
+            level,
             #[inline(always)]
-            |_| combine(self, program, weights, sources, into),
+            || combine(self, program, weights, sources, into),
         );
     }
 
@@ -165,10 +175,10 @@ pub(crate) trait RowAlgebra: Copy + Sync {
 
     /// Carries out `stencil` on rows of whole vectors.
     fn apply(&self, level: Level, stencil: &Stencil<Self::Cell>, into: &mut [Self::Cell]) {
-        vectorized::<Self, _>(
-            Some(level),
+        in_vectors::<Self, _>(
+            level,
             #[inline(always)]
-            |_| stencil::apply(self, stencil, into),
+            || stencil::apply(self, stencil, into),
         );
     }
 
@@ -189,10 +199,10 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         cells: &[Self::Cell],
         into: &mut [Self::Cell],
     ) {
-        vectorized::<Self, _>(
-            Some(level),
+        in_vectors::<Self, _>(
+            level,
             #[inline(always)]
-            |_| accumulate(self, side, terms, cells, into),
+            || accumulate(self, side, terms, cells, into),
         );
     }
 }
@@ -228,30 +238,6 @@ pub(crate) trait Lift<W>: RowAlgebra {
         None
     }
 
-    /// Whether the algebra is an optimum for another goal than this.
-    #[inline(always)]
-    fn opposes(&self, _goal: Goal) -> bool {
-        false
-    }
-
-    /// The algebra for `goal`, which it does not oppose, with that as a constant.
-    #[inline(always)]
-    fn with_goal(self, _goal: Goal) -> Self {
-        self
-    }
-
-    /// Runs `work`, a loop that lifts the weights of a problem with this `goal`, in wide vectors.
-    /// The opposite optimum gets the copy for the baseline, so that the others have no sign to apply.
-    #[inline(always)]
-    fn lifting<R>(self, level: Level, goal: Goal, work: impl FnOnce(Self) -> R) -> R {
-        let level = if self.opposes(goal) { None } else { Some(level) };
-        vectorized::<Self, _>(
-            level,
-            #[inline(always)]
-            move |wide| work(if wide { self.with_goal(goal) } else { self }),
-        )
-    }
-
     fn value(&self, cell: Self::Cell) -> Self::Value;
 
     /// The value of a cell in a row with a scale of so many `bits`.
@@ -268,58 +254,68 @@ pub(crate) trait Lift<W>: RowAlgebra {
         self.accepts(faults).then_some(cell)
     }
 
-    /// Sets each cell to the `weight` of its place, or to zero if there is none or `goal` forbids it. Says whether the
-    /// algebra accepts all the weights.
+    /// `lift` in a loop over a row. A weight that `goal` forbids gives zero.
     #[inline(always)]
-    fn lift_row(
-        &self,
-        goal: Goal,
-        cells: &mut [Self::Cell],
-        weight: impl Fn(usize) -> Option<W>,
-    ) -> bool
+    fn lift_allowed(&self, goal: Goal, weight: W, faults: &mut Self::Faults) -> Self::Cell
     where
         W: Weight,
     {
-        let mut faults = Self::Faults::default();
-        #[expect(clippy::needless_range_loop, reason = "with one counter the loop vectorises")]
-        for place in 0..cells.len() {
-            let weight = weight(place).filter(|&weight| !goal.forbids(weight));
-            let lifted = self.lift(weight.unwrap_or_default(), &mut faults);
-            cells[place] = if weight.is_some() { lifted } else { self.zero() };
+        let is_allowed = !goal.forbids(weight);
+        if Self::TAKES_FORBIDDEN {
+            return self.lift(weight, faults);
         }
-        self.accepts(faults)
+        let cell = self.lift(if is_allowed { weight } else { W::default() }, faults);
+        if is_allowed { cell } else { self.zero() }
     }
 
-    /// Merges into each cell the `offer` of its weight and its cell of `from`, unless `goal` forbids
-    /// the weight. Says whether the algebra accepts all the weights.
-    #[inline(always)]
-    fn relax(
+    /// Sets each cell to its weight, as [`lift_allowed`](Self::lift_allowed) does. Says whether the
+    /// algebra accepts all the weights.
+    #[inline(never)]
+    fn lift_row(&self, level: Level, goal: Goal, weights: &[W], cells: &mut [Self::Cell]) -> bool
+    where
+        W: Weight,
+    {
+        let algebra = *self;
+        in_vectors::<Self, _>(
+            level,
+            #[inline(always)]
+            move || {
+                let mut faults = Self::Faults::default();
+                for (cell, &weight) in cells.iter_mut().zip(weights) {
+                    *cell = algebra.lift_allowed(goal, weight, &mut faults);
+                }
+                algebra.accepts(faults)
+            },
+        )
+    }
+
+    /// Merges into each cell its weight joined to its cell of `rests`. Says whether the algebra accepts
+    /// all the weights.
+    #[inline(never)]
+    fn relax_row(
         &self,
+        level: Level,
         goal: Goal,
+        weights: &[W],
+        rests: &[Self::Cell],
         into: &mut [Self::Cell],
-        from: &[Self::Cell],
-        weights: impl Iterator<Item = W>,
-        offer: impl Fn(Self::Cell, &Self::Cell) -> Self::Cell,
     ) -> bool
     where
         W: Weight,
     {
-        let (mut taken, mut faults) = (0, Self::Faults::default());
-        let from = &from[..into.len()];
-        for ((cell, rest), weight) in into.iter_mut().zip(from).zip(weights) {
-            let weight = if !Self::TAKES_FORBIDDEN && goal.forbids(weight) {
-                self.zero()
-            } else {
-                self.lift(weight, &mut faults)
-            };
-            self.merge_stored(cell, offer(weight, rest));
-            taken += 1;
-        }
-        assert!(
-            taken == from.len(),
-            "varying weights must cover every move that they are stated for"
-        );
-        self.accepts(faults)
+        let algebra = *self;
+        in_vectors::<Self, _>(
+            level,
+            #[inline(always)]
+            move || {
+                let mut faults = Self::Faults::default();
+                for ((cell, rest), &weight) in into.iter_mut().zip(rests).zip(weights) {
+                    let weight = algebra.lift_allowed(goal, weight, &mut faults);
+                    algebra.merge_stored(cell, algebra.join(&weight, rest));
+                }
+                algebra.accepts(faults)
+            },
+        )
     }
 }
 
@@ -384,7 +380,7 @@ fn merge_row<A: RowAlgebra>(
 }
 
 #[inline(always)]
-fn accumulate<A: RowAlgebra>(
+pub(super) fn accumulate<A: RowAlgebra>(
     algebra: &A,
     side: Side,
     terms: &[(usize, A::Cell)],

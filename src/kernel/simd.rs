@@ -7,35 +7,20 @@ use smallvec::SmallVec;
 
 use super::program::{Read, Strip};
 use super::{Program, RowAlgebra, Source, Target, VECTOR_BYTES};
+use crate::vectorize::{is_tuned, vectorized};
 
 /// The bytes of the planes that one strip fills before the next strip does, while they are cached.
 const GROUP: usize = 16 << 10;
 
-/// Compiles a closure that is `#[inline(always)]` for AVX2 and AVX-512 too, if the cells of `A` can
-/// be lanes, and runs the best that `level` allows. It makes fewer copies than `dispatch!`, since
-/// these are compiled with each plugin. `work` is told whether it is one of the wider copies.
+/// Runs `work`, a loop over the cells of `A`, in the widest vectors that `level` allows if the cells
+/// can be lanes.
 #[inline(always)]
-pub(crate) fn vectorized<A: RowAlgebra, R>(
-    level: Option<Level>,
-    work: impl FnOnce(bool) -> R,
-) -> R {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+pub(crate) fn in_vectors<A: RowAlgebra, R>(level: Level, work: impl FnOnce() -> R) -> R {
     if const { !std::mem::needs_drop::<A::Cell>() && size_of::<A::Cell>() <= 8 } {
-        if let Some(avx512) = level.and_then(Level::as_avx512) {
-            return avx512.vectorize(
-                #[inline(always)]
-                || work(true),
-            );
-        }
-        if let Some(avx2) = level.and_then(Level::as_avx2) {
-            return avx2.vectorize(
-                #[inline(always)]
-                || work(true),
-            );
-        }
+        vectorized(level, work)
+    } else {
+        work()
     }
-    _ = level;
-    work(false)
 }
 
 /// A row algebra whose operations work on a vector at a time.
@@ -97,7 +82,7 @@ pub(super) fn combine<S: Simd, A: Vectors>(
     for (term, lanes) in &program.factors {
         factors.push(algebra.factor(simd, weights[*term], lanes.clone()));
     }
-    let pass = Pass { simd, algebra: *algebra, factors: &factors, sources };
+    let pass = Combining { simd, algebra: *algebra, factors: &factors, sources };
     for (planes, strips) in program.patches() {
         let (mut first, stride) = (0, strips.first().map_or(0, |strip| strip.into.plane));
         let together = 1 + (GROUP >> (stride * size_of::<A::Cell>()).max(1).ilog2());
@@ -228,7 +213,7 @@ const LOADS: u8 = 0;
 const BROADCAST: u8 = 1;
 const PLAIN: u8 = 2;
 
-struct Pass<'a, S: Simd, A: Vectors> {
+struct Combining<'a, S: Simd, A: Vectors> {
     simd: S,
     algebra: A,
     factors: &'a [A::Vector<S>],
@@ -262,7 +247,7 @@ fn extent(planes: &Range<usize>, stride: usize, length: usize) -> usize {
     (planes.len() - 1).saturating_mul(stride).saturating_add(length)
 }
 
-impl<'a, S: Simd, A: Vectors> Pass<'a, S, A> {
+impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
     /// The cells that one load may touch.
     const SPAN: usize = A::Vector::<S>::LEN + (A::PACKING > 1) as usize;
 
@@ -289,6 +274,17 @@ impl<'a, S: Simd, A: Vectors> Pass<'a, S, A> {
     fn strip(&self, program: &Program, strip: &Strip, planes: &Range<usize>, into: &mut [A::Cell]) {
         let (moving, fixed) = program.reads(strip);
         let work = &mut Work { strip, planes, moving, fixed, fresh: program.fresh, into };
+        if const { !is_tuned::<S>() } {
+            self.fill::<0, LOADS>(work);
+            while let Some(read) = work.moving.first() {
+                if read.broadcast {
+                    self.fill::<1, BROADCAST>(work)
+                } else {
+                    self.fill::<1, LOADS>(work)
+                }
+            }
+            return;
+        }
         match moving.len() {
             2 if strip.plain => return self.fill::<2, PLAIN>(work),
             3 if strip.plain => return self.fill::<3, PLAIN>(work),

@@ -4,6 +4,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::RowAlgebra;
 use super::simd::Vectors;
+use crate::vectorize::is_tuned;
 
 /// The most rows that share a varying weight in one stencil, that have a constant one, and that it
 /// makes.
@@ -91,12 +92,12 @@ pub(super) fn least<S: Simd, A: Vectors>(
     into: &mut [A::Cell],
 ) {
     let matches = matches!(stencil.varying, Varying::Match { .. });
-    // Only lanes of 16 bits are given codes.
-    let coded = size_of::<A::Cell>() == 2;
     macro_rules! shapes {
         ($(($matches:literal, $shared:literal, $constant:literal, $results:literal))*) => {
             match (matches, stencil.shared.len(), stencil.constant.len(), stencil.weights.len()) {
-                $(($matches, $shared, $constant, $results) if coded || !$matches => {
+                // Only lanes of 16 bits are given codes.
+                $(($matches, $shared, $constant, $results)
+                    if const { is_tuned::<S>() && (size_of::<A::Cell>() == 2 || !$matches) } => {
                     pass::<_, _, $matches, $shared, $constant, $results>(simd, algebra, stencil, into)
                 })*
                 _ => apply(algebra, stencil, into),

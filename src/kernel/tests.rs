@@ -1,12 +1,11 @@
 //! Every row algebra on every instruction set of this machine, against plain loops.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 
 use fearless_simd::Level;
 
 use super::bits::Bits;
-use super::lanes::Window;
+use super::lanes::LaneLimits;
 use super::min_plus::MinPlus;
 use super::plain::Plain;
 use super::residues::Residues;
@@ -78,8 +77,8 @@ macro_rules! min_plus {
 
             fn sample(goal: Goal) -> Self {
                 let cells = CostRange { least: -Self::MOST as f64, most: Self::MOST as f64 };
-                let window = Window { cells, gap: 3.0 * cells.most, step: cells, period: Some(1) };
-                Self::new::<i64>(goal, window)
+                let limits = LaneLimits { cells, gap: 3.0 * cells.most, step: cells, period: Some(1) };
+                Self::new::<i64>(goal, limits)
             }
         }
 
@@ -312,29 +311,13 @@ fn assert_accumulates<A: Model>(algebra: A, random: &mut Random) {
     }
 }
 
-/// Relaxes `row`, compiled for `level` as the drivers have it.
-fn relax<A: Model>(
-    algebra: A,
-    level: Level,
-    row: &mut [A::Cell],
-    from: &[A::Cell],
-    weights: &[i64],
-) -> bool {
-    let offer = |weight, rest: &A::Cell| algebra.join(&weight, rest);
-    super::simd::vectorized::<A, _>(
-        Some(level),
-        #[inline(always)]
-        |_| algebra.relax(Goal::Min, row, from, weights.iter().copied(), offer),
-    )
-}
-
 fn assert_relaxes<A: Model>(algebra: A, random: &mut Random) {
     let length = ragged(random, A::LANES.max(4));
     let (from, before) = (algebra.cells(random, length + 3), algebra.cells(random, length));
     let (weights, lifted): (Vec<_>, Vec<_>) = from.iter().map(|_| algebra.weight(random)).unzip();
     for level in levels() {
         let mut row = before.clone();
-        assert!(relax(algebra, level, &mut row, &from, &weights));
+        assert!(algebra.relax_row(level, Goal::Min, &weights, &from, &mut row));
         for (place, cell) in row.into_iter().enumerate() {
             let sum = algebra.step(before[place], lifted[place], from[place]);
             assert_eq!(algebra.settled(cell), sum, "{level:?}, {place} of {length}");
@@ -373,7 +356,11 @@ fn assert_accepts<A: Model>(algebra: A, most: i64, cost: impl Fn(i64) -> A::Cell
             let length = ragged(random, A::LANES);
             let (mut weights, from) = (vec![0; length], algebra.cells(random, length));
             weights[below(random, length)] = weight;
-            assert_eq!(relax(algebra, level, &mut from.clone(), &from, &weights), fits, "{weight}");
+            assert_eq!(
+                algebra.relax_row(level, Goal::Min, &weights, &from, &mut from.clone()),
+                fits,
+                "{weight}"
+            );
         }
     }
     let declared = algebra.within(&(-2..=5)).unwrap();
@@ -403,7 +390,7 @@ fn residues_at_the_edges_of_both_widths() {
 
 #[test]
 fn plain_sums() {
-    assert_rows(Plain(Triangles, PhantomData), 300);
+    assert_rows(Plain::<_, i64>::new(Triangles), 300);
 }
 
 #[test]
@@ -444,8 +431,8 @@ fn a_window_keeps_true_costs_and_no_solution_apart() {
             all.extend([1.0, 2.0, 9.0, 100.0, 3e3, 1e30].map(|layers| paths(least, most, layers)));
         }
         for bounds in all {
-            let Some(window) = Window::of_integers(lane, bounds) else { continue };
-            let Window { cells, gap, step, period } = window;
+            let Some(limits) = LaneLimits::of_integers(lane, bounds) else { continue };
+            let LaneLimits { cells, gap, step, period } = limits;
             // The true costs that can arise before a check, and how far no solution can fall.
             let (costs, fall) = match (bounds, period) {
                 (Bounds::Paths { total, .. }, None) => (total, total.least),
@@ -456,11 +443,11 @@ fn a_window_keeps_true_costs_and_no_solution_apart() {
                     let drift = (0..period).fold(CostRange::FREE, |sum, _| sum.plus(step));
                     (cells.plus(drift), drift.least)
                 }
-                _ => panic!("{bounds:?} has {window:?}"),
+                _ => panic!("{bounds:?} has {limits:?}"),
             };
             let slack = never * 1e-12;
             let apart = costs.most <= gap + slack && gap < never + fall;
-            assert!(apart && costs.least >= -never, "{bounds:?} in {lane} has {window:?}");
+            assert!(apart && costs.least >= -never, "{bounds:?} in {lane} has {limits:?}");
             assert_eq!(cells.with(0.0), cells, "{bounds:?} in {lane}");
         }
     }
@@ -468,16 +455,17 @@ fn a_window_keeps_true_costs_and_no_solution_apart() {
 
 #[test]
 fn a_window_is_proved_or_checked_or_not_tried() {
-    let checked = |bounds| Window::of_integers(NEVERS[1], bounds).map(|own| own.period.is_some());
+    let checked =
+        |bounds| LaneLimits::of_integers(NEVERS[1], bounds).map(|own| own.period.is_some());
     assert_eq!(checked(paths(-10.0, 20.0, 1_000.0)), Some(false));
     assert_eq!(checked(paths(-10.0, 20.0, 1_100.0)), Some(true));
     assert_eq!(checked(paths(-10.0, 20.0, 4_000.0)), Some(true));
     assert_eq!(checked(paths(-10.0, 20.0, 40_000.0)), None);
     assert_eq!(checked(paths(0.0, 40_000.0, 1.0)), None);
 
-    assert_eq!(Window::of_floats(paths(-1e9, 1e9, 1e9)).period, None);
+    assert_eq!(LaneLimits::of_floats(paths(-1e9, 1e9, 1e9)).period, None);
     for bounds in [Bounds::Moves, paths(0.0, 1e300, 9.0), paths(f64::NEG_INFINITY, 0.0, 1.0)] {
-        let Window { cells, period, .. } = Window::of_floats(bounds);
+        let LaneLimits { cells, period, .. } = LaneLimits::of_floats(bounds);
         assert!(period == Some(1) && (f64::MAX + 2.0 * cells.magnitude()).is_finite());
     }
 }

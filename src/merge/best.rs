@@ -81,28 +81,38 @@ macro_rules! optimum {
 
 optimum!(Max, Min);
 
-impl<W: Number> Merge<W> for Any {
-    type Value = bool;
+/// [`Any`], for weights of any type.
+#[derive(Clone, Copy)]
+pub(crate) struct Solvable;
 
-    fn zero(&self) -> bool {
-        false
-    }
-    fn one(&self) -> bool {
-        true
-    }
-    fn lift(&self, _: W) -> bool {
-        true
-    }
-    fn join(&self, first: &bool, second: &bool) -> bool {
-        *first && *second
-    }
-    fn merge(&self, into: &mut bool, other: bool) {
-        *into |= other;
-    }
-    fn family<F: Families<W, bool>>(&self, families: F) -> F::Output {
-        families.existence(|solvable| solvable)
-    }
+macro_rules! existence {
+    ($($algebra:ident $bound:path),*) => {$(
+        impl<W: $bound> Merge<W> for $algebra {
+            type Value = bool;
+
+            fn zero(&self) -> bool {
+                false
+            }
+            fn one(&self) -> bool {
+                true
+            }
+            fn lift(&self, _: W) -> bool {
+                true
+            }
+            fn join(&self, first: &bool, second: &bool) -> bool {
+                *first && *second
+            }
+            fn merge(&self, into: &mut bool, other: bool) {
+                *into |= other;
+            }
+            fn family<F: Families<W, bool>>(&self, families: F) -> F::Output {
+                families.existence(|solvable| solvable)
+            }
+        }
+    )*};
 }
+
+existence!(Any Number, Solvable Sized);
 
 impl<W: Number> Selective<W> for Any {
     fn beats(&self, a: &bool, b: &bool) -> bool {
@@ -112,7 +122,7 @@ impl<W: Number> Selective<W> for Any {
 
 /// Any goal as a minimum of costs: the one form in which the engine optimises.
 #[derive(Clone, Copy)]
-pub(crate) struct Cheapest(pub Goal);
+pub struct Cheapest(pub Goal);
 
 impl<W: Number> Merge<W> for Cheapest {
     type Value = W::Cost;
@@ -139,7 +149,10 @@ impl<W: Number> Merge<W> for Cheapest {
     }
     #[inline]
     fn family<F: Families<W, W::Cost>>(&self, families: F) -> F::Output {
-        families.optimum(self.0, |cost| cost)
+        match self.0 {
+            Goal::Any => families.existence(|any| if any { Cost::ZERO } else { Cost::NEVER }),
+            goal => families.optimum(goal, |cost| cost),
+        }
     }
 }
 
@@ -147,38 +160,5 @@ impl<W: Number> Selective<W> for Cheapest {
     #[inline]
     fn beats(&self, a: &W::Cost, b: &W::Cost) -> bool {
         a < b
-    }
-}
-
-/// [`Cheapest`] for [`Goal::Any`], as a type of its own so that only its kernels are compiled.
-#[derive(Clone, Copy)]
-pub(crate) struct Feasible;
-
-impl<W: Number> Merge<W> for Feasible {
-    type Value = W::Cost;
-
-    #[inline]
-    fn zero(&self) -> W::Cost {
-        Cost::NEVER
-    }
-    #[inline]
-    fn one(&self) -> W::Cost {
-        Cost::ZERO
-    }
-    #[inline]
-    fn lift(&self, _: W) -> W::Cost {
-        Cost::ZERO
-    }
-    #[inline]
-    fn join(&self, first: &W::Cost, second: &W::Cost) -> W::Cost {
-        first.most(*second)
-    }
-    #[inline]
-    fn merge(&self, into: &mut W::Cost, other: W::Cost) {
-        *into = into.least(other);
-    }
-    #[inline]
-    fn family<F: Families<W, W::Cost>>(&self, families: F) -> F::Output {
-        families.existence(|solvable| if solvable { Cost::ZERO } else { Cost::NEVER })
     }
 }

@@ -17,7 +17,7 @@ pub use product::{Lexicographic, Project};
 pub use scaled::Scaled;
 pub use sums::{LogSum, SumProduct};
 
-pub(crate) use best::{Cheapest, Feasible};
+pub(crate) use best::{Cheapest, Solvable};
 pub(crate) use boltzmann::{Boltzmann, Mass};
 pub(crate) use scaled::power_of_two;
 
@@ -211,6 +211,20 @@ pub(crate) fn lift_parts<W, M: Merge<W>>(algebra: &M, weight: Parts<W>) -> M::Va
         |part| algebra.lift(part),
         |first, second| algebra.join(first, second),
     )
+}
+
+/// The algebra that knows nothing, for a pass that only finds the states.
+#[derive(Clone, Copy)]
+pub(crate) struct Reached;
+
+impl<W> Merge<W> for Reached {
+    type Value = ();
+
+    fn zero(&self) {}
+    fn one(&self) {}
+    fn lift(&self, _: W) {}
+    fn join(&self, (): &(), (): &()) {}
+    fn merge(&self, (): &mut (), (): ()) {}
 }
 
 /// An algebra over weights in parts.

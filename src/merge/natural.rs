@@ -55,6 +55,17 @@ impl Natural {
         }
     }
 
+    /// The remainder of a division by `modulus`.
+    #[cfg(feature = "cli")]
+    #[inline]
+    pub(crate) fn modulo(&self, modulus: std::num::NonZeroU64) -> Self {
+        match &self.0 {
+            &Small(small) if small < modulus.get() => small.into(),
+            &Small(small) => (small % modulus).into(),
+            Big(big) => Self::from_big(&**big % modulus.get()),
+        }
+    }
+
     /// A uniform number less than this one, which is not 0, made from uniform words.
     pub(crate) fn random_below(&self, mut word: impl FnMut() -> u64) -> Self {
         let bound = self.big();

@@ -2,15 +2,50 @@
 
 use std::fmt;
 
+use crate::backend::List;
 use crate::driver::Stats;
-use crate::error::Error;
-use crate::transition::Problem;
+use crate::error::{Error, Result};
+use crate::state::{OwnedVertex, Vertex};
+use crate::transition::{Goal, Problem};
+use crate::weight::Number;
+
+/// A [`Solution`] with the type of its labels hidden.
+pub(crate) struct AnySolution<W> {
+    pub value: W,
+    pub moves: Box<dyn List>,
+}
+
+impl<W: Number> AnySolution<W> {
+    /// Fails unless the weight type holds the value that this `cost` has under `goal`.
+    pub fn new(goal: Goal, cost: W::Cost, moves: Box<dyn List>) -> Result<Self> {
+        Ok(Self { value: goal.weight(cost)?.ok_or(Error::Overflow)?, moves })
+    }
+}
+
+/// An [`Answer`] with the types of its states and labels hidden.
+pub(crate) struct AnyAnswer<W> {
+    pub value: Option<W>,
+    pub bound: Option<W>,
+    pub optimal: bool,
+    pub roots: Vec<OwnedVertex>,
+    pub solutions: Vec<AnySolution<W>>,
+    pub stats: Stats,
+    /// The limit that ended the search, if one did.
+    pub stopped: Option<Error>,
+}
+
+impl<W> AnyAnswer<W> {
+    /// The answer, unless a limit ended the search for it.
+    pub fn finished(self) -> Result<Self> {
+        self.stopped.clone().map_or(Ok(self), Err)
+    }
+}
 
 /// The result of a query, and what the run used.
 #[derive(Clone, Debug)]
 pub struct Outcome<T> {
-    pub(super) value: T,
-    pub(super) stats: Stats,
+    pub(crate) value: T,
+    pub(crate) stats: Stats,
 }
 
 impl<T> Outcome<T> {
@@ -37,6 +72,10 @@ pub struct Solution<P: Problem> {
 }
 
 impl<P: Problem> Solution<P> {
+    pub(crate) fn typed(AnySolution { value, mut moves }: AnySolution<P::Weight>) -> Self {
+        Self { value, moves: moves.take() }
+    }
+
     /// The sum of its weights; 0 under [`Goal::Any`](crate::Goal::Any).
     pub fn value(&self) -> P::Weight {
         self.value
@@ -79,11 +118,22 @@ pub struct Answer<P: Problem> {
 }
 
 impl<P: Problem> Answer<P> {
-    /// The value of a game's `start`.
+    /// `key` gives the plugin's name for a root.
+    pub(crate) fn typed(answer: AnyAnswer<P::Weight>, key: fn(Vertex) -> P::State) -> Self {
+        let AnyAnswer { value, bound, optimal, stats, .. } = answer;
+        let (mut roots, mut solutions) = (Vec::new(), Vec::new());
+        for root in answer.roots {
+            roots.push(key(root.vertex()));
+        }
+        for solution in answer.solutions {
+            solutions.push(Solution::typed(solution));
+        }
+        Self { value, bound, optimal, roots, solutions, stats }
+    }
+
     #[cfg(feature = "cli")]
-    pub(crate) fn of_game(start: P::State, Outcome { value, stats }: Outcome<P::Weight>) -> Self {
-        let (value, roots) = (Some(value), vec![start]);
-        Self { value, bound: value, optimal: true, roots, solutions: Vec::new(), stats }
+    pub(crate) fn into_solutions(self) -> Vec<Solution<P>> {
+        self.solutions
     }
 
     /// The value of the best solution found, or `None` if none was.

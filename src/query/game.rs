@@ -1,16 +1,16 @@
 //! The builder that says how a game is run.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::Duration;
 
-use super::lazy::Lazy;
-use super::policy::narrow;
-use super::{Outcome, Policy, Run};
-use crate::backend::{Backend, Storage};
-use crate::driver::{Job, Keep, Progress, game};
+use super::policy::{AnyGame, AnyPolicy, as_game, narrow};
+use super::{AnyAnswer, Outcome, Policy, Run};
+use crate::backend::Backend;
+use crate::driver::{Job, Keep, Options, Progress};
 use crate::error::Result;
+use crate::space::Private;
 use crate::transition::Game;
+use crate::weight::Number;
 
 /// A [`Game`], a backend and limits, from [`Run::game`]. A game has no solutions to count, rank or
 /// sample, so its queries are [`solve`](Self::solve), [`policy`](Self::policy),
@@ -20,7 +20,7 @@ use crate::transition::Game;
 /// Queries fail as those of a [`Run`] do, and with [`Error::Usage`](crate::Error::Usage) under
 /// [`Goal::Any`](crate::Goal::Any).
 #[must_use]
-pub struct GameRun<'p, P, B = Storage>(pub(crate) Run<'p, &'p P, B>);
+pub struct GameRun<'p, P>(pub(crate) Run<'p, &'p P>);
 
 impl<'p, P: Game> Run<'p, &'p P> {
     /// Runs `game` by tabulation if nested loops can fill its space, and otherwise from its start down.
@@ -29,16 +29,17 @@ impl<'p, P: Game> Run<'p, &'p P> {
     }
 }
 
-impl<P, B> Clone for GameRun<'_, P, B> {
+impl<P> Clone for GameRun<'_, P> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
 }
 
-impl<'p, P: Game, B: Backend<P::State> + 'p> GameRun<'p, P, B> {
+impl<'p, P: Game> GameRun<'p, P> {
     /// As [`Run::backend`].
-    pub fn backend<C: Backend<P::State>>(self, backend: C) -> GameRun<'p, P, C> {
-        GameRun(Run { view: self.0.view, backend: Arc::new(backend), options: self.0.options })
+    pub fn backend(mut self, backend: impl Backend<P::State> + 'p) -> Self {
+        self.0.options.store = backend.into_store(Private(()));
+        self
     }
 
     /// As [`Run::memory_limit`].
@@ -63,20 +64,36 @@ impl<'p, P: Game, B: Backend<P::State> + 'p> GameRun<'p, P, B> {
     ///
     /// **Cost:** one pass. Tabulation keeps only the stages that a move spans.
     pub fn solve(&self) -> Result<Outcome<P::Weight>> {
-        self.0.ask_of(Keep::Roots, |job: &Job<B>| {
-            let value = narrow::<P>(game::solve(self.0.view, job)?.roots[0])?;
-            Ok(Outcome { value, stats: job.context.stats() })
-        })
+        let AnyAnswer { value, stats, .. } = solve(as_game(self.0.view), &self.0.options)?;
+        Ok(Outcome { value: value.expect("a game has a value"), stats })
     }
 
     /// The value and the best move of every reachable state.
     ///
     /// **Cost:** one pass that keeps its whole table.
     pub fn policy(&self) -> Result<Policy<'p, P>> {
-        let game = self.0.view;
-        let chart = Lazy::new(self.0.job(Keep::All), move |job| {
-            Ok(game::solve(game, job)?.chart.expect("all values are kept"))
-        })?;
-        Ok(Policy { game, chart: chart.into() })
+        AnyPolicy::new(as_game(self.0.view), &self.0.options).map(Policy)
     }
+}
+
+/// [`GameRun::solve`].
+#[inline(never)]
+pub(crate) fn solve<'p, W: Number>(
+    game: &'p dyn AnyGame<W>,
+    options: &Options<'p>,
+) -> Result<AnyAnswer<W>> {
+    Job::new(options, Keep::Roots).ask(|job| {
+        let (value, mut roots) = (Some(narrow(game.solve(job)?.roots[0])?), Vec::new());
+        game.graph().roots(&mut |start| roots.push(start.owned()));
+        let stats = job.context.stats();
+        Ok(AnyAnswer {
+            value,
+            bound: value,
+            optimal: true,
+            roots,
+            solutions: Vec::new(),
+            stats,
+            stopped: None,
+        })
+    })
 }

@@ -2,11 +2,9 @@
 //!
 //! Reading takes memory too. If `auto` runs out then, the result is made again on the next fallback.
 
-use std::hash::Hash;
 use std::sync::Arc;
 
-use crate::backend::{Backend, hash_of};
-use crate::driver::{Context, Fallbacks, Job};
+use crate::driver::{Context, Fallback, Job};
 use crate::error::{Error, Result};
 
 /// Makes the result: on the first choice of storage, or on the next if the last had this error.
@@ -24,20 +22,17 @@ pub(super) struct Lazy<'p, T> {
 
 impl<'p, T> Lazy<'p, T> {
     /// Runs `query` on `job`, as it will again on each fallback.
-    pub fn new<S, B: Backend<S> + 'p>(
-        job: Job<'p, B>,
-        query: impl Fn(&Job<'p, B>) -> Result<T> + 'p,
-    ) -> Result<Self> {
-        let (context, may_fall_back) = (job.context.clone(), job.may_fall_back());
-        let mut left = None;
+    pub fn new(job: Job<'p>, query: impl Fn(&Job<'p>) -> Result<T> + 'p) -> Result<Self> {
+        let (context, may_fall_back) = (job.context.clone(), job.is_auto());
+        let mut fallback = None;
         let mut make = move |failure: Option<Error>| {
             let mut result = None;
-            let query = &mut |job: &Job<'p, B>| query(job).map(|made| result = Some(made));
-            left = match failure {
+            let query = &mut |job: &Job<'p>| query(job).map(|made| result = Some(made));
+            fallback = match failure {
                 None => job.attempt(query)?,
                 Some(error) => {
-                    let fallbacks = left.take().unwrap_or_else(|| Fallbacks::after(error, &job));
-                    Some(job.fall_back(fallbacks, query)?)
+                    let left = fallback.take().unwrap_or_else(|| Fallback::after(error, &job));
+                    Some(job.fall_back(left, query)?)
                 }
             };
             Ok(result.expect("an attempt that succeeds has a result"))
@@ -87,13 +82,13 @@ impl<P> Cursor<P> {
     }
 
     /// The next item, or `None` after the last one or an error. `begin` gives the place before the
-    /// first item, `advance` takes an item from a place, and `key` tells the items apart.
-    pub fn next<T, I, K: Hash>(
+    /// first item, `advance` takes an item from a place, and `digest` tells the items apart.
+    pub fn next<T, I>(
         &mut self,
         lazy: &mut Lazy<T>,
         begin: impl Fn(&mut T) -> Result<P>,
         advance: impl Fn(&mut P, &mut T) -> Result<Option<I>>,
-        key: fn(&I) -> &K,
+        digest: fn(&I) -> u64,
     ) -> Option<Result<I>> {
         if self.has_ended {
             return None;
@@ -105,7 +100,7 @@ impl<P> Cursor<P> {
                 Some(place) => place,
                 None => {
                     let mut place = begin(result)?;
-                    self.bookmark.resume(&context, || advance(&mut place, result), key)?;
+                    self.bookmark.resume(&context, || advance(&mut place, result), digest)?;
                     place
                 }
             };
@@ -114,7 +109,7 @@ impl<P> Cursor<P> {
             Ok(item)
         });
         match &item {
-            Ok(Some(item)) => self.bookmark.pass(key(item)),
+            Ok(Some(item)) => self.bookmark.pass(digest(item)),
             _ => self.has_ended = true,
         }
         item.transpose()
@@ -125,28 +120,28 @@ impl<P> Cursor<P> {
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Bookmark {
     items: usize,
-    /// The sum of the hashes of those items.
+    /// The sum of the digests of those items.
     digest: u64,
 }
 
 impl Bookmark {
-    fn pass(&mut self, item: &impl Hash) {
-        (self.items, self.digest) = (self.items + 1, self.digest.wrapping_add(hash_of(item)));
+    fn pass(&mut self, digest: u64) {
+        (self.items, self.digest) = (self.items + 1, self.digest.wrapping_add(digest));
     }
 
     /// Reads a new list up to here. Another storage may order floats that tie in another way. If that
     /// would repeat or lose an item, it fails as for memory, so that the next storage is tried.
-    fn resume<I, K: Hash>(
+    fn resume<I>(
         self,
         context: &Context,
         mut next: impl FnMut() -> Result<Option<I>>,
-        key: fn(&I) -> &K,
+        digest: fn(&I) -> u64,
     ) -> Result<()> {
         let mut again = Self::default();
         while again.items < self.items
             && let Some(item) = next()?
         {
-            again.pass(key(&item));
+            again.pass(digest(&item));
         }
         if again == self { Ok(()) } else { Err(context.memory.refusal(0)) }
     }

@@ -1,15 +1,16 @@
 //! The solutions that use each label, and how likely each is.
 
+use super::charted::Charted;
 use super::outside::{Outside, Scope};
-use super::sample::masses;
+use super::sample::{Sampler, masses};
 use super::value::merged;
-use super::walk::Walker;
 use super::{Distribution, Outcome, Run};
-use crate::backend::{Backend, Hashed};
-use crate::driver::{Driver, Keep, Key};
+use crate::backend::List;
+use crate::driver::{Driver, Job, Keep, Options, Solved, Stats};
 use crate::error::Result;
 use crate::kernel::Family;
 use crate::merge::Merge;
+use crate::rules::Hypergraph;
 use crate::state::State;
 use crate::weight::{Number, Weight};
 
@@ -33,7 +34,7 @@ impl<M> Marginal<M> {
     }
 }
 
-impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
+impl<'p, V: Driver + 'p> Run<'p, V> {
     /// For each label, the merge of all solutions, each taken once for every time that it uses the
     /// label. Under [`Max`](crate::Max) that is the best solution that makes the move, and under
     /// [`Count`](crate::Count) how often solutions make it. A label whose value is zero is left out,
@@ -49,19 +50,10 @@ impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
         algebra: &M,
     ) -> Result<Outcome<Vec<(V::Move, M::Value)>>> {
         algebra.validate()?;
-        self.ask(Keep::All, |job| {
-            let walker = Walker::new(
-                self.view,
-                algebra,
-                self.view.solve(job, algebra)?,
-                job.context.clone(),
-            );
-            let scope = match Family::of(algebra) {
-                Family::Optimum { .. } | Family::Existence => Scope::Solutions,
-                _ => Scope::Outside,
-            };
-            by_label(walker, scope, |label, value| (label.clone(), value.clone()))
-        })
+        let Self { view, options } = self;
+        let sums =
+            through(view.rules().graph(), algebra, options, &|job| view.solve(job, algebra))?;
+        Ok(sums.typed(|label, sum| (label, sum)))
     }
 
     /// The probability of each label that some solution holds, parents before their children.
@@ -76,34 +68,80 @@ impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     where
         V::Weight: Number,
     {
-        self.ask(Keep::All, |job| {
-            let (walker, algebra) = masses(self.view, job, distribution)?;
-            let whole = merged::<V::Weight, _>(&algebra, walker.charted.roots.clone());
-            by_label(walker, Scope::Solutions, |label, mass| {
-                // A certain move may come to a hair over 1.
-                let share = algebra.share(mass, &whole);
-                let probability = if (1.0..1.0 + 1e-9).contains(&share) { 1.0 } else { share };
-                Marginal { label: label.clone(), probability }
-            })
-        })
+        let shares = marginals(&self.view, &self.options, distribution)?;
+        Ok(shares.typed(|label, probability| Marginal { label, probability }))
     }
 }
 
-/// An `item` for each label whose merge of solutions is not zero.
-fn by_label<S: State, L: State, W: Weight, M: Merge<W> + Copy, T>(
-    mut walker: Walker<S, L, W, M>,
-    scope: Scope,
-    item: impl Fn(&L, &M::Value) -> T,
-) -> Result<Outcome<Vec<T>>> {
-    let (context, mut pass) = (walker.context(), Outside::new(&walker, scope)?);
-    pass.labels = Some(Hashed::new(context.memory.open()));
-    while pass.advance(&mut walker)?.is_some() {}
-    let (zero, sums) = (walker.charted.zero.clone(), pass.labels.iter().flat_map(Hashed::entries));
-    drop(walker);
-    let (mut value, mut memory) = (Vec::new(), context.memory.open());
-    memory.reserve(&mut value, sums.clone().count())?;
-    for (label, sum) in sums.filter(|(_, sum)| *sum != zero) {
-        value.push(item(label, sum));
+/// Some labels, and a value for each.
+pub(crate) struct ByLabel<T> {
+    pub labels: Box<dyn List>,
+    pub values: Vec<T>,
+    pub stats: Stats,
+}
+
+impl<T> ByLabel<T> {
+    fn typed<L: State, I>(mut self, item: fn(L, T) -> I) -> Outcome<Vec<I>> {
+        let pairs = self.labels.take().into_iter().zip(self.values);
+        Outcome {
+            value: pairs.map(|(label, value)| item(label, value)).collect(),
+            stats: self.stats,
+        }
     }
-    Ok(Outcome { value, stats: context.stats() })
+}
+
+/// [`Run::through`].
+#[inline(never)]
+fn through<'p, W: Weight, M: Merge<W> + Copy>(
+    graph: &'p dyn Hypergraph<W>,
+    algebra: M,
+    options: &Options<'p>,
+    evaluate: &dyn Fn(&Job<'p>) -> Result<Solved<'p, M::Value>>,
+) -> Result<ByLabel<M::Value>> {
+    let scope = match Family::of(&algebra) {
+        Family::Optimum { .. } | Family::Existence => Scope::Solutions,
+        _ => Scope::Outside,
+    };
+    Job::new(options, Keep::All).ask(|job| {
+        by_label(Charted::new(graph, algebra, evaluate(job)?, job.context.clone()), scope)
+    })
+}
+
+/// [`Run::marginals`].
+#[inline(never)]
+pub(crate) fn marginals<'p, W: Number>(
+    sampler: &dyn Sampler<'p, W>,
+    options: &Options<'p>,
+    distribution: Distribution,
+) -> Result<ByLabel<f64>> {
+    Job::new(options, Keep::All).ask(|job| {
+        let charted = masses(sampler, job, distribution)?;
+        let algebra = charted.algebra;
+        let whole = merged::<W, _>(&algebra, charted.roots.clone());
+        let ByLabel { labels, values, stats } = by_label(charted, Scope::Solutions)?;
+        // A certain move may come to a hair over 1.
+        let rounded = |share: f64| if (1.0..1.0 + 1e-9).contains(&share) { 1.0 } else { share };
+        let values = values.iter().map(|mass| rounded(algebra.share(mass, &whole))).collect();
+        Ok(ByLabel { labels, values, stats })
+    })
+}
+
+/// The merge of the solutions with each label, where that is not zero.
+fn by_label<W: Weight, M: Merge<W> + Copy>(
+    mut charted: Charted<W, M>,
+    scope: Scope,
+) -> Result<ByLabel<M::Value>> {
+    let mut pass = Outside::new(&charted, scope)?.with_labels(&charted);
+    while pass.advance(&mut charted)?.is_some() {}
+    let sums = pass.labels.expect("the pass sums its labels");
+    let (mut labels, mut values) =
+        (charted.graph.label_list(charted.context.memory.open()), sums.values);
+    drop(charted.chart);
+    labels.reserve(values.len())?;
+    for (label, _) in sums.keys.states.iter().zip(&values).filter(|(_, sum)| **sum != charted.zero)
+    {
+        labels.push(label)?;
+    }
+    values.retain(|sum| *sum != charted.zero);
+    Ok(ByLabel { labels, values, stats: charted.context.stats() })
 }

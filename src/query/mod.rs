@@ -1,23 +1,28 @@
-//! What is asked of a problem. Each query is written once, against the [`Transition`] view and a
-//! chart of values, and so serves every driver and backend.
+//! What is asked of a problem.
 //!
-//! [`Transition`]: crate::Transition
+//! Each query is written once, against a [`Hypergraph`](crate::rules::Hypergraph) and a chart of
+//! values, and so serves every plugin, driver and backend. Its method of [`Run`] only hides the plugin's
+//! types on the way in, and gives them back on the way out.
 
+mod agenda;
 mod answer;
-mod best;
+pub(crate) mod best;
 mod charted;
-mod game;
+mod choices;
+pub(crate) mod game;
 mod lazy;
-mod marginals;
+pub(crate) mod marginals;
 mod nan;
 mod outside;
 mod policy;
 mod run;
-mod sample;
+pub(crate) mod sample;
 mod solutions;
+mod solver;
 mod table;
-mod top;
-mod value;
+pub(crate) mod top;
+mod transposes;
+pub(crate) mod value;
 mod walk;
 
 pub use answer::{Answer, Outcome, Solution, Stopped};
@@ -28,3 +33,11 @@ pub use run::Run;
 pub use sample::Distribution;
 pub use solutions::Solutions;
 pub use table::ValueTable;
+
+pub(crate) use answer::{AnyAnswer, AnySolution};
+pub(crate) use policy::{AnyGame, AnyPolicy, as_game};
+pub(crate) use sample::Sampler;
+pub(crate) use solutions::AnySolutions;
+pub(crate) use solver::{Evaluate, Solver, exhaustive};
+#[cfg(feature = "cli")]
+pub(crate) use table::AnyValueTable;

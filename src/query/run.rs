@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::backend::{Backend, Storage};
-use crate::driver::{Context, Driver, Job, Keep, Key, Memo, Options, Progress, Tabulated};
-use crate::error::Result;
+use crate::backend::Backend;
+use crate::driver::{Driver, Key, Memo, Options, Progress, Tabulated};
+use crate::space::Private;
 use crate::transition::{Interval, Lattice, Layered, Layers, Nodes, Spans, Transition};
 
 /// A problem, its driver, a backend and limits: the one way to ask anything.
@@ -29,10 +29,10 @@ use crate::transition::{Interval, Lattice, Layered, Layers, Nodes, Spans, Transi
 /// Every query fails with an [`Error`](crate::Error) at a limit, on a backend that needs a space
 /// when the problem has none, and on a breach of a law that the driver meets. A panic in the
 /// plugin, on whichever thread, is passed on to the caller.
+#[derive(Clone)]
 #[must_use]
-pub struct Run<'p, V, B = Storage> {
+pub struct Run<'p, V> {
     pub(crate) view: V,
-    pub(crate) backend: Arc<B>,
     pub(crate) options: Options<'p>,
 }
 
@@ -88,30 +88,19 @@ impl<'p, P: Transition> Run<'p, Tabulated<'p, P>> {
     }
 }
 
-impl<V> Run<'_, V> {
+impl<'p, V: Driver> Run<'p, V> {
+    /// Where to store values: a [`Storage`](crate::Storage), by default `Auto`, or a backend of your own.
+    pub fn backend(mut self, backend: impl Backend<Key<V>> + 'p) -> Self {
+        self.options.store = backend.into_store(Private(()));
+        self
+    }
+}
+
+impl<'p, V> Run<'p, V> {
     pub(super) fn new(view: V) -> Self {
-        Self { view, backend: Arc::new(Storage::Auto), options: Options::default() }
+        Self { view, options: Options::default() }
     }
-}
 
-impl<V: Clone, B> Clone for Run<'_, V, B> {
-    fn clone(&self) -> Self {
-        Self {
-            view: self.view.clone(),
-            backend: self.backend.clone(),
-            options: self.options.clone(),
-        }
-    }
-}
-
-impl<'p, V: Driver, B> Run<'p, V, B> {
-    /// Where to store values: a [`Storage`], by default `Auto`, or a backend of your own.
-    pub fn backend<C: Backend<Key<V>>>(self, backend: C) -> Run<'p, V, C> {
-        Run { view: self.view, backend: Arc::new(backend), options: self.options }
-    }
-}
-
-impl<'p, V, B> Run<'p, V, B> {
     /// The most memory that the run's tables may hold, checked before each allocation. By default
     /// 4 GiB, or 1 GiB on a 32-bit machine.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
@@ -165,47 +154,5 @@ impl<'p, V, B> Run<'p, V, B> {
     ) -> Self {
         self.options.progress = Some(Arc::new(report));
         self
-    }
-
-    /// Starts the clock, and answers one query about states of type `S`.
-    pub(crate) fn ask_of<S, T>(
-        &self,
-        keep: Keep,
-        mut query: impl FnMut(&Job<'p, B>) -> Result<T>,
-    ) -> Result<T>
-    where
-        B: Backend<S>,
-    {
-        let mut answer = None;
-        self.job(keep).attempt(&mut |job| {
-            answer = Some(query(job)?);
-            Ok(())
-        })?;
-        Ok(answer.expect("an attempt that succeeds has an answer"))
-    }
-
-    pub(super) fn job(&self, keep: Keep) -> Job<'p, B> {
-        let (context, kernels) = (Context::new(self.options.clone()), self.options.kernels);
-        Job { context, backend: self.backend.clone(), keep, kernels }
-    }
-}
-
-impl<'p, V: Driver, B: Backend<Key<V>>> Run<'p, V, B> {
-    /// [`ask_of`](Self::ask_of), for the plugin's states.
-    pub(crate) fn ask<T>(
-        &self,
-        keep: Keep,
-        query: impl FnMut(&Job<'p, B>) -> Result<T>,
-    ) -> Result<T> {
-        self.ask_of(keep, query)
-    }
-
-    /// [`ask`](Self::ask), for a query that keeps its own answer.
-    pub(crate) fn attempt(
-        &self,
-        keep: Keep,
-        query: &mut dyn FnMut(&Job<'p, B>) -> Result<()>,
-    ) -> Result<()> {
-        self.job(keep).attempt(query).map(drop)
     }
 }

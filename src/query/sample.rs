@@ -1,18 +1,19 @@
 //! Random solutions.
 
+use std::sync::Arc;
+
+use super::charted::Charted;
 use super::lazy::Lazy;
 use super::nan::explain;
 use super::solutions::Maker;
 use super::value::merged;
-use super::walk::{Walker, WalkerOf, solution};
-use super::{Run, Solutions};
-use crate::backend::Backend;
-use crate::driver::{CostOf, Driver, Job, Keep, Key};
+use super::walk::Walker;
+use super::{AnySolution, AnySolutions, Run, Solutions, Solver};
+use crate::driver::{Driver, Job, Keep, Options, Solved};
 use crate::error::{Error, Result};
 use crate::merge::{Boltzmann, Count, Mass, Merge, Natural};
 use crate::random::Random;
-use crate::state::State;
-use crate::transition::Problem;
+use crate::transition::CostOf;
 use crate::weight::{Cost, Number};
 
 /// How likely each solution is.
@@ -38,7 +39,24 @@ impl Distribution {
     }
 }
 
-impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
+/// A problem with its driver, for the sums that a [`Distribution`] is relative to.
+pub(crate) trait Sampler<'p, W: Number>: Solver<'p, W> {
+    fn counts(&self, job: &Job<'p>) -> Result<Solved<'p, Natural>>;
+
+    fn masses(&self, job: &Job<'p>, algebra: Boltzmann) -> Result<Solved<'p, Mass<W::Cost>>>;
+}
+
+impl<'p, V: Driver<Weight: Number> + 'p> Sampler<'p, V::Weight> for V {
+    fn counts(&self, job: &Job<'p>) -> Result<Solved<'p, Natural>> {
+        self.solve(job, &Count)
+    }
+
+    fn masses(&self, job: &Job<'p>, algebra: Boltzmann) -> Result<Solved<'p, Mass<CostOf<V>>>> {
+        self.solve(job, algebra)
+    }
+}
+
+impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
     /// Independent random solutions without end, or none if there is no solution. Uniform ones
     /// are exactly so, by big integers, and a seed gives the same ones on every backend. At a
     /// temperature the chances are floats, so another backend may round a rare draw the other way.
@@ -54,60 +72,78 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
         distribution: Distribution,
         seed: u64,
     ) -> Result<Solutions<'p, V::Rules>> {
-        let view = self.view;
-        let maker = Lazy::new(self.job(Keep::All), move |job| {
-            let random = Random::new(seed);
-            if distribution == Distribution::Uniform {
-                let solved = view.solve(job, &Count)?;
-                let walker = Walker::new(view, &Count, solved, job.context.clone());
-                return Ok(draws(walker, exactly(random)));
-            }
-            let (walker, algebra) = masses(view, job, distribution)?;
-            Ok(draws(walker, by_mass::<V::Weight>(algebra, random)))
-        });
-        maker.map(Solutions::new)
+        samples(Arc::new(self.view), &self.options, distribution, seed).map(Solutions)
     }
+}
 
-    /// The logarithm of the sum to which [`Distribution::Boltzmann`] is relative.
-    #[cfg(feature = "cli")]
-    pub(crate) fn log_partition(&self, temperature: f64) -> Result<super::Outcome<f64>> {
-        let algebra = Boltzmann::new(V::GOAL, Distribution::Boltzmann(temperature).temperature()?);
-        self.ask(Keep::Roots, |job| {
-            let mass = merged::<V::Weight, _>(&algebra, self.view.values(job, algebra)?);
-            let value = algebra.ln(&mass);
-            if !value.is_finite() && mass.offset != Cost::NEVER {
-                return Err(explain(self.view, job, mass.offset));
-            }
-            Ok(super::Outcome { value, stats: job.context.stats() })
-        })
-    }
+/// [`Run::samples`].
+#[inline(never)]
+pub(crate) fn samples<'p, W: Number>(
+    sampler: Arc<dyn Sampler<'p, W> + 'p>,
+    options: &Options<'p>,
+    distribution: Distribution,
+    seed: u64,
+) -> Result<AnySolutions<'p, W>> {
+    let maker = Lazy::new(Job::new(options, Keep::All), move |job| {
+        let (graph, random) = (sampler.rules().graph(), Random::new(seed));
+        if distribution == Distribution::Uniform {
+            let charted = Charted::new(graph, &Count, sampler.counts(job)?, job.context.clone());
+            return Ok(draws(charted, exactly(random)));
+        }
+        let charted = masses(&*sampler, job, distribution)?;
+        let choose = by_mass::<W>(charted.algebra, random);
+        Ok(draws(charted, choose))
+    });
+    maker.map(AnySolutions::new)
+}
+
+/// The logarithm of the sum to which [`Distribution::Boltzmann`] is relative.
+#[cfg(feature = "cli")]
+pub(crate) fn log_partition<'p, W: Number>(
+    sampler: &dyn Sampler<'p, W>,
+    options: &Options<'p>,
+    temperature: f64,
+) -> Result<super::Outcome<f64>> {
+    Job::new(options, Keep::Roots).ask(|job| {
+        let Charted { algebra, roots, .. } =
+            masses(sampler, job, Distribution::Boltzmann(temperature))?;
+        let mass = merged::<W, _>(&algebra, roots);
+        let value = algebra.ln(&mass);
+        if !value.is_finite() && mass.offset != Cost::NEVER {
+            return Err(Error::Overflow);
+        }
+        Ok(super::Outcome { value, stats: job.context.stats() })
+    })
 }
 
 /// The chart of partition functions.
-pub(super) fn masses<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p>(
-    view: V,
-    job: &Job<'p, B>,
+pub(super) fn masses<'p, W: Number>(
+    sampler: &dyn Sampler<'p, W>,
+    job: &Job<'p>,
     distribution: Distribution,
-) -> Result<(WalkerOf<'p, V, Boltzmann>, Boltzmann)> {
-    let algebra = Boltzmann::new(V::GOAL, distribution.temperature()?);
-    let solved = view.solve(job, algebra)?;
-    if solved.roots.iter().any(|mass| mass.offset == CostOf::<V>::OVERFLOWED) {
+) -> Result<Charted<'p, W, Boltzmann>> {
+    let graph = sampler.rules().graph();
+    let algebra = Boltzmann::new(graph.goal(), distribution.temperature()?);
+    let solved = sampler.masses(job, algebra)?;
+    if solved.roots.iter().any(|mass| mass.offset == Cost::OVERFLOWED) {
         drop(solved);
-        return Err(explain(view, job, Cost::OVERFLOWED));
+        return Err(explain(sampler, job, Cost::OVERFLOWED));
     }
-    Ok((Walker::new(view, algebra, solved, job.context.clone()), algebra))
+    Ok(Charted::new(graph, algebra, solved, job.context.clone()))
 }
 
-fn draws<'p, P: Problem<Weight: Number>, S: State, M: Merge<P::Weight> + 'p>(
-    mut walker: Walker<'p, S, P::Move, P::Weight, M>,
+fn draws<'p, W: Number, M: Merge<W> + 'p>(
+    charted: Charted<'p, W, M>,
     mut choose: impl FnMut(&[M::Value]) -> usize + 'p,
-) -> Maker<'p, P> {
+) -> Maker<'p, W> {
+    let has_solutions = charted.roots.iter().any(|value| *value != charted.zero);
+    let (goal, mut walker) = (charted.graph.goal(), Walker::new(charted));
     Box::new(move || {
-        if !walker.has_solutions() {
+        if !has_solutions {
             return Ok(None);
         }
-        let (moves, cost) = walker.walk(P::GOAL, &mut choose)?;
-        Ok(Some(solution(moves, cost)?))
+        let walked = walker.walk(&mut choose)?;
+        AnySolution::new(goal, walked.cost, walked.moves).map(Some)
     })
 }
 

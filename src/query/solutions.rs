@@ -1,30 +1,20 @@
 //! The iterator of the queries that list solutions.
 
-use super::Solution;
 use super::lazy::{Cursor, Lazy};
+use super::{AnySolution, Solution};
 use crate::driver::Stats;
 use crate::error::Result;
+use crate::state::hash_of;
 use crate::transition::Problem;
 
 /// Solutions made on demand, from [`Run::top`](crate::Run::top) or
 /// [`Run::samples`](crate::Run::samples). It holds the run's tables, and ends after an error.
-pub struct Solutions<'p, P: Problem> {
-    maker: Lazy<'p, Maker<'p, P>>,
-    /// The maker keeps its own place.
-    cursor: Cursor<()>,
-}
+pub struct Solutions<'p, P: Problem>(pub(super) AnySolutions<'p, P::Weight>);
 
-/// Makes the next solution, if there is one.
-pub(super) type Maker<'p, P> = Box<dyn FnMut() -> Result<Option<Solution<P>>> + 'p>;
-
-impl<'p, P: Problem> Solutions<'p, P> {
-    pub(super) fn new(maker: Lazy<'p, Maker<'p, P>>) -> Self {
-        Self { maker, cursor: Cursor::new() }
-    }
-
+impl<P: Problem> Solutions<'_, P> {
     /// What the run has used so far.
     pub fn stats(&self) -> Stats {
-        self.maker.context.stats()
+        self.0.stats()
     }
 }
 
@@ -32,12 +22,43 @@ impl<P: Problem> Iterator for Solutions<'_, P> {
     type Item = Result<Solution<P>>;
 
     fn next(&mut self) -> Option<Self::Item> {
+        Some(self.0.next()?.map(Solution::typed))
+    }
+}
+
+/// [`Solutions`] with the type of their labels hidden.
+pub(crate) struct AnySolutions<'p, W> {
+    maker: Lazy<'p, Maker<'p, W>>,
+    /// The maker keeps its own place.
+    cursor: Cursor<()>,
+}
+
+/// Makes the next solution, if there is one.
+pub(super) type Maker<'p, W> = Box<dyn FnMut() -> Result<Option<AnySolution<W>>> + 'p>;
+
+impl<'p, W> AnySolutions<'p, W> {
+    pub(super) fn new(maker: Lazy<'p, Maker<'p, W>>) -> Self {
+        Self { maker, cursor: Cursor::new() }
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.maker.context.stats()
+    }
+}
+
+impl<W> Iterator for AnySolutions<'_, W> {
+    type Item = Result<AnySolution<W>>;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Self::Item> {
         let context = self.maker.context.clone();
         self.cursor.next(
             &mut self.maker,
             |_| Ok(()),
             |(), make| context.tick().and_then(|()| make()),
-            |solution| &solution.moves,
+            |solution| {
+                solution.moves.iter().fold(0, |digest, label| hash_of(&(digest, label.digest())))
+            },
         )
     }
 }

@@ -2,48 +2,32 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use super::Run;
+use super::agenda::Tier;
+use super::charted::Charted;
 use super::lazy::{Cursor, Lazy};
-use super::outside::{Level, Outside, Scope};
-use super::walk::{Walker, WalkerOf};
-use crate::backend::Backend;
-use crate::driver::{Driver, Focus, Job, Keep, Key, Solved, Stats};
+use super::outside::{Outside, Scope};
+use super::walk::Walker;
+use super::{Evaluate, Run};
+use crate::backend::List;
+use crate::driver::{Driver, Focus, Job, Keep, Stats};
 use crate::error::Result;
 use crate::merge::{Merge, Selective};
+use crate::rules::Hypergraph;
+use crate::state::{AnyState, OwnedVertex, Vertex, hash_of};
 use crate::transition::{Layered, Layers, Problem};
+use crate::weight::Weight;
 
-impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
+impl<'p, V: Driver + 'p> Run<'p, V> {
     /// The value of every reachable state under `algebra`. It never prunes.
     ///
     /// **Cost:** one pass of the driver that keeps its table, or checkpoints if that does not fit.
     pub fn table<M: Merge<V::Weight>>(&self, algebra: &'p M) -> Result<ValueTable<'p, V, &'p M>> {
         algebra.validate()?;
-        let view = self.view;
-        self.table_of(algebra, move |job| view.solve(job, algebra))
-    }
-
-    /// The table of least costs for the problem's own goal.
-    #[cfg(feature = "cli")]
-    pub(crate) fn cost_table(&self) -> Result<ValueTable<'p, V, crate::merge::Cheapest>>
-    where
-        V::Weight: crate::weight::Number,
-    {
-        let view = self.view;
-        self.table_of(crate::merge::Cheapest(V::GOAL), move |job| view.least_costs::<true, B>(job))
-    }
-
-    fn table_of<M: Merge<V::Weight> + Copy + 'p>(
-        &self,
-        algebra: M,
-        solve: impl Fn(&Job<'p, B>) -> Result<Solved<'p, V::State, M::Value>> + 'p,
-    ) -> Result<ValueTable<'p, V, M>> {
-        let view = self.view;
-        let reader = Lazy::new(self.job(Keep::All), move |job| {
-            let walker = Walker::new(view, algebra, solve(job)?, job.context.clone());
-            Ok(Reader { walker, forward: None })
-        })?;
-        Ok(ValueTable { reader: reader.into() })
+        let (view, job) = (self.view, Job::new(&self.options, Keep::All));
+        let evaluate = Arc::new(move |job: &Job<'p>| view.solve(job, algebra));
+        AnyValueTable::new(view.rules().graph(), algebra, job, evaluate).map(ValueTable)
     }
 }
 
@@ -58,40 +42,12 @@ impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
 ///
 /// # Errors
 /// Each method fails at a limit, as a query does.
-pub struct ValueTable<'p, V: Problem, M: Merge<V::Weight>> {
-    reader: RefCell<Lazy<'p, Reader<'p, V, M>>>,
-}
+pub struct ValueTable<'p, V: Problem, M: Merge<V::Weight>>(AnyValueTable<'p, V::Weight, M>);
 
-/// A chart, and the forward values that have been read from it.
-struct Reader<'p, V: Problem, M: Merge<V::Weight>> {
-    walker: WalkerOf<'p, V, M>,
-    forward: Option<Forward<V, M>>,
-}
-
-/// Levels, each with its depth.
-type Levels<S, V> = VecDeque<(usize, Level<S, V>)>;
-
-/// A pass from the start, and the last levels that it has passed.
-struct Forward<V: Problem, M: Merge<V::Weight>> {
-    pass: Outside<V::State, V::Move, V::Weight, M>,
-    passed: Levels<V::State, M::Value>,
-    /// The least depth that has not been dropped, and the memory of `passed`.
-    kept: usize,
-    bytes: usize,
-}
-
-impl<'p, V: Driver, M: Merge<V::Weight> + Copy> ValueTable<'p, V, M> {
-    fn read<R>(&self, mut read: impl FnMut(&mut WalkerOf<'p, V, M>) -> Result<R>) -> Result<R> {
-        self.reader.borrow_mut().read(|reader| read(&mut reader.walker))
-    }
-
+impl<V: Driver, M: Merge<V::Weight> + Copy> ValueTable<'_, V, M> {
     /// The merge of the solutions of `state`, or `None` if that is the algebra's zero.
     pub fn value(&self, state: &V::State) -> Result<Option<M::Value>> {
-        self.read(|Walker { charted, .. }| {
-            charted.chart.focus(state, Focus::Own)?;
-            let value = charted.chart.value(state).map(|value| value.into_owned());
-            Ok(value.filter(|value| *value != charted.zero))
-        })
+        self.0.value(V::vertex(state))
     }
 
     /// The label of the first best move of `state`. It is `None` if the state has no solution, or
@@ -100,7 +56,7 @@ impl<'p, V: Driver, M: Merge<V::Weight> + Copy> ValueTable<'p, V, M> {
     where
         M: Selective<V::Weight>,
     {
-        Ok(self.read(|walker| walker.best_move(state))?.flatten())
+        Ok(self.0.best_move(V::vertex(state))?.map(|label| label.typed::<V::Move>().clone()))
     }
 
     /// The labels of the first best solution of `state`, as [`Solution::moves`](crate::Solution::moves)
@@ -109,11 +65,7 @@ impl<'p, V: Driver, M: Merge<V::Weight> + Copy> ValueTable<'p, V, M> {
     where
         M: Selective<V::Weight>,
     {
-        self.read(|walker| {
-            let solvable = walker.best_move(state)?;
-            let last = &mut |values: &[M::Value]| values.len() - 1;
-            solvable.map(|_| walker.walk_from(Some(state.clone()), last, &mut |_| true)).transpose()
-        })
+        Ok(self.0.solution_from(V::vertex(state))?.map(|mut labels| labels.take()))
     }
 
     /// Every reachable state once, with its value, zero included. Parents come before their
@@ -121,20 +73,12 @@ impl<'p, V: Driver, M: Merge<V::Weight> + Copy> ValueTable<'p, V, M> {
     ///
     /// **Cost:** a pass over the moves, which hashes the states that wait for their turn.
     pub fn states(&self) -> impl Iterator<Item = Result<(V::State, M::Value)>> {
-        let mut cursor = Cursor::new();
-        std::iter::from_fn(move || {
-            cursor.next(
-                &mut self.reader.borrow_mut(),
-                |reader| LevelOrder::<V, M>::new(&mut reader.walker),
-                |order, reader| order.next(&mut reader.walker),
-                |(state, _)| state,
-            )
-        })
+        self.0.states().map(|entry| entry.map(|(state, value)| (V::state(state.vertex()), value)))
     }
 
     /// What the run has used so far.
     pub fn stats(&self) -> Stats {
-        self.reader.borrow().context.stats()
+        self.0.stats()
     }
 }
 
@@ -145,79 +89,157 @@ impl<P: Layered, M: Merge<P::Weight> + Copy> ValueTable<'_, Layers<'_, P>, M> {
     /// **Cost:** a pass over the moves of the layers before it. The table keeps those layers while
     /// they take at most half of the free memory, and otherwise starts over for an earlier one.
     pub fn forward(&self, state: &(usize, P::State)) -> Result<Option<M::Value>> {
-        self.reader.borrow_mut().read(|reader| reader.forward(state))
+        self.0.0.borrow_mut().read(|reader| reader.forward(Layers::<P>::vertex(state)))
     }
 }
 
-impl<V: Problem, M: Merge<V::Weight> + Copy> Reader<'_, V, M> {
-    fn forward(&mut self, state: &V::State) -> Result<Option<M::Value>> {
-        let Self { walker, forward: kept } = self;
-        let depth = walker.charted.chart.depth(state);
-        let mut forward = match kept.take().filter(|forward| forward.kept <= depth) {
+/// A [`ValueTable`] with the types of its states and labels hidden.
+pub(crate) struct AnyValueTable<'p, W, M: Merge<W>>(RefCell<Lazy<'p, Reader<'p, W, M>>>);
+
+impl<'p, W: Weight, M: Merge<W> + Copy> AnyValueTable<'p, W, M> {
+    #[inline(never)]
+    pub fn new(
+        graph: &'p dyn Hypergraph<W>,
+        algebra: M,
+        job: Job<'p>,
+        evaluate: Evaluate<'p, M::Value>,
+    ) -> Result<Self>
+    where
+        M: 'p,
+    {
+        let reader = Lazy::new(job, move |job| {
+            let charted = Charted::new(graph, algebra, evaluate(job)?, job.context.clone());
+            Ok(Reader { walker: Walker::new(charted), forward: None })
+        });
+        reader.map(|reader| Self(reader.into()))
+    }
+
+    fn read<R>(&self, mut read: impl FnMut(&mut Walker<'p, W, M>) -> Result<R>) -> Result<R> {
+        self.0.borrow_mut().read(|reader| read(&mut reader.walker))
+    }
+
+    fn value(&self, vertex: Vertex) -> Result<Option<M::Value>> {
+        self.read(|Walker { charted, .. }| {
+            charted.chart.focus(vertex, Focus::Own)?;
+            let value = charted.chart.value(vertex).map(|value| value.into_owned());
+            Ok(value.filter(|value| *value != charted.zero))
+        })
+    }
+
+    pub fn best_move(&self, vertex: Vertex) -> Result<Option<Box<dyn AnyState>>>
+    where
+        M: Selective<W>,
+    {
+        self.read(|walker| Ok(walker.best_move(vertex)?.flatten().map(|label| label.boxed())))
+    }
+
+    fn solution_from(&self, vertex: Vertex) -> Result<Option<Box<dyn List>>>
+    where
+        M: Selective<W>,
+    {
+        self.read(|walker| {
+            let is_solvable = walker.best_move(vertex)?.is_some();
+            let last = &mut |values: &[M::Value]| values.len() - 1;
+            is_solvable.then(|| walker.walk_from(Some(vertex), last, &mut |_| true)).transpose()
+        })
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = Result<(OwnedVertex, M::Value)>> {
+        let mut cursor = Cursor::new();
+        std::iter::from_fn(move || {
+            cursor.next(
+                &mut self.0.borrow_mut(),
+                |reader| TierOrder::new(&mut reader.walker.charted),
+                |order, reader| order.next(&mut reader.walker.charted),
+                |(state, _)| hash_of(state),
+            )
+        })
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.0.borrow().context.stats()
+    }
+}
+
+/// A chart, and the forward values that have been read from it.
+struct Reader<'p, W, M: Merge<W>> {
+    walker: Walker<'p, W, M>,
+    forward: Option<Forward<W, M>>,
+}
+
+/// A pass from the start, and the last tiers that it has passed.
+struct Forward<W, M: Merge<W>> {
+    pass: Outside<W, M>,
+    passed: VecDeque<Tier<M::Value>>,
+    /// The least depth that has not been dropped, and the memory of `passed`.
+    kept: usize,
+    bytes: usize,
+}
+
+impl<W: Weight, M: Merge<W> + Copy> Reader<'_, W, M> {
+    fn forward(&mut self, vertex: Vertex) -> Result<Option<M::Value>> {
+        let charted = &mut self.walker.charted;
+        let depth = charted.chart.depth(vertex);
+        let mut forward = match self.forward.take().filter(|forward| forward.kept <= depth) {
             Some(forward) => forward,
-            None => Forward {
-                pass: Outside::new(walker, Scope::Outside)?,
-                passed: VecDeque::new(),
-                kept: 0,
-                bytes: 0,
-            },
-        };
-        while let Some(next) = forward.pass.depth().filter(|&next| next <= depth) {
-            while forward.bytes > walker.trail.context.memory.available()
-                && let Some((dropped, mut level)) = forward.passed.pop_front()
-            {
-                (forward.kept, forward.bytes) =
-                    (dropped + 1, forward.bytes - level.memory().used());
+            None => {
+                let pass = Outside::new(charted, Scope::Outside)?;
+                Forward { pass, passed: VecDeque::new(), kept: 0, bytes: 0 }
             }
-            let Some(mut level) = forward.pass.advance(walker)? else { break };
-            let entry = 2 * size_of_val(&level);
-            level.memory().grow(entry)?;
-            forward.bytes += level.memory().used();
-            forward.passed.push_back((next, level));
+        };
+        while forward.pass.depth().is_some_and(|next| next <= depth) {
+            while forward.bytes > charted.context.memory.available()
+                && let Some(dropped) = forward.passed.pop_front()
+            {
+                forward.kept = dropped.depth + 1;
+                forward.bytes -= dropped.bytes();
+            }
+            let Some(tier) = forward.pass.advance(charted)? else { break };
+            forward.bytes += tier.bytes();
+            forward.passed.push_back(tier);
         }
-        let passed = &kept.insert(forward).passed;
-        let level =
-            passed.binary_search_by_key(&depth, |level| level.0).ok().map(|place| &passed[place].1);
-        let value = level.and_then(|level| Some(&level.entries()[level.find(state)?].1.outside));
-        Ok(value.filter(|&value| *value != walker.charted.zero).cloned())
+        let passed = &self.forward.insert(forward).passed;
+        let place = passed.binary_search_by_key(&depth, |tier| tier.depth).ok();
+        let value =
+            place.and_then(|place| passed[place].find(vertex)).map(|values| &values.outside);
+        Ok(value.filter(|&value| *value != charted.zero).cloned())
     }
 }
 
-/// A pass over the reachable states, and its place in the last level.
-struct LevelOrder<V: Problem, M: Merge<V::Weight>> {
-    pass: Outside<V::State, V::Move, V::Weight, M>,
-    level: Option<Level<V::State, M::Value>>,
+/// A pass over the reachable states, and its place in the last tier.
+struct TierOrder<W, M: Merge<W>> {
+    pass: Outside<W, M>,
+    tier: Option<Tier<M::Value>>,
     place: usize,
 }
 
-impl<V: Driver, M: Merge<V::Weight> + Copy> LevelOrder<V, M> {
-    fn new(walker: &mut WalkerOf<V, M>) -> Result<Self> {
-        let context = walker.context();
+impl<W: Weight, M: Merge<W> + Copy> TierOrder<W, M> {
+    fn new(charted: &mut Charted<W, M>) -> Result<Self> {
         // No other storage could take up a list in this order, so where memory is short, a dry run
         // first makes sure that it fits.
-        if context.plan().orders_by_index()
-            && context.memory.peak() > context.memory.available() / 64
-        {
-            let mut pass = Outside::new(walker, Scope::Reachable)?;
-            while pass.advance(walker)?.is_some() {}
+        let memory = &charted.context.memory;
+        let is_short = memory.peak() > memory.available() / 64;
+        if is_short && charted.context.plan().orders_by_index() {
+            let mut pass = Outside::new(charted, Scope::Reachable)?;
+            while pass.advance(charted)?.is_some() {}
         }
-        Ok(Self { pass: Outside::new(walker, Scope::Reachable)?, level: None, place: 0 })
+        Ok(Self { pass: Outside::new(charted, Scope::Reachable)?, tier: None, place: 0 })
     }
 
-    fn next(&mut self, walker: &mut WalkerOf<V, M>) -> Result<Option<(V::State, M::Value)>> {
+    fn next(&mut self, charted: &mut Charted<W, M>) -> Result<Option<(OwnedVertex, M::Value)>> {
         loop {
-            while let Some((state, values)) =
-                self.level.as_ref().and_then(|level| level.entries().get(self.place))
+            while let Some((vertex, values)) =
+                self.tier.as_ref().and_then(|tier| tier.get(self.place))
             {
                 self.place += 1;
-                if V::is_stated(state) {
-                    return Ok(Some((state.clone(), values.inside.clone())));
+                if charted.graph.is_stated(vertex) {
+                    return Ok(Some((vertex.owned(), values.inside.clone())));
                 }
             }
-            // The last level goes before the next one takes memory.
-            (self.level, self.place) = (None, 0);
-            let Some(level) = self.pass.advance(walker)? else { return Ok(None) };
-            self.level = Some(level);
+            // The last tier goes before the next one takes memory.
+            (self.tier, self.place) = (None, 0);
+            let Some(tier) = self.pass.advance(charted)? else { return Ok(None) };
+            self.tier = Some(tier);
         }
     }
 }

@@ -7,18 +7,20 @@
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
+use super::charted::Charted;
 use super::lazy::Lazy;
 use super::solutions::Maker;
-use super::walk::{Choose, Walker, cheapest, least, solution};
-use super::{Run, Solutions};
-use crate::backend::{Backend, Memory};
-use crate::driver::{Driver, Keep, Key};
+use super::walk::{Choose, Walker, cheapest, least};
+use super::{AnySolution, AnySolutions, Run, Solutions, Solver, exhaustive};
+use crate::backend::Memory;
+use crate::driver::{Driver, Keep, Options};
 use crate::error::Result;
 use crate::merge::Cheapest;
 use crate::weight::{Cost, Number};
 
-impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
+impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
     /// Every solution once, best first, made on demand. The first is the
     /// [witness](Self::witness), and with integer weights the order is the same on every backend.
     /// With floats, solutions that tie up to rounding may come in another order. It never prunes.
@@ -26,24 +28,34 @@ impl<'p, V: Driver<Weight: Number> + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> 
     /// **Cost:** one pass of the driver that keeps its table, then two walks and constant memory
     /// for each solution. If the table does not fit, each walk recomputes it from checkpoints.
     pub fn top(&self) -> Result<Solutions<'p, V::Rules>> {
-        let view = self.view;
-        let maker = Lazy::new(self.job(Keep::All), move |job| {
-            let solved = view.least_costs::<true, B>(job)?;
-            let mut ranking = Ranking::new(&solved.roots, job.context.memory.open());
-            let mut walker = Walker::new(view, Cheapest(V::GOAL), solved, job.context.clone());
-            Ok(Box::new(move || {
-                let mut moves = Vec::new();
-                let cost = ranking.next(&mut |choose| {
-                    // The labels of the last walk are no longer charged, so they go first.
-                    moves = Vec::new();
-                    moves = walker.walk(V::GOAL, choose)?.0;
-                    Ok(())
-                })?;
-                cost.map(|cost| solution(moves, cost)).transpose()
-            }) as Maker<_>)
-        });
-        maker.map(Solutions::new)
+        top(Arc::new(self.view), &self.options).map(Solutions)
     }
+}
+
+/// [`Run::top`].
+#[inline(never)]
+pub(crate) fn top<'p, W: Number>(
+    solver: Arc<dyn Solver<'p, W> + 'p>,
+    options: &Options<'p>,
+) -> Result<AnySolutions<'p, W>> {
+    let maker = Lazy::new(exhaustive(options, Keep::All), move |job| {
+        let (graph, solved) = (solver.rules().graph(), solver.search(job)?.solved);
+        let mut ranking = Ranking::new(&solved.roots, job.context.memory.open());
+        let mut walker =
+            Walker::new(Charted::new(graph, Cheapest(graph.goal()), solved, job.context.clone()));
+        Ok(Box::new(move || {
+            let mut moves = None;
+            let cost = ranking.next(&mut |choose| {
+                // The labels of the last walk are freed before those of the next take memory.
+                moves = None;
+                walker.walk(choose).map(|walked| moves = Some(walked.moves))
+            })?;
+            cost.zip(moves)
+                .map(|(cost, moves)| AnySolution::new(graph.goal(), cost, moves))
+                .transpose()
+        }) as Maker<W>)
+    });
+    maker.map(AnySolutions::new)
 }
 
 /// A choice at one step of a walk, and what it costs more than the cheapest there.
@@ -56,29 +68,29 @@ struct Detour<C> {
 
 /// A solution, as one detour from an earlier one.
 #[derive(Clone, Copy, PartialEq)]
-struct Node<C> {
+struct Ranked<C> {
     cost: C,
     parent: Option<(usize, Detour<C>)>,
 }
 
-impl<C: Cost> Eq for Node<C> {}
+impl<C: Cost> Eq for Ranked<C> {}
 
-impl<C: Cost> Ord for Node<C> {
+impl<C: Cost> Ord for Ranked<C> {
     fn cmp(&self, other: &Self) -> Ordering {
         let parent = |node: &Self| node.parent.map(|(parent, _)| parent);
         self.cost.order(&other.cost).then(parent(self).cmp(&parent(other)))
     }
 }
 
-impl<C: Cost> PartialOrd for Node<C> {
+impl<C: Cost> PartialOrd for Ranked<C> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
 struct Ranking<C> {
-    found: Vec<Node<C>>,
-    next: BinaryHeap<Reverse<Node<C>>>,
+    found: Vec<Ranked<C>>,
+    next: BinaryHeap<Reverse<Ranked<C>>>,
     memory: Memory,
 }
 
@@ -88,7 +100,7 @@ type Walk<'a, C> = &'a mut dyn FnMut(Choose<C>) -> Result<()>;
 impl<C: Cost> Ranking<C> {
     fn new(roots: &[C], memory: Memory) -> Self {
         let cost = least(roots);
-        let best = (cost != C::NEVER).then_some(Reverse(Node { cost, parent: None }));
+        let best = (cost != C::NEVER).then_some(Reverse(Ranked { cost, parent: None }));
         Self { found: Vec::new(), next: best.into_iter().collect(), memory }
     }
 
@@ -126,7 +138,7 @@ impl<C: Cost> Ranking<C> {
             }
             best
         })?;
-        let child = |detour: Detour<_>| Node {
+        let child = |detour: Detour<_>| Ranked {
             cost: self.found[number].cost.plus(detour.extra),
             parent: Some((number, detour)),
         };

@@ -1,15 +1,14 @@
 //! The value of a problem under any algebra.
 
 use super::nan::explain;
-use super::{Outcome, Run};
-use crate::backend::Backend;
-use crate::driver::{CostOf, Driver, Job, Keep, Key};
+use super::{Outcome, Run, Solver};
+use crate::driver::{Driver, Job, Keep, Options};
 use crate::error::{Error, Result};
-use crate::merge::{Families, Merge};
-use crate::transition::Goal;
+use crate::merge::{Cheapest, Families, Merge};
+use crate::transition::{CostOf, Goal};
 use crate::weight::{Cost, Number};
 
-impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
+impl<'p, V: Driver + 'p> Run<'p, V> {
     /// The merge of all solutions under `algebra`, whatever the problem's goal. It never prunes.
     ///
     /// **Cost:** one pass of the driver, which starts over if it needs wider cells or other
@@ -20,46 +19,70 @@ impl<'p, V: Driver + 'p, B: Backend<Key<V>> + 'p> Run<'p, V, B> {
     /// [`Error::NotANumber`](crate::Error::NotANumber).
     pub fn value<M: Merge<V::Weight>>(&self, algebra: &M) -> Result<Outcome<M::Value>> {
         algebra.validate()?;
-        self.ask(Keep::Roots, |job| {
-            let value = merged(algebra, self.view.values(job, algebra)?);
-            algebra.family(RefuseNan { view: self.view, job, value: &value })?;
-            Ok(Outcome { value, stats: job.context.stats() })
-        })
+        algebra.family(ByFamily { run: self, algebra })
     }
 }
 
-/// Fails if the `value` of an optimum is lost to a NaN, which it could only show as an overflow.
-struct RefuseNan<'a, 'p, V, B, T> {
-    view: V,
-    job: &'a Job<'p, B>,
-    value: &'a T,
+/// Runs every optimum as [`Cheapest`], for which the drivers are compiled already.
+struct ByFamily<'a, 'p, V, M> {
+    run: &'a Run<'p, V>,
+    algebra: &'a M,
 }
 
-impl<'p, V, B, T: PartialEq> Families<V::Weight, T> for RefuseNan<'_, 'p, V, B, T>
-where
-    V: Driver + 'p,
-    B: Backend<Key<V>> + 'p,
+impl<'p, V: Driver + 'p, M: Merge<V::Weight>> Families<V::Weight, M::Value>
+    for ByFamily<'_, 'p, V, M>
 {
-    type Output = Result<()>;
+    type Output = Result<Outcome<M::Value>>;
 
-    fn optimum(self, _: Goal, value: fn(CostOf<V>) -> T) -> Result<()>
+    fn optimum(self, goal: Goal, value: fn(CostOf<V>) -> M::Value) -> Self::Output
     where
         V::Weight: Number,
     {
-        let is_lost = *self.value == value(Cost::OVERFLOWED);
-        match is_lost.then(|| explain(self.view, self.job, Cost::OVERFLOWED)) {
-            None | Some(Error::Overflow) => Ok(()),
-            Some(error) => Err(error),
-        }
+        let Run { view, options } = self.run;
+        let cost = least_cost(view, goal, options, &|job| view.values(job, Cheapest(goal)))?;
+        Ok(Outcome { value: value(cost.value), stats: cost.stats })
     }
 
-    fn other(self) -> Result<()> {
-        Ok(())
+    fn other(self) -> Self::Output {
+        let Self { run: Run { view, options }, algebra } = self;
+        value(algebra, options, &|job| view.values(job, algebra))
     }
 }
 
+/// Runs a driver for the values of the roots alone.
+pub(crate) type RootValues<'a, 'p, V> = &'a dyn Fn(&Job<'p>) -> Result<Vec<V>>;
+
+/// [`Run::value`].
+#[inline(never)]
+pub(crate) fn value<'p, W, M: Merge<W>>(
+    algebra: &M,
+    options: &Options<'p>,
+    roots: RootValues<'_, 'p, M::Value>,
+) -> Result<Outcome<M::Value>> {
+    Job::new(options, Keep::Roots)
+        .ask(|job| Ok(Outcome { value: merged(algebra, roots(job)?), stats: job.context.stats() }))
+}
+
+/// The least cost under `goal`. Fails if that is lost to a NaN, which it could only show as an overflow.
+#[inline(never)]
+pub(crate) fn least_cost<'p, W: Number>(
+    solver: &dyn Solver<'p, W>,
+    goal: Goal,
+    options: &Options<'p>,
+    roots: RootValues<'_, 'p, W::Cost>,
+) -> Result<Outcome<W::Cost>> {
+    value::<W, _>(&Cheapest(goal), options, &|job| {
+        let costs = roots(job)?;
+        let is_lost = costs.contains(&Cost::OVERFLOWED);
+        match is_lost.then(|| explain(solver, job, Cost::OVERFLOWED)) {
+            None | Some(Error::Overflow) => Ok(costs),
+            Some(error) => Err(error),
+        }
+    })
+}
+
 /// The merge of some values, such as those of the roots.
-pub(super) fn merged<W, M: Merge<W>>(
+pub(crate) fn merged<W, M: Merge<W>>(
     algebra: &M,
     values: impl IntoIterator<Item = M::Value>,
 ) -> M::Value {

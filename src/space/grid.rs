@@ -86,11 +86,6 @@ impl<const D: usize> Space<[usize; D]> for Grid<D> {
         self.0.into_iter()
     }
 
-    #[inline]
-    fn leading_axis(&self, one: &[usize; D], other: &[usize; D], _: Private) -> usize {
-        (0..D - 1).find(|&axis| one[axis] != other[axis]).unwrap_or(D - 1)
-    }
-
     #[inline(always)]
     fn try_for_each_nested<E>(
         &self,

@@ -59,13 +59,6 @@ pub trait Space<S>: Send + Sync {
         std::iter::once(self.size().unwrap_or(usize::MAX))
     }
 
-    /// The first axis on which two different states of the space differ.
-    #[doc(hidden)]
-    #[inline]
-    fn leading_axis(&self, _: &S, _: &S, _: Private) -> usize {
-        0
-    }
-
     /// Visits each index and its state by a loop for each axis, which runs down if `descending`
     /// says so. It stops at the first error.
     #[doc(hidden)]
@@ -244,12 +237,6 @@ impl<A: Clone, B: Clone, X: Space<A>, Y: Space<B>> Space<(A, B)> for (X, Y) {
         self.0.axis_lengths(private).chain(self.1.axis_lengths(private))
     }
 
-    #[inline]
-    fn leading_axis(&self, one: &(A, B), other: &(A, B), private: Private) -> usize {
-        differing_axis(&self.0, &one.0, &other.0)
-            .unwrap_or_else(|| axes(&self.0) + self.1.leading_axis(&one.1, &other.1, private))
-    }
-
     #[inline(always)]
     fn try_for_each_nested<E>(
         &self,
@@ -318,14 +305,6 @@ impl<A, B, C, X: Space<A>, Y: Space<B>, Z: Space<C>> Space<(A, B, C)> for (X, Y,
         outer.chain(self.2.axis_lengths(private))
     }
 
-    #[inline]
-    fn leading_axis(&self, one: &(A, B, C), other: &(A, B, C), private: Private) -> usize {
-        differing_axis(&self.0, &one.0, &other.0).unwrap_or_else(|| {
-            let inner = || axes(&self.1) + self.2.leading_axis(&one.2, &other.2, private);
-            axes(&self.0) + differing_axis(&self.1, &one.1, &other.1).unwrap_or_else(inner)
-        })
-    }
-
     #[inline(always)]
     fn try_for_each_nested<E>(
         &self,
@@ -380,12 +359,6 @@ fn coordinates(length: usize, descending: bool) -> impl Iterator<Item = usize> {
 #[inline]
 fn axes<S>(space: &impl Space<S>) -> usize {
     space.axis_lengths(Private(())).count()
-}
-
-/// The first axis on which two states differ, if they do.
-#[inline]
-fn differing_axis<S>(space: &impl Space<S>, one: &S, other: &S) -> Option<usize> {
-    (space.index(one) != space.index(other)).then(|| space.leading_axis(one, other, Private(())))
 }
 
 #[inline]

@@ -1,5 +1,7 @@
 //! What a subproblem is.
 
+mod any;
+mod hasher;
 mod set;
 
 use std::fmt::Debug;
@@ -7,6 +9,9 @@ use std::hash::{Hash, Hasher};
 use std::mem::needs_drop;
 
 pub use set::Set;
+
+pub(crate) use any::{AnyState, OwnedVertex, Vertex};
+pub(crate) use hasher::{Map, hash_of};
 
 /// A subproblem: any value that can be cloned, compared, hashed and printed.
 ///
@@ -37,16 +42,16 @@ pub(crate) fn heap_bytes<S: Hash>(state: &S) -> usize {
     if !needs_drop::<S>() {
         return 0;
     }
-    let mut scale = Scale::default();
-    state.hash(&mut scale);
+    let mut weigher = Weigher::default();
+    state.hash(&mut weigher);
     // Numbers beyond the size of the state itself must have come from the heap.
-    let spilled = scale.numbers > size_of::<S>();
-    scale.slices + if spilled { allocation(scale.numbers) } else { 0 }
+    let spilled = weigher.numbers > size_of::<S>();
+    weigher.slices + if spilled { allocation(weigher.numbers) } else { 0 }
 }
 
 /// A hasher that weighs its input.
 #[derive(Default)]
-struct Scale {
+struct Weigher {
     numbers: usize,
     slices: usize,
 }
@@ -60,7 +65,7 @@ macro_rules! weigh {
     )*};
 }
 
-impl Hasher for Scale {
+impl Hasher for Weigher {
     weigh!(write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_u128 u128, write_usize usize);
 
     #[inline]

@@ -122,12 +122,6 @@ impl<S: Point> Block<S> {
         })
     }
 
-    /// Whether the first axis that the block changes goes up; `None` unless it goes up or down.
-    pub(crate) fn rises(&self) -> Option<bool> {
-        let first = self.axes().find(|axis| axis.keep == 0 || axis.offset != 0)?;
-        (first.keep != 0).then_some(first.offset.cast_signed() > 0)
-    }
-
     /// Leaves out the states whose target has a coordinate over `most`.
     #[inline(always)]
     pub(crate) fn landing_up_to(mut self, most: usize) -> Self {
@@ -138,11 +132,6 @@ impl<S: Point> Block<S> {
             }
         }
         self
-    }
-
-    #[inline(always)]
-    pub(crate) fn contains(&self, point: &S) -> bool {
-        self.axes().zip(point.as_ref()).all(|(axis, &coordinate)| axis.contains(coordinate))
     }
 
     /// Where the step takes `point`, unless it stops.
@@ -166,7 +155,7 @@ fn change(point: &mut impl Point, axis: usize, new: impl Fn(usize) -> usize) {
 
 /// What a block does on one axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Axis {
+pub struct Axis {
     pub start: usize,
     pub end: usize,
     pub keep: usize,
@@ -204,6 +193,24 @@ impl Axis {
         match self.within(range) {
             from if from.is_empty() => 0..0,
             from => self.target(from.start)..self.target(from.end - 1).saturating_add(1),
+        }
+    }
+
+    /// The part of the block that is in `own`, which it must meet, and whose targets are in `target`. Both
+    /// are then counted from the starts of their ranges. Without a `target`, all go to 0.
+    #[inline(always)]
+    pub fn clipped(&self, own: &Range<usize>, target: Option<&Range<usize>>) -> Self {
+        let Range { start, end } = self.within(own);
+        let stated = Self { start, end, ..*self };
+        let (landing, origin) = match target {
+            Some(target) => (stated.landing_in(target), target.start),
+            None => (Self { keep: 0, offset: 0, ..stated }, 0),
+        };
+        Self {
+            start: landing.start - own.start,
+            end: landing.end - own.start,
+            offset: landing.target(own.start).wrapping_sub(origin),
+            keep: landing.keep,
         }
     }
 

@@ -26,6 +26,15 @@ impl<K> Span<K> {
     }
 }
 
+impl Span<usize> {
+    /// The law of [`Interval`], for kinds that are numbers: whether this span is solved before `parent`.
+    #[inline(always)]
+    pub(crate) fn precedes(&self, parent: &Self) -> bool {
+        let inside = parent.start <= self.start && self.start <= self.end && self.end <= parent.end;
+        inside && (self.end - self.start < parent.end - parent.start || self.kind < parent.kind)
+    }
+}
+
 impl<K: fmt::Debug> fmt::Debug for Span<K> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if size_of::<K>() > 0 {
@@ -149,14 +158,11 @@ impl<K> Split<K> {
 /// [compares the forms](crate::tutorial::_05_bulk#which-form-fits).
 pub trait Splits<P: Interval + ?Sized>: Sealed {
     /// States a split that weighs nothing.
-    #[inline(always)]
     fn free<L: Into<Option<P::Move>>>(
         &mut self,
         split: Split<P::Kind>,
         label: impl Fn(usize, usize, usize) -> L,
-    ) {
-        self.by_span(split, |_, _| P::Weight::default(), label);
-    }
+    );
 
     /// States a split whose weight depends on `start` and `end` alone.
     ///
@@ -173,18 +179,12 @@ pub trait Splits<P: Interval + ?Sized>: Sealed {
     /// **Cost:** a call of `weight` for each cut, in a loop that vectorises only if the compiler
     /// can drop its checks of indices. [`by_span`](Self::by_span) and [`varying`](Self::varying)
     /// say more, and are sure to.
-    #[inline]
     fn weighted<L: Into<Option<P::Move>>>(
         &mut self,
         split: Split<P::Kind>,
         weight: impl Fn(usize, usize, usize) -> P::Weight,
         label: impl Fn(usize, usize, usize) -> L,
-    ) {
-        // The receivers that read ranges have their own version of this method.
-        let (weight, unread) = (&weight, P::Weight::default());
-        let weights = |start, cut, end| (end..).map(move |end| weight(start, cut, end));
-        self.varying(split, unread..=unread, weights, label);
-    }
+    );
 
     /// States a split with weights, a row of them at a time.
     ///

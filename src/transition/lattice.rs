@@ -19,6 +19,12 @@ pub struct Node {
 }
 
 impl Node {
+    /// The number of the node's anti-diagonal.
+    #[inline]
+    pub(crate) fn diagonal(&self) -> usize {
+        self.i.saturating_add(self.j)
+    }
+
     /// Whether the node is the plugin's, and not one on the way to a start away from the corner.
     pub(crate) fn is_stated(&self) -> bool {
         self.kind < KINDS

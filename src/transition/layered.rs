@@ -6,7 +6,6 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Problem, Steps};
-use crate::error::{Error, Result};
 use crate::space::{NoSpace, Space};
 
 /// A problem that takes one decision after another: a solution is a path of steps from a start
@@ -137,21 +136,6 @@ pub(crate) fn starts_of<P: Layered>(problem: &P) -> Starts<P> {
     let mut starts = Starts { first: None, others: Vec::new() };
     problem.starts(&mut starts);
     starts
-}
-
-/// The runs of layers that repeat, but for empty ones. Fails if they break their law of order.
-pub(crate) fn repeats_of(problem: &impl Layered) -> Result<Vec<Range<usize>>> {
-    let (mut runs, mut end) = (Vec::new(), 0);
-    for run in problem.repeats().into_iter().filter(|run| !run.is_empty()) {
-        if run.start < end || run.end > problem.layers() {
-            return Err(Error::law(format!(
-                "the repeated layers {run:?} must come after those before them, and end by the last layer"
-            )));
-        }
-        end = run.end;
-        runs.push(run);
-    }
-    Ok(runs)
 }
 
 /// The weight of ending in `state`, unless that is no solution or its weight forbids it.

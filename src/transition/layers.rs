@@ -1,6 +1,6 @@
 //! A layered problem seen as a hypergraph.
 
-use super::{Goal, Layered, MatrixStep, Moves, Problem, Receiver, Sink, Start, Transition};
+use super::{Goal, Layered, Moves, Problem, Sink, Start, Transition};
 use super::{WITHIN, starts_of, steps_of};
 use crate::space::Space;
 use crate::state::State;
@@ -15,8 +15,10 @@ const LISTED: usize = 1 << 28;
 /// and each move has one child or none. Several [starts](Layered::starts) are the moves of one
 /// root, whose layer is `usize::MAX`.
 ///
-/// A step of a [matrix](crate::Steps::matrix) or a [window](crate::Steps::window) whose targets have
-/// weights is two moves here, by way of a state whose layer is past the last. Such a view has no space.
+/// # Panics
+/// A move has one weight, so [`moves`](Transition::moves) panics at a step of a
+/// [matrix](crate::Steps::matrix) or a [window](crate::Steps::window) whose targets have weights.
+/// [`Run::layered`](crate::Run::layered) takes such steps, on any backend.
 #[derive(Debug)]
 pub struct Layers<'p, P>(pub(crate) &'p P);
 
@@ -24,31 +26,6 @@ impl<'p, P: Layered> Layers<'p, P> {
     /// The view of `problem`.
     pub fn new(problem: &'p P) -> Self {
         Self(problem)
-    }
-
-    /// Gives `receiver` the moves of a state, each step as one move.
-    pub(crate) fn steps(self, (layer, state): &(usize, P::State), receiver: Receiving<P>) {
-        if *layer <= self.0.layers() {
-            steps_of(
-                self.0,
-                *layer,
-                std::slice::from_ref(state),
-                Relay { layer: *layer, receiver },
-            );
-        } else if *layer == ENTRY {
-            for Start { label, weight, state } in starts_of(self.0).iter() {
-                receiver.add(
-                    label.clone(),
-                    weight.unwrap_or_default().into(),
-                    &[(0, state.clone())],
-                );
-            }
-        }
-    }
-
-    /// Shows `visit` the weights of the targets, for each call in a layer that has them.
-    fn targets(self, layer: usize, visit: &mut dyn FnMut(Second<P>)) {
-        steps_of(self.0, layer, &[], Relay { layer, receiver: &mut Targets::<P>(visit) });
     }
 }
 
@@ -74,22 +51,14 @@ impl<P: Layered> Transition for Layers<'_, P> {
         Vec::from_iter(starts_of(self.0).first.map(root))
     }
 
-    fn moves(&self, pair @ (layer, state): &Self::State, moves: &mut impl Moves<Self>) {
-        let layers = self.0.layers();
-        if *layer <= layers || *layer == ENTRY {
-            let add = &mut |label, weight, children: &[_]| moves.add(label, weight, children);
-            return self.steps(pair, &mut Halves::<P> { add, layers, layer: *layer, calls: 0 });
-        }
-        // The second half of a step; see `Halves`.
-        let Some(mut earlier) = (ENTRY - 1 - layer).checked_div(layers) else { return };
-        let layer = (ENTRY - 1 - layer) % layers;
-        self.targets(layer, &mut |weight| {
-            let child = (layer + 1, state.clone());
-            if let (0, Some(weight)) = (earlier, weight(&child)) {
-                moves.add(None, weight, &[child]);
+    fn moves(&self, &(layer, ref state): &Self::State, moves: &mut impl Moves<Self>) {
+        if layer <= self.0.layers() {
+            steps_of(self.0, layer, std::slice::from_ref(state), AsMoves { layer, moves });
+        } else if layer == ENTRY {
+            for Start { label, weight, state } in starts_of(self.0).iter() {
+                moves.add(label.clone(), weight.unwrap_or_default(), &[(0, state.clone())]);
             }
-            earlier = earlier.wrapping_sub(1);
-        });
+        }
     }
 
     fn space(&self) -> Option<impl Space<Self::State>> {
@@ -101,11 +70,7 @@ impl<P: Layered> Transition for Layers<'_, P> {
         let mut stack = Stack { entry, spaces: Vec::new(), starts: Vec::new(), size };
         for layer in 0..=self.0.layers() {
             let Some(start) = stack.size else { break };
-            let (space, mut halved) = (self.0.space(layer)?, false);
-            self.targets(layer, &mut |_| halved = true);
-            if halved {
-                return None;
-            }
+            let space = self.0.space(layer)?;
             stack.size = space.size().and_then(|size| start.checked_add(size));
             stack.starts.push(start);
             stack.spaces.push(space);
@@ -114,74 +79,28 @@ impl<P: Layered> Transition for Layers<'_, P> {
     }
 }
 
-type Pair<P> = (usize, <P as Problem>::State);
-type Second<'a, P> = &'a dyn Fn(&Pair<P>) -> Option<<P as Problem>::Weight>;
-type Receiving<'a, P> = &'a mut dyn Receiver<Pair<P>, <P as Problem>::Move, <P as Problem>::Weight>;
-
 /// Passes on the steps out of a layer as moves.
-struct Relay<'a, P: Problem> {
+struct AsMoves<'a, M> {
     layer: usize,
-    receiver: Receiving<'a, P>,
+    moves: &'a mut M,
 }
 
-impl<P: Problem> Sink<P> for Relay<'_, P> {
-    const LABELS: bool = true;
-
-    fn matrix(&mut self, step: &MatrixStep<P::State, P::Move, P::Weight>) -> bool {
-        let (&MatrixStep { weights, row, child, label }, next) = (step, self.layer + 1);
-        let (row, child) = (&|pair: &Pair<P>| row(&pair.1), &|to| (next, child(to)));
-        self.receiver.matrix(&MatrixStep { weights, row, child, label })
-    }
-
-    fn targets(&mut self, weight: &dyn Fn(&P::State) -> Option<P::Weight>) {
-        self.receiver.targets(&|pair| weight(&pair.1));
-    }
-
-    fn best_jump(&mut self) -> Option<usize> {
-        self.receiver.best_jump()
+impl<'p, P: Layered + 'p, M: Moves<Layers<'p, P>>> Sink<P> for AsMoves<'_, M> {
+    fn reads_labels(&self) -> bool {
+        true
     }
 
     #[inline(always)]
-    fn step(&mut self, label: Option<P::Move>, weight: Parts<P::Weight>, to: Option<Pair<P>>) {
+    fn step(
+        &mut self,
+        label: Option<P::Move>,
+        weight: Parts<P::Weight>,
+        target: Option<(usize, P::State)>,
+    ) {
+        assert!(weight.second.is_none(), "a step whose target has a weight needs `Run::layered`");
         let layer = |leap| self.layer.saturating_add(if leap == WITHIN { 0 } else { leap });
-        let child = to.map(|(leap, state)| (layer(leap), state));
-        self.receiver.add(label, weight, child.as_slice());
-    }
-}
-
-/// Looks only at the weights of targets.
-struct Targets<'a, P: Problem>(&'a mut dyn FnMut(Second<P>));
-
-impl<P: Problem> Receiver<Pair<P>, P::Move, P::Weight> for Targets<'_, P> {
-    fn add(&mut self, _: Option<P::Move>, _: Parts<P::Weight>, _: &[Pair<P>]) {}
-
-    fn targets(&mut self, weight: Second<P>) {
-        (self.0)(weight);
-    }
-}
-
-/// Ends a step whose weight has two parts after the first, in a layer that counts down from
-/// [`ENTRY`] by the place of its call in its layer, and by that layer.
-struct Halves<'a, P: Problem> {
-    add: super::Visit<'a, Pair<P>, P::Move, P::Weight>,
-    layers: usize,
-    layer: usize,
-    /// The calls with such weights so far.
-    calls: usize,
-}
-
-impl<P: Problem> Receiver<Pair<P>, P::Move, P::Weight> for Halves<'_, P> {
-    fn add(&mut self, label: Option<P::Move>, weight: Parts<P::Weight>, children: &[Pair<P>]) {
-        let (Some(_), [(_, state)]) = (weight.second, children) else {
-            return (self.add)(label, weight.first, children);
-        };
-        let room = self.layers.checked_mul(self.calls + 1).filter(|&room| room < ENTRY);
-        let earlier = room.expect("a layer's calls have numbers") - 2 * self.layers;
-        (self.add)(label, weight.first, &[(ENTRY - 1 - earlier - self.layer, state.clone())]);
-    }
-
-    fn targets(&mut self, _: Second<P>) {
-        self.calls += 1;
+        let child = target.map(|(leap, state)| (layer(leap), state));
+        self.moves.add(label, weight.first, child.as_slice());
     }
 }
 

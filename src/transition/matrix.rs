@@ -77,7 +77,7 @@ impl<W> Entries<W> {
 
 /// One call of [`Steps::matrix`](crate::Steps::matrix), without its labels.
 #[derive(Clone, Copy)]
-pub struct Weights<'a, W> {
+pub struct MatrixWeights<'a, W> {
     pub(crate) matrix: &'a Matrix<W>,
     pub(crate) targets: &'a [W],
     /// The greatest coordinate of a state.
@@ -85,7 +85,7 @@ pub struct Weights<'a, W> {
     goal: Goal,
 }
 
-impl<'a, W: Weight> Weights<'a, W> {
+impl<'a, W: Weight> MatrixWeights<'a, W> {
     #[inline(always)]
     pub(crate) fn new(matrix: &'a Matrix<W>, targets: &'a [W], most: usize, goal: Goal) -> Self {
         assert!(
@@ -120,20 +120,7 @@ impl<'a, W: Weight> Weights<'a, W> {
             .then(|| first..last.saturating_add(1))
     }
 
-    pub(crate) fn has_targets(&self) -> bool {
-        !self.targets.is_empty()
-    }
-
     pub(crate) fn goal(&self) -> Goal {
         self.goal
     }
-}
-
-/// One call of [`Steps::matrix`](crate::Steps::matrix), between states `S` and with labels `L`.
-pub struct MatrixStep<'a, S, L, W> {
-    pub(crate) weights: Weights<'a, W>,
-    /// The row of a state, and the state and the label of a column.
-    pub(crate) row: &'a dyn Fn(&S) -> usize,
-    pub(crate) child: &'a dyn Fn(usize) -> S,
-    pub(crate) label: &'a dyn Fn(usize) -> Option<L>,
 }

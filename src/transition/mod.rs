@@ -1,6 +1,7 @@
 //! How subproblems connect: the general hypergraph, and the shapes that say more.
 
 mod block;
+mod form;
 mod game;
 mod interval;
 mod jumps;
@@ -28,20 +29,22 @@ pub use spans::Spans;
 pub use steps::{Next, Steps};
 
 pub(crate) use block::{Axis, WITHIN};
+pub(crate) use form::{BlockForm, BlockWeights, Form, JumpsForm, Positions};
+pub(crate) use form::{TransferForm, TransferRun, WindowForm};
 pub(crate) use game::{Mover, Plies, Ply};
 pub(crate) use jumps::Law;
-pub(crate) use layered::{Start, finish_of, repeats_of, starts_of};
+pub(crate) use layered::{Start, finish_of, starts_of};
 pub(crate) use layers::ENTRY;
-pub(crate) use matrix::{MatrixStep, Weights};
-pub(crate) use nodes::{Outline, moves_from, skips};
-pub(crate) use point::{Array, Coordinates, PointOf};
-pub(crate) use singles::{forms_of, steps_from, steps_of};
-pub(crate) use steps::{Form, Ignored, Sealed, Sink, Visitor, first_weight, with_target};
+pub(crate) use matrix::MatrixWeights;
+pub(crate) use nodes::{Outline, PairWeights, StepForm, StepWeights, skips, steps_of_lattice};
+pub(crate) use singles::{Host, Singles, steps_of};
+pub(crate) use spans::{SplitForm, SplitWeights, splits_of};
+pub(crate) use steps::{Sealed, Sink, TOO_FEW_WEIGHTS, fill_row, first_weight, with_target};
 
 use crate::error::{Error, Result};
 use crate::space::{NoSpace, Space};
 use crate::state::State;
-use crate::weight::{Cost, Number, Parts, Weight, as_float, is_float};
+use crate::weight::{Cost, Number, Numeric, Parts, Weight, as_float, is_float};
 
 /// What a problem asks of its solutions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -134,6 +137,9 @@ pub trait Problem: Sync {
     const GOAL: Goal;
 }
 
+/// The type in which the weights of a problem are summed.
+pub(crate) type CostOf<P> = <<P as Problem>::Weight as Numeric>::Cost;
+
 /// A problem as a weighted acyclic hypergraph: the most general shape, and the view through which
 /// every query sees the layered, interval and lattice shapes.
 ///
@@ -201,33 +207,4 @@ pub(crate) fn moves_of<P: Transition>(
         },
     );
     problem.moves(state, &mut allowed);
-}
-
-/// A visitor of moves with children `S`, labels `L` and weights `W`. All callers of [`moves_of`]
-/// that pass one share a copy of the rules.
-pub(crate) type Visit<'a, S, L, W> = &'a mut dyn FnMut(Option<L>, W, &[S]);
-
-/// Takes the moves of a state as the queries see them, with their weights in parts.
-pub trait Receiver<S, L, W> {
-    fn add(&mut self, label: Option<L>, weight: Parts<W>, children: &[S]);
-
-    /// Sees a matrix before the state's moves in it, and says whether it has dealt with them.
-    fn matrix(&mut self, _step: &MatrixStep<S, L, W>) -> bool {
-        false
-    }
-
-    /// Sees a call whose steps have a second weight, which depends on their target, before them.
-    fn targets(&mut self, _weight: &dyn Fn(&S) -> Option<W>) {}
-
-    /// The one target that is worth a look, of the state's jumps within its layer.
-    fn best_jump(&mut self) -> Option<usize> {
-        None
-    }
-}
-
-impl<S, L, W, F: FnMut(Option<L>, Parts<W>, &[S])> Receiver<S, L, W> for F {
-    #[inline]
-    fn add(&mut self, label: Option<L>, weight: Parts<W>, children: &[S]) {
-        self(label, weight, children);
-    }
 }

@@ -1,11 +1,14 @@
-//! A lattice seen as a hypergraph.
+//! The one implementation of [`Rules`], and a lattice seen as a hypergraph.
 
 use std::ops::Range;
+
+use fearless_simd::Level;
 
 use super::lattice::KINDS;
 use super::{Goal, Lattice, Moves, Node, Problem, Region, Rules, Sealed, Step, Transition};
 use crate::error::{Error, Result};
 use crate::space::Space;
+use crate::vectorize::vectorized;
 
 /// The kinds that skip elements before a start: of both sequences, and then of only one. So each
 /// start is reached in one way, and within any band.
@@ -46,9 +49,33 @@ impl<P: Lattice> Transition for Nodes<'_, P> {
         Vec::from_iter(Outline::of(self.0).root())
     }
 
-    #[inline]
     fn moves(&self, &node: &Node, moves: &mut impl Moves<Self>) {
-        moves_from(self.0, node, |label, weight, next| moves.add(label, weight, next.as_slice()));
+        let (outline, free) = (Outline::without_steps(self.0), P::Weight::default());
+        for &(offset, kind) in skips(outline.starts, node.kind) {
+            if let Some(next) = outline.next(node, offset, kind) {
+                moves.add(None, free, &[next]);
+            }
+        }
+        let [first, second] = [node.i == outline.extents[0], node.j == outline.extents[1]];
+        let ends = match self.0.ends(if node.is_stated() { node.kind } else { 0 }) {
+            Region::Nowhere => false,
+            Region::Corner => first && second,
+            Region::Edges => first || second,
+            Region::Anywhere => true,
+        };
+        if ends {
+            moves.add(None, free, &[]);
+        }
+        steps_of_lattice(self.0, None, &mut |StepForm { step, weights }, label| {
+            for offset in step.offsets().filter(|_| step.leaves(node.kind)) {
+                if let Some(next) = outline.next(node, offset, step.to)
+                    && let Some(weight) = weights.at(node.i, node.j)
+                    && !P::GOAL.forbids(weight)
+                {
+                    moves.add(label(node.i, node.j), weight, &[next]);
+                }
+            }
+        });
     }
 
     fn space(&self) -> Option<impl Space<Node>> {
@@ -68,74 +95,156 @@ pub(crate) fn skips(starts: Region, kind: usize) -> &'static [([usize; 2], usize
     }
 }
 
-/// Visits the moves of `node`: a label, a weight, and the next node unless the solution ends.
-#[inline]
-pub(crate) fn moves_from<P: Lattice>(
-    problem: &P,
-    node: Node,
-    visit: impl FnMut(Option<P::Move>, P::Weight, Option<Node>),
-) {
-    let mut at = AtNode { outline: Outline::without_steps(problem), node, visit };
-    for &(offset, kind) in skips(at.outline.starts, node.kind) {
-        if let Some(next) = at.outline.next(node, offset, kind) {
-            (at.visit)(None, P::Weight::default(), Some(next));
+/// One call of [`Rules`] as data.
+pub struct StepForm<'a, W> {
+    pub step: Step,
+    pub weights: StepWeights<'a, W>,
+}
+
+/// The weights of a step. `None` is no step.
+#[derive(Clone, Copy)]
+pub enum StepWeights<'a, W> {
+    Constant(W),
+    Along { axis: usize, weight: &'a dyn Fn(usize) -> Option<W> },
+    Pairs(&'a dyn PairWeights<W>),
+}
+
+impl<W: Copy> StepWeights<'_, W> {
+    /// The weight of the step that leaves the positions `i` and `j`.
+    #[inline]
+    pub fn at(&self, i: usize, j: usize) -> Option<W> {
+        match *self {
+            Self::Constant(weight) => Some(weight),
+            Self::Along { axis, weight } => weight([i, j][axis]),
+            Self::Pairs(pairs) => pairs.at(i, j),
         }
     }
-    let [first, second] = [node.i == at.outline.extents[0], node.j == at.outline.extents[1]];
-    let ends = match problem.ends(if node.is_stated() { node.kind } else { 0 }) {
-        Region::Nowhere => false,
-        Region::Corner => first && second,
-        Region::Edges => first || second,
-        Region::Anywhere => true,
-    };
-    if ends {
-        (at.visit)(None, P::Weight::default(), None);
+}
+
+/// The two sequences of a call of `pairs`, and the weight of a pair of their elements.
+pub trait PairWeights<W> {
+    fn lengths(&self) -> [usize; 2];
+
+    /// It is `None` where either sequence has no element.
+    fn at(&self, i: usize, j: usize) -> Option<W>;
+
+    /// Writes the weights at `(i, j)`, `(i + 1, j - 1)` and so on, where both sequences have
+    /// elements. Says whether all of them are steps, and otherwise marks in `is_step` those that are.
+    fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool;
+
+    /// Among some `letters` of one sequence, given by their positions, the place of the one that
+    /// equals the element at `position`. If none does, it is their number.
+    fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize;
+}
+
+struct Pairs<'a, A, B, F> {
+    first: &'a [A],
+    second: &'a [B],
+    weight: F,
+}
+
+impl<A, B, W, F> PairWeights<W> for Pairs<'_, A, B, F>
+where
+    A: PartialEq,
+    B: PartialEq,
+    W: Default,
+    F: Fn(&A, &B) -> Option<W>,
+{
+    fn lengths(&self) -> [usize; 2] {
+        [self.first.len(), self.second.len()]
     }
-    problem.rules(&mut at);
+
+    fn at(&self, i: usize, j: usize) -> Option<W> {
+        (self.weight)(self.first.get(i)?, self.second.get(j)?)
+    }
+
+    #[expect(clippy::needless_range_loop, reason = "with one counter the loops vectorise")]
+    fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool {
+        vectorized(
+            Level::new(),
+            #[inline(always)]
+            || {
+                let count = weights.len();
+                let (first, second) = (&self.first[i..][..count], &self.second[j + 1 - count..]);
+                let (second, is_step) = (&second[..count], &mut is_step[..count]);
+                let weight =
+                    |place: usize| (self.weight)(&first[place], &second[count - 1 - place]);
+                let mut all = true;
+                for place in 0..count {
+                    let weight = weight(place);
+                    all &= weight.is_some();
+                    weights[place] = weight.unwrap_or_default();
+                }
+                for place in 0..if all { 0 } else { count } {
+                    is_step[place] = weight(place).is_some();
+                }
+                all
+            },
+        )
+    }
+
+    fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize {
+        match axis {
+            0 => find_letter(self.first, letters, position),
+            _ => find_letter(self.second, letters, position),
+        }
+    }
 }
 
-/// Turns the steps that leave one node into its moves.
-struct AtNode<F> {
-    outline: Outline,
-    node: Node,
-    visit: F,
+fn find_letter<T: PartialEq>(sequence: &[T], letters: &[usize], position: usize) -> usize {
+    // Which letter it is cannot be predicted, so the search has no early end.
+    let (element, mut found) = (&sequence[position], letters.len());
+    for (place, &letter) in letters.iter().enumerate() {
+        found = std::hint::select_unpredictable(sequence[letter] == *element, place, found);
+    }
+    found
 }
 
-impl<F> AtNode<F> {
+/// The label of a step that leaves two positions.
+type Label<'a, P> = &'a dyn Fn(usize, usize) -> Option<<P as Problem>::Move>;
+type Visit<'a, P> = &'a mut dyn FnMut(StepForm<<P as Problem>::Weight>, Label<P>);
+
+/// Shows `visit` the call with the number `only`, or every call in order.
+#[inline(never)]
+pub(crate) fn steps_of_lattice<P: Lattice>(problem: &P, only: Option<usize>, visit: Visit<P>) {
+    problem.rules(&mut AsForms { calls: 0, only, visit });
+}
+
+struct AsForms<'a, P: Problem> {
+    calls: usize,
+    only: Option<usize>,
+    visit: Visit<'a, P>,
+}
+
+impl<P: Problem> AsForms<'_, P> {
     #[inline(always)]
-    fn take<P: Problem, L: Into<Option<P::Move>>>(
+    fn show<L: Into<Option<P::Move>>>(
         &mut self,
-        step: Step,
-        weight: impl Fn() -> Option<P::Weight>,
+        step: impl Into<Step>,
+        weights: StepWeights<P::Weight>,
         label: impl Fn(usize, usize) -> L,
-    ) where
-        F: FnMut(Option<P::Move>, P::Weight, Option<Node>),
-    {
-        let node = self.node;
-        for offset in step.offsets().filter(|_| step.leaves(node.kind)) {
-            if let Some(next) = self.outline.next(node, offset, step.to)
-                && let Some(weight) = weight().filter(|&weight| !P::GOAL.forbids(weight))
-            {
-                (self.visit)(label(node.i, node.j).into(), weight, Some(next));
-            }
+    ) {
+        if self.only.is_none_or(|only| only == self.calls) {
+            (self.visit)(StepForm { step: step.into(), weights }, &|i, j| label(i, j).into());
         }
+        self.calls += 1;
     }
 }
 
-impl<F> Sealed for AtNode<F> {}
+impl<P: Problem> Sealed for AsForms<'_, P> {}
 
-impl<P: Problem, F: FnMut(Option<P::Move>, P::Weight, Option<Node>)> Rules<P> for AtNode<F> {
-    #[inline(always)]
+impl<P: Problem> Rules<P> for AsForms<'_, P> {
+    #[inline]
     fn step<L: Into<Option<P::Move>>>(
         &mut self,
         step: impl Into<Step>,
         weight: P::Weight,
         label: impl Fn(usize, usize) -> L,
     ) {
-        self.take::<P, L>(step.into(), || Some(weight), label);
+        self.show(step, StepWeights::Constant(weight), label);
     }
 
-    #[inline(always)]
+    #[inline]
     fn along<W: Into<Option<P::Weight>>, L: Into<Option<P::Move>>>(
         &mut self,
         step: impl Into<Step>,
@@ -143,12 +252,11 @@ impl<P: Problem, F: FnMut(Option<P::Move>, P::Weight, Option<Node>)> Rules<P> fo
         weight: impl Fn(usize) -> W,
         label: impl Fn(usize, usize) -> L,
     ) {
-        let position = [self.node.i, self.node.j][axis];
-        self.take::<P, L>(step.into(), || weight(position).into(), label);
+        self.show(step, StepWeights::Along { axis, weight: &|at| weight(at).into() }, label);
     }
 
-    #[inline(always)]
-    fn pairs<A, B, W: Into<Option<P::Weight>>, L: Into<Option<P::Move>>>(
+    #[inline]
+    fn pairs<A: PartialEq, B: PartialEq, W: Into<Option<P::Weight>>, L: Into<Option<P::Move>>>(
         &mut self,
         step: impl Into<Step>,
         first: &[A],
@@ -156,14 +264,14 @@ impl<P: Problem, F: FnMut(Option<P::Move>, P::Weight, Option<Node>)> Rules<P> fo
         weight: impl Fn(&A, &B) -> W,
         label: impl Fn(usize, usize) -> L,
     ) {
-        let Node { i, j, .. } = self.node;
-        self.take::<P, L>(step.into(), || weight(first.get(i)?, second.get(j)?).into(), label);
+        let pairs = Pairs { first, second, weight: |a: &A, b: &B| weight(a, b).into() };
+        self.show(step, StepWeights::Pairs(&pairs), label);
     }
 }
 
 /// The geometry of a lattice. As a space it holds the whole table, whatever the band.
 #[derive(Clone, Copy)]
-pub(crate) struct Outline {
+pub struct Outline {
     pub extents: [usize; 2],
     /// The most by which `i` may exceed `j`, and `j` exceed `i`.
     pub band: [usize; 2],
@@ -179,7 +287,7 @@ impl Outline {
     #[inline]
     pub fn of<P: Lattice>(problem: &P) -> Self {
         let mut outline = Self::without_steps(problem);
-        problem.rules(&mut outline);
+        steps_of_lattice(problem, None, &mut |form, _| outline.add(form.step));
         outline
     }
 
@@ -259,38 +367,6 @@ impl Outline {
         for [i, j] in step.offsets() {
             (self.reach, self.shortest) = (self.reach.max(i + j), self.shortest.min(i + j));
         }
-    }
-}
-
-impl Sealed for Outline {}
-
-impl<P: Problem> Rules<P> for Outline {
-    #[inline]
-    fn step<L>(&mut self, step: impl Into<Step>, _: P::Weight, _: impl Fn(usize, usize) -> L) {
-        self.add(step.into());
-    }
-
-    #[inline]
-    fn along<W, L>(
-        &mut self,
-        step: impl Into<Step>,
-        _: usize,
-        _: impl Fn(usize) -> W,
-        _: impl Fn(usize, usize) -> L,
-    ) {
-        self.add(step.into());
-    }
-
-    #[inline]
-    fn pairs<A, B, W, L>(
-        &mut self,
-        step: impl Into<Step>,
-        _: &[A],
-        _: &[B],
-        _: impl Fn(&A, &B) -> W,
-        _: impl Fn(usize, usize) -> L,
-    ) {
-        self.add(step.into());
     }
 }
 

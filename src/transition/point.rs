@@ -1,5 +1,7 @@
 //! The states that blocks can move.
 
+use super::Sealed;
+
 /// A state of a [`Grid`](crate::Grid): `[usize; D]`. Sealed.
 // The compiler blames this trait, and not `GridState`, for most states that blocks cannot move.
 #[diagnostic::on_unimplemented(
@@ -7,17 +9,15 @@
     note = "make the state an unsigned integer or an array `[usize; N]`, or state the steps with `steps.each`",
     note = "a tuple becomes an array with a `Grid` for its space, and a signed integer needs an offset"
 )]
-pub trait Point: Array {}
-
-/// The array behind [`Point`].
-pub trait Array: Copy + AsRef<[usize]> + AsMut<[usize]> {
+pub trait Point: Sealed + Copy + AsRef<[usize]> + AsMut<[usize]> {
     /// The point with this coordinate on every axis.
+    #[doc(hidden)]
     fn splat(coordinate: usize) -> Self;
 }
 
-impl<const D: usize> Point for [usize; D] {}
+impl<const D: usize> Sealed for [usize; D] {}
 
-impl<const D: usize> Array for [usize; D] {
+impl<const D: usize> Point for [usize; D] {
     #[inline(always)]
     fn splat(coordinate: usize) -> Self {
         [coordinate; D]
@@ -40,27 +40,25 @@ impl<const D: usize> Array for [usize; D] {
     message = "blocks cannot move states of type `{Self}`",
     note = "make the state an unsigned integer or an array `[usize; N]`, or state the steps with `steps.each`"
 )]
-pub trait GridState: Coordinates {}
-
-/// The conversions behind [`GridState`].
-pub trait Coordinates: Copy {
-    /// The coordinates of a state.
+pub trait GridState: Sealed + Copy {
+    /// The coordinates of a state: an array itself, or `[usize; 1]` for an integer.
     type Point: Point;
+
     /// The greatest coordinate that a state can hold.
+    #[doc(hidden)]
     const MOST: usize;
+
     /// The state's coordinates.
+    #[doc(hidden)]
     fn point(self) -> Self::Point;
+
     /// The inverse of `point`.
+    #[doc(hidden)]
     fn at(point: Self::Point) -> Self;
 }
 
-/// The coordinates of the state `S`: an array itself, or `[usize; 1]` for an integer.
-pub type PointOf<S> = <S as Coordinates>::Point;
-
 #[diagnostic::do_not_recommend]
-impl<S: Point> GridState for S {}
-
-impl<S: Point> Coordinates for S {
+impl<S: Point> GridState for S {
     type Point = S;
     const MOST: usize = usize::MAX;
     #[inline(always)]
@@ -75,9 +73,9 @@ impl<S: Point> Coordinates for S {
 
 macro_rules! integers {
     ($($integer:ty),*) => {$(
-        impl GridState for $integer {}
+        impl Sealed for $integer {}
 
-        impl Coordinates for $integer {
+        impl GridState for $integer {
             type Point = [usize; 1];
             const MOST: usize = Self::MAX as usize;
             #[inline(always)]

@@ -1,13 +1,30 @@
-//! Derives the single steps of some states, whatever form they were stated in.
+//! The one implementation of [`Steps`]. It shows each call as a [`Form`], and unless that deals
+//! with it, derives the call's single steps for some states.
 
 use std::ops::{Range, RangeInclusive};
-use std::slice;
 
-use super::{Block, Coordinates, GridState, Layered, Next, PointOf, Problem, Sealed, Sink, Steps};
-use super::{
-    Form, Jumps, Matrix, MatrixStep, Visitor, WITHIN, Weights, finish_of, first_weight, with_target,
-};
-use crate::weight::Parts;
+use fearless_simd::Level;
+use smallvec::SmallVec;
+
+use super::form::{Positions, Reach, TransferRun, TransferTarget};
+use super::{Axis, Block, BlockForm, BlockWeights, Form, GridState, Jumps, JumpsForm, Layered};
+use super::{Matrix, MatrixWeights, Next, Point, Problem, Sealed, Sink, Steps};
+use super::{TransferForm, WindowForm, fill_row, finish_of, first_weight, with_target};
+use crate::space::{Private, Space};
+use crate::state::{AnyState, State};
+use crate::vectorize::vectorized;
+
+/// What receives the calls of a layer. It is generic so that the rule of `each` can be compiled into
+/// a driver's own loop. [`Singles`] is the host for everything else.
+pub trait Host<P: Layered>: Sealed {
+    type Sink: Sink<P>;
+
+    /// Takes a call of `each`.
+    fn one_at_a_time(&mut self, rule: impl Fn(&P::State, &mut Next<P, Self::Sink>));
+
+    /// Takes any other call. A host that does not run `call` has no code compiled for it.
+    fn in_bulk(&mut self, call: impl FnOnce(&mut Singles<P, Self::Sink>));
+}
 
 /// Gives `sink` the steps out of `states` in `layer`, and returns it. In the layer after the last,
 /// a state's one step is to finish.
@@ -20,11 +37,11 @@ pub(crate) fn steps_of<P: Layered, F: Sink<P>>(
     states: &[P::State],
     sink: F,
 ) -> F {
-    let mut singles = Singles { states, next: Next::new(sink) };
+    let mut singles = Singles { problem, layer, states, next: Next::new(sink) };
     if layer < problem.layers() {
         problem.steps(layer, &mut singles);
     } else {
-        singles.each(|state, next| {
+        singles.for_all(|state, next| {
             if let Some(weight) = finish_of(problem, state) {
                 next.stop(None, weight);
             }
@@ -33,55 +50,54 @@ pub(crate) fn steps_of<P: Layered, F: Sink<P>>(
     singles.next.sink
 }
 
-/// Visits the steps out of one state, in the plugin's order.
-pub(crate) fn steps_from<P: Layered>(
-    problem: &P,
+/// Some states of a layer, and where their steps go.
+pub struct Singles<'s, P: Problem, F> {
+    problem: &'s P,
     layer: usize,
-    state: &P::State,
-    visit: Visitor<P>,
-) {
-    steps_of(problem, layer, slice::from_ref(state), visit);
-}
-
-/// Visits the forms of a layer.
-pub(crate) fn forms_of<P: Layered>(
-    problem: &P,
-    layer: usize,
-    visit: &mut dyn FnMut(Form<P::Weight>),
-) {
-    steps_of(problem, layer, &[], Forms(visit));
-}
-
-struct Forms<'a, W>(&'a mut dyn FnMut(Form<W>));
-
-impl<P: Problem> Sink<P> for Forms<'_, P::Weight> {
-    fn form(&mut self, form: Form<P::Weight>) {
-        self.0(form);
-    }
-
-    fn step(&mut self, _: Option<P::Move>, _: Parts<P::Weight>, _: Option<(usize, P::State)>) {}
-}
-
-struct Singles<'s, P: Problem, F> {
     states: &'s [P::State],
     next: Next<P, F>,
 }
 
-impl<P: Problem<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
-    /// Visits the states in `block`. Which they are is unpredictable, so it is found without a branch.
+impl<P: Problem, F: Sink<P>> Singles<'_, P, F> {
+    /// Shows `form` to the sink, and says whether its single steps are still wanted.
     #[inline(always)]
-    fn each_in(
-        &mut self,
-        block: &Block<PointOf<P::State>>,
-        visit: impl Fn(P::State, &mut Next<P, F>),
-    ) {
-        if block.layers == Some(WITHIN) {
-            self.next.sink.form(Form::Within(block.rises()));
-        }
-        for (word, states) in self.states.chunks(64).enumerate() {
-            if !self.next.sink.select(64 * word) {
+    fn declines(&mut self, form: Form<P::Weight>) -> bool {
+        !self.next.sink.takes(&form)
+    }
+
+    #[inline(always)]
+    fn for_all(&mut self, rule: impl Fn(&P::State, &mut Next<P, F>)) {
+        for (place, state) in self.states.iter().enumerate() {
+            if !self.next.sink.select(place) {
                 return;
             }
+            rule(state, &mut self.next);
+        }
+    }
+}
+
+impl<P: Problem<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
+    /// States the step of `block` from each state in it.
+    #[inline(always)]
+    fn block(
+        &mut self,
+        block: Block<<P::State as GridState>::Point>,
+        weights: BlockWeights<P::Weight>,
+        weight: impl Fn(P::State) -> P::Weight,
+        label: impl Fn(P::State) -> Option<P::Move>,
+    ) {
+        let block = block.landing_up_to(P::State::MOST);
+        let mut axes = SmallVec::<[Axis; 8]>::new();
+        block.axes().for_each(|axis| axes.push(axis));
+        let state = |coordinates: &[usize]| Box::new(at::<P::State>(coordinates)) as _;
+        let coordinates =
+            |state: &dyn AnyState| state.typed::<P::State>().point().as_ref().to_vec();
+        let form = BlockForm { axes: &axes, leap: block.layers, weights, state, coordinates };
+        if !self.declines(Form::Block(form)) {
+            return;
+        }
+        // Which states are in the block is unpredictable, so it is found without a branch.
+        for (word, states) in self.states.chunks(64).enumerate() {
             let mut inside = u64::MAX >> (64 - states.len());
             for (number, axis) in block.axes().enumerate() {
                 let covers =
@@ -93,62 +109,104 @@ impl<P: Problem<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
             while inside != 0 {
                 let place = inside.trailing_zeros() as usize;
                 inside &= inside - 1;
-                self.next.sink.select(64 * word + place);
-                visit(states[place], &mut self.next);
+                if !self.next.sink.select(64 * word + place) {
+                    return;
+                }
+                let state = states[place];
+                let label = self.next.sink.reads_labels().then(|| label(state)).flatten();
+                self.next.along(&block, state, label, weight(state));
             }
         }
     }
 }
 
+/// The state with these coordinates.
+#[inline(always)]
+fn at<S: GridState>(coordinates: &[usize]) -> S {
+    let mut point = S::Point::splat(0);
+    point.as_mut().copy_from_slice(coordinates);
+    S::at(point)
+}
+
+fn position<S: State + GridState<Point = [usize; 1]>>(state: &dyn AnyState) -> usize {
+    state.typed::<S>().point()[0]
+}
+
+/// Shows `reach` a step with this `label` to the position `to`.
+#[inline(always)]
+fn show<P: Problem<State: GridState<Point = [usize; 1]>>>(
+    label: Option<P::Move>,
+    to: usize,
+    reach: Reach,
+) {
+    reach(label.as_ref().map(|label| label as _), &P::State::at([to]));
+}
+
 impl<P: Problem, F> Sealed for Singles<'_, P, F> {}
 
-impl<P: Problem, F: Sink<P>> Steps<P> for Singles<'_, P, F> {
+impl<P: Layered, F: Sink<P>> Host<P> for Singles<'_, P, F> {
     type Sink = F;
 
     #[inline(always)]
-    fn each(&mut self, rule: impl Fn(&P::State, &mut Next<P, F>)) {
-        for (place, state) in self.states.iter().enumerate() {
-            if !self.next.sink.select(place) {
-                return;
-            }
-            rule(state, &mut self.next);
+    fn one_at_a_time(&mut self, rule: impl Fn(&P::State, &mut Next<P, F>)) {
+        if self.declines(Form::Each) {
+            self.for_all(rule);
         }
     }
 
     #[inline(always)]
+    fn in_bulk(&mut self, call: impl FnOnce(&mut Singles<P, F>)) {
+        call(self);
+    }
+}
+
+impl<P: Layered, H: Host<P>> Steps<P> for H {
+    type Sink = H::Sink;
+
+    #[inline(always)]
+    fn each(&mut self, rule: impl Fn(&P::State, &mut Next<P, H::Sink>)) {
+        self.one_at_a_time(rule);
+    }
+
+    #[inline]
     fn block<L: Into<Option<P::Move>>>(
         &mut self,
-        block: Block<PointOf<P::State>>,
+        block: Block<<P::State as GridState>::Point>,
         weight: P::Weight,
         label: impl Fn(P::State) -> L,
     ) where
         P::State: GridState,
     {
-        let block = block.landing_up_to(P::State::MOST);
-        self.each_in(&block, |state, next| {
-            next.along(&block, state, F::LABELS.then(|| label(state).into()).flatten(), weight);
+        self.in_bulk(|singles| {
+            singles.block(block, BlockWeights::Constant(weight), |_| weight, |at| label(at).into());
         });
     }
 
-    #[inline(always)]
+    #[inline]
     fn varying<I: Iterator<Item = P::Weight>, L: Into<Option<P::Move>>>(
         &mut self,
-        block: Block<PointOf<P::State>>,
+        block: Block<<P::State as GridState>::Point>,
         range: RangeInclusive<P::Weight>,
         weights: impl Fn(P::State) -> I,
         label: impl Fn(P::State) -> L,
     ) where
         P::State: GridState,
     {
-        let block = block.landing_up_to(P::State::MOST);
-        self.each_in(&block, |state, next| {
-            next.sink.inspect(&block, state, &range, &weights);
-            let label = F::LABELS.then(|| label(state).into()).flatten();
-            next.along(&block, state, label, first_weight(weights(state)));
+        self.in_bulk(|singles| {
+            let row = &|first: &[usize], row: &mut [P::Weight]| {
+                vectorized(
+                    Level::new(),
+                    #[inline(always)]
+                    || fill_row(row, weights(at(first))),
+                )
+            };
+            let weight = |state| first_weight(weights(state));
+            let weights = BlockWeights::Varying { range: &range, row };
+            singles.block(block, weights, weight, |state| label(state).into());
         });
     }
 
-    #[inline(always)]
+    #[inline]
     fn matrix<L: Into<Option<P::Move>>>(
         &mut self,
         matrix: &Matrix<P::Weight>,
@@ -157,22 +215,22 @@ impl<P: Problem, F: Sink<P>> Steps<P> for Singles<'_, P, F> {
     ) where
         P::State: GridState<Point = [usize; 1]>,
     {
-        let weights = Weights::new(matrix, targets, P::State::MOST, P::GOAL);
-        let step = MatrixStep {
-            weights,
-            row: &|state: &P::State| state.point()[0],
-            child: &|to| P::State::at([to]),
-            label: &|to| label(P::State::at([to])).into(),
-        };
-        if weights.has_targets() {
-            self.next.sink.targets(&|state| weights.target(state.point()[0]).flatten());
-        }
-        if !self.next.sink.matrix(&step) {
-            self.each(|&state, next| next.across(weights, state, |to| label(to).into()));
-        }
+        self.in_bulk(|singles| {
+            let weights = MatrixWeights::new(matrix, targets, P::State::MOST, P::GOAL);
+            let label = |to| label(P::State::at([to])).into();
+            let step = &|_, to, reach: Reach| show::<P>(label(to), to, reach);
+            let positions = Positions { position: position::<P::State>, step };
+            if singles.declines(Form::Matrix(weights, positions)) {
+                singles.for_all(|state, next| {
+                    for (to, weight) in weights.steps(state.point()[0]) {
+                        next.to_position(1, to, weight, label);
+                    }
+                });
+            }
+        });
     }
 
-    #[inline(always)]
+    #[inline]
     fn window<L: Into<Option<P::Move>>>(
         &mut self,
         ends: impl Fn(usize) -> Range<usize>,
@@ -182,18 +240,35 @@ impl<P: Problem, F: Sink<P>> Steps<P> for Singles<'_, P, F> {
     ) where
         P::State: GridState<Point = [usize; 1]>,
     {
-        self.next.sink.form(Form::Window(&ends));
-        if !targets.is_empty() {
-            self.next.sink.targets(&|state| targets.get(state.point()[0]).copied());
-        }
-        self.each(|state, next| {
-            let [from] = state.point();
-            let weight = |to| with_target(weight(from), targets, to);
-            next.fan((1, ends(from)), weight, |to| label(from, to).into());
+        self.in_bulk(|singles| {
+            let ends = |from| {
+                let Range { start, end } = ends(from);
+                start..end.min(P::State::MOST.saturating_add(1))
+            };
+            let form = WindowForm {
+                ends: &|first, row| _ = fill_row(row, (first..).map(ends)),
+                weights: &|first, windows, row| {
+                    for ((own, window), from) in row.iter_mut().zip(windows).zip(first..) {
+                        if !window.is_empty() {
+                            *own = weight(from);
+                        }
+                    }
+                },
+                targets,
+            };
+            if singles.declines(Form::Window(form)) {
+                singles.for_all(|state, next| {
+                    let [from] = state.point();
+                    for to in ends(from) {
+                        let weight = with_target(weight(from), targets, to);
+                        next.to_position(1, to, weight, |to| label(from, to).into());
+                    }
+                });
+            }
         });
     }
 
-    #[inline(always)]
+    #[inline]
     fn jumps<T, L: Into<Option<P::Move>>>(
         &mut self,
         jumps: Jumps<P::Weight>,
@@ -203,13 +278,67 @@ impl<P: Problem, F: Sink<P>> Steps<P> for Singles<'_, P, F> {
     ) where
         P::State: GridState<Point = [usize; 1]>,
     {
-        let weight = |from: usize, to: usize| weight(&points[from], &points[to]);
-        self.next.sink.form(Form::Jumps(jumps, points.len(), &weight));
-        self.each(|state, next| {
-            let ([from], is_within) = (state.point(), jumps.leap == WITHIN);
-            let best = is_within.then(|| next.sink.best_jump()).flatten();
-            let ends = best.map_or(jumps.targets(from, points.len()), |to| to..to + 1);
-            next.fan((jumps.leap, ends), |to| weight(from, to).into(), |to| label(from, to).into());
+        self.in_bulk(|singles| {
+            let points = &points[..points.len().min(P::State::MOST.saturating_add(1))];
+            let row = &|from: usize, first: usize, row: &mut [P::Weight]| {
+                vectorized(
+                    Level::new(),
+                    #[inline(always)]
+                    || {
+                        let (from, targets) = (&points[from], &points[first..][..row.len()]);
+                        fill_row(row, targets.iter().map(|to| weight(from, to)));
+                    },
+                );
+            };
+            let step = &|from, to, reach: Reach| show::<P>(label(from, to).into(), to, reach);
+            let positions = Positions { position: position::<P::State>, step };
+            let form = JumpsForm { jumps, positions: points.len(), row };
+            if singles.declines(Form::Jumps(form, positions)) {
+                singles.for_all(|state, next| {
+                    let [from] = state.point();
+                    for to in jumps.targets(from, points.len()) {
+                        let weight = weight(&points[from], &points[to]).into();
+                        next.to_position(jumps.leap, to, weight, |to| label(from, to).into());
+                    }
+                });
+            }
+        });
+    }
+
+    #[inline]
+    fn transfer<A, L: Into<Option<P::Move>>>(
+        &mut self,
+        targets: impl Fn(&A, &mut dyn FnMut((A, usize))),
+        weight: impl Fn(usize, usize) -> P::Weight,
+        label: impl Fn(usize, usize) -> L,
+    ) where
+        P: Problem<State = (A, usize)>,
+    {
+        self.in_bulk(|singles| {
+            let Singles { problem, layer, .. } = *singles;
+            let runs = &|indices, visit: &mut dyn FnMut(TransferRun)| {
+                let (Some(own), Some(next)) = (problem.space(layer), problem.space(layer + 1))
+                else {
+                    return;
+                };
+                let mut reached = Vec::new();
+                let run = |&(ref memory, first): &(A, usize), length| {
+                    reached.clear();
+                    targets(memory, &mut |target| {
+                        reached
+                            .push(TransferTarget { index: next.index(&target), place: target.1 });
+                    });
+                    visit(TransferRun { places: first..first + length, targets: &reached });
+                };
+                own.for_each_run(indices, run, Private(()));
+            };
+            if singles.declines(Form::Transfer(TransferForm { runs, weight: &weight })) {
+                singles.for_all(|&(ref memory, from), next| {
+                    targets(memory, &mut |target| {
+                        next.to(label(from, target.1), weight(from, target.1), target);
+                    });
+                });
+            }
         });
     }
 }

@@ -1,11 +1,13 @@
-//! An interval problem seen as a hypergraph.
+//! The one implementation of [`Splits`], and an interval problem seen as a hypergraph.
 
-use std::iter;
 use std::ops::RangeInclusive;
 
+use fearless_simd::Level;
+
 use super::{Goal, Interval, Moves, Problem, Sealed, Span, Split, Splits, Transition};
-use super::{first_weight, sink};
+use super::{TOO_FEW_WEIGHTS, fill_row, sink};
 use crate::space::Space;
+use crate::vectorize::vectorized;
 
 /// The [`Transition`] view of an [`Interval`] problem. Each split becomes a move with two
 /// children for each cut.
@@ -47,11 +49,20 @@ impl<P: Interval> Transition for Spans<'_, P> {
         accepted.map(|kind| Span::new(kind, 0..self.0.length())).collect()
     }
 
-    #[inline(always)]
     fn moves(&self, &span: &Self::State, moves: &mut impl Moves<Self>) {
+        let Span { kind, start, end } = span;
         let mut add = sink::<P, _>(|label, weight, children| moves.add(label, weight, children));
         self.0.moves(span, &mut add);
-        self.0.splits(&mut AtSpan { span, moves: add });
+        splits_of(self.0, None, &mut |SplitForm { split, weights }, label| {
+            if kind != split.parent {
+                return;
+            }
+            for cut in split.cuts(start, end) {
+                let left = Span::new(split.left, start..cut);
+                let right = Span::new(split.right, cut + split.gap..end);
+                add(label(start, cut, end), weights.at(start, cut, end), &[left, right]);
+            }
+        });
     }
 
     fn space(&self) -> Option<impl Space<Self::State>> {
@@ -59,47 +70,162 @@ impl<P: Interval> Transition for Spans<'_, P> {
     }
 }
 
-/// Turns the splits that apply to one span into its moves.
-struct AtSpan<K, M> {
-    span: Span<K>,
-    moves: M,
+/// One call of [`Splits`] as data.
+pub struct SplitForm<'a, K, W> {
+    pub split: Split<K>,
+    pub weights: SplitWeights<'a, W>,
 }
 
-impl<K, M> Sealed for AtSpan<K, M> {}
+/// The weights of a split, which depend on no more than their variant says.
+#[derive(Clone, Copy)]
+pub enum SplitWeights<'a, W> {
+    Free,
+    /// The weight from a start to an end.
+    BySpan(&'a dyn Fn(usize, usize) -> W),
+    ByCut {
+        /// What `varying` declares. `weighted` declares nothing.
+        range: Option<&'a RangeInclusive<W>>,
+        rows: CutRows<'a, W>,
+    },
+}
 
-impl<P: Interval, M: Moves<P>> Splits<P> for AtSpan<P::Kind, M> {
+/// Gets a start, some cuts and a first end, and writes an equally long row for each cut: the weights
+/// for that end and those that follow it. Says whether the plugin had that many weights.
+pub type CutRows<'a, W> = &'a dyn Fn(usize, &[usize], usize, &mut [W]) -> bool;
+
+impl<W: Default> SplitWeights<'_, W> {
+    #[inline]
+    pub fn at(&self, start: usize, cut: usize, end: usize) -> W {
+        match self {
+            Self::Free => W::default(),
+            Self::BySpan(weight) => weight(start, end),
+            Self::ByCut { rows, .. } => {
+                let mut weight = W::default();
+                let is_written = rows(start, &[cut], end, std::slice::from_mut(&mut weight));
+                assert!(is_written, "{TOO_FEW_WEIGHTS}");
+                weight
+            }
+        }
+    }
+}
+
+/// The label of a split at a start, a cut and an end.
+type Label<'a, P> = &'a dyn Fn(usize, usize, usize) -> Option<<P as Problem>::Move>;
+type Visit<'a, P> =
+    &'a mut dyn FnMut(SplitForm<<P as Interval>::Kind, <P as Problem>::Weight>, Label<P>);
+
+/// Shows `visit` the split with the number `only`, or every split in order.
+#[inline(never)]
+pub(crate) fn splits_of<P: Interval>(problem: &P, only: Option<usize>, visit: Visit<P>) {
+    problem.splits(&mut AsForms { calls: 0, only, visit });
+}
+
+struct AsForms<'a, P: Interval> {
+    calls: usize,
+    only: Option<usize>,
+    visit: Visit<'a, P>,
+}
+
+impl<P: Interval> AsForms<'_, P> {
     #[inline(always)]
+    fn show<L: Into<Option<P::Move>>>(
+        &mut self,
+        split: Split<P::Kind>,
+        weights: SplitWeights<P::Weight>,
+        label: impl Fn(usize, usize, usize) -> L,
+    ) {
+        if self.only.is_none_or(|only| only == self.calls) {
+            let label = &|start, cut, end| label(start, cut, end).into();
+            (self.visit)(SplitForm { split, weights }, label);
+        }
+        self.calls += 1;
+    }
+}
+
+/// [`CutRows`], from a function that gets a cut and the length of a row.
+#[inline(always)]
+fn cut_rows<W, I: Iterator<Item = W>>(
+    cuts: &[usize],
+    rows: &mut [W],
+    weights: impl Fn(usize, usize) -> I,
+) -> bool {
+    vectorized(
+        Level::new(),
+        #[inline(always)]
+        || {
+            let length = rows.len() / cuts.len();
+            let mut written = 0;
+            for (place, &cut) in cuts.iter().enumerate() {
+                written += fill_row(&mut rows[place * length..][..length], weights(cut, length));
+            }
+            written == rows.len()
+        },
+    )
+}
+
+impl<P: Interval> Sealed for AsForms<'_, P> {}
+
+impl<P: Interval> Splits<P> for AsForms<'_, P> {
+    #[inline]
+    fn free<L: Into<Option<P::Move>>>(
+        &mut self,
+        split: Split<P::Kind>,
+        label: impl Fn(usize, usize, usize) -> L,
+    ) {
+        self.show(split, SplitWeights::Free, label);
+    }
+
+    #[inline]
     fn by_span<L: Into<Option<P::Move>>>(
         &mut self,
         split: Split<P::Kind>,
         weight: impl Fn(usize, usize) -> P::Weight,
         label: impl Fn(usize, usize, usize) -> L,
     ) {
-        let Span { kind, start, end } = self.span;
-        if kind == split.parent && !split.cuts(start, end).is_empty() {
-            let weight = weight(start, end);
-            Splits::<P>::varying(self, split, weight..=weight, |_, _, _| iter::once(weight), label);
-        }
+        self.show(split, SplitWeights::BySpan(&weight), label);
     }
 
-    #[inline(always)]
+    #[inline]
+    fn weighted<L: Into<Option<P::Move>>>(
+        &mut self,
+        split: Split<P::Kind>,
+        weight: impl Fn(usize, usize, usize) -> P::Weight,
+        label: impl Fn(usize, usize, usize) -> L,
+    ) {
+        let weight = &weight;
+        let rows: CutRows<_> = &|start, cuts, end, rows| {
+            cut_rows(
+                cuts,
+                rows,
+                #[inline(always)]
+                |cut, length| {
+                    // Once the last weight has passed its checks of indices, the compiler drops the others'.
+                    let last = end.checked_add(length - 1).expect("the ends are in the sequence");
+                    weight(start, cut, last);
+                    (end..last + 1).map(move |end| weight(start, cut, end))
+                },
+            )
+        };
+        self.show(split, SplitWeights::ByCut { range: None, rows }, label);
+    }
+
+    #[inline]
     fn varying<I: Iterator<Item = P::Weight>, L: Into<Option<P::Move>>>(
         &mut self,
         split: Split<P::Kind>,
-        _: RangeInclusive<P::Weight>,
+        range: RangeInclusive<P::Weight>,
         weights: impl Fn(usize, usize, usize) -> I,
         label: impl Fn(usize, usize, usize) -> L,
     ) {
-        let Span { kind, start, end } = self.span;
-        if kind != split.parent {
-            return;
-        }
-        for cut in split.cuts(start, end) {
-            let left = Span::new(split.left, start..cut);
-            let right = Span::new(split.right, cut + split.gap..end);
-            let weight = first_weight(weights(start, cut, end));
-            self.moves.add(label(start, cut, end), weight, &[left, right]);
-        }
+        let rows: CutRows<_> = &|start, cuts, end, rows| {
+            cut_rows(
+                cuts,
+                rows,
+                #[inline(always)]
+                |cut, _| weights(start, cut, end),
+            )
+        };
+        self.show(split, SplitWeights::ByCut { range: Some(&range), rows }, label);
     }
 }
 

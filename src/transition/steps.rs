@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
-use super::{Block, Coordinates, GridState, Jumps, Matrix, MatrixStep, PointOf, Problem, Weights};
+use super::{Block, Form, GridState, Jumps, Matrix, Problem};
 use crate::weight::Parts;
 
 /// Keeps a trait's implementations to the engine.
@@ -32,7 +32,7 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
     /// state, or gives `None` to keep it out of the reported solutions.
     fn block<L: Into<Option<P::Move>>>(
         &mut self,
-        block: Block<PointOf<P::State>>,
+        block: Block<<P::State as GridState>::Point>,
         weight: P::Weight,
         label: impl Fn(P::State) -> L,
     ) where
@@ -50,7 +50,7 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
     /// If `weights` ends before the block does.
     fn varying<I: Iterator<Item = P::Weight>, L: Into<Option<P::Move>>>(
         &mut self,
-        block: Block<PointOf<P::State>>,
+        block: Block<<P::State as GridState>::Point>,
         range: RangeInclusive<P::Weight>,
         weights: impl Fn(P::State) -> I,
         label: impl Fn(P::State) -> L,
@@ -126,31 +126,12 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
         weight: impl Fn(usize, usize) -> P::Weight,
         label: impl Fn(usize, usize) -> L,
     ) where
-        P: Problem<State = (A, usize)>,
-    {
-        self.each(|&(ref memory, from), next| {
-            targets(memory, &mut |target| {
-                next.to(label(from, target.1), weight(from, target.1), target)
-            });
-        });
-    }
-}
-
-/// A call of the plugin's that has a law, or that dense storage takes in less time than its steps.
-#[derive(Clone, Copy)]
-pub enum Form<'a, W> {
-    /// A block within its layer, and whether it [rises](Block::rises).
-    Within(Option<bool>),
-    Window(&'a dyn Fn(usize) -> Range<usize>),
-    /// Jumps among so many positions, and their weights.
-    Jumps(Jumps<W>, usize, &'a dyn Fn(usize, usize) -> W),
+        P: Problem<State = (A, usize)>;
 }
 
 /// Takes the steps of one state. Each has a label, a weight and, unless it stops, the layers that
 /// it advances and the state that it reaches.
 pub trait Sink<P: Problem + ?Sized> {
-    /// Whether the sink reads labels.
-    const LABELS: bool = false;
     /// Whether a step that its weight forbids does no harm, so that it need not be left out.
     const TAKES_FORBIDDEN: bool = false;
 
@@ -160,37 +141,17 @@ pub trait Sink<P: Problem + ?Sized> {
         true
     }
 
-    /// Sees a varying block before its step from `state`, so that `check` can test its weights.
+    /// Whether labels are wanted. The bulk forms make none otherwise.
     #[inline(always)]
-    fn inspect<I: Iterator<Item = P::Weight>>(
-        &mut self,
-        _block: &Block<PointOf<P::State>>,
-        _state: P::State,
-        _range: &RangeInclusive<P::Weight>,
-        _weights: impl Fn(P::State) -> I,
-    ) where
-        P::State: GridState,
-    {
-    }
-
-    /// Sees a matrix before its steps, and says whether it has dealt with them.
-    #[inline(always)]
-    fn matrix(&mut self, _step: &MatrixStep<P::State, P::Move, P::Weight>) -> bool {
+    fn reads_labels(&self) -> bool {
         false
     }
 
-    /// Sees a form before its steps.
+    /// Is shown each call of the plugin's, and says whether it has dealt with the call as a whole.
+    /// If not, it gets the call's single steps next.
     #[inline(always)]
-    fn form(&mut self, _form: Form<P::Weight>) {}
-
-    /// See [`Receiver::targets`](super::Receiver::targets).
-    #[inline(always)]
-    fn targets(&mut self, _weight: &dyn Fn(&P::State) -> Option<P::Weight>) {}
-
-    /// See [`Receiver::best_jump`](super::Receiver::best_jump).
-    #[inline(always)]
-    fn best_jump(&mut self) -> Option<usize> {
-        None
+    fn takes(&mut self, _form: &Form<P::Weight>) -> bool {
+        false
     }
 
     /// Takes one step.
@@ -201,30 +162,6 @@ pub trait Sink<P: Problem + ?Sized> {
         target: Option<(usize, P::State)>,
     );
 }
-
-/// A closure as a [`Sink`].
-pub(crate) type Visitor<'a, P> = &'a mut dyn FnMut(
-    Option<<P as Problem>::Move>,
-    Parts<<P as Problem>::Weight>,
-    Option<(usize, <P as Problem>::State)>,
-);
-
-impl<P: Problem> Sink<P> for Visitor<'_, P> {
-    const LABELS: bool = true;
-
-    #[inline(always)]
-    fn step(
-        &mut self,
-        label: Option<P::Move>,
-        weight: Parts<P::Weight>,
-        target: Option<(usize, P::State)>,
-    ) {
-        self(label, weight, target);
-    }
-}
-
-/// The sink of a receiver that never calls the rule given to [`Steps::each`].
-pub(crate) type Ignored<P> = Visitor<'static, P>;
 
 /// Receives the steps out of one state, in [`Steps::each`].
 ///
@@ -268,7 +205,7 @@ impl<P: Problem + ?Sized, F: Sink<P>> Next<P, F> {
     #[inline(always)]
     pub(crate) fn along(
         &mut self,
-        block: &Block<PointOf<P::State>>,
+        block: &Block<<P::State as GridState>::Point>,
         state: P::State,
         label: Option<P::Move>,
         weight: P::Weight,
@@ -279,38 +216,20 @@ impl<P: Problem + ?Sized, F: Sink<P>> Next<P, F> {
         self.step(label, weight, target.map(|(layers, point)| (layers, P::State::at(point))));
     }
 
-    /// The steps that a matrix gives to `state`.
+    /// A step to the integer state `to`, which lands `leap` layers on.
     #[inline(always)]
-    pub(crate) fn across(
+    pub(crate) fn to_position(
         &mut self,
-        weights: Weights<P::Weight>,
-        state: P::State,
-        label: impl Fn(P::State) -> Option<P::Move>,
-    ) where
-        P::State: GridState<Point = [usize; 1]>,
-    {
-        for (to, weight) in weights.steps(state.point()[0]) {
-            let target = P::State::at([to]);
-            self.sink.step(F::LABELS.then(|| label(target)).flatten(), weight, Some((1, target)));
-        }
-    }
-
-    /// The steps of a state to each of `ends`, which lands `leap` layers on.
-    #[inline(always)]
-    pub(crate) fn fan(
-        &mut self,
-        (leap, ends): (usize, Range<usize>),
-        weight: impl Fn(usize) -> Parts<P::Weight>,
+        leap: usize,
+        to: usize,
+        weight: Parts<P::Weight>,
         label: impl Fn(usize) -> Option<P::Move>,
     ) where
         P::State: GridState<Point = [usize; 1]>,
     {
-        for to in ends.start..ends.end.min(P::State::MOST.saturating_add(1)) {
-            let weight = weight(to);
-            if !weight.iter().any(|part| P::GOAL.forbids(part)) {
-                let label = F::LABELS.then(|| label(to)).flatten();
-                self.sink.step(label, weight, Some((leap, P::State::at([to]))));
-            }
+        if !weight.iter().any(|part| P::GOAL.forbids(part)) {
+            let label = self.sink.reads_labels().then(|| label(to)).flatten();
+            self.sink.step(label, weight, Some((leap, P::State::at([to]))));
         }
     }
 
@@ -322,10 +241,25 @@ impl<P: Problem + ?Sized, F: Sink<P>> Next<P, F> {
     }
 }
 
+/// The message of the panic at varying weights that end too soon.
+pub(crate) const TOO_FEW_WEIGHTS: &str =
+    "varying weights must cover every move that they are stated for";
+
 /// The weight that a run of varying weights starts with.
 #[inline(always)]
 pub(crate) fn first_weight<W>(mut weights: impl Iterator<Item = W>) -> W {
-    weights.next().expect("varying weights must cover every move that they are stated for")
+    weights.next().expect(TOO_FEW_WEIGHTS)
+}
+
+/// Writes `items` to `row` until either ends, and returns how many it wrote.
+#[inline(always)]
+pub(crate) fn fill_row<T>(row: &mut [T], items: impl Iterator<Item = T>) -> usize {
+    let mut written = 0;
+    for (place, item) in row.iter_mut().zip(items) {
+        *place = item;
+        written += 1;
+    }
+    written
 }
 
 /// The weight of a step of a window that weighs `first`, to the state `to`.

@@ -98,11 +98,11 @@ pub(crate) fn epsilon<W: Weight>() -> f64 {
     }
 }
 
-/// Whether two weights are equal [`Number`]s. Weights of other types cannot be compared.
+/// The nearest float to a [`Number`], and 0 for a weight of any other type.
 #[inline(always)]
-pub(crate) fn is_same_number<W: Weight>(a: W, b: W) -> bool {
-    as_integer(a).is_some_and(|a| Some(a) == as_integer(b))
-        || as_float(a).is_some_and(|a| Some(a) == as_float(b))
+pub(crate) fn nearest_float<W: Weight>(weight: W) -> f64 {
+    let whole = |whole: i128| if whole < 0 { whole as i64 as f64 } else { whole as u64 as f64 };
+    as_float(weight).or(as_integer(weight).map(whole)).unwrap_or(0.0)
 }
 
 /// A sum of weights, signed so that less is better.

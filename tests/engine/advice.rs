@@ -5,7 +5,7 @@ use std::ops::Range;
 use dp_engine::{Any, Count, Layers, Modulo, Run, Shape, Stats, Storage};
 
 use crate::oracle::{PRIME, Unit, Visit};
-use crate::plugins::grammar::{self, Grammar, Weights};
+use crate::plugins::grammar::{self, Grammar};
 use crate::plugins::maze::{Form, Maze};
 use crate::plugins::script::{Graph, Line, Script};
 use crate::plugins::tour::Tour;
@@ -65,7 +65,7 @@ fn a_slower_path_that_was_asked_for_gets_no_advice() {
     assert_runs(Run::interval(&grammar).kernels(false), "dense-moves", None);
     for storage in [Storage::Hash, Storage::Paged] {
         assert_runs(Run::layered(&maze).backend(storage), "sparse-moves", None);
-        assert_runs(Run::interval(&grammar).backend(storage), "sparse-moves", None);
+        assert_runs(Run::interval(&grammar).backend(storage), "memo", None);
     }
 }
 
@@ -124,7 +124,7 @@ fn a_space_that_is_in_order() {
     let chain = |node: usize, visit: Visit| visit(None, 1, node.checked_sub(1).as_slice());
     for root in [500, 100_000] {
         let graph = Graph { root, moves: &chain };
-        assert_runs(Run::memo(&graph), "memo", Some("`tabulate` would serve"));
+        assert_runs(Run::memo(&graph), "memo", Some("`tabulate` may serve"));
         assert_runs(Run::tabulate(&graph), "tabulation", None);
         assert_runs(Run::tabulate(&graph).backend(Storage::Hash), "memo", None);
     }
@@ -149,7 +149,7 @@ fn a_call_for_each_cut() {
     for form in grammar::FORMS {
         let mut grammar = Grammar::<i64>::new(1, 40, 2, 2, (0, 99));
         (grammar.rules[0].form, grammar.rules[1].form) = (grammar::Form::Free, form);
-        let calls = matches!(form, grammar::Form::Weighted(Weights::Cut | Weights::MostlySpan));
+        let calls = matches!(form, grammar::Form::Weighted(_));
         let run = Run::interval(&grammar);
         assert_stats(run.value(&Any).unwrap().stats(), "row-kernels", None);
         assert_runs(run, "row-kernels", calls.then_some("split 1 uses `weighted`"));

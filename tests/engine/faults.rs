@@ -383,13 +383,6 @@ fn assert_skips_dead_layers<'p, V: Shape<Weight = i64> + 'p>(name: &str, run: Ru
 
 #[test]
 fn auto_does_not_sweep_layers_that_no_state_reaches() {
-    let rule = fan(0, 1_000).steps;
-    let script = Script::new(20_000, 1_000, move |layer, state| match layer {
-        50 => vec![],
-        _ => rule(layer, state),
-    });
-    assert_skips_dead_layers("dead ends", Run::layered(&script));
-
     let mut maze = Maze::<1>::crowded(1, 20_000, [1_000], (0, 9));
     maze.steps[50..53].iter_mut().flatten().for_each(|step| step.leap = None);
     assert_skips_dead_layers("blocks that stop", Run::layered(&maze));

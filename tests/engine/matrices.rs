@@ -1,7 +1,7 @@
 //! Matrices, repeated layers, and reading a layered table.
 
 use dp_engine::{
-    Any, Count, Distribution, Error, Goal, Layers, LogSum, Max, Merge, Min, Modulo, Random, Run,
+    Any, Count, Distribution, Error, Goal, LogSum, Max, Merge, Min, Modulo, Random, Run,
     Storage,
 };
 
@@ -60,12 +60,12 @@ fn matrices_of_several_panels_and_from_checkpoints() {
 }
 
 #[test]
-fn a_shared_matrix_is_one_product_and_the_view_has_the_same_solutions() {
+fn a_shared_matrix_is_one_product_and_has_the_value_of_its_single_steps() {
     let mut chain = Chain::<i64>::new(1, 20, (-3, 9), None);
     chain.runs = vec![(9, vec![Form::Matrix(0, true), Form::Matrix(1, true)])];
     let outcome = Run::layered(&chain).value(&Matrices).unwrap();
     assert_eq!((outcome.stats().path(), outcome.stats().advice()), ("row-kernels", None));
-    assert_eq!(Run::memo(&Layers::new(&chain)).value(&Matrices).unwrap().value(), outcome.value());
+    assert_eq!(Run::layered(&chain).backend(Storage::Hash).value(&Matrices).unwrap().value(), outcome.value());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use dp_engine::{
 };
 
 use crate::differential::{Tally, compare_dense, weights};
-use crate::oracle::{MINUS_INFINITY, PRIME, Truth, Unit, below};
+use crate::oracle::{MINUS_INFINITY, PRIME, Unit, below};
 use crate::plugins::ladder::{Form, Ladder, Law};
 use crate::plugins::maze::Shift;
 
@@ -72,11 +72,10 @@ fn sliding_windows() {
 }
 
 #[test]
-fn a_window_with_weighted_targets_is_two_moves_of_the_public_view() {
+#[should_panic(expected = "a step whose target has a weight needs `Run::layered`")]
+fn the_public_view_drops_no_weight_of_a_target() {
     for seed in [0, 2, 4, 6] {
-        let ladder = ladder::<i64>(seed, &[9], 3, windows);
-        let best = Truth::of(&ladder, Goal::Max).facts.map(|facts| facts.max as i64);
-        assert_eq!(Run::memo(&Layers::new(&ladder)).solve().unwrap().value(), best);
+        _ = Run::memo(&Layers::new(&ladder::<i64>(seed, &[9], 3, windows))).solve();
     }
 }
 

@@ -1,59 +1,55 @@
-//! From a plugin's types to plain data.
+//! From a problem to plain data.
 //!
 //! No driver hands out its table, so the values come from the whole hypergraph, solved plainly,
 //! and the real run must then agree with them.
 
 use super::model::{self, Axis, Layout, Move, Node, Place, Trace};
-use super::{Drawn, STATES};
-use crate::check::{Graph, Shape, Skeleton};
-use crate::cli::{Plugin, decimal};
+use super::{STATES, shape};
+use crate::check::Graph;
+use crate::cli::decimal;
+use crate::cli::wording::Wording;
+use crate::driver::Options;
 use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Count, move_value};
-use crate::query::Run;
+use crate::query::Solver;
+use crate::query::best::witness;
 use crate::transition::Goal;
 use crate::weight::{Cost, Number};
 
-pub fn trace<'p, P, V>(problem: &P, run: &Run<'p, V>) -> Result<Trace>
-where
-    P: Plugin,
-    V: Shape<Rules = P, Move = P::Move, Weight = P::Weight> + Drawn + 'p,
-{
-    let (view, goal, decimals) = (run.view, V::GOAL, problem.decimals());
-    let layout = view.layout()?;
-    let mut wanted = view.wanted();
-    // A graph starts from its last root.
-    wanted.reverse();
-    let graph = Graph::new(&view, &wanted, STATES)?;
-    let (mut labels, mut roots) = (Vec::new(), Vec::new());
-    for label in &graph.labels.items {
-        labels.push(problem.label(label));
-    }
-    for root in &view.roots() {
-        roots.extend(graph.number(root));
-    }
+pub fn of_problem<'p, W: Number>(
+    solver: &dyn Solver<'p, W>,
+    words: &dyn Wording<W>,
+    options: &Options<'p>,
+) -> Result<Trace> {
+    let (rules, goal) = (solver.rules(), solver.rules().graph().goal());
+    let layout = shape::layout(rules)?;
+    let graph = Graph::new(rules.graph(), &shape::unasked(rules), STATES)?;
+    let labels = Vec::from_iter(graph.labels.items.iter().map(|label| words.label(&*label.state)));
     let place = |number: usize| {
-        let state = &graph.states[number];
-        view.place(state, problem.state_name(&V::key(state.clone())))
+        let vertex = graph.states.items[number].vertex();
+        shape::place(rules, vertex, words.state_name(vertex))
     };
-    let (states, costs) = nodes(&graph.skeleton, goal, decimals, &labels, &place);
-    let (best, solutions) = best(&states, &costs, &roots, goal)?;
+    let (states, costs) = nodes(&graph, goal, words.decimals(), &labels, &place);
+    let (best, solutions) = best(&states, &costs, &graph.roots, goal)?;
 
-    let answer = run.witness()?;
-    let mut given = Vec::new();
-    for solution in answer.solutions() {
-        let mut numbers = Vec::new();
-        for label in solution.moves() {
-            numbers.push(graph.labels.find(label).unwrap_or(usize::MAX));
-        }
-        given.push(numbers);
-    }
-    let same_moves = given == winning_labels(&graph.skeleton, &states, &solutions);
-    if !agree(best, answer.value().map_or(Cost::NEVER, |value| goal.cost(value)), same_moves) {
+    let answer = witness(solver, options)?.finished()?;
+    let given = answer.solutions.iter().map(|solution| graph.label_numbers(&*solution.moves));
+    let same_moves = given.eq(winning_labels(&graph, &states, &solutions));
+    if !agree(best, answer.value.map_or(Cost::NEVER, |value| goal.cost(value)), same_moves) {
         return Err(Error::law("the run and its trace differ in the best solution; try `check`"));
     }
-    let answer = problem.answer(&answer);
-    let axes = axes(&layout, P::AXES, &|axis, position| problem.element(axis, position));
-    Ok(Trace { problem: P::NAME, goal, answer, layout, axes, states, roots, solutions })
+    let answer = words.answer(answer).line;
+    let axes = axes(&layout, words.axes(), &|axis, position| words.element(axis, position));
+    Ok(Trace {
+        problem: words.name(),
+        goal,
+        answer,
+        layout,
+        axes,
+        states,
+        roots: graph.roots,
+        solutions,
+    })
 }
 
 /// The axes of a `layout`, with a plugin's `names` and elements.
@@ -71,7 +67,7 @@ fn axes(
 
 /// Each state as it is drawn, and its least cost.
 fn nodes<W: Number>(
-    graph: &Skeleton<W>,
+    graph: &Graph<W>,
     goal: Goal,
     decimals: u32,
     labels: &[String],
@@ -120,7 +116,7 @@ fn best<C: Cost>(
 
 /// The labels of each of the `solutions`.
 fn winning_labels<W>(
-    graph: &Skeleton<W>,
+    graph: &Graph<W>,
     states: &[Node],
     solutions: &[Vec<usize>],
 ) -> Vec<Vec<usize>> {

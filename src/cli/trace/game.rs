@@ -1,53 +1,57 @@
-//! From a game's types to plain data. The values and the best moves are those of its policy.
-
-use ref_cast::RefCast;
+//! From a game to plain data. The values and the best moves are those of its policy.
 
 use super::model::{Figure, Layout, Move, Node, Place, Play, Trace};
 use super::{STATES, shape};
 use crate::check::Graph;
-use crate::cli::{Plugin, decimal};
-use crate::driver::SparseMemo;
+use crate::cli::decimal;
+use crate::cli::wording::Wording;
+use crate::driver::Options;
 use crate::error::{Error, Result};
-use crate::query::{Answer, GameRun, Policy};
-use crate::transition::{Game, Mover, Plies, Ply};
-use crate::weight::Numeric;
+use crate::query::game::solve;
+use crate::query::{AnyGame, AnyPolicy};
+use crate::transition::{Mover, Ply};
+use crate::weight::Number;
 
-pub fn trace<P: Plugin + Game>(game: &P, run: &GameRun<P>) -> Result<Trace> {
+pub fn of_game<'p, W: Number>(
+    game: &'p dyn AnyGame<W>,
+    words: &dyn Wording<W>,
+    options: &Options<'p>,
+) -> Result<Trace> {
     // The graph comes first, as it refuses a large game at once.
-    let graph = Graph::new(&SparseMemo(Plies::<P>::ref_cast(game)), &[game.start()], STATES)?;
-    let (policy, mut states) = (run.policy()?, Vec::new());
-    let show = |value: P::Weight| decimal(value, game.decimals());
-    for state in &graph.states {
-        let (plays, mut moves) = (policy.plays(state)?, Vec::new());
-        for play in &plays {
+    let graph = Graph::new(game.graph(), &[], STATES)?;
+    let (policy, mut states) = (AnyPolicy::new(game, options)?, Vec::new());
+    let show = |value: W| decimal(value, words.decimals());
+    for (vertex, edges) in graph.vertices().zip(&graph.edges) {
+        let (plays, mut moves) = (policy.plays(vertex.state)?, Vec::new());
+        let value = policy.value(vertex.state)?.filter(|_| plays.len() == edges.len());
+        for (play, edge) in plays.iter().zip(edges) {
             let Ply { reward, probability, alternates, returns, .. } = play.ply;
-            let child = |next| graph.number(next).ok_or_else(|| Error::changed(state));
             moves.push(Move {
-                label: play.label.as_ref().map(|label| game.label(label)),
+                label: play.label.as_deref().map(|label| words.label(label)),
                 weight: show(reward),
-                children: play.next.iter().map(child).collect::<Result<_>>()?,
-                value: Some(P::Weight::narrow(play.value).map_or("overflow".into(), show)),
+                children: edge.children.clone(),
+                value: Some(W::narrow(play.value).map_or("overflow".into(), show)),
                 play: Some(Play { probability, alternates, returns }),
             });
         }
         states.push(Node {
-            place: Place { name: game.state_name(state), level: 0, cell: None },
-            value: Some(show(policy.value(state)?.ok_or_else(|| Error::changed(state))?)),
+            place: Place { name: words.state_name(vertex), level: 0, cell: None },
+            value: Some(show(value.ok_or_else(|| Error::changed(vertex.state))?)),
             count: None,
             moves,
-            winner: Policy::best(&plays),
+            winner: policy.best(&plays),
             turn: Some(plays.first().map_or(Mover::End, |play| play.ply.mover)),
         });
     }
-    let rooms = game.space().map(|space| vec![shape::room(space)]);
+    let rooms = game.graph().space(0).map(|space| vec![shape::room(&*space)]);
     Ok(Trace {
-        problem: P::NAME,
-        goal: P::GOAL,
-        answer: game.answer(&Answer::of_game(game.start(), run.solve()?)),
+        problem: words.name(),
+        goal: game.graph().goal(),
+        answer: words.answer(solve(game, options)?).line,
         layout: Layout { figure: Figure::Game, rooms },
         axes: Vec::new(),
         solutions: vec![played(&states)],
-        roots: graph.skeleton.roots,
+        roots: graph.roots,
         states,
     })
 }

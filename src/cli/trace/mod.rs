@@ -1,7 +1,6 @@
 //! The `trace` command: a small instance's whole run, as a web page or for Graphviz.
 //!
-//! Only `capture`, `game` and `shape` see a plugin's types, as they are compiled once for each plugin.
-//! The writers work on the plain data of `model`.
+//! `capture` and `game` turn a run into the plain data of `model`, on which the writers work.
 
 mod capture;
 mod dot;
@@ -15,14 +14,11 @@ mod tests;
 use std::io::Write;
 use std::path::Path;
 
-pub use shape::Drawn;
+pub use capture::of_problem;
+pub use game::of_game;
 
 use self::model::Trace;
 use super::failure::{Failure, Outcome};
-use super::plugin::Plugin;
-use crate::check::Shape;
-use crate::query::{GameRun, Run};
-use crate::transition::Game;
 
 /// The most states of a trace: a browser draws that many shapes in a few seconds.
 const STATES: usize = 40_000;
@@ -45,33 +41,10 @@ impl Format {
         }
     }
 
-    fn write(self, trace: &Trace, output: &mut dyn Write) -> Outcome {
+    pub fn write(self, trace: &Trace, output: &mut dyn Write) -> Outcome {
         Ok(match self {
             Self::Html => html::write(trace, output),
             Self::Dot => dot::write(trace, output),
         }?)
     }
-}
-
-pub fn write<'p, P, V>(
-    problem: &P,
-    run: &Run<'p, V>,
-    format: Format,
-    output: &mut dyn Write,
-) -> Outcome
-where
-    P: Plugin,
-    V: Shape<Rules = P, Move = P::Move, Weight = P::Weight> + Drawn + 'p,
-{
-    format.write(&capture::trace(problem, run)?, output)
-}
-
-/// As [`write()`], for a game.
-pub fn write_game<P: Plugin + Game>(
-    problem: &P,
-    run: &GameRun<P>,
-    format: Format,
-    output: &mut dyn Write,
-) -> Outcome {
-    format.write(&game::trace(problem, run)?, output)
 }

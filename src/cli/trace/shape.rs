@@ -2,114 +2,75 @@
 
 use super::model::{Figure, Layout, Place, Room};
 use super::{LAYERS, STATES};
-use crate::driver::{Memo, Tabulated};
+use crate::backend::AnySpace;
+use crate::driver::Shaped;
 use crate::error::{Error, Result};
-use crate::space::{Private, Space};
-use crate::transition::{
-    ENTRY, Interval, Lattice, Layered, Layers, Node, Nodes, Outline, Span, Spans, Transition,
-};
+use crate::state::{OwnedVertex, Vertex};
+use crate::transition::{ENTRY, Node, Outline, Span};
+use crate::weight::Weight;
 
-/// A view whose states have a place in a picture.
-pub trait Drawn: Transition {
-    /// The layer of a state, if the shape has layers.
-    const LAYER: Option<fn(&Self::State) -> usize> = None;
-
-    /// Fails at once if the outline alone is too large. The other methods rely on that.
-    fn layout(&self) -> Result<Layout>;
-
-    /// The driver fills in these states, and all that they depend on.
-    fn wanted(&self) -> Vec<Self::State> {
-        self.roots()
-    }
-
-    /// Where a state goes. The plugin calls it, or the state that it stands for, by this `name`.
-    fn place(&self, state: &Self::State, name: String) -> Place;
-}
-
-impl<P: Layered> Drawn for Layers<'_, P> {
-    const LAYER: Option<fn(&Self::State) -> usize> = Some(|&(layer, _)| layer);
-
-    fn layout(&self) -> Result<Layout> {
-        let layers = self.0.layers();
-        if layers > LAYERS {
+/// Fails at once if the outline of a problem alone is too large. The other functions rely on that.
+pub fn layout<W: Weight>(rules: Shaped<W>) -> Result<Layout> {
+    let (figure, levels) = match rules {
+        Shaped::Layered(rules) if rules.layers() > LAYERS => {
             return Err(Error::TooLarge { what: "layers", limit: LAYERS });
         }
-        let rooms = (0..=layers).map(|layer| self.0.space(layer).map(room)).collect();
-        Ok(Layout { figure: Figure::Layers { layers }, rooms })
-    }
-
-    fn place(&self, (layer, state): &Self::State, name: String) -> Place {
-        if *layer == ENTRY {
-            return Place { name: "the start".into(), level: 0, cell: None };
+        Shaped::Layered(rules) => (Figure::Layers { layers: rules.layers() }, rules.layers() + 1),
+        Shaped::Interval(rules) => {
+            if rules.space(0).and_then(|spans| spans.size()).is_none_or(|size| size > STATES) {
+                return Err(Error::TooLarge { what: "states", limit: STATES });
+            }
+            let kinds = members(&*rules.kinds()).iter().map(|kind| format!("{kind:?}")).collect();
+            (Figure::Spans { length: rules.length(), kinds }, 1)
         }
-        let space = self.0.space(*layer).filter(|space| space.size().is_some());
-        let cell = space.and_then(|space| space.index(state));
-        Place { name, level: *layer, cell }
-    }
-}
-
-impl<P: Interval> Drawn for Spans<'_, P> {
-    fn layout(&self) -> Result<Layout> {
-        let triangle = self.triangle();
-        if triangle.size().is_none_or(|size| size > STATES) {
-            return Err(Error::TooLarge { what: "states", limit: STATES });
+        Shaped::Lattice(rules) => {
+            let outline = rules.outline();
+            outline.validate()?;
+            if outline.extents.iter().any(|&extent| extent > LAYERS) {
+                return Err(Error::TooLarge { what: "elements in a sequence", limit: LAYERS });
+            }
+            (Figure::Lattice { extents: outline.extents, kinds: drawn_kinds(&outline) }, 1)
         }
-        let kinds = members(&triangle.kinds).map(|kind| format!("{kind:?}")).collect();
-        let figure = Figure::Spans { length: triangle.length, kinds };
-        Ok(Layout { figure, rooms: Some(vec![room(triangle)]) })
-    }
+        Shaped::General(_) => (Figure::Graph, 1),
+    };
+    let rooms = (0..levels).map(|level| Some(room(&*rules.graph().space(level)?))).collect();
+    Ok(Layout { figure, rooms })
+}
 
-    /// Working upwards, the driver cannot know which spans a root will need.
-    fn wanted(&self) -> Vec<Self::State> {
-        members(&self.triangle()).collect()
-    }
-
-    fn place(&self, Span { kind, start, end }: &Self::State, name: String) -> Place {
-        let kinds = self.0.kinds();
-        let cell = kinds.size().zip(kinds.index(kind)).map(|(kinds, kind)| start * kinds + kind);
-        Place { name, level: end.saturating_sub(*start), cell }
+/// The states that the driver fills in whether or not a root needs them. Working upwards, the interval
+/// driver cannot know.
+pub fn unasked<W: Weight>(rules: Shaped<W>) -> Vec<OwnedVertex> {
+    match rules {
+        Shaped::Interval(rules) => rules.space(0).map_or(Vec::new(), |spans| members(&*spans)),
+        _ => Vec::new(),
     }
 }
 
-impl<P: Lattice> Drawn for Nodes<'_, P> {
-    fn layout(&self) -> Result<Layout> {
-        let outline = Outline::of(self.0);
-        outline.validate()?;
-        if outline.extents.iter().any(|&extent| extent > LAYERS) {
-            return Err(Error::TooLarge { what: "elements in a sequence", limit: LAYERS });
+/// Where a state goes. The plugin calls it, or the state that it stands for, by this `name`.
+pub fn place<W: Weight>(rules: Shaped<W>, Vertex { level, state }: Vertex, name: String) -> Place {
+    match rules {
+        Shaped::Layered(_) if level == ENTRY => {
+            Place { name: "the start".into(), level: 0, cell: None }
         }
-        let figure = Figure::Lattice { extents: outline.extents, kinds: drawn_kinds(&outline) };
-        Ok(Layout { figure, rooms: Some(vec![room(outline)]) })
-    }
-
-    fn place(&self, node: &Node, name: String) -> Place {
-        let outline = Outline::of(self.0);
-        let kinds = drawn_kinds(&outline);
-        let (name, kind) = match node.is_stated() {
-            true => (name, node.kind),
-            false => (name + ", before the start", kinds - 1),
-        };
-        Place { name, level: node.i + node.j, cell: Some(node.i * kinds + kind) }
-    }
-}
-
-impl<P: Transition> Drawn for Memo<'_, P> {
-    fn layout(&self) -> Result<Layout> {
-        Ok(Layout { figure: Figure::Graph, rooms: self.space().map(|space| vec![room(space)]) })
-    }
-
-    fn place(&self, _: &Self::State, name: String) -> Place {
-        Place { name, level: 0, cell: None }
-    }
-}
-
-impl<P: Transition> Drawn for Tabulated<'_, P> {
-    fn layout(&self) -> Result<Layout> {
-        Memo(self.0).layout()
-    }
-
-    fn place(&self, state: &Self::State, name: String) -> Place {
-        Memo(self.0).place(state, name)
+        Shaped::Layered(rules) => {
+            let space = rules.space(level).filter(|space| space.size().is_some());
+            Place { name, level, cell: space.and_then(|space| space.index(state)) }
+        }
+        Shaped::Interval(rules) => match rules.index(state).zip(rules.kinds().size()) {
+            Some((Span { kind, start, end }, kinds)) => {
+                Place { name, level: end - start, cell: Some(start * kinds + kind) }
+            }
+            None => Place { name, level: 0, cell: None },
+        },
+        Shaped::Lattice(rules) => {
+            let (node, kinds) = (state.typed::<Node>(), drawn_kinds(&rules.outline()));
+            let (name, kind) = match node.is_stated() {
+                true => (name, node.kind),
+                false => (name + ", before the start", kinds - 1),
+            };
+            Place { name, level, cell: Some(node.i * kinds + kind) }
+        }
+        Shaped::General(_) => Place { name, level: 0, cell: None },
     }
 }
 
@@ -119,13 +80,15 @@ fn drawn_kinds(outline: &Outline) -> usize {
     outline.kinds().min((0..outline.kinds()).filter(stated).count() + 1)
 }
 
-pub fn room<S>(space: impl Space<S>) -> Room {
+pub fn room(space: &dyn AnySpace) -> Room {
     let size = space.size();
-    let axes = (0..).map_while(|axis| space.coordinates(axis, Private(())));
-    let sides: Option<Vec<_>> = axes.map(|axis| (axis.start == 0).then_some(axis.end)).collect();
+    let sides: Option<Vec<_>> =
+        space.sides().iter().map(|side| (side.start == 0).then_some(side.end)).collect();
     Room { size, extents: sides.filter(|sides| size.is_some() && !sides.is_empty()) }
 }
 
-fn members<S>(space: &impl Space<S>) -> impl Iterator<Item = S> {
-    (0..space.size().unwrap_or(0)).map(|index| space.state(index))
+fn members(space: &dyn AnySpace) -> Vec<OwnedVertex> {
+    (0..space.size().unwrap_or(0))
+        .map(|index| OwnedVertex { level: 0, state: space.state(index) })
+        .collect()
 }

@@ -2,10 +2,13 @@ use std::sync::atomic::{AtomicI64, Ordering};
 
 use serde_json::{Value, json};
 
-use super::{Format, write, write_game};
+use super::{Format, of_game, of_problem};
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::wording::Words;
 use crate::cli::{Input, InputError, Plugin};
-use crate::{Error, Game, Goal, Moves, Problem, Run, Transition, Turn};
+use crate::driver::{Driver, Options};
+use crate::query::as_game;
+use crate::{Error, Game, Goal, Memo, Moves, Problem, Transition, Turn};
 
 const MARKUP: &str = "</script><!-- <b>\"a\" \\N &lt;\n/* data */";
 
@@ -48,10 +51,14 @@ impl Plugin for Halves {
     }
 }
 
-fn halves(number: u64, format: Format) -> Outcome<String> {
-    let (problem, mut output) = (Halves(number), Vec::new());
-    write(&problem, &Run::memo(&problem), format, &mut output)?;
+fn draw<P: Plugin + Transition>(problem: &P, format: Format) -> Outcome<String> {
+    let (words, mut output) = (Words { problem, key: Memo::<P>::key }, Vec::new());
+    format.write(&of_problem(&Memo(problem), &words, &Options::default())?, &mut output)?;
     Ok(String::from_utf8(output).unwrap())
+}
+
+fn halves(number: u64, format: Format) -> Outcome<String> {
+    draw(&Halves(number), format)
 }
 
 fn data(page: &str) -> Value {
@@ -123,7 +130,7 @@ impl Plugin for Fickle {
 #[test]
 fn a_run_that_differs_from_its_graph_is_not_drawn() {
     let problem = Fickle::default();
-    let refusal = write(&problem, &Run::memo(&problem), Format::Html, &mut Vec::new());
+    let refusal = draw(&problem, Format::Html);
     assert!(format!("{refusal:?}").contains("the run and its trace differ"), "{refusal:?}");
 }
 
@@ -171,7 +178,9 @@ impl Plugin for Duel {
 
 fn duel(format: Format) -> String {
     let mut output = Vec::new();
-    write_game(&Duel, &Run::game(&Duel), format, &mut output).unwrap();
+    let words = Words { problem: &Duel, key: |vertex| *vertex.state.typed() };
+    let trace = of_game(as_game(&Duel), &words, &Options::default()).unwrap();
+    format.write(&trace, &mut output).unwrap();
     String::from_utf8(output).unwrap()
 }
 

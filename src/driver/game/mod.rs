@@ -1,4 +1,4 @@
-//! Expectiminimax: one more arithmetic for tabulation and the memo driver.
+//! Expectiminimax: one more fold for tabulation and the memo driver.
 
 mod payoff;
 
@@ -7,13 +7,14 @@ use std::marker::PhantomData;
 
 use ref_cast::RefCast;
 
-use super::numbered::{Arithmetic, Fault, Task, evaluate, run};
+use super::memo::fill_as_met;
+use super::numbered::{Fault, Fold, Numbered};
 use super::plan::Advice;
-use super::tabulate::{allows_table, tabulate};
-use super::{CostOf, Job, Solved, SparseMemo};
-use crate::backend::{Backend, Storage};
-use crate::error::{Error, Result};
-use crate::transition::{Game, Goal, Mover, Plies, Ply};
+use super::tabulate::tabulate;
+use super::{Job, Solved};
+use crate::error::{Attempt, Error, Halt, Result};
+use crate::rules::as_graph;
+use crate::transition::{CostOf, Game, Goal, Mover, Plies, Ply};
 use crate::weight::{Cost, Number};
 use payoff::{Payoff, WideFloat};
 
@@ -21,52 +22,48 @@ use payoff::{Payoff, WideFloat};
 const TOLERANCE: f64 = 1e-9;
 
 /// The values of a game's states.
-pub fn solve<'c, P: Game, B: Backend<P::State> + 'c>(
-    game: &'c P,
-    job: &Job<'c, B>,
-) -> Result<Solved<'c, P::State, CostOf<P>>> {
+pub fn solve<'c, P: Game>(game: &'c P, job: &Job<'c>) -> Result<Solved<'c, CostOf<P>>> {
     if P::GOAL == Goal::Any {
         return Err(Error::usage("a game needs `Goal::Max` or `Goal::Min`: reward a win with 1"));
     }
-    if const { CostOf::<P>::WHOLE } {
-        fill::<_, _, i64, i128>(game, job)
+    let solved = if const { CostOf::<P>::WHOLE } {
+        fill::<_, i64, i128>(game, job)
     } else {
-        fill::<_, _, f64, WideFloat>(game, job)
-    }
+        fill::<_, f64, WideFloat>(game, job)
+    };
+    solved.map_err(Halt::into_error)
 }
 
 /// Fills cells of type `C`, or starts over in those of type `Wide` if some value does not fit.
-fn fill<'c, P: Game, B: Backend<P::State> + 'c, C: Payoff, Wide: Payoff>(
+fn fill<'c, P: Game, C: Payoff, Wide: Payoff>(
     game: &'c P,
-    job: &Job<'c, B>,
-) -> Result<Solved<'c, P::State, CostOf<P>>> {
-    let (graph, arithmetic) = (Plies::<P>::ref_cast(game), || Minimax::<C>(P::GOAL, PhantomData));
-    let either = |task: &mut Task<_>| {
-        if let Some(size) = task.graph.size().filter(|_| allows_table(task)) {
-            // The search needs no order, and names the state at fault.
-            match tabulate::<P, _, _>(Plies::<P, true>::ref_cast(game), size, task, arithmetic) {
-                Err(Error::BrokenLaw { .. } | Error::Overflow) => {}
-                result => return Ok(result?.decoded::<Ply<P::Weight>, Minimax<C>>()),
-            }
-        } else if task.storage == Some(Storage::Auto) {
-            task.context.plan().advice = Some(Advice::NoSpace);
+    job: &Job<'c>,
+) -> Attempt<Solved<'c, CostOf<P>>> {
+    let mut graph = Numbered::new(as_graph(Plies::<P>::ref_cast(game)), job);
+    let fold = || Minimax::<C>(P::GOAL, PhantomData);
+    if let Some(size) = graph.size().filter(|_| job.store.allows_array()) {
+        // The search needs no order, and names the state at fault.
+        match tabulate::<P, _, _>(Plies::<P, true>::ref_cast(game), size, &mut graph, fold) {
+            Err(Halt::NARROW | Halt::Failed(Error::BrokenLaw { .. })) => {}
+            table => return Ok(table?.solved::<Ply<P::Weight>, Minimax<C>>(graph)),
         }
-        match evaluate(SparseMemo(graph), task, arithmetic) {
-            Err(Error::Overflow) => {
-                evaluate(SparseMemo(graph), task, || Minimax::<Wide>(P::GOAL, PhantomData))
-            }
-            result => result,
-        }
-    };
-    run(graph, job, &either).map(Solved::from)
+    } else if job.is_auto() {
+        job.context.plan().advice = Some(Advice::NoSpace);
+    }
+    match fill_as_met(&mut graph, fold(), usize::MAX) {
+        Err(Halt::NARROW) => {}
+        table => return Ok(table?.solved::<Ply<P::Weight>, Minimax<C>>(graph)),
+    }
+    let table = fill_as_met(&mut graph, Minimax::<Wide>(P::GOAL, PhantomData), usize::MAX)?;
+    Ok(table.solved::<Ply<P::Weight>, Minimax<Wide>>(graph))
 }
 
-/// The arithmetic of a game whose player has this goal, in cells of type `C`.
+/// The fold of a game whose player has this goal, in cells of type `C`.
 #[derive(Clone, Copy)]
 struct Minimax<C>(Goal, PhantomData<C>);
 
 /// Some moves of a state. Each mover has fields of its own, so that no move needs a test of the others.
-struct Tally<C> {
+struct Outcomes<C> {
     /// A bit for each [`Mover`] that was met, one for a second end, and one for a reward
     /// that is NaN.
     seen: u8,
@@ -86,24 +83,24 @@ const END: u8 = 1 << Mover::End as u8;
 const SECOND_END: u8 = END << 1;
 const NAN_REWARD: u8 = SECOND_END << 1;
 
-impl<W: Number, C: Payoff> Arithmetic<Ply<W>> for Minimax<C> {
+impl<W: Number, C: Payoff> Fold<Ply<W>> for Minimax<C> {
     const NARROW: bool = true;
     const UNKNOWN: C = C::UNKNOWN;
 
     type Value = W::Cost;
-    type Sum = Tally<C>;
+    type Sum = Outcomes<C>;
     type Cell = C;
 
     #[inline(always)]
-    fn zero(self) -> Tally<C> {
+    fn zero(self) -> Outcomes<C> {
         let (most, least) = (C::LEAST, C::MOST);
-        Tally { seen: 0, most, least, expected: 0.0, leaving: 0.0, returning: 0.0 }
+        Outcomes { seen: 0, most, least, expected: 0.0, leaving: 0.0, returning: 0.0 }
     }
 
     #[inline(always)]
     fn add_move(
         self,
-        sum: &mut Tally<C>,
+        sum: &mut Outcomes<C>,
         ply: Ply<W>,
         mut children: impl Iterator<Item = usize>,
         cells: &[C],
@@ -134,7 +131,7 @@ impl<W: Number, C: Payoff> Arithmetic<Ply<W>> for Minimax<C> {
     }
 
     #[inline(always)]
-    fn cell(self, sum: Tally<C>) -> Result<C, Fault> {
+    fn cell(self, sum: Outcomes<C>) -> Result<C, Fault> {
         let value = match (sum.seen, self.0) {
             (0, _) => C::default(),
             (END, _) | (PLAYER, Goal::Max) | (OPPONENT, Goal::Min) => sum.most,
@@ -159,7 +156,7 @@ impl<W: Number, C: Payoff> Arithmetic<Ply<W>> for Minimax<C> {
     }
 
     #[inline(always)]
-    fn heap_bytes(self, _: &Tally<C>) -> usize {
+    fn heap_bytes(self, _: &Outcomes<C>) -> usize {
         0
     }
 

@@ -7,16 +7,18 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::rules::{Move, MoveList, Node, Rule, Rules};
+use super::grammar::{Grammar, Rule};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace};
 use crate::error::Result;
 use crate::kernel::or_rows;
-use crate::transition::Split;
+use crate::rules::{MoveList, SpanIndex};
+use crate::transition::{Span, Split};
+use crate::weight::Weight;
 
 /// For each start, `rows` bit sets over its ends, from the word that holds the start itself.
 /// The kinds are interleaved word by word.
-pub(super) struct Bits {
+pub(super) struct EndSets {
     words: Vec<u64>,
     _memory: Memory,
     /// The words of a set over all positions, for one kind.
@@ -25,21 +27,21 @@ pub(super) struct Bits {
     rows: usize,
 }
 
-impl Bits {
-    fn new<W>(rules: &Rules<W>, rows: usize, mut memory: Memory) -> Result<Self> {
-        let words = memory.filled(Self::words(rules, rows), 0)?;
+impl EndSets {
+    fn new<W>(grammar: &Grammar<W>, rows: usize, mut memory: Memory) -> Result<Self> {
+        let words = memory.filled(Self::words(grammar, rows), 0)?;
         Ok(Self {
             words,
             _memory: memory,
-            width: (rules.length + 1).div_ceil(64),
-            kinds: rules.kinds,
+            width: (grammar.length + 1).div_ceil(64),
+            kinds: grammar.kinds,
             rows,
         })
     }
 
-    fn words<W>(rules: &Rules<W>, rows: usize) -> usize {
-        let width = (rules.length + 1).div_ceil(64);
-        [32 * width, width + 1, rules.kinds, rows].into_iter().fold(1, usize::saturating_mul)
+    fn words<W>(grammar: &Grammar<W>, rows: usize) -> usize {
+        let width = (grammar.length + 1).div_ceil(64);
+        [32 * width, width + 1, grammar.kinds, rows].into_iter().fold(1, usize::saturating_mul)
     }
 
     /// The words before those of `start`.
@@ -62,7 +64,7 @@ impl Bits {
     }
 
     #[inline(always)]
-    pub fn get(&self, Node { kind, start, end }: Node) -> bool {
+    pub fn get(&self, Span { kind, start, end }: SpanIndex) -> bool {
         self.words[self.word(kind, start, end)] >> (end % 64) & 1 == 1
     }
 }
@@ -84,31 +86,44 @@ struct Begins {
     known: u64,
 }
 
-struct Sets<'a, W> {
-    rules: &'a Rules<'a, W>,
+struct BitPass<'a, W> {
+    grammar: &'a Grammar<'a, W>,
     heads: Vec<Head>,
-    solved: Bits,
+    solved: EndSets,
     /// For each start and head, the ends that each parent gains.
-    pulled: Bits,
+    pulled: EndSets,
     /// The first words of those rows again, close together so that they stay in the cache.
     near: Vec<u64>,
+    /// See [`Grammar::closing_rules`].
+    closing: Vec<Vec<usize>>,
     list: MoveList<W>,
     pace: Pace<'a, 'a>,
 }
 
 /// Whether so few kinds begin a split that their merged rows fit the memory limit.
-pub(super) fn fit<W>(rules: &Rules<W>, context: &Context) -> bool {
-    context.memory.afford(Bits::words(rules, 8 * (heads(rules).len() + 1))).is_ok()
+pub(super) fn fit<W>(grammar: &Grammar<W>, context: &Context) -> bool {
+    context.memory.afford(EndSets::words(grammar, 8 * (heads(grammar).len() + 1))).is_ok()
 }
 
-pub(super) fn fill<W: Copy>(rules: &Rules<W>, context: &Context) -> Result<Bits> {
+#[inline(never)]
+pub(super) fn fill<W: Weight>(grammar: &Grammar<W>, context: &Context) -> Result<EndSets> {
     let (positions, kinds, heads, mut memory) =
-        (rules.length + 1, rules.kinds, heads(rules), context.memory.open());
-    let (solved, pulled) =
-        (Bits::new(rules, 1, memory.open())?, Bits::new(rules, heads.len(), memory.open())?);
+        (grammar.length + 1, grammar.kinds, heads(grammar), context.memory.open());
+    let (solved, pulled) = (
+        EndSets::new(grammar, 1, memory.open())?,
+        EndSets::new(grammar, heads.len(), memory.open())?,
+    );
     let (near, width) = (memory.filled(positions * heads.len() * kinds, 0)?, solved.width);
-    let mut sets =
-        Sets { rules, heads, solved, pulled, near, list: MoveList::new(), pace: context.pace() };
+    let mut sets = BitPass {
+        grammar,
+        heads,
+        solved,
+        pulled,
+        near,
+        closing: grammar.closing_rules(),
+        list: MoveList::new(),
+        pace: context.pace(),
+    };
     let (mut begins, mut sources) = (Vec::new(), Vec::new());
     for start in (0..positions).rev() {
         for word in start / 64..width {
@@ -126,8 +141,8 @@ pub(super) fn fill<W: Copy>(rules: &Rules<W>, context: &Context) -> Result<Bits>
     Ok(sets.solved)
 }
 
-fn heads<W>(rules: &Rules<W>) -> Vec<Head> {
-    let mut heads: Vec<_> = rules.splits.iter().map(|rule| head(&rule.split)).collect();
+fn heads<W>(grammar: &Grammar<W>) -> Vec<Head> {
+    let mut heads: Vec<_> = grammar.rules.iter().map(|rule| head(&rule.split)).collect();
     heads.sort_unstable();
     heads.dedup();
     heads
@@ -137,7 +152,7 @@ fn head(split: &Split<usize>) -> Head {
     Head { kind: split.left, gap: split.gap, shortest: split.shortest_left }
 }
 
-impl<W: Copy> Sets<'_, W> {
+impl<W: Weight> BitPass<'_, W> {
     /// Finishes the `ends` of one word, each after the last, and then pushes to all later words.
     fn fill_word(
         &mut self,
@@ -152,18 +167,28 @@ impl<W: Copy> Sets<'_, W> {
         sources.clear();
         let (length, rows) = (self.pulled.length(ends.start), self.pulled.rows);
         let mut first = self.pulled.before(ends.start) + kinds;
+        let has_edge_cuts = self.closing.iter().any(|rules| !rules.is_empty());
         while !ends.is_empty() {
-            let listed = self.rules.list(0..kinds, start, ends.clone(), &mut self.list)?;
-            self.pace.work(self.list.len() + (listed - ends.start) * kinds)?;
-            let mut moves = self.list.read();
+            let listed = self.grammar.plugin.list(start, ends.clone(), &mut self.list)?;
+            self.pace.work(self.list.moves.len() + (listed - ends.start) * kinds)?;
+            let mut moves = self.list.moves.iter().peekable();
             for end in std::mem::replace(&mut ends.start, listed)..listed {
                 let bit = 1 << (end % 64);
-                while let Some((Move { parent, .. }, children)) =
-                    moves.next(|parent| parent.1 == end)
-                {
-                    if children.iter().all(|&child| self.solved.get(child)) {
-                        self.solved.words[here + parent.0] |= bit;
+                let mut kind = 0;
+                // The kinds of one span may depend on each other, so they are taken in order.
+                while kind < kinds {
+                    while let Some(own) = moves.next_if(|own| (own.kind, own.end) == (kind, end)) {
+                        let children = &self.list.children[own.children.clone()];
+                        if children.iter().all(|&child| self.solved.get(child)) {
+                            self.solved.words[here + kind] |= bit;
+                        }
                     }
+                    if has_edge_cuts && self.solves_at_an_edge(Span { kind, start, end })? {
+                        self.solved.words[here + kind] |= bit;
+                    }
+                    let next = moves.peek().filter(|own| own.end == end);
+                    kind =
+                        if has_edge_cuts { kind + 1 } else { next.map_or(kinds, |own| own.kind) };
                 }
                 let word = &mut self.solved.words[here..][..kinds];
                 for (group, begins) in begins.chunks(64).enumerate() {
@@ -189,6 +214,22 @@ impl<W: Copy> Sets<'_, W> {
         Ok(())
     }
 
+    /// Whether both parts of some edge cut of `span` have a solution.
+    fn solves_at_an_edge(&self, span: SpanIndex) -> Result<bool> {
+        let mut solves = false;
+        for rule in self.closing[span.kind].iter().map(|&number| &self.grammar.rules[number]) {
+            let cuts = rule.split.cuts(span.start, span.end);
+            if cuts.is_empty() {
+                continue;
+            }
+            for cut in rule.edge_cuts(span.start, span.end, cuts).into_iter().flatten() {
+                let parts = rule.parts(self.grammar.plugin, span, cut)?;
+                solves |= parts.iter().all(|&part| self.solved.get(part));
+            }
+        }
+        Ok(solves)
+    }
+
     fn begins(
         &self,
         &Head { kind, gap, shortest }: &Head,
@@ -202,7 +243,7 @@ impl<W: Copy> Sets<'_, W> {
             .ok()
             .and_then(|shift| u64::MAX.checked_shl(shift))
             .unwrap_or(0);
-        let solved = |end: &usize| self.solved.get(Node { kind, start, end: end - gap });
+        let solved = |end: &usize| self.solved.get(Span { kind, start, end: end - gap });
         let known = (earliest..inside.min(ends.end))
             .filter(solved)
             .fold(0, |known, end| known | 1 << (end % 64));
@@ -211,15 +252,15 @@ impl<W: Copy> Sets<'_, W> {
 
     /// Merges the finished row of `start` into what each head pulls in from there.
     fn publish(&mut self, start: usize) {
-        let Self { rules, heads, solved, pulled, near, .. } = self;
+        let Self { grammar, heads, solved, pulled, near, .. } = self;
         let (kinds, row) =
             (solved.kinds, &solved.words[solved.before(start)..solved.before(start + 1)]);
         let first = pulled.before(start);
-        for Rule { split, .. } in &rules.splits {
+        for Rule { split, .. } in &grammar.rules {
             let place = heads.partition_point(|other| *other < head(split));
             let parents =
                 pulled.words[first + place * row.len() + split.parent..].iter_mut().step_by(kinds);
-            // An empty right part is an edge cut, which was listed as a move.
+            // An empty right part is an edge cut, which is taken on its own.
             let mut wanted = !(1 << (start % 64));
             for (parent, right) in parents.zip(row[split.right..].iter().step_by(kinds)) {
                 *parent |= right & std::mem::replace(&mut wanted, u64::MAX);

@@ -3,35 +3,36 @@
 //!
 //! Every weight is read, so both conditions are tested in full on the way.
 
-use super::Values;
-use super::rules::Node;
+use super::grammar::{Grammar, SpanValues};
+use crate::driver::Context;
 use crate::driver::laws::Judge;
-use crate::driver::{Context, CostOf};
 use crate::error::Result;
 use crate::merge::Families;
-use crate::space::Space;
-use crate::transition::{Goal, Interval, Sealed, Span, Split, Splits, sink};
-use crate::weight::{Cost, Number};
+use crate::rules::MoveList;
+use crate::transition::{Goal, Span, Split, SplitWeights};
+use crate::weight::{Cost, Number, Weight};
 
-/// Solves a problem whose only split is declared Monge, if the algebra is that of its goal and the
-/// problem is one that the bounds serve.
-pub(super) struct Knuth<'a, P> {
-    pub problem: &'a P,
+/// Solves a problem with a Monge split for its own goal, if it is one that the bounds serve.
+pub(super) struct Knuth<'a, W> {
+    pub grammar: &'a Grammar<'a, W>,
     pub context: &'a Context<'a>,
 }
 
-impl<P: Interval, V: 'static> Families<P::Weight, V> for Knuth<'_, P> {
-    type Output = Result<Option<Values<'static, V>>>;
+impl<W: Weight, V: 'static> Families<W, V> for Knuth<'_, W> {
+    type Output = Result<Option<SpanValues<'static, V>>>;
 
-    fn optimum(self, goal: Goal, value: fn(CostOf<P>) -> V) -> Self::Output
+    fn optimum(self, _: Goal, value: fn(W::Cost) -> V) -> Self::Output
     where
-        P::Weight: Number,
+        W: Number,
     {
-        let mut filling = Filling { knuth: self, result: Ok(None) };
-        if goal == P::GOAL && goal != Goal::Any {
-            filling.knuth.problem.splits(&mut filling);
-        }
-        Ok(filling.result?.map(|costs| Box::new(move |node| costs(node).map(value)) as _))
+        let ([rule], 1) = (&self.grammar.rules[..], self.grammar.kinds) else { return Ok(None) };
+        let split = rule.split;
+        let shape = (split.gap, split.shortest_left, split.shortest_right);
+        let costs = self.grammar.with_weights(0, |weights| match (weights, shape) {
+            (SplitWeights::BySpan(weight), (0, 1, 1) | (1, 0, 0)) => fill(&self, split, weight),
+            _ => Ok(None),
+        })??;
+        Ok(costs.map(|costs| Box::new(move |span| costs(span).map(value)) as _))
     }
 
     fn other(self) -> Self::Output {
@@ -39,43 +40,15 @@ impl<P: Interval, V: 'static> Families<P::Weight, V> for Knuth<'_, P> {
     }
 }
 
-struct Filling<'a, P: Interval<Weight: Number>> {
-    knuth: Knuth<'a, P>,
-    result: Result<Option<Values<'static, CostOf<P>>>>,
-}
-
-impl<P: Interval<Weight: Number>> Sealed for Filling<'_, P> {}
-
-impl<P: Interval<Weight: Number>> Splits<P> for Filling<'_, P> {
-    fn by_span<L>(
-        &mut self,
-        split: Split<P::Kind>,
-        weight: impl Fn(usize, usize) -> P::Weight,
-        _: impl Fn(usize, usize, usize) -> L,
-    ) {
-        if matches!((split.gap, split.shortest_left, split.shortest_right), (0, 1, 1) | (1, 0, 0)) {
-            self.result = fill(&self.knuth, split, weight);
-        }
-    }
-
-    fn varying<I, L>(
-        &mut self,
-        _: Split<P::Kind>,
-        _: std::ops::RangeInclusive<P::Weight>,
-        _: impl Fn(usize, usize, usize) -> I,
-        _: impl Fn(usize, usize, usize) -> L,
-    ) {
-    }
-}
-
 /// The least cost of each span, or `None` at a move other than a base case, at a span without a
 /// solution, whose cut would bound nothing, or if the conditions are in doubt.
-fn fill<P: Interval<Weight: Number>>(
-    &Knuth { problem, context }: &Knuth<P>,
-    split: Split<P::Kind>,
-    weight: impl Fn(usize, usize) -> P::Weight,
-) -> Result<Option<Values<'static, CostOf<P>>>> {
-    let (length, kind) = (problem.length(), problem.kinds().state(0));
+#[inline(never)]
+fn fill<W: Number>(
+    &Knuth { grammar, context }: &Knuth<W>,
+    split: Split<usize>,
+    weight: &dyn Fn(usize, usize) -> W,
+) -> Result<Option<SpanValues<'static, W::Cost>>> {
+    let (length, goal, mut base_cases) = (grammar.length, grammar.plugin.goal(), MoveList::new());
     let (mut memory, mut pace) = (context.memory.open(), context.pace());
     // The spans are stored by their size, so that those of one size read their parts in order.
     let place = move |start: usize, size: usize| size * (2 * length + 3 - size) / 2 + start;
@@ -84,18 +57,18 @@ fn fill<P: Interval<Weight: Number>>(
     let mut best_cuts = memory.filled(length + 2, 0)?;
     let shortest = split.shortest_left + split.gap + split.shortest_right;
     let whole = (length >= shortest).then(|| weight(0, length));
-    let judge = Judge::lenient(P::GOAL, whole.into_iter());
+    let judge = Judge::lenient(goal, whole.into_iter());
     // The weights of the spans of the last four sizes, for the judge.
-    let mut recent = memory.filled(length + 1, [P::Weight::default(); 4])?;
+    let mut recent = memory.filled(length + 1, [W::default(); 4])?;
     for size in 0..=length {
         for (start, end) in (0..=length - size).map(|start| (start, start + size)) {
-            let (mut cuts, mut least, mut is_plain) =
-                (split.cuts(start, end), CostOf::<P>::NEVER, true);
-            let mut base_case = sink::<P, _>(|_, weight, children| {
-                is_plain &= cuts.is_empty() && children.is_empty();
-                least = least.least(P::GOAL.cost(weight));
-            });
-            problem.moves(Span::new(kind, start..end), &mut base_case);
+            let (mut cuts, mut least) = (split.cuts(start, end), W::Cost::NEVER);
+            grammar.plugin.list(start, end..end + 1, &mut base_cases)?;
+            let mut is_plain = base_cases.children.is_empty();
+            for base_case in &base_cases.moves {
+                is_plain &= cuts.is_empty();
+                least = least.least(goal.cost(base_case.weight));
+            }
             if cuts.len() > 1 {
                 // Rounding may have put the two out of order.
                 let (low, high) = (best_cuts[start], best_cuts[start + 1]);
@@ -113,7 +86,7 @@ fn fill<P: Interval<Weight: Number>>(
             }
             if !cuts.is_empty() {
                 recent[start][size % 4] = weight(start, end);
-                least = P::GOAL.cost(recent[start][size % 4]).plus(least);
+                least = goal.cost(recent[start][size % 4]).plus(least);
                 is_plain &= least != Cost::NEVER;
             }
             if !is_plain {
@@ -129,7 +102,7 @@ fn fill<P: Interval<Weight: Number>>(
     if judge.has_doubts() {
         return Ok(None);
     }
-    Ok(Some(Box::new(move |Node { start, end, .. }| {
+    Ok(Some(Box::new(move |Span { start, end, .. }| {
         let _charged = &memory;
         Some(costs[place(start, end - start)]).filter(|&cost| cost != Cost::NEVER)
     })))

@@ -1,146 +1,87 @@
-//! The one loop that is compiled with both a plugin and a row algebra: that over computed weights.
-
-use std::ops::RangeInclusive;
+//! The row operation of a split whose weights depend on the cut.
 
 use fearless_simd::Level;
 
-use crate::error::{Error, Result};
-use crate::kernel::{Lift, RowAlgebra};
-use crate::transition::{Interval, Sealed, Span, Split, Splits};
-use crate::weight::is_float;
+use super::grammar::Grammar;
+use crate::error::{Attempt, Error, Halt};
+use crate::kernel::{Lift, in_vectors};
+use crate::transition::{Goal, Span, SplitWeights, TOO_FEW_WEIGHTS};
+use crate::weight::{Weight, is_float};
+
+/// The plugin weighs this many cuts in one call, so that their weights stay in the cache.
+const GROUP: usize = 4;
 
 /// Some cuts of the spans from one start to a row of ends.
-pub(super) struct Cuts<'a, A: RowAlgebra> {
-    pub algebra: A,
+pub(super) struct Cuts<'a, C> {
     pub start: usize,
     /// The first of the ends.
     pub end: usize,
     pub cuts: &'a [usize],
     /// For each cut, the place of its right parts in `cells`, and the value of its left part.
-    pub terms: &'a [(usize, A::Cell)],
-    pub cells: &'a [A::Cell],
-    pub into: &'a mut [A::Cell],
+    pub terms: &'a [(usize, C)],
+    pub cells: &'a [C],
+    pub into: &'a mut [C],
 }
 
-/// A plugin, as the tiles of the row algebra `A` call it.
-pub(super) trait Relax<A: RowAlgebra>: Sync {
-    /// Merges in the `cuts` of the split with this number. Fails with [`Error::Overflow`] if the
-    /// algebra does not accept some weight.
-    fn relax(&self, split: usize, cuts: Cuts<A>) -> Result<()>;
-}
-
-impl<P: Interval, A: Lift<P::Weight>> Relax<A> for P {
-    fn relax(&self, split: usize, cuts: Cuts<A>) -> Result<()> {
-        let mut pick = Pick { skip: split, cuts, result: Ok(()) };
-        self.splits(&mut pick);
-        pick.result
+/// Merges in some cuts of the rule with this `number`. `weights` is room for their weights.
+#[inline(never)]
+pub(super) fn relax<W: Weight, A: Lift<W>>(
+    grammar: &Grammar<W>,
+    number: usize,
+    algebra: A,
+    Cuts { start, end, cuts, terms, cells, into }: Cuts<A::Cell>,
+    weights: &mut Vec<W>,
+) -> Attempt<()> {
+    let declared = grammar.ranges[number].and_then(|[least, most]| algebra.within(&(least..=most)));
+    let (algebra, goal) = (declared.unwrap_or(algebra), grammar.goal);
+    weights.resize(weights.len().max(GROUP * into.len()), W::default());
+    let refused = grammar.with_weights(number, |form| {
+        let SplitWeights::ByCut { rows, .. } = form else { return None };
+        for (cuts, terms) in cuts.chunks(GROUP).zip(terms.chunks(GROUP)) {
+            let weights = &mut weights[..cuts.len() * into.len()];
+            assert!(rows(start, cuts, end, weights), "{TOO_FEW_WEIGHTS}");
+            if !merge_group(algebra, goal, weights, terms, cells, into) {
+                let is_refused = |&weight: &W| algebra.lift_one(weight).is_none();
+                return Some(cuts[weights.iter().position(is_refused).unwrap_or(0) / into.len()]);
+            }
+        }
+        None
+    })?;
+    match (refused, declared) {
+        (None, _) => Ok(()),
+        (Some(_), None) => Err(Halt::NARROW),
+        (Some(cut), Some(_)) => {
+            let span =
+                grammar.plugin.span(Span::new(grammar.rules[number].split.parent, start..end));
+            let place = format_args!("the cut of {span:?} at {cut}");
+            Err(Error::out_of_range(place, is_float::<W>()).into())
+        }
     }
 }
 
-/// Passes over the splits before the one that is wanted.
-struct Pick<'a, A: RowAlgebra> {
-    skip: usize,
-    cuts: Cuts<'a, A>,
-    result: Result<()>,
-}
-
-impl<A: RowAlgebra> Pick<'_, A> {
-    /// Says whether this call is the one that is wanted.
-    #[inline(always)]
-    fn is_next(&mut self) -> bool {
-        self.skip = self.skip.wrapping_sub(1);
-        self.skip == usize::MAX
-    }
-
-    /// `declared` accepts just the weights that the plugin has declared.
-    #[inline(always)]
-    fn relax<P: Interval, I: Iterator<Item = P::Weight>>(
-        &mut self,
-        split: Split<P::Kind>,
-        declared: Option<A>,
-        weights: impl Fn(usize, usize, usize) -> I,
-    ) where
-        A: Lift<P::Weight>,
-    {
-        let Cuts { algebra, start, end, cuts, terms, cells, ref mut into } = self.cuts;
-        let (algebra, into) = (declared.unwrap_or(algebra), &mut **into);
-        let refused = algebra.lifting(
-            Level::new(),
-            P::GOAL,
-            #[inline(always)]
-            move |algebra| {
-                for (&cut, (first, left)) in cuts.iter().zip(terms) {
-                    let left = left.clone();
-                    let offer =
-                        |weight, right: &_| algebra.join(&algebra.join(&weight, &left), right);
-                    if !algebra.relax(
-                        P::GOAL,
-                        into,
-                        &cells[*first..],
-                        weights(start, cut, end),
-                        offer,
-                    ) {
-                        return Some(cut);
-                    }
+/// Merges in a row of `weights` for each of `terms`, and says whether the algebra accepts them all.
+#[inline(never)]
+fn merge_group<W: Weight, A: Lift<W>>(
+    algebra: A,
+    goal: Goal,
+    weights: &[W],
+    terms: &[(usize, A::Cell)],
+    cells: &[A::Cell],
+    into: &mut [A::Cell],
+) -> bool {
+    in_vectors::<A, _>(
+        Level::new(),
+        #[inline(always)]
+        move || {
+            let mut faults = A::Faults::default();
+            for ((first, left), weights) in terms.iter().zip(weights.chunks_exact(into.len())) {
+                let left = left.clone();
+                for ((cell, right), &weight) in into.iter_mut().zip(&cells[*first..]).zip(weights) {
+                    let weight = algebra.lift_allowed(goal, weight, &mut faults);
+                    algebra.merge_stored(cell, algebra.join(&algebra.join(&weight, &left), right));
                 }
-                None
-            },
-        );
-        if let Some(cut) = refused {
-            let place =
-                format_args!("the cut of {:?} at {cut}", Span::new(split.parent, start..end));
-            self.result = Err(declared
-                .map_or(Error::Overflow, |_| Error::out_of_range(place, is_float::<P::Weight>())));
-        }
-    }
-}
-
-impl<A: RowAlgebra> Sealed for Pick<'_, A> {}
-
-impl<P: Interval, A: Lift<P::Weight>> Splits<P> for Pick<'_, A> {
-    #[inline(always)]
-    fn by_span<L>(
-        &mut self,
-        _: Split<P::Kind>,
-        _: impl Fn(usize, usize) -> P::Weight,
-        _: impl Fn(usize, usize, usize) -> L,
-    ) {
-        self.is_next();
-    }
-
-    #[inline(always)]
-    fn weighted<L>(
-        &mut self,
-        split: Split<P::Kind>,
-        weight: impl Fn(usize, usize, usize) -> P::Weight,
-        _: impl Fn(usize, usize, usize) -> L,
-    ) {
-        if self.is_next() {
-            let (weight, count) = (&weight, self.cuts.into.len());
-            self.relax::<P, _>(
-                split,
-                None,
-                #[inline(always)]
-                move |start, cut, end| {
-                    // Once the last weight has passed its checks of indices, the compiler drops the others'.
-                    let last = end.checked_add(count - 1).expect("the ends are in the sequence");
-                    weight(start, cut, last);
-                    (end..last + 1).map(move |end| weight(start, cut, end))
-                },
-            );
-        }
-    }
-
-    #[inline(always)]
-    fn varying<I: Iterator<Item = P::Weight>, L>(
-        &mut self,
-        split: Split<P::Kind>,
-        range: RangeInclusive<P::Weight>,
-        weights: impl Fn(usize, usize, usize) -> I,
-        _: impl Fn(usize, usize, usize) -> L,
-    ) {
-        if self.is_next() {
-            self.relax::<P, _>(split, self.cuts.algebra.within(&range), weights);
-        }
-    }
+            }
+            algebra.accepts(faults)
+        },
+    )
 }

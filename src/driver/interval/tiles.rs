@@ -3,23 +3,23 @@
 //! A tile needs only those to its left and below it, so each diagonal of tiles runs in parallel.
 //! Its cuts are summed in rows of their own, so a row operation may run over ends that are final.
 
-use std::hint::black_box;
 use std::mem::needs_drop;
 use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::Values;
-use super::relax::{Cuts, Relax};
-use super::rules::{MoveList, MoveReader, Node, Rules, Weighing};
+use super::grammar::{Grammar, Rule, Weighing};
+use super::relax::{Cuts, relax};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace};
-use crate::error::{Error, Result};
-use crate::kernel::{Buffer, Lift, Precompiled, RowAlgebra, Side, precompile};
-use crate::transition::Split;
+use crate::error::{Attempt, Halt};
+use crate::kernel::{Buffer, Lift, RowAlgebra, Side};
+use crate::rules::{Move, MoveList, SpanIndex};
+use crate::transition::Span;
+use crate::weight::Weight;
 
 /// The upper triangle of tiles. In a tile, each start has a row of ends for each kind.
-struct Tiles<C> {
+pub(super) struct Tiles<C> {
     tiles: Vec<Option<(Buffer<C>, Memory)>>,
     across: usize,
     /// A power of two.
@@ -28,6 +28,12 @@ struct Tiles<C> {
 }
 
 impl<C> Tiles<C> {
+    /// The cell of a span, once all tiles are made.
+    #[inline]
+    pub fn get(&self, span: SpanIndex) -> &C {
+        &self.row(span, &[])[0]
+    }
+
     /// The tile that holds a span, unless it is `unfinished`.
     #[inline(always)]
     fn tile<'a>(&'a self, start: usize, end: usize, unfinished: &'a [C]) -> &'a [C] {
@@ -39,91 +45,32 @@ impl<C> Tiles<C> {
 
     /// The cells from a span to the end of its tile.
     #[inline(always)]
-    fn row<'a>(&'a self, span: Node, unfinished: &'a [C]) -> &'a [C] {
+    fn row<'a>(&'a self, span: SpanIndex, unfinished: &'a [C]) -> &'a [C] {
         &self.tile(span.start, span.end, unfinished)[place(self.side, self.kinds, span)..]
     }
 }
 
 /// The place of a span in a tile of this `side`, if each start has so many `rows` there.
 #[inline(always)]
-fn place(side: usize, rows: usize, Node { kind, start, end }: Node) -> usize {
+fn place(side: usize, rows: usize, Span { kind, start, end }: SpanIndex) -> usize {
     ((start & (side - 1)) * rows + kind) * side + (end & (side - 1))
 }
 
-/// Whether tiles are compiled for a row algebra. Bit sets have a driver of their own, and no window
-/// is ever as narrow as a byte.
+/// Whether tiles are compiled for a row algebra. Bit sets have a driver of their own, and no span
+/// is ever held in a single byte.
 pub(super) const fn serve<A: RowAlgebra>() -> bool {
     A::PACKING == 1 && (size_of::<A::Cell>() > 1 || A::LANES == 1)
 }
 
-/// [`Rules`] without their weights.
-struct Outline {
-    splits: Vec<Push>,
-    length: usize,
-    kinds: usize,
-    sums: usize,
-}
-
-/// A split, as a row operation.
-struct Push {
-    split: Split<usize>,
-    /// The kind that the cuts are summed into.
-    sum: usize,
-    /// Whether the plugin weighs each cut.
-    weighed: bool,
-}
-
-impl Outline {
-    fn new<W>(rules: &Rules<W>) -> Self {
-        let mut splits = Vec::new();
-        for rule in &rules.splits {
-            let weighed = !matches!(rule.weighing, Weighing::Free | Weighing::Span);
-            splits.push(Push { split: rule.split, sum: rule.sum, weighed });
-        }
-        Self { splits, length: rules.length, kinds: rules.kinds, sums: rules.sums }
-    }
-}
-
-/// Fails with [`Error::Overflow`] if the algebra's cells turn out to be too narrow.
-pub(super) fn fill<'c, W: Copy + Sync, A: Lift<W> + 'c, V: 'static>(
-    rules: &Rules<W>,
-    plugin: &dyn Relax<A>,
-    context: &Context,
-    algebra: A,
-    value: fn(A::Value) -> V,
-) -> Result<Values<'c, V>> {
-    let tiles = sweep(&Outline::new(rules), plugin, context, algebra, &|tile, memory| {
-        let mut list = MoveList::new();
-        tile.fill(context, memory, &mut |tile, start| tile.settle_start(rules, start, &mut list))
-    })?;
-    Ok(Box::new(move |span| Some(value(algebra.value(tiles.row(span, &[])[0].clone())))))
-}
-
-#[allow(dead_code)]
-static PRECOMPILED: fn() = precompile::<Outline>;
-
-impl Precompiled for Outline {
-    fn mention<A: RowAlgebra>() {
-        if const { serve::<A>() } {
-            black_box(sweep::<A> as fn(_, _, _, _, _) -> _);
-            black_box(Tile::<A>::fill as fn(_, _, _, _) -> _);
-        }
-    }
-}
-
-/// Fills a tile, and charges an account what its values own.
-type Fill<'a, A> = &'a (dyn Fn(&mut Tile<A>, &mut Memory) -> Result<()> + Sync);
-
 /// Makes the tiles, one diagonal after another.
 #[inline(never)]
-fn sweep<A: RowAlgebra>(
-    rules: &Outline,
-    plugin: &dyn Relax<A>,
+pub(super) fn fill<W: Weight, A: Lift<W>>(
+    grammar: &Grammar<W>,
     context: &Context,
     algebra: A,
-    fill: Fill<A>,
-) -> Result<Tiles<A::Cell>> {
-    let (positions, kinds) = (rules.length + 1, rules.kinds);
+) -> Attempt<Tiles<A::Cell>> {
+    let (closing, sums) = (&grammar.closing_rules(), grammar.sums);
+    let (positions, kinds) = (grammar.length + 1, grammar.kinds);
     let side = match size_of::<A::Cell>() {
         _ if needs_drop::<A::Cell>() => 32,
         ..=4 => 256,
@@ -142,29 +89,25 @@ fn sweep<A: RowAlgebra>(
             let (starts, ends, zero) = (range(row), range(row + diagonal), algebra.zero());
             let (mut memory, mut working) = (context.memory.open(), context.memory.open());
             let mut own = Buffer::new(starts.len() * kinds * side, zero.clone(), &mut memory)?;
-            let mut sums =
-                Buffer::new(starts.len() * rules.sums * side, zero.clone(), &mut working)?;
-            let (terms, cuts) =
-                (working.filled(side, (0, zero.clone()))?, working.filled(side, 0)?);
-            let (tiles, pace) = (&tiles, context.pace());
-            let rows = (kinds, rules.sums);
-            let mut tile = Tile {
-                rules,
-                plugin,
+            let mut tile = SpanTile {
+                grammar,
+                closing,
                 algebra,
-                zero,
-                tiles,
+                tiles: &tiles,
+                own: &mut own,
+                sums: &mut Buffer::new(starts.len() * sums * side, zero.clone(), &mut working)?,
                 starts,
                 ends,
-                own: &mut own,
-                sums: &mut sums,
                 side,
-                rows,
-                terms,
-                cuts,
-                pace,
+                kinds,
+                sum_rows: sums,
+                terms: working.filled(side, (0, zero.clone()))?,
+                cuts: working.filled(side, 0)?,
+                weights: Vec::new(),
+                zero,
+                pace: context.pace(),
             };
-            fill(&mut tile, &mut memory)?;
+            tile.fill(context, &mut memory)?;
             drop(tile);
             *made = Some((own, memory));
             Ok(())
@@ -182,106 +125,104 @@ fn sweep<A: RowAlgebra>(
 }
 
 /// One tile in the making.
-struct Tile<'a, A: RowAlgebra> {
-    rules: &'a Outline,
-    plugin: &'a dyn Relax<A>,
+struct SpanTile<'a, W, A: RowAlgebra> {
+    grammar: &'a Grammar<'a, W>,
+    /// See [`Grammar::closing_rules`].
+    closing: &'a [Vec<usize>],
     algebra: A,
     zero: A::Cell,
     tiles: &'a Tiles<A::Cell>,
     starts: Range<usize>,
     ends: Range<usize>,
-    /// The final cells, and the sums of the cuts so far.
+    /// The final cells, and the sums of the inner cuts so far.
     own: &'a mut [A::Cell],
     sums: &'a mut [A::Cell],
-    /// The side of the tile, and the rows for each start in `own` and in `sums`.
+    /// The side of the tile, and the rows that each start has in `own` and in `sums`.
     side: usize,
-    rows: (usize, usize),
-    /// For some cuts of one split, the row of right parts and the left part; and the cuts.
+    kinds: usize,
+    sum_rows: usize,
+    /// For some cuts of one split, the place of the row of right parts and the left part; and the cuts.
     terms: Vec<(usize, A::Cell)>,
     cuts: Vec<usize>,
+    /// Room for the weights of some of those cuts.
+    weights: Vec<W>,
     pace: Pace<'a, 'a>,
 }
 
-impl<A: RowAlgebra> Tile<'_, A> {
-    /// `settle` makes the spans from a start final. `memory` is charged what the values own.
-    #[inline(never)]
-    fn fill(
-        &mut self,
-        context: &Context,
-        memory: &mut Memory,
-        settle: &mut dyn FnMut(&mut Self, usize) -> Result<()>,
-    ) -> Result<()> {
-        let (starts, ends, &Tiles { side, kinds, .. }) =
-            (self.starts.clone(), self.ends.clone(), self.tiles);
+/// What the plugin has said of the spans from one start.
+struct Stated<W> {
+    moves: MoveList<W>,
+    /// For each rule that is weighed by span, in the order of their sums, a row of weights by end.
+    by_span: Vec<W>,
+}
+
+impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
+    /// Fills the tile, and charges `memory` what its values own.
+    fn fill(&mut self, context: &Context, memory: &mut Memory) -> Attempt<()> {
+        let Self { side, kinds, .. } = *self;
+        let (starts, ends) = (self.starts.clone(), self.ends.clone());
         // The right parts in one finished tile serve every start before the next tile is read.
         for first in (starts.end..ends.start).step_by(side) {
             for start in starts.clone() {
                 self.push(start, first..first + side)?;
             }
         }
+        let by_span = vec![W::default(); (self.sum_rows - kinds) * side];
+        let mut listed = Stated { moves: MoveList::new(), by_span };
         for start in starts.clone().rev() {
             self.push(start, start + 1..starts.end.min(ends.start))?;
-            context.count((ends.start.max(start)..ends.end).len() * kinds);
-            settle(self, start)?;
+            let mut ends = ends.start.max(start)..ends.end;
+            context.count(ends.len() * kinds);
+            self.weigh_spans(start, ends.clone(), &mut listed.by_span)?;
+            while !ends.is_empty() {
+                let rest = self.grammar.plugin.list(start, ends.clone(), &mut listed.moves)?;
+                self.pace.work(listed.moves.moves.len() + (rest - ends.start) * kinds)?;
+                self.settle_all(start, ends.start..rest, &listed)?;
+                ends.start = rest;
+            }
             if needs_drop::<A::Cell>() {
                 let row = &self.own[(start - starts.start) * kinds * side..][..kinds * side];
-                let owned = row.iter().map(|cell| self.algebra.heap_bytes(cell)).sum();
-                memory.grow(owned)?;
+                memory.grow(row.iter().map(|cell| self.algebra.heap_bytes(cell)).sum())?;
             }
         }
         Ok(())
     }
 
-    /// Makes the spans from `start` final, and lists their moves in `list` on the way.
-    fn settle_start<W: Copy>(
-        &mut self,
-        rules: &Rules<W>,
-        start: usize,
-        list: &mut MoveList<W>,
-    ) -> Result<()>
-    where
-        A: Lift<W>,
-    {
-        let (mut first, last) = (self.ends.start.max(start), self.ends.end);
-        while first < last {
-            let listed = rules.list(0..rules.kinds, start, first..last, list)?;
-            self.pace.work(list.len() + (listed - first) * rules.kinds)?;
-            self.settle_all(start, first..listed, list.read())?;
-            first = listed;
+    /// Writes [`Stated::by_span`] for the spans from `start` to `ends` that have a cut.
+    fn weigh_spans(&self, start: usize, ends: Range<usize>, by_span: &mut [W]) -> Attempt<()> {
+        for (number, rule) in self.grammar.rules.iter().enumerate() {
+            if rule.weighing == Weighing::BySpan {
+                let row = &mut by_span[(rule.sum - self.kinds) * self.side..];
+                self.grammar.with_weights(number, |weights| {
+                    for end in ends.clone().filter(|&end| !rule.split.cuts(start, end).is_empty()) {
+                        row[end - self.ends.start] = weights.at(start, start, end);
+                    }
+                })?;
+            }
         }
         Ok(())
     }
 
     /// Makes the spans from `start` to some `ends` final, each after the last.
     #[inline(never)]
-    fn settle_all<W: Copy>(
-        &mut self,
-        start: usize,
-        ends: Range<usize>,
-        mut moves: MoveReader<W>,
-    ) -> Result<()>
-    where
-        A: Lift<W>,
-    {
-        let (rules, mut sound) = (self.rules, true);
+    fn settle_all(&mut self, start: usize, ends: Range<usize>, listed: &Stated<W>) -> Attempt<()> {
+        let (grammar, mut moves) = (self.grammar, &listed.moves.moves[..]);
         for end in ends {
-            for kind in 0..self.rows.0 {
-                sound &= self.settle(Node { kind, start, end }, &mut moves);
+            for kind in 0..self.kinds {
+                self.settle(Span { kind, start, end }, &mut moves, listed)?;
             }
-            if !sound {
-                return Err(Error::Overflow);
-            } else if start == end || end + 1 == self.ends.end {
+            if start == end || end + 1 == self.ends.end {
                 continue;
             }
             // The right parts that start here are in the tile on the diagonal.
-            for (number, Push { split, .. }) in rules.splits.iter().enumerate() {
+            for (number, Rule { split, .. }) in grammar.rules.iter().enumerate() {
                 if end - start >= split.gap.saturating_add(split.shortest_left) {
-                    let (cut, right) =
-                        (end - split.gap, Node { kind: split.right, start: end, end: 0 });
-                    let left = self.cell(Node { kind: split.left, start, end: cut });
+                    let cut = end - split.gap;
+                    let left = self.cell(Span::new(split.left, start..cut));
                     if *left != self.zero {
-                        (self.terms[0], self.cuts[0]) =
-                            ((place(self.side, self.rows.0, right), left.clone()), cut);
+                        let right = Span { kind: split.right, start: end, end: 0 };
+                        self.terms[0] = (place(self.side, self.kinds, right), left.clone());
+                        self.cuts[0] = cut;
                         self.apply(number, start, end, end + 1, 1)?;
                     }
                 }
@@ -290,63 +231,92 @@ impl<A: RowAlgebra> Tile<'_, A> {
         Ok(())
     }
 
-    /// A final cell, which is most often one of this tile's own, or the sum of a split's cuts.
+    /// A final cell, which is most often one of this tile's own.
     #[inline(always)]
-    fn cell(&self, span: Node) -> &A::Cell {
-        if span.kind >= self.rows.0 {
-            &self.sums[place(self.side, self.rows.1, span)]
-        } else if span.start < self.starts.end && span.end >= self.ends.start {
-            &self.own[place(self.side, self.rows.0, span)]
+    fn cell(&self, span: SpanIndex) -> &A::Cell {
+        if span.start < self.starts.end && span.end >= self.ends.start {
+            &self.own[place(self.side, self.kinds, span)]
         } else {
-            &self.tiles.row(span, &[])[0]
+            self.tiles.get(span)
         }
     }
 
-    /// Makes a span final, from the sum of its cuts and its `moves`, and says whether it fits.
+    /// Makes a span final, from the sum of its inner cuts, its edge cuts, and its own moves, which it
+    /// takes off the front of `moves`.
     #[inline(always)]
-    fn settle<W: Copy>(&mut self, span: Node, moves: &mut MoveReader<W>) -> bool
-    where
-        A: Lift<W>,
-    {
-        let (algebra, mut faults, mut sound) = (&self.algebra, A::Faults::default(), true);
-        let mut sum = std::mem::replace(
-            &mut self.sums[place(self.side, self.rows.1, span)],
-            self.zero.clone(),
-        );
-        'moves: while let Some((next, children)) =
-            moves.next(|parent| parent == (span.kind, span.end))
-        {
-            let mut value = algebra.lift(next.weight, &mut faults);
+    fn settle(
+        &mut self,
+        span: SpanIndex,
+        moves: &mut &[Move<W>],
+        listed: &Stated<W>,
+    ) -> Attempt<()> {
+        let (algebra, Span { kind, start, end }) = (&self.algebra, span);
+        let (mut faults, mut fits) = (A::Faults::default(), true);
+        let inner = &mut self.sums[place(self.side, self.sum_rows, span)];
+        let mut sum = std::mem::replace(inner, self.zero.clone());
+        let mut add = |sum: &mut A::Cell, weight: W, children: &[SpanIndex]| {
+            let mut value = algebra.lift(weight, &mut faults);
             for (number, &child) in children.iter().enumerate() {
                 let child = self.cell(child);
                 if *child == self.zero {
-                    continue 'moves;
+                    return;
                 }
                 // A narrow cell has room for a weight and two children.
-                sound &= number < 2 || algebra.settle(&mut value);
+                fits &= number < 2 || algebra.settle(&mut value);
                 value = algebra.join(&value, child);
             }
-            algebra.merge(&mut sum, value);
+            algebra.merge(sum, value);
+        };
+        while let [own, later @ ..] = moves
+            && (own.kind, own.end) == (kind, end)
+        {
+            add(&mut sum, own.weight, &listed.moves.children[own.children.clone()]);
+            *moves = later;
         }
-        sound &= algebra.settle(&mut sum) & algebra.accepts(faults);
-        self.own[place(self.side, self.rows.0, span)] = sum;
-        sound
+        for &number in &self.closing[kind] {
+            let (rule, plugin) = (&self.grammar.rules[number], self.grammar.plugin);
+            let cuts = rule.split.cuts(start, end);
+            if cuts.is_empty() {
+                continue;
+            }
+            let mut weight = W::default();
+            if rule.weighing == Weighing::BySpan {
+                weight =
+                    listed.by_span[(rule.sum - self.kinds) * self.side + end - self.ends.start];
+                let inner = place(self.side, self.sum_rows, Span { kind: rule.sum, ..span });
+                if self.sums[inner] != self.zero && !self.grammar.forbids(weight) {
+                    let weight = algebra.lift_one(weight).ok_or(Halt::NARROW)?;
+                    algebra.merge(&mut sum, algebra.join(&weight, &self.sums[inner]));
+                }
+            }
+            for cut in rule.edge_cuts(start, end, cuts).into_iter().flatten() {
+                if rule.weighing == Weighing::ByCut {
+                    weight = self.grammar.with_weights(number, |own| own.at(start, cut, end))?;
+                }
+                if !self.grammar.forbids(weight) {
+                    add(&mut sum, weight, &rule.parts(plugin, span, cut)?);
+                }
+            }
+        }
+        fits &= algebra.settle(&mut sum) & algebra.accepts(faults);
+        self.own[place(self.side, self.kinds, span)] = sum;
+        Halt::unless(fits)
     }
 
     /// Offers the spans from `start` every split whose right part starts at one of `middles`, which
     /// lie in one tile before this tile's ends.
-    fn push(&mut self, start: usize, middles: Range<usize>) -> Result<()> {
+    fn push(&mut self, start: usize, middles: Range<usize>) -> Attempt<()> {
         let (tiles, stride) = (self.tiles, self.tiles.kinds * self.tiles.side);
-        for (number, rule) in self.rules.splits.iter().enumerate() {
+        for (number, rule) in self.grammar.rules.iter().enumerate() {
             let (split, mut count) = (&rule.split, 0);
             let mut middle =
                 middles.start.max((start + split.shortest_left).saturating_add(split.gap));
             while middle < middles.end {
                 let (cut, right) =
-                    (middle - split.gap, Node { kind: split.right, start: middle, end: 0 });
+                    (middle - split.gap, Span { kind: split.right, start: middle, end: 0 });
                 let length = (tiles.side - (cut & (tiles.side - 1))).min(middles.end - middle);
                 let lefts =
-                    &tiles.row(Node { kind: split.left, start, end: cut }, self.own)[..length];
+                    &tiles.row(Span { kind: split.left, start, end: cut }, self.own)[..length];
                 let (first, terms, cuts) = (
                     place(tiles.side, tiles.kinds, right),
                     &mut self.terms[..],
@@ -378,14 +348,14 @@ impl<A: RowAlgebra> Tile<'_, A> {
         middle: usize,
         end: usize,
         count: usize,
-    ) -> Result<()> {
+    ) -> Attempt<()> {
         let (rule, algebra, terms) =
-            (&self.rules.splits[number], self.algebra, &self.terms[..count]);
-        let sums =
-            &mut self.sums[place(self.side, self.rows.1, Node { kind: rule.sum, start, end: 0 })..];
+            (&self.grammar.rules[number], self.algebra, &self.terms[..count]);
+        let sums = &mut self.sums
+            [place(self.side, self.sum_rows, Span { kind: rule.sum, start, end: 0 })..];
         let (cells, columns) =
             (self.tiles.tile(middle, end, self.own), end - self.ends.start..self.ends.len());
-        if !rule.weighed {
+        if rule.weighing != Weighing::ByCut {
             let columns =
                 columns.start / A::LANES * A::LANES..columns.end.next_multiple_of(A::LANES);
             algebra.accumulate(
@@ -399,6 +369,7 @@ impl<A: RowAlgebra> Tile<'_, A> {
         }
         let (cuts, cells, into) =
             (&self.cuts[..count], &cells[columns.start..], &mut sums[columns]);
-        self.plugin.relax(number, Cuts { algebra, start, end, cuts, terms, cells, into })
+        let cuts = Cuts { start, end, cuts, terms, cells, into };
+        relax(self.grammar, number, algebra, cuts, &mut self.weights)
     }
 }

@@ -3,8 +3,8 @@
 //! A path between the corners that strays from the band has a least cost, which a [`Floor`] gives. Any
 //! solution in the band that is cheaper rules it out, and so does a lower cutoff.
 
-use super::Scheme;
 use super::floor::Floor;
+use super::scheme::Scheme;
 use crate::backend::Storage;
 use crate::driver::plan::Reason;
 use crate::driver::{Context, Keep};
@@ -18,7 +18,7 @@ const GROWTH: usize = 4;
 const GAIN: usize = 8;
 
 /// Gets the scheme of a band and what to keep, and returns the least cost there.
-type Pass<'a> = &'a mut dyn FnMut(Scheme, Keep) -> Result<f64>;
+type PassInBand<'a> = &'a mut dyn FnMut(Scheme, Keep) -> Result<f64>;
 
 /// Makes passes, of which the last has every best solution in its band, and keeps what is asked.
 pub(super) fn search(
@@ -26,7 +26,7 @@ pub(super) fn search(
     floor: Option<Floor>,
     keep: Keep,
     context: &Context,
-    pass: Pass,
+    pass: PassInBand,
 ) -> Result<()> {
     let ([rows, columns], stated) = (scheme.outline.extents, scheme.outline.band);
     // The narrowest band that holds both corners.

@@ -1,20 +1,20 @@
 //! The weights of a lattice in the cells of a row algebra, laid out along an anti-diagonal.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::pass::{Narrow, Request};
-use super::record::{Alphabets, Record, Weights};
+use super::record::{Alphabets, Recorded, RecordedRules};
 use crate::backend::Memory;
-use crate::driver::CostOf;
-use crate::error::{Error, Result};
+use crate::driver::Context;
+use crate::error::{Attempt, Halt};
 use crate::kernel::{self, Cells, CostRange, Lift, RowAlgebra, SIDE, Short};
 use crate::merge::{Families, Merge};
-use crate::transition::{Goal, Lattice, Problem, Rules, Sealed, Step};
-use crate::weight::{Cost, Number};
+use crate::transition::{Goal, PairWeights, StepForm, StepWeights};
+use crate::weight::{Cost, Number, Weight};
 
+/// The plugin weighs at most this many nodes in one call.
+const CHUNK: usize = 128;
 /// The cells before and after a sequence, which the lanes beyond an anti-diagonal's ends read.
 pub(super) const MARGIN: usize = 64;
 /// The cost that offsets allow a weight of which nothing is known.
@@ -22,14 +22,14 @@ const GUESS: f64 = 16.0;
 /// Offsets are not tried if a step may cost more than this, since their tiles would be too narrow.
 const STEEPEST: f64 = 64.0;
 
-pub(super) struct Factors<'c, A: RowAlgebra> {
+pub(super) struct LaidWeights<'c, A: RowAlgebra> {
     pub algebra: A,
     /// By the number of their weights.
-    pub list: Vec<Factor<'c, A::Cell>>,
+    pub list: Vec<Laid<'c, A::Cell>>,
     memory: Memory,
 }
 
-pub(super) enum Factor<'c, C> {
+pub(super) enum Laid<'c, C> {
     Constant(C),
     /// A cell for each position. The second sequence is reversed, so that `i` counts up in both.
     Along {
@@ -53,46 +53,38 @@ pub(super) enum Factor<'c, C> {
 /// to fill, with their stride. Says whether the algebra accepts the weights.
 type Make<'c, C> = Box<dyn Fn(usize, Range<usize>, &mut [C], usize) -> bool + Sync + 'c>;
 
-impl<'c, A: RowAlgebra + 'c> Factors<'c, A> {
-    /// Fails with [`Error::Overflow`] if the algebra does not accept a recorded weight.
-    pub fn new<P: Lattice>(
+impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
+    #[inline(never)]
+    pub fn new<W: Weight>(
         algebra: A,
-        problem: &'c P,
-        record: &Record<P::Weight>,
-        request: &Request,
-    ) -> Result<Self>
+        record: &RecordedRules<'c, W>,
+        context: &Context,
+    ) -> Attempt<Self>
     where
-        A: Lift<P::Weight>,
+        A: Lift<W>,
     {
-        let (extents, level) = (record.scheme.outline.extents, kernel::level(request.kernels));
-        let mut this = Self { algebra, list: Vec::new(), memory: request.context.memory.open() };
+        let (rules, extents) = (record.rules, record.scheme.outline.extents);
+        let (goal, level) = (rules.goal(), kernel::level(context.options.kernels));
+        let mut this = Self { algebra, list: Vec::new(), memory: context.memory.open() };
         for (number, weights) in record.weights.iter().enumerate() {
             let factor = match weights {
-                Weights::Constant(weight) => Factor::Constant(this.lift(*weight)?),
-                Weights::Along { axis, weights } => {
+                Recorded::Constant(weight) => Laid::Constant(this.lift(*weight)?),
+                Recorded::Along { axis, weights } => {
                     let lift = |&weight| lift(&algebra, weight);
                     let cells = this.laid_out(*axis, extents, &mut weights.iter().map(lift))?;
-                    Factor::Along { axis: *axis, cells }
+                    Laid::Along { axis: *axis, cells }
                 }
-                Weights::Called(_) => {
+                Recorded::Called(_) => {
                     let make = move |diagonal, rows: Range<usize>, cells: &mut [_], _| {
-                        let (cells, first) = (&mut cells[..rows.len()], rows.start);
-                        let (skip, accepted, problem_type) = (number, true, PhantomData);
-                        let mut row = Row {
-                            algebra,
-                            level,
-                            skip,
-                            extents,
-                            diagonal,
-                            first,
-                            cells,
-                            accepted,
-                            problem_type,
-                        };
-                        problem.rules(&mut row);
-                        row.accepted
+                        let (cells, mut accepted) = (&mut cells[..rows.len()], true);
+                        let nodes = NodeRun { algebra, level, goal, diagonal, first: rows.start };
+                        // The first weights are those of a free move, and no call of the plugin's.
+                        rules.steps(Some(number - 1), &mut |form| {
+                            accepted = nodes.weigh(form, extents, cells);
+                        });
+                        accepted
                     };
-                    Factor::Made { count: 1, make: Box::new(make) }
+                    Laid::Made { count: 1, make: Box::new(make) }
                 }
             };
             this.list.push(factor);
@@ -100,7 +92,7 @@ impl<'c, A: RowAlgebra + 'c> Factors<'c, A> {
         Ok(this)
     }
 
-    fn lift<W>(&self, weight: Option<W>) -> Result<A::Cell>
+    fn lift<W>(&self, weight: Option<W>) -> Attempt<A::Cell>
     where
         A: Lift<W>,
     {
@@ -112,8 +104,8 @@ impl<'c, A: RowAlgebra + 'c> Factors<'c, A> {
         &mut self,
         axis: usize,
         extents: [usize; 2],
-        cells: &mut dyn Iterator<Item = Result<A::Cell>>,
-    ) -> Result<Vec<A::Cell>> {
+        cells: &mut dyn Iterator<Item = Attempt<A::Cell>>,
+    ) -> Attempt<Vec<A::Cell>> {
         let mut row = self.memory.filled(extents[axis] + 1 + 2 * MARGIN, self.algebra.zero())?;
         for (place, cell) in row[MARGIN..].iter_mut().zip(cells) {
             *place = cell?;
@@ -125,19 +117,19 @@ impl<'c, A: RowAlgebra + 'c> Factors<'c, A> {
     }
 }
 
-fn lift<W, A: Lift<W>>(algebra: &A, weight: Option<W>) -> Result<A::Cell> {
-    weight.map_or(Ok(algebra.zero()), |weight| algebra.lift_one(weight).ok_or(Error::Overflow))
+fn lift<W, A: Lift<W>>(algebra: &A, weight: Option<W>) -> Attempt<A::Cell> {
+    weight.map_or(Ok(algebra.zero()), |weight| algebra.lift_one(weight).ok_or(Halt::NARROW))
 }
 
-impl<'c> Factors<'c, Short> {
+impl<'c> LaidWeights<'c, Short> {
     /// The weights of two small alphabets, without a call of the plugin's, if there is memory to spare.
     fn tabled<W: Number>(
         &mut self,
         Alphabets { codes, table }: &Alphabets<W>,
         level: Level,
-    ) -> Result<Option<Factor<'c, i16>>> {
+    ) -> Attempt<Option<Laid<'c, i16>>> {
         let row = |row: &Vec<_>| row.iter().map(|&weight| self.lift(weight)).collect();
-        let table = table.iter().map(row).collect::<Result<Vec<Vec<i16>>>>()?;
+        let table = table.iter().map(row).collect::<Attempt<Vec<Vec<i16>>>>()?;
         let extents = codes.each_ref().map(Vec::len);
         let spare = self.memory.available() / 2;
         if let Some((partners, equal, other)) = as_match(&table) {
@@ -147,7 +139,7 @@ impl<'c> Factors<'c, Short> {
             let first = &mut codes[0].iter().map(|&code| Ok(partners[usize::from(code)]));
             let second = &mut codes[1].iter().map(|&code| Ok(code.into()));
             let codes = [self.laid_out(0, extents, first)?, self.laid_out(1, extents, second)?];
-            return Ok(Some(Factor::Match { codes, equal, other }));
+            return Ok(Some(Laid::Match { codes, equal, other }));
         }
         // A profile: the weights of each letter of the first sequence along the second.
         let (length, last) = (extents[1] + 2 * MARGIN, extents[0] + extents[1]);
@@ -174,7 +166,7 @@ impl<'c> Factors<'c, Short> {
             kernel::transpose(level, (&profile, &starts[rows], last - diagonal), cells, stride);
             true
         };
-        Ok(Some(Factor::Made { count: SIDE, make: Box::new(make) }))
+        Ok(Some(Laid::Made { count: SIDE, make: Box::new(make) }))
     }
 }
 
@@ -195,51 +187,56 @@ fn as_match(table: &[Vec<i16>]) -> Option<(Vec<i16>, i16, i16)> {
     })
 }
 
+/// The weights as offsets, which are within `step`.
+pub(super) struct OffsetWeights<'c> {
+    pub factors: LaidWeights<'c, Short>,
+    pub step: CostRange,
+    pub cells: Cells,
+}
+
 /// The weights as offsets, if `algebra` has wide integer `cells` and its steps are small.
-pub(super) fn in_offsets<'c, P: Lattice, M: Merge<P::Weight>>(
-    problem: &'c P,
-    record: &Record<P::Weight>,
-    algebra: &M,
+pub(super) fn in_offsets<'c, W: Weight>(
+    record: &RecordedRules<'c, W>,
+    algebra: &impl Merge<W>,
     cells: Cells,
-    request: &Request,
-) -> Result<Option<Narrow<'c>>> {
+    context: &Context,
+) -> Attempt<Option<OffsetWeights<'c>>> {
     let costs = record.costs(algebra);
     let guess = if costs.0.contains(&None) { GUESS } else { 0.0 };
     let step = costs.step().with(guess).with(-guess);
     if !matches!(cells, Cells::Integers { .. }) || step.magnitude() > STEEPEST {
         return Ok(None);
     }
-    algebra.family(InOffsets { problem, record, request, step })
+    algebra.family(TryOffsets { record, context, step })
 }
 
-struct InOffsets<'a, 'c, P: Lattice> {
-    problem: &'c P,
-    record: &'a Record<P::Weight>,
-    request: &'a Request<'a>,
+struct TryOffsets<'a, 'c, W> {
+    record: &'a RecordedRules<'c, W>,
+    context: &'a Context<'a>,
     step: CostRange,
 }
 
-impl<'c, P: Lattice, V> Families<P::Weight, V> for InOffsets<'_, 'c, P> {
-    type Output = Result<Option<Narrow<'c>>>;
+impl<'c, W: Weight, V> Families<W, V> for TryOffsets<'_, 'c, W> {
+    type Output = Attempt<Option<OffsetWeights<'c>>>;
 
-    fn optimum(self, goal: Goal, _: fn(CostOf<P>) -> V) -> Self::Output
+    fn optimum(self, goal: Goal, _: fn(W::Cost) -> V) -> Self::Output
     where
-        P::Weight: Number,
+        W: Number,
     {
-        if const { !CostOf::<P>::WHOLE } {
+        if const { !W::Cost::WHOLE } {
             return Ok(None);
         }
-        let Self { problem, record, request, step } = self;
-        let (algebra, cells) = kernel::short::<P::Weight>(goal, step);
-        let mut factors = Factors::new(algebra, problem, record, request)?;
+        let Self { record, context, step } = self;
+        let (algebra, cells) = kernel::short::<W>(goal, step);
+        let mut factors = LaidWeights::new(algebra, record, context)?;
         for (number, weights) in record.weights.iter().enumerate() {
-            if let Weights::Called(Some(alphabets)) = weights
+            if let Recorded::Called(Some(alphabets)) = weights
                 && let Some(tabled) = factors.tabled(alphabets, kernel::level(true))?
             {
                 factors.list[number] = tabled;
             }
         }
-        Ok(Some(Narrow::new(factors, step, cells)))
+        Ok(Some(OffsetWeights { factors, step, cells }))
     }
 
     fn other(self) -> Self::Output {
@@ -247,83 +244,65 @@ impl<'c, P: Lattice, V> Families<P::Weight, V> for InOffsets<'_, 'c, P> {
     }
 }
 
-/// Has one call of `pairs` or `along` weigh part of an anti-diagonal.
-struct Row<'a, P, A: RowAlgebra> {
+/// Consecutive nodes of an anti-diagonal, which the plugin is asked to weigh.
+#[derive(Clone, Copy)]
+struct NodeRun<A> {
     algebra: A,
     level: Level,
-    /// The calls up to that one.
-    skip: usize,
-    extents: [usize; 2],
+    goal: Goal,
     diagonal: usize,
-    /// The `i` of the first cell.
+    /// The `i` of the first node.
     first: usize,
-    cells: &'a mut [A::Cell],
-    accepted: bool,
-    problem_type: PhantomData<P>,
 }
 
-impl<P, A: RowAlgebra> Sealed for Row<'_, P, A> {}
-
-impl<P: Problem, A: Lift<P::Weight>> Rules<P> for Row<'_, P, A> {
-    #[inline(always)]
-    fn step<L>(&mut self, _: impl Into<Step>, _: P::Weight, _: impl Fn(usize, usize) -> L) {
-        self.skip = self.skip.wrapping_sub(1);
+impl<A: RowAlgebra> NodeRun<A> {
+    /// Sets a cell for each node to the weight of a step from there, in a lattice with these `extents`.
+    /// Says whether the algebra accepts the weights.
+    fn weigh<W: Weight>(self, form: StepForm<W>, extents: [usize; 2], cells: &mut [A::Cell]) -> bool
+    where
+        A: Lift<W>,
+    {
+        let Self { algebra, goal, diagonal, first, .. } = self;
+        let (axis, weight) = match form.weights {
+            StepWeights::Constant(_) => return true,
+            StepWeights::Pairs(pairs) => return self.weigh_pairs(pairs, cells),
+            StepWeights::Along { axis, weight } => (axis, weight),
+        };
+        let (positions, mut faults) = (form.step.positions(axis, extents), A::Faults::default());
+        for (cell, i) in cells.iter_mut().zip(first..) {
+            let position = if axis == 0 { i } else { diagonal.wrapping_sub(i) };
+            *cell = match (position < positions).then(|| weight(position)).flatten() {
+                Some(weight) => algebra.lift_allowed(goal, weight, &mut faults),
+                None => algebra.zero(),
+            };
+        }
+        algebra.accepts(faults)
     }
 
-    #[inline(always)]
-    fn along<W: Into<Option<P::Weight>>, L>(
-        &mut self,
-        step: impl Into<Step>,
-        axis: usize,
-        weight: impl Fn(usize) -> W,
-        _: impl Fn(usize, usize) -> L,
-    ) {
-        self.skip = self.skip.wrapping_sub(1);
-        if self.skip != 0 {
-            return;
+    fn weigh_pairs<W: Weight>(self, pairs: &dyn PairWeights<W>, cells: &mut [A::Cell]) -> bool
+    where
+        A: Lift<W>,
+    {
+        let Self { algebra, level, goal, diagonal, first } = self;
+        // Both sequences have an element at the nodes whose `i` is in `start..end`.
+        let (lengths, beyond) = (pairs.lengths(), first + cells.len());
+        let start = (diagonal + 1).saturating_sub(lengths[1]).clamp(first, beyond);
+        let end = lengths[0].clamp(start, beyond);
+        let (before, rest) = cells.split_at_mut(start - first);
+        let (inside, after) = rest.split_at_mut(end - start);
+        before.iter_mut().chain(after).for_each(|cell| *cell = algebra.zero());
+        let (mut weights, mut is_step) = ([W::default(); CHUNK], [false; CHUNK]);
+        let mut accepted = true;
+        for (cells, i) in inside.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {
+            let weights = &mut weights[..cells.len()];
+            let all = pairs.anti_diagonal(i, diagonal - i, weights, &mut is_step);
+            accepted &= algebra.lift_row(level, goal, weights, cells);
+            if !all {
+                for (cell, &is_step) in cells.iter_mut().zip(&is_step) {
+                    *cell = if is_step { cell.clone() } else { algebra.zero() };
+                }
+            }
         }
-        let Self { first, diagonal, extents, .. } = *self;
-        let positions = step.into().positions(axis, extents);
-        self.accepted = self.algebra.lift_row(P::GOAL, self.cells, |place| {
-            let position =
-                if axis == 0 { first + place } else { diagonal.wrapping_sub(first + place) };
-            if position < positions { weight(position).into() } else { None }
-        });
-    }
-
-    #[inline(always)]
-    fn pairs<X, Y, W: Into<Option<P::Weight>>, L>(
-        &mut self,
-        _: impl Into<Step>,
-        first: &[X],
-        second: &[Y],
-        weight: impl Fn(&X, &Y) -> W,
-        _: impl Fn(usize, usize) -> L,
-    ) {
-        self.skip = self.skip.wrapping_sub(1);
-        if self.skip != 0 {
-            return;
-        }
-        let (past, beyond) = (self.diagonal + 1, self.first + self.cells.len());
-        let start = past.saturating_sub(second.len()).clamp(self.first, beyond);
-        let end = first.len().clamp(start, beyond);
-        let (before, rest) = self.cells.split_at_mut(start - self.first);
-        let (cells, after) = rest.split_at_mut(end - start);
-        before.iter_mut().chain(after).for_each(|cell| *cell = self.algebra.zero());
-        if start == end {
-            return;
-        }
-        let (first, second) = (&first[start..end], &second[past - end..past - start]);
-        self.accepted = self.algebra.lifting(
-            self.level,
-            P::GOAL,
-            #[inline(always)]
-            |algebra| {
-                let (first, second) = (&first[..cells.len()], &second[..cells.len()]);
-                let weigh =
-                    |place: usize| weight(&first[place], &second[second.len() - 1 - place]).into();
-                algebra.lift_row(P::GOAL, cells, weigh)
-            },
-        );
+        accepted
     }
 }

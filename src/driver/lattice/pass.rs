@@ -1,14 +1,13 @@
 //! The backward pass over the anti-diagonals, many at a time, in tiles.
 
-use std::hint::black_box;
 use std::mem::needs_drop;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use super::Scheme;
-use super::factors::Factors;
+use super::factors::{LaidWeights, OffsetWeights};
 use super::floor::Cutoff;
+use super::scheme::Scheme;
 use super::tile::{self, Ring, Tile};
 use crate::backend::Memory;
 use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
@@ -16,8 +15,8 @@ use crate::driver::cone::{Cone, widen};
 use crate::driver::context::lock;
 use crate::driver::plan::Path;
 use crate::driver::{Context, Keep};
-use crate::error::{Error, Result};
-use crate::kernel::{self, Base, Cells, CostRange, Precompiled, RowAlgebra, Short, precompile};
+use crate::error::{Attempt, Halt, Result};
+use crate::kernel::{self, Base, RowAlgebra};
 use crate::transition::Node;
 
 /// The bytes of the rows of a tile, so that they fit the first-level cache.
@@ -32,74 +31,33 @@ const SHALLOW: usize = 4;
 /// the depth of a tile. A pass that meets its cutoff so loses little.
 const FIRST_TEST: usize = 32;
 
-pub(super) struct Request<'c> {
+/// What a pass is asked, whatever its cells.
+#[derive(Clone)]
+pub(super) struct Setup<'c> {
     pub context: Arc<Context<'c>>,
     pub scheme: Arc<Scheme>,
     pub cutoff: Option<Cutoff>,
     pub keep: Keep,
-    pub kernels: bool,
 }
 
-/// A finished pass.
-pub(super) trait Swept<V> {
-    /// See [`Checkpoints::focus`].
-    fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()>;
-    fn value(&self, node: &Node) -> Option<V>;
-}
-
-/// A pass and its checkpoints, and the function from its cells to values.
-impl<A: RowAlgebra, V, F: Fn(A::Cell) -> V> Swept<V> for (Finished<'_, A>, F) {
-    fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()> {
-        let (pass, checkpoints) = &mut self.0;
-        checkpoints.focus(pass, first, origin)
-    }
-
-    fn value(&self, node: &Node) -> Option<V> {
-        let pass = &self.0.0;
-        let kind = pass.request.scheme.kinds.iter().position(|kind| kind.number == node.kind)?;
-        let (span, row) = pass.rows.entry(node.i.checked_add(node.j)?)?;
-        let place = span.contains(&node.i).then(|| kind * span.len() + node.i - span.start)?;
-        Some(self.1(row.cells[place].clone()))
-    }
-}
-
-type Finished<'c, A> = (Pass<'c, A>, Checkpoints<'c>);
-
-/// Weights, and the rings that one tile after another reuses with them.
-struct Arithmetic<'c, A: RowAlgebra> {
-    factors: Factors<'c, A>,
-    rings: Mutex<Vec<Ring<A::Cell>>>,
-}
-
-/// The weights as offsets.
-pub(super) struct Narrow<'c> {
-    arithmetic: Arithmetic<'c, Short>,
-    step: CostRange,
-    cells: Cells,
-    /// Whether a weight has turned out to be outside `step`.
-    refused: AtomicBool,
-}
-
-impl<'c> Narrow<'c> {
-    pub fn new(factors: Factors<'c, Short>, step: CostRange, cells: Cells) -> Self {
-        let arithmetic = Arithmetic { factors, rings: Mutex::default() };
-        Self { arithmetic, step, cells, refused: false.into() }
-    }
-}
-
-pub(super) struct Pass<'c, A: RowAlgebra> {
-    request: Request<'c>,
-    wide: Arithmetic<'c, A>,
-    narrow: Option<Narrow<'c>>,
+pub(super) struct LatticePass<'c, A: RowAlgebra> {
+    setup: Setup<'c>,
+    wide: LaidWeights<'c, A>,
+    narrow: Option<OffsetWeights<'c>>,
+    /// The rings that one tile after another reuses, in wide cells and in offsets.
+    wide_rings: Mutex<Vec<Ring<A::Cell>>>,
+    narrow_rings: Mutex<Vec<Ring<i16>>>,
+    /// Whether a weight has turned out to be too large for offsets.
+    narrow_refused: AtomicBool,
     whole: Arc<Cone>,
     /// The values of `i` in a tile, and its anti-diagonals.
     width: usize,
     depth: usize,
-    rows: Rows<Row<A::Cell>>,
+    rows: Rows<Diagonal<A::Cell>>,
 }
 
 /// An anti-diagonal, one kind after another.
-struct Row<C> {
+struct Diagonal<C> {
     cells: Vec<C>,
     memory: Memory,
 }
@@ -109,57 +67,63 @@ type Place = (usize, usize, usize);
 type Inputs<'a, C> = [(Place, &'a [C])];
 type Outputs<'a, C> = [(Place, &'a mut [C])];
 
-#[allow(dead_code)]
-static PRECOMPILED: fn() = precompile::<Request>;
-
-impl Precompiled for Request<'_> {
-    fn mention<A: RowAlgebra>() {
-        if const { kernel::holds_sums::<A>() } {
-            black_box(sweep::<A> as fn(_, _, _) -> _);
-        }
+impl<'c, A: RowAlgebra> LatticePass<'c, A> {
+    /// Fills every anti-diagonal, and keeps those that the `setup` asks for.
+    #[inline(never)]
+    pub fn sweep(
+        setup: Setup<'c>,
+        wide: LaidWeights<'c, A>,
+        narrow: Option<OffsetWeights<'c>>,
+    ) -> Attempt<(Self, Checkpoints<'c>)> {
+        let (context, outline, keep) = (setup.context.clone(), setup.scheme.outline, setup.keep);
+        let whole = Arc::new(Cone::in_lattice(outline, 0..outline.last() + 1, 0, &context)?);
+        let bytes = if narrow.is_some() { size_of::<i16>() } else { size_of::<A::Cell>().max(1) };
+        let fits = TILE / (bytes * (setup.scheme.kinds.len() * (outline.reach + 1)).max(1));
+        // Offsets must span the differences between the cells of a tile.
+        let spans = narrow.as_ref().map_or(f64::MAX, |narrow| 24e3 / narrow.step.magnitude());
+        let width = fits.max(if needs_drop::<A::Cell>() { 128 } else { 1024 }).min(spans as usize);
+        let mut pass = Self {
+            setup,
+            wide,
+            narrow,
+            wide_rings: Mutex::default(),
+            narrow_rings: Mutex::default(),
+            narrow_refused: false.into(),
+            whole: whole.clone(),
+            width,
+            depth: width / SLOPE,
+            rows: Rows::new(),
+        };
+        let checkpoints = Checkpoints::new(&mut pass, &whole, context, outline.reach, keep)?;
+        Ok((pass, checkpoints))
     }
-}
 
-/// Fails with [`Error::Overflow`] if the algebra does not accept a weight.
-#[inline(never)]
-pub(super) fn sweep<'c, A: RowAlgebra>(
-    request: Request<'c>,
-    factors: Factors<'c, A>,
-    narrow: Option<Narrow<'c>>,
-) -> Result<Finished<'c, A>> {
-    let (context, outline) = (request.context.clone(), request.scheme.outline);
-    let whole = Arc::new(Cone::in_lattice(outline, 0..outline.last() + 1, 0, &context)?);
-    let bytes = if narrow.is_some() { size_of::<i16>() } else { size_of::<A::Cell>().max(1) };
-    let fits = TILE / (bytes * (request.scheme.kinds.len() * (outline.reach + 1)).max(1));
-    // Offsets must span the differences between the cells of a tile.
-    let spans = narrow.as_ref().map_or(f64::MAX, |narrow| 24e3 / narrow.step.magnitude());
-    let width = fits.max(if needs_drop::<A::Cell>() { 128 } else { 1024 }).min(spans as usize);
-    let (wide, keep) = (Arithmetic { factors, rings: Mutex::default() }, request.keep);
-    let (depth, rows) = (width / SLOPE, Rows::new());
-    let mut pass = Pass { request, wide, narrow, whole: whole.clone(), width, depth, rows };
-    let checkpoints = Checkpoints::new(&mut pass, &whole, context, outline.reach, keep)?;
-    Ok((pass, checkpoints))
-}
+    /// The cell of a node, if its anti-diagonal is held.
+    #[inline(never)]
+    pub fn cell(&self, node: &Node) -> Option<&A::Cell> {
+        let kind = self.setup.scheme.kinds.iter().position(|kind| kind.number == node.kind)?;
+        let (span, row) = self.rows.entry(node.i.checked_add(node.j)?)?;
+        span.contains(&node.i).then(|| &row.cells[kind * span.len() + node.i - span.start])
+    }
 
-impl<A: RowAlgebra> Pass<'_, A> {
     /// Whether no solution meets the `cutoff`, once the anti-diagonals from `first` on are known. No
     /// step is long enough to jump over all those that are held.
     fn misses(&self, cutoff: &Cutoff, first: usize) -> bool {
         let excludes_row = |diagonal: usize| {
             self.rows.entry(diagonal).is_none_or(|(span, row)| {
                 row.cells.iter().zip(span.clone().cycle()).all(|(cell, i)| {
-                    let rest = self.wide.factors.algebra.cost(cell);
+                    let rest = self.wide.algebra.cost(cell);
                     rest.is_some_and(|rest| cutoff.excludes(i, diagonal - i, rest))
                 })
             })
         };
         cutoff.excludes_ending_before(first)
-            && (first..first + self.request.scheme.outline.reach).all(excludes_row)
+            && (first..first + self.setup.scheme.outline.reach).all(excludes_row)
     }
 
     /// Fills one tile: in offsets if those are proved to hold it, and otherwise in the wide cells.
-    fn fill(&self, tile: &Tile, outputs: &mut Outputs<A::Cell>) -> Result<()> {
-        let (algebra, level, mut inputs) = (&self.wide.factors.algebra, tile.level, Vec::new());
+    fn fill(&self, tile: &Tile, outputs: &mut Outputs<A::Cell>) -> Attempt<()> {
+        let (algebra, level, mut inputs) = (&self.wide.algebra, tile.level, Vec::new());
         for diagonal in tile.inputs() {
             let Some((span, row)) = self.rows.entry(diagonal) else { continue };
             let need = tile.need(diagonal);
@@ -169,9 +133,10 @@ impl<A: RowAlgebra> Pass<'_, A> {
                 inputs.push(((diagonal, kind, part.start), &cells[..part.len()]));
             }
         }
-        if let (Some(narrow), Some(offsets)) = (&self.narrow, algebra.offsets())
+        if const { A::LEAST && A::LANES > 1 }
+            && let (Some(narrow), Some(offsets)) = (&self.narrow, algebra.offsets())
             && tile.diagonals.len() >= SHALLOW
-            && !narrow.refused.load(Relaxed)
+            && !self.narrow_refused.load(Relaxed)
         {
             let ends = if tile.has_ends() { (0, 0) } else { (i64::MAX, i64::MIN) };
             let range = inputs.iter().fold(ends, |range, row| offsets.extend(level, range, row.1));
@@ -179,34 +144,39 @@ impl<A: RowAlgebra> Pass<'_, A> {
             if let Some(base) = Base::new(range, narrow.step, tile.diagonals.len()) {
                 let one = base.cost.wrapping_neg() as i16;
                 let done = self.run(
-                    (&narrow.arithmetic, one),
+                    (&narrow.factors, &self.narrow_rings, one),
                     tile,
                     (&inputs, &|cells, into| offsets.narrow(level, base, cells, into)),
                     (outputs, &|cells, into| offsets.widen(level, base, cells, into)),
                 );
-                if done != Err(Error::Overflow) {
-                    self.request.context.plan().path = Path::RowKernels(narrow.cells);
+                if done != Err(Halt::NARROW) {
+                    self.setup.context.plan().path = Path::RowKernels(narrow.cells);
                     return done;
                 }
-                narrow.refused.store(true, Relaxed);
+                self.narrow_refused.store(true, Relaxed);
             }
         }
         let copy = &|cells: &[A::Cell], into: &mut [A::Cell]| into.clone_from_slice(cells);
-        self.run((&self.wide, algebra.one()), tile, (&inputs, copy), (outputs, copy))
+        self.run(
+            (&self.wide, &self.wide_rings, algebra.one()),
+            tile,
+            (&inputs, copy),
+            (outputs, copy),
+        )
     }
 
     /// Fills one tile in the cells of `B`, which the two functions convert to and from.
     fn run<B: RowAlgebra>(
         &self,
-        (Arithmetic { factors, rings }, one): (&Arithmetic<B>, B::Cell),
+        (factors, rings, one): (&LaidWeights<B>, &Mutex<Vec<Ring<B::Cell>>>, B::Cell),
         tile: &Tile,
         (inputs, load): Converted<&Inputs<A::Cell>, A::Cell, B::Cell>,
         (outputs, store): Converted<&mut Outputs<A::Cell>, B::Cell, A::Cell>,
-    ) -> Result<()> {
+    ) -> Attempt<()> {
         let outline = &tile.scheme.outline;
         let width = self.width.min(self.whole.longest + outline.reach) + self.depth + outline.reach;
         let width = width.min(outline.extents[0] + 1);
-        let new = || Ring::new(tile.scheme, factors, width, self.request.context.memory.open());
+        let new = || Ring::new(tile.scheme, factors, width, self.setup.context.memory.open());
         let old = lock(rings).pop();
         let mut ring = old.map_or_else(new, Ok)?;
         tile.inputs().for_each(|diagonal| ring.clear(diagonal, factors.algebra.zero(), tile));
@@ -225,10 +195,10 @@ impl<A: RowAlgebra> Pass<'_, A> {
 /// Some rows, and the function that converts their cells.
 type Converted<'a, R, C, D> = (R, &'a dyn Fn(&[C], &mut [D]));
 
-impl<A: RowAlgebra> Sweep for Pass<'_, A> {
+impl<A: RowAlgebra> Sweep for LatticePass<'_, A> {
     fn cone(&self, diagonals: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>> {
         let Some(origin) = origin else { return Ok(self.whole.clone()) };
-        let Request { scheme, context, .. } = &self.request;
+        let Setup { scheme, context, .. } = &self.setup;
         Cone::in_lattice(scheme.outline, diagonals, origin, context).map(Arc::new)
     }
 
@@ -237,15 +207,14 @@ impl<A: RowAlgebra> Sweep for Pass<'_, A> {
     }
 
     fn bytes(&self, length: usize) -> usize {
-        let cells = length.saturating_mul(self.request.scheme.kinds.len() * size_of::<A::Cell>());
-        cells.saturating_add(32 + Rows::<Row<A::Cell>>::ENTRY)
+        let cells = length.saturating_mul(self.setup.scheme.kinds.len() * size_of::<A::Cell>());
+        cells.saturating_add(32 + Rows::<Diagonal<A::Cell>>::ENTRY)
     }
 
-    fn band(&mut self, diagonals: Range<usize>, cone: &Cone) -> Result<usize> {
-        let (Request { context, scheme, kernels, .. }, algebra) =
-            (&self.request, self.wide.factors.algebra);
+    fn band(&mut self, diagonals: Range<usize>, cone: &Cone) -> Attempt<usize> {
+        let (Setup { context, scheme, .. }, algebra) = (&self.setup, self.wide.algebra);
         let done = scheme.outline.last() + 1 - diagonals.end;
-        let depth = self.request.cutoff.map_or(self.depth, |_| self.depth.min(done + FIRST_TEST));
+        let depth = self.setup.cutoff.map_or(self.depth, |_| self.depth.min(done + FIRST_TEST));
         let diagonals = diagonals.start.max(diagonals.end.saturating_sub(depth))..diagonals.end;
         let (mut rows, mut whole, kinds) = (Vec::new(), 0..0, scheme.kinds.len());
         for span in diagonals.clone().take(scheme.outline.reach).map(|first| cone.span(first)) {
@@ -253,7 +222,7 @@ impl<A: RowAlgebra> Sweep for Pass<'_, A> {
             memory.grow(self.bytes(0))?;
             let cells = memory.filled(span.len().saturating_mul(kinds), algebra.blank())?;
             widen(&mut whole, span.clone());
-            rows.push((span, Row { cells, memory }));
+            rows.push((span, Diagonal { cells, memory }));
         }
         let nodes = kinds * diagonals.clone().map(|own| cone.span(own).len()).sum::<usize>();
         let shared = nodes >= if A::LANES > 1 { SHARED_FROM } else { SHARED_FROM / 16 };
@@ -272,7 +241,7 @@ impl<A: RowAlgebra> Sweep for Pass<'_, A> {
                 }
             }
         }
-        let level = kernel::level(*kernels);
+        let level = kernel::level(context.options.kernels);
         context.spread_over(shared, &mut tiles, &|_, (first, outputs)| {
             let (diagonals, rows) = (diagonals.clone(), *first..whole.end.min(*first + width));
             if diagonals.len() >= SHALLOW || needs_drop::<A::Cell>() {
@@ -285,7 +254,7 @@ impl<A: RowAlgebra> Sweep for Pass<'_, A> {
             row.memory.grow(row.cells.iter().map(|cell| algebra.heap_bytes(cell)).sum())?;
             self.rows.push(diagonals.start + rows.len(), span, row.memory.used(), row);
         }
-        if self.request.cutoff.is_some_and(|cutoff| self.misses(&cutoff, diagonals.start)) {
+        if self.setup.cutoff.is_some_and(|cutoff| self.misses(&cutoff, diagonals.start)) {
             // The root is left without a value.
             self.rows.retain(usize::MAX, &|_| false);
             return Ok(0);

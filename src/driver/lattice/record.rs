@@ -1,12 +1,14 @@
 //! The rules of a lattice as plain data.
 
-use super::Scheme;
+use super::scheme::Scheme;
 use crate::backend::Memory;
 use crate::driver::Context;
 use crate::error::Result;
 use crate::kernel::{CostRange, Family};
 use crate::merge::Merge;
-use crate::transition::{Lattice, Node, Outline, Rules, Sealed, Step};
+use crate::rules::LatticeRules;
+use crate::transition::{Node, PairWeights, Step, StepForm, StepWeights};
+use crate::weight::Weight;
 
 /// The most different elements of a sequence that make an alphabet.
 const LETTERS: usize = 128;
@@ -14,17 +16,18 @@ const LETTERS: usize = 128;
 /// not kept, and the plugin is called for each node instead.
 const LIST_SHARE: usize = 8;
 
-pub(super) struct Record<W> {
+pub(super) struct RecordedRules<'p, W> {
+    pub rules: &'p dyn LatticeRules<W>,
     pub scheme: Scheme,
     /// The scheme for the best value alone.
     pub for_optimum: Scheme,
     /// Those of a free move, and then those of each call of the plugin's.
-    pub weights: Vec<Weights<W>>,
+    pub weights: Vec<Recorded<W>>,
     _memory: Memory,
 }
 
 /// A weight of `None` is no step.
-pub(super) enum Weights<W> {
+pub(super) enum Recorded<W> {
     Constant(Option<W>),
     Along {
         axis: usize,
@@ -41,10 +44,10 @@ pub(super) struct Alphabets<W> {
     pub table: Vec<Vec<Option<W>>>,
 }
 
-/// The least and the greatest cost of each of some [`Weights`], if they are known.
-pub(super) struct Costs(pub Vec<Option<CostRange>>);
+/// The least and the greatest cost of each of some [`Recorded`], if they are known.
+pub(super) struct StepCosts(pub Vec<Option<CostRange>>);
 
-impl Costs {
+impl StepCosts {
     /// The least cost of each, which is the `declared` one for those that are not known.
     pub fn least(&self, declared: Option<f64>) -> Vec<Option<f64>> {
         self.0.iter().map(|costs| costs.map(|costs| costs.least).or(declared)).collect()
@@ -57,121 +60,98 @@ impl Costs {
     }
 }
 
-impl<W: Copy + Default> Record<W> {
-    pub fn new<P: Lattice<Weight = W>>(problem: &P, context: &Context) -> Result<Self> {
-        let (outline, weights) =
-            (Outline::of(problem), vec![Weights::Constant(Some(W::default()))]);
-        let (calls, memory) = (Vec::new(), context.memory.open());
-        let mut recorder = Recorder::<P> { outline, calls, weights, memory, result: Ok(()) };
-        problem.rules(&mut recorder);
-        recorder.result?;
+impl<'p, W: Weight> RecordedRules<'p, W> {
+    #[inline(never)]
+    pub fn new(rules: &'p dyn LatticeRules<W>, context: &Context) -> Result<Self> {
+        let (outline, mut memory) = (rules.outline(), context.memory.open());
+        let (mut calls, mut weights) =
+            (Vec::new(), vec![Ok(Recorded::Constant(Some(W::default())))]);
+        rules.steps(None, &mut |form| {
+            calls.push((form.step, !matches!(form.weights, StepWeights::Constant(_))));
+            weights.push(record(rules, outline.extents, form, &mut memory));
+        });
+        let weights = weights.into_iter().collect::<Result<_>>()?;
         let ends =
-            |kind| problem.ends(if (Node { i: 0, j: 0, kind }).is_stated() { kind } else { 0 });
+            |kind| rules.ends(if (Node { i: 0, j: 0, kind }).is_stated() { kind } else { 0 });
         let [scheme, for_optimum] =
-            [false, true].map(|many_ways| Scheme::new(outline, &recorder.calls, &ends, many_ways));
-        Ok(Self { scheme, for_optimum, weights: recorder.weights, _memory: recorder.memory })
+            [false, true].map(|many_ways| Scheme::new(outline, &calls, &ends, many_ways));
+        Ok(Self { rules, scheme, for_optimum, weights, _memory: memory })
     }
 
     /// The costs under `algebra`, if that is an optimum.
-    pub fn costs(&self, algebra: &impl Merge<W>) -> Costs {
+    pub fn costs(&self, algebra: &impl Merge<W>) -> StepCosts {
         let range = |weights: &mut dyn Iterator<Item = &Option<W>>| {
             let none = CostRange { least: f64::INFINITY, most: f64::NEG_INFINITY };
             weights.flatten().fold(none, |costs, &weight| costs.with(Family::cost(algebra, weight)))
         };
         let costs = self.weights.iter().map(|weights| match weights {
-            Weights::Constant(weight) => Some(range(&mut [weight].into_iter())),
-            Weights::Along { weights, .. } => Some(range(&mut weights.iter())),
-            Weights::Called(known) => Some(range(&mut known.as_ref()?.table.iter().flatten())),
+            Recorded::Constant(weight) => Some(range(&mut [weight].into_iter())),
+            Recorded::Along { weights, .. } => Some(range(&mut weights.iter())),
+            Recorded::Called(known) => Some(range(&mut known.as_ref()?.table.iter().flatten())),
         });
-        Costs(costs.collect())
+        StepCosts(costs.collect())
     }
 }
 
-struct Recorder<P: Lattice> {
-    outline: Outline,
-    calls: Vec<(Step, bool)>,
-    weights: Vec<Weights<P::Weight>>,
-    memory: Memory,
-    result: Result<()>,
-}
-
-impl<P: Lattice> Recorder<P> {
-    fn add(&mut self, step: Step, weights: Weights<P::Weight>) {
-        self.calls.push((step, !matches!(weights, Weights::Constant(_))));
-        self.weights.push(weights);
-    }
-
-    /// Says whether so many `bytes` fit the memory limit.
-    fn charge(&mut self, bytes: usize) -> bool {
-        self.result = self.result.clone().and_then(|()| self.memory.grow(bytes));
-        self.result.is_ok()
-    }
-
-    fn allowed(weight: impl Into<Option<P::Weight>>) -> Option<P::Weight> {
-        weight.into().filter(|&weight| !P::GOAL.forbids(weight))
-    }
-}
-
-impl<P: Lattice> Sealed for Recorder<P> {}
-
-impl<P: Lattice> Rules<P> for Recorder<P> {
-    fn step<L>(&mut self, step: impl Into<Step>, weight: P::Weight, _: impl Fn(usize, usize) -> L) {
-        self.add(step.into(), Weights::Constant(Self::allowed(weight)));
-    }
-
-    fn along<W: Into<Option<P::Weight>>, L>(
-        &mut self,
-        step: impl Into<Step>,
-        axis: usize,
-        weight: impl Fn(usize) -> W,
-        _: impl Fn(usize, usize) -> L,
-    ) {
-        let step = step.into();
-        let positions = step.positions(axis, self.outline.extents);
-        let bytes = positions.saturating_mul(size_of::<Option<P::Weight>>());
-        if bytes > self.memory.available() / LIST_SHARE {
-            self.add(step, Weights::Called(None));
-        } else if self.charge(bytes) {
-            let weights = (0..positions).map(|position| Self::allowed(weight(position))).collect();
-            self.add(step, Weights::Along { axis, weights });
+/// The weights of one call, in a lattice with these `extents`.
+fn record<W: Weight>(
+    rules: &dyn LatticeRules<W>,
+    extents: [usize; 2],
+    StepForm { step, weights }: StepForm<W>,
+    memory: &mut Memory,
+) -> Result<Recorded<W>> {
+    let goal = rules.goal();
+    let allowed = |weight: Option<W>| weight.filter(|&weight| !goal.forbids(weight));
+    Ok(match weights {
+        StepWeights::Constant(weight) => Recorded::Constant(allowed(Some(weight))),
+        StepWeights::Along { axis, weight } => {
+            let positions = step.positions(axis, extents);
+            let bytes = positions.saturating_mul(size_of::<Option<W>>());
+            if bytes > memory.available() / LIST_SHARE {
+                return Ok(Recorded::Called(None));
+            }
+            memory.grow(bytes)?;
+            Recorded::Along { axis, weights: (0..positions).map(weight).map(allowed).collect() }
         }
-    }
-
-    fn pairs<A: PartialEq, B: PartialEq, W: Into<Option<P::Weight>>, L>(
-        &mut self,
-        step: impl Into<Step>,
-        first: &[A],
-        second: &[B],
-        weight: impl Fn(&A, &B) -> W,
-        _: impl Fn(usize, usize) -> L,
-    ) {
-        let (step, [rows, columns]) = (step.into(), self.outline.extents);
-        // A table has no entry for a missing element, so the step must leave the lattice there.
-        let uses_both = step.offsets().all(|offset| !offset.contains(&0));
-        let mut alphabets = || {
-            let (first, second) = (first.get(..rows)?, second.get(..columns)?);
-            (uses_both && self.charge(rows + columns)).then_some(())?;
-            let ((letters, first), (others, second)) = (encode(first)?, encode(second)?);
-            let row = |a: &&A| others.iter().map(|b| Self::allowed(weight(a, b))).collect();
-            Some(Alphabets { codes: [first, second], table: letters.iter().map(row).collect() })
-        };
-        let alphabets = alphabets();
-        self.add(step, Weights::Called(alphabets));
-    }
+        StepWeights::Pairs(pairs) if can_be_a_table(step, pairs.lengths(), extents) => {
+            memory.grow(extents[0] + extents[1])?;
+            let alphabets = || {
+                let (first, second) = (encode(pairs, 0, extents)?, encode(pairs, 1, extents)?);
+                let row =
+                    |&i: &usize| second.letters.iter().map(|&j| allowed(pairs.at(i, j))).collect();
+                let table = first.letters.iter().map(row).collect();
+                Some(Alphabets { codes: [first.codes, second.codes], table })
+            };
+            Recorded::Called(alphabets())
+        }
+        StepWeights::Pairs(_) => Recorded::Called(None),
+    })
 }
 
-/// The different elements of `sequence`, if they are few, and its elements as places among them.
-fn encode<T: PartialEq>(sequence: &[T]) -> Option<(Vec<&T>, Vec<u8>)> {
-    let (mut letters, mut codes) = (Vec::new(), Vec::with_capacity(sequence.len()));
-    for element in sequence {
-        // Which letter it is cannot be predicted, so the search has no early end.
-        let places = letters.iter().enumerate();
-        let code =
-            places.fold(letters.len(), |code, (at, &own)| if own == element { at } else { code });
+/// A table has no entry for a missing element, so the step must leave the lattice wherever a sequence
+/// of one of these `lengths` has none.
+fn can_be_a_table(step: Step, lengths: [usize; 2], extents: [usize; 2]) -> bool {
+    step.offsets().all(|offset| !offset.contains(&0))
+        && (0..2).all(|axis| lengths[axis] >= extents[axis])
+}
+
+/// A sequence over a small alphabet.
+struct Encoded {
+    /// The position at which each different element first appears.
+    letters: Vec<usize>,
+    /// Each element, as a place among those.
+    codes: Vec<u8>,
+}
+
+/// The sequence on one `axis`, if it has few different elements.
+fn encode<W>(pairs: &dyn PairWeights<W>, axis: usize, extents: [usize; 2]) -> Option<Encoded> {
+    let (mut letters, mut codes) = (Vec::new(), Vec::with_capacity(extents[axis]));
+    for position in 0..extents[axis] {
+        let code = pairs.find_letter(axis, &letters, position);
         if code == letters.len() {
-            letters.push((code < LETTERS).then_some(element)?);
+            letters.push((code < LETTERS).then_some(position)?);
         }
         codes.push(code as u8);
     }
-    Some((letters, codes))
+    Some(Encoded { letters, codes })
 }

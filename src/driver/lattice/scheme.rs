@@ -11,36 +11,36 @@ pub(super) struct Scheme {
     pub outline: Outline,
     /// The kinds that the root reaches. Each has a row of every anti-diagonal, in this order.
     pub kinds: Vec<Kind>,
-    pub stencils: Vec<Pattern>,
+    pub stencils: Vec<StencilTerms>,
 }
 
 #[derive(Clone)]
 pub(super) struct Kind {
     pub number: usize,
     pub ends: Region,
-    pub terms: Vec<Term>,
+    pub terms: Vec<Reading>,
 }
 
 /// The terms of one [`Stencil`](crate::kernel::Stencil).
 #[derive(Clone, Default)]
-pub(super) struct Pattern {
+pub(super) struct StencilTerms {
     /// The place of the first kind that it makes, and whether it is the first to make them.
     pub kind: usize,
     pub fresh: bool,
     /// Terms with the same varying weights, and terms with constant ones.
-    pub shared: Vec<Term>,
-    pub constant: Vec<Term>,
+    pub shared: Vec<Reading>,
+    pub constant: Vec<Reading>,
     /// For that kind and some that follow it, the number of the weights of each constant term that
     /// the kind has.
     pub weights: Vec<[Option<usize>; TERMS]>,
 }
 
-impl Pattern {
+impl StencilTerms {
     /// Takes in the stencil of the next kind, if that reads no other rows. Each is then read once.
     fn absorb(&mut self, next: &Self) -> bool {
         let (mut weights, follows) = ([None; TERMS], next.kind == self.kind + self.weights.len());
-        let mut place = |term: &Term| {
-            let is_same = |own: &Term| (own.offset, own.to) == (term.offset, term.to);
+        let mut place = |term: &Reading| {
+            let is_same = |own: &Reading| (own.offset, own.to) == (term.offset, term.to);
             let place = self.constant.iter().position(is_same);
             place.is_some_and(|place| weights[place].replace(term.weights).is_none())
         };
@@ -56,7 +56,7 @@ impl Pattern {
 
 /// A step of one kind. Ending anywhere is one too, with the offset `[0, 0]`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Term {
+pub(super) struct Reading {
     pub offset: [usize; 2],
     /// The place of its target's kind in the scheme.
     pub to: usize,
@@ -64,7 +64,7 @@ pub(super) struct Term {
     pub weights: usize,
 }
 
-impl Term {
+impl Reading {
     /// The anti-diagonals that it advances.
     #[inline]
     pub fn leap(&self) -> usize {
@@ -85,12 +85,12 @@ impl Scheme {
     ) -> Self {
         let mut numbers = Vec::from_iter(outline.root().map(|root| root.kind));
         let one_kind = many_ways && outline.starts == Region::Anywhere;
-        let (mut kinds, mut all) = (Vec::new(), Vec::<Pattern>::new());
+        let (mut kinds, mut all) = (Vec::new(), Vec::<StencilTerms>::new());
         while let Some(&number) = numbers.get(kinds.len()) {
             let mut term = |offset, kind, weights| {
                 let to = numbers.iter().position(|&known| known == kind).unwrap_or(numbers.len());
                 numbers.extend((to == numbers.len()).then_some(kind));
-                Term { offset, to, weights }
+                Reading { offset, to, weights }
             };
             let (mut stencils, mut constant) = (Vec::new(), Vec::new());
             let ends = ends(number);
@@ -102,8 +102,10 @@ impl Scheme {
                 let offsets = step.offsets().filter(|_| step.leaves(number));
                 let terms = Vec::from_iter(offsets.map(|offset| term(offset, step.to, call + 1)));
                 if *varies {
-                    let pattern =
-                        |terms: &[_]| Pattern { shared: terms.into(), ..Pattern::default() };
+                    let pattern = |terms: &[_]| StencilTerms {
+                        shared: terms.into(),
+                        ..StencilTerms::default()
+                    };
                     stencils.extend(terms.chunks(TERMS).map(pattern));
                 } else {
                     constant.extend(terms);
@@ -112,17 +114,19 @@ impl Scheme {
             for terms in constant.chunks(TERMS) {
                 // A loop has room for them beside a single varying term.
                 let has_room =
-                    |own: &&mut Pattern| own.shared.len() == 1 && own.constant.is_empty();
+                    |own: &&mut StencilTerms| own.shared.len() == 1 && own.constant.is_empty();
                 match stencils.iter_mut().find(has_room) {
                     Some(pattern) => pattern.constant = terms.into(),
-                    None => stencils.push(Pattern { constant: terms.into(), ..Pattern::default() }),
+                    None => stencils
+                        .push(StencilTerms { constant: terms.into(), ..StencilTerms::default() }),
                 }
             }
-            stencils.resize_with(stencils.len().max(1), Pattern::default);
+            stencils.resize_with(stencils.len().max(1), StencilTerms::default);
             let mut terms = Vec::new();
             for (count, mut pattern) in stencils.into_iter().enumerate() {
                 terms.extend(pattern.shared.iter().chain(&pattern.constant));
-                let weights = |place| pattern.constant.get(place).map(|term: &Term| term.weights);
+                let weights =
+                    |place| pattern.constant.get(place).map(|term: &Reading| term.weights);
                 pattern.weights = vec![std::array::from_fn(weights)];
                 (pattern.kind, pattern.fresh) = (kinds.len(), count == 0);
                 if !all.last_mut().is_some_and(|last| last.absorb(&pattern)) {
@@ -134,7 +138,7 @@ impl Scheme {
         Self { outline, kinds, stencils: all }
     }
 
-    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+    pub fn terms(&self) -> impl Iterator<Item = &Reading> {
         self.kinds.iter().flat_map(|kind| &kind.terms)
     }
 

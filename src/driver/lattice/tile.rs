@@ -7,12 +7,12 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::Scheme;
-use super::factors::{Factor, Factors, MARGIN};
+use super::factors::{Laid, LaidWeights, MARGIN};
 use super::scheme::FREE;
+use super::scheme::Scheme;
 use crate::backend::Memory;
 use crate::driver::cone::Cone;
-use crate::error::{Error, Result};
+use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Buffer, RowAlgebra, SIDE, Stencil, TERMS, Varying};
 use crate::transition::Region;
 
@@ -68,7 +68,7 @@ impl<C: Clone> Ring<C> {
     /// For tiles that need at most `width` values of `i`.
     pub fn new<A: RowAlgebra<Cell = C>>(
         scheme: &Scheme,
-        factors: &Factors<A>,
+        factors: &LaidWeights<A>,
         width: usize,
         mut memory: Memory,
     ) -> Result<Self> {
@@ -78,7 +78,7 @@ impl<C: Clone> Ring<C> {
         let (mut rows, mut made) = (kinds * slots + 1, Vec::new());
         for factor in &factors.list {
             made.push((rows, 0..0));
-            rows += if let Factor::Made { count, .. } = factor { *count } else { 0 };
+            rows += if let Laid::Made { count, .. } = factor { *count } else { 0 };
         }
         let cells = Buffer::new(rows * stride, factors.algebra.zero(), &mut memory)?;
         Ok(Self { cells, stride, margin, kinds, slots, made, _memory: memory })
@@ -100,18 +100,18 @@ impl<C: Clone> Ring<C> {
 }
 
 /// Fills the anti-diagonals of `tile`, whose inputs are in `ring`. A solution that ends has the
-/// value `one`. Fails with [`Error::Overflow`] if the algebra does not accept a weight.
+/// value `one`.
 #[inline(never)]
 pub(super) fn fill<A: RowAlgebra>(
     tile: &Tile,
-    factors: &Factors<A>,
+    factors: &LaidWeights<A>,
     one: A::Cell,
     ring: &mut Ring<A::Cell>,
-) -> Result<()> {
+) -> Attempt<()> {
     let (&Tile { scheme, level, .. }, algebra) = (tile, &factors.algebra);
     let (&mut Ring { stride, margin, kinds, slots, .. }, outline) = (&mut *ring, &scheme.outline);
     let constant = |weights: usize| match &factors.list[weights] {
-        Factor::Constant(cell) => cell.clone(),
+        Laid::Constant(cell) => cell.clone(),
         _ => algebra.zero(),
     };
     let weigh = |numbers: &[Option<usize>; TERMS]| {
@@ -147,14 +147,14 @@ pub(super) fn fill<A: RowAlgebra>(
         let (start, end) = (need.start.wrapping_add(shift), need.end.wrapping_add(shift));
         let vectors = start / A::LANES * A::LANES..end.next_multiple_of(A::LANES);
         for (factor, (row, held)) in factors.list.iter().zip(&mut ring.made) {
-            if let Factor::Made { count, make } = factor
+            if let Laid::Made { count, make } = factor
                 && !held.contains(&diagonal)
             {
                 *held = (diagonal + 1).saturating_sub(*count)..diagonal + 1;
                 let first = need.start.saturating_sub(count - 1).max(tile.rows.start);
                 let rows = first..first + (need.end - first).next_multiple_of(*count);
                 let cells = &mut ring.cells[*row * stride + first.wrapping_add(shift)..];
-                make(diagonal, rows, cells, stride).then_some(()).ok_or(Error::Overflow)?;
+                Halt::unless(make(diagonal, rows, cells, stride))?;
             }
         }
         let (before, rest) = ring.cells.split_at_mut(slot * kinds * stride);
@@ -164,7 +164,7 @@ pub(super) fn fill<A: RowAlgebra>(
             Some(start) => &after[start + vectors.start..],
             None => &before[start + vectors.start..],
         };
-        // Where the first vector is in each sequence, as `Factor::Along` lays them out.
+        // Where the first vector is in each sequence, as `Laid::Along` lays them out.
         let first = vectors.start.wrapping_sub(shift).wrapping_add(MARGIN);
         let places = [first, first + outline.extents[1] - diagonal];
         let (mut sources, mut later_weights) = (&sources[slot * terms..], &weights[..]);
@@ -176,13 +176,13 @@ pub(super) fn fill<A: RowAlgebra>(
             }
             let varies = pattern.shared.first().map_or(FREE, |term| term.weights);
             let varying = match &factors.list[varies] {
-                Factor::Constant(_) => Varying::None,
-                Factor::Along { axis, cells } => Varying::Row(&cells[places[*axis]..]),
-                Factor::Match { codes, equal, other } => {
+                Laid::Constant(_) => Varying::None,
+                Laid::Along { axis, cells } => Varying::Row(&cells[places[*axis]..]),
+                Laid::Match { codes, equal, other } => {
                     let codes = [&codes[0][places[0]..], &codes[1][places[1]..]];
                     Varying::Match { codes, equal, other }
                 }
-                Factor::Made { count, .. } => {
+                Laid::Made { count, .. } => {
                     let (row, held) = &ring.made[varies];
                     Varying::Row(other((row + count + diagonal - held.end) * stride))
                 }

@@ -5,7 +5,7 @@
 //! It keeps only the numbers of their unsolved children, and the rules are called a second time.
 
 use crate::backend::Memory;
-use crate::error::{Error, Result};
+use crate::error::{Attempt, Halt, Result};
 
 /// All states together may record this many children,
 const BUDGET: usize = 4096;
@@ -17,7 +17,7 @@ const BOUNDARY: usize = usize::MAX;
 
 /// A child of a recorded move. The children of one move are adjacent.
 #[derive(Clone, Copy)]
-pub struct Term<W> {
+pub struct Waiting<W> {
     pub child: usize,
     weight: W,
     /// How many children the move has.
@@ -26,12 +26,12 @@ pub struct Term<W> {
 
 /// The waiting moves of the states on a path, those of the deepest last.
 pub struct Backlog<W> {
-    terms: Vec<Term<W>>,
+    terms: Vec<Waiting<W>>,
     /// Where the terms of the state in hand start.
     start: usize,
     /// Whether the state in hand has spilled or failed.
     irregular: bool,
-    fault: Option<Error>,
+    fault: Option<Halt>,
     spilled: Spilled,
     memory: Memory,
 }
@@ -43,7 +43,7 @@ impl<W: Copy> Backlog<W> {
     }
 
     #[inline(always)]
-    pub fn terms(&self) -> &[Term<W>] {
+    pub fn terms(&self) -> &[Waiting<W>] {
         &self.terms
     }
 
@@ -65,12 +65,12 @@ impl<W: Copy> Backlog<W> {
     ) {
         let arity = children.len();
         if arity == 0 {
-            return self.fail(Error::Overflow);
+            return self.fail(Halt::NARROW);
         }
         for child in children {
-            let term = child.map(|child| Term { child, weight, arity });
+            let term = child.map(|child| Waiting { child, weight, arity });
             if let Err(error) = term.and_then(|term| self.memory.push(&mut self.terms, term)) {
-                return self.fail(error);
+                return self.fail(error.into());
             }
         }
         if self.terms.len() > BUDGET && self.terms.len() - self.start > ALLOWANCE {
@@ -78,18 +78,20 @@ impl<W: Copy> Backlog<W> {
         }
     }
 
-    /// Ends the moves of a state, and says whether they were spilled.
-    ///
-    /// # Errors
-    /// Also [`Error::Overflow`] if a move was deferred though it lacked no child.
+    /// Ends the moves of a state, and says whether they were spilled. A move that was deferred though it
+    /// lacked no child needs wider cells.
     #[inline(always)]
-    pub fn close(&mut self, is_known: impl Fn(usize) -> bool) -> Result<bool> {
+    pub fn close(&mut self, is_known: impl Fn(usize) -> bool) -> Attempt<bool> {
         if self.irregular { self.close_irregular(&is_known).map(|()| true) } else { Ok(false) }
     }
 
     /// Takes back the moves from `start` on, and says whether `accept` took them all.
     #[inline(always)]
-    pub fn replay(&mut self, start: usize, mut accept: impl FnMut(W, &[Term<W>]) -> bool) -> bool {
+    pub fn replay(
+        &mut self,
+        start: usize,
+        mut accept: impl FnMut(W, &[Waiting<W>]) -> bool,
+    ) -> bool {
         let mut rest = &self.terms[start..];
         while let Some(first) = rest.first() {
             let (own, later) = rest.split_at(first.arity);
@@ -110,7 +112,7 @@ impl<W: Copy> Backlog<W> {
     }
 
     #[cold]
-    fn fail(&mut self, error: Error) {
+    fn fail(&mut self, error: Halt) {
         self.terms.truncate(self.start);
         self.irregular = true;
         self.fault.get_or_insert(error);
@@ -123,17 +125,18 @@ impl<W: Copy> Backlog<W> {
         let children = self.terms.drain(self.start..).map(|term| term.child);
         if self.fault.is_none() {
             let mut waiting = boundary.into_iter().chain(children.filter(|&c| !is_known(c)));
-            self.fault = waiting.try_for_each(|child| self.spilled.push(child)).err();
+            self.fault =
+                waiting.try_for_each(|child| self.spilled.push(child)).err().map(Halt::from);
         }
     }
 
     #[cold]
-    fn close_irregular(&mut self, is_known: &dyn Fn(usize) -> bool) -> Result<()> {
+    fn close_irregular(&mut self, is_known: &dyn Fn(usize) -> bool) -> Attempt<()> {
         self.spill(is_known);
         self.irregular = false;
         self.fault.take().map_or(Ok(()), Err)?;
         let own = self.spilled.stack.rsplit_mut(|&child| child == BOUNDARY).next();
-        own.filter(|own| !own.is_empty()).ok_or(Error::Overflow)?.reverse();
+        own.filter(|own| !own.is_empty()).ok_or(Halt::NARROW)?.reverse();
         Ok(())
     }
 }

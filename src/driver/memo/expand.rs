@@ -1,57 +1,55 @@
 //! The two ways in which the search calls a plugin's rules.
 
 use super::backlog::Backlog;
-use super::search::{Expand, Request, Searched, known, search};
+use super::search::{Descended, Descent, Expand, known, search};
 use crate::backend::sized;
-use crate::driver::Context;
-use crate::driver::numbered::{Arithmetic, Directions, Meter, Moves, OUTSIDE};
-use crate::error::{Error, Result};
+use crate::driver::Pace;
+use crate::driver::numbered::{Fold, Numbered, OUTSIDE};
+use crate::error::{Attempt, Error, Result};
 use crate::space::Space;
 use crate::transition::{Transition, moves_of};
+use crate::weight::Parts;
 
-/// Searches through [`Moves`], so that nothing is compiled for the pair of a plugin and an
-/// algebra. It serves every numbering.
+/// Searches through the plugin's hidden rules, so that nothing is compiled for the pair of a plugin and
+/// an algebra. It serves every numbering. `weigh` gives the weight that the fold takes.
 #[inline(never)]
-pub fn search_graph<W: Copy, A: Arithmetic<W>>(
-    graph: &mut dyn Moves<W>,
-    arithmetic: A,
-    request: Request,
-) -> Result<Searched<A::Cell>> {
-    search(&mut Indirect { graph, arithmetic }, arithmetic, request)
+pub fn search_graph<W, X: Copy, F: Fold<X>>(
+    graph: &mut Numbered<W>,
+    fold: F,
+    weigh: impl Fn(Parts<W>) -> X,
+    descent: Descent,
+) -> Attempt<Descended<F::Cell>> {
+    search(&mut Indirect { graph, fold, weigh }, fold, descent)
 }
 
-struct Indirect<'a, W, A> {
-    graph: &'a mut dyn Moves<W>,
-    arithmetic: A,
+struct Indirect<'g, 'a, 'c, W, F, G> {
+    graph: &'g mut Numbered<'a, 'c, W>,
+    fold: F,
+    weigh: G,
 }
 
-impl<W: Copy, A: Arithmetic<W>> Expand<W, A> for Indirect<'_, W, A> {
+impl<W, X: Copy, F: Fold<X>, G: Fn(Parts<W>) -> X> Expand<X, F> for Indirect<'_, '_, '_, W, F, G> {
     #[inline]
     fn expand(
         &mut self,
         number: usize,
-        cells: &[A::Cell],
-        backlog: &mut Backlog<W>,
-        meter: &mut Meter,
-    ) -> Result<A::Sum> {
-        let mut sum = self.arithmetic.zero();
-        self.graph.moves(number, &mut |weight, children| {
-            let numbers = children.iter().copied();
-            if !self.arithmetic.add_move(&mut sum, weight, numbers.clone(), cells) {
-                backlog.defer(weight, numbers.map(Ok), known::<W, A>(cells));
+        cells: &[F::Cell],
+        backlog: &mut Backlog<X>,
+        pace: &mut Pace,
+    ) -> Attempt<F::Sum> {
+        let mut sum = self.fold.zero();
+        self.graph.moves(number, |weight, children| {
+            let (weight, numbers) = ((self.weigh)(weight), children.iter().copied());
+            if !self.fold.add_move(&mut sum, weight, numbers.clone(), cells) {
+                backlog.defer(weight, numbers.map(Ok), known::<X, F>(cells));
             }
-            meter.work(1 + children.len());
-            meter.check()
+            Ok(pace.work(1 + children.len())?)
         })?;
         Ok(sum)
     }
 
-    fn directions(&self) -> Option<Directions> {
-        self.graph.directions()
-    }
-
-    fn is_deeper(&self, number: usize, depth: usize, context: &Context) -> Result<bool> {
-        self.graph.is_deeper(number, depth, context)
+    fn is_deeper(&mut self, number: usize, depth: usize) -> Result<bool> {
+        self.graph.is_deeper(number, depth)
     }
 
     fn name(&self, number: usize) -> String {
@@ -62,72 +60,61 @@ impl<W: Copy, A: Arithmetic<W>> Expand<W, A> for Indirect<'_, W, A> {
 /// The hot loop. As a method of the plugin it lands in the same unit of code generation as the
 /// rules, which can then be inlined whether or not they ask to be.
 pub trait SearchSpace: Transition + Sized {
-    /// Searches over the indices of the space, with the rules, the space and a narrow arithmetic
+    /// Searches over the indices of the space, with the rules, the space and a narrow fold
     /// compiled together.
     #[inline(never)]
-    fn search_space<A: Arithmetic<Self::Weight>>(
+    fn search_space<F: Fold<Self::Weight>>(
         &self,
-        arithmetic: impl Fn() -> A,
-        request: Request,
-    ) -> Result<Searched<A::Cell>> {
-        let ((space, _), arithmetic) = (sized(self.space())?, arithmetic());
-        let directions = Directions::default();
-        search(&mut Inlined { problem: self, space, arithmetic, directions }, arithmetic, request)
+        fold: impl Fn() -> F,
+        descent: Descent,
+    ) -> Attempt<Descended<F::Cell>> {
+        let ((space, _), fold) = (sized(self.space())?, fold());
+        search(&mut Inlined { problem: self, space, fold }, fold, descent)
     }
 }
 
 impl<P: Transition> SearchSpace for P {}
 
-struct Inlined<'a, P, X, A> {
+struct Inlined<'a, P, X, F> {
     problem: &'a P,
     space: X,
-    arithmetic: A,
-    directions: Directions,
+    fold: F,
 }
 
-impl<P, X, A> Expand<P::Weight, A> for Inlined<'_, P, X, A>
+impl<P, X, F> Expand<P::Weight, F> for Inlined<'_, P, X, F>
 where
     P: Transition,
     X: Space<P::State>,
-    A: Arithmetic<P::Weight>,
+    F: Fold<P::Weight>,
 {
     #[inline(always)]
     fn expand(
         &mut self,
         number: usize,
-        cells: &[A::Cell],
+        cells: &[F::Cell],
         backlog: &mut Backlog<P::Weight>,
-        meter: &mut Meter,
-    ) -> Result<A::Sum> {
-        let Self { problem, ref space, arithmetic, ref mut directions } = *self;
-        let (state, mut sum) = (space.state(number), arithmetic.zero());
+        pace: &mut Pace,
+    ) -> Attempt<F::Sum> {
+        let Self { problem, ref space, fold } = *self;
+        let (state, mut sum) = (space.state(number), fold.zero());
         moves_of(
             problem,
             &state,
             #[inline(always)]
             |_, weight, children| {
-                meter.work(1 + children.len());
-                let mut index = |child: &P::State| {
-                    let index = space.index(child)?;
-                    directions.note(space, (&state, number), (child, index));
-                    Some(index)
-                };
+                pace.add(1 + children.len());
+                let index = |child: &P::State| space.index(child);
                 let numbers = children.iter().map(|child| index(child).unwrap_or(OUTSIDE));
-                if !arithmetic.add_move(&mut sum, weight, numbers, cells) {
+                if !fold.add_move(&mut sum, weight, numbers, cells) {
                     // A clone, so that only this rare case needs the child in memory.
                     let outside = |child: &P::State| Error::outside(&child.clone());
                     let numbers =
                         children.iter().map(|child| index(child).ok_or_else(|| outside(child)));
-                    backlog.defer(weight, numbers, known::<P::Weight, A>(cells));
+                    backlog.defer(weight, numbers, known::<P::Weight, F>(cells));
                 }
             },
         );
         Ok(sum)
-    }
-
-    #[inline(always)]
-    fn directions(&self) -> Option<Directions> {
-        Some(self.directions)
     }
 
     #[inline(always)]

@@ -3,97 +3,119 @@
 //! This file chooses how states are numbered. `search` orders them, and `expand` calls the rules.
 //! With a space, `auto` hashes until it has met enough states to pay for an array, and then starts
 //! over in one.
+//!
+//! It is also the one fallback of the other drivers, for a form on storage that it is not for.
 
 mod backlog;
 mod expand;
 mod search;
 
-pub(super) use expand::search_graph;
-pub(super) use search::Request;
+use expand::{SearchSpace, search_graph};
+use search::{Descended, Descent};
 
-use expand::SearchSpace;
-use search::Searched;
-
-use super::numbered::{Arithmetic, Directions, Evaluation, Fill, Scheme, Task};
+use super::numbered::{Evaluation, Fold, General, Nesting, Numbered, Order, Scheme};
 use super::plan::{Advice, Path, Reason, states_before_array};
-use super::{Memo, SparseMemo};
+use super::{Job, Solved};
 use crate::backend::Storage;
-use crate::error::{Error, Result};
+use crate::error::{Attempt, Error, Halt, Result, Retry};
+use crate::merge::{InParts, Merge};
+use crate::rules::Hypergraph;
 use crate::transition::Transition;
+use crate::weight::{Parts, Weight};
 
-impl<P: Transition> Fill for Memo<'_, P> {
-    fn fill<A: Arithmetic<P::Weight>>(
-        self,
-        task: &mut Task<P::Weight>,
-        arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<Evaluation<A::Cell>> {
-        if A::NARROW {
-            fill(task, arithmetic(), Some(&|request| self.0.search_space(arithmetic, request)))
+/// Evaluates any algebra on the single moves of a problem of any shape, in the backend of `job`.
+#[inline(never)]
+pub(crate) fn by_single_moves<'c, W: Weight, M: Merge<W> + Copy + 'c>(
+    graph: &'c dyn Hypergraph<W>,
+    job: &Job<'c>,
+    algebra: M,
+) -> Result<Solved<'c, M::Value>> {
+    let (mut graph, context) = (Numbered::new(graph, job), &*job.context);
+    context.plan().path = Path::Memo;
+    let size = graph.size().filter(|_| job.store.allows_array());
+    let scheme = size.map_or(Scheme::Arrival { limit: usize::MAX }, |_| Scheme::Space);
+    let descent = Descent {
+        roots: graph.renumber(scheme)?,
+        size: size.unwrap_or(0),
+        keep: job.keep,
+        context,
+    };
+    let searched = search_graph(&mut graph, General(InParts(algebra)), |weight| weight, descent);
+    Ok(searched.map_err(Halt::into_error)?.table.solved::<Parts<W>, General<InParts<M>>>(graph))
+}
+
+/// The order of a depth-first search from the roots.
+pub(super) struct DepthFirst;
+
+impl Order for DepthFirst {
+    fn fill<P: Transition, F: Fold<P::Weight>>(
+        problem: &P,
+        graph: &mut Numbered<P::Weight>,
+        fold: impl Fn() -> F + Copy,
+    ) -> Attempt<Evaluation<F::Cell>> {
+        if const { F::NARROW } {
+            fill(graph, fold(), Some(&|descent| problem.search_space(fold, descent)))
         } else {
-            fill(task, arithmetic(), None)
+            fill(graph, fold(), None)
         }
     }
 }
 
-impl<P: Transition> Fill for SparseMemo<'_, P> {
-    fn fill<A: Arithmetic<P::Weight>>(
-        self,
-        task: &mut Task<P::Weight>,
-        arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<Evaluation<A::Cell>> {
-        fill_sparse(task, arithmetic(), usize::MAX)
-    }
-}
-
 /// A search over the indices of a space that is compiled together with the rules.
-type Fused<'a, C> = &'a dyn Fn(Request) -> Result<Searched<C>>;
+type FusedSearch<'a, C> = &'a dyn Fn(Descent) -> Attempt<Descended<C>>;
 
-fn fill<W: Copy, A: Arithmetic<W>>(
-    task: &mut Task<W>,
-    arithmetic: A,
-    fused: Option<Fused<A::Cell>>,
-) -> Result<Evaluation<A::Cell>> {
-    let (context, size) = (task.context, task.graph.size());
-    let lacks_space = size.is_none() && task.storage == Some(Storage::Auto);
+#[inline(never)]
+fn fill<W: Copy, F: Fold<W>>(
+    graph: &mut Numbered<W>,
+    fold: F,
+    fused: Option<FusedSearch<F::Cell>>,
+) -> Attempt<Evaluation<F::Cell>> {
+    let (job, context, size) = (graph.job, &*graph.job.context, graph.size());
+    let lacks_space = size.is_none() && job.is_auto();
     context.plan().follow(Path::Memo, lacks_space.then_some(Advice::NoSpace));
-    let array_bytes = size.and_then(|size| size.checked_mul(size_of::<A::Cell>()));
-    let patience =
-        array_bytes.filter(|&bytes| bytes <= context.memory.available()).map(states_before_array);
-    match (task.storage, patience) {
-        (Some(Storage::Dense), _) | (Some(Storage::Auto), Some(0)) => {}
-        (Some(Storage::Auto), Some(states)) => match fill_sparse(task, arithmetic, states) {
-            Err(Error::TooLarge { .. }) => {}
+    let array_bytes = size.and_then(|size| size.checked_mul(size_of::<F::Cell>()));
+    let patience = match array_bytes.filter(|&bytes| bytes <= context.memory.available()) {
+        Some(bytes) if job.is_auto() => states_before_array(bytes),
+        _ if job.store.allows_array() && !job.is_auto() => 0,
+        _ => usize::MAX,
+    };
+    if patience > 0 {
+        match fill_as_met(graph, fold, patience) {
+            Err(Halt::Retry(Retry::InArray)) => {}
             result => return result,
-        },
-        _ => return fill_sparse(task, arithmetic, usize::MAX),
+        }
     }
 
     let size = size.ok_or(Error::NoSpace)?;
-    context.memory.afford(size.saturating_mul(size_of::<A::Cell>()))?;
+    context.memory.afford(size.saturating_mul(size_of::<F::Cell>()))?;
     context.plan().choose(Storage::Dense, Reason::FillsArray);
-    let request =
-        Request { roots: task.graph.renumber(Scheme::Space)?, size, keep: task.keep, context };
-    let Searched { table, reached, directions } = match fused {
-        Some(search) => search(request)?,
-        None => search_graph(task.graph, arithmetic, request)?,
+    let descent = Descent { roots: graph.renumber(Scheme::Space)?, size, keep: job.keep, context };
+    let Descended { table, reached } = match fused {
+        Some(search) => search(descent)?,
+        None => search_graph(graph, fold, first_part, descent)?,
     };
-    let tabulate_would_serve = directions.is_some_and(Directions::agree) && reached > size / 2;
-    context.plan().advice = tabulate_would_serve.then_some(Advice::InOrder);
+    let tabulate_may_serve = job.is_auto() && reached > size / 2 && Nesting::may_serve(graph, &table.roots)?;
+    context.plan().advice = tabulate_may_serve.then_some(Advice::InOrder);
     Ok(table)
 }
 
-/// Numbers states as they are met: up to `limit` in a hash table, or in the run's own backend.
-fn fill_sparse<W: Copy, A: Arithmetic<W>>(
-    task: &mut Task<W>,
-    arithmetic: A,
+/// Numbers states as they are met, in the run's backend, and halts at more than `limit`.
+#[inline(never)]
+pub(super) fn fill_as_met<W: Copy, F: Fold<W>>(
+    graph: &mut Numbered<W>,
+    fold: F,
     limit: usize,
-) -> Result<Evaluation<A::Cell>> {
-    let hashes = matches!(task.storage, Some(Storage::Auto | Storage::Hash));
-    let scheme = if hashes { Scheme::Hash(limit) } else { Scheme::Backend };
-    let reason = if task.graph.size().is_some() { Reason::StayedSparse } else { Reason::NoSpace };
-    task.context.plan().choose(Storage::Hash, reason);
-    task.context.plan().path = Path::Memo;
-    let roots = task.graph.renumber(scheme)?;
-    let request = Request { roots, size: 0, keep: task.keep, context: task.context };
-    Ok(search_graph(task.graph, arithmetic, request)?.table)
+) -> Attempt<Evaluation<F::Cell>> {
+    let (context, keep) = (&*graph.job.context, graph.job.keep);
+    let reason = if graph.size().is_some() { Reason::StayedSparse } else { Reason::NoSpace };
+    context.plan().choose(Storage::Hash, reason);
+    context.plan().path = Path::Memo;
+    let descent =
+        Descent { roots: graph.renumber(Scheme::Arrival { limit })?, size: 0, keep, context };
+    Ok(search_graph(graph, fold, first_part, descent)?.table)
+}
+
+/// The weight of a move of a [`Transition`], which has only one part.
+fn first_part<W>(weight: Parts<W>) -> W {
+    weight.first
 }

@@ -4,27 +4,24 @@
 //! the others wait in the [`Backlog`] while their children are solved, from first to last.
 
 use super::backlog::Backlog;
-use crate::driver::numbered::{Arithmetic, Cells, Directions, Evaluation, Fault, Meter};
-use crate::driver::{Context, Keep};
-use crate::error::{Error, Result};
+use crate::driver::numbered::{CellList, Evaluation, Fault, Fold};
+use crate::driver::{Context, Keep, Pace};
+use crate::error::{Attempt, Error, Result};
 
-/// The rules of a plugin, summed by an arithmetic.
-pub trait Expand<W, A: Arithmetic<W>> {
+/// The rules of a plugin, summed by a fold.
+pub trait Expand<W, F: Fold<W>> {
     /// The sum of those moves of a state whose children are known. It defers the other moves to
-    /// `backlog`, and tells `meter` of its work.
+    /// `backlog`, and tells `pace` of its work.
     fn expand(
         &mut self,
         number: usize,
-        cells: &[A::Cell],
+        cells: &[F::Cell],
         backlog: &mut Backlog<W>,
-        meter: &mut Meter,
-    ) -> Result<A::Sum>;
+        pace: &mut Pace,
+    ) -> Attempt<F::Sum>;
 
-    /// The directions of the moves seen so far, if states are numbered by their space.
-    fn directions(&self) -> Option<Directions>;
-
-    /// See [`Moves::is_deeper`](crate::driver::numbered::Moves::is_deeper).
-    fn is_deeper(&self, _number: usize, _depth: usize, _context: &Context) -> Result<bool> {
+    /// See [`Numbered::is_deeper`](crate::driver::numbered::Numbered::is_deeper).
+    fn is_deeper(&mut self, _number: usize, _depth: usize) -> Result<bool> {
         Ok(false)
     }
 
@@ -33,7 +30,7 @@ pub trait Expand<W, A: Arithmetic<W>> {
 }
 
 /// What a search is asked.
-pub struct Request<'a, 'c> {
+pub struct Descent<'a, 'c> {
     pub roots: Vec<usize>,
     /// How many numbers are known to be in use. The table grows if there are more.
     pub size: usize,
@@ -42,11 +39,10 @@ pub struct Request<'a, 'c> {
 }
 
 /// What a search found.
-pub struct Searched<C> {
+pub struct Descended<C> {
     pub table: Evaluation<C>,
     /// How many states the roots reach.
     pub reached: usize,
-    pub directions: Option<Directions>,
 }
 
 /// A state that is being solved.
@@ -66,37 +62,41 @@ const DEEP: usize = 1 << 16;
 
 /// Solves the roots.
 #[inline(always)]
-pub fn search<W: Copy, A: Arithmetic<W>>(
-    rules: &mut impl Expand<W, A>,
-    arithmetic: A,
-    Request { roots, size, keep, context }: Request,
-) -> Result<Searched<A::Cell>> {
-    let mut cells = Cells::new(size, A::UNKNOWN, context.memory.open())?;
-    let mut ranks = Cells::new(if keep == Keep::All { size } else { 0 }, 0, context.memory.open())?;
+pub fn search<W: Copy, F: Fold<W>>(
+    rules: &mut impl Expand<W, F>,
+    fold: F,
+    Descent { roots, size, keep, context }: Descent,
+) -> Attempt<Descended<F::Cell>> {
+    let mut cells = CellList::new(size, F::UNKNOWN, context.memory.open())?;
+    let mut ranks =
+        CellList::new(if keep == Keep::All { size } else { 0 }, 0, context.memory.open())?;
     let (mut path, mut memory) = (Vec::new(), context.memory.open());
-    let (mut backlog, mut meter) = (Backlog::new(memory.open()), Meter::new(context, None));
+    let (mut backlog, mut pace) = (Backlog::new(memory.open()), context.pace());
     let mut unsolved = roots.iter().copied();
-    while let Some(mut number) = unsolved.find(|&root| !A::is_known(&cells.list, root)) {
+    while let Some(mut number) = unsolved.find(|&root| !F::is_known(&cells.list, root)) {
         'descend: loop {
             let start = backlog.open();
-            let sum = rules.expand(number, &cells.list, &mut backlog, &mut meter)?;
-            let spilled = backlog.close(known::<W, A>(&cells.list))?;
+            let sum = rules.expand(number, &cells.list, &mut backlog, &mut pace)?;
+            let spilled = backlog.close(known::<W, F>(&cells.list))?;
             let mut frame =
                 Frame { number, sum, start, next: if spilled { SPILLED } else { start } };
             loop {
-                meter.check()?;
-                if let Some(child) = frame.next_child(&mut backlog, known::<W, A>(&cells.list)) {
-                    memory.adjust(0, arithmetic.heap_bytes(&frame.sum))?;
+                pace.work(1)?;
+                if let Some(child) = frame.next_child(&mut backlog, known::<W, F>(&cells.list)) {
+                    memory.adjust(0, fold.heap_bytes(&frame.sum))?;
                     // On a cycle the path repeats for ever, so it is enough to look when it is full.
                     if path.len() == path.capacity() {
                         if is_on(&path, child) {
-                            return Err(Error::Cycle { state: rules.name(child) });
+                            return Err(Error::Cycle { state: rules.name(child) }.into());
                         }
                         // A search that would never come up again is refused before it fills the memory.
                         if (DEEP..DEEP + DEEP / 2).contains(&path.len()) {
                             let frames = context.memory.available() / size_of_val(&frame) + 1;
-                            if rules.is_deeper(child, frames + meter.states(), context)? {
-                                return Err(context.memory.refusal(frames * size_of_val(&frame)));
+                            if rules.is_deeper(child, frames + pace.states())? {
+                                return Err(context
+                                    .memory
+                                    .refusal(frames * size_of_val(&frame))
+                                    .into());
                             }
                         }
                     }
@@ -110,35 +110,35 @@ pub fn search<W: Copy, A: Arithmetic<W>>(
                     continue 'descend;
                 }
 
-                meter.work(backlog.terms().len() - frame.start);
+                pace.add(backlog.terms().len() - frame.start);
                 let complete = backlog.replay(frame.start, |weight, terms| {
                     let children = terms.iter().map(|term| term.child);
-                    arithmetic.add_move(&mut frame.sum, weight, children, &cells.list)
+                    fold.add_move(&mut frame.sum, weight, children, &cells.list)
                 });
-                cells.memory.adjust(0, arithmetic.heap_bytes(&frame.sum))?;
-                let cell = if complete { arithmetic.cell(frame.sum) } else { Err(Fault::Narrow) };
+                cells.memory.adjust(0, fold.heap_bytes(&frame.sum))?;
+                let cell = if complete { fold.cell(frame.sum) } else { Err(Fault::Narrow) };
                 let cell = cell.map_err(|fault| fault.at(rules.name(frame.number)))?;
-                cells.set(frame.number, cell, A::UNKNOWN)?;
+                cells.set(frame.number, cell, F::UNKNOWN)?;
                 if keep == Keep::All {
-                    ranks.set(frame.number, meter.states(), 0)?;
+                    ranks.set(frame.number, pace.states(), 0)?;
                 }
-                meter.count_state();
+                pace.count_state();
 
                 let Some(parent) = path.pop() else { break 'descend };
-                memory.adjust(arithmetic.heap_bytes(&parent.sum), 0)?;
+                memory.adjust(fold.heap_bytes(&parent.sum), 0)?;
                 frame = parent;
             }
         }
     }
     let rank = Box::new(move |number| *ranks.get(number));
     let table = Evaluation { roots, cells, rank };
-    Ok(Searched { table, reached: meter.finish(), directions: rules.directions() })
+    Ok(Descended { table, reached: pace.finish() })
 }
 
 /// Tells whether a number has a value in `cells`.
 #[inline(always)]
-pub fn known<W, A: Arithmetic<W>>(cells: &[A::Cell]) -> impl Fn(usize) -> bool {
-    move |number| A::is_known(cells, number)
+pub fn known<W, F: Fold<W>>(cells: &[F::Cell]) -> impl Fn(usize) -> bool {
+    move |number| F::is_known(cells, number)
 }
 
 impl<S> Frame<S> {

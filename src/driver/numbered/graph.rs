@@ -1,143 +1,121 @@
-//! A plugin's rules over state numbers, behind one trait object.
+//! A hypergraph whose states are known by number.
 
-use super::numbering::{Directions, Indexed, Interned, Numbering, Stored};
-use crate::backend::{Backend, Memory, sized};
-use crate::driver::Context;
-use crate::error::Result;
-use crate::space::{Private, Space};
-use crate::transition::{Transition, moves_of};
-
-/// Takes the weight of a move and the numbers of its children.
-pub type Visit<'v, W> = &'v mut dyn FnMut(W, &[usize]) -> Result<()>;
+use crate::backend::{ByLevel, Indexed, Interned, List, Memory, Numbering};
+use crate::driver::Job;
+use crate::error::{Attempt, Error, Halt, Result, Retry};
+use crate::rules::{Hypergraph, Receiver};
+use crate::state::{AnyState, Vertex};
+use crate::weight::Parts;
 
 /// How states get their numbers.
+#[derive(Clone, Copy)]
 pub enum Scheme {
     /// From the problem's space.
     Space,
-    /// As they are met, in a hash table that refuses more than so many.
-    Hash(usize),
-    /// As they are met, in a table of the run's backend.
-    Backend,
+    /// As they are met, in the run's backend. It halts at more than so many.
+    Arrival { limit: usize },
 }
 
-/// A hypergraph whose states are numbers.
-pub trait Moves<W> {
-    /// Visits the moves of a state. After the first error the others are skipped.
-    fn moves(&mut self, number: usize, visit: Visit<W>) -> Result<()>;
-
-    /// The directions of the moves visited so far, if states are numbered by their space.
-    fn directions(&self) -> Option<Directions> {
-        None
-    }
-
-    /// Whether first children are known to lead down from a state for over `depth` moves. It stores
-    /// nothing, and so takes far less time than a search does.
-    fn is_deeper(&self, _number: usize, _depth: usize, _context: &Context) -> Result<bool> {
-        Ok(false)
-    }
-
-    /// The state, as `Debug` prints it.
-    fn name(&self, number: usize) -> String;
+/// A problem, the settings of its run, and a numbering of its states.
+pub struct Numbered<'a, 'c, W> {
+    pub graph: &'c dyn Hypergraph<W>,
+    pub job: &'a Job<'c>,
+    pub numbering: Box<dyn Numbering + 'c>,
+    limit: usize,
+    /// Whether a state tells its own level. Otherwise there is a table for each.
+    has_one_table: bool,
+    /// The state in hand, and the children of its move in hand.
+    state: Box<dyn List>,
+    children: Vec<usize>,
 }
 
-/// A hypergraph whose states can be numbered in several ways.
-pub trait Graph<W>: Moves<W> {
+impl<'a, 'c, W> Numbered<'a, 'c, W> {
+    /// It has no numbers until it is [renumbered](Self::renumber).
+    #[inline(never)]
+    pub fn new(graph: &'c dyn Hypergraph<W>, job: &'a Job<'c>) -> Self {
+        let list = || graph.state_list(job.context.memory.open());
+        let numbering = Box::new(Interned::new(list(), job.context.memory.open()));
+        let mut has_one_table = true;
+        graph.roots(&mut |root| has_one_table = graph.level(root.state).is_some());
+        Self { graph, job, numbering, limit: 0, has_one_table, state: list(), children: Vec::new() }
+    }
+
     /// The size of the space if there is one, and `usize::MAX` if that is too large to count.
-    fn size(&self) -> Option<usize>;
-
-    /// The length of each axis of a space whose size is known.
-    fn axis_lengths(&self) -> Vec<usize>;
+    pub fn size(&self) -> Option<usize> {
+        let space = self.graph.space(0).filter(|_| self.has_one_table)?;
+        Some(space.size().unwrap_or(usize::MAX))
+    }
 
     /// Starts a new numbering, and gives the roots in the plugin's order.
-    fn renumber(&mut self, scheme: Scheme) -> Result<Vec<usize>>;
-}
-
-/// A plugin and a numbering of its states.
-pub struct Numbered<'a, 'c, P: Transition, B> {
-    problem: &'c P,
-    backend: &'a B,
-    pub numbering: Box<dyn Numbering<P::State> + 'c>,
-    /// The children of the move in hand.
-    children: Vec<usize>,
-    memory: Memory,
-}
-
-impl<'a, 'c, P: Transition, B> Numbered<'a, 'c, P, B> {
-    pub fn new(problem: &'c P, backend: &'a B, memory: Memory) -> Self {
-        let numbering = Box::new(Interned::new(0, memory.open()));
-        Self { problem, backend, numbering, children: Vec::new(), memory }
+    #[inline(never)]
+    pub fn renumber(&mut self, scheme: Scheme) -> Result<Vec<usize>> {
+        let (graph, memory) = (self.graph, self.job.context.memory.open());
+        // The old numbering is freed before the new one takes memory.
+        self.numbering = Box::new(Interned::new(graph.state_list(memory.open()), memory.open()));
+        let store = self.job.store.clone();
+        let own = memory.open();
+        let table = move |level| {
+            store.numbering(graph.state_list(own.open()), &|| graph.space(level), own.open())
+        };
+        (self.numbering, self.limit) = match scheme {
+            Scheme::Space => {
+                (Box::new(Indexed(graph.space(0).ok_or(Error::NoSpace)?)) as _, usize::MAX)
+            }
+            Scheme::Arrival { limit } if self.has_one_table => (table(0)?, limit),
+            Scheme::Arrival { limit } => {
+                (Box::new(ByLevel::new(Box::new(table), memory)) as _, limit)
+            }
+        };
+        let mut roots = Vec::new();
+        graph.roots(&mut |root| roots.push(self.numbering.number(root)));
+        roots.into_iter().collect()
     }
 
+    /// Has `visit` take the weight and the children of each move of a state. After the first failure
+    /// the other moves are skipped.
     #[inline]
-    fn list(&mut self, states: &[P::State], parent: Option<(&P::State, usize)>) -> Result<()> {
-        self.children.clear();
-        for state in states {
-            self.memory.push(&mut self.children, self.numbering.number(state, parent)?)?;
+    pub fn moves(
+        &mut self,
+        number: usize,
+        visit: impl FnMut(Parts<W>, &[usize]) -> Attempt<()>,
+    ) -> Attempt<()> {
+        let Self { graph, numbering, limit, state, children, .. } = self;
+        let vertex = vertex(*graph, &**numbering, number, &mut **state)?;
+        let mut numberer = Numberer {
+            numbering: &mut **numbering,
+            limit: *limit,
+            children,
+            visit,
+            result: Ok(()),
+        };
+        graph.moves(vertex, &mut numberer);
+        numberer.result
+    }
+
+    /// The state with this number, as `Debug` prints it.
+    #[inline(never)]
+    pub fn name(&self, number: usize) -> String {
+        let mut list = self.graph.state_list(Memory::with_limit(usize::MAX));
+        match vertex(self.graph, &*self.numbering, number, &mut *list) {
+            Ok(Vertex { level, state }) if !self.has_one_table => format!("{:?}", (level, state)),
+            Ok(Vertex { state, .. }) => format!("{state:?}"),
+            Err(_) => format!("number {number}"),
         }
-        Ok(())
-    }
-}
-
-impl<'c, P: Transition, B: Backend<P::State> + 'c> Graph<P::Weight> for Numbered<'_, 'c, P, B> {
-    fn size(&self) -> Option<usize> {
-        Some(self.problem.space()?.size().unwrap_or(usize::MAX))
     }
 
-    fn axis_lengths(&self) -> Vec<usize> {
-        let mut lengths = Vec::new();
-        if let Some(space) = self.problem.space() {
-            lengths.extend(space.axis_lengths(Private(())));
-        }
-        lengths
-    }
-
-    fn renumber(&mut self, scheme: Scheme) -> Result<Vec<usize>> {
-        let (problem, memory): (&'c P, _) = (self.problem, &self.memory);
-        // Whatever the scheme, the old numbering is freed before the new one takes memory.
-        let limit = if let Scheme::Hash(limit) = scheme { limit } else { 0 };
-        self.numbering = Box::new(Interned::new(limit, memory.open()));
-        match scheme {
-            Scheme::Hash(_) => {}
-            Scheme::Space => self.numbering = Box::new(Indexed::new(sized(problem.space())?.0)),
-            Scheme::Backend => {
-                let table = self.backend.table(problem.space(), memory.open())?;
-                self.numbering = Box::new(Stored::new(table, memory.open()));
-            }
-        }
-        self.list(&problem.roots(), None)?;
-        Ok(std::mem::take(&mut self.children))
-    }
-}
-
-impl<P: Transition, B> Moves<P::Weight> for Numbered<'_, '_, P, B> {
-    fn moves(&mut self, number: usize, visit: Visit<P::Weight>) -> Result<()> {
-        let (state, mut fault) = (self.numbering.state(number), None);
-        moves_of(self.problem, &state, |_, weight, children| {
-            if fault.is_none()
-                && let Err(error) = self
-                    .list(children, Some((&state, number)))
-                    .and_then(|()| visit(weight, &self.children))
-            {
-                fault = Some(error);
-            }
-        });
-        fault.map_or(Ok(()), Err)
-    }
-
-    fn is_deeper(&self, number: usize, depth: usize, context: &Context) -> Result<bool> {
-        let (mut state, mut pace) = (self.numbering.state(number), context.pace());
+    /// Whether first children lead down from a state for over `depth` moves. It stores nothing, and so
+    /// takes far less time than a search does.
+    #[inline(never)]
+    pub fn is_deeper(&mut self, number: usize, depth: usize) -> Result<bool> {
+        let mut state = vertex(self.graph, &*self.numbering, number, &mut *self.state)?.owned();
         // Brent's method: a path that cycles comes back to the state that it had at some power of two.
-        let mut landmark = state.clone();
+        let (mut landmark, mut pace) = (state.clone(), self.job.context.pace());
         for moves in 0..=depth {
             let mut first = None;
-            moves_of(
-                self.problem,
-                &state,
-                #[inline(always)]
-                |_, _, children| {
-                    if first.is_none() {
-                        first = children.first().cloned();
-                    }
+            self.graph.moves(
+                state.vertex(),
+                &mut |_: Option<&dyn AnyState>, _, children: &[Vertex]| {
+                    first = first.take().or_else(|| Some(children.first()?.owned()));
                 },
             );
             let Some(child) = first.filter(|child| *child != landmark) else { return Ok(false) };
@@ -149,12 +127,53 @@ impl<P: Transition, B> Moves<P::Weight> for Numbered<'_, '_, P, B> {
         }
         Ok(true)
     }
+}
 
-    fn directions(&self) -> Option<Directions> {
-        self.numbering.directions()
+/// The vertex with this `number`, whose state it puts in `list`.
+#[inline]
+fn vertex<'l, W>(
+    graph: &dyn Hypergraph<W>,
+    numbering: &dyn Numbering,
+    number: usize,
+    list: &'l mut dyn List,
+) -> Result<Vertex<'l>> {
+    list.truncate(0);
+    numbering.copy(number..number + 1, list)?;
+    let state = list.get(0);
+    Ok(Vertex { level: graph.level(state).unwrap_or_else(|| numbering.level(number)), state })
+}
+
+/// Numbers the children of each move, and passes the move on.
+struct Numberer<'a, F> {
+    numbering: &'a mut dyn Numbering,
+    limit: usize,
+    children: &'a mut Vec<usize>,
+    visit: F,
+    result: Attempt<()>,
+}
+
+impl<W, F: FnMut(Parts<W>, &[usize]) -> Attempt<()>> Receiver<W> for Numberer<'_, F> {
+    #[inline]
+    fn add(&mut self, _: Option<&dyn AnyState>, weight: Parts<W>, children: &[Vertex]) {
+        if self.result.is_err() {
+            return;
+        }
+        self.children.clear();
+        for &child in children {
+            match self.numbering.number(child) {
+                Ok(number) if number < self.limit => self.children.push(number),
+                Ok(_) => return self.result = Err(Halt::Retry(Retry::InArray)),
+                Err(error) => return self.result = Err(error.into()),
+            }
+        }
+        if let Err(halt) = (self.visit)(weight, self.children) {
+            self.result = Err(halt);
+        }
     }
 
-    fn name(&self, number: usize) -> String {
-        format!("{:?}", self.numbering.state(number))
+    fn warn(&mut self, error: Error) {
+        if self.result.is_ok() {
+            self.result = Err(error.into());
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
-use super::{Arithmetic, Fault};
+use super::fold::{Fault, Fold};
 use crate::transition::Goal;
 use crate::weight::{Cost, Number};
 
@@ -102,7 +102,7 @@ impl Cell for f64 {
     }
 }
 
-impl<W: Number, C: Cell> Arithmetic<W> for Narrow<C> {
+impl<W: Number, C: Cell> Fold<W> for Narrow<C> {
     const NARROW: bool = true;
     const UNKNOWN: C = C::UNKNOWN;
 
@@ -134,7 +134,7 @@ impl<W: Number, C: Cell> Arithmetic<W> for Narrow<C> {
             // A move without a solution is done with only once every child has been solved.
             let mut solved = rarely(cell == C::NEVER);
             for other in children {
-                solved &= <Self as Arithmetic<W>>::is_known(cells, other);
+                solved &= <Self as Fold<W>>::is_known(cells, other);
             }
             return solved;
         }

@@ -2,19 +2,19 @@
 
 use std::borrow::Cow;
 
-use super::{Arithmetic, Fault};
+use super::fold::{Fault, Fold};
 
 /// [`Modulo`](crate::Modulo), for a modulus that is over 1 and fits a cell.
 #[derive(Clone, Copy)]
-pub struct Residues(u64);
+pub struct SmallResidues(u64);
 
-impl Residues {
+impl SmallResidues {
     pub fn new(modulus: u64) -> Option<Self> {
         (2..=u32::MAX.into()).contains(&modulus).then_some(Self(modulus))
     }
 }
 
-impl<W> Arithmetic<W> for Residues {
+impl<W> Fold<W> for SmallResidues {
     const NARROW: bool = true;
     const UNKNOWN: u32 = u32::MAX;
 

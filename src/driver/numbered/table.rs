@@ -2,20 +2,22 @@
 
 use std::borrow::Cow;
 
-use super::Arithmetic;
-use super::numbering::Numbering;
-use crate::backend::Memory;
+use super::fold::Fold;
+use super::graph::Numbered;
+use crate::backend::{Memory, Numbering};
 use crate::driver::{Chart, Solved};
 use crate::error::Result;
 use crate::merge::Value;
+use crate::rules::Hypergraph;
+use crate::state::Vertex;
 
 /// A cell for each number, and the account of the cells and of what they own.
-pub struct Cells<C> {
+pub struct CellList<C> {
     pub list: Vec<C>,
     pub memory: Memory,
 }
 
-impl<C: Clone> Cells<C> {
+impl<C: Clone> CellList<C> {
     pub fn new(length: usize, blank: C, mut memory: Memory) -> Result<Self> {
         Ok(Self { list: memory.filled(length, blank)?, memory })
     }
@@ -45,64 +47,54 @@ impl<C: Clone> Cells<C> {
 /// A table in which every state that the roots reach has a value.
 pub struct Evaluation<C> {
     pub roots: Vec<usize>,
-    pub cells: Cells<C>,
+    pub cells: CellList<C>,
     /// The place of each number in the order of evaluation. Only a query that keeps all values
     /// may ask.
     pub rank: Box<dyn Fn(usize) -> usize>,
 }
 
-/// A filled table, whatever its cells.
-pub trait Values<V: Value> {
-    /// The values of the roots, in their order.
-    fn roots(&self) -> Vec<V>;
-    fn value(&self, number: usize) -> Option<Cow<'_, V>>;
-    fn rank(&self, number: usize) -> usize;
-}
-
 impl<C: Clone + 'static> Evaluation<C> {
-    /// The table as values of the arithmetic that filled it.
-    pub fn decoded<W, A: Arithmetic<W, Cell = C>>(self) -> Box<dyn Values<A::Value>> {
-        Box::new(Decoded { table: self, value: A::value })
+    /// The table as a chart, in the values of the fold that filled it.
+    pub fn solved<'c, X, F: Fold<X, Cell = C>>(
+        self,
+        graph: Numbered<'_, 'c, impl Sized + 'c>,
+    ) -> Solved<'c, F::Value> {
+        NumberedChart::solved(graph, self, F::value)
     }
 }
 
-struct Decoded<C, V: Value> {
+struct NumberedChart<'c, W, C, V: Value> {
+    graph: &'c dyn Hypergraph<W>,
+    numbering: Box<dyn Numbering + 'c>,
     table: Evaluation<C>,
     value: fn(&C) -> Option<Cow<'_, V>>,
 }
 
-impl<C, V: Value> Values<V> for Decoded<C, V> {
-    fn roots(&self) -> Vec<V> {
-        self.table.roots.iter().filter_map(|&root| self.value(root)).map(Cow::into_owned).collect()
-    }
-
-    fn value(&self, number: usize) -> Option<Cow<'_, V>> {
-        (self.value)(self.table.cells.list.get(number)?)
-    }
-
-    fn rank(&self, number: usize) -> usize {
-        (self.table.rank)(number)
-    }
-}
-
-/// Values, and the numbers of their states.
-pub struct Filled<'c, S, V> {
-    pub numbering: Box<dyn Numbering<S> + 'c>,
-    pub values: Box<dyn Values<V>>,
-}
-
-impl<'c, S: 'c, V: Value> From<Filled<'c, S, V>> for Solved<'c, S, V> {
-    fn from(filled: Filled<'c, S, V>) -> Self {
-        Self { roots: filled.values.roots(), chart: Some(Box::new(filled)) }
+impl<'c, W, C: 'c, V: Value> NumberedChart<'c, W, C, V> {
+    #[inline(never)]
+    fn solved(
+        Numbered { graph, numbering, .. }: Numbered<'_, 'c, W>,
+        table: Evaluation<C>,
+        value: fn(&C) -> Option<Cow<'_, V>>,
+    ) -> Solved<'c, V> {
+        let root = |&root: &usize| value(table.cells.list.get(root)?).map(Cow::into_owned);
+        let roots = table.roots.iter().filter_map(root).collect();
+        Solved { roots, chart: Some(Box::new(Self { graph, numbering, table, value })) }
     }
 }
 
-impl<S, V: Value> Chart<S, V> for Filled<'_, S, V> {
-    fn value(&self, state: &S) -> Option<Cow<'_, V>> {
-        self.values.value(self.numbering.find(state)?)
+impl<W, C, V: Value> Chart<V> for NumberedChart<'_, W, C, V> {
+    fn value(&self, vertex: Vertex) -> Option<Cow<'_, V>> {
+        (self.value)(self.table.cells.list.get(self.numbering.find(vertex)?)?)
     }
 
-    fn depth(&self, state: &S) -> usize {
-        self.numbering.find(state).map_or(0, |number| usize::MAX - self.values.rank(number))
+    fn depth(&self, vertex: Vertex) -> usize {
+        // Levels come in order. Within one, a parent was evaluated after its children.
+        let by_rank = || {
+            let rank = (self.table.rank)(self.numbering.find(vertex)?);
+            let later = vertex.level.wrapping_add(2).saturating_mul(self.numbering.len());
+            Some(later - 1 - rank)
+        };
+        self.graph.depth(vertex).or_else(by_rank).unwrap_or(0)
     }
 }

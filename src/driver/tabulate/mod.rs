@@ -2,87 +2,86 @@
 //!
 //! A state with a child that has no value yet, or is outside the space, is left without one, and
 //! so are the states that depend on it. That is harmless unless it spreads to a root. Then the
-//! trail from that root leads to a move that [`Order`] can learn from, or to the plugin's mistake.
+//! trail from that root leads to a move that [`Nesting`] can learn from, or to the plugin's mistake.
 
-mod order;
-mod window;
+mod stages;
 
-use order::Order;
-use window::Window;
+use stages::Stages;
 
-use super::numbered::{Arithmetic, Cells, Evaluation, Fault, Fill, Meter, OUTSIDE, Scheme, Task};
+use super::memo::fill_as_met;
+use super::numbered::{CellList, Evaluation, Fault, Fold, Nesting, Numbered, OUTSIDE};
+use super::numbered::{Order, Scheme};
 use super::plan::{Path, Reason};
-use super::{Context, Keep, SparseMemo, Tabulated};
+use super::{Context, Keep};
 use crate::backend::Storage;
-use crate::error::{Error, Result};
+use crate::error::{Attempt, Error, Halt};
 use crate::space::{Private, Space};
 use crate::transition::{Transition, moves_of};
 
-impl<P: Transition> Fill for Tabulated<'_, P> {
-    fn fill<A: Arithmetic<P::Weight>>(
-        self,
-        task: &mut Task<P::Weight>,
-        arithmetic: impl Fn() -> A + Copy,
-    ) -> Result<Evaluation<A::Cell>> {
-        let size = task.graph.size().ok_or_else(no_space)?;
-        if !allows_table(task) {
-            return SparseMemo(self.0).fill(task, arithmetic);
+/// The order of nested loops over the space. Any other backend than an array takes the memo driver.
+pub(super) struct NestedLoops;
+
+impl Order for NestedLoops {
+    fn fill<P: Transition, F: Fold<P::Weight>>(
+        problem: &P,
+        graph: &mut Numbered<P::Weight>,
+        fold: impl Fn() -> F + Copy,
+    ) -> Attempt<Evaluation<F::Cell>> {
+        let size = graph.size().ok_or_else(no_space)?;
+        if !graph.job.store.allows_array() {
+            return fill_as_met(graph, fold(), usize::MAX);
         }
-        tabulate::<P, _, _>(self.0, size, task, arithmetic)
+        tabulate::<P, _, _>(problem, size, graph, fold)
     }
 }
 
-/// Whether the run's backend may be one array. Any other takes the memo driver.
-pub(super) fn allows_table<W>(task: &Task<W>) -> bool {
-    matches!(task.storage, Some(Storage::Auto | Storage::Dense))
-}
-
-/// Fills `graph`, whose space has this `size` and whose rules are those of the plugin `P`.
-pub(super) fn tabulate<P, G: Transition, A: Arithmetic<G::Weight>>(
-    graph: &G,
+/// Fills `problem`, whose space has this `size` and whose rules are those of the plugin `P`.
+pub(super) fn tabulate<P, G: Transition, F: Fold<G::Weight>>(
+    problem: &G,
     size: usize,
-    task: &mut Task<G::Weight>,
-    arithmetic: impl Fn() -> A + Copy,
-) -> Result<Evaluation<A::Cell>> {
-    let context = task.context;
-    fill::<_, A>(task, size, &|descending, window, cells| {
-        P::sweep(graph, descending, &window, cells, arithmetic, context)
+    graph: &mut Numbered<G::Weight>,
+    fold: impl Fn() -> F + Copy,
+) -> Attempt<Evaluation<F::Cell>> {
+    let context = &*graph.job.context;
+    fill::<_, F>(graph, size, &|descending, stages, cells| {
+        P::run_loops(problem, descending, &stages, cells, fold, context)
     })
 }
 
-/// One pass of the loops, given whether each axis runs down. It returns where the window ended.
-type Pass<'a, C> = &'a dyn Fn(&[bool], Window, &mut Cells<C>) -> Result<Window>;
+/// One pass of the loops, given whether each axis runs down. It returns the stages that are in memory at its end.
+type Loops<'a, C> = &'a dyn Fn(&[bool], Stages, &mut CellList<C>) -> Attempt<Stages>;
 
-fn fill<W, A: Arithmetic<W>>(
-    task: &mut Task<W>,
+#[inline(never)]
+fn fill<W, F: Fold<W>>(
+    graph: &mut Numbered<W>,
     size: usize,
-    pass: Pass<A::Cell>,
-) -> Result<Evaluation<A::Cell>> {
-    let (graph, context) = (&mut *task.graph, task.context);
-    let lengths = if size < usize::MAX { graph.axis_lengths() } else { Vec::new() };
-    let may_slide = A::NARROW && task.keep == Keep::Roots && Window::may_serve(size, &lengths);
-    let afford = |cells: usize| context.memory.afford(cells.saturating_mul(size_of::<A::Cell>()));
+    pass: Loops<F::Cell>,
+) -> Attempt<Evaluation<F::Cell>> {
+    let (context, mut order) = (&*graph.job.context, Nesting::new(graph));
+    let may_slide =
+        F::NARROW && graph.job.keep == Keep::Roots && Stages::may_serve(size, order.lengths());
+    let afford = |cells: usize| context.memory.afford(cells.saturating_mul(size_of::<F::Cell>()));
     afford(if may_slide { 0 } else { size })?;
     context.plan().choose(Storage::Dense, Reason::EveryState);
     context.plan().path = Path::Tabulation;
-    let (roots, mut order) = (graph.renumber(Scheme::Space)?, Order::new(lengths));
-    order.probe(graph, &roots, may_slide, context)?;
+    let roots = graph.renumber(Scheme::Space)?;
+    order.probe(graph, &roots, may_slide)?;
     // If the probe missed a longer move, a root is left without a value and the table is kept whole.
-    if let Some(window) = may_slide.then(|| Window::sliding(size, &order, &roots)).flatten() {
-        let mut cells = Cells::new(window.length, A::UNKNOWN, context.memory.open())?;
-        let window = pass(order.descending(), window, &mut cells)?;
-        let roots = Vec::from_iter(roots.iter().map(|&root| window.place(root)));
-        if roots.iter().all(|&root| A::is_known(&cells.list, root)) {
+    if let Some(stages) = may_slide.then(|| Stages::sliding(size, &order, &roots)).flatten() {
+        let mut cells = CellList::new(stages.length, F::UNKNOWN, context.memory.open())?;
+        let stages = pass(order.descending(), stages, &mut cells)?;
+        let roots = Vec::from_iter(roots.iter().map(|&root| stages.place(root)));
+        if roots.iter().all(|&root| F::is_known(&cells.list, root)) {
             return Ok(Evaluation { roots, cells, rank: Box::new(|_| 0) });
         }
     }
     loop {
-        let mut cells = Cells::new(size, A::UNKNOWN, context.memory.open())?;
+        let mut cells = CellList::new(size, F::UNKNOWN, context.memory.open())?;
         // An empty space may still have a very long outer axis.
         if size > 0 {
-            pass(order.descending(), Window::whole(size), &mut cells)?;
+            pass(order.descending(), Stages::whole(size), &mut cells)?;
         }
-        let is_known = |number| A::is_known(&cells.list, number);
+        let is_known = |number| F::is_known(&cells.list, number);
         let Some(&root) = roots.iter().find(|&&root| !is_known(root)) else {
             return Ok(Evaluation {
                 roots,
@@ -90,11 +89,11 @@ fn fill<W, A: Arithmetic<W>>(
                 rank: Box::new(move |number| order.rank(number)),
             });
         };
-        if let Some(stuck) = order.correct(graph, root, &is_known, context)? {
-            return Err(if A::NARROW {
-                Error::Overflow
+        if let Some(stuck) = order.correct(graph, root, &is_known)? {
+            return Err(if F::NARROW {
+                Halt::NARROW
             } else {
-                Error::changed(&format_args!("{}", graph.name(stuck)))
+                Error::changed(&format_args!("{}", graph.name(stuck))).into()
             });
         }
     }
@@ -108,65 +107,66 @@ fn no_space() -> Error {
 
 /// The hot loop. As a function of the plugin's type it lands in the same unit of code generation as the
 /// rules, which can then be inlined whether or not they ask to be.
-trait Sweep {
+trait FusedLoops {
     /// Gives a value to each state of the space whose children have one by its turn.
     #[inline(never)]
-    fn sweep<G: Transition, A: Arithmetic<G::Weight>>(
+    fn run_loops<G: Transition, F: Fold<G::Weight>>(
         graph: &G,
         descending: &[bool],
-        window: &Window,
-        Cells { list, memory }: &mut Cells<A::Cell>,
-        arithmetic: impl Fn() -> A,
+        stages: &Stages,
+        CellList { list, memory }: &mut CellList<F::Cell>,
+        fold: impl Fn() -> F,
         context: &Context,
-    ) -> Result<Window> {
+    ) -> Attempt<Stages> {
         // Made afresh, the space shows the compiler how it relates to the rules.
         let space = graph.space().ok_or(Error::NoSpace)?;
         let size = space.size().ok_or_else(|| context.memory.refusal(usize::MAX))?;
-        let (cells, arithmetic, mut window) = (&mut list[..], arithmetic(), *window);
-        let mut meter = Meter::new(context, Some(size));
+        let (cells, fold, mut stages) = (&mut list[..], fold(), *stages);
+        let mut pace = context.pace().over(size);
         space.try_for_each_nested(
             descending,
             #[inline(always)]
             |number, state| {
-                if window.place(number) >= cells.len() {
-                    window = window.slid(cells, A::UNKNOWN);
+                if stages.place(number) >= cells.len() {
+                    stages = stages.slid(cells, F::UNKNOWN);
                 }
-                let (mut sum, mut complete) = (arithmetic.zero(), true);
+                let (mut sum, mut complete, mut is_stopped) = (fold.zero(), true, false);
                 moves_of(
                     graph,
                     &state,
                     #[inline(always)]
                     |_, weight, children| {
-                        // The rules cannot be interrupted, but costly arithmetic can be skipped.
-                        meter.work(1 + children.len());
-                        if A::NARROW || meter.may_go_on() {
+                        pace.add(1 + children.len() / 4);
+                        // The rules cannot be interrupted, but a costly algebra can be left out.
+                        is_stopped = is_stopped || !F::NARROW && pace.work(0).is_err();
+                        if !is_stopped {
                             let index = |child| {
-                                space.index(child).map_or(OUTSIDE, |child| window.place(child))
+                                space.index(child).map_or(OUTSIDE, |child| stages.place(child))
                             };
                             let numbers = children.iter().map(index);
-                            if !arithmetic.add_move(&mut sum, weight, numbers, cells) {
+                            if !fold.add_move(&mut sum, weight, numbers, cells) {
                                 complete = false;
                             }
                         }
                     },
                 );
                 if complete {
-                    memory.adjust(0, arithmetic.heap_bytes(&sum))?;
-                    match arithmetic.cell(sum) {
-                        Ok(cell) => cells[window.place(number)] = cell,
-                        Err(Fault::Narrow) => return Err(Error::Overflow),
+                    memory.adjust(0, fold.heap_bytes(&sum))?;
+                    match fold.cell(sum) {
+                        Ok(cell) => cells[stages.place(number)] = cell,
+                        Err(Fault::Narrow) => return Err(Halt::NARROW),
                         // The state may be one that no root reaches.
                         Err(_) => {}
                     }
                 }
-                meter.count_state();
-                meter.check()
+                pace.count_state();
+                Ok(pace.work(1)?)
             },
             Private(()),
         )?;
-        meter.finish();
-        Ok(window)
+        pace.finish();
+        Ok(stages)
     }
 }
 
-impl<P> Sweep for P {}
+impl<P> FusedLoops for P {}

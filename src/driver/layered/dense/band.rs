@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::driver::cone::{Cone, widen};
-use crate::driver::layered::ops::Ops;
+use crate::driver::layered::ops::Record;
 
 /// A tile may read this fraction of its length beyond its ends.
 const OVERLAP: usize = 5;
@@ -18,7 +18,7 @@ pub(super) struct Band<'a> {
     /// The length of a tile on axis 0.
     pub tile: usize,
     /// `None` if the steps are not known, so that any state may read any other.
-    pub ops: Option<&'a Ops>,
+    pub record: Option<&'a Record>,
     pub cone: &'a Cone,
 }
 
@@ -26,22 +26,24 @@ impl<'a> Band<'a> {
     /// The longest band that ends with `layers`, and whose tiles of up to `tile` overlap little.
     pub fn new(
         layers: Range<usize>,
-        ops: Option<&'a Ops>,
+        record: Option<&'a Record>,
         cone: &'a Cone,
         tile: usize,
         threads: usize,
     ) -> Self {
-        let earliest = ops.map_or(layers.start, |ops| layers.start.max(ops.layers.start));
+        let earliest = record.map_or(layers.start, |record| layers.start.max(record.layers.start));
         let (mut first, mut overlap, mut widest, mut work) = (layers.end, 0_usize, 0, 0);
         while first > earliest || first == layers.end {
             let (layer, length) = (first - 1, cone.span(first - 1).len());
-            let distance = match ops.filter(|_| overlap < usize::MAX) {
+            let distance = match record.filter(|_| overlap < usize::MAX) {
                 None => usize::MAX,
-                Some(ops) if layer >= ops.layers.end => 0,
-                Some(ops) => ops.of(layer).leaps().fold(0, |farthest, (_, axis)| match axis.keep {
-                    0 => usize::MAX,
-                    _ => farthest.max(axis.offset.cast_signed().unsigned_abs()),
-                }),
+                Some(record) if layer >= record.layers.end => 0,
+                Some(record) => {
+                    record.of(layer).leaps().fold(0, |farthest, (_, axis)| match axis.keep {
+                        0 => usize::MAX,
+                        _ => farthest.max(axis.offset.cast_signed().unsigned_abs()),
+                    })
+                }
             };
             let more = overlap.saturating_add(distance);
             if first < layers.end && widest.max(length) > tile && more > tile / OVERLAP {
@@ -52,7 +54,7 @@ impl<'a> Band<'a> {
         // A thread gets a tile of its own only if that overlaps little too.
         let overlap = if first + 1 == layers.end { 0 } else { overlap };
         let share = widest.div_ceil(threads).max(overlap.saturating_mul(OVERLAP));
-        Self { layers: first..layers.end, work, tile: tile.min(share).max(1), ops, cone }
+        Self { layers: first..layers.end, work, tile: tile.min(share).max(1), record, cone }
     }
 
     /// The span of each layer that a tile computes, for these `parts` of the first ones.
@@ -60,8 +62,8 @@ impl<'a> Band<'a> {
         let mut needs = parts.to_vec();
         needs.resize(self.layers.len(), 0..0);
         for place in 0..needs.len() - 1 {
-            let (need, Some(ops)) = (needs[place].clone(), self.ops) else { break };
-            for (leap, axis) in ops.of(self.layers.start + place).leaps() {
+            let (need, Some(record)) = (needs[place].clone(), self.record) else { break };
+            for (leap, axis) in record.of(self.layers.start + place).leaps() {
                 if let Some(later) = needs.get_mut(place + leap) {
                     widen(later, axis.image(&need));
                 }

@@ -1,108 +1,131 @@
-//! From the plugin's states to the indices by which a dense pass knows them.
+//! From the plugin's states to the indices by which a dense run knows them.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::Dense;
-use super::jumps::BestJumps;
-use super::rows::Swept;
-use crate::backend::Map;
-use crate::driver::layered::ops::Rules;
-use crate::driver::layered::within::Survey;
-use crate::driver::layered::{Values, first_read, reach_from, root};
-use crate::driver::{Chart, Focus, Solved};
-use crate::error::{Error, Result};
-use crate::merge::Merge;
-use crate::space::{Private, Space};
-use crate::transition::{ENTRY, Layered};
+use super::run::{BestJumps, DenseRun};
+use crate::backend::AnySpace;
+use crate::driver::layered::survey::Survey;
+use crate::driver::{Chart, Focus, Keep, Solved};
+use crate::error::{Attempt, Error, Result};
+use crate::merge::{Merge, Value};
+use crate::rules::LayeredRules;
+use crate::state::Vertex;
+use crate::transition::ENTRY;
 
-/// The most layers whose spaces are kept.
-const SPACES: usize = 256;
+/// A finished pass or tree, whose states are known by their layer and index.
+pub(in crate::driver) trait Swept<V> {
+    /// See [`Checkpoints::focus`](crate::driver::checkpoints::Checkpoints::focus).
+    fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()>;
 
-pub(super) fn solved<'c, const CHART: bool, P: Layered, M: Merge<P::Weight>>(
-    problem: &'c P,
-    algebra: M,
-    swept: Box<dyn Swept<M::Value> + 'c>,
-    dense: &Dense,
-) -> Result<Values<'c, P, M::Value>> {
-    let space = problem.space(0).ok_or(Error::NoSpace)?;
-    Rules::starts(problem, &mut |_| {})?;
-    let roots = root(problem, &algebra, &|state| swept.value(0, space.index(state)?));
-    Ok(Solved { roots, chart: if CHART { Some(chart(problem, swept, dense)) } else { None } })
+    fn value(&self, layer: usize, index: usize) -> Option<V>;
+
+    /// See [`Chart::costs`].
+    fn costs(&self, _layer: usize, _indices: Range<usize>, _list: &mut Vec<f64>) -> bool {
+        false
+    }
+
+    fn report(&self) -> Met {
+        Met::default()
+    }
 }
 
-fn chart<'c, P: Layered, V: Clone + 'static>(
-    problem: &'c P,
+/// What a pass has met.
+#[derive(Clone, Copy, Default)]
+pub(in crate::driver) struct Met {
+    /// Whether some step leaves the space.
+    pub strayed: bool,
+    /// Whether some matrix was multiplied in rows.
+    pub multiplied: bool,
+}
+
+pub(super) struct IndexedChart<'c, W, V> {
+    rules: &'c dyn LayeredRules<W>,
     swept: Box<dyn Swept<V> + 'c>,
-    dense: &Dense,
-) -> Box<dyn Chart<(usize, P::State), V> + 'c> {
-    let space = move |layer| problem.space(layer);
-    let within = dense.best_jumps.clone().map(|jumps| (dense.cone.longest, jumps));
-    Box::new(Indexed { problem, swept, within, space, spaces: Map::default(), first: None })
+    /// If steps land in their own layers, the best jumps among them.
+    best_jumps: Option<Arc<BestJumps>>,
+    /// The most states of a layer.
+    longest: usize,
+    /// The spaces of the layers in focus, since one may take long to make. They go round a ring.
+    spaces: Vec<Option<(usize, Box<dyn AnySpace + 'c>)>>,
 }
 
-struct Indexed<'c, P, V, F, X> {
-    problem: &'c P,
-    swept: Box<dyn Swept<V> + 'c>,
-    /// If steps land in their own layers, the most states of a layer, and the best jumps.
-    within: Option<(usize, Arc<BestJumps>)>,
-    space: F,
-    /// The spaces in and after the layers of recent states, since one may take long to make.
-    spaces: Map<usize, X>,
-    /// The first layer in focus.
-    first: Option<usize>,
-}
-
-impl<P, V, F, X> Chart<(usize, P::State), V> for Indexed<'_, P, V, F, X>
-where
-    P: Layered,
-    V: Clone,
-    F: Fn(usize) -> Option<X>,
-    X: Space<P::State>,
-{
-    fn focus(&mut self, (layer, state): &(usize, P::State), focus: Focus) -> Result<()> {
-        let reads_own = self.within.is_some() && *layer != ENTRY;
-        let (layers, first) =
-            (self.problem.layers(), first_read(*layer, if reads_own { Focus::Own } else { focus }));
-        if self.first.replace(first) != Some(first) && first <= layers {
-            if self.spaces.len() > SPACES {
-                self.spaces.clear();
+impl<'c, W, V: Value> IndexedChart<'c, W, V> {
+    /// The value of the root, and the chart if the run keeps one.
+    pub fn solved<M: Merge<W, Value = V>>(
+        dense: &DenseRun,
+        rules: &'c dyn LayeredRules<W>,
+        algebra: &M,
+        swept: Box<dyn Swept<V> + 'c>,
+    ) -> Attempt<Solved<'c, V>>
+    where
+        W: 'c,
+    {
+        let (mut roots, mut result) = (Vec::new(), Ok(()));
+        rules.starts(&mut |weight, state| {
+            roots.resize_with(1, || algebra.zero());
+            let Some(index) = rules.index(0, state) else {
+                return result = Err(Error::outside(&(0, state)));
+            };
+            if let Some(rest) = swept.value(0, index) {
+                let value = weight.map(|weight| algebra.join(&algebra.lift(weight), &rest));
+                algebra.merge(&mut roots[0], value.unwrap_or(rest));
             }
-            let before = first.saturating_sub(1);
-            let last = if self.within.is_some() { first } else { before };
-            for layer in before..=last + reach_from(self.problem, last) {
-                if !self.spaces.contains_key(&layer) {
-                    self.spaces.insert(layer, (self.space)(layer).ok_or(Error::NoSpace)?);
-                }
+        });
+        result?;
+        let chart = (dense.keep != Keep::Roots).then(|| {
+            let (best_jumps, longest) = (dense.best_jumps.clone(), dense.cone.longest);
+            let spaces = (0..(dense.reach + 2).next_power_of_two()).map(|_| None).collect();
+            Box::new(Self { rules, swept, best_jumps, longest, spaces }) as _
+        });
+        Ok(Solved { roots, chart })
+    }
+
+    /// The index of a state, if its layer is in focus.
+    #[inline]
+    fn index(&self, Vertex { level, state }: Vertex) -> Option<usize> {
+        let (layer, space) = self.spaces[level & (self.spaces.len() - 1)].as_ref()?;
+        (*layer == level).then(|| space.index(state))?
+    }
+}
+
+impl<W, V: Value> Chart<V> for IndexedChart<'_, W, V> {
+    fn focus(&mut self, vertex: Vertex, focus: Focus) -> Result<()> {
+        let reads_own = self.best_jumps.is_some() && vertex.level != ENTRY;
+        let first = if reads_own { vertex.level } else { focus.first_level(vertex.level) };
+        let (layers, slots) = (self.rules.layers(), self.spaces.len());
+        let last = first.saturating_add(self.rules.reach()).min(layers);
+        for layer in first.saturating_sub(1)..=last {
+            let slot = &mut self.spaces[layer & (slots - 1)];
+            if slot.as_ref().is_none_or(|(own, _)| *own != layer) {
+                *slot = Some((layer, self.rules.space(layer).ok_or(Error::NoSpace)?));
             }
         }
-        let space = self.spaces.get(layer).filter(|_| focus == Focus::Path);
-        self.swept.focus(first, space.and_then(|space| space.index(state)))
+        let origin = (focus == Focus::Path).then(|| self.index(vertex)).flatten();
+        self.swept.focus(first, origin)
     }
 
-    fn costs(&self, (layer, first): &(usize, P::State), count: usize, list: &mut Vec<f64>) -> bool {
-        let range =
-            self.spaces.get(layer).filter(|space| space.coordinates(0, Private(())).is_some());
-        let first = range.and_then(|range| range.index(first));
-        first.is_some_and(|first| self.swept.costs(*layer, first..first + count, list))
+    fn value(&self, vertex: Vertex) -> Option<Cow<'_, V>> {
+        self.swept.value(vertex.level, self.index(vertex)?).map(Cow::Owned)
     }
 
-    fn value(&self, (layer, state): &(usize, P::State)) -> Option<Cow<'_, V>> {
-        self.swept.value(*layer, self.spaces.get(layer)?.index(state)?).map(Cow::Owned)
+    fn costs(&self, first: Vertex, count: usize, list: &mut Vec<f64>) -> bool {
+        let index = self.index(first).filter(|_| self.rules.sides(first.level).len() == 1);
+        index.is_some_and(|index| self.swept.costs(first.level, index..index + count, list))
     }
 
-    fn best_jump(&self, (layer, state): &(usize, P::State)) -> Option<usize> {
-        self.within.as_ref()?.1.get(*layer, self.spaces.get(layer)?.index(state)?)
+    fn best_jump(&self, vertex: Vertex) -> Option<usize> {
+        self.best_jumps.as_ref()?.get(vertex.level, self.index(vertex)?)
     }
 
-    fn depth(&self, (layer, state): &(usize, P::State)) -> usize {
-        let Some((longest, _)) = self.within.as_ref().filter(|_| *layer <= self.problem.layers())
-        else {
-            return layer.wrapping_add(1);
-        };
-        let index = || (self.space)(*layer).and_then(|space| space.index(state)).unwrap_or(0);
-        let rises = Survey::of(self.problem, *layer).rises;
-        1 + layer * longest
-            + rises.map_or(0, |rises| if rises { index() } else { longest - 1 - index() })
+    fn depth(&self, Vertex { level, state }: Vertex) -> usize {
+        if self.best_jumps.is_none() || level > self.rules.layers() {
+            return level.wrapping_add(1);
+        }
+        let index = self.rules.index(level, state).unwrap_or(0);
+        let rises = Survey::of(self.rules, level).rises;
+        let place = rises.map_or(0, |rises| if rises { index } else { self.longest - 1 - index });
+        1 + level * self.longest + place
     }
 }

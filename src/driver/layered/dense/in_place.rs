@@ -8,8 +8,8 @@
 use std::ops::Range;
 
 use crate::driver::cone::Cone;
-use crate::driver::layered::ops::{LayerOps, Ops};
-use crate::error::Result;
+use crate::driver::layered::ops::{LayerOps, Record};
+use crate::error::Attempt;
 use crate::kernel::Layout;
 use crate::transition::Axis;
 
@@ -34,7 +34,7 @@ pub(super) type IsFree<'a> = &'a dyn Fn(&LayerOps, usize) -> bool;
 /// The longest run of such layers that ends with `layers` and trails by at most `most`, the latest first.
 pub(super) fn updates<'a>(
     layers: Range<usize>,
-    ops: &'a Ops,
+    ops: &'a Record,
     (cone, layout): (&Cone, &Layout),
     most: usize,
     is_free: IsFree,
@@ -52,8 +52,7 @@ pub(super) fn updates<'a>(
         };
         let shifts =
             |op: usize| ops.ops[op].leap == 1 && ops.axes(op).iter().all(|axis| axis.keep != 0);
-        let simple =
-            ops.ops.len() == 2 && (0..2).all(|op| shifts(op) && ops.ops[op].varying.is_none());
+        let simple = ops.ops.len() == 2 && (0..2).all(|op| shifts(op) && !ops.ops[op].is_varying);
         let Some(op) = (0..2).find(|op| simple && keeps_all(op)).map(|kept| 1 - kept) else {
             break;
         };
@@ -90,7 +89,7 @@ impl Update<'_> {
 }
 
 /// Takes an update, and runs of positions that are apart from their targets, in order.
-type Apply<'a> = &'a mut dyn FnMut(&Update, &[Range<usize>]) -> Result<()>;
+type Apply<'a> = &'a mut dyn FnMut(&Update, &[Range<usize>]) -> Attempt<()>;
 
 /// Passes `chunk` coordinates of axis 0 at a time through all `updates`.
 pub(super) fn run(
@@ -98,7 +97,7 @@ pub(super) fn run(
     (cone, layout): (&Cone, &Layout),
     chunk: usize,
     apply: Apply,
-) -> Result<()> {
+) -> Attempt<()> {
     let (whole, down, slab) =
         (cone.span(updates[0].layer), updates[0].steps_down(), layout.strides[0]);
     // The first position of each row of an update, less that of its slab.

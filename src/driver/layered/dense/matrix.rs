@@ -1,26 +1,41 @@
 //! The steps of `matrix`, as one matrix-vector product.
 
-use std::ops::Range;
-
-use super::part::Part;
-use crate::error::{Error, Result};
+use super::part::{Part, Ranges};
+use crate::driver::plan;
+use crate::error::{Attempt, Halt};
 use crate::kernel::{Lift, Side};
-use crate::transition::Weights;
+use crate::transition::MatrixWeights;
 use crate::weight::Weight;
 
-/// Merges the steps into `part`. Its layer has the coordinates from `first` on, and the next one
-/// those of `next`.
+/// Merges the steps into `part`.
 #[inline(never)]
-pub(super) fn multiply<W: Weight, A: Lift<W>>(
+pub(super) fn take<W: Weight, A: Lift<W>>(
     part: &mut Part<A>,
-    weights: Weights<W>,
-    first: usize,
-    next: Range<usize>,
-) -> Result<()> {
-    let Part { algebra, context, level, matrices, .. } = *part;
-    let (goal, rows) = (weights.goal(), first + part.span.start..first + part.span.end);
-    let panels = matrices.get((&algebra, goal), weights.matrix, context)?;
-    let (columns, rests) = (panels.columns(&rows), part.sources[1].states(next.len()));
+    weights: MatrixWeights<W>,
+    Ranges { own, next }: Ranges,
+) -> Attempt<()> {
+    let Part { algebra, dense, matrices, .. } = *part;
+    let (context, rows, rests) =
+        (&*dense.context, part.coordinates(&own), part.sources[1].states(next.len()));
+    let mut pace = context.pace();
+    if !context.options.kernels || !plan::pays_to_multiply(weights.matrix.0.len()) {
+        let (mut faults, mut strayed) = (A::Faults::default(), false);
+        for (cell, from) in part.cells().iter_mut().zip(rows) {
+            for (to, weight) in weights.steps(from) {
+                let weight =
+                    weight.lift(|own| algebra.lift(own, &mut faults), |a, b| algebra.join(a, b));
+                match rests.get(to.wrapping_sub(next.start)) {
+                    Some(rest) => algebra.merge(cell, algebra.join(&weight, rest)),
+                    None => strayed = true,
+                }
+            }
+            pace.work(1 + weights.matrix.0.row(from).len())?;
+        }
+        part.strayed |= strayed;
+        return Halt::unless(algebra.accepts(faults));
+    }
+    let panels = matrices.get(&algebra, dense.goal, weights.matrix, context)?;
+    let columns = panels.columns(&rows);
     let inside = columns.start.max(next.start)..columns.end.min(next.end);
     if inside != columns {
         let mut steps = rows.clone().flat_map(|from| weights.steps(from));
@@ -34,27 +49,15 @@ pub(super) fn multiply<W: Weight, A: Lift<W>>(
         let rests = &rests[inside.start - next.start..][..inside.len()];
         match weights.targets.get(inside) {
             None => cells.clone_from_slice(rests),
-            Some(targets) => {
-                let accepted = algebra.lifting(
-                    level,
-                    goal,
-                    #[inline(always)]
-                    |algebra| {
-                        let join = |weight, rest: &_| algebra.join(&weight, rest);
-                        algebra.relax(goal, cells, rests, targets.iter().copied(), join)
-                    },
-                );
-                accepted.then_some(()).ok_or(Error::Overflow)?;
+            Some(own) => {
+                Halt::unless(algebra.relax_row(dense.level, dense.goal, own, rests, cells))?
             }
         }
     }
-    let into = &mut part.into.cells[part.span.start.wrapping_sub(part.into.origin)..][..rows.len()];
-    let mut pace = context.pace();
-    let pause = &mut |work| pace.work(work / 4);
-    panels.multiply(
-        (&algebra, level, Side::Right),
+    Ok(panels.multiply(
+        (&algebra, dense.level, Side::Right),
         (columns.start, &vector),
-        (rows.start, into),
-        pause,
-    )
+        (rows.start, part.cells()),
+        &mut |work| pace.work(work / 4),
+    )?)
 }

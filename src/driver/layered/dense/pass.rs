@@ -7,15 +7,18 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
-use super::arithmetic::{Arithmetic, Row};
 use super::band::Band;
-use super::{Dense, in_place};
+use super::chart::Met;
+use super::forms::BATCH;
+use super::in_place;
+use super::row::{Row, RowOps, Scatter};
+use super::run::DenseRun;
 use crate::driver::Keep;
 use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
 use crate::driver::cone::{Cone, widen};
 use crate::driver::context::lock;
-use crate::driver::layered::ops::{LayerOps, Op, Point, Record, coordinates};
-use crate::error::{Error, Result};
+use crate::driver::layered::ops::{LayerOps, Op, PerAxis, Record, coordinates, extents};
+use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Cells, Layout, Program, Scale, Term};
 
 /// The bytes of a tile's row on the kernels, so that the few in use fit the second-level cache.
@@ -26,19 +29,16 @@ const SHARED_FROM: usize = 8 << 20;
 const TASK: usize = 1 << 14;
 /// The bytes of a row that stay in the first-level cache from one use to the next.
 const CHUNK: usize = 8 << 10;
-/// The states that finish in one call, few enough that their buffers need not be charged.
-const BATCH: usize = 256;
 /// The programs that a thread keeps.
 const PROGRAMS: usize = 32;
 
-pub(super) struct Pass<'c> {
-    dense: Dense<'c>,
-    arithmetic: Box<dyn Arithmetic + 'c>,
-    /// The bits of a position, and whether a value can own memory.
-    cell: (usize, bool),
+pub(super) struct DensePass<'c> {
+    dense: DenseRun<'c>,
+    row_ops: Box<dyn RowOps + 'c>,
+    cell: CellSize,
     period: Option<usize>,
-    /// If rows have scales, the bits of those that are being read and filled.
-    bits: Option<i64>,
+    /// If rows have scales, the binary exponent of those that are being read and filled.
+    scale: Option<i64>,
     layout: Layout,
     /// The blocks of the layers at hand, if those of the analysis are not all.
     record: Option<Record>,
@@ -49,13 +49,13 @@ pub(super) struct Pass<'c> {
     strayed: AtomicBool,
 }
 
-/// What a pass has met.
+/// What the pass knows of the type of its cells.
 #[derive(Clone, Copy)]
-pub(super) struct Report {
-    /// Whether some step leaves the space.
-    pub strayed: bool,
-    /// Whether some matrix was multiplied in rows.
-    pub multiplied: bool,
+pub(super) struct CellSize {
+    /// The bits that one position takes.
+    pub bits: usize,
+    /// Whether a value can own memory.
+    pub owns: bool,
 }
 
 /// What one tile after another reuses.
@@ -69,8 +69,9 @@ struct Workspace {
 /// The program of one group of a layer's ops.
 #[derive(Default)]
 struct Compiled {
-    /// The layer's pattern, the group's first op, and the span.
-    key: (usize, usize, Range<usize>),
+    pattern: usize,
+    first_op: usize,
+    span: Range<usize>,
     ops: Vec<usize>,
     program: Program,
 }
@@ -78,23 +79,23 @@ struct Compiled {
 /// The rows that a band leaves behind, and their spans.
 type Outputs = SmallVec<[(Range<usize>, Row); 2]>;
 
-impl<'c> Pass<'c> {
-    /// Fails with [`Error::Overflow`] if the `cells` turn out too narrow.
+impl<'c> DensePass<'c> {
+    /// Fills every layer, and keeps those that the run asks for.
     pub fn sweep(
-        dense: &Dense<'c>,
-        arithmetic: Box<dyn Arithmetic + 'c>,
+        dense: &DenseRun<'c>,
+        row_ops: Box<dyn RowOps + 'c>,
         cells: Cells,
-        cell: (usize, bool),
-    ) -> Result<(Self, Checkpoints<'c>)> {
-        let Dense { context, blocks, cone, .. } = dense;
+        cell: CellSize,
+    ) -> Attempt<(Self, Checkpoints<'c>)> {
+        let DenseRun { context, blocks, cone, .. } = dense;
         let partial =
-            blocks.as_ref().map(|blocks| &blocks.record.ops).filter(|ops| ops.layers.start > 0);
+            blocks.as_ref().map(|blocks| &blocks.record).filter(|ops| ops.layers.start > 0);
         let mut pass = Self {
             dense: dense.clone(),
-            arithmetic,
+            row_ops,
             cell,
             period: cells.period(),
-            bits: (cells == Cells::Reals).then_some(0),
+            scale: (cells == Cells::Reals).then_some(0),
             layout: dense.layout(cells)?,
             record: partial
                 .map(|ops| Record::new(ops.dimensions, ops.swapped, context.memory.open())),
@@ -114,8 +115,8 @@ impl<'c> Pass<'c> {
         Ok((pass, checkpoints))
     }
 
-    pub fn report(&self) -> Report {
-        Report { strayed: self.strayed.load(Relaxed), multiplied: self.arithmetic.has_multiplied() }
+    pub fn report(&self) -> Met {
+        Met { strayed: self.strayed.load(Relaxed), multiplied: self.row_ops.has_multiplied() }
     }
 
     /// The row and the position of a state, if it is held.
@@ -125,11 +126,11 @@ impl<'c> Pass<'c> {
     }
 
     /// The coordinates of a state, in the order of the layout.
-    fn point(&self, layer: usize, index: usize) -> Point {
+    fn point(&self, layer: usize, index: usize) -> PerAxis {
         if self.layout.extents.len() == 1 {
-            return Point::from_slice(&[index]);
+            return PerAxis::from_slice(&[index]);
         }
-        let mut point = coordinates(index, &self.dense.rules.extents(layer));
+        let mut point = coordinates(index, &extents(self.dense.spaces, layer));
         point.swap(self.dense.swapped(), self.layout.extents.len() - 1);
         point
     }
@@ -139,26 +140,22 @@ impl<'c> Pass<'c> {
         if self.layout.lanes > 1 { self.layout.lanes } else { 0 }
     }
 
-    /// A row for `span`, in the memory of `old` if that has room for it and is no more than `most`.
-    fn row(
-        &self,
-        span: &Range<usize>,
-        old: Option<Row>,
-        (slack, most): (usize, usize),
-    ) -> Result<Row> {
+    /// A row for `span`, in the memory of `old` if that has room for it and for no more than
+    /// `most` positions. A new row gets `slack` more than it needs.
+    fn row(&self, span: &Range<usize>, old: Option<Row>, slack: usize, most: usize) -> Result<Row> {
         let (positions, margin) = (self.layout.positions(span), self.margin());
         let (origin, room) = (positions.start.wrapping_sub(margin), positions.len() + 2 * margin);
         let mut scale = Scale::NONE;
-        scale.bits = self.bits.unwrap_or(0);
+        scale.bits = self.scale.unwrap_or(0);
         if let Some(old) = old.filter(|old| (room..=most).contains(&old.room)) {
             let mut row = Row { origin, scale, ..old };
-            self.arithmetic.clear(&mut row, positions.end..positions.end + margin);
+            self.row_ops.clear(&mut row, positions.end..positions.end + margin);
             return Ok(row);
         }
         let (room, mut memory) =
             ((room + slack).next_multiple_of(self.layout.lanes), self.dense.context.memory.open());
         memory.grow(Rows::<Row>::ENTRY + 64)?;
-        let cells = self.arithmetic.allocate(room, &mut memory)?;
+        let cells = self.row_ops.allocate(room, &mut memory)?;
         Ok(Row { origin, room, cells, scale, memory })
     }
 
@@ -169,7 +166,7 @@ impl<'c> Pass<'c> {
 
     /// The band that ends with `layers`, and whether it is worth sharing among threads.
     fn plan<'a>(&'a self, mut layers: Range<usize>, cone: &'a Cone) -> (Band<'a>, bool) {
-        let (Dense { context, reach, blocks, .. }, owns) = (&self.dense, self.cell.1);
+        let (DenseRun { context, reach, blocks, .. }, owns) = (&self.dense, self.cell.owns);
         let (slow, top) = (blocks.is_none() || owns, cone.span(layers.end - 1).len());
         let tile = match slow {
             // A window, a jump or a scan may span its whole layer.
@@ -181,7 +178,7 @@ impl<'c> Pass<'c> {
         // The rows inside a band take memory, and what their values own is not weighed.
         let ring = self.bytes(cone.longest.min(2 * tile)).saturating_mul(4 * (reach + 1));
         if owns
-            || self.bits.is_some()
+            || self.scale.is_some()
             || self.dense.is_structured
             || ring > context.memory.available()
             || slow && top > TASK
@@ -189,7 +186,7 @@ impl<'c> Pass<'c> {
             layers.start = layers.end - 1;
         }
         let threads = if slow { 1 } else { context.threads() };
-        let band = Band::new(layers, self.record().map(|record| &record.ops), cone, tile, threads);
+        let band = Band::new(layers, self.record(), cone, tile, threads);
         let shared = match slow {
             true => band.work * self.layout.strides[0] >= 3 * TASK,
             false => self.bytes(band.work) >= SHARED_FROM,
@@ -198,7 +195,7 @@ impl<'c> Pass<'c> {
     }
 
     /// Fills the band's first rows, in tiles.
-    fn fill_band(&self, band: &Band, outputs: Outputs, shared: bool) -> Result<Outputs> {
+    fn fill_band(&self, band: &Band, outputs: Outputs, shared: bool) -> Attempt<Outputs> {
         let (context, mut whole) = (&*self.dense.context, 0..0);
         let spans = SmallVec::<[_; 2]>::from_iter(outputs.iter().map(|(span, _)| span.clone()));
         spans.iter().for_each(|span| widen(&mut whole, span.clone()));
@@ -215,7 +212,7 @@ impl<'c> Pass<'c> {
                 spans.iter().map(|span| span.start.max(start)..span.end.min(end)),
             );
             let mut workspace = lock(&self.workspaces).pop().unwrap_or_default();
-            self.fill_tile(band, &parts, count == 1, (&outputs, shared), &mut workspace)?;
+            self.fill_tile(band, &parts, &outputs, shared, &mut workspace)?;
             lock(&self.workspaces).push(workspace);
             Ok(())
         })?;
@@ -228,13 +225,15 @@ impl<'c> Pass<'c> {
         &self,
         band: &Band,
         parts: &[Range<usize>],
-        alone: bool,
-        (outputs, shared): (&Mutex<Outputs>, bool),
+        outputs: &Mutex<Outputs>,
+        shared: bool,
         Workspace { ring, programs }: &mut Workspace,
-    ) -> Result<()> {
-        let (Dense { context, reach, layers, .. }, first) = (&self.dense, band.layers.start);
-        let (needs, mut pace) =
-            (if alone { Vec::new() } else { band.needs(parts) }, context.pace());
+    ) -> Attempt<()> {
+        let (DenseRun { context, reach, layers, .. }, first) = (&self.dense, band.layers.start);
+        let is_whole =
+            parts.iter().zip(first..).all(|(part, layer)| *part == band.cone.span(layer));
+        let needs = if is_whole { Vec::new() } else { band.needs(parts) };
+        let mut pace = context.pace();
         for layer in band.layers.clone().rev() {
             let need = band.need(&needs, layer);
             pace.work(8 + self.layout.positions(&need).len() / self.layout.lanes)?;
@@ -246,7 +245,7 @@ impl<'c> Pass<'c> {
                     None
                 };
                 let slack = self.layout.positions(&need).len() / 8;
-                own = Some(self.row(&need, old, (slack, usize::MAX))?);
+                own = Some(self.row(&need, old, slack, usize::MAX)?);
             }
             let mut sources = SmallVec::<[_; 4]>::new();
             for leap in 1..=(*reach).min(layers - layer) {
@@ -266,14 +265,14 @@ impl<'c> Pass<'c> {
                 let (output, positions) =
                     (&mut lock(outputs)[layer - first].1, self.layout.positions(part));
                 if let Some(own) = &own {
-                    self.arithmetic.copy(own, output, positions.clone());
+                    self.row_ops.copy(own, output, positions.clone());
                 }
-                if self.cell.1 {
-                    output.memory.grow(self.arithmetic.weigh(output, positions))?;
+                if self.cell.owns {
+                    output.memory.grow(self.row_ops.weigh(output, positions))?;
                 }
             }
             // What values own is weighed only in the outputs, so no other row may keep them.
-            own.filter(|_| !self.cell.1).into_iter().for_each(|row| ring.push_front(row));
+            own.filter(|_| !self.cell.owns).into_iter().for_each(|row| ring.push_front(row));
         }
         Ok(())
     }
@@ -286,36 +285,34 @@ impl<'c> Pass<'c> {
         sources: &[Option<&Row>],
         into: &mut Row,
         programs: &mut Vec<Compiled>,
-    ) -> Result<()> {
-        let (Self { dense, arithmetic, layout, .. }, last) = (self, layer == self.dense.layers);
+    ) -> Attempt<()> {
+        let (Self { dense, row_ops, layout, .. }, last) = (self, layer == self.dense.layers);
         let positions = layout.positions(&span);
         match self.record() {
             _ if last => {
-                arithmetic.clear(into, positions.clone());
+                row_ops.clear(into, positions.clone());
                 self.finish(span, into)?;
             }
             None => {
-                arithmetic.clear(into, positions.clone());
-                if arithmetic.compute(layer, span, None, sources, into)? {
+                row_ops.clear(into, positions.clone());
+                if row_ops.compute(layer, span, None, sources, into)? {
                     self.strayed.store(true, Relaxed);
                 }
             }
             Some(record) => {
-                let ops = record.ops.of(layer);
+                let ops = record.of(layer);
                 for group in (0..ops.ops.len().max(1)).step_by(layout.terms()) {
                     let Compiled { program, ops: terms, .. } =
                         self.compile(ops, group, &span, programs)?;
-                    arithmetic.combine(program, terms, (record, &ops), sources, into)?;
+                    row_ops.combine(program, terms, &ops, sources, into)?;
                 }
                 if dense.reads_weights {
-                    arithmetic.compute(layer, span, Some((ops, layout)), sources, into)?;
+                    row_ops.compute(layer, span, Some(layout), sources, into)?;
                 }
             }
         }
         match self.period {
-            Some(period) if last || layer % period < dense.reach => {
-                arithmetic.settle(into, positions)
-            }
+            Some(period) if last || layer % period < dense.reach => row_ops.settle(into, positions),
             _ => Ok(()),
         }
     }
@@ -332,11 +329,11 @@ impl<'c> Pass<'c> {
         let number = layer.pattern * groups + group / self.layout.terms();
         let slot = if self.layout.extents.len() > 1 { number % PROGRAMS } else { 0 };
         programs.resize_with(programs.len().max(slot + 1), Compiled::default);
-        let (compiled, key) = (&mut programs[slot], (layer.pattern, group, span.clone()));
-        if compiled.key != key {
-            let constant = |op: &Op| {
-                op.leap != Op::STRAYS && (op.varying.is_none() || !self.dense.reads_weights)
-            };
+        let compiled = &mut programs[slot];
+        if compiled.pattern != layer.pattern || compiled.first_op != group || compiled.span != *span
+        {
+            let constant =
+                |op: &Op| op.leap != Op::STRAYS && (!op.is_varying || !self.dense.reads_weights);
             let mut terms = SmallVec::<[_; 16]>::new();
             compiled.ops.clear();
             for (number, op) in layer
@@ -351,7 +348,8 @@ impl<'c> Pass<'c> {
                 terms.push(Term { leap: op.leap, axes: layer.axes(number) });
             }
             compiled.program.compile(&self.layout, span, &terms, group == 0);
-            compiled.key = key;
+            (compiled.pattern, compiled.first_op, compiled.span) =
+                (layer.pattern, group, span.clone());
         }
         if group > 0 {
             self.dense.context.tick()?;
@@ -360,10 +358,10 @@ impl<'c> Pass<'c> {
     }
 
     /// Stores the weights of finishing in `span` of the last layer, some rows of its grid at a time.
-    fn finish(&self, span: Range<usize>, into: &mut Row) -> Result<()> {
+    fn finish(&self, span: Range<usize>, into: &mut Row) -> Attempt<()> {
         let dense = &self.dense;
         let (extents, indices) = match dense.blocks {
-            Some(_) => (dense.rules.extents(dense.layers), dense.last_indices(span.clone())),
+            Some(_) => (extents(dense.spaces, dense.layers), dense.last_indices(span.clone())),
             None => (self.layout.extents.clone(), span.clone()),
         };
         let (last, mut strides) = (extents.len() - 1, self.layout.strides.clone());
@@ -384,7 +382,8 @@ impl<'c> Pass<'c> {
                     let row: usize =
                         point[..last].iter().zip(strides).map(|(at, stride)| at * stride).sum();
                     let places = done + wanted.start - column..done + wanted.end - column;
-                    runs.push((places, row + wanted.start * strides[last], strides[last]));
+                    let (first, step) = (row + wanted.start * strides[last], strides[last]);
+                    runs.push(Scatter { places, first, step });
                 }
                 (point[last], done) = (column + length, done + length);
                 for axis in (1..=last).rev() {
@@ -393,7 +392,7 @@ impl<'c> Pass<'c> {
                     }
                 }
             }
-            self.arithmetic.finish(first..first + count, &runs, into)?;
+            self.row_ops.finish(first..first + count, &runs, into)?;
             pace.work(count)?;
         }
         Ok(())
@@ -401,21 +400,21 @@ impl<'c> Pass<'c> {
 
     /// Computes the last of `layers` and some before it [in place](in_place), if that applies and no
     /// other row is wanted. Returns the earliest layer done.
-    fn update(&mut self, layers: Range<usize>, cone: &Cone) -> Result<Option<usize>> {
-        let (Dense { context, blocks, keep, reach, .. }, arithmetic) =
-            (&self.dense, &*self.arithmetic);
-        let applies = *keep == Keep::Roots && *reach == 1 && self.cell.0 >= 8 && !self.cell.1;
+    fn update(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<Option<usize>> {
+        let (DenseRun { context, blocks, keep, reach, .. }, row_ops) =
+            (&self.dense, &*self.row_ops);
+        let applies = *keep == Keep::Roots && *reach == 1 && self.cell.bits >= 8 && !self.cell.owns;
         let record = self.record.as_ref().or(blocks.as_ref().map(|blocks| &blocks.record));
-        let Some(record) = record.filter(|_| applies && self.bits.is_none()) else {
+        let Some(record) = record.filter(|_| applies && self.scale.is_none()) else {
             return Ok(None);
         };
         // A row can be settled only between two runs.
         let due = self.period.map(|period| (layers.end - 1) / period * period);
         let (grid, is_free) =
-            ((cone, &self.layout), |layer: &LayerOps, op| arithmetic.is_free(op, (record, layer)));
+            ((cone, &self.layout), |layer: &LayerOps, op| row_ops.is_free(op, layer));
         let layers = layers.start.max(due.unwrap_or(0))..layers.end;
         let (updates, chunk) = (
-            in_place::updates(layers.clone(), &record.ops, grid, self.units(2 * TILE), &is_free),
+            in_place::updates(layers.clone(), record, grid, self.units(2 * TILE), &is_free),
             self.units(CHUNK),
         );
         let Some(first) = updates.last().map(|update| update.layer) else { return Ok(None) };
@@ -424,17 +423,11 @@ impl<'c> Pass<'c> {
             context.pace(),
         );
         in_place::run(&updates, grid, chunk, &mut |update, runs| {
-            arithmetic.update(
-                runs,
-                update.offset,
-                update.op,
-                (record, &record.ops.of(update.layer)),
-                &mut row,
-            )?;
-            pace.work(16)
+            row_ops.update(runs, update.offset, update.op, &record.of(update.layer), &mut row)?;
+            Ok(pace.work(16)?)
         })?;
         if due == Some(first) {
-            arithmetic.settle(&mut row, self.layout.positions(&cone.span(first)))?;
+            row_ops.settle(&mut row, self.layout.positions(&cone.span(first)))?;
         }
         context.count((first..layers.end).map(|layer| self.dense.states(layer) as usize).sum());
         self.rows.push(first, cone.span(first), row.memory.used(), row);
@@ -442,29 +435,29 @@ impl<'c> Pass<'c> {
     }
 
     /// Brings the rows that the layer before `next` reads to one scale.
-    fn align(&mut self, next: usize) -> Result<()> {
-        let Some(bits) = &mut self.bits else { return Ok(()) };
+    fn align(&mut self, next: usize) -> Attempt<()> {
+        let Some(bits) = &mut self.scale else { return Ok(()) };
         let end = next + self.dense.reach;
-        *bits = Scale::common(self.rows.before(end).map(|(_, row)| row.scale))
-            .ok_or(Error::Overflow)?;
+        *bits =
+            Scale::common(self.rows.before(end).map(|(_, row)| row.scale)).ok_or(Halt::NARROW)?;
         for (held, row) in self.rows.before(end).filter(|(_, row)| row.scale.bits != *bits) {
-            self.arithmetic.rescale(row, self.layout.positions(&held.span), *bits);
+            self.row_ops.rescale(row, self.layout.positions(&held.span), *bits);
         }
         Ok(())
     }
 
     /// The length of a span whose row takes about so many `bytes`.
     fn units(&self, bytes: usize) -> usize {
-        (8 * bytes).div_ceil(self.layout.strides[0].saturating_mul(self.cell.0).max(1))
+        (8 * bytes).div_ceil(self.layout.strides[0].saturating_mul(self.cell.bits).max(1))
     }
 }
 
-impl Sweep for Pass<'_> {
+impl Sweep for DensePass<'_> {
     fn cone(&self, layers: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>> {
         match (&self.dense.blocks, origin) {
             (Some(blocks), Some(index)) => {
                 let origin = self.point(layers.start, index)[0];
-                blocks.cone(self.dense.rules, layers, origin, &self.dense.context).map(Arc::new)
+                blocks.cone(layers, origin, &self.dense.context).map(Arc::new)
             }
             _ => Ok(self.dense.cone.clone()),
         }
@@ -477,12 +470,12 @@ impl Sweep for Pass<'_> {
     fn bytes(&self, length: usize) -> usize {
         let positions =
             length.saturating_mul(self.layout.strides[0]).saturating_add(3 * self.margin());
-        (positions.saturating_mul(self.cell.0) / 8).saturating_add(128 + Rows::<Row>::ENTRY)
+        (positions.saturating_mul(self.cell.bits) / 8).saturating_add(128 + Rows::<Row>::ENTRY)
     }
 
-    fn band(&mut self, layers: Range<usize>, cone: &Cone) -> Result<usize> {
-        if let Some(record) = &mut self.record {
-            record.cover(self.dense.rules, layers.start..layers.end.min(self.dense.layers))?;
+    fn band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize> {
+        if let (Some(record), Some(blocks)) = (&mut self.record, &self.dense.blocks) {
+            record.cover(&blocks.recorder, layers.start..layers.end.min(self.dense.layers))?;
         }
         self.align(layers.end)?;
         let (Band { layers: planned, work, tile, .. }, shared) = self.plan(layers.clone(), cone);
@@ -497,16 +490,16 @@ impl Sweep for Pass<'_> {
         let (mut spare, mut outputs) = (self.spare.take(), Outputs::new());
         for span in planned.clone().take(self.dense.reach).map(|layer| cone.span(layer)) {
             let most = self.layout.positions(&span).len() / 4 * 5 + 4 * self.margin();
-            let row = self.row(&span, spare.take(), (0, most))?;
+            let row = self.row(&span, spare.take(), 0, most)?;
             outputs.push((span, row));
         }
-        let (first, ops) = (planned.start, self.record().map(|record| &record.ops));
+        let (first, record) = (planned.start, self.record());
         let mut outputs =
-            self.fill_band(&Band { layers: planned, work, tile, ops, cone }, outputs, shared)?;
+            self.fill_band(&Band { layers: planned, work, tile, record, cone }, outputs, shared)?;
         self.dense.context.count(work * self.layout.extents[1..].iter().product::<usize>());
         while let Some((span, mut row)) = outputs.pop() {
-            if self.bits.is_some() {
-                self.arithmetic.measure(&mut row, self.layout.positions(&span))?;
+            if self.scale.is_some() {
+                self.row_ops.measure(&mut row, self.layout.positions(&span))?;
             }
             self.rows.push(first + outputs.len(), span, row.memory.used(), row);
         }
@@ -518,6 +511,6 @@ impl Sweep for Pass<'_> {
     }
 
     fn retain(&mut self, end: usize, wanted: &dyn Fn(usize) -> bool) {
-        self.spare = self.rows.retain(end, wanted).filter(|_| !self.cell.1);
+        self.spare = self.rows.retain(end, wanted).filter(|_| !self.cell.owns);
     }
 }

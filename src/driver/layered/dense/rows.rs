@@ -2,88 +2,46 @@
 //! algebra, and not again for each plugin.
 
 use std::any::Any;
-use std::hint::black_box;
 use std::marker::PhantomData;
 use std::mem::needs_drop;
 use std::ops::Range;
 
-use super::Dense;
-use super::arithmetic::{Arithmetic, Row};
-use super::computed::Computed;
+use super::chart::{Met, Swept};
+use super::forms::{Filler, Forms};
 use super::part::Part;
-use super::pass::{Pass, Report};
+use super::pass::{CellSize, DensePass};
+use super::row::{Row, RowOps, Scatter};
+use super::run::DenseRun;
 use crate::backend::Memory;
 use crate::driver::checkpoints::Checkpoints;
-use crate::driver::layered::ops::{LayerOps, Record};
+use crate::driver::layered::ops::LayerOps;
 use crate::driver::{Context, Keep, Prepared, plan};
-use crate::error::{Error, Result};
-use crate::kernel::{Buffer, Cells, Layout, Lift, Program, RowAlgebra, Source, Target};
-use crate::kernel::{Precompiled, Scale, precompile};
+use crate::error::{Attempt, Halt, Result};
+use crate::kernel::{Buffer, Cells, Layout, Lift, Program, RowAlgebra, Scale, Source, Target};
 use crate::weight::Weight;
 
-/// A finished pass, whose states are known by their layer and index.
-pub(super) trait Swept<V> {
-    /// See [`Checkpoints::focus`].
-    fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()>;
-    fn value(&self, layer: usize, index: usize) -> Option<V>;
-    /// See [`Chart::costs`](crate::driver::Chart::costs).
-    fn costs(&self, layer: usize, indices: Range<usize>, list: &mut Vec<f64>) -> bool;
-    fn report(&self) -> Report;
-}
-
-/// Fails with [`Error::Overflow`] if cells of this `kind` turn out to be too narrow.
+/// Makes a pass in cells of this `kind`, which `value` turns into the values of the run's algebra.
+#[inline(never)]
 pub(super) fn sweep<'c, W: Weight, A: Lift<W> + 'c, V: 'static>(
-    dense: &Dense<'c>,
-    plugin: &'c dyn Computed<A>,
+    dense: &DenseRun<'c>,
+    forms: Forms<'c, W, A>,
     algebra: A,
     kind: Cells,
     value: fn(A::Value) -> V,
-) -> Result<Box<dyn Swept<V> + 'c>> {
-    let held = hold(dense, plugin, algebra, kind, lift::<W, A>)?;
-    Ok(Box::new(Finished { held, algebra, value, weight: PhantomData }))
+) -> Attempt<Box<dyn Swept<V> + 'c>> {
+    let rows = hold(dense, forms, algebra, kind)?;
+    Ok(Box::new(SweptRows { rows, algebra, value, weight: PhantomData }))
 }
 
-/// Sets a cell to the weight of each of some ops of a recorded layer. Fails with
-/// [`Error::Overflow`] if the algebra does not accept one.
-type LiftOps<A> =
-    fn(&A, (&Record, &LayerOps), &[usize], &mut [<A as RowAlgebra>::Cell]) -> Result<()>;
-
-fn lift<W: Weight, A: Lift<W>>(
-    algebra: &A,
-    (record, layer): (&Record, &LayerOps),
-    ops: &[usize],
-    cells: &mut [A::Cell],
-) -> Result<()> {
-    let weights = record.weights::<W>(layer);
-    for place in 0..ops.len() {
-        let Some(cell) = algebra.lift_one(weights[ops[place]][0]) else {
-            return Err(Error::Overflow);
-        };
-        cells[place] = cell;
-    }
-    Ok(())
-}
-
-#[allow(dead_code)]
-static PRECOMPILED: fn() = precompile::<Row>;
-
-impl Precompiled for Row {
-    fn mention<A: RowAlgebra>() {
-        black_box(hold::<A> as fn(_, _, _, _, _) -> _);
-        black_box(Part::<A>::rows as fn(_, _, _) -> _);
-    }
-}
-
-/// The part of [`sweep`] that knows no type of weight.
+/// The part of [`sweep`] that knows no type of value.
 #[inline(never)]
-fn hold<'c, A: RowAlgebra + 'c>(
-    dense: &Dense<'c>,
-    plugin: &'c dyn Computed<A>,
+fn hold<'c, W: Weight, A: Lift<W> + 'c>(
+    dense: &DenseRun<'c>,
+    forms: Forms<'c, W, A>,
     algebra: A,
     kind: Cells,
-    lift: LiftOps<A>,
-) -> Result<Held<'c, A::Cell>> {
-    let small = plan::is_too_small_to_record(dense.cone.longest) && dense.blocks.is_none();
+) -> Attempt<FilledRows<'c, A::Cell>> {
+    let is_small = plan::is_too_small_to_record(dense.cone.longest) && dense.blocks.is_none();
     let fits = || {
         let row =
             dense.cone.longest.next_multiple_of(A::LANES) * size_of::<A::Cell>() + size_of::<i64>();
@@ -91,28 +49,39 @@ fn hold<'c, A: RowAlgebra + 'c>(
         !options.checkpoints && row.saturating_mul(dense.layers + 1) <= memory.available() / 2
     };
     if const { A::SINGLE_MOVES && !needs_drop::<A::Cell>() }
-        && small
+        && is_small
         && dense.reach == 1
         && (dense.keep == Keep::Roots || fits())
     {
-        roll(dense, plugin, algebra, kind.period())
-    } else {
-        let (dense_run, matrices) = (dense.clone(), Prepared::new(false));
-        let rows = Box::new(Typed { algebra, plugin, lift, dense: dense_run, matrices });
-        let cell = (8 * size_of::<A::Cell>() / A::PACKING, needs_drop::<A::Cell>());
-        Ok(Held::Pass(Box::new(Pass::sweep(dense, rows, kind, cell)?)))
+        return roll(dense, &forms, algebra, kind.period());
     }
+    in_bands(dense, Box::new(forms), algebra, kind)
+}
+
+#[inline(never)]
+fn in_bands<'c, A: RowAlgebra + 'c>(
+    dense: &DenseRun<'c>,
+    plugin: Box<dyn Filler<A> + 'c>,
+    algebra: A,
+    kind: Cells,
+) -> Attempt<FilledRows<'c, A::Cell>> {
+    let rows = RowsOf { algebra, plugin, dense: dense.clone(), matrices: Prepared::new(false) };
+    let cell =
+        CellSize { bits: 8 * size_of::<A::Cell>() / A::PACKING, owns: needs_drop::<A::Cell>() };
+    let (pass, checkpoints) = DensePass::sweep(dense, Box::new(rows), kind, cell)?;
+    Ok(FilledRows::Banded { pass: Box::new(pass), checkpoints })
 }
 
 /// Short rows in one array: two that take turns for the roots, or else one for each layer. For such
 /// layers the bookkeeping of a pass would take longer than the steps.
+#[inline(never)]
 fn roll<'c, A: RowAlgebra>(
-    dense: &Dense,
-    plugin: &dyn Computed<A>,
+    dense: &DenseRun,
+    plugin: &dyn Filler<A>,
     algebra: A,
     period: Option<usize>,
-) -> Result<Held<'c, A::Cell>> {
-    let (&Dense { level, layers, .. }, context, cone) = (dense, &*dense.context, &*dense.cone);
+) -> Attempt<FilledRows<'c, A::Cell>> {
+    let (&DenseRun { level, layers, .. }, context, cone) = (dense, &*dense.context, &*dense.cone);
     let length = cone.longest.next_multiple_of(A::LANES);
     let (mut memory, mut pace, mut strayed) = (context.memory.open(), context.pace(), false);
     let (rows, mask) = if dense.keep == Keep::Roots { (2, 1) } else { (layers + 1, usize::MAX) };
@@ -130,23 +99,32 @@ fn roll<'c, A: RowAlgebra>(
         let span = cone.span(layer);
         pace.work(span.len() + 1)?;
         if layer == layers {
-            plugin.finish(&algebra, span.clone(), &mut row[span])?;
+            plugin.finish(&algebra, span.start, &mut row[span])?;
         } else {
             let (one, into) = ([algebra.one_at(bits)], Target { cells: row, origin: 0 });
             let sources = &[&one[..], later].map(|cells| Source { cells, origin: 0 });
-            let mut part =
-                Part::new((algebra, dense, matrices), (layer, span), None, sources, into);
-            plugin.steps(&mut part);
-            strayed |= part.result.map(|()| part.strayed)?;
+            let mut part = Part {
+                algebra,
+                dense,
+                matrices,
+                layer,
+                span,
+                layout: None,
+                sources,
+                into,
+                strayed,
+            };
+            plugin.steps(&mut part)?;
+            strayed = part.strayed;
         }
         unsettled += 1;
         if period == Some(unsettled) {
-            unsettled =
-                if algebra.settle_row(level, row) { 0 } else { return Err(Error::Overflow) };
+            Halt::unless(algebra.settle_row(level, row))?;
+            unsettled = 0;
         }
         if const { A::SCALED } {
-            let mut scale = algebra.measure(level, row, bits).ok_or(Error::Overflow)?;
-            bits = Scale::common([scale].into_iter()).ok_or(Error::Overflow)?;
+            let mut scale = algebra.measure(level, row, bits).ok_or(Halt::NARROW)?;
+            bits = Scale::common([scale].into_iter()).ok_or(Halt::NARROW)?;
             if bits != scale.bits {
                 algebra.rescale(row, &mut scale, bits);
             }
@@ -154,24 +132,27 @@ fn roll<'c, A: RowAlgebra>(
         }
     }
     context.count(cone.total as usize);
-    let report = Report { strayed, multiplied: matrices.is_used() };
-    Ok(Held::Rolled { cells, length, scales, report, _memory: memory })
+    let report = Met { strayed, multiplied: matrices.is_used() };
+    Ok(FilledRows::Rolled { cells, length, scales, report, _memory: memory })
 }
 
-enum Held<'c, C> {
+enum FilledRows<'c, C> {
     /// The result of [`roll`].
     Rolled {
         cells: Vec<C>,
         length: usize,
         /// The bits of each row, if rows have scales.
         scales: Vec<i64>,
-        report: Report,
+        report: Met,
         _memory: Memory,
     },
-    Pass(Box<(Pass<'c>, Checkpoints<'c>)>),
+    Banded {
+        pass: Box<DensePass<'c>>,
+        checkpoints: Checkpoints<'c>,
+    },
 }
 
-impl<C: 'static> Held<'_, C> {
+impl<C: 'static> FilledRows<'_, C> {
     /// The row of a state, its place there and the row's scale, if it is held.
     #[inline]
     fn find(&self, layer: usize, index: usize) -> Option<(&[C], usize, i64)> {
@@ -180,36 +161,38 @@ impl<C: 'static> Held<'_, C> {
                 let row = cells.get(layer * length..(layer + 1) * length)?;
                 (index < *length).then(|| (row, index, scales.get(layer).map_or(0, |&bits| bits)))
             }
-            Self::Pass(pass) => {
-                let (row, position) = pass.0.find(layer, index)?;
+            Self::Banded { pass, .. } => {
+                let (row, position) = pass.find(layer, index)?;
                 Some((cells(row), position.wrapping_sub(row.origin), row.scale.bits))
             }
         }
     }
 }
 
-struct Finished<'c, W, A: Lift<W>, V> {
-    held: Held<'c, A::Cell>,
+struct SweptRows<'c, W, A: Lift<W>, V> {
+    rows: FilledRows<'c, A::Cell>,
     algebra: A,
     value: fn(A::Value) -> V,
     weight: PhantomData<W>,
 }
 
-impl<W, A: Lift<W>, V> Swept<V> for Finished<'_, W, A, V> {
+impl<W, A: Lift<W>, V> Swept<V> for SweptRows<'_, W, A, V> {
     fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()> {
-        match &mut self.held {
-            Held::Rolled { .. } => Ok(()),
-            Held::Pass(pass) => pass.1.focus(&mut pass.0, first, origin),
+        match &mut self.rows {
+            FilledRows::Rolled { .. } => Ok(()),
+            FilledRows::Banded { pass, checkpoints } => {
+                checkpoints.focus(&mut **pass, first, origin)
+            }
         }
     }
 
     fn value(&self, layer: usize, index: usize) -> Option<V> {
-        let (cells, state, bits) = self.held.find(layer, index)?;
+        let (cells, state, bits) = self.rows.find(layer, index)?;
         Some((self.value)(self.algebra.value_at(self.algebra.get(cells, state), bits)))
     }
 
     fn costs(&self, layer: usize, indices: Range<usize>, list: &mut Vec<f64>) -> bool {
-        let ends = [indices.start, indices.end - 1].map(|index| self.held.find(layer, index));
+        let ends = [indices.start, indices.end - 1].map(|index| self.rows.find(layer, index));
         let ([Some((cells, first, _)), Some(_)], Some(_)) =
             (ends, self.algebra.cost(&self.algebra.one()))
         else {
@@ -220,10 +203,10 @@ impl<W, A: Lift<W>, V> Swept<V> for Finished<'_, W, A, V> {
         true
     }
 
-    fn report(&self) -> Report {
-        match &self.held {
-            Held::Rolled { report, .. } => *report,
-            Held::Pass(pass) => pass.0.report(),
+    fn report(&self) -> Met {
+        match &self.rows {
+            FilledRows::Rolled { report, .. } => *report,
+            FilledRows::Banded { pass, .. } => pass.report(),
         }
     }
 }
@@ -239,19 +222,18 @@ fn target<C: 'static>(Row { cells, origin, .. }: &mut Row) -> Target<'_, C> {
     }
 }
 
-struct Typed<'c, A: RowAlgebra> {
+struct RowsOf<'c, A: RowAlgebra> {
     algebra: A,
-    plugin: &'c dyn Computed<A>,
-    lift: LiftOps<A>,
-    dense: Dense<'c>,
+    plugin: Box<dyn Filler<A> + 'c>,
+    dense: DenseRun<'c>,
     matrices: Prepared<A::Cell>,
 }
 
-impl<A: RowAlgebra> Typed<'_, A> {
+impl<A: RowAlgebra> RowsOf<'_, A> {
     /// The weight of one op of a recorded layer.
-    fn weight(&self, op: usize, layer: (&Record, &LayerOps)) -> Result<A::Cell> {
+    fn weight(&self, op: usize, layer: &LayerOps) -> Attempt<A::Cell> {
         let mut cell = self.algebra.one();
-        (self.lift)(&self.algebra, layer, &[op], std::slice::from_mut(&mut cell))?;
+        self.plugin.lift(&self.algebra, layer, &[op], std::slice::from_mut(&mut cell))?;
         Ok(cell)
     }
 
@@ -278,7 +260,7 @@ impl<A: RowAlgebra> Typed<'_, A> {
     }
 }
 
-impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
+impl<A: RowAlgebra> RowOps for RowsOf<'_, A> {
     fn allocate(
         &self,
         positions: usize,
@@ -303,15 +285,10 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
             .sum()
     }
 
-    fn finish(
-        &self,
-        indices: Range<usize>,
-        runs: &[(Range<usize>, usize, usize)],
-        into: &mut Row,
-    ) -> Result<()> {
+    fn finish(&self, indices: Range<usize>, runs: &[Scatter], into: &mut Row) -> Attempt<()> {
         let (mut values, into) = (vec![self.algebra.zero(); indices.len()], target(into));
-        self.plugin.finish(&self.algebra, indices, &mut values)?;
-        for (places, first, step) in runs {
+        self.plugin.finish(&self.algebra, indices.start, &mut values)?;
+        for Scatter { places, first, step } in runs {
             self.algebra.put(
                 into.cells,
                 first.wrapping_sub(into.origin),
@@ -326,13 +303,13 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
         &self,
         program: &Program,
         ops: &[usize],
-        layer: (&Record, &LayerOps),
+        layer: &LayerOps,
         sources: &[Option<&Row>],
         into: &mut Row,
-    ) -> Result<()> {
+    ) -> Attempt<()> {
         let algebra = self.algebra;
         let mut lifted = vec![algebra.one_at(into.scale.bits); ops.len() + 1];
-        (self.lift)(&algebra, layer, ops, &mut lifted)?;
+        self.plugin.lift(&algebra, layer, ops, &mut lifted)?;
         algebra.combine(
             self.dense.level,
             program,
@@ -343,7 +320,7 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
         Ok(())
     }
 
-    fn is_free(&self, op: usize, layer: (&Record, &LayerOps)) -> bool {
+    fn is_free(&self, op: usize, layer: &LayerOps) -> bool {
         self.weight(op, layer).is_ok_and(|weight| weight == self.algebra.one())
     }
 
@@ -352,9 +329,9 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
         runs: &[Range<usize>],
         offset: usize,
         op: usize,
-        layer: (&Record, &LayerOps),
+        layer: &LayerOps,
         row: &mut Row,
-    ) -> Result<()> {
+    ) -> Attempt<()> {
         let weight = self.weight(op, layer)?;
         self.algebra.update(self.dense.level, &weight, runs, offset, target(row));
         Ok(())
@@ -364,34 +341,30 @@ impl<A: RowAlgebra> Arithmetic for Typed<'_, A> {
         &self,
         layer: usize,
         span: Range<usize>,
-        blocks: Option<(LayerOps, &Layout)>,
+        layout: Option<&Layout>,
         sources: &[Option<&Row>],
         into: &mut Row,
-    ) -> Result<bool> {
-        let one = [self.algebra.one_at(into.scale.bits)];
-        let (run, sources) =
-            ((self.algebra, &self.dense, &self.matrices), &Self::sources(&one, sources));
-        let mut part = Part::new(run, (layer, span), blocks, sources, target(into));
-        self.plugin.steps(&mut part);
-        part.result.map(|()| part.strayed)
+    ) -> Attempt<bool> {
+        let Self { algebra, ref dense, ref matrices, .. } = *self;
+        let one = [algebra.one_at(into.scale.bits)];
+        let (sources, into, strayed) = (&Self::sources(&one, sources), target(into), false);
+        let mut part =
+            Part { algebra, dense, matrices, layer, span, layout, sources, into, strayed };
+        self.plugin.steps(&mut part).map(|()| part.strayed)
     }
 
     fn has_multiplied(&self) -> bool {
         self.matrices.is_used()
     }
 
-    fn settle(&self, row: &mut Row, positions: Range<usize>) -> Result<()> {
-        if self.algebra.settle_row(self.dense.level, Self::part(row, positions)) {
-            Ok(())
-        } else {
-            Err(Error::Overflow)
-        }
+    fn settle(&self, row: &mut Row, positions: Range<usize>) -> Attempt<()> {
+        Halt::unless(self.algebra.settle_row(self.dense.level, Self::part(row, positions)))
     }
 
-    fn measure(&self, row: &mut Row, positions: Range<usize>) -> Result<()> {
+    fn measure(&self, row: &mut Row, positions: Range<usize>) -> Attempt<()> {
         let cells = &cells(row)[Self::places(row, positions)];
         row.scale =
-            self.algebra.measure(self.dense.level, cells, row.scale.bits).ok_or(Error::Overflow)?;
+            self.algebra.measure(self.dense.level, cells, row.scale.bits).ok_or(Halt::NARROW)?;
         Ok(())
     }
 

@@ -8,9 +8,8 @@ use std::ops::Range;
 use super::part::Part;
 use crate::backend::Memory;
 use crate::driver::plan::Technique;
-use crate::error::{Error, Result};
-use crate::kernel::{RowAlgebra, vectorized};
-use crate::transition::Axis;
+use crate::error::{Attempt, Halt};
+use crate::kernel::{RowAlgebra, in_vectors};
 
 /// Steps that are shorter than this are taken a state at a time.
 const SHORTEST: usize = 4;
@@ -19,44 +18,12 @@ const STATES: usize = 1 << 14;
 
 /// A block within its layer, over indices.
 pub(super) struct Shift<C> {
-    states: Range<usize>,
+    pub states: Range<usize>,
     /// From a state to its target, modulo the word size.
-    offset: usize,
+    pub offset: usize,
     /// One weight, or one for each state of the layer.
-    weights: Vec<C>,
-    _memory: Option<Memory>,
-}
-
-/// Keeps a block with one weight, in the range `own`.
-pub(super) fn defer<A: RowAlgebra>(
-    part: &mut Part<A>,
-    axis: Axis,
-    weight: A::Cell,
-    own: Range<usize>,
-) {
-    let Axis { start, end, offset, .. } = part.landing(axis, &own, &own);
-    let states = start.saturating_sub(own.start)..end.saturating_sub(own.start);
-    part.shifts.push(Shift { states, offset, weights: vec![weight], _memory: None });
-}
-
-/// Sets the cells of those states that have a step. Returns its offset, and whether one strayed,
-/// unless the algebra does not accept a weight.
-type Weigh<'a, C> = &'a mut dyn FnMut(&mut [C]) -> Option<(usize, bool)>;
-
-/// Keeps a block with a weight for each state.
-pub(super) fn defer_each<A: RowAlgebra>(part: &mut Part<A>, weigh: Weigh<A::Cell>) {
-    let (length, mut memory) = (part.span.len(), part.context.memory.open());
-    part.result = memory.filled(length, part.algebra.zero()).and_then(|mut weights| {
-        let (offset, strayed) = weigh(&mut weights).ok_or(Error::Overflow)?;
-        let states = match offset.cast_signed() {
-            0 => 0..0,
-            1.. => 0..length - offset,
-            _ => offset.wrapping_neg()..length,
-        };
-        part.strayed |= strayed;
-        part.shifts.push(Shift { states, offset, weights, _memory: Some(memory) });
-        Ok(())
-    });
+    pub weights: Vec<C>,
+    pub memory: Memory,
 }
 
 /// Merges `weight` joined to each of `rests` into `cells`.
@@ -73,13 +40,14 @@ pub(super) fn relax<A: RowAlgebra>(
     }
 }
 
-/// Takes the blocks that the part has kept. It is a whole layer, and has all its other steps.
+/// Takes the `shifts` of a part that is a whole layer, and has all its other steps.
 #[inline(never)]
-pub(super) fn close<A: RowAlgebra>(part: &mut Part<A>) -> Result<()> {
-    let (Part { algebra, context, level, .. }, mut shifts) = (&*part, Vec::new());
-    let (algebra, context, level) = (*algebra, *context, *level);
-    shifts.extend(part.shifts.drain(..).filter(|shift| !shift.states.is_empty()));
-    context.plan().used(Technique::Scan);
+pub(super) fn close<A: RowAlgebra>(part: &mut Part<A>, shifts: &[Shift<A::Cell>]) -> Attempt<()> {
+    let (algebra, context, level) = (part.algebra, &*part.dense.context, part.dense.level);
+    if !shifts.is_empty() {
+        context.plan().used(Technique::Scan);
+    }
+    let shifts = Vec::from_iter(shifts.iter().filter(|shift| !shift.states.is_empty()));
     let Some(rises) = shifts.first().map(|shift| shift.offset.cast_signed() > 0) else {
         return Ok(());
     };
@@ -94,14 +62,14 @@ pub(super) fn close<A: RowAlgebra>(part: &mut Part<A>) -> Result<()> {
         let piece = if rises { cuts.len() - piece } else { piece };
         let states = cuts[piece - 1]..cuts[piece];
         active.clear();
-        active.extend(shifts.iter().filter(|shift| shift.states.contains(&states.start)));
+        active.extend(shifts.iter().copied().filter(|shift| shift.states.contains(&states.start)));
         pace.work(shifts.len() + states.len())?;
-        let sound = vectorized::<A, _>(
-            Some(level),
+        let sound = in_vectors::<A, _>(
+            level,
             #[inline(always)]
-            |_| scan(&algebra, &active, states, rises, cells),
+            || scan(&algebra, &active, states, rises, cells),
         );
-        sound.then_some(()).ok_or(Error::Overflow)?;
+        Halt::unless(sound)?;
     }
     Ok(())
 }

@@ -8,26 +8,66 @@ use std::ops::Range;
 use super::part::Part;
 use crate::backend::Memory;
 use crate::driver::Pace;
-use crate::error::Error;
-use crate::kernel::{Lift, Side};
+use crate::error::{Attempt, Halt};
+use crate::kernel::{Lift, RowAlgebra, Side};
+use crate::transition::{TransferForm, TransferRun};
+use crate::weight::Weight;
 
 /// The most bytes of columns that are kept.
 const BYTES: usize = 32 << 20;
+/// The most terms of one product.
+const TERMS: usize = 1024;
 
-pub(super) struct Transfer<'t, 'a, W, A: Lift<W>> {
+/// Merges the steps into `part`.
+#[inline(never)]
+pub(super) fn take<W: Weight, A: Lift<W>>(
+    part: &mut Part<A>,
+    form: &TransferForm<W>,
+) -> Attempt<()> {
+    let Part { algebra, dense, layer, .. } = *part;
+    let lift = &|places: Range<usize>, to, column: &mut Vec<A::Cell>| {
+        let mut faults = A::Faults::default();
+        let lift = |from| algebra.lift_allowed(dense.goal, (form.weight)(from, to), &mut faults);
+        column.extend(places.map(lift));
+        algebra.accepts(faults)
+    };
+    let (span, mut result) = (part.span.clone(), Ok(()));
+    let mut products = Transferring {
+        rests: part.sources[1].states(dense.spaces.size(layer + 1).unwrap_or(0)),
+        part,
+        lift,
+        places: 0..0,
+        columns: Vec::new(),
+        slots: Vec::new(),
+        terms: Vec::new(),
+        sums: Vec::new(),
+        done: span.start,
+        pace: dense.context.pace(),
+        memory: dense.context.memory.open(),
+    };
+    (form.runs)(span, &mut |run| {
+        if result.is_ok() {
+            result = products.take(run);
+        }
+    });
+    result
+}
+
+/// Appends the weights from some places to one, and says whether the algebra accepts them.
+type LiftColumn<'a, C> = &'a dyn Fn(Range<usize>, usize, &mut Vec<C>) -> bool;
+
+struct Transferring<'t, 'a, A: RowAlgebra> {
     part: &'t mut Part<'a, A>,
-    /// The weight between two places, or `None` for no move.
-    weight: &'t dyn Fn(usize, usize) -> Option<W>,
+    lift: LiftColumn<'t, A::Cell>,
     /// The cells of the next layer.
     rests: &'a [A::Cell],
-    /// The places that the columns cover, and those of the memory at hand.
+    /// The places that the columns cover.
     places: Range<usize>,
-    run: Range<usize>,
     /// The columns, each padded by a vector.
     columns: Vec<A::Cell>,
     /// A direct-mapped cache from a place to the start of its column.
     slots: Vec<Option<(usize, usize)>>,
-    /// For each target so far, its column and its cell.
+    /// For each target of the memory at hand, its column and its cell.
     terms: Vec<(usize, A::Cell)>,
     sums: Vec<A::Cell>,
     /// The index of the first state that is not done.
@@ -36,35 +76,11 @@ pub(super) struct Transfer<'t, 'a, W, A: Lift<W>> {
     memory: Memory,
 }
 
-impl<'t, 'a, W, A: Lift<W>> Transfer<'t, 'a, W, A> {
-    /// For a next layer of `size` states.
-    pub fn new(
-        part: &'t mut Part<'a, A>,
-        size: usize,
-        weight: &'t dyn Fn(usize, usize) -> Option<W>,
-    ) -> Self {
-        let (rests, pace, memory) =
-            (part.sources[1].states(size), part.context.pace(), part.context.memory.open());
-        let ((columns, slots, terms, sums), done) = (Default::default(), part.span.start);
-        Self {
-            part,
-            weight,
-            rests,
-            places: 0..0,
-            run: 0..0,
-            columns,
-            slots,
-            terms,
-            sums,
-            done,
-            pace,
-            memory,
-        }
-    }
-
-    /// Starts on the next memory, whose states have the places of `run`. Says whether to go on.
-    pub fn begin(&mut self, run: Range<usize>) -> bool {
-        let Range { start, end } = self.places;
+impl<A: RowAlgebra> Transferring<'_, '_, A> {
+    /// Merges in the steps of the states of one memory.
+    #[inline(never)]
+    fn take(&mut self, TransferRun { places: run, targets }: TransferRun) -> Attempt<()> {
+        let (algebra, Range { start, end }) = (self.part.algebra, self.places.clone());
         if run.start < start || run.end > end {
             // A part may begin or end in the middle of a memory's places.
             let touches = start < end && run.start <= end && start <= run.end;
@@ -75,73 +91,55 @@ impl<'t, 'a, W, A: Lift<W>> Transfer<'t, 'a, W, A> {
             self.slots.resize(self.places.len().next_power_of_two().max(64), None);
         }
         self.sums.clear();
-        self.sums.resize(run.len().next_multiple_of(A::LANES), self.part.algebra.zero());
-        self.run = run;
-        self.part.result.is_ok()
+        self.sums.resize(run.len().next_multiple_of(A::LANES), algebra.zero());
+        for target in targets {
+            let Some(rest) = target.index.and_then(|index| self.rests.get(index)) else {
+                self.part.strayed = true;
+                continue;
+            };
+            let column = match self.slots[target.place & (self.slots.len() - 1)] {
+                Some((place, column)) if place == target.place && self.terms.len() < TERMS => {
+                    column
+                }
+                _ => self.column(target.place)?,
+            };
+            self.terms.push((column + run.start - self.places.start, rest.clone()));
+        }
+        self.accumulate()?;
+        let cells = self.part.into.at(self.done..self.done + run.len());
+        cells.iter_mut().zip(self.sums.drain(..)).for_each(|(cell, sum)| algebra.merge(cell, sum));
+        self.done += run.len();
+        Ok(())
     }
 
-    /// Adds the step to the state with this `index`, whose place is `to`.
+    /// Merges the terms so far into the sums.
     #[inline(always)]
-    pub fn add(&mut self, index: Option<usize>, to: usize) {
-        let Some(rest) = index.and_then(|index| self.rests.get(index)) else {
-            self.part.strayed = true;
-            return;
-        };
-        let column = match self.slots[to & (self.slots.len() - 1)] {
-            Some((place, column)) if place == to && self.terms.len() < 1024 => column,
-            _ => self.column(to),
-        };
-        self.terms.push((column + self.run.start - self.places.start, rest.clone()));
-    }
-
-    pub fn end(&mut self) {
-        self.accumulate();
-        let Part { algebra, into, .. } = &mut *self.part;
-        for (cell, sum) in into.cells[self.done.wrapping_sub(into.origin)..][..self.run.len()]
-            .iter_mut()
-            .zip(self.sums.drain(..))
-        {
-            algebra.merge(cell, sum);
-        }
-        self.done += self.run.len();
-    }
-
-    fn accumulate(&mut self) {
-        let Part { algebra, level, result, .. } = &mut *self.part;
-        if result.is_ok() {
-            algebra.accumulate(*level, Side::Right, &self.terms, &self.columns, &mut self.sums);
-            *result = self.pace.work(1 + self.terms.len() * self.sums.len() / (4 * A::LANES));
-        }
+    fn accumulate(&mut self) -> Attempt<()> {
+        let Part { algebra, dense, .. } = *self.part;
+        algebra.accumulate(dense.level, Side::Right, &self.terms, &self.columns, &mut self.sums);
+        self.pace.work(1 + self.terms.len() * self.sums.len() / (4 * A::LANES))?;
         self.terms.clear();
+        Ok(())
     }
 
-    /// The start of the column of `to`, after the terms so far have been taken.
+    /// The start of the column of the place `to`, after the terms so far have been taken.
     #[cold]
-    fn column(&mut self, to: usize) -> usize {
-        self.accumulate();
+    fn column(&mut self, to: usize) -> Attempt<usize> {
+        self.accumulate()?;
         let (slot, length) = (to & (self.slots.len() - 1), self.places.len() + A::LANES - 1);
         if let Some((_, column)) = self.slots[slot].filter(|&(place, _)| place == to) {
-            return column;
-        } else if self.part.result.is_err() {
-            return 0;
+            return Ok(column);
         } else if size_of_val(&*self.columns) > BYTES.min(self.memory.available() / 4) {
             self.columns.clear();
             self.slots.fill(None);
         }
-        let (algebra, column, mut faults) =
-            (self.part.algebra, self.columns.len(), A::Faults::default());
-        let lift = |from| match (self.weight)(from, to) {
-            Some(weight) => algebra.lift(weight, &mut faults),
-            None => algebra.zero(),
-        };
-        self.columns.extend(self.places.clone().map(lift));
-        self.columns.resize(column + length, algebra.zero());
+        let column = self.columns.len();
+        Halt::unless((self.lift)(self.places.clone(), to, &mut self.columns))?;
+        self.columns.resize(column + length, self.part.algebra.zero());
         self.slots[slot] = Some((to, column));
-        let bytes =
-            (self.columns.capacity() * size_of::<A::Cell>()).saturating_sub(self.memory.used());
-        let accepted =
-            if algebra.accepts(faults) { self.pace.work(length) } else { Err(Error::Overflow) };
-        self.part.result = accepted.and(self.memory.grow(bytes));
-        column
+        let bytes = self.columns.capacity() * size_of::<A::Cell>();
+        self.memory.grow(bytes.saturating_sub(self.memory.used()))?;
+        self.pace.work(length)?;
+        Ok(column)
     }
 }

@@ -7,91 +7,98 @@
 
 use std::ops::Range;
 
-use super::Dense;
-use super::pass::Report;
-use super::rows::Swept;
+use super::chart::Swept;
+use super::forms::BATCH;
+use super::run::DenseRun;
 use crate::backend::Memory;
 use crate::driver::Keep;
 use crate::driver::layered::ops::{Op, Record};
 use crate::driver::plan::Path;
-use crate::error::{Error, Result};
+use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Bounds, Lift, RowAlgebra, WithRows, holds_sums};
 use crate::merge::Merge;
+use crate::rules::LayeredRules;
 use crate::weight::Weight;
 
 /// There are this many leaves for each layer between two copies, which balances copies and log.
 const LEAVES: usize = 16;
 
-/// `finishes` has the weights of finishing in the live part of the last layer.
+/// Evaluates `algebra` in a tree.
 pub(super) fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
-    dense: &Dense<'c>,
-    finishes: &[Option<W>],
+    dense: &DenseRun<'c>,
+    rules: &dyn LayeredRules<W>,
     algebra: M,
-) -> Result<Box<dyn Swept<M::Value> + 'c>> {
+) -> Attempt<Box<dyn Swept<M::Value> + 'c>> {
     let step = dense.blocks.as_ref().expect("a tree takes recorded blocks").step;
     let bounds = Bounds::Sums { step, steps: dense.cone.layers.end as f64 };
     dense.context.plan().follow(Path::SegmentTree, None);
-    dense.family.widen((bounds, false), |cells| cells.run(algebra, Sweeping { dense, finishes }))
+    dense.family.widen(bounds, false, &mut |cells| cells.run(algebra, Planting { dense, rules }))
 }
 
-struct Sweeping<'a, 'c, W> {
-    dense: &'a Dense<'c>,
-    finishes: &'a [Option<W>],
+struct Planting<'a, 'c, W> {
+    dense: &'a DenseRun<'c>,
+    rules: &'a dyn LayeredRules<W>,
 }
 
-impl<'c, W: Weight, V: 'static> WithRows<'c, W, V> for Sweeping<'_, 'c, W> {
-    type Output = Result<Box<dyn Swept<V> + 'c>>;
+impl<'c, W: Weight, V: 'static> WithRows<'c, W, V> for Planting<'_, 'c, W> {
+    type Output = Attempt<Box<dyn Swept<V> + 'c>>;
 
     fn run<A: Lift<W> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
         if const { !holds_sums::<A>() } {
-            return Err(Error::Overflow);
+            return Err(Halt::NARROW);
         }
-        let (dense, finishes, memory) = (self.dense, self.finishes, &self.dense.context.memory);
-        let states = dense.blocks.as_ref().map_or(0, |blocks| blocks.extents[0]);
-        let mut tree = Tree::new(algebra, states, memory.open())?;
-        for (state, weight) in
-            dense.last_span().zip(finishes).filter_map(|(at, own)| Some((at, (*own)?)))
-        {
-            let term = algebra.lift_one(weight).ok_or(Error::Overflow)?;
-            tree.write(tree.leaves + state, Map { factor: algebra.zero(), term })?;
-        }
-        let (last, stride) = (dense.cone.layers.end - 1, (tree.leaves / LEAVES).max(8));
-        // The last live layer has only steps that stop, unless it is the last of all.
-        let layer = if last < dense.layers { last + 1 } else { last };
-        let (dense, record) = (dense.clone(), Record::new(1, 0, memory.open()));
-        let (copies, marks, weights) = (Vec::new(), Vec::new(), lift::<W, A>);
-        let mut pass = Pass { dense, tree, record, weights, layer, copies, marks };
-        while pass.layer > 0 {
-            if pass.dense.keep != Keep::Roots {
-                pass.copies.push((pass.layer, pass.tree.copy()?));
-            }
-            pass.descend((pass.layer - 1) / stride * stride)?;
-        }
-        Ok(Box::new((pass, move |cell| value(algebra.value(cell)))))
+        let pass = TreePass::sweep(
+            self.dense,
+            last_layer(self.dense, self.rules, algebra)?,
+            lift::<W, A>,
+        )?;
+        Ok(Box::new(SweptTree { pass, value: move |cell| value(algebra.value(cell)) }))
     }
 }
 
+/// The tree of the weights of finishing.
+#[inline(never)]
+fn last_layer<W: Weight, A: Lift<W>>(
+    dense: &DenseRun,
+    rules: &dyn LayeredRules<W>,
+    algebra: A,
+) -> Attempt<Tree<A>> {
+    let states = dense.blocks.as_ref().map_or(0, |blocks| blocks.extents[0]);
+    let (mut tree, live) =
+        (Tree::new(algebra, states, dense.context.memory.open())?, dense.last_span());
+    let (mut can_finish, mut weights) = ([false; BATCH], [W::default(); BATCH]);
+    for first in live.clone().step_by(BATCH) {
+        let weights = &mut weights[..BATCH.min(live.end - first)];
+        rules.finishes(first, &mut can_finish, weights);
+        for (place, &weight) in weights.iter().enumerate().filter(|&(place, _)| can_finish[place]) {
+            let term = algebra.lift_one(weight).ok_or(Halt::NARROW)?;
+            tree.write(tree.leaves + first + place, Affine { factor: algebra.zero(), term })?;
+        }
+    }
+    Ok(tree)
+}
+
 /// Lists the weights of the ops of a recorded layer.
-type Weights<A> = fn(&A, &Record, usize, &mut Vec<<A as RowAlgebra>::Cell>) -> Result<()>;
+type LiftLayer<A> = fn(&A, &Record, usize, &mut Vec<<A as RowAlgebra>::Cell>) -> Attempt<()>;
 
 fn lift<W: Weight, A: Lift<W>>(
     algebra: &A,
     record: &Record,
     layer: usize,
     cells: &mut Vec<A::Cell>,
-) -> Result<()> {
+) -> Attempt<()> {
     cells.clear();
-    for &[weight, _] in record.weights::<W>(&record.ops.of(layer)) {
-        cells.push(algebra.lift_one(weight).ok_or(Error::Overflow)?);
+    for &[weight, _] in record.of(layer).weights::<W>() {
+        cells.push(algebra.lift_one(weight).ok_or(Halt::NARROW)?);
     }
     Ok(())
 }
 
-struct Pass<'c, A: RowAlgebra> {
-    dense: Dense<'c>,
+struct TreePass<'c, A: RowAlgebra> {
+    dense: DenseRun<'c>,
     tree: Tree<A>,
     record: Record,
-    weights: Weights<A>,
+    weights: LiftLayer<A>,
     /// The layer whose values the tree has.
     layer: usize,
     /// Some layers and their trees, the latest first.
@@ -100,17 +107,41 @@ struct Pass<'c, A: RowAlgebra> {
     marks: Vec<usize>,
 }
 
-impl<A: RowAlgebra> Pass<'_, A> {
+impl<'c, A: RowAlgebra> TreePass<'c, A> {
+    /// Takes the `tree` of the last layer back to the first.
+    #[inline(never)]
+    fn sweep(dense: &DenseRun<'c>, tree: Tree<A>, weights: LiftLayer<A>) -> Attempt<Self> {
+        let (last, stride) = (dense.cone.layers.end - 1, (tree.leaves / LEAVES).max(8));
+        let mut pass = Self {
+            dense: dense.clone(),
+            tree,
+            record: Record::new(1, 0, dense.context.memory.open()),
+            weights,
+            // The last live layer has only steps that stop, unless it is the last of all.
+            layer: if last < dense.layers { last + 1 } else { last },
+            copies: Vec::new(),
+            marks: Vec::new(),
+        };
+        while pass.layer > 0 {
+            if dense.keep != Keep::Roots {
+                pass.copies.push((pass.layer, pass.tree.copy()?));
+            }
+            pass.descend((pass.layer - 1) / stride * stride)?;
+        }
+        Ok(pass)
+    }
+
     /// Takes the tree back to the layer `first`.
     #[inline(never)]
-    fn descend(&mut self, first: usize) -> Result<()> {
+    fn descend(&mut self, first: usize) -> Attempt<()> {
+        let recorder = &self.dense.blocks.as_ref().expect("a tree takes recorded blocks").recorder;
         let (algebra, context) = (self.tree.algebra, &*self.dense.context);
         let (mut weights, mut cuts, mut maps, mut pace) =
             (Vec::new(), Vec::new(), Vec::new(), context.pace());
         for layer in (first..self.layer).rev() {
-            self.record.cover(self.dense.rules, first..layer + 1)?;
+            self.record.cover(recorder, first..layer + 1)?;
             (self.weights)(&algebra, &self.record, layer, &mut weights)?;
-            let ops = self.record.ops.of(layer);
+            let ops = self.record.of(layer);
             let blocks = (0..ops.ops.len()).filter(|&op| ops.ops[op].leap != Op::STRAYS);
             cuts.clear();
             cuts.extend([0, self.tree.states]);
@@ -121,7 +152,7 @@ impl<A: RowAlgebra> Pass<'_, A> {
             // that a block takes time for the logarithm of the ranges that it covers.
             let ranges = cuts.len() - 1;
             maps.clear();
-            maps.resize(2 * ranges, Map { factor: algebra.zero(), term: algebra.zero() });
+            maps.resize(2 * ranges, Affine { factor: algebra.zero(), term: algebra.zero() });
             for op in blocks {
                 let (axis, weight) = (ops.axes(op)[0], &weights[op]);
                 let [start, end] =
@@ -140,7 +171,7 @@ impl<A: RowAlgebra> Pass<'_, A> {
                 })?;
             }
             for node in 2..2 * ranges {
-                let Map { factor, term } = maps[node / 2].clone();
+                let Affine { factor, term } = maps[node / 2].clone();
                 algebra.merge(&mut maps[node].factor, factor);
                 algebra.merge(&mut maps[node].term, term);
             }
@@ -156,13 +187,14 @@ impl<A: RowAlgebra> Pass<'_, A> {
     }
 
     /// Brings the tree to `layer`.
+    #[inline(never)]
     fn focus(&mut self, layer: usize) -> Result<()> {
         if layer < self.layer || layer > self.layer + self.marks.len() {
             let later = self.copies.partition_point(|copy| copy.0 >= layer).checked_sub(1);
             let Some((top, copy)) = later.map(|place| &self.copies[place]) else { return Ok(()) };
             (self.layer, self.tree, self.marks) = (*top, copy.copy()?, Vec::new());
             self.tree.log = Some(Vec::new());
-            return self.descend(layer);
+            return self.descend(layer).map_err(Halt::into_error);
         }
         while self.layer < layer
             && let Some(mark) = self.marks.pop()
@@ -175,29 +207,27 @@ impl<A: RowAlgebra> Pass<'_, A> {
 }
 
 /// A pass, and the function from its cells to values.
-impl<A: RowAlgebra, V, F: Fn(A::Cell) -> V> Swept<V> for (Pass<'_, A>, F) {
+struct SweptTree<'c, A: RowAlgebra, F> {
+    pass: TreePass<'c, A>,
+    value: F,
+}
+
+impl<A: RowAlgebra, V, F: Fn(A::Cell) -> V> Swept<V> for SweptTree<'_, A, F> {
     fn focus(&mut self, first: usize, _: Option<usize>) -> Result<()> {
-        self.0.focus(first)
+        self.pass.focus(first)
     }
 
     fn value(&self, layer: usize, index: usize) -> Option<V> {
+        let TreePass { dense, tree, .. } = &self.pass;
         // A state outside the live span may lead to one whose weight of finishing was never read.
-        (layer == self.0.layer && self.0.dense.cone.span(layer).contains(&index))
-            .then(|| self.1(self.0.tree.get(index)))
-    }
-
-    fn costs(&self, _: usize, _: Range<usize>, _: &mut Vec<f64>) -> bool {
-        false
-    }
-
-    fn report(&self) -> Report {
-        Report { strayed: false, multiplied: false }
+        let is_live = layer == self.pass.layer && dense.cone.span(layer).contains(&index);
+        is_live.then(|| (self.value)(tree.get(index)))
     }
 }
 
 /// `x ↦ factor ⊗ x ⊕ term`.
 #[derive(Clone, PartialEq)]
-struct Map<C> {
+struct Affine<C> {
     factor: C,
     term: C,
 }
@@ -207,11 +237,11 @@ struct Tree<A: RowAlgebra> {
     algebra: A,
     states: usize,
     leaves: usize,
-    nodes: Vec<Map<A::Cell>>,
+    nodes: Vec<Affine<A::Cell>>,
     /// Whether some map so far had a factor. Those that only merge in a term commute.
     has_factors: bool,
     /// Each node that was written, and what it held.
-    log: Option<Vec<(usize, Map<A::Cell>)>>,
+    log: Option<Vec<(usize, Affine<A::Cell>)>>,
     memory: Memory,
 }
 
@@ -224,8 +254,8 @@ impl<A: RowAlgebra> Tree<A> {
     }
 
     #[inline]
-    fn identity(algebra: &A) -> Map<A::Cell> {
-        Map { factor: algebra.one(), term: algebra.zero() }
+    fn identity(algebra: &A) -> Affine<A::Cell> {
+        Affine { factor: algebra.one(), term: algebra.zero() }
     }
 
     fn copy(&self) -> Result<Self> {
@@ -236,7 +266,7 @@ impl<A: RowAlgebra> Tree<A> {
 
     /// `map` applied to `cell`.
     #[inline(always)]
-    fn image(&self, map: &Map<A::Cell>, cell: &A::Cell) -> A::Cell {
+    fn image(&self, map: &Affine<A::Cell>, cell: &A::Cell) -> A::Cell {
         let mut sum = map.term.clone();
         self.algebra.merge(&mut sum, self.algebra.join(&map.factor, cell));
         sum
@@ -253,8 +283,8 @@ impl<A: RowAlgebra> Tree<A> {
     }
 
     #[inline(always)]
-    fn write(&mut self, node: usize, map: Map<A::Cell>) -> Result<()> {
-        let weigh = |map: &Map<_>| {
+    fn write(&mut self, node: usize, map: Affine<A::Cell>) -> Result<()> {
+        let weigh = |map: &Affine<_>| {
             self.algebra.heap_bytes(&map.factor) + self.algebra.heap_bytes(&map.term)
         };
         let (new, old) = (weigh(&map), std::mem::replace(&mut self.nodes[node], map));
@@ -274,14 +304,14 @@ impl<A: RowAlgebra> Tree<A> {
 
     /// Follows the map of a node by `map`.
     #[inline(always)]
-    fn compose(&mut self, node: usize, map: &Map<A::Cell>) -> Result<()> {
+    fn compose(&mut self, node: usize, map: &Affine<A::Cell>) -> Result<()> {
         let (mut factor, term) = (self.algebra.zero(), self.image(map, &self.nodes[node].term));
         // The merge keeps a lane that stands for no solution from growing.
         self.algebra.merge(&mut factor, self.algebra.join(&map.factor, &self.nodes[node].factor));
-        self.write(node, Map { factor, term })
+        self.write(node, Affine { factor, term })
     }
 
-    fn apply(&mut self, states: Range<usize>, map: &Map<A::Cell>) -> Result<()> {
+    fn apply(&mut self, states: Range<usize>, map: &Affine<A::Cell>) -> Result<()> {
         let identity = Self::identity(&self.algebra);
         if *map == identity {
             return Ok(());

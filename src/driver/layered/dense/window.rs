@@ -2,71 +2,77 @@
 
 use std::ops::Range;
 
-use super::part::Part;
+use super::part::{Part, Ranges};
 use crate::driver::plan::Technique;
-use crate::error::{Error, Result};
+use crate::error::{Attempt, Halt};
 use crate::kernel::{Lift, RowAlgebra, rarely};
-use crate::transition::{Problem, with_target};
+use crate::transition::{WindowForm, with_target};
+use crate::weight::Weight;
 
-/// The states between two looks at the clock.
-const STATES: usize = 1 << 14;
+/// The states whose windows the plugin gives in one call.
+const CHUNK: usize = 256;
 
-/// Merges the steps into `part`. Its layer has the coordinates `own`, and the next one `next`.
+/// Merges the steps into `part`.
 #[inline(never)]
-pub(super) fn slide<P: Problem, A: Lift<P::Weight>>(
+pub(super) fn take<W: Weight, A: Lift<W>>(
     part: &mut Part<A>,
-    [own, next]: [Range<usize>; 2],
-    ends: impl Fn(usize) -> Range<usize>,
-    weight: impl Fn(usize) -> P::Weight,
-    targets: &[P::Weight],
-) -> Result<()> {
-    let (Part { algebra, context, .. }, own) = (&*part, part.coordinates(&own));
-    let (algebra, context, mut faults) = (*algebra, *context, A::Faults::default());
-    let mut lift = |weight| match P::GOAL.forbids(weight) {
-        true => algebra.zero(),
-        false => algebra.lift_single(P::GOAL, weight, &mut faults),
-    };
+    form: &WindowForm<W>,
+    Ranges { own, next }: Ranges,
+) -> Attempt<()> {
+    let Part { algebra, dense, .. } = *part;
+    let (context, own) = (&*dense.context, part.coordinates(&own));
     context.plan().used(Technique::Windows);
-    let (mut memory, mut weighted) = (context.memory.open(), Vec::new());
-    let mut rests = part.sources[1].states(next.len());
-    if !targets.is_empty() {
-        memory.reserve(&mut weighted, rests.len())?;
-        for (rest, &weight) in rests.iter().zip(targets.get(next.start..).unwrap_or_default()) {
-            let mut sum = algebra.zero();
-            algebra.merge(&mut sum, algebra.join(&lift(weight), rest));
-            weighted.push(sum);
-        }
+    let (mut memory, mut rests) = (context.memory.open(), part.sources[1].states(next.len()));
+    let mut weighted;
+    if !form.targets.is_empty() {
+        let targets = form.targets.get(next.start..).unwrap_or_default();
+        weighted = memory.filled(rests.len().min(targets.len()), algebra.zero())?;
+        let targets = &targets[..weighted.len()];
+        Halt::unless(algebra.relax_row(dense.level, dense.goal, targets, rests, &mut weighted))?;
         rests = &weighted;
     }
-    // The queue needs its ends to rise, so windows that fall are taken from the last state down.
-    let mut windows = own.clone().map(&ends).filter(|window| !window.is_empty());
-    let falls = windows
-        .next()
-        .zip(windows.next_back())
-        .is_some_and(|(a, b)| b.start < a.start || b.end < a.end);
     let suffixes = &mut memory.filled(rests.len(), algebra.zero())?;
     let mut queue = Queue { rests, suffixes, front: 0..0, end: 0, back: algebra.zero() };
-    let (cells, mut strayed) = (part.cells(), false);
-    for count in 0..cells.len() {
-        let place = if falls { cells.len() - 1 - count } else { count };
-        let mut window = ends(own.start + place);
-        if !window.is_empty()
-            && (window.start < next.start || window.end > next.start + rests.len())
-        {
-            rarely();
-            with_target(P::Weight::default(), targets, window.end - 1);
-            (strayed, window) = (true, window.start.max(next.start)..window.end.min(next.end));
+    // The queue needs its ends to rise, so windows that fall are taken from the last state down.
+    let (falls, length) = (falls(form.ends, own.clone()), CHUNK.min(own.len()));
+    let (mut windows, mut weights) = (vec![0..0; length], vec![W::default(); length]);
+    let (mut lifted, mut pace) = (vec![algebra.zero(); length], context.pace());
+    let (mut chunks, mut strayed) = (part.cells().chunks_mut(CHUNK).zip(own.step_by(CHUNK)), false);
+    while let Some((cells, first)) = if falls { chunks.next_back() } else { chunks.next() } {
+        let (windows, weights) = (&mut windows[..cells.len()], &mut weights[..cells.len()]);
+        (form.ends)(first, windows);
+        (form.weights)(first, windows, weights);
+        Halt::unless(algebra.lift_row(dense.level, dense.goal, weights, &mut lifted))?;
+        for count in 0..cells.len() {
+            let place = if falls { cells.len() - 1 - count } else { count };
+            let mut window = windows[place].clone();
+            if !window.is_empty()
+                && (window.start < next.start || window.end > next.start + rests.len())
+            {
+                rarely();
+                with_target(W::default(), form.targets, window.end - 1);
+                (strayed, window) = (true, window.start.max(next.start)..window.end.min(next.end));
+            }
+            if !window.is_empty() {
+                let sum = queue.sum(&algebra, window.start - next.start..window.end - next.start);
+                algebra.merge(&mut cells[place], algebra.join(&lifted[place], &sum));
+            }
         }
-        if !window.is_empty() {
-            let sum = queue.sum(&algebra, window.start - next.start..window.end - next.start);
-            algebra.merge(&mut cells[place], algebra.join(&lift(weight(own.start + place)), &sum));
-        }
-        if count % STATES == STATES - 1 {
-            context.tick()?;
-        }
+        pace.work(CHUNK / 16)?;
     }
     part.strayed |= strayed;
-    algebra.accepts(faults).then_some(()).ok_or(Error::Overflow)
+    Ok(())
+}
+
+/// Whether the `ends` of the windows of these `states` fall from the first to the last.
+fn falls(ends: &dyn Fn(usize, &mut [Range<usize>]), states: Range<usize>) -> bool {
+    let window = |state| {
+        let mut window = 0..0;
+        ends(state, std::slice::from_mut(&mut window));
+        window
+    };
+    let mut windows = states.map(window).filter(|window| !window.is_empty());
+    windows.next().zip(windows.next_back()).is_some_and(|(a, b)| b.start < a.start || b.end < a.end)
 }
 
 /// A window of `rests`, as a `front` that has the sum of each of its suffixes, and the sum of the rest.

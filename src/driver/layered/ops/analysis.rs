@@ -5,16 +5,19 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{LayerOps, Obstacle, Op, Point, Record, Rules, coordinates};
+use super::record::{LayerOps, Obstacle, Op, Record, Recorder};
+use super::recorder::{PerAxis, coordinates, extents};
 use crate::driver::Context;
 use crate::driver::cone::{Cone, widen};
 use crate::driver::plan::Advice;
 use crate::error::Result;
 use crate::kernel::CostRange;
+use crate::rules::LayerSpaces;
 
-pub(in crate::driver::layered) struct Analysis {
+pub(in crate::driver::layered) struct Analysis<'c> {
+    pub recorder: Recorder<'c>,
     /// The longest side that each axis has in any layer, in the order of the record.
-    pub extents: Point,
+    pub extents: PerAxis,
     /// For each layer up to the last live one, the coordinates on axis 0 that a start can reach.
     pub live: Arc<Cone>,
     /// The costs of any one step, and of any sequence of at most one step from each layer.
@@ -30,23 +33,28 @@ pub(in crate::driver::layered) struct Analysis {
 }
 
 /// The range of the costs of a recorded layer and of 0.
-pub(in crate::driver::layered) type Costs<'a> = &'a dyn Fn(&Record, &LayerOps) -> CostRange;
+pub(in crate::driver::layered) type Costs<'a> = &'a dyn Fn(&LayerOps) -> CostRange;
 
 /// The analysis, or why the problem's steps are not all blocks on a grid.
-type Outcome = Result<Result<Analysis, Option<Advice>>>;
+type Outcome<'c> = Result<Result<Analysis<'c>, Option<Advice>>>;
 
-impl Analysis {
-    /// `reach` is at least 1.
-    pub fn new(
-        rules: &dyn Rules,
-        (layers, reach): (usize, usize),
-        costs: Costs,
-        context: &Context,
-    ) -> Outcome {
-        let middle = rules.extents(layers / 2);
+/// What an analysis reads.
+#[derive(Clone, Copy)]
+pub(in crate::driver::layered) struct Blocks<'a, 'c> {
+    pub spaces: &'a dyn LayerSpaces,
+    pub recorder: &'a Recorder<'c>,
+    /// The index of each start in the space of layer 0.
+    pub starts: &'a [usize],
+    pub costs: Costs<'a>,
+}
+
+impl<'c> Analysis<'c> {
+    pub fn new(blocks: Blocks<'_, 'c>, context: &Context) -> Outcome<'c> {
+        let layers = blocks.spaces.layers();
+        let middle = extents(blocks.spaces, layers / 2);
         let Some(last) = middle.len().checked_sub(1) else {
             let mut record = Record::new(0, 0, context.memory.open());
-            let missed = if layers > 0 { rules.record(0, &mut record)? } else { None };
+            let missed = if layers > 0 { (blocks.recorder)(0, &mut record)? } else { None };
             return Ok(Err(
                 (missed == Some(Obstacle::Slow(Advice::NoGrid))).then_some(Advice::NoGrid)
             ));
@@ -54,7 +62,7 @@ impl Analysis {
         // Short rows waste their vectors, so a much longer axis takes the place of the last.
         let longest = (0..=last).max_by_key(|&axis| middle[axis]).unwrap_or(last);
         let swaps = middle[last] < 64 && middle[longest] >= 2 * middle[last];
-        let along = |axis, axes| Self::along((axis, axes), rules, (layers, reach), costs, context);
+        let along = |axis, axes| Self::along(axis, axes, blocks, context);
         let mut axis = if swaps { longest } else { last };
         let outcome = match along(axis, 0)? {
             // Varying weights come along the last axis.
@@ -74,15 +82,16 @@ impl Analysis {
 
     /// The analysis for rows that run along the axis `swapped`, with boxes on the first `boxed` axes.
     fn along(
-        (swapped, boxed): (usize, usize),
-        rules: &dyn Rules,
-        (layers, reach): (usize, usize),
-        costs: Costs,
+        swapped: usize,
+        boxed: usize,
+        blocks: Blocks<'_, 'c>,
         context: &Context,
-    ) -> Outcome {
-        let (mut extents, mut memory, mut pace) =
-            (rules.extents(0), context.memory.open(), context.pace());
-        let (axes, mut live) = (extents.len(), Cone::new(0, context.memory.open()));
+    ) -> Outcome<'c> {
+        let Blocks { spaces, recorder, starts, costs } = blocks;
+        let (layers, reach) = (spaces.layers(), spaces.reach_from(0).max(1));
+        let (mut longest, mut memory, mut pace) =
+            (extents(spaces, 0), context.memory.open(), context.pace());
+        let (axes, mut live) = (longest.len(), Cone::new(0, context.memory.open()));
         let mut record = Record::new(axes, swapped, context.memory.open());
         let slots = (reach + 1).next_power_of_two();
         let mut boxes = Boxes {
@@ -91,49 +100,56 @@ impl Analysis {
             slots,
             last: 0,
         };
-        rules.starts(&mut |start| {
-            let mut point = coordinates(start, &extents);
+        if axes == 0 {
+            return Ok(Err(Some(Advice::NoGrid)));
+        }
+        for &start in starts {
+            let mut point = coordinates(start, &longest);
             point.swap(swapped, axes - 1);
             point.insert(boxed, point[0]);
             boxes.ranges[..=boxed]
                 .iter_mut()
                 .zip(point)
                 .for_each(|(range, at)| widen(range, at..at + 1));
-        })?;
+        }
         let (mut step, mut total) = (CostRange::FREE, CostRange::FREE);
         let (mut has_varying, mut may_stray, mut changes) =
             (false, false, (axes == 1).then_some(0));
         for layer in 0..=layers {
-            let grid = rules.extents(layer);
+            let grid = spaces.sides(layer);
             if grid.len() != axes {
                 return Ok(Err(Some(Advice::NoGrid)));
             } else if layer > boxes.last {
                 break;
             }
-            extents.iter_mut().zip(&grid).for_each(|(extent, &side)| *extent = side.max(*extent));
+            longest
+                .iter_mut()
+                .zip(&grid)
+                .for_each(|(extent, side)| *extent = side.len().max(*extent));
             live.push(boxes.ranges[boxes.first(layer) + boxed].clone())?;
             if layer == layers {
                 break;
             } else if record.is_full() {
                 record.restart(layer);
             }
-            match rules.record(layer, &mut record)? {
+            match recorder(layer, &mut record)? {
                 Some(Obstacle::Slow(advice)) => return Ok(Err(Some(advice))),
                 Some(Obstacle::Rows) => return Ok(Err(None)),
                 None => {}
             }
-            let ops = record.ops.of(layer);
+            let ops = record.of(layer);
             may_stray |= boxes.advance(layer, ops);
-            has_varying |= ops.ops.iter().any(|op| op.varying.is_some());
+            has_varying |= ops.ops.iter().any(|op| op.is_varying);
             changes = changes.filter(|_| ops.suit_a_tree()).map(|changes| changes + ops.ops.len());
-            let costs = costs(&record, &ops);
+            let costs = costs(&ops);
             (step, total) = (step.with(costs.least).with(costs.most), total.plus(costs));
             pace.work(4 + ops.ops.len())?;
         }
-        extents.swap(swapped, axes - 1);
+        longest.swap(swapped, axes - 1);
         let changes = changes.filter(|_| !may_stray);
         Ok(Ok(Self {
-            extents,
+            recorder: recorder.clone(),
+            extents: longest,
             live: Arc::new(live),
             step,
             total,
@@ -145,15 +161,9 @@ impl Analysis {
     }
 
     /// The coordinates on axis 0 that a state with `origin` there, in the first of `layers`, can reach.
-    pub fn cone(
-        &self,
-        rules: &dyn Rules,
-        layers: Range<usize>,
-        origin: usize,
-        context: &Context,
-    ) -> Result<Cone> {
+    pub fn cone(&self, layers: Range<usize>, origin: usize, context: &Context) -> Result<Cone> {
         let (mut cone, mut pace) = (Cone::new(layers.start, context.memory.open()), context.pace());
-        let (known, mut ahead) = (&self.record.ops, VecDeque::from_iter(Some(origin..origin + 1)));
+        let (known, mut ahead) = (&self.record, VecDeque::from_iter(Some(origin..origin + 1)));
         let mut record = Record::new(known.dimensions, known.swapped, context.memory.open());
         for layer in layers.clone() {
             let span = ahead.pop_front().unwrap_or(0..0);
@@ -161,9 +171,9 @@ impl Analysis {
             if layer + 1 == layers.end {
                 break;
             } else if !known.layers.contains(&layer) {
-                record.cover(rules, layer..layer + 1)?;
+                record.cover(&self.recorder, layer..layer + 1)?;
             }
-            let ops = if known.layers.contains(&layer) { known } else { &record.ops };
+            let ops = if known.layers.contains(&layer) { known } else { &record };
             for (leap, axis) in ops.of(layer).leaps() {
                 ahead.resize(ahead.len().max(leap), 0..0);
                 widen(&mut ahead[leap - 1], axis.image(&span));

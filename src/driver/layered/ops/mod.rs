@@ -2,8 +2,8 @@
 
 mod analysis;
 mod record;
-mod rules;
+mod recorder;
 
-pub(super) use analysis::{Analysis, Costs};
-pub(super) use record::{LayerOps, Op, Ops, Record};
-pub(super) use rules::{Obstacle, Point, Rules, coordinates};
+pub(super) use analysis::{Analysis, Blocks};
+pub(super) use record::{LayerOps, Op, Record};
+pub(super) use recorder::{PerAxis, coordinates, extents, recorder};

@@ -2,9 +2,10 @@
 
 use std::any::Any;
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::Rules;
 use crate::backend::Memory;
+use crate::driver::plan::Advice;
 use crate::error::Result;
 use crate::transition::Axis;
 use crate::weight::Weight;
@@ -14,13 +15,25 @@ const PATTERNS: usize = 32;
 /// The most bytes of a record, so that it stays in the cache.
 const BYTES: usize = 256 << 10;
 
+/// Adds a layer to a record, and says why if blocks on a grid are not all its steps.
+pub(in crate::driver::layered) type Recorder<'c> =
+    Arc<dyn Fn(usize, &mut Record) -> Result<Option<Obstacle>> + Send + Sync + 'c>;
+
+/// What keeps a layer from being recorded.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::driver::layered) enum Obstacle {
+    Slow(Advice),
+    /// A form that has row operations of its own.
+    Rows,
+}
+
 /// One block, cut down to the states of its grid whose steps land in theirs.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::driver::layered) struct Op {
     /// The layers that it advances. A step that stops has 0, and sends every axis to 0.
     pub leap: usize,
-    /// Its place among the layer's calls of `varying`, if it was one.
-    pub varying: Option<usize>,
+    /// Whether it was a call of `varying`.
+    pub is_varying: bool,
 }
 
 impl Op {
@@ -28,9 +41,8 @@ impl Op {
     pub const STRAYS: usize = usize::MAX;
 }
 
-/// The geometry of a record. Coordinates count from the corner of their grid.
-#[derive(Default)]
-pub(in crate::driver::layered) struct Ops {
+/// The ops of some consecutive layers, and their weights. Coordinates count from the corner of their grid.
+pub(in crate::driver::layered) struct Record {
     pub layers: Range<usize>,
     pub dimensions: usize,
     /// The axis that changes places with the last, so that the rows are long.
@@ -38,12 +50,30 @@ pub(in crate::driver::layered) struct Ops {
     ops: Vec<Op>,
     /// For each op, an entry for each axis.
     axes: Vec<Axis>,
-    /// The ops of each different layer, and a digest of their axes.
-    patterns: Vec<(Range<usize>, usize)>,
+    patterns: Vec<Pattern>,
     /// The patterns of earlier contents, so that a number is never used twice.
     retired: usize,
-    /// For each layer, its pattern and the place of its first weight.
-    entries: Vec<(usize, usize)>,
+    entries: Vec<Entry>,
+    /// The two ends of the weights of each op of each layer: a `Vec<[W; 2]>`, for the problem's weights `W`.
+    weights: Box<dyn Any + Send + Sync>,
+    /// How many of them are in use, and their size.
+    count: usize,
+    weight_bytes: usize,
+    budget: usize,
+    memory: Memory,
+}
+
+/// The ops that some layers share.
+struct Pattern {
+    ops: Range<usize>,
+    /// A sum over their axes, which tells most patterns apart.
+    digest: usize,
+}
+
+/// One layer.
+struct Entry {
+    pattern: usize,
+    first_weight: usize,
 }
 
 /// The ops of one layer.
@@ -54,36 +84,37 @@ pub(in crate::driver::layered) struct LayerOps<'a> {
     pub ops: &'a [Op],
     axes: &'a [Axis],
     dimensions: usize,
+    weights: &'a dyn Any,
     first_weight: usize,
-}
-
-/// The geometry, and for each op of each layer the two ends of its weights.
-pub(in crate::driver::layered) struct Record {
-    pub ops: Ops,
-    /// A `Vec<[W; 2]>`, for the problem's weights `W`.
-    weights: Option<Box<dyn Any + Send + Sync>>,
-    /// How many of them are in use, and their size.
-    count: usize,
-    weight_bytes: usize,
-    budget: usize,
-    memory: Memory,
 }
 
 impl Record {
     pub fn new(dimensions: usize, swapped: usize, memory: Memory) -> Self {
-        let (ops, budget) =
-            (Ops { dimensions, swapped, ..Ops::default() }, BYTES.min(memory.available() / 32));
-        Self { ops, weights: None, count: 0, weight_bytes: 0, budget, memory }
+        Self {
+            layers: 0..0,
+            dimensions,
+            swapped,
+            ops: Vec::new(),
+            axes: Vec::new(),
+            patterns: Vec::new(),
+            retired: 0,
+            entries: Vec::new(),
+            weights: Box::new(()),
+            count: 0,
+            weight_bytes: 0,
+            budget: BYTES.min(memory.available() / 32),
+            memory,
+        }
     }
 
     /// Empties the record, for layers on either side of the boundary before `layer`.
     pub fn restart(&mut self, layer: usize) {
-        let ops = &mut self.ops;
-        (ops.layers, ops.retired) = (layer..layer, ops.retired + ops.patterns.len());
-        ops.ops.clear();
-        ops.axes.clear();
-        ops.patterns.clear();
-        ops.entries.clear();
+        self.layers = layer..layer;
+        self.retired += self.patterns.len();
+        self.ops.clear();
+        self.axes.clear();
+        self.patterns.clear();
+        self.entries.clear();
         self.count = 0;
     }
 
@@ -92,7 +123,7 @@ impl Record {
     }
 
     fn bytes(&self) -> usize {
-        let Ops { ops, axes, patterns, entries, .. } = &self.ops;
+        let Self { ops, axes, patterns, entries, .. } = self;
         let geometry = size_of_val(&**ops) + size_of_val(&**axes) + size_of_val(&**patterns);
         geometry + size_of_val(&**entries) + self.count * self.weight_bytes
     }
@@ -101,98 +132,69 @@ impl Record {
     pub fn add<W: Weight>(
         &mut self,
         layer: usize,
-        push: impl FnOnce(&mut Ops, &mut Vec<[W; 2]>),
+        push: impl FnOnce(&mut Self, &mut Vec<[W; 2]>),
     ) -> Result<()> {
-        let weights = self.weights.get_or_insert_with(|| Box::new(Vec::<[W; 2]>::new()));
-        let weights = weights.downcast_mut::<Vec<[W; 2]>>().expect("a run has one type of weight");
+        let weights = std::mem::replace(&mut self.weights, Box::new(()));
+        let mut weights = weights.downcast::<Vec<[W; 2]>>().unwrap_or_default();
         weights.truncate(self.count);
-        push(&mut self.ops, weights);
-        (self.count, self.weight_bytes) = (weights.len(), size_of::<[W; 2]>());
-        self.end_layer(layer)
-    }
-
-    fn end_layer(&mut self, layer: usize) -> Result<()> {
-        self.ops.end_layer(layer, self.count);
+        push(self, &mut weights);
+        self.count = weights.len();
+        self.weight_bytes = size_of::<[W; 2]>();
+        self.weights = weights;
+        self.end_layer(layer);
         // The lists grow by doubling.
         self.memory.grow((3 * self.bytes() / 2).saturating_sub(self.memory.used()))
     }
 
     /// Makes the record hold the last of `layers`, and as many before it as fit.
-    pub fn cover(&mut self, rules: &dyn Rules, layers: Range<usize>) -> Result<()> {
-        if self.ops.layers.end < layers.end || self.ops.layers.start >= layers.end {
+    pub fn cover(&mut self, recorder: &Recorder, layers: Range<usize>) -> Result<()> {
+        if self.layers.end < layers.end || self.layers.start >= layers.end {
             self.restart(layers.end);
             for layer in layers.rev() {
-                rules.record(layer, self)?;
+                recorder(layer, self)?;
                 if self.is_full() {
                     break;
                 }
             }
-            self.ops.entries.reverse();
+            self.entries.reverse();
         }
         Ok(())
     }
 
+    /// Adds a block with these `axes` to the layer that is being recorded, and returns how many ops that
+    /// made. Its grid has the sides `own`, and that of its targets the sides `target`.
     #[inline]
-    pub fn weights<W: Weight>(&self, layer: &LayerOps) -> &[[W; 2]] {
-        let weights = self.weights.as_ref().and_then(|weights| weights.downcast_ref::<Vec<_>>());
-        &weights.expect("a run has one type of weight")[layer.first_weight..][..layer.ops.len()]
-    }
-}
-
-impl Ops {
-    /// Adds a block to the layer that is being recorded, and returns how many ops that made. For each
-    /// axis, `block` has what it does there, and the coordinates of its own grid and of its target's,
-    /// or `None` if either is no grid. Then so is the result.
-    #[inline(always)]
     pub fn push(
         &mut self,
         op: Op,
-        block: &mut (impl Iterator<Item = Option<(Axis, Range<usize>, Range<usize>)>> + Clone),
-    ) -> Option<usize> {
-        let (before, first, again) =
-            (self.ops.len(), self.axes.len(), &mut block.clone().flatten());
-        let mut whole = true;
-        for entry in block {
-            let covered = entry.as_ref().map_or(0..0, |(axis, own, _)| axis.within(own));
-            let Some((axis, own, target)) = entry.as_ref().filter(|_| !covered.is_empty()) else {
+        axes: &[Axis],
+        own: &[Range<usize>],
+        target: &[Range<usize>],
+    ) -> usize {
+        let (before, first, mut is_whole) = (self.ops.len(), self.axes.len(), true);
+        for ((axis, own), target) in axes.iter().zip(own).zip(target) {
+            if axis.within(own).is_empty() {
                 self.axes.truncate(first);
-                return entry.map(|_| 0);
-            };
-            let Range { start, end } = covered;
-            let stated = Axis { start, end, ..*axis };
-            let (landing, origin) = match op.leap {
-                0 | Op::STRAYS => (Axis { keep: 0, offset: 0, ..stated }, 0),
-                _ => (stated.landing_in(target), target.start),
-            };
-            whole &= (landing.start, landing.end) == (start, end);
-            let offset = landing.target(own.start).wrapping_sub(origin);
-            self.axes.push(Axis {
-                start: landing.start - own.start,
-                end: landing.end - own.start,
-                offset,
-                ..landing
-            });
+                return 0;
+            }
+            let clipped = axis.clipped(own, (!matches!(op.leap, 0 | Op::STRAYS)).then_some(target));
+            is_whole &= clipped.end.wrapping_sub(clipped.start) == axis.within(own).len();
+            self.axes.push(clipped);
         }
-        if whole {
+        if is_whole {
             self.end_op(op);
         } else {
-            self.push_clipped(op, again);
+            self.push_clipped(op, axes, own);
         }
-        Some(self.ops.len() - before)
+        self.ops.len() - before
     }
 
     /// Ends an op that landing has cut down, and adds one for each part that was cut off.
     #[cold]
-    fn push_clipped(
-        &mut self,
-        op: Op,
-        block: &mut dyn Iterator<Item = (Axis, Range<usize>, Range<usize>)>,
-    ) {
+    fn push_clipped(&mut self, op: Op, axes: &[Axis], own: &[Range<usize>]) {
         let inside = self.axes.split_off(self.axes.len() - self.dimensions);
-        let stated = Vec::from_iter(block.map(|(axis, own, _)| {
-            let Range { start, end } = axis.within(&own);
-            Axis { start: start - own.start, end: end - own.start, keep: 0, offset: 0 }
-        }));
+        let stated =
+            Vec::from_iter(axes.iter().zip(own).map(|(axis, own)| axis.clipped(own, None)));
         for (number, (whole, inside)) in stated.iter().zip(&inside).enumerate() {
             for (start, end) in
                 [(whole.start, inside.start.min(whole.end)), (inside.end, whole.end)]
@@ -201,7 +203,7 @@ impl Ops {
                     let first = self.axes.len();
                     self.axes.extend(&stated);
                     self.axes[first + number] = Axis { start, end, ..*whole };
-                    self.end_op(Op { leap: Op::STRAYS, varying: None });
+                    self.end_op(Op { leap: Op::STRAYS, is_varying: false });
                 }
             }
         }
@@ -220,48 +222,62 @@ impl Ops {
         self.ops.push(op);
     }
 
-    fn end_layer(&mut self, layer: usize, weights: usize) {
-        let (first, dimensions) =
-            (self.patterns.last().map_or(0, |(ops, _)| ops.end), self.dimensions);
-        let (ops, axes) = (&self.ops[first..], &self.axes[first * dimensions..]);
-        let digest =
-            axes.iter().map(|axis| axis.end ^ axis.offset << 7).fold(0, usize::wrapping_add);
+    /// Gives the ops since the last pattern to `layer`, or an equal pattern if there is one.
+    fn end_layer(&mut self, layer: usize) {
+        let first = self.patterns.last().map_or(0, |pattern| pattern.ops.end);
+        let own = first..self.ops.len();
+        let digest = self
+            .axes_of(&own)
+            .iter()
+            .map(|axis| axis.end ^ axis.offset << 7)
+            .fold(0, usize::wrapping_add);
         // A layer of one axis compiles too quickly to gain from sharing.
-        let known = self.patterns.iter().take(if dimensions > 1 { PATTERNS } else { 0 }).position(
-            |(other, other_digest)| {
-                *other_digest == digest
-                    && self.ops[other.clone()] == *ops
-                    && self.axes[other.start * dimensions..other.end * dimensions] == *axes
-            },
-        );
-        self.entries.push((known.unwrap_or(self.patterns.len()), weights - ops.len()));
+        let compared = if self.dimensions > 1 { PATTERNS } else { 0 };
+        let known = self.patterns.iter().take(compared).position(|other| {
+            other.digest == digest
+                && self.ops[other.ops.clone()] == self.ops[first..]
+                && self.axes_of(&other.ops) == self.axes_of(&own)
+        });
+        let pattern = known.unwrap_or(self.patterns.len());
+        self.entries.push(Entry { pattern, first_weight: self.count - own.len() });
         self.layers = self.layers.start.min(layer)..self.layers.end.max(layer + 1);
         if known.is_some() {
             self.ops.truncate(first);
-            self.axes.truncate(first * dimensions);
+            self.axes.truncate(first * self.dimensions);
         } else {
-            self.patterns.push((first..self.ops.len(), digest));
+            self.patterns.push(Pattern { ops: own, digest });
         }
+    }
+
+    #[inline]
+    fn axes_of(&self, ops: &Range<usize>) -> &[Axis] {
+        &self.axes[ops.start * self.dimensions..ops.end * self.dimensions]
     }
 
     /// The ops of a recorded layer.
     #[inline]
     pub fn of(&self, layer: usize) -> LayerOps<'_> {
-        let ((pattern, first_weight), dimensions) =
-            (self.entries[layer - self.layers.start], self.dimensions);
-        let ops = self.patterns[pattern].0.clone();
-        let axes = &self.axes[ops.start * dimensions..ops.end * dimensions];
+        let Entry { pattern, first_weight } = self.entries[layer - self.layers.start];
+        let ops = &self.patterns[pattern].ops;
         LayerOps {
             pattern: self.retired + pattern,
-            ops: &self.ops[ops],
-            axes,
-            dimensions,
+            ops: &self.ops[ops.clone()],
+            axes: self.axes_of(ops),
+            dimensions: self.dimensions,
+            weights: &*self.weights,
             first_weight,
         }
     }
 }
 
 impl<'a> LayerOps<'a> {
+    /// The two ends of the weights of each op.
+    #[inline]
+    pub fn weights<W: Weight>(&self) -> &'a [[W; 2]] {
+        let weights: &Vec<_> = self.weights.downcast_ref().expect("a run has one type of weight");
+        &weights[self.first_weight..][..self.ops.len()]
+    }
+
     #[inline(always)]
     pub fn axes(&self, op: usize) -> &'a [Axis] {
         &self.axes[op * self.dimensions..][..self.dimensions]
@@ -271,7 +287,7 @@ impl<'a> LayerOps<'a> {
     pub fn suit_a_tree(&self) -> bool {
         self.ops.iter().zip(self.axes).all(|(op, axis)| {
             let is_simple = axis.keep == 0 || axis.offset == 0 || axis.end - axis.start == 1;
-            op.leap == Op::STRAYS || op.leap <= 1 && op.varying.is_none() && is_simple
+            op.leap == Op::STRAYS || op.leap <= 1 && !op.is_varying && is_simple
         })
     }
 

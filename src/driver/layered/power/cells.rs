@@ -10,14 +10,14 @@ use crate::error::Result;
 use crate::kernel::{self, RowAlgebra, Side};
 
 /// A vector, or the rows of a matrix, with the account of the cells and of what they own.
-pub(super) struct Cells<C> {
+pub(super) struct PowerCells<C> {
     pub list: Vec<C>,
     /// Whether each of the first cells is huge. Such a cell holds `one` in place of its value.
     huge: Vec<bool>,
     memory: Memory,
 }
 
-impl<C: Clone + PartialEq> Cells<C> {
+impl<C: Clone + PartialEq> PowerCells<C> {
     pub fn new(context: &Context) -> Self {
         Self { list: Vec::new(), huge: Vec::new(), memory: context.memory.open() }
     }

@@ -1,102 +1,136 @@
-//! The plugin's side of squaring: it numbers the nodes of a layer, and lists their steps.
+//! Numbers the nodes of a layer, and lists their steps.
 
-use crate::backend::Hashed;
+use crate::backend::{Hashed, Memory};
 use crate::driver::Context;
 use crate::driver::laws::{SameWeight, repeated_steps};
-use crate::driver::layered::{bad_leap, reach_from};
-use crate::error::{Error, Result};
-use crate::transition::{Layered, starts_of, steps_from};
-use crate::weight::Parts;
+use crate::error::{Attempt, Error, Halt, Result, Retry};
+use crate::rules::{LayeredRules, Receiver};
+use crate::state::{AnyState, OwnedVertex, Vertex};
+use crate::weight::{Parts, Weight};
 
-/// The node that a step reaches, and its weight if it is a move.
-pub(super) type Step<W> = (usize, Option<Parts<W>>);
+/// A step between two nodes.
+#[derive(Clone, Copy)]
+pub(super) struct Link<W> {
+    pub target: usize,
+    /// It is `None` unless the step is a move.
+    pub weight: Option<Parts<W>>,
+}
 
-pub(super) trait Nodes<W> {
+/// A state, whose level is the number of layers until a step lands there; or `None` for the end of a
+/// solution.
+type PowerNode = Option<OwnedVertex>;
+
+/// The nodes of a layer, numbered in order of arrival.
+struct Numbers {
+    nodes: Hashed<PowerNode, ()>,
+    memory: Memory,
+}
+
+impl Numbers {
+    fn new(memory: &Memory) -> Self {
+        Self { nodes: Hashed::new(memory.open()), memory: memory.open() }
+    }
+
+    fn number(&mut self, node: Option<Vertex>) -> Result<usize> {
+        let mut bytes = 0;
+        let fresh = || bytes = node.map_or(0, |node| node.state.bytes());
+        let number = self.nodes.place(&node.map(Vertex::owned), fresh)?;
+        self.memory.grow(bytes).map(|()| number)
+    }
+}
+
+pub(super) struct LayerNodes<'a, W> {
+    rules: &'a dyn LayeredRules<W>,
+    own: Numbers,
+    next: Numbers,
+}
+
+impl<'a, W: Weight> LayerNodes<'a, W> {
+    pub fn new(rules: &'a dyn LayeredRules<W>, context: &Context) -> Self {
+        Self { rules, own: Numbers::new(&context.memory), next: Numbers::new(&context.memory) }
+    }
+
     /// Forgets all nodes, and gives the steps into the first layer.
-    fn starts(&mut self) -> Result<Vec<Step<W>>>;
+    #[inline(never)]
+    pub fn starts(&mut self) -> Result<Vec<Link<W>>> {
+        self.advance();
+        let mut links = Vec::new();
+        self.rules.starts(&mut |weight, state| {
+            let (target, weight) =
+                (self.next.number(Some(Vertex::of(state))), weight.map(Parts::from));
+            links.push(target.map(|target| Link { target, weight }));
+        });
+        links.into_iter().collect()
+    }
 
     /// The steps of a node of `layer`. Their targets are numbered with the layer's own nodes if it
     /// `repeats`, and otherwise with those of the next.
-    fn steps(&mut self, layer: usize, node: usize, repeats: bool) -> Result<Vec<Step<W>>>;
-
-    /// Tests that a node has the same steps in both `layers`, of which the first begins a run.
-    fn test_repeat(&self, layers: [usize; 2], node: usize, is_same: SameWeight<W>) -> Result<()>;
-
-    /// Goes on to the nodes of the next layer.
-    fn advance(&mut self);
-}
-
-/// A state and the layers until a step lands there, or `None` for the end of a solution.
-type Node<S> = Option<(usize, S)>;
-
-pub(super) struct Numbered<'a, P: Layered> {
-    problem: &'a P,
-    /// The nodes of this layer, and of the next.
-    tables: [Hashed<Node<P::State>, ()>; 2],
-}
-
-impl<'a, P: Layered> Numbered<'a, P> {
-    pub fn new(problem: &'a P, context: &Context) -> Self {
-        Self { problem, tables: [(); 2].map(|()| Hashed::new(context.memory.open())) }
-    }
-
-    fn number(&mut self, table: usize, node: Node<P::State>) -> Result<usize> {
-        self.tables[table].enter(&node, || ((), 0))
-    }
-}
-
-impl<P: Layered> Nodes<P::Weight> for Numbered<'_, P> {
-    fn starts(&mut self) -> Result<Vec<Step<P::Weight>>> {
-        self.advance();
-        let starts = starts_of(self.problem);
-        let steps = starts.iter().map(|start| {
-            Ok((self.number(1, Some((0, start.state.clone())))?, start.weight.map(Parts::from)))
-        });
-        steps.collect()
-    }
-
-    fn steps(&mut self, layer: usize, node: usize, repeats: bool) -> Result<Vec<Step<P::Weight>>> {
-        let (problem, table) = (self.problem, usize::from(!repeats));
-        let state = match self.tables[0].entries()[node].0.clone() {
-            Some((0, state)) => state,
-            Some((_, state)) if layer == problem.layers() => {
-                return Err(Error::law(format!("a step to {state:?} leaps past the last layer")));
+    #[inline(never)]
+    pub fn steps(&mut self, layer: usize, node: usize, repeats: bool) -> Attempt<Vec<Link<W>>> {
+        let node = self.own.nodes.entries()[node].0.clone();
+        let numbers = if repeats { &mut self.own } else { &mut self.next };
+        match node.as_ref().map(OwnedVertex::vertex) {
+            Some(Vertex { level: 0, state }) => {
+                let mut lister = Lister { layer, numbers, links: Ok(Vec::new()) };
+                self.rules.moves(Vertex { level: layer, state }, &mut lister);
+                lister.links
+            }
+            Some(Vertex { state, .. }) if layer == self.rules.layers() => {
+                Err(Error::law(format!("a step to {state:?} leaps past the last layer")).into())
             }
             node => {
-                let node = node.map(|(delay, state)| (delay - 1, state));
-                return Ok(vec![(self.number(table, node)?, None)]);
+                let nearer = node.map(|node| Vertex { level: node.level - 1, ..node });
+                Ok(vec![Link { target: numbers.number(nearer)?, weight: None }])
             }
-        };
-        let (mut steps, mut result) = (Vec::new(), Ok(()));
-        steps_from(problem, layer, &state, &mut |_, weight, target| {
-            let number = match target {
-                Some((leap, _)) if !(1..=reach_from(problem, layer)).contains(&leap) => {
-                    Err(bad_leap(layer, &state, leap))
-                }
-                target => self.number(table, target.map(|(leap, state)| (leap - 1, state))),
-            };
-            match number {
-                Ok(number) => steps.push((number, Some(weight))),
-                Err(error) => result = Err(error),
-            }
-        });
-        result.map(|()| steps)
+        }
     }
 
-    fn test_repeat(
+    /// Tests that a node has the same steps in both `layers`, of which the first begins a run.
+    #[inline(never)]
+    pub fn test_repeat(
         &self,
         layers: [usize; 2],
         node: usize,
-        is_same: SameWeight<P::Weight>,
+        is_same: SameWeight<W>,
     ) -> Result<()> {
-        match &self.tables[0].entries()[node].0 {
-            Some((0, state)) => repeated_steps(self.problem, layers, state, is_same),
+        match &self.own.nodes.entries()[node].0 {
+            Some(node) if node.level == 0 => {
+                repeated_steps(self.rules, layers, &*node.state, is_same)
+            }
             _ => Ok(()),
         }
     }
 
-    fn advance(&mut self) {
-        self.tables[0] = Hashed::new(self.tables[0].memory().open());
-        self.tables.swap(0, 1);
+    /// Goes on to the nodes of the next layer.
+    #[inline(never)]
+    pub fn advance(&mut self) {
+        let empty = Numbers::new(&self.own.memory);
+        self.own = std::mem::replace(&mut self.next, empty);
+    }
+}
+
+/// Lists the moves of a state of `layer` as links.
+struct Lister<'a, W> {
+    layer: usize,
+    numbers: &'a mut Numbers,
+    links: Attempt<Vec<Link<W>>>,
+}
+
+impl<W> Receiver<W> for Lister<'_, W> {
+    fn add(&mut self, _: Option<&dyn AnyState>, weight: Parts<W>, children: &[Vertex]) {
+        let Ok(links) = &mut self.links else { return };
+        let child = children.first().copied();
+        if child.is_some_and(|child| child.level == self.layer) {
+            return self.links = Err(Halt::Retry(Retry::StepWithinLayer));
+        }
+        let node = child.map(|child| Vertex { level: child.level - self.layer - 1, ..child });
+        match self.numbers.number(node) {
+            Ok(target) => links.push(Link { target, weight: Some(weight) }),
+            Err(error) => self.warn(error),
+        }
+    }
+
+    fn warn(&mut self, error: Error) {
+        self.links = Err(error.into());
     }
 }

@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use super::Squaring;
-use super::cells::Cells;
-use super::nodes::{Nodes, Step};
+use super::cells::PowerCells;
+use super::nodes::{LayerNodes, Link};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace, plan};
-use crate::error::{Error, Result};
-use crate::kernel::{Lift, RowAlgebra};
+use crate::error::{Attempt, Error};
+use crate::kernel::{Lift, RowAlgebra, WithRows};
 use crate::random::Random;
-use crate::weight::Weight;
+use crate::weight::{Parts, Weight};
 
 /// The most memory that one value may come to own. The first limit is tried first, so that large
 /// values are computed only if the answer needs some.
@@ -18,18 +17,31 @@ const LARGEST_VALUES: [usize; 2] = [4 << 10, 16 << 20];
 /// About this many steps of later layers are compared with those of the first of a run.
 const TESTED_STEPS: usize = 1 << 13;
 
+pub(super) struct Squaring<'a, 'r, W> {
+    pub nodes: &'a mut LayerNodes<'r, W>,
+    pub runs: &'a [Range<usize>],
+    pub layers: usize,
+    pub context: &'a Context<'a>,
+}
+
+impl<'c, W: Weight, V> WithRows<'c, W, V> for Squaring<'_, '_, W> {
+    type Output = Attempt<Option<V>>;
+
+    fn run<A: Lift<W> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
+        Ok(run(self, algebra)?.map(|cell| value(algebra.value(cell))))
+    }
+}
+
 /// The value of all solutions, or `None` if another pass would be quicker.
-pub(super) fn run<W: Weight, A: Lift<W>>(
-    mut task: Squaring<W>,
-    algebra: A,
-) -> Result<Option<A::Cell>> {
+#[inline(never)]
+fn run<W: Weight, A: Lift<W>>(mut task: Squaring<W>, algebra: A) -> Attempt<Option<A::Cell>> {
     for largest_value in LARGEST_VALUES {
         let Some(mut end) = attempt(&mut task, algebra, largest_value)? else { return Ok(None) };
         if !end.is_huge(0) {
             return Ok(Some(end.list.pop().unwrap_or_else(|| algebra.zero())));
         }
     }
-    Err(Error::TooLarge { what: "bytes in one exact value", limit: LARGEST_VALUES[1] })
+    Err(Error::TooLarge { what: "bytes in one exact value", limit: LARGEST_VALUES[1] }.into())
 }
 
 /// The vector after the last step, whose only node is the end of a solution.
@@ -37,15 +49,15 @@ fn attempt<W: Weight, A: Lift<W>>(
     task: &mut Squaring<W>,
     algebra: A,
     largest_value: usize,
-) -> Result<Option<Cells<A::Cell>>> {
+) -> Attempt<Option<PowerCells<A::Cell>>> {
     let Squaring { runs, layers, context, .. } = *task;
     let budget = plan::moves_around_squaring(runs.iter().map(Range::len).sum());
     let budget = if context.options.checkpoints { usize::MAX } else { budget };
-    let (nodes, pace, vector) = (&mut *task.nodes, context.pace(), Cells::new(context));
-    let mut pass = Pass { nodes, algebra, context, pace, vector, budget, largest_value };
-    let mut vector = Cells::new(context);
+    let (nodes, pace, vector) = (&mut *task.nodes, context.pace(), PowerCells::new(context));
+    let mut pass = PowerPass { nodes, algebra, context, pace, vector, budget, largest_value };
+    let mut vector = PowerCells::new(context);
     for step in pass.nodes.starts()? {
-        vector.merge(&algebra, step.0, lift(&algebra, step))?;
+        vector.merge(&algebra, step.target, lift(&algebra, step.weight))?;
     }
     pass.advance(vector);
     let (mut layer, mut squared) = (0, false);
@@ -63,28 +75,28 @@ fn attempt<W: Weight, A: Lift<W>>(
     Ok(Some(pass.vector))
 }
 
-struct Pass<'a, W, A: RowAlgebra> {
-    nodes: &'a mut dyn Nodes<W>,
+struct PowerPass<'a, 'r, W, A: RowAlgebra> {
+    nodes: &'a mut LayerNodes<'r, W>,
     algebra: A,
     context: &'a Context<'a>,
     pace: Pace<'a, 'a>,
     /// The merge of the paths to each node of the current layer.
-    vector: Cells<A::Cell>,
+    vector: PowerCells<A::Cell>,
     /// The moves that may still be taken one at a time.
     budget: usize,
     /// The bytes that a value may come to own before it is given up as huge.
     largest_value: usize,
 }
 
-impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
-    fn advance(&mut self, vector: Cells<A::Cell>) {
+impl<W: Weight, A: Lift<W>> PowerPass<'_, '_, W, A> {
+    fn advance(&mut self, vector: PowerCells<A::Cell>) {
         self.context.count(vector.list.len());
         self.vector = vector;
         self.nodes.advance();
     }
 
     /// Takes `layers` one by one, and says whether the budget sufficed.
-    fn step_through(&mut self, layers: Range<usize>) -> Result<bool> {
+    fn step_through(&mut self, layers: Range<usize>) -> Attempt<bool> {
         for layer in layers.clone() {
             if self.vector.list.is_empty() {
                 break;
@@ -96,8 +108,8 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
         Ok(true)
     }
 
-    fn step(&mut self, layer: usize) -> Result<()> {
-        let (algebra, mut next) = (self.algebra, Cells::new(self.context));
+    fn step(&mut self, layer: usize) -> Attempt<()> {
+        let (algebra, mut next) = (self.algebra, PowerCells::new(self.context));
         for (node, cell) in
             self.vector.list.iter().enumerate().filter(|&(_, cell)| *cell != algebra.zero())
         {
@@ -105,11 +117,11 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
             self.budget = self.budget.saturating_sub(1 + steps.len());
             self.pace.work(8 + steps.len())?;
             for step in steps {
-                let offer = algebra.join(cell, &lift(&algebra, step));
+                let offer = algebra.join(cell, &lift(&algebra, step.weight));
                 let is_huge = self.vector.is_huge(node) && offer != algebra.zero();
-                next.merge(&algebra, step.0, offer)?;
+                next.merge(&algebra, step.target, offer)?;
                 if is_huge {
-                    next.give_up(&algebra, step.0)?;
+                    next.give_up(&algebra, step.target)?;
                 }
             }
         }
@@ -122,7 +134,7 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
         &mut self,
         run: &Range<usize>,
         memory: &mut Memory,
-    ) -> Result<Option<Vec<Vec<Step<W>>>>> {
+    ) -> Attempt<Option<Vec<Vec<Link<W>>>>> {
         let (mut rows, mut moves) = (vec![Vec::new(); self.vector.list.len()], 0);
         let live = |&node: &usize| self.vector.list[node] != self.algebra.zero();
         let mut queue = Vec::from_iter((0..rows.len()).filter(live).map(|node| (node, 0)));
@@ -131,7 +143,7 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
         // A node that is first reached after the last layer of the run takes no step in it.
         while let Some(&(node, depth)) = queue.get(done).filter(|&&(_, depth)| depth < run.len()) {
             let steps = self.nodes.steps(run.start, node, true)?;
-            for &(target, _) in &steps {
+            for &Link { target, .. } in &steps {
                 met.resize(met.len().max(target + 1), false);
                 if !std::mem::replace(&mut met[target], true) {
                     queue.push((target, depth + 1));
@@ -156,13 +168,13 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
 
     /// Compares the steps of some layers of a `run` with those of its first, which are in `rows`. The
     /// layers are the first few, the last, and others from a fixed seed.
-    fn test_repeats(&mut self, run: &Range<usize>, rows: &[Vec<Step<W>>]) -> Result<()> {
+    fn test_repeats(&mut self, run: &Range<usize>, rows: &[Vec<Link<W>>]) -> Attempt<()> {
         let moves = rows.iter().map(Vec::len).sum::<usize>();
         let count = (TESTED_STEPS / moves.max(1)).clamp(4, 64).min(run.len());
         let mut random = Random::new(0);
         let scattered = (0..count / 2).map(|_| run.start + random.word() as usize % run.len());
         let algebra = self.algebra;
-        let is_same = |a, b| lift(&algebra, (0, Some(a))) == lift(&algebra, (0, Some(b)));
+        let is_same = |a, b| lift(&algebra, Some(a)) == lift(&algebra, Some(b));
         for layer in run.clone().skip(1).take(count / 2).chain([run.end - 1]).chain(scattered) {
             for node in 0..rows.len() {
                 self.nodes.test_repeat([run.start, layer], node, &is_same)?;
@@ -173,17 +185,17 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
     }
 
     /// Takes a `run` of layers as a power of its first, if that pays, and says whether it did.
-    fn square(&mut self, run: &Range<usize>) -> Result<bool> {
+    fn square(&mut self, run: &Range<usize>) -> Attempt<bool> {
         let (algebra, context, mut memory) =
             (self.algebra, self.context, self.context.memory.open());
         let Some(rows) = self.close(run, &mut memory)? else { return Ok(false) };
         self.test_repeats(run, &rows)?;
         let (nodes, width) = (rows.len(), rows.len().max(1).next_multiple_of(A::LANES));
-        let mut power = Cells::new(context);
+        let mut power = PowerCells::new(context);
         power.lengthen(&algebra, nodes * width)?;
         for (node, steps) in rows.into_iter().enumerate() {
             for step in steps {
-                power.merge(&algebra, node * width + step.0, lift(&algebra, step))?;
+                power.merge(&algebra, node * width + step.target, lift(&algebra, step.weight))?;
             }
         }
         drop(memory);
@@ -208,7 +220,7 @@ impl<W: Weight, A: Lift<W>> Pass<'_, W, A> {
     }
 }
 
-fn lift<W, A: Lift<W>>(algebra: &A, (_, weight): Step<W>) -> A::Cell {
+fn lift<W, A: Lift<W>>(algebra: &A, weight: Option<Parts<W>>) -> A::Cell {
     let lift = |part| algebra.lift(part, &mut A::Faults::default());
     weight.map_or_else(|| algebra.one(), |weight| weight.lift(lift, |a, b| algebra.join(a, b)))
 }

@@ -6,32 +6,18 @@ mod monge;
 mod pelt;
 mod rows;
 
-use std::ops::Range;
-use std::sync::Mutex;
+use std::cell::RefCell;
 
-pub(super) use rows::Weigh;
-
-use super::part::Part;
-use crate::backend::{Map, Memory};
+use super::part::{Part, Ranges};
 use crate::driver::context::lock;
 use crate::driver::laws::DeclaredJumps;
 use crate::driver::plan::Technique;
-use crate::error::{Error, Result};
+use crate::error::{Attempt, Halt};
 use crate::kernel::{Family, Lift, RowAlgebra};
-use crate::transition::{Jumps, Law, WITHIN};
+use crate::transition::{Jumps, JumpsForm, Law, WITHIN};
 use crate::weight::{Weight, epsilon};
 use monge::Monge;
-use rows::{CHUNK, Rows};
-
-/// For each layer with jumps within it, the best target of each index. 0 stands for none.
-#[derive(Default)]
-pub(super) struct BestJumps(Mutex<Map<usize, (Vec<usize>, Memory)>>);
-
-impl BestJumps {
-    pub fn get(&self, layer: usize, index: usize) -> Option<usize> {
-        lock(&self.0).get(&layer)?.0.get(index).copied().filter(|&target| target > 0)
-    }
-}
+use rows::{CHUNK, JumpRows, Weigh, offer_all};
 
 /// How the jumps of a layer are searched.
 enum Method<'a, C> {
@@ -46,29 +32,44 @@ enum Method<'a, C> {
     },
 }
 
-/// Merges the `declared` jumps into `part`. The `ranges` are the coordinates of its layer, and of the
-/// layer of their targets.
+/// Merges the jumps into `part`.
+#[inline(never)]
 pub(super) fn take<W: Weight, A: Lift<W>>(
     part: &mut Part<A>,
-    declared: DeclaredJumps<W>,
-    ranges: [Range<usize>; 2],
-    weigh: Weigh<A::Cell>,
-) -> Result<()> {
-    let Jumps { leap, shortest, longest, law } = declared.jumps;
-    let (algebra, dense) = (part.algebra, part.dense);
+    form: &JumpsForm<W>,
+    ranges: Ranges,
+) -> Attempt<()> {
+    let (Part { algebra, dense, layer, .. }, JumpsForm { jumps, positions, .. }) = (&*part, *form);
+    let (algebra, dense, layer) = (*algebra, *dense, *layer);
+    let Jumps { leap, shortest, longest, law } = jumps;
+    let declared =
+        DeclaredJumps { jumps, layer, positions, weight: &|from, to| form.weight(from, to) };
+    let weights = RefCell::new(vec![W::default(); CHUNK.min(positions)]);
+    let weigh = Weigh {
+        row: &|from, first, rests, offers| {
+            let weights = &mut weights.borrow_mut()[..offers.len()];
+            (form.row)(from, first, weights);
+            offer_all(algebra, dense, weights, rests, offers)
+        },
+        one: &|from, to| match form.weight(from, to) {
+            weight if dense.goal.forbids(weight) => Some(algebra.zero()),
+            weight => algebra.lift_one(weight),
+        },
+    };
     let mut search = |method: Method<A::Cell>| {
         let shape = Jumps { leap, shortest, longest, law: None };
         in_cells(part, shape, method, declared.positions, ranges.clone(), &weigh)
     };
-    if let (Some(law), Family::Optimum { goal, whole }) = (law, dense.family)
-        && dense.kernels
+    if const { A::LEAST }
+        && let (Some(law), Family::Optimum { goal, whole }) = (law, dense.family)
+        && dense.context.options.kernels
     {
         let judge = declared.test_sample(goal, dense.layers)?;
         let test = &|cut| declared.cut(&judge, cut);
         let method = match law {
             _ if judge.has_doubts() => None,
             Law::Cut(penalty) => {
-                let penalty = algebra.lift_one(penalty).ok_or(Error::Overflow)?;
+                let penalty = algebra.lift_one(penalty).ok_or(Halt::NARROW)?;
                 Some(Method::Pelt { penalty, test })
             }
             // The rounding of floats that are too large for lanes cannot be read from their cells.
@@ -93,10 +94,11 @@ fn in_cells<A: RowAlgebra>(
     jumps: Jumps<()>,
     method: Method<A::Cell>,
     positions: usize,
-    [own, next]: [Range<usize>; 2],
+    Ranges { own, next }: Ranges,
     weigh: &Weigh<A::Cell>,
-) -> Result<bool> {
-    let Part { algebra, context, level, dense, layer, .. } = *part;
+) -> Attempt<bool> {
+    let Part { algebra, dense, layer, .. } = *part;
+    let (context, level) = (&*dense.context, dense.level);
     let own = part.coordinates(&own);
     let sources = own.start..own.end.min(positions.saturating_sub(1));
     if sources.is_empty() || jumps.longest < jumps.shortest {
@@ -113,9 +115,9 @@ fn in_cells<A: RowAlgebra>(
             first..rests.iter().rposition(is_live).map_or(first, |last| next.start + last + 1);
     }
     let (hints, mut memory) = (dense.best_jumps.as_ref(), context.memory.open());
-    let is_optimum = dense.kernels && matches!(dense.family, Family::Optimum { .. });
+    let is_optimum = context.options.kernels && matches!(dense.family, Family::Optimum { .. });
     let hints = hints.filter(|_| later.is_none() && is_optimum);
-    let mut rows = Rows {
+    let mut rows = JumpRows {
         algebra,
         level,
         weigh,
@@ -132,12 +134,11 @@ fn in_cells<A: RowAlgebra>(
     };
     rows.settle(rows.sources.end..rows.targets.end)?;
     let technique = match method {
-        Method::EveryJump => rows.weigh_all().map(|()| Technique::JumpRows)?,
-        Method::Pelt { penalty, test } => {
+        Method::Pelt { penalty, test } if const { A::LEAST } => {
             pelt::search(&mut rows, &penalty, test, context.memory.open())?;
             Technique::Pelt
         }
-        Method::Monge { epsilon } => {
+        Method::Monge { epsilon } if const { A::LEAST } => {
             Monge::new(&mut rows, epsilon).search()?;
             // Infinite weights leave ties that the inequality cannot order.
             if !rows.is_finite {
@@ -145,6 +146,7 @@ fn in_cells<A: RowAlgebra>(
             }
             Technique::Monge
         }
+        _ => rows.weigh_all().map(|()| Technique::JumpRows)?,
     };
     context.plan().used(technique);
     if let Some(hints) = hints {

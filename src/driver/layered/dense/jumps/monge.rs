@@ -8,9 +8,9 @@
 
 use std::ops::Range;
 
-use super::rows::{CHUNK, Rows, SUMS};
-use crate::error::Result;
-use crate::kernel::{RowAlgebra, vectorized};
+use super::rows::{CHUNK, JumpRows, SUMS};
+use crate::error::Attempt;
+use crate::kernel::{RowAlgebra, in_vectors};
 
 /// An offer may be off by this many roundings of its size.
 const ROUNDINGS: f64 = 4.0;
@@ -63,19 +63,19 @@ impl<C> Winner<C> {
 type Best<A> = Option<Winner<<A as RowAlgebra>::Cell>>;
 
 pub(super) struct Monge<'r, 'a, A: RowAlgebra> {
-    rows: &'r mut Rows<'a, A>,
+    rows: &'r mut JumpRows<'a, A>,
     /// The relative error of an offer, which is 0 for integers.
     error: f64,
 }
 
 impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     /// `epsilon` is the relative rounding error of a weight.
-    pub fn new(rows: &'r mut Rows<'a, A>, epsilon: f64) -> Self {
+    pub fn new(rows: &'r mut JumpRows<'a, A>, epsilon: f64) -> Self {
         Self { rows, error: ROUNDINGS * epsilon }
     }
 
     /// Solves every source, with O(log n) weights for each. The recursion is as deep as that.
-    pub fn search(&mut self) -> Result<()> {
+    pub fn search(&mut self) -> Attempt<()> {
         let (sources, targets) = (self.rows.sources.clone(), self.rows.targets.clone());
         let end = Fence::at(targets.end);
         if self.rows.later.is_some() {
@@ -86,7 +86,7 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     }
 
     /// Solves `sources`, whose targets are in the next layer and between two fences.
-    fn between(&mut self, mut sources: Range<usize>, start: Fence, mut end: Fence) -> Result<()> {
+    fn between(&mut self, mut sources: Range<usize>, start: Fence, mut end: Fence) -> Attempt<()> {
         while !sources.is_empty() {
             let from = sources.start.midpoint(sources.end - 1);
             let best = self.weigh(from, start, end)?;
@@ -103,7 +103,7 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     /// Solves `sources`, which are also targets, as the simplified LARSCH algorithm does. All later
     /// positions are solved. `beyond` is the best jump from the first source to one of those, and `end`
     /// is the fence that the nearest of them sets. It returns the fence that the first source sets.
-    fn within(&mut self, sources: Range<usize>, beyond: Best<A>, end: Fence) -> Result<Fence> {
+    fn within(&mut self, sources: Range<usize>, beyond: Best<A>, end: Fence) -> Attempt<Fence> {
         let Range { start: first, end: solved } = sources;
         if sources.len() == 1 {
             return self.finish(first, beyond);
@@ -135,7 +135,7 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     /// Gives a source its `best` jump, and returns the fence that this sets for earlier ones. If it has
     /// none, they have none as far as its shortest jump.
     #[inline(always)]
-    fn finish(&mut self, from: usize, best: Best<A>) -> Result<Fence> {
+    fn finish(&mut self, from: usize, best: Best<A>) -> Attempt<Fence> {
         let Some(Winner { offer, target, rivals, doubt, .. }) = best else {
             let nearest = from.saturating_add(self.rows.jumps.shortest).min(self.rows.targets.end);
             self.rows.finish(from, self.rows.algebra.zero(), None)?;
@@ -147,7 +147,7 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
 
     /// The best jump from a source to a target between two fences.
     #[inline(always)]
-    fn weigh(&mut self, from: usize, start: Fence, end: Fence) -> Result<Best<A>> {
+    fn weigh(&mut self, from: usize, start: Fence, end: Fence) -> Attempt<Best<A>> {
         // Rounding may have put the fences out of order.
         let apart = |start: usize, end: usize| start.min(end.saturating_sub(1))..end.max(start + 1);
         let (tight, doubt) = (apart(start.tight, end.tight), start.doubt.max(end.doubt));
@@ -168,13 +168,13 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     }
 
     #[cold]
-    fn rescan(&mut self, from: usize, among: Range<usize>) -> Result<Best<A>> {
+    fn rescan(&mut self, from: usize, among: Range<usize>) -> Attempt<Best<A>> {
         self.scan(from, among, 0.0)
     }
 
     /// The best jump from a source to the targets `among` these. Any within `margin` of it is a rival.
     #[inline(always)]
-    fn scan(&mut self, from: usize, among: Range<usize>, margin: f64) -> Result<Best<A>> {
+    fn scan(&mut self, from: usize, among: Range<usize>, margin: f64) -> Attempt<Best<A>> {
         let (mut targets, mut best) = (self.rows.targets_of(from, among), None);
         while !targets.is_empty() {
             let chunk = targets.start..targets.end.min(targets.start + CHUNK);
@@ -207,10 +207,10 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
         let limit = self.cost(&winner.offer) + winner.rounding + margin;
         let count = match offers.len() < SUMS {
             true => self.count_rivals(offers, rests, limit),
-            false => vectorized::<A, _>(
-                Some(self.rows.level),
+            false => in_vectors::<A, _>(
+                self.rows.level,
                 #[inline(always)]
-                |_| self.count_rivals(offers, rests, limit),
+                || self.count_rivals(offers, rests, limit),
             ),
         };
         if count > usize::from(self.is_rival(&offers[place], &rests[place], limit)) {

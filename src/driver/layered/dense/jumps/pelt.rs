@@ -9,9 +9,9 @@
 
 use std::collections::VecDeque;
 
-use super::rows::Rows;
+use super::rows::JumpRows;
 use crate::backend::Memory;
-use crate::error::Result;
+use crate::error::{Attempt, Result};
 use crate::kernel::RowAlgebra;
 
 /// One source in this many tests the cut for which the nearest target was dropped.
@@ -29,11 +29,11 @@ struct Cut {
 
 /// Solves every source, and drops far targets for good once they are beaten.
 pub(super) fn search<A: RowAlgebra>(
-    rows: &mut Rows<A>,
+    rows: &mut JumpRows<A>,
     penalty: &A::Cell,
     test: TestCut,
     mut memory: Memory,
-) -> Result<()> {
+) -> Attempt<()> {
     let (algebra, zero) = (rows.algebra, rows.algebra.zero());
     // The cuts that no source could jump to yet, and the last one that a source could.
     let (mut waiting, mut applied) = (VecDeque::<Cut>::new(), None);

@@ -7,9 +7,11 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use crate::driver::Pace;
-use crate::error::{Error, Result};
-use crate::kernel::{RowAlgebra, vectorized};
-use crate::transition::Jumps;
+use crate::driver::layered::dense::run::DenseRun;
+use crate::error::{Attempt, Halt};
+use crate::kernel::{Lift, RowAlgebra, in_vectors};
+use crate::transition::{Goal, Jumps};
+use crate::weight::Weight;
 
 /// The targets that are weighed in one call.
 pub(super) const CHUNK: usize = 512;
@@ -17,16 +19,25 @@ pub(super) const CHUNK: usize = 512;
 pub(super) const SUMS: usize = 16;
 
 /// The plugin's weights, as cells.
-pub(in crate::driver::layered::dense) struct Weigh<'a, C> {
-    /// Sets cells to the weights from a position to some others, from the first of them on. Says
-    /// whether the algebra accepts them.
-    pub row: &'a dyn Fn(usize, usize, &mut [C]) -> bool,
+pub(super) struct Weigh<'a, C> {
+    /// Gets a source, the first of some targets and their rests, and writes their offers. It is `None`
+    /// unless the algebra accepts the weights.
+    pub row: WeighRow<'a, C>,
     /// The weight from one position to another, if the algebra accepts it.
     pub one: &'a dyn Fn(usize, usize) -> Option<C>,
 }
 
+type WeighRow<'a, C> = &'a dyn Fn(usize, usize, &[C], &mut [C]) -> Option<Offered<C>>;
+
+/// What some offers come to.
+pub(super) struct Offered<C> {
+    sum: C,
+    /// Whether none of their weights is infinite.
+    is_finite: bool,
+}
+
 /// The jumps of one layer, and the cells that they read and write.
-pub(super) struct Rows<'a, A: RowAlgebra> {
+pub(super) struct JumpRows<'a, A: RowAlgebra> {
     pub algebra: A,
     pub level: Level,
     pub weigh: &'a Weigh<'a, A::Cell>,
@@ -48,15 +59,15 @@ pub(super) struct Rows<'a, A: RowAlgebra> {
     pub pace: Pace<'a, 'a>,
 }
 
-impl<A: RowAlgebra> Rows<'_, A> {
+impl<A: RowAlgebra> JumpRows<'_, A> {
     /// Weighs every jump, from the last source down.
-    pub fn weigh_all(&mut self) -> Result<()> {
+    pub fn weigh_all(&mut self) -> Attempt<()> {
         let targets = self.targets.clone();
         self.sources.clone().rev().try_for_each(|from| self.solve(from, targets.clone()))
     }
 
     /// Finishes a source with its jumps to the targets `among` these.
-    pub fn solve(&mut self, from: usize, among: Range<usize>) -> Result<()> {
+    pub fn solve(&mut self, from: usize, among: Range<usize>) -> Attempt<()> {
         let (mut sum, mut target) = (self.algebra.zero(), None);
         let targets = self.targets_of(from, among);
         for first in targets.clone().step_by(CHUNK) {
@@ -71,21 +82,15 @@ impl<A: RowAlgebra> Rows<'_, A> {
 
     /// Puts the offers of at most [`CHUNK`] targets at the start of `offers`, and returns their merge.
     #[inline(always)]
-    pub fn chunk(&mut self, from: usize, targets: Range<usize>) -> Result<A::Cell> {
-        let (algebra, offers) = (self.algebra, &mut self.offers[..targets.len()]);
-        (self.weigh.row)(from, targets.start, offers).then_some(()).ok_or(Error::Overflow)?;
+    pub fn chunk(&mut self, from: usize, targets: Range<usize>) -> Attempt<A::Cell> {
         let (origin, rests) = self.later.unwrap_or((self.origin, self.cells));
-        let rests = &rests[targets.start - origin..][..offers.len()];
-        let (sum, is_finite) = match offers.len() < SUMS || A::LANES == 1 {
-            true => add_up(&algebra, offers, rests, false),
-            false => vectorized::<A, _>(
-                Some(self.level),
-                #[inline(always)]
-                |_| add_up(&algebra, offers, rests, true),
-            ),
-        };
+        let rests = &rests[targets.start - origin..][..targets.len()];
+        let offered =
+            (self.weigh.row)(from, targets.start, rests, &mut self.offers[..targets.len()]);
+        let Offered { sum, is_finite } = offered.ok_or(Halt::NARROW)?;
         self.is_finite &= is_finite;
-        self.pace.work(1 + targets.len() / 8).map(|()| sum)
+        self.pace.work(1 + targets.len() / 8)?;
+        Ok(sum)
     }
 
     /// The targets `among` these that a jump from `from` can reach.
@@ -104,11 +109,11 @@ impl<A: RowAlgebra> Rows<'_, A> {
 
     /// The weight of one jump, which is zero if the jump is too short.
     #[inline]
-    pub fn weight(&self, from: usize, to: usize) -> Result<A::Cell> {
+    pub fn weight(&self, from: usize, to: usize) -> Attempt<A::Cell> {
         if to - from < self.jumps.shortest {
             return Ok(self.algebra.zero());
         }
-        (self.weigh.one)(from, to).ok_or(Error::Overflow)
+        (self.weigh.one)(from, to).ok_or(Halt::NARROW)
     }
 
     /// Whether an optimum would take `one`, or find it as good as `other`.
@@ -120,7 +125,7 @@ impl<A: RowAlgebra> Rows<'_, A> {
 
     /// Merges the `sum` of a source's jumps into its cell, and notes its best `target`.
     #[inline(always)]
-    pub fn finish(&mut self, from: usize, sum: A::Cell, target: Option<usize>) -> Result<()> {
+    pub fn finish(&mut self, from: usize, sum: A::Cell, target: Option<usize>) -> Attempt<()> {
         let index = from - self.origin;
         self.algebra.merge(&mut self.cells[index], sum);
         if let Some(best) = self.best.get_mut(index) {
@@ -131,25 +136,47 @@ impl<A: RowAlgebra> Rows<'_, A> {
 
     /// Settles cells that are final within their layer, which may add up any number of jumps.
     #[inline(always)]
-    pub fn settle(&mut self, mut positions: Range<usize>) -> Result<()> {
+    pub fn settle(&mut self, mut positions: Range<usize>) -> Attempt<()> {
         let sound = self.later.is_some()
             || positions.all(|at| self.algebra.settle(&mut self.cells[at - self.origin]));
-        sound.then_some(()).ok_or(Error::Overflow)
+        Halt::unless(sound)
     }
 }
 
-/// Joins each of `offers`, a weight, to its rest. Returns their merge, and whether no weight was zero.
+/// Writes the offer of each of `weights` joined to its rest. See [`Weigh::row`].
 #[inline(always)]
-fn add_up<A: RowAlgebra>(
-    algebra: &A,
-    offers: &mut [A::Cell],
+pub(super) fn offer_all<W: Weight, A: Lift<W>>(
+    algebra: A,
+    dense: &DenseRun,
+    weights: &[W],
     rests: &[A::Cell],
+    offers: &mut [A::Cell],
+) -> Option<Offered<A::Cell>> {
+    let goal = dense.goal;
+    if const { A::LANES > 1 } && offers.len() >= SUMS {
+        return in_vectors::<A, _>(
+            dense.level,
+            #[inline(always)]
+            move || add_up(&algebra, goal, weights, rests, offers, true),
+        );
+    }
+    add_up(&algebra, goal, weights, rests, offers, false)
+}
+
+#[inline(always)]
+fn add_up<W: Weight, A: Lift<W>>(
+    algebra: &A,
+    goal: Goal,
+    weights: &[W],
+    rests: &[A::Cell],
+    offers: &mut [A::Cell],
     in_lanes: bool,
-) -> (A::Cell, bool) {
-    let (zero, mut is_finite) = (algebra.zero(), true);
-    for (offer, rest) in offers.iter_mut().zip(rests) {
-        is_finite &= *offer != zero;
-        *offer = algebra.join(offer, rest);
+) -> Option<Offered<A::Cell>> {
+    let (zero, mut is_finite, mut faults) = (algebra.zero(), true, A::Faults::default());
+    for ((offer, rest), &weight) in offers.iter_mut().zip(rests).zip(weights) {
+        let weight = algebra.lift_allowed(goal, weight, &mut faults);
+        is_finite &= weight != zero;
+        *offer = algebra.join(&weight, rest);
     }
     let (mut sum, mut left) = (zero, &*offers);
     if in_lanes {
@@ -164,5 +191,5 @@ fn add_up<A: RowAlgebra>(
         (sum, left) = (sums[0].clone(), groups.1);
     }
     left.iter().for_each(|offer| algebra.merge(&mut sum, offer.clone()));
-    (sum, is_finite)
+    algebra.accepts(faults).then_some(Offered { sum, is_finite })
 }

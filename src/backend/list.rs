@@ -1,0 +1,201 @@
+//! A list of states or labels whose type is hidden.
+
+use std::any::Any;
+use std::mem::needs_drop;
+use std::ops::Range;
+
+use super::{Index, Memory};
+use crate::error::Result;
+use crate::state::{AnyState, State, Vertex, hash_of, heap_bytes};
+
+/// A list that charges its items, and what they own, to the memory limit. [`ListOf`] is the only
+/// implementation, and all lists that meet in one call have the same type of item.
+pub trait List: Any + Send + Sync {
+    fn len(&self) -> usize;
+
+    fn get(&self, place: usize) -> &dyn AnyState;
+
+    fn push(&mut self, item: &dyn AnyState) -> Result<()>;
+
+    /// Appends the items at these `places` of another list.
+    fn extend(&mut self, other: &dyn List, places: Range<usize>) -> Result<()>;
+
+    fn truncate(&mut self, length: usize);
+
+    /// Makes room for so many items in all.
+    fn reserve(&mut self, capacity: usize) -> Result<()>;
+
+    /// The memory that the list has charged.
+    fn bytes(&self) -> usize;
+
+    /// The place of `item`, if `index` has it.
+    fn find(&self, index: &Index, item: &dyn AnyState) -> Option<usize>;
+
+    /// The place of `item`, which is first added to the list and to `index` if it is new. The index
+    /// must have room for it.
+    fn intern(&mut self, index: &mut Index, item: &dyn AnyState) -> Result<usize>;
+
+    /// [Interns](Self::intern) each of `items`, and writes down its place.
+    fn intern_all(&mut self, index: &mut Index, items: &dyn List, places: &mut [u32])
+    -> Result<()>;
+}
+
+impl dyn List {
+    /// The list in its own type.
+    #[inline]
+    pub fn typed<T: State>(&self) -> &[T] {
+        let list: Option<&ListOf<T>> = (self as &dyn Any).downcast_ref();
+        &list.expect("a plugin has one type of state and of label").items
+    }
+
+    /// The list in its own type.
+    #[inline]
+    pub fn typed_mut<T: State>(&mut self) -> &mut ListOf<T> {
+        (self as &mut dyn Any).downcast_mut().expect("a plugin has one type of state and of label")
+    }
+
+    /// Takes the items out in their own type.
+    pub fn take<T: State>(&mut self) -> Vec<T> {
+        std::mem::take(&mut self.typed_mut().items)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &dyn AnyState> {
+        (0..self.len()).map(|place| self.get(place))
+    }
+}
+
+/// The [`List`] of items of type `T`.
+pub struct ListOf<T> {
+    items: Vec<T>,
+    memory: Memory,
+}
+
+impl<T: State> ListOf<T> {
+    pub fn boxed(memory: Memory) -> Box<dyn List> {
+        Box::new(Self { items: Vec::new(), memory })
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, item: T) -> Result<()> {
+        if needs_drop::<T>() {
+            self.memory.grow(heap_bytes(&item))?;
+        }
+        self.memory.push(&mut self.items, item)
+    }
+
+    /// Whether `item` can be added without a charge.
+    #[inline(always)]
+    pub fn has_room(&self, item: &T) -> bool {
+        self.items.len() < self.items.capacity() && heap_bytes(item) == 0
+    }
+
+    /// Adds an item for which the list [has room](Self::has_room).
+    #[inline(always)]
+    pub fn add_in_room(&mut self, item: T) {
+        self.items.push(item);
+    }
+
+    #[inline(always)]
+    fn place(&mut self, index: &mut Index, item: &T) -> Result<usize> {
+        let hash = hash_of(item);
+        if let Some(place) = index.find(hash, |place| self.items[place] == *item) {
+            return Ok(place);
+        }
+        self.add(item.clone())?;
+        index.insert(hash, self.items.len() - 1);
+        Ok(self.items.len() - 1)
+    }
+}
+
+impl<T: State> List for ListOf<T> {
+    fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    fn get(&self, place: usize) -> &dyn AnyState {
+        &self.items[place]
+    }
+
+    fn push(&mut self, item: &dyn AnyState) -> Result<()> {
+        self.add(item.typed::<T>().clone())
+    }
+
+    fn extend(&mut self, other: &dyn List, places: Range<usize>) -> Result<()> {
+        for item in &other.typed::<T>()[places] {
+            self.add(item.clone())?;
+        }
+        Ok(())
+    }
+
+    fn truncate(&mut self, length: usize) {
+        if needs_drop::<T>() {
+            self.memory.shrink(self.items.iter().skip(length).map(heap_bytes).sum());
+        }
+        self.items.truncate(length);
+    }
+
+    fn reserve(&mut self, capacity: usize) -> Result<()> {
+        self.memory.reserve(&mut self.items, capacity)
+    }
+
+    fn bytes(&self) -> usize {
+        self.memory.used()
+    }
+
+    fn find(&self, index: &Index, item: &dyn AnyState) -> Option<usize> {
+        let item = item.typed::<T>();
+        index.find(hash_of(item), |place| self.items[place] == *item)
+    }
+
+    fn intern(&mut self, index: &mut Index, item: &dyn AnyState) -> Result<usize> {
+        self.place(index, item.typed())
+    }
+
+    fn intern_all(
+        &mut self,
+        index: &mut Index,
+        items: &dyn List,
+        places: &mut [u32],
+    ) -> Result<()> {
+        for (item, place) in items.typed().iter().zip(places) {
+            *place = self.place(index, item)? as u32;
+        }
+        Ok(())
+    }
+}
+
+/// A list of states, each with its level.
+pub struct Vertices {
+    states: Box<dyn List>,
+    levels: Vec<usize>,
+    memory: Memory,
+}
+
+impl Vertices {
+    /// `states` is an empty list.
+    pub fn new(states: Box<dyn List>, memory: Memory) -> Self {
+        Self { states, levels: Vec::new(), memory }
+    }
+
+    pub fn len(&self) -> usize {
+        self.levels.len()
+    }
+
+    pub fn get(&self, place: usize) -> Vertex<'_> {
+        Vertex { level: self.levels[place], state: self.states.get(place) }
+    }
+
+    pub fn last(&self) -> Option<Vertex<'_>> {
+        self.len().checked_sub(1).map(|place| self.get(place))
+    }
+
+    pub fn push(&mut self, Vertex { level, state }: Vertex) -> Result<()> {
+        self.states.push(state)?;
+        self.memory.push(&mut self.levels, level)
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        self.states.truncate(length);
+        self.levels.truncate(length);
+    }
+}

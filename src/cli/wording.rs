@@ -1,0 +1,102 @@
+//! How a [`Plugin`] puts states, moves and answers in words, with its types hidden.
+
+use std::io::{self, Write};
+
+use super::input::decimal;
+use super::plugin::Plugin;
+use super::report::Shown;
+use crate::query::{Answer, AnyAnswer, AnySolution, Solution};
+use crate::state::{AnyState, Vertex};
+
+/// A [`Plugin`] whose weights have the type `W`. Each method stands for the plugin's item of that name.
+pub trait Wording<W> {
+    fn name(&self) -> &'static str;
+    fn axes(&self) -> &'static [&'static str];
+    fn temperature(&self) -> Option<f64>;
+    fn decimals(&self) -> u32;
+    fn state_name(&self, vertex: Vertex) -> String;
+    fn element(&self, axis: usize, position: usize) -> Option<String>;
+    fn label(&self, label: &dyn AnyState) -> String;
+    fn answer(&self, answer: AnyAnswer<W>) -> Worded<'_>;
+    fn show(&self, solution: AnySolution<W>) -> Box<dyn Shown + '_>;
+}
+
+/// The line that answers an instance, and the solutions of that answer.
+pub struct Worded<'a> {
+    pub line: String,
+    pub solutions: Vec<Box<dyn Shown + 'a>>,
+}
+
+/// The one implementation of [`Wording`].
+pub struct Words<'p, P: Plugin> {
+    pub problem: &'p P,
+    /// The plugin's own name for a state of its hypergraph.
+    pub key: fn(Vertex) -> P::State,
+}
+
+impl<P: Plugin> Wording<P::Weight> for Words<'_, P> {
+    fn name(&self) -> &'static str {
+        P::NAME
+    }
+
+    fn axes(&self) -> &'static [&'static str] {
+        P::AXES
+    }
+
+    fn temperature(&self) -> Option<f64> {
+        P::TEMPERATURE
+    }
+
+    fn decimals(&self) -> u32 {
+        self.problem.decimals()
+    }
+
+    fn state_name(&self, vertex: Vertex) -> String {
+        self.problem.state_name(&(self.key)(vertex))
+    }
+
+    fn element(&self, axis: usize, position: usize) -> Option<String> {
+        self.problem.element(axis, position)
+    }
+
+    fn label(&self, label: &dyn AnyState) -> String {
+        self.problem.label(label.typed())
+    }
+
+    fn answer(&self, answer: AnyAnswer<P::Weight>) -> Worded<'_> {
+        let answer = Answer::typed(answer, self.key);
+        let mut worded = Worded { line: self.problem.answer(&answer), solutions: Vec::new() };
+        for solution in answer.into_solutions() {
+            worded.solutions.push(Box::new(Printed { problem: self.problem, solution }));
+        }
+        worded
+    }
+
+    fn show(&self, solution: AnySolution<P::Weight>) -> Box<dyn Shown + '_> {
+        Box::new(Printed { problem: self.problem, solution: Solution::typed(solution) })
+    }
+}
+
+/// A solution, with the plugin that puts it in words.
+struct Printed<'a, P: Plugin> {
+    problem: &'a P,
+    solution: Solution<P>,
+}
+
+impl<P: Plugin> Shown for Printed<'_, P> {
+    fn value(&self) -> String {
+        decimal(self.solution.value(), self.problem.decimals())
+    }
+
+    fn label(&self, place: usize) -> Option<String> {
+        self.solution.moves().get(place).map(|label| self.problem.label(label))
+    }
+
+    fn fields(&self) -> Vec<(&'static str, String)> {
+        self.problem.fields(&self.solution)
+    }
+
+    fn show(&self, output: &mut dyn Write) -> io::Result<()> {
+        writeln!(output, "{}", self.problem.show(&self.solution))
+    }
+}

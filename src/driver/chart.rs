@@ -1,0 +1,115 @@
+//! What a driver gives to the queries.
+
+use std::borrow::Cow;
+
+use crate::error::{Error, Result};
+use crate::merge::{Merge, Value, move_value};
+use crate::rules::Hypergraph;
+use crate::state::{AnyState, Vertex};
+use crate::transition::ENTRY;
+
+/// Which values a query will ask for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Keep {
+    /// Those of the roots.
+    Roots,
+    /// Those along one walk down from a root.
+    Walk,
+    /// Any, many times over.
+    All,
+}
+
+/// Which values are read next, from some state.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Focus {
+    /// Those of its children, and then only of states that they reach.
+    Path,
+    /// Those of the children of any state of its depth.
+    Children,
+    /// Its own.
+    Own,
+}
+
+impl Focus {
+    /// The first level that is read from a state of this `level`.
+    pub fn first_level(self, level: usize) -> usize {
+        if self == Self::Own { level } else { level.wrapping_add(1) }
+    }
+}
+
+/// The values of the states that can be reached from the roots.
+pub trait Chart<V: Clone> {
+    /// Announces which values are read next, so that they can be recomputed.
+    fn focus(&mut self, _vertex: Vertex, _focus: Focus) -> Result<()> {
+        Ok(())
+    }
+
+    /// The value of a state in focus; `None` stands for zero.
+    fn value(&self, vertex: Vertex) -> Option<Cow<'_, V>>;
+
+    /// For an optimum, lists as floats the costs of `count` consecutive integer states from `first`
+    /// on, if that is quicker than their values one at a time, and says whether it did.
+    fn costs(&self, _first: Vertex, _count: usize, _list: &mut Vec<f64>) -> bool {
+        false
+    }
+
+    /// For the problem's own goal, the target of the first best jump from `vertex` within its layer, if
+    /// that is known.
+    fn best_jump(&self, _vertex: Vertex) -> Option<usize> {
+        None
+    }
+
+    /// A number that is greater for a child than for its parent. By default it goes by the level, and
+    /// the root of several starts, whose level is the greatest number, comes first.
+    fn depth(&self, vertex: Vertex) -> usize {
+        vertex.level.wrapping_add(1)
+    }
+}
+
+/// The values of the roots, in their order, and a chart if one was asked for.
+pub struct Solved<'c, V> {
+    pub roots: Vec<V>,
+    pub chart: Option<Box<dyn Chart<V> + 'c>>,
+}
+
+impl<'c, V: Value> Solved<'c, V> {
+    /// The values of the roots of `graph`, read off `chart`. The root of several starts is in no chart,
+    /// and gets the merge of its moves.
+    #[inline(never)]
+    pub fn from_chart<W, M: Merge<W, Value = V>>(
+        graph: &dyn Hypergraph<W>,
+        algebra: &M,
+        chart: Box<dyn Chart<V> + 'c>,
+    ) -> Self {
+        let mut roots = Vec::new();
+        graph.roots(&mut |root| {
+            let mut sum = algebra.zero();
+            if root.level == ENTRY {
+                graph.moves(root, &mut |_: Option<&dyn AnyState>, weight, starts: &[Vertex]| {
+                    let value = move_value(algebra, weight, starts, |&start| chart.value(start));
+                    value.into_iter().for_each(|value| algebra.merge(&mut sum, value));
+                });
+            } else if let Some(value) = chart.value(root) {
+                sum = value.into_owned();
+            }
+            roots.push(sum);
+        });
+        Self { roots, chart: Some(chart) }
+    }
+}
+
+/// What the search for the best solution found.
+pub struct Found<'c, C> {
+    /// The chart is true along the best solutions, and elsewhere no better than the truth.
+    pub solved: Solved<'c, C>,
+    /// If the best is not proved, a cost that no solution beats: `OVERFLOWED` if none is known.
+    pub floor: Option<C>,
+    /// The limit that ended the search.
+    pub stopped: Option<Error>,
+}
+
+impl<'c, C> From<Solved<'c, C>> for Found<'c, C> {
+    fn from(solved: Solved<'c, C>) -> Self {
+        Self { solved, floor: None, stopped: None }
+    }
+}

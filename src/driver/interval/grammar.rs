@@ -1,0 +1,154 @@
+//! The splits of an interval problem, recorded once.
+//!
+//! Row operations take the *inner* cuts of a split, whose right part starts strictly inside the span.
+//! The at most two other cuts are its *edge* cuts, which are taken one by one, as a span's own moves are.
+
+use std::ops::Range;
+
+use crate::driver::plan::Advice;
+use crate::error::Result;
+use crate::kernel::{Bounds, CostRange};
+use crate::rules::{IntervalRules, SpanIndex};
+use crate::transition::{Goal, Span, Split, SplitWeights};
+use crate::weight::Weight;
+
+/// The value of each span that has a solution.
+pub(super) type SpanValues<'c, V> = Box<dyn Fn(SpanIndex) -> Option<V> + 'c>;
+
+pub(super) struct Grammar<'p, W> {
+    pub plugin: &'p dyn IntervalRules<W>,
+    pub rules: Vec<Rule>,
+    /// The range that each rule declares for its weights, if it does.
+    pub ranges: Vec<Option<[W; 2]>>,
+    pub goal: Goal,
+    pub length: usize,
+    pub kinds: usize,
+    /// The kinds, and one more for each rule that is weighed [by span](Weighing::BySpan).
+    pub sums: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Rule {
+    pub split: Split<usize>,
+    pub weighing: Weighing,
+    /// The kind that the inner cuts are summed into.
+    pub sum: usize,
+}
+
+/// How the weights of a split come in.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Weighing {
+    /// They change nothing.
+    Free,
+    /// The inner cuts of a span are summed in a kind of their own, which is then joined to the weight.
+    BySpan,
+    /// The plugin gives a row of them for each cut.
+    ByCut,
+}
+
+impl<'p, W: Weight> Grammar<'p, W> {
+    pub fn new(plugin: &'p dyn IntervalRules<W>) -> Result<Self> {
+        let (mut rules, mut ranges) = (Vec::new(), Vec::new());
+        plugin.splits(None, &mut |form| {
+            let (weighing, range) = match form.weights {
+                SplitWeights::Free => (Weighing::Free, None),
+                SplitWeights::BySpan(_) => (Weighing::BySpan, None),
+                SplitWeights::ByCut { range, .. } => (Weighing::ByCut, range),
+            };
+            rules.push(Rule { split: form.split, weighing, sum: form.split.parent });
+            ranges.push(range.map(|range| [*range.start(), *range.end()]));
+        })?;
+        let kinds = plugin.kinds().size().unwrap_or(usize::MAX);
+        Ok(Self {
+            plugin,
+            rules,
+            ranges,
+            goal: plugin.goal(),
+            length: plugin.length(),
+            kinds,
+            sums: kinds,
+        })
+    }
+
+    /// Finds the cheapest way to weigh each split, for an algebra that may ignore all weights, and in
+    /// which the weight of a free move may be `neutral`.
+    pub fn simplify(&mut self, ignores_weights: bool, neutral: bool) {
+        for rule in &mut self.rules {
+            if ignores_weights {
+                rule.weighing = Weighing::Free;
+            } else if rule.weighing == Weighing::Free && !neutral {
+                rule.weighing = Weighing::BySpan;
+            }
+            if rule.weighing == Weighing::BySpan {
+                rule.sum = self.sums;
+                self.sums += 1;
+            }
+        }
+    }
+
+    /// What is known of the costs of the splits, given the `cost` of a weight.
+    pub fn bounds(&self, cost: &dyn Fn(W) -> f64) -> Bounds {
+        let ends = self.ranges.iter().flatten().flatten();
+        Bounds::Trees { step: ends.fold(CostRange::FREE, |step, &end| step.with(cost(end))) }
+    }
+
+    #[inline(always)]
+    pub fn forbids(&self, weight: W) -> bool {
+        self.goal.forbids(weight)
+    }
+
+    pub fn advice(&self) -> Option<Advice> {
+        let is_slow = |&number: &usize| {
+            self.rules[number].weighing == Weighing::ByCut && self.ranges[number].is_none()
+        };
+        (0..self.rules.len()).find(is_slow).map(|split| Advice::WeightForEachCut { split })
+    }
+
+    /// Calls `read` with the weights of the rule with this `number`.
+    pub fn with_weights<T>(
+        &self,
+        number: usize,
+        mut read: impl FnMut(SplitWeights<W>) -> T,
+    ) -> Result<T> {
+        let mut result = None;
+        self.plugin.splits(Some(number), &mut |form| result = Some(read(form.weights)))?;
+        result.ok_or_else(|| crate::Error::changed(&format_args!("split {number}")))
+    }
+
+    /// For each kind, the numbers of its rules that have edge cuts or are weighed by span.
+    pub fn closing_rules(&self) -> Vec<Vec<usize>> {
+        let mut closing = vec![Vec::new(); self.kinds];
+        for (number, Rule { split, weighing, .. }) in self.rules.iter().enumerate() {
+            if *weighing == Weighing::BySpan || split.shortest_left * split.shortest_right == 0 {
+                closing[split.parent].push(number);
+            }
+        }
+        closing
+    }
+}
+
+impl Rule {
+    /// The edge cuts of the span `start..end`, among its `cuts`.
+    #[inline(always)]
+    pub fn edge_cuts(&self, start: usize, end: usize, cuts: Range<usize>) -> [Option<usize>; 2] {
+        let (first, last) = (cuts.start, cuts.end - 1);
+        let is_edge = |cut: usize| cut + self.split.gap == start || cut + self.split.gap == end;
+        [is_edge(first).then_some(first), (last > first && is_edge(last)).then_some(last)]
+    }
+
+    /// The two parts of `parent` at an edge `cut`. Fails if one covers it and is not solved before it.
+    #[inline(always)]
+    pub fn parts<W>(
+        &self,
+        plugin: &dyn IntervalRules<W>,
+        parent: SpanIndex,
+        cut: usize,
+    ) -> Result<[SpanIndex; 2]> {
+        let Split { left, right, gap, .. } = self.split;
+        let parts = [Span::new(left, parent.start..cut), Span::new(right, cut + gap..parent.end)];
+        match parts.iter().find(|part| !part.precedes(&parent)) {
+            Some(&part) => Err(plugin.out_of_order(parent, part)),
+            None => Ok(parts),
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! The blocks that no program takes, a row of their grid at a time: those with varying weights, and
+//! those of a layer that was not recorded.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+use smallvec::SmallVec;
+
+use super::part::{Part, Spaces};
+use super::scan::{self, Shift};
+use crate::driver::layered::ops::PerAxis;
+use crate::error::{Attempt, Error, Halt, Retry};
+use crate::kernel::{Lift, RowAlgebra, in_vectors};
+use crate::transition::{Axis, BlockForm, BlockWeights, TOO_FEW_WEIGHTS};
+use crate::weight::{Weight, is_float};
+
+/// The plugin weighs at most this many states in one call.
+const CHUNK: usize = 512;
+
+/// Consecutive states of a block.
+struct Stretch<'a> {
+    /// The plugin's coordinates of the first of them.
+    first: &'a [usize],
+    positions: Range<usize>,
+    /// The position that the first one's step reaches.
+    target: usize,
+}
+
+/// The part of a block that is in its grid and lands in that of its targets.
+struct Clipped<'a> {
+    axes: SmallVec<[Axis; 4]>,
+    /// The sides of the block's grid, and how far apart the positions on each axis of both grids are.
+    own: &'a [Range<usize>],
+    strides: PerAxis,
+    target_strides: PerAxis,
+    /// The positions that are to be filled.
+    wanted: Range<usize>,
+}
+
+impl<'a> Clipped<'a> {
+    /// `None` if no step of the block is left. It notes in `part` if some step strays.
+    fn new<A: RowAlgebra>(
+        part: &mut Part<A>,
+        axes: &[Axis],
+        leap: Option<usize>,
+        spaces: &'a Spaces,
+    ) -> Option<Self> {
+        let own = &spaces.own[..];
+        if axes.iter().zip(own).any(|(axis, own)| axis.within(own).is_empty()) {
+            return None;
+        }
+        // The analysis of recorded blocks knows better which of them can stray.
+        let may_stray = part.layout.is_none();
+        let target = leap.map(|leap| spaces.after(leap));
+        if target.as_ref().is_some_and(Option::is_none) {
+            part.strayed |= may_stray;
+            return None;
+        }
+        let (target, mut clipped) = (target.flatten(), SmallVec::<[Axis; 4]>::new());
+        for (number, (axis, own)) in axes.iter().zip(own).enumerate() {
+            let inside = axis.clipped(own, target.as_ref().map(|sides| &sides[number]));
+            part.strayed |= may_stray && (inside.start..inside.end).len() != axis.within(own).len();
+            clipped.push(inside);
+        }
+        let strides = |sides: &[Range<usize>]| match part.layout {
+            Some(layout) => PerAxis::from_slice(&layout.strides),
+            None => unpadded_strides(sides),
+        };
+        let unit = part.layout.map_or(1, |layout| layout.strides[0]);
+        clipped.iter().all(|axis| axis.start < axis.end).then(|| Self {
+            axes: clipped,
+            own,
+            strides: strides(own),
+            target_strides: strides(target.as_ref().map_or(own, |sides| sides)),
+            wanted: part.span.start * unit..part.span.end * unit,
+        })
+    }
+
+    /// Whether all states of a stretch reach the same target.
+    fn has_one_target(&self) -> bool {
+        self.axes[self.axes.len() - 1].keep == 0
+    }
+
+    /// Visits the block's states in stretches of at most `longest`.
+    fn for_each(
+        &self,
+        longest: usize,
+        visit: &mut dyn FnMut(Stretch) -> Attempt<()>,
+    ) -> Attempt<()> {
+        let mut point = PerAxis::from_elem(0, self.axes.len());
+        self.for_each_from(0, [0, 0], &mut point, longest, visit)
+    }
+
+    /// Goes through the axes from `number` on. The earlier ones have given the two positions in `bases`.
+    fn for_each_from(
+        &self,
+        number: usize,
+        [base, target_base]: [usize; 2],
+        point: &mut [usize],
+        longest: usize,
+        visit: &mut dyn FnMut(Stretch) -> Attempt<()>,
+    ) -> Attempt<()> {
+        let (axis, stride, is_last) =
+            (self.axes[number], self.strides[number], number + 1 == point.len());
+        let [low, high] = [self.wanted.start, self.wanted.end].map(|end| end.saturating_sub(base));
+        let covered =
+            axis.within(&if is_last { low..high } else { low / stride..high.div_ceil(stride) });
+        let mut at = covered.start;
+        while at < covered.end {
+            point[number] = self.own[number].start + at;
+            let position = base + at * stride;
+            let target = target_base + axis.target(at) * self.target_strides[number];
+            let length = if is_last { longest.min(covered.end - at) } else { 1 };
+            match is_last {
+                true => {
+                    visit(Stretch { first: point, positions: position..position + length, target })?
+                }
+                false => {
+                    self.for_each_from(number + 1, [position, target], point, longest, visit)?
+                }
+            }
+            at += length;
+        }
+        Ok(())
+    }
+}
+
+fn unpadded_strides(sides: &[Range<usize>]) -> PerAxis {
+    let mut strides = PerAxis::from_elem(1, sides.len());
+    for axis in (1..sides.len()).rev() {
+        strides[axis - 1] = strides[axis] * sides[axis].len();
+    }
+    strides
+}
+
+/// Merges in a block that lands in a later layer, or stops.
+pub(super) fn take<W: Weight, A: Lift<W>>(
+    part: &mut Part<A>,
+    block: &BlockForm<W>,
+    spaces: &Spaces,
+) -> Attempt<()> {
+    let Part { algebra, dense, layer, .. } = *part;
+    if matches!(block.weights, BlockWeights::Constant(weight) if dense.goal.forbids(weight)) {
+        return Ok(());
+    }
+    let Some(clipped) = Clipped::new(part, block.axes, block.leap, spaces) else { return Ok(()) };
+    let source = part.sources[block.leap.unwrap_or(0)];
+    let rests = |stretch: &Stretch| &source.cells[stretch.target.wrapping_sub(source.origin)..];
+    let (range, row) = match block.weights {
+        BlockWeights::Varying { range, row } => (range, row),
+        BlockWeights::Constant(weight) => {
+            let weight = algebra.lift_one(weight).ok_or(Halt::NARROW)?;
+            return clipped.for_each(usize::MAX, &mut |stretch| {
+                let (rests, cells) = (rests(&stretch), part.into.at(stretch.positions));
+                merge_constant(
+                    algebra,
+                    dense.level,
+                    &weight,
+                    rests,
+                    clipped.has_one_target(),
+                    cells,
+                );
+                Ok(())
+            });
+        }
+    };
+    // Only the lanes of recorded blocks were chosen by the declared range.
+    let declared = part.layout.and_then(|_| algebra.within(range));
+    let (algebra, longest) = (declared.unwrap_or(algebra), CHUNK.min(clipped.wanted.len()));
+    let (mut weights, mut repeated) = (vec![W::default(); longest], Vec::new());
+    clipped.for_each(CHUNK, &mut |stretch| {
+        let (weights, mut rests) = (&mut weights[..stretch.positions.len()], rests(&stretch));
+        assert!(row(stretch.first, weights) == weights.len(), "{TOO_FEW_WEIGHTS}");
+        if clipped.has_one_target() {
+            repeated.clear();
+            repeated.resize(weights.len(), rests[0].clone());
+            rests = &repeated;
+        }
+        if algebra.relax_row(
+            dense.level,
+            dense.goal,
+            weights,
+            rests,
+            part.into.at(stretch.positions),
+        ) {
+            return Ok(());
+        }
+        let place = format_args!("{:?} in layer {layer}", (block.state)(stretch.first));
+        Err(declared.map_or(Halt::NARROW, |_| Error::out_of_range(place, is_float::<W>()).into()))
+    })
+}
+
+/// Merges into `cells` one `weight` joined to each of `rests`, or to the first if all have `one_target`.
+#[inline(never)]
+fn merge_constant<A: RowAlgebra>(
+    algebra: A,
+    level: Level,
+    weight: &A::Cell,
+    rests: &[A::Cell],
+    one_target: bool,
+    cells: &mut [A::Cell],
+) {
+    in_vectors::<A, _>(
+        level,
+        #[inline(always)]
+        move || {
+            if one_target {
+                let offer = algebra.join(weight, &rests[0]);
+                cells.iter_mut().for_each(|cell| algebra.merge_stored(cell, offer.clone()));
+            } else {
+                scan::relax(&algebra, cells, weight, rests);
+            }
+        },
+    );
+}
+
+/// A block within its layer, for the scan. The part is the whole layer.
+pub(super) fn shift<W: Weight, A: Lift<W>>(
+    part: &mut Part<A>,
+    block: &BlockForm<W>,
+    spaces: &Spaces,
+) -> Attempt<Shift<A::Cell>> {
+    let Part { algebra, dense, .. } = *part;
+    let only_shifts = block.axes.iter().all(|axis| axis.keep != 0);
+    if !dense.within || !only_shifts || spaces.own.len() != block.axes.len() {
+        return Err(Halt::Retry(Retry::StepWithinLayer));
+    }
+    let mut shift =
+        Shift { states: 0..0, offset: 0, weights: Vec::new(), memory: dense.context.memory.open() };
+    let Some(clipped) = Clipped::new(part, block.axes, block.leap, spaces) else {
+        return Ok(shift);
+    };
+    let has_one_weight =
+        matches!(block.weights, BlockWeights::Constant(_)) && block.axes.len() == 1;
+    let length = if has_one_weight { 1 } else { part.span.len() };
+    shift.weights = shift.memory.filled(length, algebra.zero())?;
+    let mut weights = Vec::new();
+    clipped.for_each(if has_one_weight { usize::MAX } else { CHUNK }, &mut |stretch| {
+        let start =
+            if shift.states.is_empty() { stretch.positions.start } else { shift.states.start };
+        shift.states = start..stretch.positions.end;
+        shift.offset = stretch.target.wrapping_sub(stretch.positions.start);
+        let cells = &mut shift.weights[if has_one_weight { 0..1 } else { stretch.positions }];
+        weights.resize(cells.len(), W::default());
+        match block.weights {
+            BlockWeights::Constant(weight) => weights.fill(weight),
+            BlockWeights::Varying { row, .. } => {
+                assert!(row(stretch.first, &mut weights) == cells.len(), "{TOO_FEW_WEIGHTS}");
+            }
+        }
+        Halt::unless(algebra.lift_row(dense.level, dense.goal, &weights, cells))
+    })?;
+    Ok(shift)
+}

@@ -1,0 +1,240 @@
+//! Fills a part of a layer from the plugin's calls. Each form goes to its own row operation, and one that
+//! has none on this space is taken a step at a time.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::part::{Part, Spaces};
+use super::{blocks, jumps, matrix, scan, transfer, window};
+use crate::backend::AnySpace;
+use crate::driver::Pace;
+use crate::driver::layered::ops::LayerOps;
+use crate::error::{Attempt, Error, Halt, Retry};
+use crate::kernel::{self, Lift, RowAlgebra};
+use crate::rules::{Batch, Consumer, Edge, LayeredRules};
+use crate::transition::{BlockWeights, Form, WITHIN};
+use crate::weight::{Parts, Weight};
+
+/// The states that finish, or whose single steps are derived, in one call of the plugin.
+pub(super) const BATCH: usize = 256;
+
+/// A plugin, as a dense pass in the row algebra `A` calls it.
+pub(super) trait Filler<A: RowAlgebra>: Sync {
+    /// Sets each cell to the weight of finishing in a state of the last layer, from the index `first` on.
+    fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<()>;
+
+    /// Sets a cell to the weight of each of some `ops` of a recorded layer.
+    fn lift(
+        &self,
+        algebra: &A,
+        layer: &LayerOps,
+        ops: &[usize],
+        cells: &mut [A::Cell],
+    ) -> Attempt<()>;
+
+    /// Merges into `part` the steps that its recorded blocks do not give in full.
+    fn steps(&self, part: &mut Part<A>) -> Attempt<()>;
+}
+
+/// The loop over a plugin's calls of `each`.
+pub(super) trait EachLoop<A: RowAlgebra>: Sync {
+    /// Merges those steps into `part`, and says whether its layer has other calls too.
+    fn fill(&self, part: &mut Part<A>) -> Attempt<bool>;
+}
+
+/// The [`Filler`] of a plugin whose weights have the type `W`.
+pub(super) struct Forms<'c, W, A> {
+    rules: &'c dyn LayeredRules<W>,
+    each: &'c dyn EachLoop<A>,
+    /// Whether the last layer had a call of `each`. The next then begins with that loop, which saves a
+    /// second call of the plugin if there is nothing else.
+    had_each: AtomicBool,
+}
+
+impl<'c, W, A> Forms<'c, W, A> {
+    #[inline]
+    pub fn new(rules: &'c dyn LayeredRules<W>, each: &'c dyn EachLoop<A>) -> Self {
+        Self { rules, each, had_each: true.into() }
+    }
+}
+
+impl<W: Weight, A: Lift<W>> Filler<A> for Forms<'_, W, A> {
+    fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<()> {
+        let (mut can_finish, mut weights) = ([false; BATCH], [W::default(); BATCH]);
+        for (cells, first) in cells.chunks_mut(BATCH).zip((first..).step_by(BATCH)) {
+            let weights = &mut weights[..cells.len()];
+            self.rules.finishes(first, &mut can_finish, weights);
+            Halt::unless(algebra.lift_row(kernel::level(true), self.rules.goal(), weights, cells))?;
+            if can_finish[..cells.len()].contains(&false) {
+                let dead_ends = cells.iter_mut().zip(can_finish).filter(|(_, can)| !can);
+                dead_ends.for_each(|(cell, _)| *cell = algebra.zero());
+            }
+        }
+        Ok(())
+    }
+
+    fn lift(
+        &self,
+        algebra: &A,
+        layer: &LayerOps,
+        ops: &[usize],
+        cells: &mut [A::Cell],
+    ) -> Attempt<()> {
+        let weights = layer.weights::<W>();
+        for (cell, &op) in cells.iter_mut().zip(ops) {
+            *cell = algebra.lift_one(weights[op][0]).ok_or(Halt::NARROW)?;
+        }
+        Ok(())
+    }
+
+    fn steps(&self, part: &mut Part<A>) -> Attempt<()> {
+        if part.layout.is_some() {
+            return self.varying_blocks(part);
+        } else if const { !A::SINGLE_MOVES } {
+            return Err(Halt::NARROW);
+        }
+        let each_is_done = self.had_each.load(Relaxed);
+        if each_is_done && !self.each.fill(part)? {
+            return Ok(());
+        }
+        self.other_forms(part, each_is_done)
+    }
+}
+
+impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
+    /// Has `take` take each call of `layer`, up to its first failure.
+    fn for_each(&self, layer: usize, take: &mut dyn FnMut(&Form<W>) -> Attempt<()>) -> Attempt<()> {
+        let mut result = Ok(());
+        self.rules.forms(layer, &mut |form| {
+            if result.is_ok() {
+                result = take(form);
+            }
+        });
+        result
+    }
+
+    /// Takes the varying blocks of a recorded layer.
+    fn varying_blocks(&self, part: &mut Part<A>) -> Attempt<()> {
+        if const { A::PACKING > 1 } {
+            return Err(Halt::NARROW);
+        }
+        let (spaces, mut calls) = (Spaces::of(self.rules, part.layer), 0);
+        self.for_each(part.layer, &mut |form| {
+            if let Form::Block(block) = form
+                && let BlockWeights::Varying { .. } = block.weights
+            {
+                blocks::take(part, block, &spaces)?;
+                calls += 1;
+                if calls > 16 {
+                    part.pause()?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Takes the calls of a layer that was not recorded.
+    #[inline(never)]
+    fn other_forms(&self, part: &mut Part<A>, each_is_done: bool) -> Attempt<()> {
+        let (layer, spaces) = (part.layer, Spaces::of(self.rules, part.layer));
+        let kernels = part.dense.context.options.kernels;
+        let (mut has_each, mut has_singles, mut has_jumps_within) = (false, false, false);
+        let mut shifts = Vec::new();
+        self.for_each(layer, &mut |form| {
+            if !spaces.serve(form, kernels) {
+                has_singles = true;
+                return Ok(());
+            }
+            match form {
+                Form::Each => has_each = true,
+                Form::Block(block) if block.leap == Some(WITHIN) => {
+                    shifts.push(blocks::shift(part, block, &spaces)?);
+                }
+                Form::Block(block) => blocks::take(part, block, &spaces)?,
+                Form::Matrix(weights, _) => matrix::take(part, *weights, spaces.ranges(1))?,
+                Form::Window(form) => window::take(part, form, spaces.ranges(1))?,
+                Form::Jumps(form, _) if form.jumps.leap == WITHIN => has_jumps_within = true,
+                Form::Jumps(form, _) => jumps::take(part, form, spaces.ranges(1))?,
+                Form::Transfer(form) => transfer::take(part, form)?,
+            }
+            Ok(part.pause()?)
+        })?;
+        self.had_each.store(has_each, Relaxed);
+        if has_each && !each_is_done {
+            self.each.fill(part)?;
+        }
+        if has_singles {
+            self.single_steps(part, &spaces)?;
+        }
+        // Steps within the layer read its other steps, so they come last.
+        if has_jumps_within {
+            if !part.dense.within || spaces.own.len() != 1 {
+                return Err(Halt::Retry(Retry::StepWithinLayer));
+            }
+            self.for_each(layer, &mut |form| match form {
+                Form::Jumps(form, _) if form.jumps.leap == WITHIN => {
+                    jumps::take(part, form, spaces.ranges(0))
+                }
+                _ => Ok(()),
+            })?;
+        }
+        scan::close(part, &shifts)
+    }
+
+    /// Takes the calls that no row operation serves, a step at a time.
+    #[cold]
+    fn single_steps(&self, part: &mut Part<A>, spaces: &Spaces) -> Attempt<()> {
+        let (Part { dense, layer, .. }, span) = (&*part, part.span.clone());
+        let (context, layer) = (&*dense.context, *layer);
+        let space = |leap| self.rules.space(layer + leap).ok_or(Error::NoSpace);
+        let by_leap = (0..part.sources.len()).map(space).collect::<Result<Vec<_>, _>>()?;
+        let [mut states, mut targets] =
+            [(); 2].map(|()| self.rules.state_list(context.memory.open()));
+        let mut pace = context.pace();
+        for first in span.clone().step_by(BATCH) {
+            states.truncate(0);
+            by_leap[0].list(first..span.end.min(first + BATCH), &mut *states)?;
+            let consumer =
+                &mut SingleSteps { part, spaces, by_leap: &by_leap, first, pace: &mut pace };
+            self.rules.steps(layer, &*states, &mut *targets, consumer)?;
+        }
+        Ok(())
+    }
+}
+
+/// Merges the single steps of some states into their cells.
+struct SingleSteps<'s, 'a, A: RowAlgebra> {
+    part: &'s mut Part<'a, A>,
+    spaces: &'s Spaces<'s>,
+    /// The space of the layer, and of those after it.
+    by_leap: &'s [Box<dyn AnySpace + 's>],
+    /// The index of the first of the states.
+    first: usize,
+    pace: &'s mut Pace<'a, 'a>,
+}
+
+impl<W: Weight, A: Lift<W>> Consumer<W> for SingleSteps<'_, '_, A> {
+    fn takes(&mut self, form: &Form<W>) -> bool {
+        self.spaces.serve(form, self.part.dense.context.options.kernels)
+    }
+
+    fn consume(&mut self, batch: Batch<W>) -> Attempt<()> {
+        let Part { algebra, sources, ref mut into, ref mut strayed, .. } = *self.part;
+        let mut faults = A::Faults::default();
+        let mut add = |from: u32, weight: Parts<W>, rest: &A::Cell| {
+            let lift = |part| algebra.lift(part, &mut faults);
+            let weight = weight.lift(lift, |first, second| algebra.join(first, second));
+            let index = self.first + from as usize;
+            algebra.merge(&mut into.at(index..index + 1)[0], algebra.join(&weight, rest));
+        };
+        *strayed |= batch.bad_leap.is_some();
+        for (&Edge { from, leap, weight }, target) in batch.edges.iter().zip(batch.targets.iter()) {
+            match self.by_leap[leap as usize].index(target) {
+                Some(index) => add(from, weight, &sources[leap as usize].states(index + 1)[index]),
+                None => *strayed = true,
+            }
+        }
+        batch.stops.iter().for_each(|stop| add(stop.from, stop.weight, &sources[0].cells[0]));
+        self.pace.work(64 + batch.edges.len())?;
+        Halt::unless(algebra.accepts(faults))
+    }
+}

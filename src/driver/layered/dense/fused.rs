@@ -1,0 +1,223 @@
+//! The one loop of a dense run that is compiled together with the plugin: that over the rule of `each`.
+
+use std::marker::PhantomData;
+use std::mem::needs_drop;
+
+use ref_cast::RefCast;
+
+use super::chart::Swept;
+use super::forms::{EachLoop, Forms};
+use super::part::Part;
+use super::rows;
+use super::run::DenseRun;
+use crate::error::{Attempt, Halt};
+use crate::kernel::{Cells, Lift, RowAlgebra, WithRows, rarely};
+use crate::merge::Merge;
+use crate::rules::as_layered;
+use crate::space::Space;
+use crate::transition::{Host, Layered, Next, Sealed, Singles, Sink};
+use crate::weight::Parts;
+
+/// The clock is read after this many states, and after each state that has more moves than this.
+const STATES: usize = 4096;
+const MOVES: usize = 1024;
+
+/// The [`Sweeper`](super::Sweeper) of a problem and an algebra.
+pub(in crate::driver) fn sweeper<'c, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
+    problem: &'c P,
+    algebra: M,
+) -> impl Fn(&DenseRun<'c>, Cells) -> Attempt<Box<dyn Swept<M::Value> + 'c>> {
+    move |dense, cells| cells.run(algebra, Sweeping { dense, problem, cells })
+}
+
+struct Sweeping<'a, 'c, P> {
+    dense: &'a DenseRun<'c>,
+    problem: &'c P,
+    cells: Cells,
+}
+
+impl<'c, P: Layered, V: 'static> WithRows<'c, P::Weight, V> for Sweeping<'_, 'c, P> {
+    type Output = Attempt<Box<dyn Swept<V> + 'c>>;
+
+    #[inline]
+    fn run<A: Lift<P::Weight> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
+        let forms = Forms::new(as_layered(self.problem), Fused::ref_cast(self.problem));
+        rows::sweep(self.dense, forms, algebra, self.cells, value)
+    }
+}
+
+#[derive(RefCast)]
+#[repr(transparent)]
+struct Fused<P>(P);
+
+impl<P: Layered, A: Lift<P::Weight>> EachLoop<A> for Fused<P> {
+    fn fill(&self, part: &mut Part<A>) -> Attempt<bool> {
+        if const { !A::SINGLE_MOVES } {
+            return Err(Halt::NARROW);
+        }
+        let space = |layer| self.0.space(layer).expect("a layer's space is the same at every call");
+        let (layer, problem) = (part.layer, PhantomData::<P>);
+        let mut host = Puller { part, space, has_other_forms: false, result: Ok(()), problem };
+        self.0.steps(layer, &mut host);
+        host.result.map(|()| host.has_other_forms)
+    }
+}
+
+/// Turns each call of `each` into one loop over a part.
+struct Puller<'p, 'a, P, A: RowAlgebra, F> {
+    part: &'p mut Part<'a, A>,
+    /// The plugin's space for a layer. It is asked for beside each loop, where the compiler then
+    /// sees the plugin's constants and drops most checks of an index.
+    space: F,
+    has_other_forms: bool,
+    result: Attempt<()>,
+    problem: PhantomData<P>,
+}
+
+impl<P, A: RowAlgebra, F> Sealed for Puller<'_, '_, P, A, F> {}
+
+impl<'a, P, A, X, F> Host<P> for Puller<'_, 'a, P, A, F>
+where
+    P: Layered,
+    A: Lift<P::Weight>,
+    X: Space<P::State>,
+    F: Fn(usize) -> X,
+{
+    type Sink = Pull<'a, A, X, A::Faults>;
+
+    #[inline(always)]
+    fn one_at_a_time(&mut self, rule: impl Fn(&P::State, &mut Next<P, Self::Sink>)) {
+        let span = self.part.span.clone();
+        if self.result.is_ok() && !span.is_empty() {
+            let cells = std::mem::take(&mut self.part.into.cells);
+            let own = &mut cells[span.start.wrapping_sub(self.part.into.origin)..][..span.len()];
+            self.result =
+                self.pull(span.start, own, rule).map(|strayed| self.part.strayed |= strayed);
+            self.part.into.cells = cells;
+        }
+    }
+
+    #[inline(always)]
+    fn in_bulk(&mut self, _: impl FnOnce(&mut Singles<P, Self::Sink>)) {
+        self.has_other_forms = true;
+    }
+}
+
+impl<'a, P, A, X, F> Puller<'_, 'a, P, A, F>
+where
+    P: Layered,
+    A: Lift<P::Weight>,
+    X: Space<P::State>,
+    F: Fn(usize) -> X,
+{
+    /// Merges the steps of `rule` into `cells`, which begin at the index `first`, and says whether one
+    /// strayed. As an argument, `cells` is known to overlap nothing, so all else that the loop reads can
+    /// stay in registers.
+    #[inline(never)]
+    fn pull(
+        &self,
+        mut first: usize,
+        cells: &mut [A::Cell],
+        rule: impl Fn(&P::State, &mut Next<P, Pull<'a, A, X, A::Faults>>),
+    ) -> Attempt<bool> {
+        let Part { algebra, dense, layer, sources, .. } = *self.part;
+        let row = |leap: usize| {
+            let space = (self.space)(layer + leap);
+            let cells = sources[leap].states(space.size().unwrap_or(0));
+            (space, cells)
+        };
+        let mut pull = Pull {
+            algebra,
+            next: row(1),
+            later: Vec::new(),
+            one: &sources[0].cells[0],
+            sum: algebra.zero(),
+            faults: A::Faults::default(),
+            moves: 0,
+            strayed: false,
+        };
+        for leap in 2..sources.len() {
+            pull.later.push(row(leap));
+        }
+        let (own, mut next, mut is_stopped) = ((self.space)(layer), Next::new(pull), false);
+        for cells in cells.chunks_mut(STATES) {
+            let (indices, mut cells) = (first..first + cells.len(), cells.iter_mut());
+            first = indices.end;
+            // Asserting the bound here lets the compiler drop the bounds check inside the rule.
+            assert!(
+                indices.start < indices.end && own.size().is_some_and(|size| indices.end <= size)
+            );
+            own.for_each(
+                indices.clone(),
+                #[inline(always)]
+                |state| {
+                    let cell = cells.next().expect("a space visits each index once");
+                    if is_stopped {
+                        return;
+                    }
+                    next.sink.moves = 0;
+                    shift(cell, &mut next.sink.sum);
+                    rule(state, &mut next);
+                    shift(&mut next.sink.sum, cell);
+                    if next.sink.moves > MOVES {
+                        is_stopped = dense.context.is_stopped();
+                    }
+                },
+            );
+            if is_stopped || indices.len() == STATES {
+                dense.context.tick()?;
+            }
+        }
+        Halt::unless(algebra.accepts(next.sink.faults)).map(|()| next.sink.strayed)
+    }
+}
+
+/// Moves a value in the cheapest way, and leaves any in its place.
+#[inline(always)]
+fn shift<V: Clone>(from: &mut V, to: &mut V) {
+    if needs_drop::<V>() { std::mem::swap(from, to) } else { to.clone_from(from) }
+}
+
+/// Sums the steps of one state after another.
+struct Pull<'a, A: RowAlgebra, X, Faults> {
+    algebra: A,
+    /// The space and the cells of the next layer, and of those after it.
+    next: (X, &'a [A::Cell]),
+    later: Vec<(X, &'a [A::Cell])>,
+    /// What a step that stops reaches.
+    one: &'a A::Cell,
+    sum: A::Cell,
+    faults: Faults,
+    moves: usize,
+    strayed: bool,
+}
+
+impl<P: Layered, A: Lift<P::Weight>, X: Space<P::State>> Sink<P> for Pull<'_, A, X, A::Faults> {
+    const TAKES_FORBIDDEN: bool = A::TAKES_FORBIDDEN;
+
+    /// A step of `each` has a weight in one part.
+    #[inline(always)]
+    fn step(
+        &mut self,
+        _: Option<P::Move>,
+        weight: Parts<P::Weight>,
+        target: Option<(usize, P::State)>,
+    ) {
+        let weight = self.algebra.lift_single(P::GOAL, weight.first, &mut self.faults);
+        self.moves += 1;
+        let Some((leap, target)) = target else {
+            let whole = if A::SCALED { self.algebra.join(&weight, self.one) } else { weight };
+            return self.algebra.merge(&mut self.sum, whole);
+        };
+        let row = if leap == 1 { Some(&self.next) } else { self.later.get(leap.wrapping_sub(2)) };
+        if let Some((space, cells)) = row
+            && let Some(index) = space.index(&target)
+            && let Some(rest) = cells.get(index)
+        {
+            self.algebra.merge(&mut self.sum, self.algebra.join(&weight, rest));
+        } else {
+            rarely();
+            self.strayed = true;
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! A dense run that is ready to begin: what it will visit, and in which cells.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use fearless_simd::Level;
+use smallvec::SmallVec;
+
+use crate::backend::{Memory, Storage};
+use crate::driver::cone::Cone;
+use crate::driver::context::lock;
+use crate::driver::layered::ops::{Analysis, Blocks, LayerOps, extents, recorder};
+use crate::driver::plan::{self, Advice, DenseEstimate};
+use crate::driver::{Context, Job, Keep};
+use crate::error::{Error, Result};
+use crate::kernel::{self, Bounds, Cells, CostRange, Family, Layout};
+use crate::merge::Merge;
+use crate::rules::{LayerSpaces, LayeredRules};
+use crate::state::Map;
+use crate::transition::{Form, Goal, WITHIN};
+use crate::weight::Weight;
+
+/// A dense run that is ready to begin, for any row algebra.
+#[derive(Clone)]
+pub(in crate::driver) struct DenseRun<'c> {
+    pub(super) spaces: &'c dyn LayerSpaces,
+    pub(super) context: Arc<Context<'c>>,
+    pub(super) level: Level,
+    pub(super) keep: Keep,
+    pub(super) goal: Goal,
+    pub(super) layers: usize,
+    /// The most layers that a step advances, which is at least 1.
+    pub(super) reach: usize,
+    pub(super) family: Family,
+    /// The recorded blocks, if they are all the steps.
+    pub(super) blocks: Option<Arc<Analysis<'c>>>,
+    pub(super) advice: Option<Advice>,
+    /// Whether varying weights have to be read.
+    pub(super) reads_weights: bool,
+    /// The span of each layer: on axis 0 for recorded blocks, and otherwise all its indices.
+    pub(super) cone: Arc<Cone>,
+    row_cost: RowCost,
+    /// Whether the run takes steps that land in their own layer.
+    pub(super) within: bool,
+    /// Whether some form makes dense storage the best.
+    pub is_structured: bool,
+    /// Whether a segment tree takes the place of the pass.
+    pub(super) is_tree: bool,
+    pub(super) best_jumps: Option<Arc<BestJumps>>,
+}
+
+/// What one unit of a layer's span stands for.
+#[derive(Clone, Copy)]
+struct RowCost {
+    states: f64,
+    least_bytes: f64,
+}
+
+/// For each layer with jumps within it, the best target of each index. 0 stands for none.
+#[derive(Default)]
+pub(super) struct BestJumps(pub Mutex<Map<usize, (Vec<usize>, Memory)>>);
+
+impl BestJumps {
+    pub fn get(&self, layer: usize, index: usize) -> Option<usize> {
+        lock(&self.0).get(&layer)?.0.get(index).copied().filter(|&target| target > 0)
+    }
+}
+
+/// What a dense run needs to know of its algebra.
+struct AlgebraFacts<'a> {
+    family: Family,
+    value_bytes: usize,
+    costs: &'a dyn Fn(&LayerOps) -> CostRange,
+}
+
+impl<'c> DenseRun<'c> {
+    /// Fails if there is no space, or one of its layers does not fit the memory limit. Only a run that
+    /// is told of steps `within` a layer takes them.
+    pub fn new<W: Weight, M: Merge<W>>(
+        rules: &'c dyn LayeredRules<W>,
+        job: &Job<'c>,
+        algebra: &M,
+        within: bool,
+    ) -> Result<Self> {
+        let costs = &|layer: &LayerOps| {
+            let weights = layer.weights::<W>().as_flattened().iter();
+            weights
+                .fold(CostRange::FREE, |costs, &weight| costs.with(Family::cost(algebra, weight)))
+        };
+        let facts =
+            AlgebraFacts { family: Family::of(algebra), value_bytes: size_of::<M::Value>(), costs };
+        Self::prepare(rules, job, facts, within)
+    }
+
+    #[inline(never)]
+    fn prepare<W: Weight>(
+        rules: &'c dyn LayeredRules<W>,
+        job: &Job<'c>,
+        AlgebraFacts { mut family, value_bytes, costs }: AlgebraFacts,
+        within: bool,
+    ) -> Result<Self> {
+        let (context, layers, goal) = (&job.context, rules.layers(), rules.goal());
+        let wants_tree = job.store.storage() == Some(Storage::Tree);
+        let size = |layer| rules.size(layer).ok_or(Error::NoSpace);
+        let first = size(0)?;
+        context.memory.afford(if first == usize::MAX { first } else { 0 })?;
+        let widest = first.max(size(layers / 2)?).max(size(layers)?);
+        let is_small = job.is_auto() && plan::is_too_small_to_record(widest);
+        let analysis = match !within && (wants_tree || context.options.kernels && !is_small) {
+            true => analyse(rules, costs, context)?,
+            false => Err(None),
+        };
+        let advice = analysis.as_ref().err().copied().flatten();
+        let blocks = analysis.ok().map(Arc::new);
+        let reads_weights = blocks.as_ref().is_none_or(|blocks| {
+            blocks.has_varying && (!family.ignores_weights() || goal.can_forbid::<W>())
+        });
+        if blocks.is_none() && matches!(family, Family::Optimum { goal: own, .. } if own != goal) {
+            // The loop over `each` has the problem's own goal built in.
+            family = Family::Other;
+        }
+        // A form that this sample misses is taken all the same, if the run turns out dense.
+        let sample = [0, 1, layers / 2, layers.saturating_sub(1)];
+        let is_structured = within
+            || blocks.is_none()
+                && widest > 16
+                && sample.iter().any(|&layer| layer < layers && is_structured(rules, layer));
+        let dense = Self {
+            spaces: rules,
+            context: context.clone(),
+            level: kernel::level(context.options.kernels),
+            keep: job.keep,
+            goal,
+            layers,
+            reach: rules.reach_from(0).max(1),
+            family,
+            cone: match &blocks {
+                Some(blocks) => blocks.live.clone(),
+                None => whole_layers(rules, context)?,
+            },
+            blocks,
+            advice,
+            reads_weights,
+            row_cost: RowCost { states: 1.0, least_bytes: value_bytes.min(4) as f64 },
+            within,
+            is_structured,
+            is_tree: false,
+            best_jumps: (within && job.keep != Keep::Roots).then(Arc::default),
+        };
+        dense.with_layout(job, value_bytes)
+    }
+
+    /// Chooses between rows and a tree, and fails if one row would not fit the memory limit.
+    fn with_layout(mut self, job: &Job, value_bytes: usize) -> Result<Self> {
+        if self.blocks.is_some() {
+            let cells = self.family.cells(self.bounds(CostRange::FREE), !self.reads_weights, None);
+            let layout = self.layout(cells)?;
+            self.row_cost = RowCost {
+                states: layout.extents[1..].iter().product::<usize>() as f64,
+                least_bytes: layout.strides[0] as f64 * cells.bytes(value_bytes),
+            };
+        }
+        if job.store.storage() == Some(Storage::Tree) {
+            self.is_tree = self.blocks.as_ref().is_some_and(|blocks| blocks.changes.is_some());
+            self.advice = if self.is_tree { None } else { Some(Advice::ManyChanges) };
+        } else {
+            self.is_tree = job.is_auto() && self.in_tree(&self.estimate()).is_some();
+        }
+        let bytes = self.cone.longest as f64 * self.row_cost.least_bytes.max(0.125);
+        self.context.memory.afford(bytes as usize).map(|()| self)
+    }
+
+    pub fn estimate(&self) -> DenseEstimate {
+        let RowCost { states, least_bytes } = self.row_cost;
+        let kernel_bytes = self.blocks.as_ref().map(|_| least_bytes / states);
+        let in_rows =
+            DenseEstimate::new(self.cone.total * states, self.cone.layers.end, kernel_bytes);
+        self.in_tree(&in_rows).filter(|_| self.is_tree).unwrap_or(in_rows)
+    }
+
+    fn in_tree(&self, in_rows: &DenseEstimate) -> Option<DenseEstimate> {
+        let blocks = self.blocks.as_ref()?;
+        in_rows.in_tree(blocks.extents[0], blocks.changes?)
+    }
+
+    /// The states that the run would visit in `layer`.
+    pub fn states(&self, layer: usize) -> f64 {
+        self.cone.span(layer).len() as f64 * self.row_cost.states
+    }
+
+    /// What is known of the costs, if those of finishing are in this range.
+    pub(super) fn bounds(&self, finishing: CostRange) -> Bounds {
+        self.blocks.as_ref().map_or(Bounds::Moves, |blocks| Bounds::Paths {
+            step: blocks.step.with(finishing.least).with(finishing.most),
+            total: blocks.total.plus(finishing),
+        })
+    }
+
+    /// The range of the costs of finishing and of 0, where the choice of cells depends on it.
+    pub(super) fn finishing_costs(&self) -> CostRange {
+        let (Family::Optimum { goal, .. }, Some(_)) = (self.family, &self.blocks) else {
+            return CostRange::FREE;
+        };
+        match self.spaces.finishing_range(self.last_indices(self.last_span())) {
+            [least, most] if goal == Goal::Max => CostRange { least: -most, most: -least },
+            [least, most] => CostRange { least, most },
+        }
+    }
+
+    pub(super) fn layout(&self, cells: Cells) -> Result<Layout> {
+        let indices = [self.cone.longest];
+        let extents = self.blocks.as_ref().map_or(&indices[..], |blocks| &blocks.extents);
+        let layout = Layout::new(extents, cells.lanes().unwrap_or(1));
+        layout.ok_or_else(|| self.context.memory.refusal(usize::MAX))
+    }
+
+    /// The indices of the last layer that hold the states of `span`, for recorded blocks.
+    pub(super) fn last_indices(&self, span: Range<usize>) -> Range<usize> {
+        let extents = extents(self.spaces, self.layers);
+        let slab: usize = extents[1..].iter().product();
+        let swaps_first = extents.len() > 1 && self.swapped() == 0 && !span.is_empty();
+        if swaps_first { 0..extents[0] * slab } else { span.start * slab..span.end * slab }
+    }
+
+    /// The live part of the last layer.
+    pub(super) fn last_span(&self) -> Range<usize> {
+        self.cone.span(self.layers)
+    }
+
+    /// The axis of the plugin's along which the rows run.
+    pub(super) fn swapped(&self) -> usize {
+        self.blocks.as_ref().map_or(0, |blocks| blocks.record.swapped)
+    }
+}
+
+/// Records the blocks of `rules`, or says why they are not all its steps.
+fn analyse<'c, W: Weight>(
+    rules: &'c dyn LayeredRules<W>,
+    costs: &dyn Fn(&LayerOps) -> CostRange,
+    context: &Context,
+) -> Result<Result<Analysis<'c>, Option<Advice>>> {
+    let (starts, recorder) = (&start_indices(rules)?, &recorder(rules));
+    Analysis::new(Blocks { spaces: rules, recorder, starts, costs }, context)
+}
+
+/// The index of each start in the space of layer 0. Fails if one has none.
+#[inline(never)]
+pub(super) fn start_indices<W>(rules: &dyn LayeredRules<W>) -> Result<SmallVec<[usize; 2]>> {
+    let mut indices = Ok(SmallVec::new());
+    rules.starts(&mut |_, state| match (&mut indices, rules.index(0, state)) {
+        (Ok(indices), Some(index)) => indices.push(index),
+        (Ok(_), None) => indices = Err(Error::outside(&(0, state))),
+        (Err(_), _) => {}
+    });
+    indices
+}
+
+/// Whether `layer` has a window, jumps, or a step within it.
+fn is_structured<W>(rules: &dyn LayeredRules<W>, layer: usize) -> bool {
+    let mut is_structured = false;
+    rules.forms(layer, &mut |form| {
+        is_structured |= match form {
+            Form::Block(block) => block.leap == Some(WITHIN),
+            form => matches!(form, Form::Window(_) | Form::Jumps(..)),
+        }
+    });
+    is_structured
+}
+
+/// Whether a segment tree can take all the steps of a problem.
+#[inline(never)]
+pub(crate) fn suits_a_tree<W: Weight>(rules: &dyn LayeredRules<W>, context: &Context) -> bool {
+    let analysis = || analyse(rules, &|_| CostRange::FREE, context);
+    rules.size(0).is_some_and(|size| size < usize::MAX)
+        && analysis().is_ok_and(|analysis| analysis.is_ok_and(|blocks| blocks.changes.is_some()))
+}
+
+/// Every index of every layer.
+fn whole_layers(spaces: &dyn LayerSpaces, context: &Context) -> Result<Arc<Cone>> {
+    let (mut cone, mut pace) = (Cone::new(0, context.memory.open()), context.pace());
+    for layer in 0..=spaces.layers() {
+        let size = spaces.size(layer).ok_or(Error::NoSpace)?;
+        context.memory.afford(size)?;
+        cone.push(0..size)?;
+        pace.work(1)?;
+    }
+    Ok(Arc::new(cone))
+}

@@ -1,0 +1,215 @@
+//! The best solution by pruning: beams of growing width, each cut off by the best solution so far.
+//!
+//! A pass is a proof if no state that its width dropped could have led to anything better. For a
+//! witness, one more pass keeps every best solution, so that ties fall as on any other backend.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::backward::{self, Sets};
+use super::evidence::Evidence;
+use super::filter::{Filter, Lead, Leads, Sieve};
+use super::forward::{Frontier, Layer, Watch};
+use super::layer::{Column, Paths, States};
+use crate::backend::{Interned, List, Listed, Numbering, Storage};
+use crate::driver::plan::{Path, Reason};
+use crate::driver::{Chart, Found, Job, Keep, Solved};
+use crate::error::{Attempt, Error, Halt, Result};
+use crate::merge::Cheapest;
+use crate::rules::LayeredRules;
+use crate::state::Vertex;
+use crate::weight::{Cost, Number};
+
+/// The widths of an exact search.
+const WIDTHS: [usize; 5] = [1, 16, 256, 16_384, usize::MAX];
+/// A beam first runs those widths that are at most one part in this many of its own. They give it a
+/// solution to prune with and may prove it, and add less than a third to its greatest cost.
+const WARM_UP: usize = 4;
+
+/// How a search ended.
+pub(in crate::driver::layered) struct Searched<'c, C> {
+    /// The cost of the best solution that it can report, and its chart if one was asked for.
+    cost: C,
+    chart: Option<Box<dyn Chart<C> + 'c>>,
+    /// The least cost that any pass found, and a cost that no solution beats.
+    least: C,
+    floor: C,
+    /// Why it ended early.
+    pub halt: Option<Halt>,
+}
+
+impl<'c, C: Cost> Searched<'c, C> {
+    /// A limit is an error only if no solution was found.
+    pub fn found(self) -> Attempt<Found<'c, C>> {
+        let stopped = match self.halt {
+            None => None,
+            // Nothing that was found under a broken law can be trusted, least of all its floor.
+            Some(Halt::Failed(error))
+                if self.cost != C::NEVER && !matches!(error, Error::BrokenLaw { .. }) =>
+            {
+                Some(error)
+            }
+            Some(halt) => return Err(halt),
+        };
+        let floor = (self.floor < self.least || stopped.is_some()).then_some(self.floor);
+        Ok(Found { solved: Solved { roots: vec![self.cost], chart: self.chart }, floor, stopped })
+    }
+}
+
+/// Searches until it has a proof or is halted. The bounds and the dominance are those of `rules`.
+#[inline(never)]
+pub(in crate::driver::layered) fn search<'c, W: Number>(
+    paths: Arc<dyn Paths<'c, W> + 'c>,
+    rules: Option<&dyn LayeredRules<W>>,
+    job: &Job<'c>,
+    watch: Watch,
+) -> Searched<'c, W::Cost> {
+    let (never, floor) = (Cost::NEVER, Cost::OVERFLOWED);
+    let mut searched = Searched { cost: never, chart: None, least: never, floor, halt: None };
+    searched.halt = Search { paths, rules, job, watch }.run(&mut searched).err();
+    searched
+}
+
+struct Search<'a, 'c, W> {
+    paths: Arc<dyn Paths<'c, W> + 'c>,
+    rules: Option<&'a dyn LayeredRules<W>>,
+    job: &'a Job<'c>,
+    watch: Watch<'a>,
+}
+
+/// What one pass found.
+struct Beam<'c, C> {
+    /// The least cost of a solution that it reached.
+    cost: C,
+    /// No solution through a state that the width dropped costs less.
+    floor: C,
+    chart: Option<Box<dyn Chart<C> + 'c>>,
+}
+
+impl<'c, W: Number<Cost = C>, C: Cost> Search<'_, 'c, W> {
+    fn run(&mut self, best: &mut Searched<'c, C>) -> Attempt<()> {
+        let (context, is_charted) = (&*self.job.context, self.job.keep != Keep::Roots);
+        let beam = context.options.beam;
+        if !self.job.store.hashes() {
+            return Err(Error::usage("a beam needs the auto or the hash backend").into());
+        }
+        context.plan().choose(Storage::Hash, beam.map_or(Reason::Pruned, |_| Reason::Beam));
+        context.plan().path = Path::PrunedSearch;
+        let is_narrow = |width: &usize| beam.is_none_or(|beam| *width <= beam / WARM_UP);
+        for width in WIDTHS.into_iter().filter(is_narrow).chain(beam) {
+            let with_chart = is_charted && (beam.is_some() || width < usize::MAX);
+            let pass = self.pass(width, best.least, false, with_chart)?;
+            if pass.cost < best.least {
+                best.least = pass.cost;
+                if with_chart == is_charted {
+                    (best.cost, best.chart) = (pass.cost, pass.chart);
+                    context.found();
+                }
+            }
+            best.floor = best.floor.most(pass.floor.least(best.least));
+            if best.floor == best.least {
+                break;
+            }
+        }
+        if is_charted && beam.is_none() && best.least != C::NEVER {
+            let mut pass = self.pass(usize::MAX, best.least, true, true)?;
+            if !C::WHOLE && pass.cost > best.least {
+                // A bound is rounded so badly that it cut off the solution in hand.
+                pass = self.pass(usize::MAX, C::NEVER, true, true)?;
+            }
+            (best.cost, best.chart) = (pass.cost, pass.chart);
+        }
+        Ok(())
+    }
+
+    /// One forward pass. See [`Filter`] for its `width`, `cutoff` and `ties`.
+    fn pass(
+        &mut self,
+        width: usize,
+        cutoff: C,
+        ties: bool,
+        with_chart: bool,
+    ) -> Attempt<Beam<'c, C>> {
+        let (paths, job, context) = (&*self.paths, self.job, &*self.job.context);
+        let (graph, layers, memory) = (paths.graph(), paths.last_layer(), &context.memory);
+        let rounding = (16 + layers.isqrt()) as f64 * W::EPSILON.real();
+        let filter = Filter { rules: self.rules, context, width, cutoff, ties, rounding };
+        let mut has_dominance = false;
+        if let Some(rules) = self.rules.filter(|_| context.options.prune) {
+            rules.roots(&mut |start| has_dominance = rules.resources(start.state).is_some());
+        }
+        let mut frontier = Frontier::at_starts(paths, job, Leads(graph.goal()))?;
+        frontier.keeps_repeats = has_dominance && !ties;
+        let mut sets = with_chart.then(|| Sets::new(self.paths.clone(), job, true));
+        let mut evidence = Evidence::new(graph.goal(), (rounding * layers as f64).max(1e-9));
+        let (mut sieve, mut states) = (Sieve::new(memory.open()), graph.state_list(memory.open()));
+        // The floor of the pass, and the least floor among the states of each layer so far.
+        let (mut floor, mut floors) = (C::NEVER, VecDeque::from([C::OVERFLOWED]));
+        let mut layer = 0;
+        while !frontier.is_empty() {
+            let mut column = gather(frontier.take(), &mut *states)?;
+            let leads = &mut column.values;
+            if has_dominance {
+                filter.drop_dominated(&*states, leads, &mut sieve)?;
+            }
+            if filter.shortlist(leads) {
+                floor = floors.iter().copied().fold(floor, C::least);
+            }
+            context.count(leads.len());
+            filter.bound(layer, &*states, leads)?;
+            evidence.note(layer, &*states, leads);
+            floor = floor.least(filter.narrow(leads));
+            floors.truncate(paths.reach_from(0).max(1) - 1);
+            floors.push_front(leads.iter().map(Lead::floor).fold(C::NEVER, C::least));
+            (self.watch)(layer, leads.len())?;
+
+            let kept =
+                keep(self.job, graph.state_list(memory.open()), &*states, leads, with_chart)?;
+            let before = frontier.ended.values[0].cost;
+            frontier.expand(&kept, std::slice::from_ref(&column))?;
+            let ended = frontier.ended.values[0];
+            if ended.cost < before {
+                let last = column.values.iter().find(|lead| lead.place == ended.place);
+                let last = last.expect("a solution ends with a step from a state that was kept");
+                evidence.test::<W>(layer, states.get(last.place), last, ended.cost)?;
+            }
+            sets.as_mut().map(|sets| sets.push(kept)).transpose()?;
+            layer += 1;
+        }
+        let cost = frontier.ended.values[0].cost;
+        drop((frontier, sieve, states));
+        let solved = sets.map(|sets| backward::sweep(sets, Cheapest(graph.goal()))).transpose()?;
+        Ok(Beam { cost, floor, chart: solved.and_then(|solved| solved.chart) })
+    }
+}
+
+/// Lists the `states` of all shards of `layer`, and returns their leads, each with its place there.
+fn gather<C: Cost>(layer: Layer<Lead<C>>, states: &mut dyn List) -> Result<Column<Lead<C>>> {
+    states.truncate(0);
+    layer.states.into_iter().try_for_each(|shard| shard.copy(0..shard.len(), states))?;
+    let mut columns = layer.columns.into_iter();
+    let mut all = columns.next().expect("a layer has a shard");
+    all.memory.reserve(&mut all.values, states.len())?;
+    columns.for_each(|column| all.values.extend(column.values));
+    all.values.iter_mut().enumerate().for_each(|(place, lead)| lead.place = place);
+    Ok(all)
+}
+
+/// The `states` that have `leads`, in their order. Only those of a chart need to be found again.
+fn keep<'c, C>(
+    job: &Job,
+    list: Box<dyn List>,
+    states: &dyn List,
+    leads: &[Lead<C>],
+    with_chart: bool,
+) -> Result<States<'c>> {
+    let mut kept: Box<dyn Numbering> = match with_chart {
+        true => Box::new(Interned::new(list, job.context.memory.open())),
+        false => Box::new(Listed(list)),
+    };
+    kept.expect(leads.len())?;
+    for lead in leads {
+        kept.number(Vertex::of(states.get(lead.place)))?;
+    }
+    Ok(vec![kept])
+}

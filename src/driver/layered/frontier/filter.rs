@@ -1,0 +1,219 @@
+//! Drops the states of a layer that cannot matter to the best solution: by dominance, by their bounds,
+//! and to fit the width of a beam.
+
+use smallvec::SmallVec;
+
+use crate::backend::{List, Memory};
+use crate::driver::Context;
+use crate::error::{Attempt, Result};
+use crate::merge::Merge;
+use crate::rules::{Classes, LayeredRules};
+use crate::transition::Goal;
+use crate::weight::{Cost, Number};
+
+/// A beam asks for the bounds of this many times its width, and drops the rest on a guess.
+const SHORTLIST: usize = 3;
+/// The bounds that make one task for a thread, and those between two readings of the clock.
+const TASK: usize = 256;
+const BOUNDS: usize = 32;
+
+/// The cheapest way to reach a state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Lead<C> {
+    pub cost: C,
+    /// The bound on the cost from here on, or `OVERFLOWED` for none. Until it is asked for, that of the
+    /// state before stands in for it.
+    pub rest: C,
+    /// The place of a state in the list of its layer: this one once the filter has seen it, and until
+    /// then the one before.
+    pub place: usize,
+}
+
+impl<C: Cost> Lead<C> {
+    fn costing(cost: C) -> Self {
+        Self { cost, rest: C::OVERFLOWED, place: 0 }
+    }
+
+    /// No solution through the state costs less.
+    #[inline]
+    pub fn floor(&self) -> C {
+        if self.rest == C::OVERFLOWED { C::OVERFLOWED } else { self.cost.plus(self.rest) }
+    }
+
+    /// How a beam ranks the state.
+    #[inline]
+    fn promise(&self) -> C {
+        if self.rest == C::OVERFLOWED { self.cost } else { self.cost.plus(self.rest) }
+    }
+}
+
+/// The algebra of [`Lead`]s under a goal: the least cost, and where it came from.
+#[derive(Clone, Copy)]
+pub(super) struct Leads(pub Goal);
+
+impl<W: Number> Merge<W> for Leads {
+    type Value = Lead<W::Cost>;
+
+    fn zero(&self) -> Self::Value {
+        Lead::costing(Cost::NEVER)
+    }
+    fn one(&self) -> Self::Value {
+        Lead::costing(Cost::ZERO)
+    }
+    #[inline]
+    fn lift(&self, weight: W) -> Self::Value {
+        Lead::costing(self.0.cost(weight))
+    }
+    #[inline]
+    fn join(&self, first: &Self::Value, second: &Self::Value) -> Self::Value {
+        Lead { cost: first.cost.plus(second.cost), ..*first }
+    }
+    #[inline]
+    fn merge(&self, into: &mut Self::Value, other: Self::Value) {
+        if other.cost < into.cost {
+            *into = other;
+        }
+    }
+}
+
+/// The filter of one pass of a search.
+pub(super) struct Filter<'a, W: Number> {
+    /// The problem, if it is one that can have bounds and dominance.
+    pub rules: Option<&'a dyn LayeredRules<W>>,
+    pub context: &'a Context<'a>,
+    /// The most states to keep in a layer.
+    pub width: usize,
+    /// The cost of a known solution.
+    pub cutoff: W::Cost,
+    /// Whether to keep every solution that is as good as the cutoff, rather than only better ones.
+    pub ties: bool,
+    /// The relative error that rounding may leave in the cost of a solution.
+    pub rounding: f64,
+}
+
+/// A state in the order of dominance.
+#[derive(Clone, Copy)]
+struct Standing<C> {
+    /// The first state of its class.
+    class: u32,
+    place: u32,
+    /// What it has used of the first resource.
+    used: i64,
+    cost: C,
+}
+
+/// Lists that the dominance of one layer after another reuses.
+pub(super) struct Sieve<C> {
+    classes: Classes,
+    standings: Vec<Standing<C>>,
+    memory: Memory,
+}
+
+impl<C> Sieve<C> {
+    pub fn new(memory: Memory) -> Self {
+        Self { classes: Classes::default(), standings: Vec::new(), memory }
+    }
+}
+
+impl<W: Number<Cost = C>, C: Cost> Filter<'_, W> {
+    /// Drops each of `states` that one of its class dominates at no greater cost, or to keep ties, at a
+    /// lower one. `leads` has one for each state, in order.
+    pub fn drop_dominated(
+        &self,
+        states: &dyn List,
+        leads: &mut Vec<Lead<C>>,
+        Sieve { classes, standings, memory }: &mut Sieve<C>,
+    ) -> Result<()> {
+        let Some(rules) = self.rules.filter(|_| leads.len() > 1) else { return Ok(()) };
+        classes.prepare(leads.len(), memory)?;
+        rules.classify(states, classes);
+        standings.clear();
+        memory.reserve(standings, leads.len())?;
+        for (place, (&class, &used)) in classes.firsts.iter().zip(&classes.used).enumerate() {
+            standings.push(Standing { class, place: place as u32, used, cost: leads[place].cost });
+        }
+        standings.sort_unstable_by(|a, b| {
+            (a.class, a.used).cmp(&(b.class, b.used)).then_with(|| a.cost.order(&b.cost))
+        });
+        let beats = |a: C, b: C| if self.ties { a < b } else { a <= b };
+        let mut pace = self.context.pace();
+        // The resources and the cost of each state of the class that nothing dominates.
+        let mut front = Vec::<(SmallVec<[i64; 2]>, C)>::new();
+        for class in standings.chunk_by(|a, b| a.class == b.class).filter(|class| class.len() > 1) {
+            // Each state has used at least as much of the first resource as those before it.
+            let mut least = C::NEVER;
+            front.clear();
+            for &Standing { place, cost, .. } in class {
+                let mut is_dominated = beats(least, cost);
+                if classes.resources > 1 {
+                    let used = rules.resources(states.get(place as usize)).unwrap_or_default();
+                    is_dominated &= front.iter().any(|(other, other_cost)| {
+                        beats(*other_cost, cost) && other.iter().zip(&used).all(|(a, b)| a <= b)
+                    });
+                    front.extend((!is_dominated).then_some((used, cost)));
+                }
+                if is_dominated {
+                    leads[place as usize].cost = C::NEVER;
+                }
+                least = least.least(cost);
+                pace.work(1 + front.len())?;
+            }
+        }
+        leads.retain(|lead| lead.cost != C::NEVER);
+        Ok(())
+    }
+
+    /// Keeps the leads that are worth the call of a bound, and says whether it dropped any.
+    pub fn shortlist(&self, leads: &mut Vec<Lead<C>>) -> bool {
+        most_promising(leads, self.width.saturating_mul(SHORTLIST)).len() > 0
+    }
+
+    /// Gives each lead the bound of its own state in `layer`.
+    pub fn bound(&self, layer: usize, states: &dyn List, leads: &mut [Lead<C>]) -> Attempt<()> {
+        let Some(rules) = self.rules else { return Ok(()) };
+        let (goal, is_worth_sharing) = (rules.goal(), leads.len() >= 16 * TASK);
+        let tasks = &mut Vec::from_iter(leads.chunks_mut(TASK));
+        self.context.spread_over(is_worth_sharing, tasks, &|_, leads| {
+            for (lead, count) in leads.iter_mut().zip(1..) {
+                let bound = rules.bound(layer, states.get(lead.place));
+                lead.rest = bound.map_or(C::OVERFLOWED, |bound| goal.cost(bound));
+                if count % BOUNDS == 0 {
+                    self.context.tick()?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Keeps the leads that can beat the cutoff and that fit the width. No solution through one that the
+    /// width drops costs less than what it returns.
+    pub fn narrow(&self, leads: &mut Vec<Lead<C>>) -> C {
+        if self.context.options.prune {
+            leads.retain(|lead| self.is_hopeful(lead));
+        }
+        most_promising(leads, self.width).map(|lead| lead.floor()).fold(C::NEVER, C::least)
+    }
+
+    /// Whether the bound of `lead` lets it beat the cutoff.
+    #[inline]
+    fn is_hopeful(&self, lead: &Lead<C>) -> bool {
+        let floor = if C::WHOLE || lead.rest == C::NEVER {
+            lead.floor()
+        } else {
+            // A bound and a path round differently, which must not make a solution worse than itself.
+            match (lead.cost.real().abs() + lead.rest.real().abs()) * self.rounding {
+                slack if slack.is_finite() => lead.floor().minus(C::from_real(slack)),
+                _ => C::OVERFLOWED,
+            }
+        };
+        floor < self.cutoff || self.ties && floor == self.cutoff
+    }
+}
+
+/// Keeps the `count` most promising leads, and returns the others.
+fn most_promising<C: Cost>(leads: &mut Vec<Lead<C>>, count: usize) -> std::vec::Drain<'_, Lead<C>> {
+    if leads.len() > count {
+        leads.select_nth_unstable_by(count, |a, b| a.promise().order(&b.promise()));
+    }
+    leads.drain(count.min(leads.len())..)
+}

@@ -1,0 +1,68 @@
+//! Records the blocks of a layer as the plugin states them.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::record::{Obstacle, Op, Recorder};
+use crate::driver::plan::Advice;
+use crate::rules::{LayerSpaces, LayeredRules};
+use crate::transition::{BlockWeights, Form, WITHIN};
+use crate::weight::Weight;
+
+/// A number for each axis.
+pub(in crate::driver::layered) type PerAxis = SmallVec<[usize; 4]>;
+
+/// The coordinates of the point with this index in a grid.
+pub(in crate::driver::layered) fn coordinates(mut index: usize, extents: &[usize]) -> PerAxis {
+    let mut point = PerAxis::from_slice(extents);
+    for coordinate in point.iter_mut().rev() {
+        (index, *coordinate) = (index / *coordinate, index % *coordinate);
+    }
+    point
+}
+
+/// The length of each axis of the space of `layer`: none unless it is a grid or a range.
+pub(in crate::driver::layered) fn extents(spaces: &dyn LayerSpaces, layer: usize) -> PerAxis {
+    spaces.sides(layer).iter().map(|side| side.len()).collect()
+}
+
+#[inline(never)]
+pub(in crate::driver::layered) fn recorder<'c, W: Weight>(
+    rules: &'c dyn LayeredRules<W>,
+) -> Recorder<'c> {
+    let (goal, layers, reach) = (rules.goal(), rules.layers(), rules.reach());
+    Arc::new(move |layer, record| {
+        let (own, next, mut obstacle) = (rules.sides(layer), rules.sides(layer + 1), None);
+        record.add(layer, |ops, weights| {
+            rules.forms(layer, &mut |form| {
+                let block = match form {
+                    Form::Block(block) if block.leap != Some(WITHIN) => block,
+                    Form::Each => return obstacle = Some(Obstacle::Slow(Advice::Each { layer })),
+                    _ => return obstacle = obstacle.or(Some(Obstacle::Rows)),
+                };
+                let (ends, is_varying) = match block.weights {
+                    BlockWeights::Constant(weight) if goal.forbids(weight) => return,
+                    BlockWeights::Constant(weight) => ([weight; 2], false),
+                    BlockWeights::Varying { range, .. } => ([*range.start(), *range.end()], true),
+                };
+                let leap = match block.leap {
+                    None => 0,
+                    Some(leap) if (1..=reach.min(layers - layer)).contains(&leap) => leap,
+                    Some(_) => Op::STRAYS,
+                };
+                let target = match leap {
+                    0 | Op::STRAYS => &own,
+                    1 => &next,
+                    _ => &rules.sides(layer + leap),
+                };
+                if own.len() != block.axes.len() || target.len() != own.len() {
+                    return obstacle = Some(Obstacle::Slow(Advice::NoGrid));
+                }
+                let added = ops.push(Op { leap, is_varying }, block.axes, &own, target);
+                weights.resize(weights.len() + added, ends);
+            });
+        })?;
+        Ok(obstacle)
+    })
+}

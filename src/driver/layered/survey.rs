@@ -1,0 +1,57 @@
+//! The steps of a layer that land in that same layer.
+
+use crate::driver::Context;
+use crate::driver::plan::MOST_LAYERS;
+use crate::error::{Error, Result};
+use crate::rules::LayeredRules;
+use crate::transition::{Form, WITHIN};
+
+/// What a layer has that lands in it.
+#[derive(Default)]
+pub(super) struct Survey {
+    /// Whether those steps rise, if there are any.
+    pub rises: Option<bool>,
+    could_cycle: bool,
+    forms: usize,
+    has_jumps: bool,
+}
+
+impl Survey {
+    pub fn of<W>(rules: &dyn LayeredRules<W>, layer: usize) -> Self {
+        let mut survey = Self::default();
+        rules.forms(layer, &mut |form| match form {
+            Form::Block(block) if block.leap == Some(WITHIN) => survey.add(block.rises()),
+            Form::Jumps(form, _) if form.jumps.leap == WITHIN => {
+                survey.has_jumps = true;
+                survey.add(Some(true));
+            }
+            _ => {}
+        });
+        survey
+    }
+
+    fn add(&mut self, rises: Option<bool>) {
+        self.could_cycle |= rises.is_none() || self.rises.or(rises) != rises;
+        (self.rises, self.forms) = (rises, self.forms + 1);
+    }
+}
+
+/// Whether the forms of each layer allow a scan. Fails if some could cycle.
+#[inline(never)]
+pub(super) fn can_scan<W>(rules: &dyn LayeredRules<W>, context: &Context) -> Result<bool> {
+    if rules.layers() > MOST_LAYERS {
+        return Err(Error::TooLarge { what: "layers to visit one by one", limit: MOST_LAYERS });
+    }
+    let (mut can, mut pace) = (true, context.pace());
+    for layer in 0..rules.layers() {
+        let survey = Survey::of(rules, layer);
+        if survey.could_cycle {
+            return Err(Error::law(format!(
+                "the steps within layer {layer} could cycle; they must all move up, or all down"
+            )));
+        }
+        can &= !survey.has_jumps || survey.forms == 1;
+        pace.work(4)?;
+    }
+    Ok(can)
+}

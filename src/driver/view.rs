@@ -1,0 +1,277 @@
+//! The views of a problem, each with the driver for its shape.
+//!
+//! This is the last code that knows the plugin's type. A view hides that type and calls its driver,
+//! to which it also hands the loops that are compiled together with the plugin's rules.
+
+use super::numbered::{least_costs, values};
+use super::{Found, Job, Solved, interval, lattice, layered, memo, tabulate};
+use crate::error::{Error, Result};
+use crate::merge::{Cheapest, Merge};
+use crate::rules::{Hypergraph, IntervalRules, LatticeRules, LayeredRules};
+use crate::rules::{as_graph, as_interval, as_lattice, as_layered};
+use crate::space::Space;
+use crate::state::{State, Vertex};
+use crate::transition::{CostOf, Goal, Interval, Lattice, Layered, Layers, Moves, Node, Nodes};
+use crate::transition::{Problem, Spans, Transition, sink};
+use crate::weight::Number;
+
+/// The states of the plugin behind a view, by which tables are keyed.
+pub type Key<V> = <<V as Driver>::Rules as Problem>::State;
+
+/// The rules of a problem of any shape.
+#[derive(Clone, Copy)]
+pub enum Shaped<'p, W> {
+    Layered(&'p dyn LayeredRules<W>),
+    Interval(&'p dyn IntervalRules<W>),
+    Lattice(&'p dyn LatticeRules<W>),
+    General(&'p dyn Hypergraph<W>),
+}
+
+impl<'p, W> Shaped<'p, W> {
+    pub fn graph(self) -> &'p dyn Hypergraph<W> {
+        match self {
+            Self::Layered(rules) => rules,
+            Self::Interval(rules) => rules,
+            Self::Lattice(rules) => rules,
+            Self::General(graph) => graph,
+        }
+    }
+}
+
+/// The view of a problem, with the driver for its shape.
+pub trait Driver: Transition + Copy {
+    /// The plugin behind the view.
+    type Rules: Problem<Move = Self::Move, Weight = Self::Weight>;
+
+    /// The plugin, with its types hidden.
+    fn rules<'p>(self) -> Shaped<'p, Self::Weight>
+    where
+        Self: 'p;
+
+    /// A state of the view, as the drivers know it.
+    fn vertex(state: &Self::State) -> Vertex<'_> {
+        Vertex::of(state)
+    }
+
+    /// The inverse of `vertex`.
+    fn state(vertex: Vertex) -> Self::State {
+        vertex.state.typed::<Self::State>().clone()
+    }
+
+    /// The plugin's own name for a state of the view.
+    fn key(vertex: Vertex) -> Key<Self> {
+        vertex.state.typed::<Key<Self>>().clone()
+    }
+
+    /// Evaluates any algebra.
+    fn solve<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
+    where
+        Self: 'c,
+        M: Merge<Self::Weight> + Copy + 'c;
+
+    /// The roots of [`solve`](Self::solve), for a job that keeps nothing else.
+    fn values<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Vec<M::Value>>
+    where
+        Self: 'c,
+        M: Merge<Self::Weight> + Copy + 'c,
+    {
+        Ok(self.solve(job, algebra)?.roots)
+    }
+
+    /// Evaluates the least costs for the problem's own goal.
+    fn least_costs<'c>(self, job: &Job<'c>) -> Result<Solved<'c, CostOf<Self>>>
+    where
+        Self: 'c,
+        Self::Weight: Number,
+    {
+        self.solve(job, Cheapest(Self::GOAL))
+    }
+
+    /// Finds the best solutions for the problem's own goal, pruning where the options allow it.
+    fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c, CostOf<Self>>>
+    where
+        Self: 'c,
+        Self::Weight: Number,
+    {
+        if job.context.options.beam.is_some() {
+            return Err(Error::usage("a beam needs a layered problem"));
+        }
+        self.least_costs(job).map(Found::from)
+    }
+}
+
+fn cloned<S: State>(vertex: Vertex) -> S {
+    vertex.state.typed::<S>().clone()
+}
+
+impl<P: Layered> Driver for Layers<'_, P> {
+    type Rules = P;
+
+    fn rules<'p>(self) -> Shaped<'p, P::Weight>
+    where
+        Self: 'p,
+    {
+        Shaped::Layered(as_layered(self.0))
+    }
+
+    fn vertex((layer, state): &Self::State) -> Vertex<'_> {
+        Vertex { level: *layer, state }
+    }
+
+    fn state(vertex: Vertex) -> Self::State {
+        (vertex.level, cloned(vertex))
+    }
+
+    fn solve<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
+    where
+        Self: 'c,
+        M: Merge<P::Weight> + Copy + 'c,
+    {
+        layered::solve(as_layered(self.0), job, algebra, &layered::sweeper(self.0, algebra))
+    }
+
+    fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c, CostOf<Self>>>
+    where
+        Self: 'c,
+        Self::Weight: Number,
+    {
+        layered::search(as_layered(self.0), job, &layered::sweeper(self.0, Cheapest(P::GOAL)))
+    }
+}
+
+impl<P: Interval> Driver for Spans<'_, P> {
+    type Rules = P;
+
+    fn rules<'p>(self) -> Shaped<'p, P::Weight>
+    where
+        Self: 'p,
+    {
+        Shaped::Interval(as_interval(self.0))
+    }
+
+    fn solve<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
+    where
+        Self: 'c,
+        M: Merge<P::Weight> + Copy + 'c,
+    {
+        interval::solve(as_interval(self.0), job, algebra)
+    }
+}
+
+impl<P: Lattice> Driver for Nodes<'_, P> {
+    type Rules = P;
+
+    fn rules<'p>(self) -> Shaped<'p, P::Weight>
+    where
+        Self: 'p,
+    {
+        Shaped::Lattice(as_lattice(self.0))
+    }
+
+    fn vertex(node: &Node) -> Vertex<'_> {
+        Vertex { level: node.diagonal(), state: node }
+    }
+
+    fn key(vertex: Vertex) -> Node {
+        let node: Node = cloned(vertex);
+        if node.is_stated() { node } else { Node { kind: 0, ..node } }
+    }
+
+    fn solve<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
+    where
+        Self: 'c,
+        M: Merge<P::Weight> + Copy + 'c,
+    {
+        lattice::solve(as_lattice(self.0), job, algebra)
+    }
+
+    fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c, CostOf<Self>>>
+    where
+        Self: 'c,
+        Self::Weight: Number,
+    {
+        lattice::search(as_lattice(self.0), job)
+    }
+}
+
+/// A [`Transition`] as it is, run by the memo driver: the shape of [`Run::memo`](crate::Run::memo).
+#[derive(Debug)]
+pub struct Memo<'p, P>(pub(crate) &'p P);
+
+/// A [`Transition`] as it is, filled by nested loops over its space: the shape of
+/// [`Run::tabulate`](crate::Run::tabulate).
+#[derive(Debug)]
+pub struct Tabulated<'p, P>(pub(crate) &'p P);
+
+/// The two views of a [`Transition`] differ only in their order of evaluation.
+macro_rules! views {
+    ($($view:ident $order:path),*) => {$(
+        impl<P> Clone for $view<'_, P> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<P> Copy for $view<'_, P> {}
+
+        #[diagnostic::do_not_recommend]
+        impl<P: Transition> Problem for $view<'_, P> {
+            type State = P::State;
+            type Move = P::Move;
+            type Weight = P::Weight;
+            const GOAL: Goal = P::GOAL;
+        }
+
+        impl<P: Transition> Transition for $view<'_, P> {
+            fn roots(&self) -> Vec<P::State> {
+                self.0.roots()
+            }
+
+            fn moves(&self, state: &P::State, moves: &mut impl Moves<Self>) {
+                let add = |label, weight, children: &[_]| moves.add(label, weight, children);
+                self.0.moves(state, &mut sink::<P, _>(add));
+            }
+
+            fn space(&self) -> Option<impl Space<P::State>> {
+                self.0.space()
+            }
+        }
+
+        impl<P: Transition> Driver for $view<'_, P> {
+            type Rules = P;
+
+            fn rules<'p>(self) -> Shaped<'p, P::Weight>
+            where
+                Self: 'p,
+            {
+                Shaped::General(as_graph(self.0))
+            }
+
+            fn solve<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
+            where
+                Self: 'c,
+                M: Merge<P::Weight> + Copy + 'c,
+            {
+                super::numbered::solve::<$order, _, _>(self.0, job, algebra)
+            }
+
+            fn values<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Vec<M::Value>>
+            where
+                Self: 'c,
+                M: Merge<P::Weight> + Copy + 'c,
+            {
+                values::<$order, _, _>(self.0, job, algebra)
+            }
+
+            fn least_costs<'c>(self, job: &Job<'c>) -> Result<Solved<'c, CostOf<P>>>
+            where
+                Self: 'c,
+                Self::Weight: Number,
+            {
+                least_costs::<$order, _>(self.0, job)
+            }
+        }
+    )*};
+}
+
+views!(Memo memo::DepthFirst, Tabulated tabulate::NestedLoops);

@@ -1,0 +1,34 @@
+//! How a query gets values from a driver without knowing the plugin.
+
+use std::sync::Arc;
+
+use crate::driver::{Driver, Found, Job, Keep, Options, Shaped, Solved};
+use crate::error::Result;
+use crate::transition::CostOf;
+use crate::weight::Number;
+
+/// A problem with its driver, for the problem's own goal.
+pub(crate) trait Solver<'p, W: Number> {
+    fn rules(&self) -> Shaped<'p, W>;
+
+    /// See [`Driver::search`].
+    fn search(&self, job: &Job<'p>) -> Result<Found<'p, W::Cost>>;
+}
+
+impl<'p, V: Driver<Weight: Number> + 'p> Solver<'p, V::Weight> for V {
+    fn rules(&self) -> Shaped<'p, V::Weight> {
+        Driver::rules(*self)
+    }
+
+    fn search(&self, job: &Job<'p>) -> Result<Found<'p, CostOf<V>>> {
+        Driver::search(*self, job)
+    }
+}
+
+/// Runs a driver under some algebra, whose values have the type `V`.
+pub(crate) type Evaluate<'p, V> = Arc<dyn Fn(&Job<'p>) -> Result<Solved<'p, V>> + 'p>;
+
+/// The job of a search that drops no state, so that its chart is true everywhere.
+pub(crate) fn exhaustive<'p>(options: &Options<'p>, keep: Keep) -> Job<'p> {
+    Job::new(&Options { prune: false, beam: None, ..options.clone() }, keep)
+}

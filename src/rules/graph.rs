@@ -1,0 +1,135 @@
+//! Any problem as a hypergraph of single moves.
+
+use ref_cast::RefCast;
+use smallvec::SmallVec;
+
+use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
+use crate::error::Error;
+use crate::state::{AnyState, State, Vertex};
+use crate::transition::{Form, Goal, Problem, Transition, moves_of};
+use crate::weight::Parts;
+
+/// The states and the single moves of a problem whose weights have the type `W`.
+pub trait Hypergraph<W>: Sync {
+    fn goal(&self) -> Goal;
+
+    /// Visits the states to solve, in order.
+    fn roots(&self, visit: &mut dyn FnMut(Vertex));
+
+    /// Gives `receiver` the moves of `vertex` in order, but for those that their weight forbids.
+    fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>);
+
+    /// An empty list for the problem's states.
+    fn state_list(&self, memory: Memory) -> Box<dyn List>;
+
+    /// An empty list for the problem's labels.
+    fn label_list(&self, memory: Memory) -> Box<dyn List>;
+
+    /// The space of the states of a level. Only a layered problem has another for each.
+    fn space(&self, level: usize) -> Option<Box<dyn AnySpace + '_>>;
+
+    /// The level of `state`, if the state alone tells it.
+    fn level(&self, _state: &dyn AnyState) -> Option<usize> {
+        Some(0)
+    }
+
+    /// A number that is greater for a child than for its parent, if the shape always has one.
+    fn depth(&self, _vertex: Vertex) -> Option<usize> {
+        None
+    }
+
+    /// Whether `vertex` is a state of the plugin's, and not one that the engine adds before a start.
+    fn is_stated(&self, _vertex: Vertex) -> bool {
+        true
+    }
+
+    /// The vertex in words, for a message.
+    fn name(&self, vertex: Vertex) -> String {
+        format!("{:?}", vertex.state)
+    }
+}
+
+/// Takes the moves of a state. Any closure with the arguments of [`add`](Self::add) is one.
+pub trait Receiver<W> {
+    fn add(&mut self, label: Option<&dyn AnyState>, weight: Parts<W>, children: &[Vertex]);
+
+    /// Is shown each call of a layered problem's, and says whether it has dealt with the call as a
+    /// whole. If not, it gets the call's moves next.
+    fn takes(&mut self, _form: &Form<W>) -> bool {
+        false
+    }
+
+    /// Is told that the next move breaks the law of its shape. That is an error only if its state can be
+    /// reached.
+    fn warn(&mut self, _error: Error) {}
+}
+
+impl<W, F: FnMut(Option<&dyn AnyState>, Parts<W>, &[Vertex])> Receiver<W> for F {
+    #[inline]
+    fn add(&mut self, label: Option<&dyn AnyState>, weight: Parts<W>, children: &[Vertex]) {
+        self(label, weight, children);
+    }
+}
+
+/// Hands `receiver` a move whose children are states of these levels.
+#[inline(always)]
+pub(super) fn pass_on<S: State, L: State, W>(
+    receiver: &mut dyn Receiver<W>,
+    label: Option<L>,
+    weight: W,
+    children: &[S],
+    level: impl Fn(&S) -> usize,
+) {
+    let label = label.as_ref().map(|label| label as _);
+    if let [state] = children {
+        return receiver.add(label, weight.into(), &[Vertex { level: level(state), state }]);
+    }
+    let mut vertices = SmallVec::<[Vertex; 4]>::new();
+    children.iter().for_each(|state| vertices.push(Vertex { level: level(state), state }));
+    receiver.add(label, weight.into(), &vertices);
+}
+
+/// The methods of [`Hypergraph`] that follow from the types of a [`Problem`] `P`.
+macro_rules! types_of_problem {
+    () => {
+        fn goal(&self) -> Goal {
+            P::GOAL
+        }
+
+        fn state_list(&self, memory: Memory) -> Box<dyn List> {
+            ListOf::<P::State>::boxed(memory)
+        }
+
+        fn label_list(&self, memory: Memory) -> Box<dyn List> {
+            ListOf::<P::Move>::boxed(memory)
+        }
+    };
+}
+pub(super) use types_of_problem;
+
+/// Hides the types of a [`Transition`].
+pub fn as_graph<P: Transition>(problem: &P) -> &dyn Hypergraph<<P as Problem>::Weight> {
+    Hidden::ref_cast(problem)
+}
+
+#[derive(RefCast)]
+#[repr(transparent)]
+struct Hidden<P>(P);
+
+impl<P: Transition> Hypergraph<P::Weight> for Hidden<P> {
+    types_of_problem!();
+
+    fn roots(&self, visit: &mut dyn FnMut(Vertex)) {
+        self.0.roots().iter().for_each(|root| visit(Vertex::of(root)));
+    }
+
+    fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<P::Weight>) {
+        moves_of(&self.0, vertex.state.typed(), |label, weight, children| {
+            pass_on(receiver, label, weight, children, |_| 0);
+        });
+    }
+
+    fn space(&self, _: usize) -> Option<Box<dyn AnySpace + '_>> {
+        self.0.space().map(any_space)
+    }
+}

@@ -1,0 +1,211 @@
+//! An interval problem with its types hidden. Its driver knows kinds by their numbers.
+
+use std::fmt::Debug;
+use std::ops::Range;
+
+use ref_cast::RefCast;
+
+use super::graph::{pass_on, types_of_problem};
+use super::{Hypergraph, Receiver};
+use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
+use crate::error::{Error, Result};
+use crate::space::Space;
+use crate::state::{AnyState, Vertex};
+use crate::transition::{Goal, Interval, Problem, Span, Spans, SplitForm, Transition};
+use crate::transition::{moves_of, sink, splits_of};
+
+/// A span whose kind is a number.
+pub type SpanIndex = Span<usize>;
+
+/// An [`Interval`] problem whose weights have the type `W`.
+pub trait IntervalRules<W>: Hypergraph<W> {
+    fn length(&self) -> usize;
+
+    fn kinds(&self) -> Box<dyn AnySpace + '_>;
+
+    fn kind<'s>(&self, span: &'s dyn AnyState) -> &'s dyn AnyState;
+
+    /// The span with its kind as a number, if it is one of the problem's.
+    fn index(&self, span: &dyn AnyState) -> Option<SpanIndex>;
+
+    /// The inverse of `index`.
+    fn span(&self, span: SpanIndex) -> Box<dyn AnyState>;
+
+    /// Shows `visit` the split with the number `only`, or every split in order. Fails if one names a
+    /// kind that the problem does not have.
+    fn splits(&self, only: Option<usize>, visit: &mut dyn FnMut(SplitForm<usize, W>))
+    -> Result<()>;
+
+    /// Replaces `list` by the moves, other than splits, of all kinds from `start` to the first of `ends`,
+    /// and to as many more of them as keeps the list short. It returns the first end that is left.
+    fn list(&self, start: usize, ends: Range<usize>, list: &mut MoveList<W>) -> Result<usize>;
+}
+
+impl<W> dyn IntervalRules<W> + '_ {
+    /// The error for a `child` that is not solved before its `parent`.
+    #[cold]
+    pub fn out_of_order(&self, parent: SpanIndex, child: SpanIndex) -> Error {
+        out_of_order(&self.span(parent), &self.span(child))
+    }
+}
+
+#[cold]
+fn out_of_order(parent: &dyn Debug, child: &dyn Debug) -> Error {
+    Error::law(format!(
+        "the span {parent:?} depends on {child:?}, which is neither inside it nor of an earlier kind"
+    ))
+}
+
+/// The moves of some spans with one start, by end and then by kind.
+pub struct MoveList<W> {
+    pub moves: Vec<Move<W>>,
+    pub children: Vec<SpanIndex>,
+}
+
+pub struct Move<W> {
+    /// The kind and the end of the span that it solves.
+    pub kind: usize,
+    pub end: usize,
+    pub weight: W,
+    /// Its part of the list's children.
+    pub children: Range<usize>,
+}
+
+impl<W> MoveList<W> {
+    /// A list ends with the first span that takes it past this many moves.
+    const LONGEST: usize = 4096;
+
+    pub fn new() -> Self {
+        Self { moves: Vec::new(), children: Vec::new() }
+    }
+}
+
+/// Hides the types of `problem`.
+pub fn as_interval<P: Interval>(problem: &P) -> &dyn IntervalRules<<P as Problem>::Weight> {
+    Hidden::ref_cast(problem)
+}
+
+#[derive(RefCast)]
+#[repr(transparent)]
+struct Hidden<P>(P);
+
+/// The index of `child`, if it keeps the law of [`Interval`] as a child of `parent`.
+#[inline(always)]
+fn index_child<K: Copy + Debug>(
+    kinds: &impl Space<K>,
+    parent: SpanIndex,
+    child: Span<K>,
+) -> Result<SpanIndex> {
+    let Some(kind) = kinds.index(&child.kind) else { return Err(Error::outside(&{ child })) };
+    let index = Span::new(kind, child.start..child.end);
+    if !index.precedes(&parent) {
+        let parent = Span::new(kinds.state(parent.kind), parent.start..parent.end);
+        return Err(out_of_order(&parent, &{ child }));
+    }
+    Ok(index)
+}
+
+impl<P: Interval> Hypergraph<P::Weight> for Hidden<P> {
+    types_of_problem!();
+
+    fn roots(&self, visit: &mut dyn FnMut(Vertex)) {
+        Spans(&self.0).roots().iter().for_each(|root| visit(Vertex::of(root)));
+    }
+
+    fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<P::Weight>) {
+        let (kinds, parent) = (self.0.kinds(), self.index(vertex.state));
+        let add: &mut dyn FnMut(_, _, &[Span<P::Kind>]) = &mut |label, weight, children| {
+            for &child in children {
+                if let Some(Err(error)) = parent.map(|parent| index_child(&kinds, parent, child)) {
+                    receiver.warn(error);
+                }
+            }
+            pass_on(receiver, label, weight, children, |_| 0);
+        };
+        moves_of(&Spans(&self.0), vertex.state.typed(), add);
+    }
+
+    fn space(&self, _: usize) -> Option<Box<dyn AnySpace + '_>> {
+        Some(any_space(Spans(&self.0).triangle()))
+    }
+
+    fn depth(&self, vertex: Vertex) -> Option<usize> {
+        let (span, kinds) = (self.index(vertex.state)?, self.0.kinds().size()?);
+        Some(usize::MAX - (span.end - span.start).saturating_mul(kinds).saturating_add(span.kind))
+    }
+}
+
+impl<P: Interval> IntervalRules<P::Weight> for Hidden<P> {
+    fn length(&self) -> usize {
+        self.0.length()
+    }
+
+    fn kinds(&self) -> Box<dyn AnySpace + '_> {
+        any_space(self.0.kinds())
+    }
+
+    fn kind<'s>(&self, span: &'s dyn AnyState) -> &'s dyn AnyState {
+        &span.typed::<Span<P::Kind>>().kind
+    }
+
+    fn index(&self, span: &dyn AnyState) -> Option<SpanIndex> {
+        let &Span { ref kind, start, end } = span.typed::<Span<P::Kind>>();
+        let kind = self.0.kinds().index(kind)?;
+        (start <= end && end <= self.0.length()).then_some(Span { kind, start, end })
+    }
+
+    fn span(&self, Span { kind, start, end }: SpanIndex) -> Box<dyn AnyState> {
+        Box::new(Span::new(self.0.kinds().state(kind), start..end))
+    }
+
+    fn splits(
+        &self,
+        only: Option<usize>,
+        visit: &mut dyn FnMut(SplitForm<usize, P::Weight>),
+    ) -> Result<()> {
+        let (kinds, mut result) = (self.0.kinds(), Ok(()));
+        splits_of(&self.0, only, &mut |SplitForm { split, weights }, _| match split
+            .rename(|kind| kinds.index(&kind))
+        {
+            Some(split) => visit(SplitForm { split, weights }),
+            None => result = Err(Error::outside(&split)),
+        });
+        result
+    }
+
+    fn list(
+        &self,
+        start: usize,
+        ends: Range<usize>,
+        MoveList { moves, children }: &mut MoveList<P::Weight>,
+    ) -> Result<usize> {
+        let (kinds, mut result) = (self.0.kinds(), Ok(()));
+        moves.clear();
+        children.clear();
+        for end in ends.clone() {
+            for kind in 0..kinds.size().unwrap_or(0) {
+                let mut add = sink::<P, _>(
+                    #[inline(always)]
+                    |_, weight, spans| {
+                        if P::GOAL.forbids(weight) {
+                            return;
+                        }
+                        let first = children.len();
+                        for &child in spans {
+                            match index_child(&kinds, Span { kind, start, end }, child) {
+                                Ok(child) => children.push(child),
+                                Err(error) => result = Err(error),
+                            }
+                        }
+                        moves.push(Move { kind, end, weight, children: first..children.len() });
+                    },
+                );
+                self.0.moves(Span::new(kinds.state(kind), start..end), &mut add);
+            }
+            if moves.len() > MoveList::<P::Weight>::LONGEST {
+                return result.map(|()| end + 1);
+            }
+        }
+        result.map(|()| ends.end)
+    }
+}

@@ -1,0 +1,19 @@
+//! A plugin with its types hidden, but for that of its weights.
+//!
+//! This is where a plugin's own code ends. Every shape is a [`Hypergraph`] of single moves, which is
+//! all that the queries and the memo driver know of it. A layered problem, an interval problem and a
+//! lattice each have one more trait, through which their drivers get the bulk forms as data.
+//!
+//! The implementations here are thin, since they are compiled again for each plugin.
+
+mod graph;
+mod interval;
+mod lattice;
+mod layered;
+mod relay;
+
+pub(crate) use graph::{Hypergraph, Receiver, as_graph};
+pub(crate) use interval::{IntervalRules, Move, MoveList, SpanIndex, as_interval};
+pub(crate) use lattice::{LatticeRules, as_lattice};
+pub(crate) use layered::{Classes, LayerSpaces, LayeredRules, as_layered};
+pub(crate) use relay::{Batch, Consumer, Edge};

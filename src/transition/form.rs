@@ -1,0 +1,110 @@
+//! One call of [`Steps`](crate::Steps) as data, which knows neither the plugin nor its states.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::{Axis, Jumps, MatrixWeights};
+use crate::state::AnyState;
+
+/// The form in which some steps of a layer were stated.
+#[derive(Clone, Copy)]
+pub enum Form<'a, W> {
+    /// One state at a time.
+    Each,
+    Block(BlockForm<'a, W>),
+    Matrix(MatrixWeights<'a, W>, Positions<'a>),
+    Window(WindowForm<'a, W>),
+    Jumps(JumpsForm<'a, W>, Positions<'a>),
+    Transfer(TransferForm<'a, W>),
+}
+
+/// A call of `block` or `varying`.
+#[derive(Clone, Copy)]
+pub struct BlockForm<'a, W> {
+    pub axes: &'a [Axis],
+    /// The layers that the step advances, which may be [`WITHIN`](super::WITHIN), or `None` if it stops.
+    pub leap: Option<usize>,
+    pub weights: BlockWeights<'a, W>,
+    /// The state at these coordinates.
+    pub state: fn(&[usize]) -> Box<dyn AnyState>,
+    /// The inverse of `state`.
+    pub coordinates: fn(&dyn AnyState) -> Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub enum BlockWeights<'a, W> {
+    Constant(W),
+    Varying {
+        range: &'a RangeInclusive<W>,
+        /// Writes the weights of the state at these coordinates and of those that follow it on the
+        /// last axis. It returns how many it wrote, which is too few if the plugin's weights end.
+        row: &'a dyn Fn(&[usize], &mut [W]) -> usize,
+    },
+}
+
+impl<W> BlockForm<'_, W> {
+    /// Whether the first axis that the block changes goes up; `None` unless it goes up or down.
+    pub fn rises(&self) -> Option<bool> {
+        let first = self.axes.iter().find(|axis| axis.keep == 0 || axis.offset != 0)?;
+        (first.keep != 0).then_some(first.offset.cast_signed() > 0)
+    }
+}
+
+/// Takes the label of a step and the state that it reaches.
+pub type Reach<'a> = &'a mut dyn FnMut(Option<&dyn AnyState>, &dyn AnyState);
+
+/// Translates between integer states and their positions, for a query that picks single steps of a form.
+#[derive(Clone, Copy)]
+pub struct Positions<'a> {
+    pub position: fn(&dyn AnyState) -> usize,
+    /// Shows the step from one position to another.
+    pub step: &'a dyn Fn(usize, usize, Reach),
+}
+
+/// A call of `window`. Each function writes its results for a position and those that follow it.
+#[derive(Clone, Copy)]
+pub struct WindowForm<'a, W> {
+    pub ends: &'a dyn Fn(usize, &mut [Range<usize>]),
+    /// It asks only for the weights of the positions whose `ends` are not empty.
+    pub weights: &'a dyn Fn(usize, &[Range<usize>], &mut [W]),
+    pub targets: &'a [W],
+}
+
+/// A call of `jumps`.
+#[derive(Clone, Copy)]
+pub struct JumpsForm<'a, W> {
+    pub jumps: Jumps<W>,
+    pub positions: usize,
+    /// Writes the weights of the jumps from one position to another and to those that follow that.
+    pub row: &'a dyn Fn(usize, usize, &mut [W]),
+}
+
+impl<W: Default> JumpsForm<'_, W> {
+    #[inline]
+    pub fn weight(&self, from: usize, to: usize) -> W {
+        let mut weight = W::default();
+        (self.row)(from, to, std::slice::from_mut(&mut weight));
+        weight
+    }
+}
+
+/// A call of `transfer`.
+#[derive(Clone, Copy)]
+pub struct TransferForm<'a, W> {
+    /// Visits the states with these indices, in runs that share a memory.
+    pub runs: &'a dyn Fn(Range<usize>, &mut dyn FnMut(TransferRun)),
+    /// The weight of a step from one place to another.
+    pub weight: &'a dyn Fn(usize, usize) -> W,
+}
+
+/// Consecutive states with one memory, and where they can go.
+pub struct TransferRun<'a> {
+    pub places: Range<usize>,
+    pub targets: &'a [TransferTarget],
+}
+
+#[derive(Clone, Copy)]
+pub struct TransferTarget {
+    /// The target's index in the space of the next layer, if it has one.
+    pub index: Option<usize>,
+    pub place: usize,
+}
