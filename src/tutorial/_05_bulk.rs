@@ -33,7 +33,7 @@
 //! | `by_span` that is [`monge`](Split::monge) | a weight of the span that allows [Knuth's bounds](super::_16_structure#knuths-bounds) | O(n²) for all spans | `knuth` |
 //! | [`by_span`](Splits::by_span) | a weight that depends on the span alone: merging piles, search trees | a row operation for each left part, and a call for each span | `row-kernels` |
 //! | [`varying`](Splits::varying) | a weight that depends on the cut: matrix chains | a row operation that also reads a row of weights | `row-kernels` |
-//! | [`weighted`](Splits::weighted) | the same, where the weights are awkward to give as a row | a call for each cut, which may not vectorise | `row-kernels` |
+//! | [`weighted`](Splits::weighted) | the same, where the weights are awkward to give as a row | a call for each cut, even if the weight ignores it; the calls may not vectorise | `row-kernels` |
 //! | **[`Transition`]** | any recurrence without cycles | memory for up to every value, and one thread | |
 //! | [`tabulate`](Run::tabulate), which needs a space | nested loops could fill the table, and much of it is reached | a call for each state of the space, and an index for each child | `tabulation` |
 //! | [`memo`](Run::memo), with a space | no loops fit, or few states are reached | a call for each reached state, a stack, and an index for each child once an array pays | `memo` |
@@ -45,7 +45,8 @@
 //! Blocks reach the row kernels only if *every* step is a `block` or a `varying`.
 //! Those are the only statement of the rules: hash storage and witnesses get single steps derived
 //! from them. A space does not force an array on a layered or a memo run, since [`Storage::Auto`]
-//! still hashes where few states are reached.
+//! still hashes where few states are reached. The costs of a lattice and of an interval problem are
+//! those of dense storage. On any other, they cost as much as `memo` without a space.
 //!
 //! # Weights that vary
 //!
@@ -118,17 +119,17 @@
 //! | `monge` | Only the jumps that the Monge inequality leaves were weighed. |
 //! | `segment-tree` | Blocks changed ranges of a segment tree. |
 //! | `knuth` | Only the cuts within Knuth's bounds were tried. |
-//! | `dense-moves` | The rules were called for every state of an array. A `transfer` is called for every memory. |
-//! | `sparse-moves` | Moves were taken one at a time, between states in a hash table, in pages or in your own backend. |
+//! | `dense-moves` | The rules were called for every state of an array. A `transfer` is called for every memory. An interval problem reports it for a search in an array, when the [kernels](Run::kernels) are off. |
+//! | `sparse-moves` | The steps of a layered problem were taken one at a time, between states in a hash table, in pages or in your own backend. |
 //! | `pruned-search` | A [search](super::_10_pruning) dropped states by bounds, dominance or a beam. |
 //! | `squaring` | Layers that repeat were raised to a power. |
 //! | `tabulation` | Nested loops filled the space of a [`Transition`] or a [`Game`]. |
-//! | `memo` | A depth-first search solved the states that the roots reach: of a `Transition`, of a `Game`, or of a layered problem whose steps within a layer were not scanned. |
+//! | `memo` | A depth-first search solved the states that the roots reach: of a `Transition`, of a `Game`, of a lattice or an interval problem on sparse storage, or of a layered problem whose steps within a layer were not scanned. |
 //!
 //! A run that uses several of the five paths from `scan` to `monge` reports the last in this table.
 //!
-//! `Auto` passes over the row kernels where that is quicker: it takes the blocks of very small
-//! layers a move at a time, and hashes layers that are mostly empty. Where the *plugin* is what
+//! `Auto` passes over the row kernels where that is quicker: it does not record the blocks of very
+//! small layers, and it hashes layers that are mostly empty. Where the *plugin* is what
 //! kept a run from a faster path, [`Stats::advice`] says why, and what would reach it. Here are the
 //! shifts of the first chapter, in blocks and then with `each`:
 //!
@@ -171,7 +172,7 @@
 //! ```
 //!
 //! Advice also points out a missing space, blocks whose space is neither a range nor a `Grid`, a
-//! `weighted` split that uses its cut, and a memo run that `tabulate` would serve. It says when a
+//! `weighted` split, and a memo run that `tabulate` may serve. It says when a
 //! scan, Knuth's bounds or a requested tree could not be used. It is about the run at hand, so ask
 //! on an instance of full size. On the command line, `--stats` prints the path and the advice.
 //!

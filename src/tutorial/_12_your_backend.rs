@@ -1,8 +1,8 @@
 //! Your own backend: a new place to store states.
 //!
 //! A [`Backend`] makes tables, and a [`Table`] maps states to values of any type. The drivers store
-//! a number for each state there, and keep the algebra's values in lists of their own. This table
-//! is a sorted vector. It asks for `Ord` states, which the engine itself never needs:
+//! a number for each state there, and keep the states and the algebra's values in lists of their own.
+//! This table is a sorted vector. It asks for `Ord` states, which the engine itself never needs:
 //!
 //! ```
 //! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/tutorial/shifts.rs"));
@@ -62,8 +62,8 @@
 //! only as true as those calls, and `check` cannot test them. Data on disk need no charge. Dropping the
 //! account returns its bytes.
 //!
-//! Your backend serves every driver and query, one move at a time. So in [`Run::compare`], its
-//! fair rival is the row `dense-scalar`, which has no row kernels either.
+//! Your backend serves every shape and query, one move at a time and on one thread. So in
+//! [`Run::compare`], its fair rivals are the rows `hash` and `dense-scalar`, which have no row kernels either.
 //! `examples/btree_backend.rs` prints such a comparison for each shape of problem.
 //!
 //! Next: [testing a plugin](super::_13_testing).

@@ -168,7 +168,8 @@
 //! `rules` is called many times in a run, and must not allocate or build a table.
 //!
 //! A value takes memory for a few anti-diagonals. A witness keeps what fits the memory limit, and
-//! recomputes the rest from checkpoints.
+//! recomputes the rest from checkpoints. All of this needs dense storage, which `auto` picks. Any other
+//! backend searches the single steps on one thread, and keeps every node that it reaches.
 //!
 //! # One against many
 //!
