@@ -5,7 +5,7 @@ use dp_engine::{Goal, Moves, Problem, Result, Run, Transition};
 
 /// Node 0 is the root.
 struct Tree {
-    weights: Vec<u64>,
+    weights: Vec<i64>,
     children: Vec<Vec<usize>>,
 }
 
@@ -18,7 +18,7 @@ struct Subtree {
 impl Problem for Tree {
     type State = Subtree;
     type Move = usize;
-    type Weight = u64;
+    type Weight = i64;
     const GOAL: Goal = Goal::Max;
 }
 

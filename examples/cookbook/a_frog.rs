@@ -7,13 +7,13 @@ use dp_engine::{Goal, Moves, Problem, Run, Space, Transition};
 use crate::common::{Answer, best};
 
 struct Frog {
-    heights: Vec<i32>,
+    heights: Vec<i64>,
 }
 
 impl Problem for Frog {
     type State = usize; // the stone
     type Move = usize; // the stone reached
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Min;
 }
 

@@ -6,14 +6,14 @@ use dp_engine::{Block, Goal, Jumps, Layered, Problem, Run, Space, Steps};
 use crate::common::{Answer, best};
 
 struct Frog {
-    heights: Vec<i32>,
+    heights: Vec<i64>,
     longest: usize,
 }
 
 impl Problem for Frog {
     type State = usize; // the stone
     type Move = usize; // the stone reached
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Min;
 }
 

@@ -14,7 +14,7 @@ struct Knapsack {
 impl Problem for Knapsack {
     type State = usize; // the room left
     type Move = usize; // the item packed
-    type Weight = usize;
+    type Weight = i64;
     const GOAL: Goal = Goal::Max;
 }
 
@@ -34,7 +34,7 @@ impl Layered for Knapsack {
     fn steps(&self, item: usize, steps: &mut impl Steps<Self>) {
         let [size, value] = self.items[item];
         steps.block(Block::all(), 0, |_| None);
-        steps.block(Block::all().down(0, size), value, |_| item);
+        steps.block(Block::all().down(0, size), value as i64, |_| item);
     }
 }
 

@@ -16,7 +16,7 @@ struct Knapsack {
 impl Problem for Knapsack {
     type State = usize; // the value still to gain
     type Move = usize; // the item packed
-    type Weight = usize;
+    type Weight = i64;
     const GOAL: Goal = Goal::Min;
 }
 
@@ -36,17 +36,17 @@ impl Layered for Knapsack {
     fn steps(&self, item: usize, steps: &mut impl Steps<Self>) {
         let [size, value] = self.items[item];
         steps.block(Block::all(), 0, |_| None);
-        steps.block(Block::all().down(0, value), size, |_| item);
+        steps.block(Block::all().down(0, value), size as i64, |_| item);
     }
 
-    fn finish(&self, &wanted: &usize) -> Option<usize> {
+    fn finish(&self, &wanted: &usize) -> Option<i64> {
         (wanted == 0).then_some(0)
     }
 }
 
 pub fn solve(input: &mut Input) -> Answer {
     let count = input.number("the number of items", ..=100)?;
-    let capacity = input.number("the capacity", ..)?;
+    let capacity = input.number("the capacity", 0..)?;
     let items = rows(input, count, [("a size", 0..=1_000_000_000), ("a value", 0..=1000)])?;
     let knapsack = Knapsack { total: items.iter().map(|[_, value]| value).sum(), items };
     // Only the first layer is read, so a table of checkpoints will do.

@@ -13,7 +13,7 @@ struct Common {
 impl Problem for Common {
     type State = Node;
     type Move = usize; // the place of a kept letter in the first string
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Max;
 }
 

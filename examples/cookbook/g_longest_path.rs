@@ -12,7 +12,7 @@ struct Graph {
 impl Problem for Graph {
     type State = usize; // the node
     type Move = usize; // the node reached
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Max;
 }
 

@@ -13,7 +13,7 @@ struct Maze {
 impl Problem for Maze {
     type State = [usize; 2]; // the row and the column
     type Move = char; // the direction
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Any;
 }
 

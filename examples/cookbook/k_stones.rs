@@ -15,7 +15,7 @@ struct Pile {
 impl Problem for Pile {
     type State = usize; // the stones left
     type Move = usize; // the stones taken
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Max;
 }
 

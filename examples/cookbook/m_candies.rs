@@ -14,7 +14,7 @@ struct Candies {
 impl Problem for Candies {
     type State = usize; // the sweets left
     type Move = usize; // the sweets given
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Any;
 }
 
@@ -36,7 +36,7 @@ impl Layered for Candies {
         steps.window(ends, |_| 0, &[], |before, after| before - after);
     }
 
-    fn finish(&self, &left: &usize) -> Option<i32> {
+    fn finish(&self, &left: &usize) -> Option<i64> {
         (left == 0).then_some(0)
     }
 }

@@ -14,7 +14,7 @@ struct Matching {
 impl Problem for Matching {
     type State = u32; // a bit for each free partner
     type Move = u32; // the partner taken
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Any;
 }
 

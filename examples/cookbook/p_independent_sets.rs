@@ -12,7 +12,7 @@ struct Tree {
 impl Problem for Tree {
     type State = (usize, bool); // a node, and whether its parent is black
     type Move = usize; // the node painted black
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Any;
 }
 

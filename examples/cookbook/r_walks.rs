@@ -10,14 +10,14 @@ use crate::common::{Answer, modulo, square};
 
 struct Walks {
     nodes: usize,
-    edges: Matrix<i32>,
+    edges: Matrix<i64>,
     length: usize,
 }
 
 impl Problem for Walks {
     type State = usize; // the node
     type Move = usize; // the node reached
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Any;
 }
 

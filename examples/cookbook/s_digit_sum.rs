@@ -14,7 +14,7 @@ struct Digits {
 impl Problem for Digits {
     type State = [usize; 2]; // 1 while the digits are bound, and the remainder of their sum
     type Move = usize; // the digit
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Any;
 }
 
@@ -45,7 +45,7 @@ impl Layered for Digits {
         }
     }
 
-    fn finish(&self, &[_, remainder]: &[usize; 2]) -> Option<i32> {
+    fn finish(&self, &[_, remainder]: &[usize; 2]) -> Option<i64> {
         (remainder == 0).then_some(0)
     }
 }

@@ -13,7 +13,7 @@ struct Permutations {
 impl Problem for Permutations {
     type State = usize; // how many unused numbers are less than the last
     type Move = usize; // that count, for the next number
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Any;
 }
 

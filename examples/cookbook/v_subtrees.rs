@@ -14,7 +14,7 @@ struct Tree {
 impl Problem for Tree {
     type State = (usize, bool); // a node, and whether it may be left out
     type Move = usize; // the node taken
-    type Weight = i32;
+    type Weight = i64;
     const GOAL: Goal = Goal::Any;
 }
 

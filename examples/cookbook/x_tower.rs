@@ -15,7 +15,7 @@ struct Tower {
 impl Problem for Tower {
     type State = usize; // the weight so far
     type Move = usize; // the block put underneath
-    type Weight = usize;
+    type Weight = i64;
     const GOAL: Goal = Goal::Max;
 }
 
@@ -35,7 +35,7 @@ impl Layered for Tower {
     fn steps(&self, block: usize, steps: &mut impl Steps<Self>) {
         let [weight, strength, value] = self.blocks[block];
         steps.block(Block::all(), 0, |_| None);
-        steps.block(Block::all().on(0, ..=strength).up(0, weight), value, |_| block);
+        steps.block(Block::all().on(0, ..=strength).up(0, weight), value as i64, |_| block);
     }
 }
 

@@ -16,11 +16,11 @@ pub type Sides = SmallVec<[Range<usize>; 4]>;
 /// The [`Sides`] of `space`.
 #[inline]
 pub fn sides_of<S>(space: &impl Space<S>) -> Sides {
-    sides(&|axis| space.coordinates(axis, Private(())))
-}
-
-fn sides(coordinates: &dyn Fn(usize) -> Option<Range<usize>>) -> Sides {
-    (0..).map_while(coordinates).collect()
+    let mut sides = Sides::new();
+    while let Some(side) = space.coordinates(sides.len(), Private(())) {
+        sides.push(side);
+    }
+    sides
 }
 
 /// A [`Space`] of any type.

@@ -28,16 +28,18 @@ pub trait List: Any + Send + Sync {
     /// The memory that the list has charged.
     fn bytes(&self) -> usize;
 
-    /// The place of `item`, if `index` has it.
-    fn find(&self, index: &Index, item: &dyn AnyState) -> Option<usize>;
+    /// The place of `item`, in a list whose items have all been [interned](Self::intern).
+    fn find(&self, item: &dyn AnyState) -> Option<usize>;
 
-    /// The place of `item`, which is first added to the list and to `index` if it is new. The index
-    /// must have room for it.
-    fn intern(&mut self, index: &mut Index, item: &dyn AnyState) -> Result<usize>;
+    /// The place of `item`, which is first added if it is new. If that place is `guess`, it takes no
+    /// hashing. A list that interns is changed in no other way, unless it has at most [`FEW`] items.
+    fn intern(&mut self, item: &dyn AnyState, guess: usize) -> Result<usize>;
 
     /// [Interns](Self::intern) each of `items`, and writes down its place.
-    fn intern_all(&mut self, index: &mut Index, items: &dyn List, places: &mut [u32])
-    -> Result<()>;
+    fn intern_all(&mut self, items: &dyn List, places: &mut [u32]) -> Result<()>;
+
+    /// Prepares to intern so many items in all.
+    fn expect(&mut self, capacity: usize) -> Result<()>;
 }
 
 impl dyn List {
@@ -64,15 +66,24 @@ impl dyn List {
     }
 }
 
+/// A list of up to this many items is searched without an index.
+pub const FEW: usize = 4;
+
 /// The [`List`] of items of type `T`.
 pub struct ListOf<T> {
     items: Vec<T>,
+    /// The places of interned items. It has no capacity while they are few enough to scan.
+    index: Index,
     memory: Memory,
 }
 
 impl<T: State> ListOf<T> {
+    pub fn new(memory: Memory) -> Self {
+        Self { items: Vec::new(), index: Index::default(), memory }
+    }
+
     pub fn boxed(memory: Memory) -> Box<dyn List> {
-        Box::new(Self { items: Vec::new(), memory })
+        Box::new(Self::new(memory))
     }
 
     #[inline(always)]
@@ -96,14 +107,45 @@ impl<T: State> ListOf<T> {
     }
 
     #[inline(always)]
-    fn place(&mut self, index: &mut Index, item: &T) -> Result<usize> {
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    /// See [`List::intern`].
+    #[inline(always)]
+    pub fn place(&mut self, item: &T) -> Result<usize> {
         let hash = hash_of(item);
-        if let Some(place) = index.find(hash, |place| self.items[place] == *item) {
-            return Ok(place);
+        self.look_up(hash, item).map_or_else(|| self.add_new(hash, item), Ok)
+    }
+
+    #[inline(always)]
+    fn look_up(&self, hash: u64, item: &T) -> Option<usize> {
+        match self.index.len() {
+            0 => self.items.iter().position(|own| own == item),
+            _ => self.index.find(hash, |place| self.items[place] == *item),
+        }
+    }
+
+    #[inline(never)]
+    fn add_new(&mut self, hash: u64, item: &T) -> Result<usize> {
+        let place = self.items.len();
+        if place >= self.index.capacity().max(FEW) {
+            self.rehash(place + 1)?;
         }
         self.add(item.clone())?;
-        index.insert(hash, self.items.len() - 1);
-        Ok(self.items.len() - 1)
+        if self.index.capacity() > 0 {
+            self.index.insert(hash, place);
+        }
+        Ok(place)
+    }
+
+    #[cold]
+    fn rehash(&mut self, capacity: usize) -> Result<()> {
+        self.index.reset(capacity, &mut self.memory)?;
+        for (place, item) in self.items.iter().enumerate() {
+            self.index.insert(hash_of(item), place);
+        }
+        Ok(())
     }
 }
 
@@ -142,25 +184,28 @@ impl<T: State> List for ListOf<T> {
         self.memory.used()
     }
 
-    fn find(&self, index: &Index, item: &dyn AnyState) -> Option<usize> {
+    fn find(&self, item: &dyn AnyState) -> Option<usize> {
         let item = item.typed::<T>();
-        index.find(hash_of(item), |place| self.items[place] == *item)
+        self.look_up(hash_of(item), item)
     }
 
-    fn intern(&mut self, index: &mut Index, item: &dyn AnyState) -> Result<usize> {
-        self.place(index, item.typed())
+    fn intern(&mut self, item: &dyn AnyState, guess: usize) -> Result<usize> {
+        let item = item.typed();
+        if self.items.get(guess) == Some(item) { Ok(guess) } else { self.place(item) }
     }
 
-    fn intern_all(
-        &mut self,
-        index: &mut Index,
-        items: &dyn List,
-        places: &mut [u32],
-    ) -> Result<()> {
+    fn intern_all(&mut self, items: &dyn List, places: &mut [u32]) -> Result<()> {
         for (item, place) in items.typed().iter().zip(places) {
-            *place = self.place(index, item)? as u32;
+            *place = self.place(item)? as u32;
         }
         Ok(())
+    }
+
+    fn expect(&mut self, capacity: usize) -> Result<()> {
+        if capacity > self.index.capacity().max(FEW) {
+            self.rehash(capacity)?;
+        }
+        self.reserve(capacity)
     }
 }
 

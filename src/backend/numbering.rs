@@ -6,9 +6,9 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use super::paged::Paged;
-use super::{AnySpace, AnyTable, Index, List, Memory, Table};
+use super::{AnySpace, AnyTable, List, Memory, Table};
 use crate::error::{Error, Result};
-use crate::state::{AnyState, Map, Vertex};
+use crate::state::{Map, Vertex};
 
 /// A one-to-one map from states to small numbers. Only [`ByLevel`] reads the level of a vertex.
 pub trait Numbering: Send + Sync {
@@ -41,6 +41,11 @@ pub trait Numbering: Send + Sync {
     fn expect(&mut self, _states: usize) -> Result<()> {
         Ok(())
     }
+
+    /// The list, if the numbers are the places at which it interns the states.
+    fn as_list(&mut self) -> Option<&mut dyn List> {
+        None
+    }
 }
 
 /// Numbers states by their space.
@@ -64,76 +69,36 @@ impl Numbering for Indexed<'_> {
     }
 }
 
-/// Numbers states in order of arrival, with a hash index into their list.
-pub struct Interned {
-    pub states: Box<dyn List>,
-    index: Index,
-    memory: Memory,
-}
-
-impl Interned {
-    /// `states` is an empty list.
-    pub fn new(states: Box<dyn List>, memory: Memory) -> Self {
-        Self { states, index: Index::default(), memory }
-    }
-
-    /// The memory of the list and the index.
-    pub fn bytes(&self) -> usize {
-        self.states.bytes() + self.memory.used()
-    }
-
-    /// The number of `state`, which is likely to be `guess`. A right guess saves the hashing.
-    #[inline]
-    pub fn number_near(&mut self, state: &dyn AnyState, guess: usize) -> Result<usize> {
-        if guess < self.index.len() && self.states.get(guess).equals(state) {
-            return Ok(guess);
-        }
-        self.number(Vertex::of(state))
-    }
-
-    /// Makes room in the index for so many `more` states.
-    #[inline]
-    fn make_room(&mut self, more: usize) -> Result<()> {
-        let needed = self.index.len() + more;
-        if needed > self.index.capacity() { self.rehash(needed) } else { Ok(()) }
-    }
-
-    #[cold]
-    fn rehash(&mut self, capacity: usize) -> Result<()> {
-        self.index.reset(capacity, &mut self.memory)?;
-        for (place, state) in self.states.iter().enumerate() {
-            self.index.insert(state.digest(), place);
-        }
-        Ok(())
-    }
-}
+/// Numbers states in order of arrival, in a list that [interns](List::intern) them.
+pub struct Interned(pub Box<dyn List>);
 
 impl Numbering for Interned {
     fn len(&self) -> usize {
-        self.index.len()
+        self.0.len()
     }
 
     fn number(&mut self, vertex: Vertex) -> Result<usize> {
-        self.make_room(1)?;
-        self.states.intern(&mut self.index, vertex.state)
+        self.0.intern(vertex.state, usize::MAX)
     }
 
     fn find(&self, vertex: Vertex) -> Option<usize> {
-        self.states.find(&self.index, vertex.state)
+        self.0.find(vertex.state)
     }
 
     fn copy(&self, numbers: Range<usize>, into: &mut dyn List) -> Result<()> {
-        into.extend(&*self.states, numbers)
+        into.extend(&*self.0, numbers)
     }
 
     fn number_all(&mut self, states: &dyn List, numbers: &mut [u32]) -> Result<()> {
-        self.make_room(numbers.len())?;
-        self.states.intern_all(&mut self.index, states, numbers)
+        self.0.intern_all(states, numbers)
     }
 
     fn expect(&mut self, states: usize) -> Result<()> {
-        self.make_room(states)?;
-        self.states.reserve(states)
+        self.0.expect(states)
+    }
+
+    fn as_list(&mut self) -> Option<&mut dyn List> {
+        Some(&mut *self.0)
     }
 }
 

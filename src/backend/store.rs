@@ -53,7 +53,7 @@ impl<'p> Store<'p> {
         memory: Memory,
     ) -> Result<Box<dyn Numbering + 'p>> {
         Ok(match self {
-            _ if self.hashes() => Box::new(Interned::new(states, memory)),
+            _ if self.hashes() => Box::new(Interned(states)),
             Self::Shipped(_) => Box::new(InPages::new(space().ok_or(Error::NoSpace)?, memory)?),
             Self::Own(backend) => {
                 Box::new(Stored { table: backend.table(space(), memory.open())?, states, memory })

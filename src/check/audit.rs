@@ -14,7 +14,7 @@ use crate::merge::Cheapest;
 use crate::rules::{Classes, Hypergraph, IntervalRules, LatticeRules, LayeredRules};
 use crate::state::{AnyState, Vertex};
 use crate::transition::{BlockForm, BlockWeights, Form, Span, SplitForm, SplitWeights};
-use crate::weight::Number;
+use crate::weight::{Number, WeightRows};
 
 /// The most pairs of states that are compared for dominance in one class.
 const PAIRS: usize = 1 << 22;
@@ -83,14 +83,16 @@ fn splits<W: Number>(rules: &dyn IntervalRules<W>, span: &dyn AnyState) -> Resul
         }
         SplitWeights::ByCut { range: Some(range), rows } => {
             split.cuts(start, end).try_for_each(|cut| {
-                let row = &|skipped, row: &mut [W]| rows(start, &[cut], end + skipped, row);
+                let row = &|skipped, row: &mut [W]| {
+                    rows(start, &[cut], end + skipped, WeightRows::Buffer(row))
+                };
                 varying(&format_args!("the cut of {span:?} at {cut}"), range, end < length, row)
             })
         }
         _ => Ok(()),
     };
     let mut result = Ok(());
-    rules.splits(None, &mut |form| result = result.clone().and_then(|()| check(form)))?;
+    rules.splits(&mut |form| result = result.clone().and_then(|()| check(form)))?;
     result
 }
 
@@ -144,7 +146,7 @@ fn block<W: Number>(
         && (block.coordinates)(&*next) == following
         && graph.states.find(Vertex { level: layer, state: &*next }).is_some();
     let row = &|skipped: usize, weights: &mut [W]| {
-        row([&own, &following][skipped], weights) == weights.len()
+        row([&own, &following][skipped], WeightRows::Buffer(weights))
     };
     varying(&format_args!("{state:?} in layer {layer}"), range, goes_on, row)
 }

@@ -61,7 +61,7 @@ pub trait Chart<V: Clone> {
 
     /// A number that is greater for a child than for its parent. By default it goes by the level, and
     /// the root of several starts, whose level is the greatest number, comes first.
-    fn depth(&self, vertex: Vertex) -> usize {
+    fn depth(&self, &vertex: &Vertex) -> usize {
         vertex.level.wrapping_add(1)
     }
 }

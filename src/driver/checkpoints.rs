@@ -33,7 +33,7 @@ pub(super) trait Sweep {
 
     /// Computes the last of `layers`, and as many before it as it likes. It returns the earliest
     /// layer done, and holds the rows from there on that an earlier layer can read.
-    fn band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize>;
+    fn fill_band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize>;
 
     /// The rows that it holds, the latest layer first.
     fn held(&self) -> &[Held];
@@ -131,8 +131,9 @@ pub(super) struct Checkpoints<'c> {
 }
 
 impl<'c> Checkpoints<'c> {
-    /// Sweeps all of `cone`, which starts in layer 0.
-    pub fn new(
+    /// Sweeps all of `cone`, which starts in layer 0, by calling [`Sweep::fill_band`] from the last layer to the
+    /// first. It keeps the rows that `keep` asks for.
+    pub fn sweep_all(
         sweep: &mut dyn Sweep,
         cone: &Cone,
         context: Arc<Context<'c>>,
@@ -235,7 +236,7 @@ impl<'c> Checkpoints<'c> {
         let (before, mut top, mut pace, mut done) = (bytes(sweep), layers.end, context.pace(), 0);
         while top > layers.start {
             let checkpoint = top - 1 - (top - 1 - layers.start) % stride;
-            let lowest = sweep.band(checkpoint..top, cone)?;
+            let lowest = sweep.fill_band(checkpoint..top, cone)?;
             let mut unread = layers.end.min(top + reach);
             loop {
                 let wanted =

@@ -98,7 +98,7 @@ impl Cone {
 
 /// Widens `range` to hold `other`.
 #[inline]
-pub(super) fn widen(range: &mut Range<usize>, other: Range<usize>) {
+pub(super) fn extend_range(range: &mut Range<usize>, other: Range<usize>) {
     if range.start >= range.end {
         *range = other;
     } else if !other.is_empty() {

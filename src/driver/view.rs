@@ -1,6 +1,6 @@
 //! The views of a problem, each with the driver for its shape.
 //!
-//! This is the last code that knows the plugin's type. A view hides that type and calls its driver,
+//! A view hides the plugin's type behind its [rules](crate::rules) and calls its driver,
 //! to which it also hands the loops that are compiled together with the plugin's rules.
 
 use super::numbered::{least_costs, values};

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::transition::Goal;
 use crate::vectorize::dispatch;
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Lanes, Number, Operands, Relaxation, WeightRows};
 
 #[derive(Clone, Copy)]
 pub(crate) struct MinPlus<L> {
@@ -30,7 +30,7 @@ pub(crate) struct MinPlus<L> {
 }
 
 macro_rules! min_plus {
-    ($($lane:ident $vector:ident, $never:expr, $add:ident $add_vectors:ident, $offsets:expr;)*) => {$(
+    ($($lane:ident $vector:ident, $never:expr, $add:ident $add_vectors:ident, $offsets:expr $(, $fused:ident)?;)*) => {$(
         impl MinPlus<$lane> {
             pub const NEVER: $lane = $never;
 
@@ -116,6 +116,11 @@ macro_rules! min_plus {
                 const OFFSETS: fn(&MinPlus<$lane>) -> Option<&dyn Offsets<$lane>> = $offsets;
                 OFFSETS(self)
             }
+            $(#[inline(always)]
+            fn fused<'a, W>(&self, operands: Operands<'a, $lane>) -> Option<WeightRows<'a, W>> {
+                let lanes = Lanes { negates: self.sign < 0 as $lane, accepted: self.weights, nothing: self.nothing };
+                Some(WeightRows::$fused(Relaxation { lanes, operands }))
+            })?
             fn accumulate(
                 &self,
                 level: Level,
@@ -144,8 +149,8 @@ min_plus! {
     i8 i8x64, i8::MAX, saturating_add saturating_add, |_| None;
     i16 i16x32, i16::MAX, saturating_add saturating_add, |_| None;
     i32 i32x16, i32::MAX / 2, wrapping_add add, |wide| Some(wide);
-    i64 i64x8, i64::MAX / 2, wrapping_add add, |wide| Some(wide);
-    f64 f64x8, f64::INFINITY, add add, |_| None;
+    i64 i64x8, i64::MAX / 2, wrapping_add add, |wide| Some(wide), Whole;
+    f64 f64x8, f64::INFINITY, add add, |_| None, Real;
 }
 
 macro_rules! integers {

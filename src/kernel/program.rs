@@ -101,7 +101,8 @@ pub(crate) struct Program {
     pub(super) fresh: bool,
     /// The term and the lanes of each factor that a read joins to its vectors.
     pub(super) factors: Vec<(usize, Range<usize>)>,
-    /// For each box, the planes in which it repeats its strips.
+    /// For each box of states, in how many planes it repeats its strips, and which those are. With one
+    /// axis there is one box, of one plane.
     patches: Vec<(usize, Range<usize>)>,
     strips: Vec<Strip>,
     reads: Vec<Read>,

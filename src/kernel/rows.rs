@@ -9,7 +9,7 @@ use super::simd::in_vectors;
 use super::{Offsets, Program, Scale, Stencil, stencil};
 use crate::merge::Value;
 use crate::transition::Goal;
-use crate::weight::Weight;
+use crate::weight::{Operands, Weight, WeightRows};
 
 /// Cells to read, and the position that the first of them has in its layer. The position may have
 /// wrapped below 0, since a row begins with a margin.
@@ -185,6 +185,13 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     /// The conversions to and from offsets, if the cells are wide integer costs.
     #[inline]
     fn offsets(&self) -> Option<&dyn Offsets<Self::Cell>> {
+        None
+    }
+
+    /// The operation on `operands` as a plugin carries it out while it computes the weights, if the
+    /// cells are costs of 64 bits.
+    #[inline(always)]
+    fn fused<'a, W>(&self, _operands: Operands<'a, Self::Cell>) -> Option<WeightRows<'a, W>> {
         None
     }
 

@@ -68,7 +68,7 @@ pub(super) trait Vectors: RowAlgebra<Cell: Copy> {
 }
 
 /// [`RowAlgebra::combine`]. Every vector is written whole, and each term counts once in each lane,
-/// so it serves sums as it does minima.
+/// so it serves sums as it does minima. The loop itself is [`Combining::fill`].
 #[inline(always)]
 pub(super) fn combine<S: Simd, A: Vectors>(
     simd: S,
@@ -211,7 +211,7 @@ fn accumulate_by<S: Simd, A: Vectors, const N: usize>(
 /// nothing else is merged in.
 const LOADS: u8 = 0;
 const BROADCAST: u8 = 1;
-const PLAIN: u8 = 2;
+const OVERWRITE: u8 = 2;
 
 struct Combining<'a, S: Simd, A: Vectors> {
     simd: S,
@@ -286,8 +286,8 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
             return;
         }
         match moving.len() {
-            2 if strip.plain => return self.fill::<2, PLAIN>(work),
-            3 if strip.plain => return self.fill::<3, PLAIN>(work),
+            2 if strip.plain => return self.fill::<2, OVERWRITE>(work),
+            3 if strip.plain => return self.fill::<3, OVERWRITE>(work),
             _ => {}
         }
         loop {
@@ -330,7 +330,7 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
         (work.moving, work.fixed, work.fresh) = (&moving[N..], &[], false);
         for plane in 0..planes.len() {
             let (mut base, only) = (zero, planes.start + plane..planes.start + plane + 1);
-            for read in if MODE == PLAIN { &[] } else { fixed } {
+            for read in if MODE == OVERWRITE { &[] } else { fixed } {
                 // The source of a step that stops is a single cell.
                 let Operand { cells, shift, factor, .. } =
                     self.operand(read, &only, if read.broadcast { 1 } else { Self::SPAN });
@@ -344,7 +344,7 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
                     into.get_unchecked_mut(plane * stride + at..plane * stride + at + width)
                 };
                 let mut sum = base;
-                if MODE != PLAIN && !fresh {
+                if MODE != OVERWRITE && !fresh {
                     sum = algebra.add_product(sum, one, A::Vector::from_slice(simd, cells));
                 }
                 for (place, operand) in operands.iter().enumerate() {
@@ -353,7 +353,7 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
                     let cells = unsafe { operand.cells.get_unchecked(first..first + Self::SPAN) };
                     let cells =
                         A::load(simd, cells, operand.shift, MODE == BROADCAST && place + 1 == N);
-                    sum = match MODE == PLAIN && place == 0 {
+                    sum = match MODE == OVERWRITE && place == 0 {
                         true => algebra.product(operand.factor, cells),
                         false => algebra.add_product(sum, operand.factor, cells),
                     };

@@ -1,16 +1,17 @@
 //! The states that wait for their turn in a pass from the roots down, by their depth.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::mem::needs_drop;
 
 use super::charted::Charted;
-use crate::backend::{Interned, List, Memory, Numbering};
+use crate::backend::{FEW, List, Memory};
 use crate::error::Result;
 use crate::merge::Merge;
 use crate::state::{AnyState, Vertex};
 
 /// Distinct states or labels in the order in which they were met, and a value for each.
 pub(super) struct Keyed<V> {
-    pub keys: Interned,
+    pub keys: Box<dyn List>,
     pub values: Vec<V>,
     /// The account of the values and of what they own.
     pub memory: Memory,
@@ -21,7 +22,7 @@ pub(super) struct Keyed<V> {
 impl<V> Keyed<V> {
     /// `keys` is an empty list.
     pub fn new(keys: Box<dyn List>, memory: Memory) -> Self {
-        Self { keys: Interned::new(keys, memory.open()), values: Vec::new(), memory, guess: 0 }
+        Self { keys, values: Vec::new(), memory, guess: 0 }
     }
 
     /// The place of `key`. If it is new, `fresh` gives its value and charges what that owns.
@@ -31,7 +32,7 @@ impl<V> Keyed<V> {
         key: &dyn AnyState,
         fresh: impl FnOnce(&mut Memory) -> Result<V>,
     ) -> Result<usize> {
-        let place = self.keys.number_near(key, self.guess)?;
+        let place = self.keys.intern(key, self.guess)?;
         if place == self.values.len() {
             let value = fresh(&mut self.memory)?;
             self.memory.push(&mut self.values, value)?;
@@ -60,7 +61,7 @@ impl<V> Tier<V> {
 
     pub fn get(&self, place: usize) -> Option<(Vertex<'_>, &Values<V>)> {
         let values = self.states.values.get(place)?;
-        Some((Vertex { level: self.level, state: self.states.keys.states.get(place) }, values))
+        Some((Vertex { level: self.level, state: self.states.keys.get(place) }, values))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Vertex<'_>, &Values<V>)> {
@@ -68,7 +69,7 @@ impl<V> Tier<V> {
     }
 
     pub fn find(&self, vertex: Vertex) -> Option<&Values<V>> {
-        Some(&self.states.values[self.states.keys.find(vertex)?])
+        Some(&self.states.values[self.states.keys.find(vertex.state)?])
     }
 
     pub fn bytes(&self) -> usize {
@@ -85,7 +86,7 @@ pub(super) struct Seat {
 
 /// The states that wait, in a tier for each depth.
 pub(super) struct Agenda<V> {
-    slots: Vec<Option<Tier<V>>>,
+    slots: Vec<Option<Box<Tier<V>>>>,
     /// The slot of each depth in use, and the slots that are free.
     by_depth: BTreeMap<usize, usize>,
     free: Vec<usize>,
@@ -93,6 +94,9 @@ pub(super) struct Agenda<V> {
     last: usize,
     /// The states of the last tier, as a guess at those of the next.
     expected: usize,
+    /// Small tiers that have been emptied. In a tree each state has a tier, and would allocate for it.
+    #[expect(clippy::vec_box, reason = "a tier keeps its box as it passes from list to list")]
+    spare: Vec<Box<Tier<V>>>,
     memory: Memory,
 }
 
@@ -104,6 +108,7 @@ impl<V: Clone> Agenda<V> {
             free: Vec::new(),
             last: 0,
             expected: 0,
+            spare: Vec::new(),
             memory,
         }
     }
@@ -114,10 +119,10 @@ impl<V: Clone> Agenda<V> {
     }
 
     /// The seat of `vertex`, which begins to wait if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn seat<W, M: Merge<W, Value = V>>(
         &mut self,
-        vertex: Vertex,
+        vertex: &Vertex,
         charted: &Charted<W, M>,
     ) -> Result<Seat> {
         let Charted { algebra, zero, chart, .. } = charted;
@@ -128,7 +133,7 @@ impl<V: Clone> Agenda<V> {
         }
         let place = self.tier(self.last).states.place(vertex.state, |memory| {
             let inside =
-                chart.value(vertex).map_or_else(|| zero.clone(), |value| value.into_owned());
+                chart.value(*vertex).map_or_else(|| zero.clone(), |value| value.into_owned());
             memory.adjust(0, algebra.heap_bytes(&inside))?;
             Ok(Values { inside, outside: zero.clone() })
         })?;
@@ -143,21 +148,29 @@ impl<V: Clone> Agenda<V> {
         level: usize,
         list: &dyn Fn(Memory) -> Box<dyn List>,
     ) -> Result<usize> {
-        if let Some(&slot) = self.by_depth.get(&depth) {
-            return Ok(slot);
+        let entry = match self.by_depth.entry(depth) {
+            Entry::Occupied(entry) => return Ok(*entry.get()),
+            Entry::Vacant(entry) => entry,
+        };
+        let new = || -> Result<_> {
+            let mut states = Keyed::new(list(self.memory.open()), self.memory.open());
+            states.memory.grow(Tier::<V>::EMPTY_BYTES)?;
+            Ok(Box::new(Tier { depth, level, states }))
+        };
+        let mut tier = self.spare.pop().map_or_else(new, Ok)?;
+        (tier.depth, tier.level) = (depth, level);
+        let (Keyed { keys, values, memory, .. }, expected) =
+            (&mut tier.states, std::mem::take(&mut self.expected));
+        if expected > FEW {
+            keys.expect(expected)?;
+            memory.reserve(values, expected)?;
         }
-        let mut states = Keyed::new(list(self.memory.open()), self.memory.open());
-        states.memory.grow(Tier::<V>::EMPTY_BYTES)?;
-        let expected = std::mem::take(&mut self.expected);
-        states.keys.expect(expected)?;
-        states.memory.reserve(&mut states.values, expected)?;
         let slot = self.free.pop().unwrap_or(self.slots.len());
         if slot == self.slots.len() {
             self.memory.push(&mut self.slots, None)?;
         }
-        self.slots[slot] = Some(Tier { depth, level, states });
-        self.by_depth.insert(depth, slot);
-        Ok(slot)
+        self.slots[slot] = Some(tier);
+        Ok(*entry.insert(slot))
     }
 
     #[inline(always)]
@@ -173,12 +186,22 @@ impl<V: Clone> Agenda<V> {
     }
 
     /// Takes out the tier of the least depth.
-    pub fn pop(&mut self) -> Option<Tier<V>> {
+    pub fn pop(&mut self) -> Option<Box<Tier<V>>> {
         let (_, slot) = self.by_depth.pop_first()?;
         self.free.push(slot);
         let tier = self.slots[slot].take()?;
+        let affordable = 1024.max(self.memory.available() / 1024);
         self.expected =
-            if self.by_depth.is_empty() { tier.states.values.len().min(1024) } else { 0 };
+            if self.by_depth.is_empty() { tier.states.values.len().min(affordable) } else { 0 };
         Some(tier)
+    }
+
+    /// Takes back a tier that is no longer needed.
+    pub fn recycle(&mut self, mut tier: Box<Tier<V>>) {
+        if tier.states.values.capacity() <= FEW && !needs_drop::<V>() {
+            tier.states.keys.truncate(0);
+            tier.states.values.clear();
+            self.spare.push(tier);
+        }
     }
 }

@@ -23,6 +23,9 @@ pub(super) struct Choice<W> {
     pub weight: Parts<W>,
 }
 
+/// See [`Selective::beats`](crate::Selective::beats).
+type Beats<M, V> = fn(&M, &V, &V) -> bool;
+
 /// The choices at one point of a problem.
 pub(super) struct Choices<W, M: Merge<W>> {
     pub list: Vec<Choice<W>>,
@@ -30,7 +33,7 @@ pub(super) struct Choices<W, M: Merge<W>> {
     pub labels: Box<dyn List>,
     pub children: Vertices,
     /// If it is set, a move is listed only if it beats those before it.
-    pub beats: Option<fn(&M, &M::Value, &M::Value) -> bool>,
+    pub beats: Option<Beats<M, M::Value>>,
     /// Whether the chart had no value for a child of some move.
     pub lacks_child: bool,
     /// The costs of the columns of a matrix row.

@@ -2,6 +2,8 @@
 //!
 //! Reading takes memory too. If `auto` runs out then, the result is made again on the next fallback.
 
+use std::cell::Cell;
+use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use crate::driver::{Context, Fallback, Job};
@@ -15,8 +17,8 @@ pub(super) struct Lazy<'p, T> {
     result: Option<T>,
     /// `None` if the backend has no fallback.
     make: Option<Make<'p, T>>,
-    /// How often the result has been made again.
-    remade: usize,
+    /// The places of cursors in the result, which go with it so that the next has their memory too.
+    places: Vec<Weak<dyn Forget + 'p>>,
     pub context: Arc<Context<'p>>,
 }
 
@@ -38,27 +40,23 @@ impl<'p, T> Lazy<'p, T> {
             Ok(result.expect("an attempt that succeeds has a result"))
         };
         let result = Some(make(None)?);
-        Ok(Self { result, make: may_fall_back.then(|| Box::new(make) as _), remade: 0, context })
+        let make = may_fall_back.then(|| Box::new(make) as _);
+        Ok(Self { result, make, places: Vec::new(), context })
     }
 
     /// Calls `read` on the result, and on the next one each time that it runs out of memory.
     pub fn read<R>(&mut self, mut read: impl FnMut(&mut T) -> Result<R>) -> Result<R> {
-        self.read_counted(|result, _| read(result))
-    }
-
-    /// Like [`read`](Self::read), but also passes how often the result has been made again.
-    fn read_counted<R>(&mut self, mut read: impl FnMut(&mut T, usize) -> Result<R>) -> Result<R> {
         let mut failure = None;
         loop {
             if let (None, Some(make)) = (&self.result, &mut self.make) {
-                self.remade += 1;
                 self.result = Some(make(failure.take())?);
             }
             let result =
                 self.result.as_mut().expect("only a result that can be made again is dropped");
-            match read(result, self.remade) {
+            match read(result) {
                 Err(error) if error.is_memory() && self.make.is_some() => {
                     (self.result, failure) = (None, Some(error));
+                    self.places.iter().filter_map(Weak::upgrade).for_each(|place| place.forget());
                 }
                 outcome => return outcome,
             }
@@ -66,19 +64,35 @@ impl<'p, T> Lazy<'p, T> {
     }
 }
 
+/// A place in a result that may be dropped.
+trait Forget {
+    fn forget(&self);
+}
+
+impl<P> Forget for Cell<Option<P>> {
+    fn forget(&self) {
+        self.set(None);
+    }
+}
+
 /// Reads a list from a [`Lazy`] result, and goes on from the same item when the result is made again.
 /// `P` is a place in the list of one result.
 pub(super) struct Cursor<P> {
-    place: Option<P>,
-    /// The [`Lazy::remade`] of the result that `place` belongs to.
-    remade: usize,
+    place: Rc<Cell<Option<P>>>,
     bookmark: Bookmark,
     has_ended: bool,
 }
 
 impl<P> Cursor<P> {
-    pub fn new() -> Self {
-        Self { place: None, remade: 0, bookmark: Bookmark::default(), has_ended: false }
+    /// A cursor before the first item of a list in `lazy`.
+    pub fn new<'p, T>(lazy: &mut Lazy<'p, T>) -> Self
+    where
+        P: 'p,
+    {
+        let place = Rc::new(Cell::new(None));
+        lazy.places.retain(|place| place.strong_count() > 0);
+        lazy.places.push(Rc::downgrade(&place) as _);
+        Self { place, bookmark: Bookmark::default(), has_ended: false }
     }
 
     /// The next item, or `None` after the last one or an error. `begin` gives the place before the
@@ -94,9 +108,9 @@ impl<P> Cursor<P> {
             return None;
         }
         let context = lazy.context.clone();
-        let item = lazy.read_counted(|result, remade| {
+        let item = lazy.read(|result| {
             // A place is put back only if it has given an item, so a failure frees its memory.
-            let mut place = match self.place.take().filter(|_| self.remade == remade) {
+            let mut place = match self.place.take() {
                 Some(place) => place,
                 None => {
                     let mut place = begin(result)?;
@@ -105,7 +119,7 @@ impl<P> Cursor<P> {
                 }
             };
             let item = advance(&mut place, result)?;
-            (self.place, self.remade) = (item.is_some().then_some(place), remade);
+            self.place.set(item.is_some().then_some(place));
             Ok(item)
         });
         match &item {

@@ -132,14 +132,13 @@ fn by_label<W: Weight, M: Merge<W> + Copy>(
     scope: Scope,
 ) -> Result<ByLabel<M::Value>> {
     let mut pass = Outside::new(&charted, scope)?.with_labels(&charted);
-    while pass.advance(&mut charted)?.is_some() {}
+    pass.finish(&mut charted)?;
     let sums = pass.labels.expect("the pass sums its labels");
     let (mut labels, mut values) =
         (charted.graph.label_list(charted.context.memory.open()), sums.values);
     drop(charted.chart);
     labels.reserve(values.len())?;
-    for (label, _) in sums.keys.states.iter().zip(&values).filter(|(_, sum)| **sum != charted.zero)
-    {
+    for (label, _) in sums.keys.iter().zip(&values).filter(|(_, sum)| **sum != charted.zero) {
         labels.push(label)?;
     }
     values.retain(|sum| *sum != charted.zero);

@@ -48,7 +48,7 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
     pub fn new(charted: &Charted<W, M>, scope: Scope) -> Result<Self> {
         let (mut roots, mut later_roots, mut result) = (charted.vertices(), Vec::new(), Ok(()));
         charted.graph.roots(&mut |root| {
-            later_roots.push(Reverse((charted.chart.depth(root), roots.len())));
+            later_roots.push(Reverse((charted.chart.depth(&root), roots.len())));
             result = result.clone().and_then(|()| roots.push(root));
         });
         result?;
@@ -78,7 +78,7 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
             .later_roots
             .pop_if(|Reverse((depth, _))| self.agenda.depth().is_none_or(|least| *depth <= least))
         {
-            let seat = self.agenda.seat(self.roots.get(root), charted)?;
+            let seat = self.agenda.seat(&self.roots.get(root), charted)?;
             let (values, memory) = self.agenda.at(seat);
             values.inside = charted.roots[root].clone();
             merge(&charted.algebra, &mut values.outside, charted.algebra.one(), memory)?;
@@ -91,8 +91,16 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
         self.agenda.depth()
     }
 
+    /// Takes the moves of all tiers that are left.
+    pub fn finish(&mut self, charted: &mut Charted<W, M>) -> Result<()> {
+        while let Some(tier) = self.advance(charted)? {
+            self.agenda.recycle(tier);
+        }
+        Ok(())
+    }
+
     /// Takes the moves of the next tier, and returns it.
-    pub fn advance(&mut self, charted: &mut Charted<W, M>) -> Result<Option<Tier<M::Value>>> {
+    pub fn advance(&mut self, charted: &mut Charted<W, M>) -> Result<Option<Box<Tier<M::Value>>>> {
         let Some(tier) = self.agenda.pop() else { return Ok(None) };
         let Some((first, _)) = tier.get(0) else { return Ok(Some(tier)) };
         charted.chart.focus(first, Focus::Children)?;
@@ -152,7 +160,7 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
         children: &[Vertex],
     ) -> Result<()> {
         let Charted { algebra, zero, .. } = self.charted;
-        let whole = if let &[child] = children {
+        let whole = if let [child] = children {
             let seat = self.pass.agenda.seat(child, self.charted)?;
             let (values, memory) = self.pass.agenda.at(seat);
             let whole = algebra.join(&prefix, &values.inside);
@@ -176,7 +184,7 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
         let algebra = &self.charted.algebra;
         let Outside { agenda, seats, suffixes, .. } = &mut *self.pass;
         seats.clear();
-        for &child in children {
+        for child in children {
             seats.push(agenda.seat(child, self.charted)?);
         }
         let mut suffix = algebra.one();

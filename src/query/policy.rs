@@ -120,7 +120,8 @@ impl<'p, W: Number> AnyPolicy<'p, W> {
     }
 
     pub fn states(&self) -> impl Iterator<Item = Result<(Box<dyn AnyState>, W)>> {
-        let (mut cursor, context) = (Cursor::new(), self.chart.borrow().context.clone());
+        let mut cursor = Cursor::new(&mut self.chart.borrow_mut());
+        let context = self.chart.borrow().context.clone();
         std::iter::from_fn(move || {
             cursor.next(
                 &mut self.chart.borrow_mut(),
@@ -184,7 +185,7 @@ struct BreadthFirst<'p, W> {
 
 impl<'p, W> BreadthFirst<'p, W> {
     fn new(graph: &'p dyn Hypergraph<W>, context: &Context) -> Result<Self> {
-        let mut met = Interned::new(graph.state_list(context.memory.open()), context.memory.open());
+        let mut met = Interned(graph.state_list(context.memory.open()));
         let mut result = Ok(0);
         graph.roots(&mut |start| result = met.number(start));
         result.map(|_| Self { graph, met, listed: 0 })
@@ -196,7 +197,7 @@ impl<'p, W> BreadthFirst<'p, W> {
         } else if self.listed.is_multiple_of(64) {
             context.tick()?;
         }
-        let (state, mut result) = (self.met.states.get(self.listed).boxed(), Ok(0));
+        let (state, mut result) = (self.met.0.get(self.listed).boxed(), Ok(0));
         self.graph.moves(
             Vertex::of(&*state),
             &mut |_: Option<&dyn AnyState>, _, next: &[Vertex]| {

@@ -37,8 +37,8 @@ pub(crate) struct AnySolutions<'p, W> {
 pub(super) type Maker<'p, W> = Box<dyn FnMut() -> Result<Option<AnySolution<W>>> + 'p>;
 
 impl<'p, W> AnySolutions<'p, W> {
-    pub(super) fn new(maker: Lazy<'p, Maker<'p, W>>) -> Self {
-        Self { maker, cursor: Cursor::new() }
+    pub(super) fn new(mut maker: Lazy<'p, Maker<'p, W>>) -> Self {
+        Self { cursor: Cursor::new(&mut maker), maker }
     }
 
     pub fn stats(&self) -> Stats {

@@ -44,7 +44,7 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
 /// Each method fails at a limit, as a query does.
 pub struct ValueTable<'p, V: Problem, M: Merge<V::Weight>>(AnyValueTable<'p, V::Weight, M>);
 
-impl<V: Driver, M: Merge<V::Weight> + Copy> ValueTable<'_, V, M> {
+impl<'p, V: Driver, M: Merge<V::Weight> + Copy + 'p> ValueTable<'p, V, M> {
     /// The merge of the solutions of `state`, or `None` if that is the algebra's zero.
     pub fn value(&self, state: &V::State) -> Result<Option<M::Value>> {
         self.0.value(V::vertex(state))
@@ -96,17 +96,14 @@ impl<P: Layered, M: Merge<P::Weight> + Copy> ValueTable<'_, Layers<'_, P>, M> {
 /// A [`ValueTable`] with the types of its states and labels hidden.
 pub(crate) struct AnyValueTable<'p, W, M: Merge<W>>(RefCell<Lazy<'p, Reader<'p, W, M>>>);
 
-impl<'p, W: Weight, M: Merge<W> + Copy> AnyValueTable<'p, W, M> {
+impl<'p, W: Weight, M: Merge<W> + Copy + 'p> AnyValueTable<'p, W, M> {
     #[inline(never)]
     pub fn new(
         graph: &'p dyn Hypergraph<W>,
         algebra: M,
         job: Job<'p>,
         evaluate: Evaluate<'p, M::Value>,
-    ) -> Result<Self>
-    where
-        M: 'p,
-    {
+    ) -> Result<Self> {
         let reader = Lazy::new(job, move |job| {
             let charted = Charted::new(graph, algebra, evaluate(job)?, job.context.clone());
             Ok(Reader { walker: Walker::new(charted), forward: None })
@@ -145,7 +142,7 @@ impl<'p, W: Weight, M: Merge<W> + Copy> AnyValueTable<'p, W, M> {
     }
 
     pub fn states(&self) -> impl Iterator<Item = Result<(OwnedVertex, M::Value)>> {
-        let mut cursor = Cursor::new();
+        let mut cursor = Cursor::new(&mut self.0.borrow_mut());
         std::iter::from_fn(move || {
             cursor.next(
                 &mut self.0.borrow_mut(),
@@ -170,7 +167,7 @@ struct Reader<'p, W, M: Merge<W>> {
 /// A pass from the start, and the last tiers that it has passed.
 struct Forward<W, M: Merge<W>> {
     pass: Outside<W, M>,
-    passed: VecDeque<Tier<M::Value>>,
+    passed: VecDeque<Box<Tier<M::Value>>>,
     /// The least depth that has not been dropped, and the memory of `passed`.
     kept: usize,
     bytes: usize,
@@ -179,7 +176,7 @@ struct Forward<W, M: Merge<W>> {
 impl<W: Weight, M: Merge<W> + Copy> Reader<'_, W, M> {
     fn forward(&mut self, vertex: Vertex) -> Result<Option<M::Value>> {
         let charted = &mut self.walker.charted;
-        let depth = charted.chart.depth(vertex);
+        let depth = charted.chart.depth(&vertex);
         let mut forward = match self.forward.take().filter(|forward| forward.kept <= depth) {
             Some(forward) => forward,
             None => {
@@ -209,7 +206,7 @@ impl<W: Weight, M: Merge<W> + Copy> Reader<'_, W, M> {
 /// A pass over the reachable states, and its place in the last tier.
 struct TierOrder<W, M: Merge<W>> {
     pass: Outside<W, M>,
-    tier: Option<Tier<M::Value>>,
+    tier: Option<Box<Tier<M::Value>>>,
     place: usize,
 }
 
@@ -220,8 +217,7 @@ impl<W: Weight, M: Merge<W> + Copy> TierOrder<W, M> {
         let memory = &charted.context.memory;
         let is_short = memory.peak() > memory.available() / 64;
         if is_short && charted.context.plan().orders_by_index() {
-            let mut pass = Outside::new(charted, Scope::Reachable)?;
-            while pass.advance(charted)?.is_some() {}
+            Outside::new(charted, Scope::Reachable)?.finish(charted)?;
         }
         Ok(Self { pass: Outside::new(charted, Scope::Reachable)?, tier: None, place: 0 })
     }

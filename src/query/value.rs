@@ -19,6 +19,7 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
     /// [`Error::NotANumber`](crate::Error::NotANumber).
     pub fn value<M: Merge<V::Weight>>(&self, algebra: &M) -> Result<Outcome<M::Value>> {
         algebra.validate()?;
+        // `Max` and `Min` go on in `optimum` below, and any other algebra in `other`.
         algebra.family(ByFamily { run: self, algebra })
     }
 }

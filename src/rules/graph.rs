@@ -4,7 +4,7 @@ use ref_cast::RefCast;
 use smallvec::SmallVec;
 
 use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
-use crate::error::Error;
+use crate::error::{Attempt, Error};
 use crate::state::{AnyState, State, Vertex};
 use crate::transition::{Form, Goal, Problem, Transition, moves_of};
 use crate::weight::Parts;
@@ -19,6 +19,17 @@ pub trait Hypergraph<W>: Sync {
     /// Gives `receiver` the moves of `vertex` in order, but for those that their weight forbids.
     fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>);
 
+    /// As `moves`, for the state at a place in `states`, where it [interns](List::intern) the children.
+    /// It stops at the first failure of `visit`. It is `None` if the shape has no such loop.
+    fn interned_moves(
+        &self,
+        _: &mut dyn List,
+        _: usize,
+        _: NumberedMove<W>,
+    ) -> Option<Attempt<()>> {
+        None
+    }
+
     /// An empty list for the problem's states.
     fn state_list(&self, memory: Memory) -> Box<dyn List>;
 
@@ -28,9 +39,14 @@ pub trait Hypergraph<W>: Sync {
     /// The space of the states of a level. Only a layered problem has another for each.
     fn space(&self, level: usize) -> Option<Box<dyn AnySpace + '_>>;
 
-    /// The level of `state`, if the state alone tells it.
-    fn level(&self, _state: &dyn AnyState) -> Option<usize> {
-        Some(0)
+    /// Whether a state may recur in several levels, as it does in layers.
+    fn repeats_states(&self) -> bool {
+        false
+    }
+
+    /// The level of `state`, unless the problem [repeats states](Self::repeats_states).
+    fn level(&self, _state: &dyn AnyState) -> usize {
+        0
     }
 
     /// A number that is greater for a child than for its parent, if the shape always has one.
@@ -48,6 +64,9 @@ pub trait Hypergraph<W>: Sync {
         format!("{:?}", vertex.state)
     }
 }
+
+/// Takes the weight of a move and the numbers of its children.
+pub type NumberedMove<'a, W> = &'a mut dyn FnMut(W, &[usize]) -> Attempt<()>;
 
 /// Takes the moves of a state. Any closure with the arguments of [`add`](Self::add) is one.
 pub trait Receiver<W> {
@@ -127,6 +146,31 @@ impl<P: Transition> Hypergraph<P::Weight> for Hidden<P> {
         moves_of(&self.0, vertex.state.typed(), |label, weight, children| {
             pass_on(receiver, label, weight, children, |_| 0);
         });
+    }
+
+    fn interned_moves(
+        &self,
+        states: &mut dyn List,
+        place: usize,
+        visit: NumberedMove<P::Weight>,
+    ) -> Option<Attempt<()>> {
+        let (states, mut result) = (states.typed_mut::<P::State>(), Ok(()));
+        let (state, mut numbers) = (states.items()[place].clone(), SmallVec::<[usize; 4]>::new());
+        let mut take = |weight, children: &[P::State]| {
+            numbers.clear();
+            for child in children {
+                numbers.push(states.place(child)?);
+            }
+            visit(weight, &numbers)
+        };
+        moves_of(&self.0, &state, |_, weight, children| {
+            if result.is_ok()
+                && let Err(halt) = take(weight, children)
+            {
+                result = Err(halt);
+            }
+        });
+        Some(result)
     }
 
     fn space(&self, _: usize) -> Option<Box<dyn AnySpace + '_>> {

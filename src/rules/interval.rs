@@ -11,7 +11,9 @@ use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
 use crate::error::{Error, Result};
 use crate::space::Space;
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Goal, Interval, Problem, Span, Spans, SplitForm, Transition};
+use crate::transition::{
+    Goal, Interval, Problem, Span, Spans, SplitForm, SplitWeights, Transition,
+};
 use crate::transition::{moves_of, sink, splits_of};
 
 /// A span whose kind is a number.
@@ -31,10 +33,11 @@ pub trait IntervalRules<W>: Hypergraph<W> {
     /// The inverse of `index`.
     fn span(&self, span: SpanIndex) -> Box<dyn AnyState>;
 
-    /// Shows `visit` the split with the number `only`, or every split in order. Fails if one names a
-    /// kind that the problem does not have.
-    fn splits(&self, only: Option<usize>, visit: &mut dyn FnMut(SplitForm<usize, W>))
-    -> Result<()>;
+    /// Shows `visit` every split in order. Fails if one names a kind that the problem does not have.
+    fn splits(&self, visit: &mut dyn FnMut(SplitForm<usize, W>)) -> Result<()>;
+
+    /// Shows `read` the weights of the split with this `number`.
+    fn weights(&self, number: usize, read: &mut dyn FnMut(&SplitWeights<W>));
 
     /// Replaces `list` by the moves, other than splits, of all kinds from `start` to the first of `ends`,
     /// and to as many more of them as keeps the list short. It returns the first end that is left.
@@ -85,6 +88,13 @@ pub fn as_interval<P: Interval>(problem: &P) -> &dyn IntervalRules<<P as Problem
     Hidden::ref_cast(problem)
 }
 
+/// Takes the label, the weight and the children of a move.
+type AddMove<'a, P> = &'a mut dyn FnMut(
+    Option<<P as Problem>::Move>,
+    <P as Problem>::Weight,
+    &[Span<<P as Interval>::Kind>],
+);
+
 #[derive(RefCast)]
 #[repr(transparent)]
 struct Hidden<P>(P);
@@ -114,7 +124,7 @@ impl<P: Interval> Hypergraph<P::Weight> for Hidden<P> {
 
     fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<P::Weight>) {
         let (kinds, parent) = (self.0.kinds(), self.index(vertex.state));
-        let add: &mut dyn FnMut(_, _, &[Span<P::Kind>]) = &mut |label, weight, children| {
+        let add: AddMove<P> = &mut |label, weight, children| {
             for &child in children {
                 if let Some(Err(error)) = parent.map(|parent| index_child(&kinds, parent, child)) {
                     receiver.warn(error);
@@ -158,19 +168,19 @@ impl<P: Interval> IntervalRules<P::Weight> for Hidden<P> {
         Box::new(Span::new(self.0.kinds().state(kind), start..end))
     }
 
-    fn splits(
-        &self,
-        only: Option<usize>,
-        visit: &mut dyn FnMut(SplitForm<usize, P::Weight>),
-    ) -> Result<()> {
+    fn splits(&self, visit: &mut dyn FnMut(SplitForm<usize, P::Weight>)) -> Result<()> {
         let (kinds, mut result) = (self.0.kinds(), Ok(()));
-        splits_of(&self.0, only, &mut |SplitForm { split, weights }, _| match split
+        splits_of(&self.0, None, &mut |&SplitForm { split, weights }, _| match split
             .rename(|kind| kinds.index(&kind))
         {
             Some(split) => visit(SplitForm { split, weights }),
             None => result = Err(Error::outside(&split)),
         });
         result
+    }
+
+    fn weights(&self, number: usize, read: &mut dyn FnMut(&SplitWeights<P::Weight>)) {
+        splits_of(&self.0, Some(number), &mut |form, _| read(&form.weights));
     }
 
     fn list(

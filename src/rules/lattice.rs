@@ -49,8 +49,8 @@ impl<P: Lattice> Hypergraph<P::Weight> for Hidden<P> {
         Some(any_space(self.outline()))
     }
 
-    fn level(&self, state: &dyn AnyState) -> Option<usize> {
-        Some(state.typed::<Node>().diagonal())
+    fn level(&self, state: &dyn AnyState) -> usize {
+        state.typed::<Node>().diagonal()
     }
 
     fn depth(&self, vertex: Vertex) -> Option<usize> {

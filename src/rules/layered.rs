@@ -163,8 +163,8 @@ impl<P: Layered> Hypergraph<P::Weight> for Hidden<P> {
         self.0.space(if layer == ENTRY { 0 } else { layer }).map(any_space)
     }
 
-    fn level(&self, _: &dyn AnyState) -> Option<usize> {
-        None
+    fn repeats_states(&self) -> bool {
+        true
     }
 
     fn is_stated(&self, vertex: Vertex) -> bool {

@@ -1,6 +1,6 @@
 //! A plugin with its types hidden, but for that of its weights.
 //!
-//! This is where a plugin's own code ends. Every shape is a [`Hypergraph`] of single moves, which is
+//! Every shape is a [`Hypergraph`] of single moves, which is
 //! all that the queries and the memo driver know of it. A layered problem, an interval problem and a
 //! lattice each have one more trait, through which their drivers get the bulk forms as data.
 //!

@@ -1,5 +1,5 @@
-//! Passes on the single steps of a layered problem without their types: as the moves of one state, or
-//! in batches for many. One sink serves both, so the plugin's `steps` is compiled once for them.
+//! Calls a layered problem's `steps`, and passes on what it states without its types: as forms, as the
+//! moves of one state, or in batches for many. One sink serves all three, so `steps` is compiled once.
 
 use crate::backend::{List, ListOf};
 use crate::error::{Attempt, Error};
@@ -122,7 +122,8 @@ impl<P: Problem> Sink<P> for Relay<'_, '_, P> {
                 edges.push(Edge { from: self.from as u32, leap: 1, weight });
                 targets.add_in_room(state);
             }
-            (target, _) => self.send(label, weight, target),
+            // The parts go in registers. A copy of the whole would wait for the stores that made it.
+            (target, _) => self.send(label, weight.first, weight.second, target),
         }
     }
 }
@@ -132,15 +133,19 @@ impl<P: Problem> Relay<'_, '_, P> {
     fn send(
         &mut self,
         label: Option<P::Move>,
-        weight: Parts<P::Weight>,
+        first: P::Weight,
+        second: Option<P::Weight>,
         target: Option<(usize, P::State)>,
     ) {
         let label = label.as_ref().map(|label| label as _);
         let target = target.as_ref().map(|(leap, state)| (*leap, state as _));
         let source = &self.states[self.from];
-        match &mut self.targets {
-            Some(targets) => self.outlet.add_to_batch(*targets, self.from, source, weight, target),
-            None => self.outlet.add_move(source, label, weight, target),
+        let Self { outlet, targets, from, .. } = self;
+        match targets {
+            Some(targets) => {
+                outlet.add_to_batch(*targets, *from, source, Parts { first, second }, target)
+            }
+            None => outlet.add_move(source, label, Parts { first, second }, target),
         }
     }
 }

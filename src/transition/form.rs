@@ -4,6 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::{Axis, Jumps, MatrixWeights};
 use crate::state::AnyState;
+use crate::weight::WeightRows;
 
 /// The form in which some steps of a layer were stated.
 #[derive(Clone, Copy)]
@@ -35,9 +36,9 @@ pub enum BlockWeights<'a, W> {
     Constant(W),
     Varying {
         range: &'a RangeInclusive<W>,
-        /// Writes the weights of the state at these coordinates and of those that follow it on the
-        /// last axis. It returns how many it wrote, which is too few if the plugin's weights end.
-        row: &'a dyn Fn(&[usize], &mut [W]) -> usize,
+        /// [Gives](WeightRows::take) the weights of the state at these coordinates and of those that
+        /// follow it on the last axis.
+        row: &'a dyn Fn(&[usize], WeightRows<W>) -> bool,
     },
 }
 
@@ -65,9 +66,11 @@ pub struct Positions<'a> {
 pub struct WindowForm<'a, W> {
     pub ends: &'a dyn Fn(usize, &mut [Range<usize>]),
     /// It asks only for the weights of the positions whose `ends` are not empty.
-    pub weights: &'a dyn Fn(usize, &[Range<usize>], &mut [W]),
+    pub weights: WindowWeights<'a, W>,
     pub targets: &'a [W],
 }
+
+type WindowWeights<'a, W> = &'a dyn Fn(usize, &[Range<usize>], &mut [W]);
 
 /// A call of `jumps`.
 #[derive(Clone, Copy)]
@@ -91,10 +94,12 @@ impl<W: Default> JumpsForm<'_, W> {
 #[derive(Clone, Copy)]
 pub struct TransferForm<'a, W> {
     /// Visits the states with these indices, in runs that share a memory.
-    pub runs: &'a dyn Fn(Range<usize>, &mut dyn FnMut(TransferRun)),
+    pub runs: &'a dyn Fn(Range<usize>, VisitRun),
     /// The weight of a step from one place to another.
     pub weight: &'a dyn Fn(usize, usize) -> W,
 }
+
+type VisitRun<'a> = &'a mut dyn FnMut(TransferRun);
 
 /// Consecutive states with one memory, and where they can go.
 pub struct TransferRun<'a> {

@@ -39,7 +39,7 @@ pub(crate) use matrix::MatrixWeights;
 pub(crate) use nodes::{Outline, PairWeights, StepForm, StepWeights, skips, steps_of_lattice};
 pub(crate) use singles::{Host, Singles, steps_of};
 pub(crate) use spans::{SplitForm, SplitWeights, splits_of};
-pub(crate) use steps::{Sealed, Sink, TOO_FEW_WEIGHTS, fill_row, first_weight, with_target};
+pub(crate) use steps::{Sealed, Sink, TOO_FEW_WEIGHTS, first_weight, with_target};
 
 use crate::error::{Error, Result};
 use crate::space::{NoSpace, Space};

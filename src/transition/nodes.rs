@@ -9,6 +9,7 @@ use super::{Goal, Lattice, Moves, Node, Problem, Region, Rules, Sealed, Step, Tr
 use crate::error::{Error, Result};
 use crate::space::Space;
 use crate::vectorize::vectorized;
+use crate::weight::{Lanes, Weight, is_float};
 
 /// The kinds that skip elements before a start: of both sequences, and then of only one. So each
 /// start is reached in one way, and within any band.
@@ -132,6 +133,9 @@ pub trait PairWeights<W> {
     /// elements. Says whether all of them are steps, and otherwise marks in `is_step` those that are.
     fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool;
 
+    /// As `anti_diagonal`, for float weights that are wanted as costs. Says whether they are accepted.
+    fn costs(&self, i: usize, j: usize, lanes: Lanes<f64>, costs: &mut [f64]) -> bool;
+
     /// Among some `letters` of one sequence, given by their positions, the place of the one that
     /// equals the element at `position`. If none does, it is their number.
     fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize;
@@ -143,11 +147,25 @@ struct Pairs<'a, A, B, F> {
     weight: F,
 }
 
+impl<A, B, F> Pairs<'_, A, B, F> {
+    /// The weight at each place among `count` nodes of an anti-diagonal, from `(i, j)` on.
+    #[inline(always)]
+    fn along<R>(&self, i: usize, j: usize, count: usize) -> impl Fn(usize) -> R
+    where
+        F: Fn(&A, &B) -> R,
+    {
+        let (first, second) = (&self.first[i..][..count], &self.second[j + 1 - count..][..count]);
+        #[inline(always)]
+        move |place| (self.weight)(&first[place], &second[count - 1 - place])
+    }
+}
+
+#[expect(clippy::needless_range_loop, reason = "with one counter the loops vectorise")]
 impl<A, B, W, F> PairWeights<W> for Pairs<'_, A, B, F>
 where
     A: PartialEq,
     B: PartialEq,
-    W: Default,
+    W: Weight,
     F: Fn(&A, &B) -> Option<W>,
 {
     fn lengths(&self) -> [usize; 2] {
@@ -158,17 +176,13 @@ where
         (self.weight)(self.first.get(i)?, self.second.get(j)?)
     }
 
-    #[expect(clippy::needless_range_loop, reason = "with one counter the loops vectorise")]
     fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool {
         vectorized(
             Level::new(),
             #[inline(always)]
             || {
                 let count = weights.len();
-                let (first, second) = (&self.first[i..][..count], &self.second[j + 1 - count..]);
-                let (second, is_step) = (&second[..count], &mut is_step[..count]);
-                let weight =
-                    |place: usize| (self.weight)(&first[place], &second[count - 1 - place]);
+                let (weight, is_step) = (self.along(i, j, count), &mut is_step[..count]);
                 let mut all = true;
                 for place in 0..count {
                     let weight = weight(place);
@@ -181,6 +195,24 @@ where
                 all
             },
         )
+    }
+
+    fn costs(&self, i: usize, j: usize, lanes: Lanes<f64>, costs: &mut [f64]) -> bool {
+        is_float::<W>()
+            && vectorized(
+                Level::new(),
+                #[inline(always)]
+                move || {
+                    let (weight, mut faults) = (self.along(i, j, costs.len()), 0);
+                    for place in 0..costs.len() {
+                        costs[place] = match weight(place) {
+                            Some(weight) => lanes.cost(weight, &mut faults),
+                            None => f64::INFINITY,
+                        };
+                    }
+                    faults >= 0
+                },
+            )
     }
 
     fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize {

@@ -7,12 +7,15 @@ use fearless_simd::Level;
 use smallvec::SmallVec;
 
 use super::form::{Positions, Reach, TransferRun, TransferTarget};
-use super::{Axis, Block, BlockForm, BlockWeights, Form, GridState, Jumps, JumpsForm, Layered};
+use super::{
+    Axis, Block, BlockForm, BlockWeights, Form, Goal, GridState, Jumps, JumpsForm, Layered,
+};
 use super::{Matrix, MatrixWeights, Next, Point, Problem, Sealed, Sink, Steps};
-use super::{TransferForm, WindowForm, fill_row, finish_of, first_weight, with_target};
+use super::{TransferForm, WindowForm, finish_of, first_weight, with_target};
 use crate::space::{Private, Space};
 use crate::state::{AnyState, State};
 use crate::vectorize::vectorized;
+use crate::weight::{WeightRows, fill_row};
 
 /// What receives the calls of a layer. It is generic so that the rule of `each` can be compiled into
 /// a driver's own loop. [`Singles`] is the host for everything else.
@@ -193,11 +196,18 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState,
     {
         self.in_bulk(|singles| {
-            let row = &|first: &[usize], row: &mut [P::Weight]| {
+            let row = &|first: &[usize], row: WeightRows<P::Weight>| {
                 vectorized(
                     Level::new(),
                     #[inline(always)]
-                    || fill_row(row, weights(at(first))),
+                    || {
+                        row.take(
+                            P::GOAL == Goal::Max,
+                            1,
+                            #[inline(always)]
+                            |_, _| weights(at(first)),
+                        )
+                    },
                 )
             };
             let weight = |state| first_weight(weights(state));
@@ -223,7 +233,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
             if singles.declines(Form::Matrix(weights, positions)) {
                 singles.for_all(|state, next| {
                     for (to, weight) in weights.steps(state.point()[0]) {
-                        next.to_position(1, to, weight, label);
+                        next.step_to_position(1, to, weight, label);
                     }
                 });
             }
@@ -261,7 +271,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                     let [from] = state.point();
                     for to in ends(from) {
                         let weight = with_target(weight(from), targets, to);
-                        next.to_position(1, to, weight, |to| label(from, to).into());
+                        next.step_to_position(1, to, weight, |to| label(from, to).into());
                     }
                 });
             }
@@ -281,6 +291,9 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         self.in_bulk(|singles| {
             let points = &points[..points.len().min(P::State::MOST.saturating_add(1))];
             let row = &|from: usize, first: usize, row: &mut [P::Weight]| {
+                if let [own] = row {
+                    return *own = weight(&points[from], &points[first]);
+                }
                 vectorized(
                     Level::new(),
                     #[inline(always)]
@@ -298,7 +311,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                     let [from] = state.point();
                     for to in jumps.targets(from, points.len()) {
                         let weight = weight(&points[from], &points[to]).into();
-                        next.to_position(jumps.leap, to, weight, |to| label(from, to).into());
+                        next.step_to_position(jumps.leap, to, weight, |to| label(from, to).into());
                     }
                 });
             }

@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use fearless_simd::Level;
 
 use super::{Goal, Interval, Moves, Problem, Sealed, Span, Split, Splits, Transition};
-use super::{TOO_FEW_WEIGHTS, fill_row, sink};
+use super::{TOO_FEW_WEIGHTS, sink};
 use crate::space::Space;
 use crate::vectorize::vectorized;
+use crate::weight::WeightRows;
 
 /// The [`Transition`] view of an [`Interval`] problem. Each split becomes a move with two
 /// children for each cut.
@@ -53,7 +54,7 @@ impl<P: Interval> Transition for Spans<'_, P> {
         let Span { kind, start, end } = span;
         let mut add = sink::<P, _>(|label, weight, children| moves.add(label, weight, children));
         self.0.moves(span, &mut add);
-        splits_of(self.0, None, &mut |SplitForm { split, weights }, label| {
+        splits_of(self.0, None, &mut |&SplitForm { split, weights }, label| {
             if kind != split.parent {
                 return;
             }
@@ -89,9 +90,9 @@ pub enum SplitWeights<'a, W> {
     },
 }
 
-/// Gets a start, some cuts and a first end, and writes an equally long row for each cut: the weights
-/// for that end and those that follow it. Says whether the plugin had that many weights.
-pub type CutRows<'a, W> = &'a dyn Fn(usize, &[usize], usize, &mut [W]) -> bool;
+/// Gets a start, some cuts and a first end, and [gives](WeightRows::take) a row for each cut: the
+/// weights for that end and those that follow it.
+pub type CutRows<'a, W> = &'a dyn Fn(usize, &[usize], usize, WeightRows<W>) -> bool;
 
 impl<W: Default> SplitWeights<'_, W> {
     #[inline]
@@ -101,8 +102,8 @@ impl<W: Default> SplitWeights<'_, W> {
             Self::BySpan(weight) => weight(start, end),
             Self::ByCut { rows, .. } => {
                 let mut weight = W::default();
-                let is_written = rows(start, &[cut], end, std::slice::from_mut(&mut weight));
-                assert!(is_written, "{TOO_FEW_WEIGHTS}");
+                let row = WeightRows::Buffer(std::slice::from_mut(&mut weight));
+                assert!(rows(start, &[cut], end, row), "{TOO_FEW_WEIGHTS}");
                 weight
             }
         }
@@ -112,7 +113,7 @@ impl<W: Default> SplitWeights<'_, W> {
 /// The label of a split at a start, a cut and an end.
 type Label<'a, P> = &'a dyn Fn(usize, usize, usize) -> Option<<P as Problem>::Move>;
 type Visit<'a, P> =
-    &'a mut dyn FnMut(SplitForm<<P as Interval>::Kind, <P as Problem>::Weight>, Label<P>);
+    &'a mut dyn FnMut(&SplitForm<<P as Interval>::Kind, <P as Problem>::Weight>, Label<P>);
 
 /// Shows `visit` the split with the number `only`, or every split in order.
 #[inline(never)]
@@ -136,7 +137,7 @@ impl<P: Interval> AsForms<'_, P> {
     ) {
         if self.only.is_none_or(|only| only == self.calls) {
             let label = &|start, cut, end| label(start, cut, end).into();
-            (self.visit)(SplitForm { split, weights }, label);
+            (self.visit)(&SplitForm { split, weights }, label);
         }
         self.calls += 1;
     }
@@ -144,21 +145,21 @@ impl<P: Interval> AsForms<'_, P> {
 
 /// [`CutRows`], from a function that gets a cut and the length of a row.
 #[inline(always)]
-fn cut_rows<W, I: Iterator<Item = W>>(
+fn cut_rows<P: Problem, I: Iterator<Item = P::Weight>>(
     cuts: &[usize],
-    rows: &mut [W],
+    rows: WeightRows<P::Weight>,
     weights: impl Fn(usize, usize) -> I,
 ) -> bool {
     vectorized(
         Level::new(),
         #[inline(always)]
         || {
-            let length = rows.len() / cuts.len();
-            let mut written = 0;
-            for (place, &cut) in cuts.iter().enumerate() {
-                written += fill_row(&mut rows[place * length..][..length], weights(cut, length));
-            }
-            written == rows.len()
+            rows.take(
+                P::GOAL == Goal::Max,
+                cuts.len(),
+                #[inline(always)]
+                |number, length| weights(cuts[number], length),
+            )
         },
     )
 }
@@ -194,7 +195,7 @@ impl<P: Interval> Splits<P> for AsForms<'_, P> {
     ) {
         let weight = &weight;
         let rows: CutRows<_> = &|start, cuts, end, rows| {
-            cut_rows(
+            cut_rows::<P, _>(
                 cuts,
                 rows,
                 #[inline(always)]
@@ -218,7 +219,7 @@ impl<P: Interval> Splits<P> for AsForms<'_, P> {
         label: impl Fn(usize, usize, usize) -> L,
     ) {
         let rows: CutRows<_> = &|start, cuts, end, rows| {
-            cut_rows(
+            cut_rows::<P, _>(
                 cuts,
                 rows,
                 #[inline(always)]

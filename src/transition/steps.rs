@@ -218,7 +218,7 @@ impl<P: Problem + ?Sized, F: Sink<P>> Next<P, F> {
 
     /// A step to the integer state `to`, which lands `leap` layers on.
     #[inline(always)]
-    pub(crate) fn to_position(
+    pub(crate) fn step_to_position(
         &mut self,
         leap: usize,
         to: usize,
@@ -249,17 +249,6 @@ pub(crate) const TOO_FEW_WEIGHTS: &str =
 #[inline(always)]
 pub(crate) fn first_weight<W>(mut weights: impl Iterator<Item = W>) -> W {
     weights.next().expect(TOO_FEW_WEIGHTS)
-}
-
-/// Writes `items` to `row` until either ends, and returns how many it wrote.
-#[inline(always)]
-pub(crate) fn fill_row<T>(row: &mut [T], items: impl Iterator<Item = T>) -> usize {
-    let mut written = 0;
-    for (place, item) in row.iter_mut().zip(items) {
-        *place = item;
-        written += 1;
-    }
-    written
 }
 
 /// The weight of a step of a window that weighs `first`, to the state `to`.

@@ -21,6 +21,10 @@
 //! }
 //! ```
 //!
+//! Prefer `i64` or `f64` for the weight. The engine comes compiled for those two, so your plugin builds
+//! in about a second. With any other type your crate compiles the drivers itself, which takes over ten
+//! times as long. A wide weight does not make the table wide: the engine picks its cells by the values.
+//!
 //! A block begins as [`all`](Block::all) states, each going to itself. [`on`](Block::on) narrows
 //! it, and [`up`](Block::up), [`down`](Block::down) and [`set`](Block::set) say where its states
 //! go, which must be inside the space. Their first argument is the axis, and an integer has only

@@ -5,6 +5,7 @@ mod exp;
 mod factor;
 mod parts;
 mod real;
+mod rows;
 
 use std::any::Any;
 use std::fmt::{Debug, Display};
@@ -17,6 +18,7 @@ pub(crate) use exp::exp;
 pub(crate) use factor::{RealFactor, WholeFactor, is_factor};
 pub(crate) use parts::Parts;
 pub(crate) use real::Real;
+pub(crate) use rows::{Lanes, Operands, Relaxation, WeightRows, fill_row};
 
 /// What a move pays or costs: any small plain value. Its `Default` is the weight of a free move.
 ///

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use dp_engine::{
     Backend, Error, Goal, Interval, Max, Memory, Merge, Moves, Problem, Result, Run, Space, Span,
-    Split, Splits, State, Table, Value,
+    Split, Splits, State, Storage, Table, Value,
 };
 
 use crate::algebras::Words;
@@ -196,6 +196,33 @@ impl<S: State + Ord, V: Value> Table<S, V> for TreeTable<S, V> {
 
     fn for_each(&self, mut visit: impl FnMut(&S, &V) -> Result<()>) -> Result<()> {
         self.0.iter().skip(self.1.into()).try_for_each(|(state, value)| visit(state, value))
+    }
+}
+
+/// A user's backend that hands on the tables of a shipped one.
+struct Wrapped(Storage);
+
+impl<S: State> Backend<S> for Wrapped {
+    type Table<V: Value, X: Space<S>> = <Storage as Backend<S>>::Table<V, X>;
+
+    fn name(&self) -> &str {
+        "wrapped"
+    }
+
+    fn table<V: Value, X: Space<S>>(
+        &self,
+        space: Option<X>,
+        memory: Memory,
+    ) -> Result<Self::Table<V, X>> {
+        self.0.table(space, memory)
+    }
+}
+
+#[test]
+fn the_shipped_tables_keep_the_laws() {
+    let maze = Maze::<1>::crowded(1, 6, [20], (-9, 9));
+    for storage in [Storage::Dense, Storage::Hash, Storage::Paged] {
+        assert_eq!(Run::layered(&maze).backend(Wrapped(storage)).check(), Ok(()), "{storage:?}");
     }
 }
 

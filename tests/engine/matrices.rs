@@ -1,8 +1,7 @@
 //! Matrices, repeated layers, and reading a layered table.
 
 use dp_engine::{
-    Any, Count, Distribution, Error, Goal, LogSum, Max, Merge, Min, Modulo, Random, Run,
-    Storage,
+    Any, Count, Distribution, Error, Goal, LogSum, Max, Merge, Min, Modulo, Random, Run, Storage,
 };
 
 use crate::differential::{MODULI, Tally, weights};
@@ -65,7 +64,10 @@ fn a_shared_matrix_is_one_product_and_has_the_value_of_its_single_steps() {
     chain.runs = vec![(9, vec![Form::Matrix(0, true), Form::Matrix(1, true)])];
     let outcome = Run::layered(&chain).value(&Matrices).unwrap();
     assert_eq!((outcome.stats().path(), outcome.stats().advice()), ("row-kernels", None));
-    assert_eq!(Run::layered(&chain).backend(Storage::Hash).value(&Matrices).unwrap().value(), outcome.value());
+    assert_eq!(
+        Run::layered(&chain).backend(Storage::Hash).value(&Matrices).unwrap().value(),
+        outcome.value()
+    );
 }
 
 #[test]

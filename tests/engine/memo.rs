@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use dp_engine::{Count, Error, Goal, Merge, Run, Set, Storage};
+use dp_engine::{Count, Error, Goal, Merge, Moves, Problem, Run, Set, Space, Storage, Transition};
 
 use crate::oracle::{STORAGES, Truth, Visit, assert_everywhere, assert_optima, noise};
 use crate::plugins::script::{Graph, Script};
@@ -46,6 +46,33 @@ fn solutions_a_million_moves_deep() {
     let script = Script::new(1_000_000, 1, |_, _| vec![(1, 0)]);
     let answer = Run::layered(&script).witness().unwrap();
     assert!(answer.solutions()[0].moves().iter().map(|label| label[0]).eq(0..1_000_000));
+}
+
+#[test]
+fn a_deep_path_that_leaves_its_space_is_not_followed_beyond_it() {
+    struct Endless;
+    impl Problem for Endless {
+        type State = usize;
+        type Move = ();
+        type Weight = i64;
+        const GOAL: Goal = Goal::Max;
+    }
+    impl Transition for Endless {
+        fn roots(&self) -> Vec<usize> {
+            vec![0]
+        }
+        fn space(&self) -> Option<impl Space<usize>> {
+            Some(0..200_000)
+        }
+        fn moves(&self, &state: &usize, moves: &mut impl Moves<Self>) {
+            assert!(state < 200_000);
+            moves.add(None, 1, &[state + 1]);
+        }
+    }
+    for storage in [Storage::Dense, Storage::Paged] {
+        let error = Run::memo(&Endless).backend(storage).value(&Count).unwrap_err();
+        assert!(error.to_string().contains("200000"), "{error}");
+    }
 }
 
 #[test]

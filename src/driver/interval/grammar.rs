@@ -49,7 +49,7 @@ pub(super) enum Weighing {
 impl<'p, W: Weight> Grammar<'p, W> {
     pub fn new(plugin: &'p dyn IntervalRules<W>) -> Result<Self> {
         let (mut rules, mut ranges) = (Vec::new(), Vec::new());
-        plugin.splits(None, &mut |form| {
+        plugin.splits(&mut |form| {
             let (weighing, range) = match form.weights {
                 SplitWeights::Free => (Weighing::Free, None),
                 SplitWeights::BySpan(_) => (Weighing::BySpan, None),
@@ -108,10 +108,10 @@ impl<'p, W: Weight> Grammar<'p, W> {
     pub fn with_weights<T>(
         &self,
         number: usize,
-        mut read: impl FnMut(SplitWeights<W>) -> T,
+        mut read: impl FnMut(&SplitWeights<W>) -> T,
     ) -> Result<T> {
         let mut result = None;
-        self.plugin.splits(Some(number), &mut |form| result = Some(read(form.weights)))?;
+        self.plugin.weights(number, &mut |weights| result = Some(read(weights)));
         result.ok_or_else(|| crate::Error::changed(&format_args!("split {number}")))
     }
 

@@ -98,7 +98,7 @@ impl<W, V: Clone> Chart<V> for SpanChart<'_, W, V> {
         (self.values)(self.rules.index(vertex.state)?).map(Cow::Owned)
     }
 
-    fn depth(&self, vertex: Vertex) -> usize {
+    fn depth(&self, &vertex: &Vertex) -> usize {
         self.rules.depth(vertex).unwrap_or(usize::MAX)
     }
 }

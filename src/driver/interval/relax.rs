@@ -6,7 +6,7 @@ use super::grammar::Grammar;
 use crate::error::{Attempt, Error, Halt};
 use crate::kernel::{Lift, in_vectors};
 use crate::transition::{Goal, Span, SplitWeights, TOO_FEW_WEIGHTS};
-use crate::weight::{Weight, is_float};
+use crate::weight::{Operands, Weight, WeightRows, is_float};
 
 /// The plugin weighs this many cuts in one call, so that their weights stay in the cache.
 const GROUP: usize = 4;
@@ -37,9 +37,14 @@ pub(super) fn relax<W: Weight, A: Lift<W>>(
     weights.resize(weights.len().max(GROUP * into.len()), W::default());
     let refused = grammar.with_weights(number, |form| {
         let SplitWeights::ByCut { rows, .. } = form else { return None };
+        let fused = algebra.fused(Operands { terms, cells, into });
+        if fused.is_some_and(|fused| rows(start, cuts, end, fused)) {
+            return None;
+        }
+        // If that loop has failed at a weight, this one fails too, and finds out why.
         for (cuts, terms) in cuts.chunks(GROUP).zip(terms.chunks(GROUP)) {
             let weights = &mut weights[..cuts.len() * into.len()];
-            assert!(rows(start, cuts, end, weights), "{TOO_FEW_WEIGHTS}");
+            assert!(rows(start, cuts, end, WeightRows::Buffer(weights)), "{TOO_FEW_WEIGHTS}");
             if !merge_group(algebra, goal, weights, terms, cells, into) {
                 let is_refused = |&weight: &W| algebra.lift_one(weight).is_none();
                 return Some(cuts[weights.iter().position(is_refused).unwrap_or(0) / into.len()]);

@@ -11,7 +11,7 @@ use crate::error::{Attempt, Halt};
 use crate::kernel::{self, Cells, CostRange, Lift, RowAlgebra, SIDE, Short};
 use crate::merge::{Families, Merge};
 use crate::transition::{Goal, PairWeights, StepForm, StepWeights};
-use crate::weight::{Cost, Number, Weight};
+use crate::weight::{Cost, Number, Operands, Relaxation, Weight, WeightRows};
 
 /// The plugin weighs at most this many nodes in one call.
 const CHUNK: usize = 128;
@@ -291,6 +291,13 @@ impl<A: RowAlgebra> NodeRun<A> {
         let (before, rest) = cells.split_at_mut(start - first);
         let (inside, after) = rest.split_at_mut(end - start);
         before.iter_mut().chain(after).for_each(|cell| *cell = algebra.zero());
+        if inside.is_empty() {
+            return true;
+        }
+        let fused = algebra.fused::<W>(Operands { terms: &[], cells: &[], into: inside });
+        if let Some(WeightRows::Real(Relaxation { lanes, operands })) = fused {
+            return pairs.costs(start, diagonal - start, lanes, operands.into);
+        }
         let (mut weights, mut is_step) = ([W::default(); CHUNK], [false; CHUNK]);
         let mut accepted = true;
         for (cells, i) in inside.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {

@@ -11,7 +11,7 @@ use super::scheme::Scheme;
 use super::tile::{self, Ring, Tile};
 use crate::backend::Memory;
 use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
-use crate::driver::cone::{Cone, widen};
+use crate::driver::cone::{Cone, extend_range};
 use crate::driver::context::lock;
 use crate::driver::plan::Path;
 use crate::driver::{Context, Keep};
@@ -94,7 +94,7 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
             depth: width / SLOPE,
             rows: Rows::new(),
         };
-        let checkpoints = Checkpoints::new(&mut pass, &whole, context, outline.reach, keep)?;
+        let checkpoints = Checkpoints::sweep_all(&mut pass, &whole, context, outline.reach, keep)?;
         Ok((pass, checkpoints))
     }
 
@@ -144,7 +144,9 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
             if let Some(base) = Base::new(range, narrow.step, tile.diagonals.len()) {
                 let one = base.cost.wrapping_neg() as i16;
                 let done = self.run(
-                    (&narrow.factors, &self.narrow_rings, one),
+                    &narrow.factors,
+                    &self.narrow_rings,
+                    one,
                     tile,
                     (&inputs, &|cells, into| offsets.narrow(level, base, cells, into)),
                     (outputs, &|cells, into| offsets.widen(level, base, cells, into)),
@@ -158,7 +160,9 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
         }
         let copy = &|cells: &[A::Cell], into: &mut [A::Cell]| into.clone_from_slice(cells);
         self.run(
-            (&self.wide, &self.wide_rings, algebra.one()),
+            &self.wide,
+            &self.wide_rings,
+            algebra.one(),
             tile,
             (&inputs, copy),
             (outputs, copy),
@@ -168,7 +172,9 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
     /// Fills one tile in the cells of `B`, which the two functions convert to and from.
     fn run<B: RowAlgebra>(
         &self,
-        (factors, rings, one): (&LaidWeights<B>, &Mutex<Vec<Ring<B::Cell>>>, B::Cell),
+        factors: &LaidWeights<B>,
+        rings: &Mutex<Vec<Ring<B::Cell>>>,
+        one: B::Cell,
         tile: &Tile,
         (inputs, load): Converted<&Inputs<A::Cell>, A::Cell, B::Cell>,
         (outputs, store): Converted<&mut Outputs<A::Cell>, B::Cell, A::Cell>,
@@ -211,7 +217,7 @@ impl<A: RowAlgebra> Sweep for LatticePass<'_, A> {
         cells.saturating_add(32 + Rows::<Diagonal<A::Cell>>::ENTRY)
     }
 
-    fn band(&mut self, diagonals: Range<usize>, cone: &Cone) -> Attempt<usize> {
+    fn fill_band(&mut self, diagonals: Range<usize>, cone: &Cone) -> Attempt<usize> {
         let (Setup { context, scheme, .. }, algebra) = (&self.setup, self.wide.algebra);
         let done = scheme.outline.last() + 1 - diagonals.end;
         let depth = self.setup.cutoff.map_or(self.depth, |_| self.depth.min(done + FIRST_TEST));
@@ -221,7 +227,7 @@ impl<A: RowAlgebra> Sweep for LatticePass<'_, A> {
             let mut memory = context.memory.open();
             memory.grow(self.bytes(0))?;
             let cells = memory.filled(span.len().saturating_mul(kinds), algebra.blank())?;
-            widen(&mut whole, span.clone());
+            extend_range(&mut whole, span.clone());
             rows.push((span, Diagonal { cells, memory }));
         }
         let nodes = kinds * diagonals.clone().map(|own| cone.span(own).len()).sum::<usize>();

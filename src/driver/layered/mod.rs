@@ -30,7 +30,7 @@ use crate::weight::{Number, Weight};
 use dense::{DenseRun, Sweeper};
 
 const WITHIN: Halt = Halt::Retry(Retry::StepWithinLayer);
-const IN_ARRAY: Halt = Halt::Retry(Retry::InArray);
+const SWITCH_TO_DENSE: Halt = Halt::Retry(Retry::InArray);
 
 /// Evaluates any algebra. `sweeper` makes a dense pass in that algebra.
 #[inline(never)]
@@ -116,12 +116,15 @@ impl<'c> Rival<'c> {
             return Ok(());
         }
         job.context.plan().choose(Storage::Dense, Reason::Overtaken { layer });
-        Err(IN_ARRAY)
+        Err(SWITCH_TO_DENSE)
     }
 }
 
 /// Chooses how a run begins, and notes why.
-fn plan<'c>(job: &Job, prepare: &dyn Fn() -> Result<DenseRun<'c>>) -> Result<Opening<'c>> {
+fn choose_opening<'c>(
+    job: &Job,
+    prepare: &dyn Fn() -> Result<DenseRun<'c>>,
+) -> Result<Opening<'c>> {
     if !job.store.allows_array() {
         return Ok(Opening::Sparse(None));
     }
@@ -159,7 +162,7 @@ impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
         if let Some(roots) = power::roots(rules, job, algebra)? {
             return Ok(Solved { roots, chart: None });
         }
-        let mut rival = match plan(job, &|| self.prepare(false))? {
+        let mut rival = match choose_opening(job, &|| self.prepare(false))? {
             Opening::Dense(dense) => return self.densely(&dense),
             Opening::Sparse(rival) => rival,
         };
@@ -168,7 +171,7 @@ impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
             None => Ok(()),
         };
         match (frontier::solve(Arc::new(rules), job, algebra, watch), rival) {
-            (Err(IN_ARRAY), Some(rival)) => self.densely(&rival.dense),
+            (Err(SWITCH_TO_DENSE), Some(rival)) => self.densely(&rival.dense),
             (result, _) => result,
         }
     }
@@ -216,7 +219,7 @@ impl<'c, W: Number> LayeredRun<'_, 'c, W, Cheapest> {
             }
         };
         let mut outcome = frontier::search(Arc::new(rules), Some(rules), job, watch);
-        if let (Some(IN_ARRAY), Some(Ok(rival))) = (&outcome.halt, rival) {
+        if let (Some(SWITCH_TO_DENSE), Some(Ok(rival))) = (&outcome.halt, rival) {
             match self.densely(&rival.dense) {
                 Ok(solved) => return Ok(solved.into()),
                 Err(halt) => outcome.halt = Some(halt),

@@ -35,7 +35,7 @@ pub(crate) fn by_single_moves<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     let size = graph.size().filter(|_| job.store.allows_array());
     let scheme = size.map_or(Scheme::Arrival { limit: usize::MAX }, |_| Scheme::Space);
     let descent = Descent {
-        roots: graph.renumber(scheme)?,
+        roots: graph.renumber(scheme).map_err(Halt::into_error)?,
         size: size.unwrap_or(0),
         keep: job.keep,
         context,
@@ -94,7 +94,8 @@ fn fill<W: Copy, F: Fold<W>>(
         Some(search) => search(descent)?,
         None => search_graph(graph, fold, first_part, descent)?,
     };
-    let tabulate_may_serve = job.is_auto() && reached > size / 2 && Nesting::may_serve(graph, &table.roots)?;
+    let tabulate_may_serve =
+        job.is_auto() && reached > size / 2 && Nesting::may_serve(graph, &table.roots)?;
     context.plan().advice = tabulate_may_serve.then_some(Advice::InOrder);
     Ok(table)
 }

@@ -22,8 +22,6 @@ pub struct Numbered<'a, 'c, W> {
     pub job: &'a Job<'c>,
     pub numbering: Box<dyn Numbering + 'c>,
     limit: usize,
-    /// Whether a state tells its own level. Otherwise there is a table for each.
-    has_one_table: bool,
     /// The state in hand, and the children of its move in hand.
     state: Box<dyn List>,
     children: Vec<usize>,
@@ -34,24 +32,22 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
     #[inline(never)]
     pub fn new(graph: &'c dyn Hypergraph<W>, job: &'a Job<'c>) -> Self {
         let list = || graph.state_list(job.context.memory.open());
-        let numbering = Box::new(Interned::new(list(), job.context.memory.open()));
-        let mut has_one_table = true;
-        graph.roots(&mut |root| has_one_table = graph.level(root.state).is_some());
-        Self { graph, job, numbering, limit: 0, has_one_table, state: list(), children: Vec::new() }
+        let numbering = Box::new(Interned(list()));
+        Self { graph, job, numbering, limit: 0, state: list(), children: Vec::new() }
     }
 
     /// The size of the space if there is one, and `usize::MAX` if that is too large to count.
     pub fn size(&self) -> Option<usize> {
-        let space = self.graph.space(0).filter(|_| self.has_one_table)?;
+        let space = self.graph.space(0).filter(|_| !self.graph.repeats_states())?;
         Some(space.size().unwrap_or(usize::MAX))
     }
 
     /// Starts a new numbering, and gives the roots in the plugin's order.
     #[inline(never)]
-    pub fn renumber(&mut self, scheme: Scheme) -> Result<Vec<usize>> {
+    pub fn renumber(&mut self, scheme: Scheme) -> Attempt<Vec<usize>> {
         let (graph, memory) = (self.graph, self.job.context.memory.open());
         // The old numbering is freed before the new one takes memory.
-        self.numbering = Box::new(Interned::new(graph.state_list(memory.open()), memory.open()));
+        self.numbering = Box::new(Interned(graph.state_list(memory.open())));
         let store = self.job.store.clone();
         let own = memory.open();
         let table = move |level| {
@@ -61,14 +57,19 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
             Scheme::Space => {
                 (Box::new(Indexed(graph.space(0).ok_or(Error::NoSpace)?)) as _, usize::MAX)
             }
-            Scheme::Arrival { limit } if self.has_one_table => (table(0)?, limit),
+            Scheme::Arrival { limit } if !graph.repeats_states() => (table(0)?, limit),
             Scheme::Arrival { limit } => {
                 (Box::new(ByLevel::new(Box::new(table), memory)) as _, limit)
             }
         };
-        let mut roots = Vec::new();
-        graph.roots(&mut |root| roots.push(self.numbering.number(root)));
-        roots.into_iter().collect()
+        let (mut roots, mut failure) = (Vec::new(), None);
+        graph.roots(&mut |root| match failure.is_none().then(|| self.numbering.number(root)) {
+            Some(Ok(number)) if number < self.limit => roots.push(number),
+            Some(Ok(_)) => failure = Some(Halt::Retry(Retry::InArray)),
+            Some(Err(error)) => failure = Some(error.into()),
+            None => {}
+        });
+        failure.map_or(Ok(roots), Err)
     }
 
     /// Has `visit` take the weight and the children of each move of a state. After the first failure
@@ -77,9 +78,19 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
     pub fn moves(
         &mut self,
         number: usize,
-        visit: impl FnMut(Parts<W>, &[usize]) -> Attempt<()>,
+        mut visit: impl FnMut(Parts<W>, &[usize]) -> Attempt<()>,
     ) -> Attempt<()> {
         let Self { graph, numbering, limit, state, children, .. } = self;
+        let within_limit = &mut |weight: W, children: &[usize]| {
+            if children.iter().any(|child| child >= limit) {
+                return Err(Halt::Retry(Retry::InArray));
+            }
+            visit(weight.into(), children)
+        };
+        let list = numbering.as_list();
+        if let Some(done) = list.and_then(|list| graph.interned_moves(list, number, within_limit)) {
+            return done;
+        }
         let vertex = vertex(*graph, &**numbering, number, &mut **state)?;
         let mut numberer = Numberer {
             numbering: &mut **numbering,
@@ -97,7 +108,9 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
     pub fn name(&self, number: usize) -> String {
         let mut list = self.graph.state_list(Memory::with_limit(usize::MAX));
         match vertex(self.graph, &*self.numbering, number, &mut *list) {
-            Ok(Vertex { level, state }) if !self.has_one_table => format!("{:?}", (level, state)),
+            Ok(Vertex { level, state }) if self.graph.repeats_states() => {
+                format!("{:?}", (level, state))
+            }
             Ok(Vertex { state, .. }) => format!("{state:?}"),
             Err(_) => format!("number {number}"),
         }
@@ -110,6 +123,9 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
         let mut state = vertex(self.graph, &*self.numbering, number, &mut *self.state)?.owned();
         // Brent's method: a path that cycles comes back to the state that it had at some power of two.
         let (mut landmark, mut pace) = (state.clone(), self.job.context.pace());
+        // A space that is too large to count has no indices.
+        let space_of = |level| self.graph.space(level).filter(|space| space.size().is_some());
+        let (mut level, mut space) = (state.level, space_of(state.level));
         for moves in 0..=depth {
             let mut first = None;
             self.graph.moves(
@@ -119,6 +135,13 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
                 },
             );
             let Some(child) = first.filter(|child| *child != landmark) else { return Ok(false) };
+            if child.level != level {
+                (level, space) = (child.level, space_of(child.level));
+            }
+            // The search reports a state outside the space, about which the rules must not be asked.
+            if space.as_ref().is_some_and(|space| space.index(&*child.state).is_none()) {
+                return Ok(false);
+            }
             state = child;
             if moves.is_power_of_two() {
                 landmark = state.clone();
@@ -140,7 +163,8 @@ fn vertex<'l, W>(
     list.truncate(0);
     numbering.copy(number..number + 1, list)?;
     let state = list.get(0);
-    Ok(Vertex { level: graph.level(state).unwrap_or_else(|| numbering.level(number)), state })
+    let level = if graph.repeats_states() { numbering.level(number) } else { graph.level(state) };
+    Ok(Vertex { level, state })
 }
 
 /// Numbers the children of each move, and passes the move on.

@@ -88,7 +88,7 @@ impl<W, C, V: Value> Chart<V> for NumberedChart<'_, W, C, V> {
         (self.value)(self.table.cells.list.get(self.numbering.find(vertex)?)?)
     }
 
-    fn depth(&self, vertex: Vertex) -> usize {
+    fn depth(&self, &vertex: &Vertex) -> usize {
         // Levels come in order. Within one, a parent was evaluated after its children.
         let by_rank = || {
             let rank = (self.table.rank)(self.numbering.find(vertex)?);

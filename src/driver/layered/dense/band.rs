@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::driver::cone::{Cone, widen};
+use crate::driver::cone::{Cone, extend_range};
 use crate::driver::layered::ops::Record;
 
 /// A tile may read this fraction of its length beyond its ends.
@@ -65,7 +65,7 @@ impl<'a> Band<'a> {
             let (need, Some(record)) = (needs[place].clone(), self.record) else { break };
             for (leap, axis) in record.of(self.layers.start + place).leaps() {
                 if let Some(later) = needs.get_mut(place + leap) {
-                    widen(later, axis.image(&need));
+                    extend_range(later, axis.image(&need));
                 }
             }
         }

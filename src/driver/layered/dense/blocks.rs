@@ -12,10 +12,10 @@ use crate::driver::layered::ops::PerAxis;
 use crate::error::{Attempt, Error, Halt, Retry};
 use crate::kernel::{Lift, RowAlgebra, in_vectors};
 use crate::transition::{Axis, BlockForm, BlockWeights, TOO_FEW_WEIGHTS};
-use crate::weight::{Weight, is_float};
+use crate::weight::{Operands, Weight, WeightRows, is_float};
 
 /// The plugin weighs at most this many states in one call.
-const CHUNK: usize = 512;
+const CHUNK: usize = 1024;
 
 /// Consecutive states of a block.
 struct Stretch<'a> {
@@ -166,23 +166,23 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     };
     // Only the lanes of recorded blocks were chosen by the declared range.
     let declared = part.layout.and_then(|_| algebra.within(range));
-    let (algebra, longest) = (declared.unwrap_or(algebra), CHUNK.min(clipped.wanted.len()));
-    let (mut weights, mut repeated) = (vec![W::default(); longest], Vec::new());
+    let (algebra, terms) = (declared.unwrap_or(algebra), &[(0, algebra.one())]);
+    let (mut weights, mut repeated) = (Vec::new(), Vec::new());
     clipped.for_each(CHUNK, &mut |stretch| {
-        let (weights, mut rests) = (&mut weights[..stretch.positions.len()], rests(&stretch));
-        assert!(row(stretch.first, weights) == weights.len(), "{TOO_FEW_WEIGHTS}");
+        let (mut cells, into) = (rests(&stretch), part.into.at(stretch.positions));
         if clipped.has_one_target() {
             repeated.clear();
-            repeated.resize(weights.len(), rests[0].clone());
-            rests = &repeated;
+            repeated.resize(into.len(), cells[0].clone());
+            cells = &repeated;
         }
-        if algebra.relax_row(
-            dense.level,
-            dense.goal,
-            weights,
-            rests,
-            part.into.at(stretch.positions),
-        ) {
+        let fused = algebra.fused(Operands { terms, cells, into });
+        if fused.is_some_and(|fused| row(stretch.first, fused)) {
+            return Ok(());
+        }
+        // If that loop has failed at a weight, this one fails too, and finds out why.
+        weights.resize(into.len(), W::default());
+        assert!(row(stretch.first, WeightRows::Buffer(&mut weights)), "{TOO_FEW_WEIGHTS}");
+        if algebra.relax_row(dense.level, dense.goal, &weights, cells, into) {
             return Ok(());
         }
         let place = format_args!("{:?} in layer {layer}", (block.state)(stretch.first));
@@ -245,7 +245,7 @@ pub(super) fn shift<W: Weight, A: Lift<W>>(
         match block.weights {
             BlockWeights::Constant(weight) => weights.fill(weight),
             BlockWeights::Varying { row, .. } => {
-                assert!(row(stretch.first, &mut weights) == cells.len(), "{TOO_FEW_WEIGHTS}");
+                assert!(row(stretch.first, WeightRows::Buffer(&mut weights)), "{TOO_FEW_WEIGHTS}");
             }
         }
         Halt::unless(algebra.lift_row(dense.level, dense.goal, &weights, cells))

@@ -3,6 +3,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use smallvec::SmallVec;
+
 use super::part::{Part, Spaces};
 use super::{blocks, jumps, matrix, scan, transfer, window};
 use crate::backend::AnySpace;
@@ -15,7 +17,7 @@ use crate::transition::{BlockWeights, Form, WITHIN};
 use crate::weight::{Parts, Weight};
 
 /// The states that finish, or whose single steps are derived, in one call of the plugin.
-pub(super) const BATCH: usize = 256;
+pub(super) const BATCH: usize = 512;
 
 /// A plugin, as a dense pass in the row algebra `A` calls it.
 pub(super) trait Filler<A: RowAlgebra>: Sync {
@@ -59,13 +61,15 @@ impl<'c, W, A> Forms<'c, W, A> {
 
 impl<W: Weight, A: Lift<W>> Filler<A> for Forms<'_, W, A> {
     fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<()> {
-        let (mut can_finish, mut weights) = ([false; BATCH], [W::default(); BATCH]);
+        let length = cells.len().min(BATCH);
+        let mut can_finish = SmallVec::<[_; 64]>::from_elem(false, length);
+        let mut weights = SmallVec::<[_; 64]>::from_elem(W::default(), length);
         for (cells, first) in cells.chunks_mut(BATCH).zip((first..).step_by(BATCH)) {
             let weights = &mut weights[..cells.len()];
             self.rules.finishes(first, &mut can_finish, weights);
             Halt::unless(algebra.lift_row(kernel::level(true), self.rules.goal(), weights, cells))?;
             if can_finish[..cells.len()].contains(&false) {
-                let dead_ends = cells.iter_mut().zip(can_finish).filter(|(_, can)| !can);
+                let dead_ends = cells.iter_mut().zip(&can_finish).filter(|(_, can)| !**can);
                 dead_ends.for_each(|(cell, _)| *cell = algebra.zero());
             }
         }

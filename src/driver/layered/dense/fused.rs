@@ -5,15 +5,10 @@ use std::mem::needs_drop;
 
 use ref_cast::RefCast;
 
-use super::chart::Swept;
-use super::forms::{EachLoop, Forms};
+use super::forms::EachLoop;
 use super::part::Part;
-use super::rows;
-use super::run::DenseRun;
 use crate::error::{Attempt, Halt};
-use crate::kernel::{Cells, Lift, RowAlgebra, WithRows, rarely};
-use crate::merge::Merge;
-use crate::rules::as_layered;
+use crate::kernel::{Lift, RowAlgebra, rarely};
 use crate::space::Space;
 use crate::transition::{Host, Layered, Next, Sealed, Singles, Sink};
 use crate::weight::Parts;
@@ -22,33 +17,10 @@ use crate::weight::Parts;
 const STATES: usize = 4096;
 const MOVES: usize = 1024;
 
-/// The [`Sweeper`](super::Sweeper) of a problem and an algebra.
-pub(in crate::driver) fn sweeper<'c, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
-    problem: &'c P,
-    algebra: M,
-) -> impl Fn(&DenseRun<'c>, Cells) -> Attempt<Box<dyn Swept<M::Value> + 'c>> {
-    move |dense, cells| cells.run(algebra, Sweeping { dense, problem, cells })
-}
-
-struct Sweeping<'a, 'c, P> {
-    dense: &'a DenseRun<'c>,
-    problem: &'c P,
-    cells: Cells,
-}
-
-impl<'c, P: Layered, V: 'static> WithRows<'c, P::Weight, V> for Sweeping<'_, 'c, P> {
-    type Output = Attempt<Box<dyn Swept<V> + 'c>>;
-
-    #[inline]
-    fn run<A: Lift<P::Weight> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
-        let forms = Forms::new(as_layered(self.problem), Fused::ref_cast(self.problem));
-        rows::sweep(self.dense, forms, algebra, self.cells, value)
-    }
-}
-
+/// A plugin as an [`EachLoop`].
 #[derive(RefCast)]
 #[repr(transparent)]
-struct Fused<P>(P);
+pub(super) struct Fused<P>(P);
 
 impl<P: Layered, A: Lift<P::Weight>> EachLoop<A> for Fused<P> {
     fn fill(&self, part: &mut Part<A>) -> Attempt<bool> {
@@ -110,6 +82,14 @@ where
     X: Space<P::State>,
     F: Fn(usize) -> X,
 {
+    /// The space and the cells of the layer that is so many on.
+    #[inline(always)]
+    fn row(&self, leap: usize) -> (X, &'a [A::Cell]) {
+        let space = (self.space)(self.part.layer + leap);
+        let cells = self.part.sources[leap].states(space.size().unwrap_or(0));
+        (space, cells)
+    }
+
     /// Merges the steps of `rule` into `cells`, which begin at the index `first`, and says whether one
     /// strayed. As an argument, `cells` is known to overlap nothing, so all else that the loop reads can
     /// stay in registers.
@@ -121,24 +101,21 @@ where
         rule: impl Fn(&P::State, &mut Next<P, Pull<'a, A, X, A::Faults>>),
     ) -> Attempt<bool> {
         let Part { algebra, dense, layer, sources, .. } = *self.part;
-        let row = |leap: usize| {
-            let space = (self.space)(layer + leap);
-            let cells = sources[leap].states(space.size().unwrap_or(0));
-            (space, cells)
-        };
-        let mut pull = Pull {
+        // The list is filled apart from `pull`, which would otherwise be kept in memory.
+        let mut later = Vec::new();
+        for leap in 2..sources.len() {
+            later.push(self.row(leap));
+        }
+        let pull = Pull {
             algebra,
-            next: row(1),
-            later: Vec::new(),
+            next: self.row(1),
+            later,
             one: &sources[0].cells[0],
             sum: algebra.zero(),
             faults: A::Faults::default(),
             moves: 0,
             strayed: false,
         };
-        for leap in 2..sources.len() {
-            pull.later.push(row(leap));
-        }
         let (own, mut next, mut is_stopped) = ((self.space)(layer), Next::new(pull), false);
         for cells in cells.chunks_mut(STATES) {
             let (indices, mut cells) = (first..first + cells.len(), cells.iter_mut());

@@ -21,28 +21,24 @@ mod row;
 mod rows;
 mod run;
 mod scan;
+mod sweeper;
 mod transfer;
 mod tree;
 mod window;
 
-pub(in crate::driver) use fused::sweeper;
 pub(super) use run::DenseRun;
 pub(crate) use run::suits_a_tree;
+pub(in crate::driver) use sweeper::{Sweeper, sweeper};
 
 use super::frontier;
 use crate::backend::Storage;
 use crate::driver::Solved;
 use crate::driver::plan::{Path, Reason};
 use crate::error::{Attempt, Halt, Retry};
-use crate::kernel::Cells;
 use crate::merge::Merge;
 use crate::rules::LayeredRules;
 use crate::weight::Weight;
-use chart::{IndexedChart, Swept};
-
-/// Makes the pass of a run in some cells.
-pub(in crate::driver) type Sweeper<'a, 'c, V> =
-    &'a dyn Fn(&DenseRun<'c>, Cells) -> Attempt<Box<dyn Swept<V> + 'c>>;
+use chart::IndexedChart;
 
 impl<'c> DenseRun<'c> {
     /// Evaluates `algebra`, whose passes `sweeper` makes.
@@ -61,8 +57,9 @@ impl<'c> DenseRun<'c> {
             let bounds = self.bounds(self.finishing_costs());
             self.family.widen(bounds, !self.reads_weights, &mut |cells| {
                 let in_rows = Path::RowKernels(cells);
-                let path = if self.blocks.is_some() { in_rows } else { Path::DenseMoves };
+                let path = if self.analysis.is_some() { in_rows } else { Path::DenseMoves };
                 context.plan().follow(path, self.advice);
+                // This is `rows::sweep`, in the row algebra that has these cells.
                 let swept = sweeper(self, cells)?;
                 if swept.report().multiplied {
                     context.plan().follow(in_rows, None);
@@ -70,7 +67,8 @@ impl<'c> DenseRun<'c> {
                 Ok(swept)
             })?
         };
-        // A step that leaves the space is an error only if its state can be reached.
+        // A step that leaves the space is an error only if its state can be reached. A frontier tells,
+        // unless there are steps within layers, which only the memo driver can follow.
         if swept.report().strayed && self.within {
             return Err(Halt::Retry(Retry::StepWithinLayer));
         } else if swept.report().strayed {

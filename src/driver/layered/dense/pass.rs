@@ -15,7 +15,7 @@ use super::row::{Row, RowOps, Scatter};
 use super::run::DenseRun;
 use crate::driver::Keep;
 use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
-use crate::driver::cone::{Cone, widen};
+use crate::driver::cone::{Cone, extend_range};
 use crate::driver::context::lock;
 use crate::driver::layered::ops::{LayerOps, Op, PerAxis, Record, coordinates, extents};
 use crate::error::{Attempt, Halt, Result};
@@ -66,7 +66,7 @@ struct Workspace {
     programs: Vec<Compiled>,
 }
 
-/// The program of one group of a layer's ops.
+/// The program of one first_op of a layer's ops.
 #[derive(Default)]
 struct Compiled {
     pattern: usize,
@@ -81,13 +81,13 @@ type Outputs = SmallVec<[(Range<usize>, Row); 2]>;
 
 impl<'c> DensePass<'c> {
     /// Fills every layer, and keeps those that the run asks for.
-    pub fn sweep(
+    pub fn run(
         dense: &DenseRun<'c>,
         row_ops: Box<dyn RowOps + 'c>,
         cells: Cells,
         cell: CellSize,
     ) -> Attempt<(Self, Checkpoints<'c>)> {
-        let DenseRun { context, blocks, cone, .. } = dense;
+        let DenseRun { context, analysis: blocks, cone, .. } = dense;
         let partial =
             blocks.as_ref().map(|blocks| &blocks.record).filter(|ops| ops.layers.start > 0);
         let mut pass = Self {
@@ -104,7 +104,8 @@ impl<'c> DensePass<'c> {
             workspaces: Mutex::default(),
             strayed: blocks.as_ref().is_some_and(|blocks| blocks.may_stray).into(),
         };
-        let checkpoints = Checkpoints::new(
+        // This is the whole pass: it calls `fill_band`, below, until layer 0 is filled.
+        let checkpoints = Checkpoints::sweep_all(
             &mut pass,
             cone,
             context.clone(),
@@ -161,12 +162,13 @@ impl<'c> DensePass<'c> {
 
     /// The record that holds the layers at hand.
     fn record(&self) -> Option<&Record> {
-        self.record.as_ref().or(self.dense.blocks.as_ref().map(|blocks| &blocks.record))
+        self.record.as_ref().or(self.dense.analysis.as_ref().map(|blocks| &blocks.record))
     }
 
     /// The band that ends with `layers`, and whether it is worth sharing among threads.
-    fn plan<'a>(&'a self, mut layers: Range<usize>, cone: &'a Cone) -> (Band<'a>, bool) {
-        let (DenseRun { context, reach, blocks, .. }, owns) = (&self.dense, self.cell.owns);
+    fn plan_band<'a>(&'a self, mut layers: Range<usize>, cone: &'a Cone) -> (Band<'a>, bool) {
+        let (DenseRun { context, reach, analysis: blocks, .. }, owns) =
+            (&self.dense, self.cell.owns);
         let (slow, top) = (blocks.is_none() || owns, cone.span(layers.end - 1).len());
         let tile = match slow {
             // A window, a jump or a scan may span its whole layer.
@@ -195,10 +197,10 @@ impl<'c> DensePass<'c> {
     }
 
     /// Fills the band's first rows, in tiles.
-    fn fill_band(&self, band: &Band, outputs: Outputs, shared: bool) -> Attempt<Outputs> {
+    fn fill_tiles(&self, band: &Band, outputs: Outputs, shared: bool) -> Attempt<Outputs> {
         let (context, mut whole) = (&*self.dense.context, 0..0);
         let spans = SmallVec::<[_; 2]>::from_iter(outputs.iter().map(|(span, _)| span.clone()));
-        spans.iter().for_each(|span| widen(&mut whole, span.clone()));
+        spans.iter().for_each(|span| extend_range(&mut whole, span.clone()));
         let count = whole.len().div_ceil(band.tile).max(1);
         let shared = shared && count > 1 && context.threads() > 1;
         let count = count.next_multiple_of(if shared { context.threads() } else { 1 });
@@ -295,19 +297,19 @@ impl<'c> DensePass<'c> {
             }
             None => {
                 row_ops.clear(into, positions.clone());
-                if row_ops.compute(layer, span, None, sources, into)? {
+                if row_ops.run_forms(layer, span, None, sources, into)? {
                     self.strayed.store(true, Relaxed);
                 }
             }
             Some(record) => {
                 let ops = record.of(layer);
-                for group in (0..ops.ops.len().max(1)).step_by(layout.terms()) {
+                for first_op in (0..ops.ops.len().max(1)).step_by(layout.terms()) {
                     let Compiled { program, ops: terms, .. } =
-                        self.compile(ops, group, &span, programs)?;
-                    row_ops.combine(program, terms, &ops, sources, into)?;
+                        self.compile(ops, first_op, &span, programs)?;
+                    row_ops.run_program(program, terms, &ops, sources, into)?;
                 }
                 if dense.reads_weights {
-                    row_ops.compute(layer, span, Some(layout), sources, into)?;
+                    row_ops.run_forms(layer, span, Some(layout), sources, into)?;
                 }
             }
         }
@@ -317,20 +319,22 @@ impl<'c> DensePass<'c> {
         }
     }
 
-    /// The program of the constant ones among the ops of `layer` from `group` on.
+    /// The program of the constant ones among the ops of `layer` from `first_op` on.
     fn compile<'p>(
         &self,
         layer: LayerOps,
-        group: usize,
+        first_op: usize,
         span: &Range<usize>,
         programs: &'p mut Vec<Compiled>,
     ) -> Result<&'p Compiled> {
         let groups = layer.ops.len().div_ceil(self.layout.terms());
-        let number = layer.pattern * groups + group / self.layout.terms();
+        let number = layer.pattern * groups + first_op / self.layout.terms();
         let slot = if self.layout.extents.len() > 1 { number % PROGRAMS } else { 0 };
         programs.resize_with(programs.len().max(slot + 1), Compiled::default);
         let compiled = &mut programs[slot];
-        if compiled.pattern != layer.pattern || compiled.first_op != group || compiled.span != *span
+        if compiled.pattern != layer.pattern
+            || compiled.first_op != first_op
+            || compiled.span != *span
         {
             let constant =
                 |op: &Op| op.leap != Op::STRAYS && (!op.is_varying || !self.dense.reads_weights);
@@ -340,18 +344,18 @@ impl<'c> DensePass<'c> {
                 .ops
                 .iter()
                 .enumerate()
-                .skip(group)
+                .skip(first_op)
                 .take(self.layout.terms())
                 .filter(|(_, op)| constant(op))
             {
                 compiled.ops.push(number);
                 terms.push(Term { leap: op.leap, axes: layer.axes(number) });
             }
-            compiled.program.compile(&self.layout, span, &terms, group == 0);
+            compiled.program.compile(&self.layout, span, &terms, first_op == 0);
             (compiled.pattern, compiled.first_op, compiled.span) =
-                (layer.pattern, group, span.clone());
+                (layer.pattern, first_op, span.clone());
         }
-        if group > 0 {
+        if first_op > 0 {
             self.dense.context.tick()?;
         }
         Ok(compiled)
@@ -360,7 +364,7 @@ impl<'c> DensePass<'c> {
     /// Stores the weights of finishing in `span` of the last layer, some rows of its grid at a time.
     fn finish(&self, span: Range<usize>, into: &mut Row) -> Attempt<()> {
         let dense = &self.dense;
-        let (extents, indices) = match dense.blocks {
+        let (extents, indices) = match dense.analysis {
             Some(_) => (extents(dense.spaces, dense.layers), dense.last_indices(span.clone())),
             None => (self.layout.extents.clone(), span.clone()),
         };
@@ -400,8 +404,8 @@ impl<'c> DensePass<'c> {
 
     /// Computes the last of `layers` and some before it [in place](in_place), if that applies and no
     /// other row is wanted. Returns the earliest layer done.
-    fn update(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<Option<usize>> {
-        let (DenseRun { context, blocks, keep, reach, .. }, row_ops) =
+    fn update_in_place(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<Option<usize>> {
+        let (DenseRun { context, analysis: blocks, keep, reach, .. }, row_ops) =
             (&self.dense, &*self.row_ops);
         let applies = *keep == Keep::Roots && *reach == 1 && self.cell.bits >= 8 && !self.cell.owns;
         let record = self.record.as_ref().or(blocks.as_ref().map(|blocks| &blocks.record));
@@ -423,7 +427,13 @@ impl<'c> DensePass<'c> {
             context.pace(),
         );
         in_place::run(&updates, grid, chunk, &mut |update, runs| {
-            row_ops.update(runs, update.offset, update.op, &record.of(update.layer), &mut row)?;
+            row_ops.update_in_place(
+                runs,
+                update.offset,
+                update.op,
+                &record.of(update.layer),
+                &mut row,
+            )?;
             Ok(pace.work(16)?)
         })?;
         if due == Some(first) {
@@ -454,7 +464,7 @@ impl<'c> DensePass<'c> {
 
 impl Sweep for DensePass<'_> {
     fn cone(&self, layers: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>> {
-        match (&self.dense.blocks, origin) {
+        match (&self.dense.analysis, origin) {
             (Some(blocks), Some(index)) => {
                 let origin = self.point(layers.start, index)[0];
                 blocks.cone(layers, origin, &self.dense.context).map(Arc::new)
@@ -464,7 +474,7 @@ impl Sweep for DensePass<'_> {
     }
 
     fn is_local(&self) -> bool {
-        self.dense.blocks.is_some()
+        self.dense.analysis.is_some()
     }
 
     fn bytes(&self, length: usize) -> usize {
@@ -473,17 +483,18 @@ impl Sweep for DensePass<'_> {
         (positions.saturating_mul(self.cell.bits) / 8).saturating_add(128 + Rows::<Row>::ENTRY)
     }
 
-    fn band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize> {
-        if let (Some(record), Some(blocks)) = (&mut self.record, &self.dense.blocks) {
+    fn fill_band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize> {
+        if let (Some(record), Some(blocks)) = (&mut self.record, &self.dense.analysis) {
             record.cover(&blocks.recorder, layers.start..layers.end.min(self.dense.layers))?;
         }
         self.align(layers.end)?;
-        let (Band { layers: planned, work, tile, .. }, shared) = self.plan(layers.clone(), cone);
+        let (Band { layers: planned, work, tile, .. }, shared) =
+            self.plan_band(layers.clone(), cone);
         // A row that outgrows the cache and gains little from a band is better updated in place.
         if planned.len() < 4
             && cone.span(layers.end - 1).len() > 2 * self.units(TILE)
             && (!shared || self.dense.context.threads() < 4)
-            && let Some(first) = self.update(layers, cone)?
+            && let Some(first) = self.update_in_place(layers, cone)?
         {
             return Ok(first);
         }
@@ -495,7 +506,7 @@ impl Sweep for DensePass<'_> {
         }
         let (first, record) = (planned.start, self.record());
         let mut outputs =
-            self.fill_band(&Band { layers: planned, work, tile, record, cone }, outputs, shared)?;
+            self.fill_tiles(&Band { layers: planned, work, tile, record, cone }, outputs, shared)?;
         self.dense.context.count(work * self.layout.extents[1..].iter().product::<usize>());
         while let Some((span, mut row)) = outputs.pop() {
             if self.scale.is_some() {

@@ -25,7 +25,7 @@ pub(super) trait RowOps: Sync {
     fn finish(&self, indices: Range<usize>, runs: &[Scatter], into: &mut Row) -> Attempt<()>;
 
     /// Carries out `program`, whose terms are these `ops` of a recorded layer.
-    fn combine(
+    fn run_program(
         &self,
         program: &Program,
         ops: &[usize],
@@ -38,7 +38,7 @@ pub(super) trait RowOps: Sync {
     fn is_free(&self, op: usize, layer: &LayerOps) -> bool;
 
     /// Merges into each of the `runs` in turn the step of an op, to the positions `offset` further on.
-    fn update(
+    fn update_in_place(
         &self,
         runs: &[Range<usize>],
         offset: usize,
@@ -48,7 +48,7 @@ pub(super) trait RowOps: Sync {
     ) -> Attempt<()>;
 
     /// Has the plugin merge in the steps of `span` that need its closures; says whether one strayed.
-    fn compute(
+    fn run_forms(
         &self,
         layer: usize,
         span: Range<usize>,

@@ -29,19 +29,19 @@ pub(super) fn sweep<'c, W: Weight, A: Lift<W> + 'c, V: 'static>(
     kind: Cells,
     value: fn(A::Value) -> V,
 ) -> Attempt<Box<dyn Swept<V> + 'c>> {
-    let rows = hold(dense, forms, algebra, kind)?;
+    let rows = fill_rows(dense, forms, algebra, kind)?;
     Ok(Box::new(SweptRows { rows, algebra, value, weight: PhantomData }))
 }
 
 /// The part of [`sweep`] that knows no type of value.
 #[inline(never)]
-fn hold<'c, W: Weight, A: Lift<W> + 'c>(
+fn fill_rows<'c, W: Weight, A: Lift<W> + 'c>(
     dense: &DenseRun<'c>,
     forms: Forms<'c, W, A>,
     algebra: A,
     kind: Cells,
 ) -> Attempt<FilledRows<'c, A::Cell>> {
-    let is_small = plan::is_too_small_to_record(dense.cone.longest) && dense.blocks.is_none();
+    let is_small = plan::is_too_small_to_record(dense.cone.longest) && dense.analysis.is_none();
     let fits = || {
         let row =
             dense.cone.longest.next_multiple_of(A::LANES) * size_of::<A::Cell>() + size_of::<i64>();
@@ -68,7 +68,7 @@ fn in_bands<'c, A: RowAlgebra + 'c>(
     let rows = RowsOf { algebra, plugin, dense: dense.clone(), matrices: Prepared::new(false) };
     let cell =
         CellSize { bits: 8 * size_of::<A::Cell>() / A::PACKING, owns: needs_drop::<A::Cell>() };
-    let (pass, checkpoints) = DensePass::sweep(dense, Box::new(rows), kind, cell)?;
+    let (pass, checkpoints) = DensePass::run(dense, Box::new(rows), kind, cell)?;
     Ok(FilledRows::Banded { pass: Box::new(pass), checkpoints })
 }
 
@@ -299,7 +299,7 @@ impl<A: RowAlgebra> RowOps for RowsOf<'_, A> {
         Ok(())
     }
 
-    fn combine(
+    fn run_program(
         &self,
         program: &Program,
         ops: &[usize],
@@ -324,7 +324,7 @@ impl<A: RowAlgebra> RowOps for RowsOf<'_, A> {
         self.weight(op, layer).is_ok_and(|weight| weight == self.algebra.one())
     }
 
-    fn update(
+    fn update_in_place(
         &self,
         runs: &[Range<usize>],
         offset: usize,
@@ -337,7 +337,7 @@ impl<A: RowAlgebra> RowOps for RowsOf<'_, A> {
         Ok(())
     }
 
-    fn compute(
+    fn run_forms(
         &self,
         layer: usize,
         span: Range<usize>,

@@ -9,7 +9,9 @@ use smallvec::SmallVec;
 use crate::backend::{Memory, Storage};
 use crate::driver::cone::Cone;
 use crate::driver::context::lock;
-use crate::driver::layered::ops::{Analysis, Blocks, LayerOps, extents, recorder};
+use crate::driver::layered::ops::{
+    Analysis, AnalysisInput, LayerOps, Recording, extents, recorder,
+};
 use crate::driver::plan::{self, Advice, DenseEstimate};
 use crate::driver::{Context, Job, Keep};
 use crate::error::{Error, Result};
@@ -32,8 +34,8 @@ pub(in crate::driver) struct DenseRun<'c> {
     /// The most layers that a step advances, which is at least 1.
     pub(super) reach: usize,
     pub(super) family: Family,
-    /// The recorded blocks, if they are all the steps.
-    pub(super) blocks: Option<Arc<Analysis<'c>>>,
+    /// The recorded blocks and what follows from them, if they are all the steps.
+    pub(super) analysis: Option<Arc<Analysis<'c>>>,
     pub(super) advice: Option<Advice>,
     /// Whether varying weights have to be read.
     pub(super) reads_weights: bool,
@@ -106,12 +108,14 @@ impl<'c> DenseRun<'c> {
         context.memory.afford(if first == usize::MAX { first } else { 0 })?;
         let widest = first.max(size(layers / 2)?).max(size(layers)?);
         let is_small = job.is_auto() && plan::is_too_small_to_record(widest);
-        let analysis = match !within && (wants_tree || context.options.kernels && !is_small) {
+        let recording = match !within && (wants_tree || context.options.kernels && !is_small) {
             true => analyse(rules, costs, context)?,
-            false => Err(None),
+            false => Recording::Declined(None),
         };
-        let advice = analysis.as_ref().err().copied().flatten();
-        let blocks = analysis.ok().map(Arc::new);
+        let (blocks, advice) = match recording {
+            Recording::Complete(analysis) => (Some(Arc::new(analysis)), None),
+            Recording::Declined(advice) => (None, advice),
+        };
         let reads_weights = blocks.as_ref().is_none_or(|blocks| {
             blocks.has_varying && (!family.ignores_weights() || goal.can_forbid::<W>())
         });
@@ -119,13 +123,7 @@ impl<'c> DenseRun<'c> {
             // The loop over `each` has the problem's own goal built in.
             family = Family::Other;
         }
-        // A form that this sample misses is taken all the same, if the run turns out dense.
-        let sample = [0, 1, layers / 2, layers.saturating_sub(1)];
-        let is_structured = within
-            || blocks.is_none()
-                && widest > 16
-                && sample.iter().any(|&layer| layer < layers && is_structured(rules, layer));
-        let dense = Self {
+        let mut dense = Self {
             spaces: rules,
             context: context.clone(),
             level: kernel::level(context.options.kernels),
@@ -138,21 +136,30 @@ impl<'c> DenseRun<'c> {
                 Some(blocks) => blocks.live.clone(),
                 None => whole_layers(rules, context)?,
             },
-            blocks,
+            analysis: blocks,
             advice,
             reads_weights,
             row_cost: RowCost { states: 1.0, least_bytes: value_bytes.min(4) as f64 },
             within,
-            is_structured,
+            is_structured: within,
             is_tree: false,
             best_jumps: (within && job.keep != Keep::Roots).then(Arc::default),
         };
+        if dense.analysis.is_none()
+            && widest > 16
+            && !(is_small && dense.estimate().beats_any_sparse_run())
+        {
+            // A form that this sample misses is taken all the same, if the run turns out dense.
+            let sample = [0, 1, layers / 2, layers.saturating_sub(1)];
+            dense.is_structured |=
+                sample.iter().any(|&layer| layer < layers && is_structured(rules, layer));
+        }
         dense.with_layout(job, value_bytes)
     }
 
     /// Chooses between rows and a tree, and fails if one row would not fit the memory limit.
     fn with_layout(mut self, job: &Job, value_bytes: usize) -> Result<Self> {
-        if self.blocks.is_some() {
+        if self.analysis.is_some() {
             let cells = self.family.cells(self.bounds(CostRange::FREE), !self.reads_weights, None);
             let layout = self.layout(cells)?;
             self.row_cost = RowCost {
@@ -161,7 +168,7 @@ impl<'c> DenseRun<'c> {
             };
         }
         if job.store.storage() == Some(Storage::Tree) {
-            self.is_tree = self.blocks.as_ref().is_some_and(|blocks| blocks.changes.is_some());
+            self.is_tree = self.analysis.as_ref().is_some_and(|blocks| blocks.changes.is_some());
             self.advice = if self.is_tree { None } else { Some(Advice::ManyChanges) };
         } else {
             self.is_tree = job.is_auto() && self.in_tree(&self.estimate()).is_some();
@@ -172,14 +179,14 @@ impl<'c> DenseRun<'c> {
 
     pub fn estimate(&self) -> DenseEstimate {
         let RowCost { states, least_bytes } = self.row_cost;
-        let kernel_bytes = self.blocks.as_ref().map(|_| least_bytes / states);
+        let kernel_bytes = self.analysis.as_ref().map(|_| least_bytes / states);
         let in_rows =
             DenseEstimate::new(self.cone.total * states, self.cone.layers.end, kernel_bytes);
         self.in_tree(&in_rows).filter(|_| self.is_tree).unwrap_or(in_rows)
     }
 
     fn in_tree(&self, in_rows: &DenseEstimate) -> Option<DenseEstimate> {
-        let blocks = self.blocks.as_ref()?;
+        let blocks = self.analysis.as_ref()?;
         in_rows.in_tree(blocks.extents[0], blocks.changes?)
     }
 
@@ -190,7 +197,7 @@ impl<'c> DenseRun<'c> {
 
     /// What is known of the costs, if those of finishing are in this range.
     pub(super) fn bounds(&self, finishing: CostRange) -> Bounds {
-        self.blocks.as_ref().map_or(Bounds::Moves, |blocks| Bounds::Paths {
+        self.analysis.as_ref().map_or(Bounds::Moves, |blocks| Bounds::Paths {
             step: blocks.step.with(finishing.least).with(finishing.most),
             total: blocks.total.plus(finishing),
         })
@@ -198,7 +205,7 @@ impl<'c> DenseRun<'c> {
 
     /// The range of the costs of finishing and of 0, where the choice of cells depends on it.
     pub(super) fn finishing_costs(&self) -> CostRange {
-        let (Family::Optimum { goal, .. }, Some(_)) = (self.family, &self.blocks) else {
+        let (Family::Optimum { goal, .. }, Some(_)) = (self.family, &self.analysis) else {
             return CostRange::FREE;
         };
         match self.spaces.finishing_range(self.last_indices(self.last_span())) {
@@ -209,7 +216,7 @@ impl<'c> DenseRun<'c> {
 
     pub(super) fn layout(&self, cells: Cells) -> Result<Layout> {
         let indices = [self.cone.longest];
-        let extents = self.blocks.as_ref().map_or(&indices[..], |blocks| &blocks.extents);
+        let extents = self.analysis.as_ref().map_or(&indices[..], |blocks| &blocks.extents);
         let layout = Layout::new(extents, cells.lanes().unwrap_or(1));
         layout.ok_or_else(|| self.context.memory.refusal(usize::MAX))
     }
@@ -229,7 +236,7 @@ impl<'c> DenseRun<'c> {
 
     /// The axis of the plugin's along which the rows run.
     pub(super) fn swapped(&self) -> usize {
-        self.blocks.as_ref().map_or(0, |blocks| blocks.record.swapped)
+        self.analysis.as_ref().map_or(0, |blocks| blocks.record.swapped)
     }
 }
 
@@ -238,9 +245,9 @@ fn analyse<'c, W: Weight>(
     rules: &'c dyn LayeredRules<W>,
     costs: &dyn Fn(&LayerOps) -> CostRange,
     context: &Context,
-) -> Result<Result<Analysis<'c>, Option<Advice>>> {
+) -> Result<Recording<'c>> {
     let (starts, recorder) = (&start_indices(rules)?, &recorder(rules));
-    Analysis::new(Blocks { spaces: rules, recorder, starts, costs }, context)
+    Analysis::record(AnalysisInput { spaces: rules, recorder, starts, costs }, context)
 }
 
 /// The index of each start in the space of layer 0. Fails if one has none.
@@ -272,7 +279,7 @@ fn is_structured<W>(rules: &dyn LayeredRules<W>, layer: usize) -> bool {
 pub(crate) fn suits_a_tree<W: Weight>(rules: &dyn LayeredRules<W>, context: &Context) -> bool {
     let analysis = || analyse(rules, &|_| CostRange::FREE, context);
     rules.size(0).is_some_and(|size| size < usize::MAX)
-        && analysis().is_ok_and(|analysis| analysis.is_ok_and(|blocks| blocks.changes.is_some()))
+        && matches!(analysis(), Ok(Recording::Complete(blocks)) if blocks.changes.is_some())
 }
 
 /// Every index of every layer.
@@ -280,7 +287,9 @@ fn whole_layers(spaces: &dyn LayerSpaces, context: &Context) -> Result<Arc<Cone>
     let (mut cone, mut pace) = (Cone::new(0, context.memory.open()), context.pace());
     for layer in 0..=spaces.layers() {
         let size = spaces.size(layer).ok_or(Error::NoSpace)?;
-        context.memory.afford(size)?;
+        if size > cone.longest {
+            context.memory.afford(size)?;
+        }
         cone.push(0..size)?;
         pace.work(1)?;
     }

@@ -29,7 +29,7 @@ pub(super) fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     rules: &dyn LayeredRules<W>,
     algebra: M,
 ) -> Attempt<Box<dyn Swept<M::Value> + 'c>> {
-    let step = dense.blocks.as_ref().expect("a tree takes recorded blocks").step;
+    let step = dense.analysis.as_ref().expect("a tree takes recorded blocks").step;
     let bounds = Bounds::Sums { step, steps: dense.cone.layers.end as f64 };
     dense.context.plan().follow(Path::SegmentTree, None);
     dense.family.widen(bounds, false, &mut |cells| cells.run(algebra, Planting { dense, rules }))
@@ -63,7 +63,7 @@ fn last_layer<W: Weight, A: Lift<W>>(
     rules: &dyn LayeredRules<W>,
     algebra: A,
 ) -> Attempt<Tree<A>> {
-    let states = dense.blocks.as_ref().map_or(0, |blocks| blocks.extents[0]);
+    let states = dense.analysis.as_ref().map_or(0, |blocks| blocks.extents[0]);
     let (mut tree, live) =
         (Tree::new(algebra, states, dense.context.memory.open())?, dense.last_span());
     let (mut can_finish, mut weights) = ([false; BATCH], [W::default(); BATCH]);
@@ -134,7 +134,8 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
     /// Takes the tree back to the layer `first`.
     #[inline(never)]
     fn descend(&mut self, first: usize) -> Attempt<()> {
-        let recorder = &self.dense.blocks.as_ref().expect("a tree takes recorded blocks").recorder;
+        let recorder =
+            &self.dense.analysis.as_ref().expect("a tree takes recorded blocks").recorder;
         let (algebra, context) = (self.tree.algebra, &*self.dense.context);
         let (mut weights, mut cuts, mut maps, mut pace) =
             (Vec::new(), Vec::new(), Vec::new(), context.pace());

@@ -134,7 +134,7 @@ pub(super) fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     let cone = Arc::new(std::mem::replace(&mut sets.cone, Cone::new(0, context.memory.open())));
     let (reach, keep) = (sets.reach(), sets.job.keep);
     let mut pass = Backward { sets, algebra, cone: cone.clone(), rows: Rows::new() };
-    let checkpoints = Checkpoints::new(&mut pass, &cone, context, reach, keep)?;
+    let checkpoints = Checkpoints::sweep_all(&mut pass, &cone, context, reach, keep)?;
     Ok(Solved::from_chart(graph, &algebra, Box::new(KeyedChart { pass, checkpoints })))
 }
 
@@ -173,7 +173,7 @@ impl<W: Weight, M: Merge<W>> Sweep for Backward<'_, W, M> {
             + Rows::<Valued<M::Value>>::ENTRY
     }
 
-    fn band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize> {
+    fn fill_band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize> {
         let (layer, states) = (layers.end - 1, self.sets.recall(layers.end - 1)?);
         let (Sets { paths, job, is_filtered, .. }, algebra) = (&self.sets, &self.algebra);
         let memory = &job.context.memory;

@@ -163,8 +163,7 @@ impl<'c, W: Number<Cost = C>, C: Cost> Search<'_, 'c, W> {
             floors.push_front(leads.iter().map(Lead::floor).fold(C::NEVER, C::least));
             (self.watch)(layer, leads.len())?;
 
-            let kept =
-                keep(self.job, graph.state_list(memory.open()), &*states, leads, with_chart)?;
+            let kept = keep(graph.state_list(memory.open()), &*states, leads, with_chart)?;
             let before = frontier.ended.values[0].cost;
             frontier.expand(&kept, std::slice::from_ref(&column))?;
             let ended = frontier.ended.values[0];
@@ -197,14 +196,13 @@ fn gather<C: Cost>(layer: Layer<Lead<C>>, states: &mut dyn List) -> Result<Colum
 
 /// The `states` that have `leads`, in their order. Only those of a chart need to be found again.
 fn keep<'c, C>(
-    job: &Job,
     list: Box<dyn List>,
     states: &dyn List,
     leads: &[Lead<C>],
     with_chart: bool,
 ) -> Result<States<'c>> {
     let mut kept: Box<dyn Numbering> = match with_chart {
-        true => Box::new(Interned::new(list, job.context.memory.open())),
+        true => Box::new(Interned(list)),
         false => Box::new(Listed(list)),
     };
     kept.expect(leads.len())?;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::record::{LayerOps, Obstacle, Op, Record, Recorder};
 use super::recorder::{PerAxis, coordinates, extents};
 use crate::driver::Context;
-use crate::driver::cone::{Cone, widen};
+use crate::driver::cone::{Cone, extend_range};
 use crate::driver::plan::Advice;
 use crate::error::Result;
 use crate::kernel::CostRange;
@@ -35,12 +35,17 @@ pub(in crate::driver::layered) struct Analysis<'c> {
 /// The range of the costs of a recorded layer and of 0.
 pub(in crate::driver::layered) type Costs<'a> = &'a dyn Fn(&LayerOps) -> CostRange;
 
-/// The analysis, or why the problem's steps are not all blocks on a grid.
-type Outcome<'c> = Result<Result<Analysis<'c>, Option<Advice>>>;
+/// What came of recording a problem's blocks.
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
+pub(in crate::driver::layered) enum Recording<'c> {
+    Complete(Analysis<'c>),
+    /// The steps are not all blocks on a grid. There is advice if the plugin could change that.
+    Declined(Option<Advice>),
+}
 
 /// What an analysis reads.
 #[derive(Clone, Copy)]
-pub(in crate::driver::layered) struct Blocks<'a, 'c> {
+pub(in crate::driver::layered) struct AnalysisInput<'a, 'c> {
     pub spaces: &'a dyn LayerSpaces,
     pub recorder: &'a Recorder<'c>,
     /// The index of each start in the space of layer 0.
@@ -49,14 +54,15 @@ pub(in crate::driver::layered) struct Blocks<'a, 'c> {
 }
 
 impl<'c> Analysis<'c> {
-    pub fn new(blocks: Blocks<'_, 'c>, context: &Context) -> Outcome<'c> {
+    /// Records the blocks of every layer, along the axis that suits the rows best.
+    pub fn record(blocks: AnalysisInput<'_, 'c>, context: &Context) -> Result<Recording<'c>> {
         let layers = blocks.spaces.layers();
         let middle = extents(blocks.spaces, layers / 2);
         let Some(last) = middle.len().checked_sub(1) else {
             let mut record = Record::new(0, 0, context.memory.open());
             let missed = if layers > 0 { (blocks.recorder)(0, &mut record)? } else { None };
-            return Ok(Err(
-                (missed == Some(Obstacle::Slow(Advice::NoGrid))).then_some(Advice::NoGrid)
+            return Ok(Recording::Declined(
+                (missed == Some(Obstacle::Slow(Advice::NoGrid))).then_some(Advice::NoGrid),
             ));
         };
         // Short rows waste their vectors, so a much longer axis takes the place of the last.
@@ -66,14 +72,14 @@ impl<'c> Analysis<'c> {
         let mut axis = if swaps { longest } else { last };
         let outcome = match along(axis, 0)? {
             // Varying weights come along the last axis.
-            Ok(analysis) if swaps && analysis.has_varying => {
+            Recording::Complete(analysis) if swaps && analysis.has_varying => {
                 axis = last;
                 along(last, 0)?
             }
             outcome => outcome,
         };
         // Only a step that may stray is worth following the other axes for.
-        if outcome.as_ref().is_ok_and(|analysis| analysis.may_stray) {
+        if matches!(&outcome, Recording::Complete(analysis) if analysis.may_stray) {
             along(axis, last + 1)
         } else {
             Ok(outcome)
@@ -84,10 +90,10 @@ impl<'c> Analysis<'c> {
     fn along(
         swapped: usize,
         boxed: usize,
-        blocks: Blocks<'_, 'c>,
+        blocks: AnalysisInput<'_, 'c>,
         context: &Context,
-    ) -> Outcome<'c> {
-        let Blocks { spaces, recorder, starts, costs } = blocks;
+    ) -> Result<Recording<'c>> {
+        let AnalysisInput { spaces, recorder, starts, costs } = blocks;
         let (layers, reach) = (spaces.layers(), spaces.reach_from(0).max(1));
         let (mut longest, mut memory, mut pace) =
             (extents(spaces, 0), context.memory.open(), context.pace());
@@ -101,7 +107,7 @@ impl<'c> Analysis<'c> {
             last: 0,
         };
         if axes == 0 {
-            return Ok(Err(Some(Advice::NoGrid)));
+            return Ok(Recording::Declined(Some(Advice::NoGrid)));
         }
         for &start in starts {
             let mut point = coordinates(start, &longest);
@@ -110,7 +116,7 @@ impl<'c> Analysis<'c> {
             boxes.ranges[..=boxed]
                 .iter_mut()
                 .zip(point)
-                .for_each(|(range, at)| widen(range, at..at + 1));
+                .for_each(|(range, at)| extend_range(range, at..at + 1));
         }
         let (mut step, mut total) = (CostRange::FREE, CostRange::FREE);
         let (mut has_varying, mut may_stray, mut changes) =
@@ -118,7 +124,7 @@ impl<'c> Analysis<'c> {
         for layer in 0..=layers {
             let grid = spaces.sides(layer);
             if grid.len() != axes {
-                return Ok(Err(Some(Advice::NoGrid)));
+                return Ok(Recording::Declined(Some(Advice::NoGrid)));
             } else if layer > boxes.last {
                 break;
             }
@@ -133,8 +139,8 @@ impl<'c> Analysis<'c> {
                 record.restart(layer);
             }
             match recorder(layer, &mut record)? {
-                Some(Obstacle::Slow(advice)) => return Ok(Err(Some(advice))),
-                Some(Obstacle::Rows) => return Ok(Err(None)),
+                Some(Obstacle::Slow(advice)) => return Ok(Recording::Declined(Some(advice))),
+                Some(Obstacle::Rows) => return Ok(Recording::Declined(None)),
                 None => {}
             }
             let ops = record.of(layer);
@@ -147,7 +153,7 @@ impl<'c> Analysis<'c> {
         }
         longest.swap(swapped, axes - 1);
         let changes = changes.filter(|_| !may_stray);
-        Ok(Ok(Self {
+        Ok(Recording::Complete(Self {
             recorder: recorder.clone(),
             extents: longest,
             live: Arc::new(live),
@@ -176,7 +182,7 @@ impl<'c> Analysis<'c> {
             let ops = if known.layers.contains(&layer) { known } else { &record };
             for (leap, axis) in ops.of(layer).leaps() {
                 ahead.resize(ahead.len().max(leap), 0..0);
-                widen(&mut ahead[leap - 1], axis.image(&span));
+                extend_range(&mut ahead[leap - 1], axis.image(&span));
             }
         }
         Ok(cone)
@@ -216,10 +222,10 @@ impl Boxes {
                 continue;
             }
             let there = self.first(layer + op.leap);
-            widen(&mut self.ranges[there + self.axes], span);
+            extend_range(&mut self.ranges[there + self.axes], span);
             for (place, axis) in axes.iter().enumerate().filter(|_| reached) {
                 let image = axis.image(&self.ranges[here + place]);
-                widen(&mut self.ranges[there + place], image);
+                extend_range(&mut self.ranges[there + place], image);
             }
             self.last = self.last.max(layer + op.leap);
         }

@@ -4,6 +4,6 @@ mod analysis;
 mod record;
 mod recorder;
 
-pub(super) use analysis::{Analysis, Blocks};
+pub(super) use analysis::{Analysis, AnalysisInput, Recording};
 pub(super) use record::{LayerOps, Op, Record};
 pub(super) use recorder::{PerAxis, coordinates, extents, recorder};

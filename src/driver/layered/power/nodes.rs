@@ -1,6 +1,6 @@
 //! Numbers the nodes of a layer, and lists their steps.
 
-use crate::backend::{Hashed, Memory};
+use crate::backend::{ListOf, Memory};
 use crate::driver::Context;
 use crate::driver::laws::{SameWeight, repeated_steps};
 use crate::error::{Attempt, Error, Halt, Result, Retry};
@@ -22,20 +22,20 @@ type PowerNode = Option<OwnedVertex>;
 
 /// The nodes of a layer, numbered in order of arrival.
 struct Numbers {
-    nodes: Hashed<PowerNode, ()>,
+    nodes: ListOf<PowerNode>,
     memory: Memory,
 }
 
 impl Numbers {
     fn new(memory: &Memory) -> Self {
-        Self { nodes: Hashed::new(memory.open()), memory: memory.open() }
+        Self { nodes: ListOf::new(memory.open()), memory: memory.open() }
     }
 
     fn number(&mut self, node: Option<Vertex>) -> Result<usize> {
-        let mut bytes = 0;
-        let fresh = || bytes = node.map_or(0, |node| node.state.bytes());
-        let number = self.nodes.place(&node.map(Vertex::owned), fresh)?;
-        self.memory.grow(bytes).map(|()| number)
+        let known = self.nodes.items().len();
+        let number = self.nodes.place(&node.map(Vertex::owned))?;
+        let new = node.filter(|_| number == known);
+        self.memory.grow(new.map_or(0, |node| node.state.bytes())).map(|()| number)
     }
 }
 
@@ -67,7 +67,7 @@ impl<'a, W: Weight> LayerNodes<'a, W> {
     /// `repeats`, and otherwise with those of the next.
     #[inline(never)]
     pub fn steps(&mut self, layer: usize, node: usize, repeats: bool) -> Attempt<Vec<Link<W>>> {
-        let node = self.own.nodes.entries()[node].0.clone();
+        let node = self.own.nodes.items()[node].clone();
         let numbers = if repeats { &mut self.own } else { &mut self.next };
         match node.as_ref().map(OwnedVertex::vertex) {
             Some(Vertex { level: 0, state }) => {
@@ -93,7 +93,7 @@ impl<'a, W: Weight> LayerNodes<'a, W> {
         node: usize,
         is_same: SameWeight<W>,
     ) -> Result<()> {
-        match &self.own.nodes.entries()[node].0 {
+        match &self.own.nodes.items()[node] {
             Some(node) if node.level == 0 => {
                 repeated_steps(self.rules, layers, &*node.state, is_same)
             }

@@ -1,0 +1,42 @@
+//! Starts a dense pass in the row algebra that was chosen, with the plugin's own loop over `each`.
+
+use ref_cast::RefCast;
+
+use super::chart::Swept;
+use super::forms::Forms;
+use super::fused::Fused;
+use super::rows;
+use super::run::DenseRun;
+use crate::error::Attempt;
+use crate::kernel::{Cells, Lift, WithRows};
+use crate::merge::Merge;
+use crate::rules::as_layered;
+use crate::transition::Layered;
+
+/// Makes the pass of a run in some cells.
+pub(in crate::driver) type Sweeper<'a, 'c, V> =
+    &'a dyn Fn(&DenseRun<'c>, Cells) -> Attempt<Box<dyn Swept<V> + 'c>>;
+
+/// The [`Sweeper`] of a problem and an algebra.
+pub(in crate::driver) fn sweeper<'c, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
+    problem: &'c P,
+    algebra: M,
+) -> impl Fn(&DenseRun<'c>, Cells) -> Attempt<Box<dyn Swept<M::Value> + 'c>> {
+    move |dense, cells| cells.run(algebra, Sweeping { dense, problem, cells })
+}
+
+struct Sweeping<'a, 'c, P> {
+    dense: &'a DenseRun<'c>,
+    problem: &'c P,
+    cells: Cells,
+}
+
+impl<'c, P: Layered, V: 'static> WithRows<'c, P::Weight, V> for Sweeping<'_, 'c, P> {
+    type Output = Attempt<Box<dyn Swept<V> + 'c>>;
+
+    #[inline]
+    fn run<A: Lift<P::Weight> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
+        let forms = Forms::new(as_layered(self.problem), Fused::ref_cast(self.problem));
+        rows::sweep(self.dense, forms, algebra, self.cells, value)
+    }
+}

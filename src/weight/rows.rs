@@ -1,0 +1,160 @@
+//! Where a row of computed weights goes: into a buffer, or straight into least costs.
+//!
+//! A buffer serves every algebra. But a weight that is cheap to compute takes as long to store and read
+//! again. So the loop for 64-bit costs, which gain the least from vectors, is compiled into the plugin.
+
+use super::{Weight, as_float, as_integer};
+
+/// Takes some equally long rows of weights.
+pub enum WeightRows<'a, W> {
+    /// Gets them one after another.
+    Buffer(&'a mut [W]),
+    Whole(Relaxation<'a, i64>),
+    Real(Relaxation<'a, f64>),
+}
+
+/// The operands of a row operation. Each row of weights is joined to the value of its term, and to the
+/// `cells` from the term's place on. The results are merged `into` one row.
+pub struct Operands<'a, C> {
+    pub terms: &'a [(usize, C)],
+    pub cells: &'a [C],
+    pub into: &'a mut [C],
+}
+
+/// A row operation on least costs.
+pub struct Relaxation<'a, L> {
+    pub lanes: Lanes<L>,
+    pub operands: Operands<'a, L>,
+}
+
+/// How a weight becomes a cost.
+#[derive(Clone, Copy)]
+pub struct Lanes<L> {
+    /// Whether a cost is a weight negated, as it is for a maximum.
+    pub negates: bool,
+    /// The least and the greatest weight that the lanes hold.
+    pub accepted: (L, L),
+    /// 0, which the compiler does not know. Adding it keeps a minimum from becoming a masked store.
+    pub nothing: L,
+}
+
+impl<W: Weight> WeightRows<'_, W> {
+    /// Takes `count` rows from `row`, which gets the number of one and its length. Says whether each was
+    /// long enough, and had only weights that are accepted. A relaxation is declined unless it `negates` as
+    /// the plugin's own goal does, since its loop is compiled for that.
+    #[inline(always)]
+    pub fn take<I: Iterator<Item = W>>(
+        self,
+        negates: bool,
+        count: usize,
+        row: impl Fn(usize, usize) -> I,
+    ) -> bool {
+        match self {
+            Self::Buffer(buffer) => {
+                let (length, mut written) = (buffer.len() / count, 0);
+                for number in 0..count {
+                    written +=
+                        fill_row(&mut buffer[number * length..][..length], row(number, length));
+                }
+                written == buffer.len()
+            }
+            Self::Whole(relaxation) => relaxation.take(negates, row),
+            Self::Real(relaxation) => relaxation.take(negates, row),
+        }
+    }
+}
+
+impl<L: Lane> Relaxation<'_, L> {
+    #[inline(always)]
+    fn take<W: Weight, I: Iterator<Item = W>>(
+        self,
+        negates: bool,
+        row: impl Fn(usize, usize) -> I,
+    ) -> bool {
+        let Self { lanes, operands: Operands { terms, cells, into } } = self;
+        // No loop is compiled for the lanes of another kind of weight.
+        if L::of(W::default()).is_none() || lanes.negates != negates {
+            return false;
+        }
+        let lanes = Lanes { negates, ..lanes };
+        let (length, mut taken, mut faults) = (into.len(), 0, 0);
+        for (number, &(first, value)) in terms.iter().enumerate() {
+            let pairs = into.iter_mut().zip(&cells[first..][..length]);
+            for ((cell, &rest), weight) in pairs.zip(row(number, length)) {
+                let offer = lanes.cost(weight, &mut faults).plus(value).plus(rest);
+                *cell = if offer < *cell { offer } else { *cell }.plus(lanes.nothing);
+                taken += 1;
+            }
+        }
+        faults >= 0 && taken == terms.len() * length
+    }
+}
+
+impl<L: Lane> Lanes<L> {
+    /// The cost of `weight`. It makes `faults` negative if the weight is not accepted.
+    #[inline(always)]
+    pub fn cost<W: Weight>(self, weight: W, faults: &mut i64) -> L {
+        let weight = L::of(weight).unwrap_or(self.nothing);
+        weight.check(self.accepted, faults);
+        if self.negates { weight.negated() } else { weight }
+    }
+}
+
+/// A cost of 64 bits: `i64` for integer weights, and `f64` for floats.
+pub trait Lane: Copy + PartialOrd {
+    /// The weight, if it is of this kind.
+    fn of<W: Weight>(weight: W) -> Option<Self>;
+    /// Makes `faults` negative unless this is within the two ends, in a way that vectorises.
+    fn check(self, ends: (Self, Self), faults: &mut i64);
+    fn negated(self) -> Self;
+    fn plus(self, other: Self) -> Self;
+}
+
+impl Lane for i64 {
+    #[inline(always)]
+    fn of<W: Weight>(weight: W) -> Option<Self> {
+        as_integer(weight).map(|whole| whole as Self)
+    }
+    #[inline(always)]
+    fn check(self, (least, most): (Self, Self), faults: &mut i64) {
+        *faults |= self.wrapping_sub(least) | most.wrapping_sub(self);
+    }
+    #[inline(always)]
+    fn negated(self) -> Self {
+        self.wrapping_neg()
+    }
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+}
+
+impl Lane for f64 {
+    #[inline(always)]
+    fn of<W: Weight>(weight: W) -> Option<Self> {
+        as_float(weight)
+    }
+    #[inline(always)]
+    fn check(self, (least, most): (Self, Self), faults: &mut i64) {
+        *faults -= i64::from(!((least <= self) & (self <= most)));
+    }
+    #[inline(always)]
+    fn negated(self) -> Self {
+        -self
+    }
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+}
+
+/// Writes `items` to `row` until either ends, and returns how many it wrote.
+#[inline(always)]
+pub fn fill_row<T>(row: &mut [T], items: impl Iterator<Item = T>) -> usize {
+    let mut written = 0;
+    for (place, item) in row.iter_mut().zip(items) {
+        *place = item;
+        written += 1;
+    }
+    written
+}
