@@ -104,8 +104,8 @@ pub use random::Random;
 pub use space::{Grid, Space, Subsets};
 pub use state::{Set, State};
 pub use transition::{
-    Block, Dominance, Game, Goal, GridState, Interval, Jumps, Lattice, Layered, Layers, Matrix,
-    Moves, Next, Node, Nodes, Point, Problem, Region, Rules, Span, Spans, Split, Splits, Starts,
-    Step, Steps, Transition, Turn,
+    Block, Dominance, Game, GridState, Interval, Jumps, Lattice, Layered, Layers, Matrix, Moves,
+    Next, Node, Nodes, Point, Problem, Region, Rules, Span, Spans, Split, Splits, Starts, Step,
+    Steps, Transition, Turn,
 };
-pub use weight::{Factor, Number, Weight};
+pub use weight::{Factor, Goal, Number, Weight};

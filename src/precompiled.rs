@@ -1,16 +1,16 @@
-//! Has this crate compile the drivers and the queries for `i64` and `f64` weights, so that no plugin
-//! needs to.
+//! Has this crate compile the drivers for the built-in algebras, so that no plugin needs to.
 //!
 //! Rust compiles a generic function in the crate that gives it its types. But if the function is
-//! `#[inline(never)]` and a dependency has compiled it for the same types, that copy is used. The
-//! engine's entry points are such functions, and are generic only in the weight and the algebra. So it is
-//! enough to ask each question here, of a problem of each shape that has no rules.
+//! `#[inline(never)]` and a dependency has compiled it for the same types, that copy is used. The drivers'
+//! entry points are such functions. They are generic only in the algebra and the weight, and the built-in
+//! algebras take every weight as a [`Word`](crate::weight::Word). So it is enough to run each of those
+//! algebras here, on a problem of each shape that has no rules.
 
 use std::hint::black_box;
 use std::marker::PhantomData;
 
-use crate::merge::{Count, Max, Modulo};
-use crate::query::Distribution::Uniform;
+use crate::merge::{Count, Modulo};
+use crate::query::Sampler;
 use crate::{
     Game, Goal, Interval, Lattice, Layered, Moves, Node, Number, Problem, Rules, Run, Shape,
 };
@@ -18,32 +18,28 @@ use crate::{Space, Span, Splits, State, Steps, Transition, Turn};
 
 /// Nothing calls this. It only keeps the compiler from dropping the code.
 #[used]
-static QUESTIONS: [fn(); 2] = [ask_each_shape::<i64>, ask_each_shape::<f64>];
+static RUNS: [fn(); 3] = [run_in_bulk, run_single_moves::<i64>, run_single_moves::<f64>];
 
-fn ask_each_shape<W: Number>() {
-    let states = &Blank::<(), W>(PhantomData);
-    ask(Run::layered(states));
-    ask(Run::interval(&Blank::<Span<usize>, W>(PhantomData)));
-    ask(Run::lattice(&Blank::<Node, W>(PhantomData)));
-    black_box((Run::memo(states).solve().ok(), Run::tabulate(states).solve().ok()));
-    let game = Run::game(states);
-    black_box((game.solve().ok(), game.policy().map(|policy| policy.best_move(&())).ok()));
-    black_box((game.check().ok(), game.compare(1).ok()));
-    #[cfg(feature = "cli")]
-    black_box(crate::cli::answer_game::<W> as fn(_, _, _) -> _);
+fn run_in_bulk() {
+    run(Run::layered(&Blank::<(), i64>(PhantomData)));
+    run(Run::interval(&Blank::<Span<usize>, i64>(PhantomData)));
+    run(Run::lattice(&Blank::<Node, i64>(PhantomData)));
 }
 
-fn ask<'p, V: Shape<Weight: Number> + 'p>(run: Run<'p, V>) {
-    black_box((run.solve().ok(), run.witness().ok(), run.top().map(Iterator::last).ok()));
-    black_box((run.value(&Max).ok(), run.value(&Count).ok()));
-    black_box(Modulo::new(2).map(|modulo| run.value(&modulo)));
-    black_box((run.samples(Uniform, 0).ok(), run.marginals(Uniform).ok()));
-    black_box((run.check().ok(), run.compare(1).ok()));
+/// The folds of these drivers have other cells for integers than for floats.
+fn run_single_moves<W: Number>() {
+    let states = &Blank::<(), W>(PhantomData);
+    run(Run::memo(states));
+    run(Run::tabulate(states));
+    black_box(Run::game(states).solve().ok());
+}
+
+fn run<'p, V: Shape<Weight: Number> + 'p>(run: Run<'p, V>) {
+    black_box((run.value(&Count).ok(), Modulo::new(2).map(|modulo| run.value(&modulo))));
+    // A table of virtual methods has them all compiled.
+    black_box::<&dyn Sampler>(&run.view);
     #[cfg(feature = "cli")]
-    black_box::<(&dyn crate::cli::Counter<V::Weight>, fn(_, _, _) -> _)>((
-        &run.view,
-        crate::cli::answer::<V::Weight>,
-    ));
+    black_box::<&dyn crate::cli::Counter>(&run.view);
 }
 
 /// A problem with states `S` and weights `W`, which has no moves.

@@ -14,13 +14,13 @@ use crate::merge::Cheapest;
 use crate::rules::{Classes, Hypergraph, IntervalRules, LatticeRules, LayeredRules};
 use crate::state::{AnyState, Vertex};
 use crate::transition::{BlockForm, BlockWeights, Form, Span, SplitForm, SplitWeights};
-use crate::weight::{Number, WeightRows};
+use crate::weight::{Cost, Objective, WeightRows, Word};
 
 /// The most pairs of states that are compared for dominance in one class.
 const PAIRS: usize = 1 << 22;
 
 /// Checks the promises of a plugin, and a table of a user's backend on the plugin's states.
-pub(super) fn audit<W: Number>(rules: Shaped<W>, graph: &Graph<W>, store: &Store) -> Result<()> {
+pub(super) fn audit(rules: Shaped<Word>, graph: &Graph<Word>, store: &Store) -> Result<()> {
     let mut states = Vec::from_iter(graph.vertices().map(|vertex| vertex.state));
     match rules {
         Shaped::Layered(rules) => return layers(rules, graph, store),
@@ -54,14 +54,15 @@ pub(super) fn storage<W>(
     }
 }
 
-fn step_bound<W: Number>(rules: &dyn LatticeRules<W>, graph: &Graph<W>) -> Result<()> {
-    let (goal, Some(bound)) = (rules.goal(), rules.step_bound()) else { return Ok(()) };
+fn step_bound(rules: &dyn LatticeRules<Word>, graph: &Graph<Word>) -> Result<()> {
+    let (objective, Some(bound)) = (rules.objective(), rules.step_bound()) else { return Ok(()) };
+    let bound = objective.scalar(bound);
     for (node, edges) in
         graph.vertices().zip(&graph.edges).filter(|(node, _)| rules.is_stated(*node))
     {
         for step in edges.iter().filter(|edge| !edge.children.is_empty()) {
             ensure!(
-                goal.cost(bound) <= goal.total(step.weight),
+                objective.cost(bound.word) <= objective.total(step.weight),
                 "a step from {:?} has a better weight than the `step_bound` of {bound:?}",
                 node.state
             );
@@ -71,22 +72,28 @@ fn step_bound<W: Number>(rules: &dyn LatticeRules<W>, graph: &Graph<W>) -> Resul
 }
 
 /// Checks what the splits of one `span` declare.
-fn splits<W: Number>(rules: &dyn IntervalRules<W>, span: &dyn AnyState) -> Result<()> {
+fn splits(rules: &dyn IntervalRules<Word>, span: &dyn AnyState) -> Result<()> {
     let (length, Some(Span { kind, start, end })) = (rules.length(), rules.index(span)) else {
         return Ok(());
     };
-    let check = |SplitForm { split, weights }: SplitForm<usize, W>| match weights {
+    let check = |SplitForm { split, weights }: SplitForm<usize, Word>| match weights {
         _ if kind != split.parent => Ok(()),
         SplitWeights::BySpan(weight) if split.monge && (start, end) == (0, length) => {
             let shortest = split.shortest_left + split.gap + split.shortest_right;
-            structure::knuth(rules.goal(), length, shortest, weight)
+            structure::knuth(rules.objective(), length, shortest, weight)
         }
         SplitWeights::ByCut { range: Some(range), rows } => {
             split.cuts(start, end).try_for_each(|cut| {
-                let row = &|skipped, row: &mut [W]| {
+                let row = &|skipped, row: &mut [Word]| {
                     rows(start, &[cut], end + skipped, WeightRows::Buffer(row))
                 };
-                varying(&format_args!("the cut of {span:?} at {cut}"), range, end < length, row)
+                varying(
+                    rules.objective(),
+                    &format_args!("the cut of {span:?} at {cut}"),
+                    range,
+                    end < length,
+                    row,
+                )
             })
         }
         _ => Ok(()),
@@ -96,10 +103,11 @@ fn splits<W: Number>(rules: &dyn IntervalRules<W>, span: &dyn AnyState) -> Resul
     result
 }
 
-fn layers<W: Number>(rules: &dyn LayeredRules<W>, graph: &Graph<W>, store: &Store) -> Result<()> {
-    let (goal, runs) = (rules.goal(), repeats_of(rules)?);
+fn layers(rules: &dyn LayeredRules<Word>, graph: &Graph<Word>, store: &Store) -> Result<()> {
+    let (objective, runs) = (rules.objective(), repeats_of(rules)?);
+    let scalar = |weight: Word| objective.scalar(weight);
     let mut layers = BTreeMap::<usize, (Vec<_>, Vec<_>)>::new();
-    for (vertex, cost) in graph.vertices().zip(graph.values(&Cheapest(goal))) {
+    for (vertex, cost) in graph.vertices().zip(graph.values(&Cheapest(objective))) {
         layers.entry(vertex.level).or_default().extend([(vertex.state, cost)]);
     }
     for (&layer, (states, costs)) in layers.range(..=rules.layers()) {
@@ -109,16 +117,18 @@ fn layers<W: Number>(rules: &dyn LayeredRules<W>, graph: &Graph<W>, store: &Stor
         rules.forms(layer, &mut |form| {
             result = result.clone().and_then(|()| match form {
                 Form::Block(form) => {
-                    states.iter().try_for_each(|&state| block(form, layer, state, graph))
+                    states.iter().try_for_each(|&state| block(objective, form, layer, state, graph))
                 }
-                form => structure::form(goal, layer, positions.clone(), form),
+                form => structure::form(objective, layer, positions.clone(), form),
             });
         });
         result?;
         pruning(rules, layer, states, costs)?;
         if let Some(run) = runs.iter().find(|run| run.contains(&layer)) {
             for &state in states {
-                repeated_steps(rules, [run.start, layer], state, &|a, b| a == b)?;
+                repeated_steps(rules, [run.start, layer], state, &|a, b| {
+                    a.map(scalar) == b.map(scalar)
+                })?;
             }
         }
     }
@@ -126,11 +136,12 @@ fn layers<W: Number>(rules: &dyn LayeredRules<W>, graph: &Graph<W>, store: &Stor
 }
 
 /// Checks the varying weights that a block has from one `state` on.
-fn block<W: Number>(
-    block: &BlockForm<W>,
+fn block(
+    objective: Objective,
+    block: &BlockForm<Word>,
     layer: usize,
     state: &dyn AnyState,
-    graph: &Graph<W>,
+    graph: &Graph<Word>,
 ) -> Result<()> {
     let BlockWeights::Varying { range, row } = block.weights else { return Ok(()) };
     let is_covered =
@@ -145,24 +156,26 @@ fn block<W: Number>(
     let goes_on = is_covered(&following)
         && (block.coordinates)(&*next) == following
         && graph.states.find(Vertex { level: layer, state: &*next }).is_some();
-    let row = &|skipped: usize, weights: &mut [W]| {
+    let row = &|skipped: usize, weights: &mut [Word]| {
         row([&own, &following][skipped], WeightRows::Buffer(weights))
     };
-    varying(&format_args!("{state:?} in layer {layer}"), range, goes_on, row)
+    varying(objective, &format_args!("{state:?} in layer {layer}"), range, goes_on, row)
 }
 
 /// Checks the weight at a `place` against its `range`, and if its row `goes_on`, the weight after it against
 /// that of the next place. `row` fills a list from so many places on, and says whether there were enough.
-fn varying<W: Number>(
+fn varying(
+    objective: Objective,
     place: &std::fmt::Arguments,
-    range: &RangeInclusive<W>,
+    range: &RangeInclusive<Word>,
     goes_on: bool,
-    row: &dyn Fn(usize, &mut [W]) -> bool,
+    row: &dyn Fn(usize, &mut [Word]) -> bool,
 ) -> Result<()> {
     let nth = |skipped, nth: usize| {
-        let mut weights = [W::default(); 2];
-        row(skipped, &mut weights[..=nth]).then_some(weights[nth])
+        let mut weights = [Word::default(); 2];
+        row(skipped, &mut weights[..=nth]).then(|| objective.scalar(weights[nth]))
     };
+    let range = objective.scalar(*range.start())..=objective.scalar(*range.end());
     let first = nth(0, 0);
     ensure!(
         first.is_some_and(|weight| range.contains(&weight)),
@@ -179,19 +192,19 @@ fn varying<W: Number>(
 }
 
 /// Checks bounds and dominance against the true `costs` from the `states` of a layer.
-fn pruning<W: Number>(
-    rules: &dyn LayeredRules<W>,
+fn pruning(
+    rules: &dyn LayeredRules<Word>,
     layer: usize,
     states: &[&dyn AnyState],
-    costs: &[W::Cost],
+    costs: &[Cost],
 ) -> Result<()> {
-    let (goal, mut memory) = (rules.goal(), Memory::with_limit(usize::MAX));
-    let show = |place: usize| goal.show::<W>(costs[place]);
+    let (objective, mut memory) = (rules.objective(), Memory::with_limit(usize::MAX));
+    let show = |place: usize| objective.show(costs[place]);
     let (mut list, mut classes) = (rules.state_list(memory.open()), Classes::default());
     for (place, &state) in states.iter().enumerate() {
-        if let Some(bound) = rules.bound(layer, state) {
+        if let Some(bound) = rules.bound(layer, state).map(|bound| objective.scalar(bound)) {
             ensure!(
-                no_worse(goal.cost(bound), costs[place]),
+                no_worse(objective.cost(bound.word), costs[place]),
                 "the bound {bound} of {state:?} in layer {layer} is too tight: the state leads to {}",
                 show(place)
             );

@@ -8,8 +8,7 @@ use super::{Shape, does_not_apply, same};
 use crate::driver::{Options, Shaped, Stats};
 use crate::error::{Error, Result};
 use crate::query::{AnyAnswer, Run, Solver, best};
-use crate::transition::Goal;
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Goal, Number, Objective, Scalar};
 
 /// A backend's runs are not repeated once they have taken this long together.
 const ENOUGH: Duration = Duration::from_secs(3);
@@ -87,9 +86,8 @@ impl<'p, V: Shape<Weight: Number> + 'p> Run<'p, V> {
 }
 
 /// [`Run::compare`].
-#[inline(never)]
-pub(crate) fn compare<'p, W: Number>(
-    solver: &dyn Solver<'p, W>,
+pub(crate) fn compare<'p>(
+    solver: &dyn Solver<'p>,
     options: &Options<'p>,
     repeats: usize,
 ) -> Result<Vec<Measurement>> {
@@ -103,7 +101,7 @@ pub(crate) fn compare<'p, W: Number>(
         _ => rules.graph().space(0)?.size(),
     };
     let solve = &|options: &Options<'p>| best::solve(solver, options)?.finished();
-    Comparison { goal: rules.graph().goal(), solve, size }.run(
+    Comparison { objective: rules.graph().objective(), solve, size }.run(
         shipped(rules, &options),
         &options,
         repeats,
@@ -111,14 +109,14 @@ pub(crate) fn compare<'p, W: Number>(
 }
 
 /// A problem or a game, as a comparison sees it.
-pub(super) struct Comparison<'a, 'p, W> {
-    pub goal: Goal,
-    pub solve: &'a dyn Fn(&Options<'p>) -> Result<AnyAnswer<W>>,
+pub(super) struct Comparison<'a, 'p> {
+    pub objective: Objective,
+    pub solve: &'a dyn Fn(&Options<'p>) -> Result<AnyAnswer>,
     /// The states of its space.
     pub size: &'a dyn Fn() -> Option<usize>,
 }
 
-impl<'p, W: Number> Comparison<'_, 'p, W> {
+impl<'p> Comparison<'_, 'p> {
     /// Times the shipped `variants`, and then the backend of `options` if it is a user's own.
     pub fn run(
         &self,
@@ -130,7 +128,7 @@ impl<'p, W: Number> Comparison<'_, 'p, W> {
         for variant in &mut variants {
             variant.options.time_limit.get_or_insert(COMPARE_TIME_LIMIT);
         }
-        let mut first: Option<(&str, AnyAnswer<W>)> = None;
+        let mut first: Option<(&str, AnyAnswer)> = None;
         let mut solve = |row: usize| {
             let (Variant { name, options }, started) = (&variants[row], Instant::now());
             let answer = (self.solve)(options)?;
@@ -139,9 +137,11 @@ impl<'p, W: Number> Comparison<'_, 'p, W> {
                 first = Some((name, answer));
                 return Ok(timed);
             };
-            let cost = |value: Option<W>| value.map_or(Cost::NEVER, |value| self.goal.cost(value));
+            let cost = |value: Option<Scalar>| {
+                value.map_or(Cost::NEVER, |value| self.objective.cost(value.word))
+            };
             // Floats may round a tie between roots either way.
-            let rounds = !W::Cost::WHOLE && self.goal != Goal::Any;
+            let rounds = self.objective.is_float() && self.objective.goal != Goal::Any;
             ensure!(
                 same(cost(answer.value), cost(expected.value))
                     && (answer.roots == expected.roots || rounds),

@@ -11,8 +11,8 @@ use crate::error::Result;
 use crate::query::game::solve;
 use crate::query::{AnyGame, AnyPolicy, GameRun, as_game};
 use crate::state::Map;
-use crate::transition::{Game, Goal, Mover, Ply};
-use crate::weight::{Cost, Number};
+use crate::transition::{Game, Mover, Ply};
+use crate::weight::{Cost, Goal, Objective};
 
 const SHIPPED: [Storage; 4] = [Storage::Dense, Storage::Paged, Storage::Hash, Storage::Auto];
 
@@ -41,8 +41,7 @@ impl<'p, P: Game> GameRun<'p, P> {
 }
 
 /// [`GameRun::check`].
-#[inline(never)]
-pub(crate) fn check<'p, W: Number>(game: &'p dyn AnyGame<W>, options: &Options<'p>) -> Result<()> {
+pub(crate) fn check<'p>(game: &'p dyn AnyGame, options: &Options<'p>) -> Result<()> {
     let graph = Graph::new(game.graph(), &[], STATES)?;
     let states = Vec::from_iter(graph.vertices().map(|vertex| vertex.state));
     audit::storage("the space", game.graph(), 0, &states, &options.store)?;
@@ -56,7 +55,7 @@ pub(crate) fn check<'p, W: Number>(game: &'p dyn AnyGame<W>, options: &Options<'
         let rest = |children: &[usize]| children.first().map_or(Cost::ZERO, |&child| truth[child]);
         let moves =
             Vec::from_iter(edges.iter().map(|edge| (edge.weight.first, rest(&edge.children))));
-        truth.push(value(game.graph().goal(), &moves));
+        truth.push(value(game.objective(), &moves));
     }
 
     // Compares the value of each state with the truth. The start is the last.
@@ -65,7 +64,7 @@ pub(crate) fn check<'p, W: Number>(game: &'p dyn AnyGame<W>, options: &Options<'
         let values = states.iter().map(|&state| policy.value(state)).enumerate();
         for (place, value) in values.chain([(states.len() - 1, Ok(start))]) {
             let expected = truth[place];
-            if value.is_err() && W::narrow(expected).is_none() {
+            if value.is_err() && game.objective().number_type.narrow(expected).is_none() {
                 continue;
             }
             let value = value?;
@@ -88,14 +87,13 @@ pub(crate) fn check<'p, W: Number>(game: &'p dyn AnyGame<W>, options: &Options<'
 }
 
 /// [`GameRun::compare`].
-#[inline(never)]
-pub(crate) fn compare<'p, W: Number>(
-    game: &'p dyn AnyGame<W>,
+pub(crate) fn compare<'p>(
+    game: &'p dyn AnyGame,
     options: &Options<'p>,
     repeats: usize,
 ) -> Result<Vec<Measurement>> {
     let comparison = Comparison {
-        goal: game.graph().goal(),
+        objective: game.objective(),
         solve: &|options| solve(game, options),
         size: &|| game.graph().space(0)?.size(),
     };
@@ -103,11 +101,15 @@ pub(crate) fn compare<'p, W: Number>(
 }
 
 /// The value of a state by its definition, from its moves and the values that they lead to.
-fn value<W: Number>(goal: Goal, moves: &[(Ply<W>, W::Cost)]) -> W::Cost {
+fn value(objective: Objective, moves: &[(Ply, Cost)]) -> Cost {
     let values = moves.iter().map(|&(ply, rest)| {
-        ply.reward.widen().plus(if ply.alternates { rest.negated() } else { rest })
+        objective.scalar(ply.reward).widen().plus(if ply.alternates {
+            rest.negated()
+        } else {
+            rest
+        })
     });
-    let best = match (moves.first().map(|(ply, _)| ply.mover), goal) {
+    let best = match (moves.first().map(|(ply, _)| ply.mover), objective.goal) {
         (Some(Mover::Chance), _) => {
             let (mut expected, mut leaving) = (0.0, 0.0);
             for (value, (ply, _)) in values.zip(moves) {
@@ -117,9 +119,9 @@ fn value<W: Number>(goal: Goal, moves: &[(Ply<W>, W::Cost)]) -> W::Cost {
             Some(Cost::from_real(expected / leaving))
         }
         (Some(Mover::Player), Goal::Max) | (Some(Mover::Opponent), Goal::Min) => {
-            values.reduce(Cost::most)
+            values.reduce(Cost::max)
         }
-        _ => values.reduce(Cost::least),
+        _ => values.reduce(Cost::min),
     };
     best.unwrap_or(Cost::ZERO)
 }

@@ -98,7 +98,7 @@ impl<'p, V: Shape + 'p> Run<'p, V> {
         close: impl Fn(&M::Value, &M::Value) -> bool,
     ) -> Result<()> {
         let agree = |a: &M::Value, b: &M::Value| a == b || close(a, b);
-        let (rules, options) = (self.view.rules(), small(&self.options));
+        let (rules, options) = (self.view.rules::<V::Weight>(), small(&self.options));
         let graph = Graph::new(rules.graph(), &[], STATES)?;
         let (mut weights, mut seen) = (Vec::new(), Map::default());
         for weight in graph.edges.iter().flatten().flat_map(|edge| edge.weight.iter()) {
@@ -122,7 +122,7 @@ impl<'p, V: Shape + 'p> Run<'p, V> {
         })?;
         let mut outcomes = Vec::new();
         for Variant { name, options } in
-            shipped(rules, &options).into_iter().chain([Variant::own(&options)])
+            shipped(self.view.rules(), &options).into_iter().chain([Variant::own(&options)])
         {
             outcomes.push((name, Run { view: self.view, options }.value(algebra)));
         }
@@ -143,15 +143,12 @@ impl<'p, V: Shape + 'p> Run<'p, V> {
 }
 
 /// [`Run::check`].
-#[inline(never)]
-pub(crate) fn check<'p, W: Number>(
-    solver: Arc<dyn Sampler<'p, W> + 'p>,
-    options: &Options<'p>,
-) -> Result<()> {
+pub(crate) fn check<'p>(solver: Arc<dyn Sampler<'p> + 'p>, options: &Options<'p>) -> Result<()> {
     let (rules, options) = (solver.rules(), small(options));
     let graph = Graph::new(rules.graph(), &[], STATES)?;
     audit::audit(rules, &graph, &options.store)?;
-    let (truth, mut outcomes) = (Truth::new(&graph, rules.graph().goal())?, Outcomes::default());
+    let (truth, mut outcomes) =
+        (Truth::new(&graph, rules.graph().objective())?, Outcomes::default());
     for Variant { name, options } in shipped(rules, &Options { prune: false, ..options.clone() }) {
         outcomes.add(truth.compare(&name, &solver, &options));
         if let Shaped::Layered(_) | Shaped::Lattice(_) = rules {
@@ -167,7 +164,7 @@ pub(crate) fn check<'p, W: Number>(
         outcomes.add(truth.compare(&format!("{name} with pruning"), &solver, &options));
     }
     outcomes.add(truth.compare(options.store.name(), &solver, &options));
-    let by_memo: Arc<dyn Sampler<W>> = Arc::new(SingleMoves(rules.graph()));
+    let by_memo: Arc<dyn Sampler> = Arc::new(SingleMoves(rules.graph()));
     outcomes.add(truth.compare(
         "the memo driver",
         &by_memo,
@@ -215,10 +212,11 @@ fn applied<T>(result: Result<T>) -> Result<Option<T>> {
 }
 
 /// Whether `a` is at most `b`, but for the rounding of floats.
-fn no_worse<C: Cost>(a: C, b: C) -> bool {
-    a <= b || !C::WHOLE && a.real() - b.real() <= 1e-6 * b.real().abs().max(1e-6)
+fn no_worse(a: Cost, b: Cost) -> bool {
+    a <= b
+        || (a.is_float() || b.is_float()) && a.real() - b.real() <= 1e-6 * b.real().abs().max(1e-6)
 }
 
-fn same<C: Cost>(a: C, b: C) -> bool {
+fn same(a: Cost, b: Cost) -> bool {
     no_worse(a, b) && no_worse(b, a)
 }

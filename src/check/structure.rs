@@ -5,18 +5,18 @@ use std::ops::Range;
 use super::laws::ensure;
 use crate::driver::laws::{DeclaredJumps, Judge};
 use crate::error::Result;
-use crate::transition::{Form, Goal};
-use crate::weight::Number;
+use crate::transition::Form;
+use crate::weight::{Objective, Word};
 
 /// The most inequalities of one law that are tried.
 const TRIED: usize = 1 << 22;
 
 /// Checks one form of a `layer` whose states are at these `positions`.
-pub(super) fn form<W: Number>(
-    goal: Goal,
+pub(super) fn form(
+    objective: Objective,
     layer: usize,
     positions: Range<usize>,
-    form: &Form<W>,
+    form: &Form<Word>,
 ) -> Result<()> {
     match form {
         Form::Window(form) => window(layer, positions, form.ends),
@@ -25,7 +25,7 @@ pub(super) fn form<W: Number>(
             let declared =
                 DeclaredJumps { jumps: form.jumps, layer, positions: form.positions, weight };
             let weights = declared.pairs().take(TRIED).map(|(from, to)| weight(from, to));
-            declared.test_all(&Judge::strict(goal, weights), TRIED)
+            declared.test_all(&Judge::strict(objective, weights), TRIED)
         }
         _ => Ok(()),
     }
@@ -56,14 +56,14 @@ fn window(
 }
 
 /// Checks both laws of Knuth's bounds, over the spans of a sequence that are `shortest` or longer.
-pub(super) fn knuth<W: Number>(
-    goal: Goal,
+pub(super) fn knuth(
+    objective: Objective,
     length: usize,
     shortest: usize,
-    weight: &dyn Fn(usize, usize) -> W,
+    weight: &dyn Fn(usize, usize) -> Word,
 ) -> Result<()> {
     let ends = |start| (start + shortest..=length).map(move |end| start..end);
     let mut spans = (0..=length).flat_map(ends).take(TRIED);
-    let judge = Judge::strict(goal, spans.clone().map(|span| weight(span.start, span.end)));
+    let judge = Judge::strict(objective, spans.clone().map(|span| weight(span.start, span.end)));
     spans.try_for_each(|span| judge.knuth(span, shortest, weight))
 }

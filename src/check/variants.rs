@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::merge::{Boltzmann, Cheapest, Count, Mass, Natural};
 use crate::query::{Sampler, Solver};
 use crate::rules::Hypergraph;
-use crate::weight::{Number, Weight};
+use crate::weight::Word;
 
 /// One way to run a problem.
 pub(super) struct Variant<'p> {
@@ -27,8 +27,7 @@ impl<'p> Variant<'p> {
 
 /// Each shipped backend, and dense storage without its kernels. A tree is left out where it would only be
 /// dense storage again.
-#[inline(never)]
-pub(super) fn shipped<'p, W: Weight>(rules: Shaped<W>, options: &Options<'p>) -> Vec<Variant<'p>> {
+pub(super) fn shipped<'p>(rules: Shaped<Word>, options: &Options<'p>) -> Vec<Variant<'p>> {
     let on = |storage| Variant::on(storage, options);
     let scalar = Options { kernels: false, ..on(Storage::Dense).options };
     let mut variants =
@@ -42,24 +41,24 @@ pub(super) fn shipped<'p, W: Weight>(rules: Shaped<W>, options: &Options<'p>) ->
 }
 
 /// A problem of any shape, as the memo driver runs its single moves.
-pub(super) struct SingleMoves<'p, W>(pub &'p dyn Hypergraph<W>);
+pub(super) struct SingleMoves<'p>(pub &'p dyn Hypergraph<Word>);
 
-impl<'p, W: Number> Solver<'p, W> for SingleMoves<'p, W> {
-    fn rules(&self) -> Shaped<'p, W> {
+impl<'p> Solver<'p> for SingleMoves<'p> {
+    fn rules(&self) -> Shaped<'p, Word> {
         Shaped::General(self.0)
     }
 
-    fn search(&self, job: &Job<'p>) -> Result<Found<'p, W::Cost>> {
-        by_single_moves(self.0, job, Cheapest(self.0.goal())).map(Found::from)
+    fn search(&self, job: &Job<'p>) -> Result<Found<'p>> {
+        by_single_moves(self.0, job, Cheapest(self.0.objective())).map(Found::from)
     }
 }
 
-impl<'p, W: Number> Sampler<'p, W> for SingleMoves<'p, W> {
+impl<'p> Sampler<'p> for SingleMoves<'p> {
     fn counts(&self, job: &Job<'p>) -> Result<Solved<'p, Natural>> {
-        by_single_moves(self.0, job, &Count)
+        by_single_moves(self.0, job, Count)
     }
 
-    fn masses(&self, job: &Job<'p>, algebra: Boltzmann) -> Result<Solved<'p, Mass<W::Cost>>> {
+    fn masses(&self, job: &Job<'p>, algebra: Boltzmann) -> Result<Solved<'p, Mass>> {
         by_single_moves(self.0, job, algebra)
     }
 }

@@ -14,7 +14,7 @@ use super::{table, trace};
 use crate::check::{check, compare::compare};
 use crate::driver::{Driver, Options};
 use crate::query::{AnySolutions, Distribution, Solver, best, marginals, sample, top};
-use crate::weight::Number;
+use crate::weight::Scalar;
 
 /// Answers a `task` about `problem`, which the drivers see through `view`.
 pub fn respond<'p, 'c: 'p, P, V>(problem: &'p P, view: V, task: Task<'c>) -> Outcome
@@ -25,10 +25,9 @@ where
     answer(Arc::new(view), &Words { problem, key: V::key }, task)
 }
 
-#[inline(never)]
-pub fn answer<'p, 'c: 'p, W: Number>(
-    solver: Arc<dyn Counter<'p, W> + 'p>,
-    words: &dyn Wording<W>,
+pub fn answer<'p, 'c: 'p>(
+    solver: Arc<dyn Counter<'p> + 'p>,
+    words: &dyn Wording,
     task: Task<'c>,
 ) -> Outcome {
     let mut options: Options<'p> = task.options();
@@ -92,14 +91,15 @@ pub fn answer<'p, 'c: 'p, W: Number>(
     }
 }
 
-fn solve<'p, W: Number>(
-    solver: Arc<dyn Solver<'p, W> + 'p>,
-    words: &dyn Wording<W>,
+fn solve<'p>(
+    solver: Arc<dyn Solver<'p> + 'p>,
+    words: &dyn Wording,
     options: &Options<'p>,
     solving: &Solving,
     mut report: Report,
 ) -> Outcome {
-    let (goal, show) = (solver.rules().graph().goal(), |value: W| decimal(value, words.decimals()));
+    let (goal, show) =
+        (solver.rules().graph().objective().goal, |value: Scalar| decimal(value, words.decimals()));
     let witness = solving.args.witness && solving.args.top.is_none();
     // Most records of a search are not among the best, and need no solution.
     let is_contested = options.cutoff.is_some();
@@ -134,9 +134,9 @@ fn solve<'p, W: Number>(
 }
 
 /// Reports the first `count` solutions. An error among them still leaves a whole report.
-fn list<W>(
-    words: &dyn Wording<W>,
-    mut solutions: AnySolutions<W>,
+fn list(
+    words: &dyn Wording,
+    mut solutions: AnySolutions,
     count: usize,
     mut report: Report,
 ) -> Outcome {

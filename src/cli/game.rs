@@ -11,15 +11,13 @@ use crate::check::game::{check, compare};
 use crate::query::game::solve;
 use crate::query::{AnyGame, AnyPolicy, as_game};
 use crate::transition::Game;
-use crate::weight::Number;
 
 pub fn respond<P: Plugin + Game>(game: &P, task: Task) -> Outcome {
     let words = Words { problem: game, key: |vertex| vertex.state.typed::<P::State>().clone() };
     answer(as_game(game), &words, task)
 }
 
-#[inline(never)]
-pub fn answer<W: Number>(game: &dyn AnyGame<W>, words: &dyn Wording<W>, task: Task) -> Outcome {
+pub fn answer(game: &dyn AnyGame, words: &dyn Wording, task: Task) -> Outcome {
     let options = task.options();
     let Task { question, output, notes, .. } = task;
     let refuse = |what: &str| {
@@ -38,7 +36,7 @@ pub fn answer<W: Number>(game: &dyn AnyGame<W>, words: &dyn Wording<W>, task: Ta
         Question::Solve(solving @ Solving { args, origin, .. }) => {
             let answer = solve(game, &options)?;
             let value = || answer.value.map(|value| decimal(value, words.decimals()));
-            if !solving.admits(game.graph().goal(), value) {
+            if !solving.admits(game.objective().goal, value) {
                 return Ok(());
             }
             let mut report =

@@ -17,7 +17,7 @@ use crate::backend::{Storage, Store};
 use crate::check::Measurement;
 use crate::driver::Options;
 use crate::random::Random;
-use crate::transition::Goal;
+use crate::weight::Goal;
 
 /// A registered plugin.
 pub struct Entry {

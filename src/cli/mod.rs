@@ -35,7 +35,7 @@ mod wording;
 use std::process::ExitCode;
 
 #[cfg(not(test))]
-pub(crate) use {answers::answer, count::Counter, game::answer as answer_game};
+pub(crate) use count::Counter;
 
 pub use flag::Flag;
 pub use input::{Decimal, Input, InputError, decimal};

@@ -7,8 +7,8 @@ use super::input::{Input, InputError, decimal};
 use super::records::QueryReader;
 use crate::query::{Answer, Solution};
 use crate::random::Random;
-use crate::transition::{Goal, Problem};
-use crate::weight::Number;
+use crate::transition::Problem;
+use crate::weight::{Goal, Number};
 
 /// A problem's name and file format. Only `NAME` and `read` are required.
 #[diagnostic::on_unimplemented(
@@ -131,7 +131,7 @@ impl<F: Fn() -> I, I: Iterator<Item: Display>> Display for Joined<F> {
 }
 
 /// A best value in words, or that there is no solution.
-pub(super) fn verdict(goal: Goal, value: Option<impl Number>, decimals: u32) -> String {
+pub(super) fn verdict(goal: Goal, value: Option<impl Display>, decimals: u32) -> String {
     match (goal, value) {
         (Goal::Any, Some(_)) => "yes".into(),
         (Goal::Any, None) => "no".into(),

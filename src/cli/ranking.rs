@@ -12,7 +12,7 @@ use super::console::Console;
 use super::failure::Outcome;
 use super::input::Decimal;
 use crate::driver::lock;
-use crate::transition::Goal;
+use crate::weight::Goal;
 
 /// The memory of a place in the ranking, beside its answer.
 const ENTRY: usize = 2 * size_of::<(Place, Reported)>();

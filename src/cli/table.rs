@@ -12,7 +12,6 @@ use crate::driver::{Job, Keep, Options, Shaped, Stats};
 use crate::merge::Cheapest;
 use crate::query::{AnyPolicy, AnyValueTable, Solver, exhaustive};
 use crate::state::Vertex;
-use crate::weight::Number;
 
 /// Words that a spreadsheet reads as a truth value, or as a date if a number follows.
 const NOT_TEXT: [&str; 14] = [
@@ -20,26 +19,26 @@ const NOT_TEXT: [&str; 14] = [
     "dec",
 ];
 
-pub fn write<'p, W: Number>(
-    solver: Arc<dyn Solver<'p, W> + 'p>,
-    words: &dyn Wording<W>,
+pub fn write<'p>(
+    solver: Arc<dyn Solver<'p> + 'p>,
+    words: &dyn Wording,
     options: &Options<'p>,
     output: &mut dyn Write,
 ) -> Outcome<Stats> {
     let (graph, has_layers) =
         (solver.rules().graph(), matches!(solver.rules(), Shaped::Layered(_)));
-    let (goal, evaluate) =
-        (graph.goal(), Arc::new(move |job: &Job<'p>| Ok(solver.search(job)?.solved)));
+    let (objective, evaluate) =
+        (graph.objective(), Arc::new(move |job: &Job<'p>| Ok(solver.search(job)?.solved)));
     let table =
-        AnyValueTable::new(graph, Cheapest(goal), exhaustive(options, Keep::All), evaluate)?;
+        AnyValueTable::new(graph, Cheapest(objective), exhaustive(options, Keep::All), evaluate)?;
     let mut sheet = Sheet(csv::Writer::from_writer(output));
     sheet.row(has_layers.then(|| "layer".into()), "state", "value", "move")?;
     for entry in table.states() {
         let (state, cost) = entry?;
         let label =
             table.best_move(state.vertex())?.map_or(String::new(), |label| words.label(&*label));
-        let value = match goal.weight::<W>(cost) {
-            Ok(value) => verdict(goal, value, words.decimals()),
+        let value = match objective.value(cost) {
+            Ok(value) => verdict(objective.goal, value, words.decimals()),
             Err(_) => "overflow".into(),
         };
         let layer = has_layers.then(|| state.level.to_string());
@@ -50,9 +49,9 @@ pub fn write<'p, W: Number>(
 }
 
 /// As [`write()`], for a game.
-pub fn write_policy<W: Number>(
-    policy: &AnyPolicy<W>,
-    words: &dyn Wording<W>,
+pub fn write_policy(
+    policy: &AnyPolicy,
+    words: &dyn Wording,
     output: &mut dyn Write,
 ) -> Outcome<Stats> {
     let mut sheet = Sheet(csv::Writer::from_writer(output));

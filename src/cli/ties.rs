@@ -1,12 +1,13 @@
-//! Counts the best solutions of a problem with float weights, for `count --optimal`.
+//! Counts the best solutions of a problem, for `count --optimal`.
 //!
-//! Two equally good solutions may differ in floats in two ways. Their sums round in different orders,
+//! Integers tie exactly. With floats, two equally good solutions may differ in two ways. Their sums round in different orders,
 //! which is avoided by keeping each sum in two floats. And their weights may have been rounded, as
 //! `ln 0.2 + ln 0.3` and `ln 0.1 + ln 0.6` are, which is allowed for.
 
-use crate::merge::Merge;
-use crate::transition::Goal;
-use crate::weight::{Cost, Number};
+use std::num::NonZeroU64;
+
+use crate::merge::{Merge, Natural};
+use crate::weight::{Cost, Objective, Word};
 
 /// A weight that is not a whole number may be off by this many of its roundings.
 const ROUNDINGS: f64 = 4.0;
@@ -17,18 +18,26 @@ const NEGLIGIBLE: f64 = 1e-9;
 /// how finely the others differ.
 const SMALLEST: f64 = 1e-5;
 
-/// The least cost under `goal`, and the `count` of the solutions that tie at it.
+/// The least cost, and the count of the solutions that tie at it.
 #[derive(Clone, Copy)]
-pub struct Ties<M> {
-    pub goal: Goal,
-    pub count: M,
+pub struct Ties {
+    pub objective: Objective,
+    /// The count is taken modulo this, if it is given.
+    pub modulus: Option<NonZeroU64>,
+}
+
+impl Ties {
+    #[inline]
+    fn reduced(&self, count: Natural) -> Natural {
+        self.modulus.map(|modulus| count.modulo(modulus)).unwrap_or(count)
+    }
 }
 
 /// The best of some solutions.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tied<C, V> {
+pub struct Tied {
     /// The sum of the weights is `cost + remainder`, to twice the precision of a float.
-    cost: C,
+    cost: Cost,
     remainder: f64,
     /// The most by which the rounding of the weights has changed that sum.
     rounding: f64,
@@ -36,11 +45,11 @@ pub struct Tied<C, V> {
     least: f64,
     /// Whether some solution may or may not tie.
     is_doubtful: bool,
-    count: V,
+    count: Natural,
 }
 
-impl<C: Cost, V> Tied<C, V> {
-    pub fn exactly(cost: C, count: V) -> Self {
+impl Tied {
+    fn exactly(cost: Cost, count: Natural) -> Self {
         Self {
             cost,
             remainder: 0.0,
@@ -51,36 +60,38 @@ impl<C: Cost, V> Tied<C, V> {
         }
     }
 
-    pub fn cost(&self) -> C {
+    pub fn cost(&self) -> Cost {
         self.cost
     }
 
     /// The count, unless rounding leaves it in doubt.
-    pub fn count(&self) -> Option<&V> {
+    pub fn count(&self) -> Option<&Natural> {
         (!self.is_doubtful).then_some(&self.count)
     }
 }
 
-impl<W: Number, M: Merge<W>> Merge<W> for Ties<M> {
-    type Value = Tied<W::Cost, M::Value>;
+impl Merge<Word> for Ties {
+    type Value = Tied;
 
     fn zero(&self) -> Self::Value {
-        Tied::exactly(Cost::NEVER, self.count.zero())
+        Tied::exactly(Cost::NEVER, 0.into())
     }
 
     fn one(&self) -> Self::Value {
-        Tied::exactly(Cost::ZERO, self.count.one())
+        Tied::exactly(Cost::ZERO, self.reduced(1.into()))
     }
 
-    fn lift(&self, weight: W) -> Self::Value {
-        let (cost, epsilon) = (self.goal.cost(weight), W::EPSILON.real());
+    #[inline(never)]
+    fn lift(&self, weight: Word) -> Self::Value {
+        let (cost, epsilon) = (self.objective.cost(weight), self.objective.number_type.epsilon());
         let size = cost.real().abs();
         let is_exact = size.fract() == 0.0 && size * epsilon <= 2.0;
         let rounding = if is_exact { 0.0 } else { ROUNDINGS * epsilon * size };
         let least = if size > 0.0 { size } else { f64::INFINITY };
-        Tied { rounding, least, ..Tied::exactly(cost, self.count.lift(weight)) }
+        Tied { rounding, least, ..Tied::exactly(cost, self.reduced(1.into())) }
     }
 
+    #[inline(never)]
     fn join(&self, first: &Self::Value, second: &Self::Value) -> Self::Value {
         let cost = first.cost.plus(second.cost);
         if cost == Cost::NEVER {
@@ -93,14 +104,15 @@ impl<W: Number, M: Merge<W>> Merge<W> for Ties<M> {
             cost,
             remainder: first.remainder
                 + second.remainder
-                + if lost.is_finite() { lost } else { 0.0 },
+                + if lost.is_finite() && self.objective.is_float() { lost } else { 0.0 },
             rounding: first.rounding + second.rounding,
             least: first.least.min(second.least),
             is_doubtful: first.is_doubtful || second.is_doubtful,
-            count: self.count.join(&first.count, &second.count),
+            count: self.reduced(first.count.times(&second.count)),
         }
     }
 
+    #[inline(never)]
     fn merge(&self, into: &mut Self::Value, other: Self::Value) {
         let is_number = |cost| cost != Cost::NEVER && cost != Cost::OVERFLOWED;
         if !is_number(into.cost) || !is_number(other.cost) {
@@ -116,13 +128,16 @@ impl<W: Number, M: Merge<W>> Merge<W> for Ties<M> {
             let may_be_real = gain.abs() > NEGLIGIBLE * into.least.max(SMALLEST);
             // Weights this coarse have lost whole units, so even equal ones may stand for different numbers.
             into.is_doubtful |= other.is_doubtful || may_be_real || into.rounding >= 1.0;
-            self.count.merge(&mut into.count, other.count);
+            into.count.add(other.count);
+            if let Some(modulus) = self.modulus {
+                into.count = into.count.modulo(modulus);
+            }
         } else if gain > 0.0 {
             *into = other;
         }
     }
 
     fn heap_bytes(&self, value: &Self::Value) -> usize {
-        self.count.heap_bytes(&value.count)
+        value.count.heap_bytes()
     }
 }

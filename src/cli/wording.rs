@@ -8,8 +8,8 @@ use super::report::Shown;
 use crate::query::{Answer, AnyAnswer, AnySolution, Solution};
 use crate::state::{AnyState, Vertex};
 
-/// A [`Plugin`] whose weights have the type `W`. Each method stands for the plugin's item of that name.
-pub trait Wording<W> {
+/// A [`Plugin`] . Each method stands for the plugin's item of that name.
+pub trait Wording {
     fn name(&self) -> &'static str;
     fn axes(&self) -> &'static [&'static str];
     fn temperature(&self) -> Option<f64>;
@@ -17,8 +17,8 @@ pub trait Wording<W> {
     fn state_name(&self, vertex: Vertex) -> String;
     fn element(&self, axis: usize, position: usize) -> Option<String>;
     fn label(&self, label: &dyn AnyState) -> String;
-    fn answer(&self, answer: AnyAnswer<W>) -> Worded<'_>;
-    fn show(&self, solution: AnySolution<W>) -> Box<dyn Shown + '_>;
+    fn answer(&self, answer: AnyAnswer) -> Worded<'_>;
+    fn show(&self, solution: AnySolution) -> Box<dyn Shown + '_>;
 }
 
 /// The line that answers an instance, and the solutions of that answer.
@@ -34,7 +34,7 @@ pub struct Words<'p, P: Plugin> {
     pub key: fn(Vertex) -> P::State,
 }
 
-impl<P: Plugin> Wording<P::Weight> for Words<'_, P> {
+impl<P: Plugin> Wording for Words<'_, P> {
     fn name(&self) -> &'static str {
         P::NAME
     }
@@ -63,7 +63,7 @@ impl<P: Plugin> Wording<P::Weight> for Words<'_, P> {
         self.problem.label(label.typed())
     }
 
-    fn answer(&self, answer: AnyAnswer<P::Weight>) -> Worded<'_> {
+    fn answer(&self, answer: AnyAnswer) -> Worded<'_> {
         let answer = Answer::typed(answer, self.key);
         let mut worded = Worded { line: self.problem.answer(&answer), solutions: Vec::new() };
         for solution in answer.into_solutions() {
@@ -72,7 +72,7 @@ impl<P: Plugin> Wording<P::Weight> for Words<'_, P> {
         worded
     }
 
-    fn show(&self, solution: AnySolution<P::Weight>) -> Box<dyn Shown + '_> {
+    fn show(&self, solution: AnySolution) -> Box<dyn Shown + '_> {
         Box::new(Printed { problem: self.problem, solution: Solution::typed(solution) })
     }
 }

@@ -7,6 +7,7 @@ use crate::merge::{Merge, Value, move_value};
 use crate::rules::Hypergraph;
 use crate::state::{AnyState, Vertex};
 use crate::transition::ENTRY;
+use crate::weight::Cost;
 
 /// Which values a query will ask for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,17 +100,17 @@ impl<'c, V: Value> Solved<'c, V> {
 }
 
 /// What the search for the best solution found.
-pub struct Found<'c, C> {
+pub struct Found<'c> {
     /// The chart is true along the best solutions, and elsewhere no better than the truth.
-    pub solved: Solved<'c, C>,
+    pub solved: Solved<'c, Cost>,
     /// If the best is not proved, a cost that no solution beats: `OVERFLOWED` if none is known.
-    pub floor: Option<C>,
+    pub floor: Option<Cost>,
     /// The limit that ended the search.
     pub stopped: Option<Error>,
 }
 
-impl<'c, C> From<Solved<'c, C>> for Found<'c, C> {
-    fn from(solved: Solved<'c, C>) -> Self {
+impl<'c> From<Solved<'c, Cost>> for Found<'c> {
+    fn from(solved: Solved<'c, Cost>) -> Self {
         Self { solved, floor: None, stopped: None }
     }
 }

@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::random::Random;
 use crate::rules::Hypergraph;
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Goal, Jumps, Law};
-use crate::weight::{Parts, Weight, as_float, as_integer, epsilon};
+use crate::transition::{Jumps, Law};
+use crate::weight::{Goal, Objective, Parts, Weight, Word};
 
 /// A run tests this many inequalities of jumps however small it is, shared among its layers.
 const LEAST_SAMPLE: usize = 2048;
@@ -24,7 +24,7 @@ const CANCELLATION: f64 = 1e-6;
 
 /// Decides whether weights keep an inequality. Integers must keep it exactly, and floats up to rounding.
 pub(crate) struct Judge {
-    goal: Goal,
+    objective: Objective,
     /// A breach up to this size is put down to rounding.
     rounding: f64,
     /// If this is set, a breach up to this size or with an infinite weight only raises a doubt.
@@ -34,19 +34,19 @@ pub(crate) struct Judge {
 
 impl Judge {
     /// The judge for `check`, which refuses any breach beyond the rounding of the largest of `weights`.
-    pub fn strict<W: Weight>(goal: Goal, weights: impl Iterator<Item = W>) -> Self {
-        let rounding = sizes(weights).fold(0.0, f64::max) * tolerance::<W>();
-        Self { goal, rounding, doubtful: None, has_doubts: false.into() }
+    pub fn strict(objective: Objective, weights: impl Iterator<Item = Word>) -> Self {
+        let rounding = sizes(objective, weights).fold(0.0, f64::max) * tolerance(objective);
+        Self { objective, rounding, doubtful: None, has_doubts: false.into() }
     }
 
     /// The judge for a run, whose long pieces have these `weights`. Their median sets the rounding, so
     /// that one steep position does not hide every breach.
-    pub fn lenient<W: Weight>(goal: Goal, weights: impl Iterator<Item = W>) -> Self {
-        let mut sizes = Vec::from_iter(sizes(weights));
+    pub fn lenient(objective: Objective, weights: impl Iterator<Item = Word>) -> Self {
+        let mut sizes = Vec::from_iter(sizes(objective, weights));
         sizes.sort_by(f64::total_cmp);
-        let rounding = sizes.get(sizes.len() / 2).map_or(0.0, |size| size * tolerance::<W>());
+        let rounding = sizes.get(sizes.len() / 2).map_or(0.0, |size| size * tolerance(objective));
         let doubtful = Some(CANCELLATION * sizes.last().map_or(1.0, |largest| largest.max(1.0)));
-        Self { goal, rounding, doubtful, has_doubts: false.into() }
+        Self { objective, rounding, doubtful, has_doubts: false.into() }
     }
 
     /// Whether some inequality was neither kept nor clearly broken. The run must then not rely on it.
@@ -56,16 +56,17 @@ impl Judge {
 
     /// Tests the quadrangle inequality. `breach` begins the message.
     #[inline]
-    pub fn quadrangle<W: Weight>(
+    pub fn quadrangle(
         &self,
         breach: impl Display,
         [a, b, c, d]: [usize; 4],
-        weight: impl Fn(usize, usize) -> W,
+        weight: impl Fn(usize, usize) -> Word,
     ) -> Result<()> {
         let [ac, bd, ad, bc] = [weight(a, c), weight(b, d), weight(a, d), weight(b, c)];
         if !self.is_worse([ac, bd], [ad, bc]) {
             return Ok(());
         }
+        let [ac, bd, ad, bc] = [ac, bd, ad, bc].map(|weight| self.objective.scalar(weight));
         Err(Error::law(format!(
             "{breach}: at the positions {a}, {b}, {c} and {d}, w({a}, {c}) + w({b}, {d}) = \
              {ac:?} + {bd:?} is worse than w({a}, {d}) + w({b}, {c}) = {ad:?} + {bc:?}"
@@ -75,11 +76,11 @@ impl Judge {
     /// Tests both laws of Knuth's bounds between `span` and the spans just inside it that are
     /// `shortest` or longer. All other cases are sums of these.
     #[inline]
-    pub fn knuth<W: Weight>(
+    pub fn knuth(
         &self,
         span: Range<usize>,
         shortest: usize,
-        weight: impl Fn(usize, usize) -> W,
+        weight: impl Fn(usize, usize) -> Word,
     ) -> Result<()> {
         let Range { start, end } = span;
         if span.len() <= shortest {
@@ -87,7 +88,8 @@ impl Judge {
         }
         for part in [start + 1..end, start..end - 1] {
             let (inner, outer) = (weight(part.start, part.end), weight(start, end));
-            if self.is_worse([inner, W::default()], [outer, W::default()]) {
+            if self.is_worse([inner, Word::default()], [outer, Word::default()]) {
+                let [inner, outer] = [inner, outer].map(|weight| self.objective.scalar(weight));
                 return Err(Error::law(format!(
                     "a Monge split's weight must not improve as its span grows: {part:?} weighs \
                      {inner:?}, and {span:?} weighs {outer:?}"
@@ -103,23 +105,24 @@ impl Judge {
 
     /// Whether the sum of `one` is clearly worse than that of `other`.
     #[inline]
-    fn is_worse<W: Weight>(&self, one: [W; 2], other: [W; 2]) -> bool {
-        let sign: i8 = match self.goal {
+    fn is_worse(&self, one: [Word; 2], other: [Word; 2]) -> bool {
+        let sign: i8 = match self.objective.goal {
             Goal::Max => -1,
             Goal::Min => 1,
             Goal::Any => 0,
         };
         let weights = [one[0], one[1], other[0], other[1]];
-        if let [Some(a), Some(b), Some(c), Some(d)] = weights.map(as_integer) {
+        if !self.objective.is_float() {
+            let [a, b, c, d] = weights.map(|weight| self.objective.scalar(weight).whole());
             return i128::from(sign) * (a + b - c - d) > 0;
         }
-        let costs = weights.map(|weight| f64::from(sign) * as_float(weight).unwrap_or(0.0));
+        let costs = weights.map(|weight| f64::from(sign) * weight.float());
         let excess = (costs[0] - costs[2]) + (costs[1] - costs[3]);
         if excess <= self.rounding || sign == 0 || costs[2].max(costs[3]) == f64::INFINITY {
             return false;
         }
         let size: f64 = costs.iter().map(|cost| cost.abs()).sum();
-        if size.is_finite() && excess <= size * tolerance::<W>() {
+        if size.is_finite() && excess <= size * tolerance(self.objective) {
             return false;
         }
         let is_clear = self.doubtful.is_none_or(|most| excess > most.max(CANCELLATION * size));
@@ -129,24 +132,26 @@ impl Judge {
 }
 
 /// The relative error that is allowed in a weight, which may come from many operations.
-fn tolerance<W: Weight>() -> f64 {
-    (16.0 * epsilon::<W>()).max(1e-10)
+fn tolerance(objective: Objective) -> f64 {
+    (16.0 * objective.number_type.epsilon()).max(1e-10)
 }
 
 /// The sizes of those weights that are finite floats.
-fn sizes<W: Weight>(weights: impl Iterator<Item = W>) -> impl Iterator<Item = f64> {
-    weights.filter_map(as_float).map(f64::abs).filter(|size| size.is_finite())
+fn sizes(objective: Objective, weights: impl Iterator<Item = Word>) -> impl Iterator<Item = f64> {
+    weights
+        .map(|weight| weight.float().abs())
+        .filter(move |size| objective.is_float() && size.is_finite())
 }
 
 /// One call of `jumps`, with the law that it declares.
-pub(crate) struct DeclaredJumps<'a, W> {
-    pub jumps: Jumps<W>,
+pub(crate) struct DeclaredJumps<'a> {
+    pub jumps: Jumps<Word>,
     pub layer: usize,
     pub positions: usize,
-    pub weight: &'a dyn Fn(usize, usize) -> W,
+    pub weight: &'a dyn Fn(usize, usize) -> Word,
 }
 
-impl<W: Weight> DeclaredJumps<'_, W> {
+impl DeclaredJumps<'_> {
     /// The ends of every jump.
     pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
         let targets = |from| self.jumps.targets(from, self.positions).map(move |to| (from, to));
@@ -171,12 +176,12 @@ impl<W: Weight> DeclaredJumps<'_, W> {
     ///
     /// A small layer is tested in full. Otherwise the layers share out the cases between neighbouring
     /// positions, and each adds some of every length, drawn from a seed of its own.
-    pub fn test_sample(&self, goal: Goal, layers: usize) -> Result<Judge> {
+    pub fn test_sample(&self, objective: Objective, layers: usize) -> Result<Judge> {
         let (positions, last) = (self.positions, self.positions.saturating_sub(1));
         let longest = self.jumps.longest.min(last);
         let half = longest.div_ceil(2);
         let starts = (0..5).map(|fifth| (last - half) * fifth / 4).filter(|_| half > 0);
-        let judge = Judge::lenient(goal, starts.map(|from| (self.weight)(from, from + half)));
+        let judge = Judge::lenient(objective, starts.map(|from| (self.weight)(from, from + half)));
 
         // The shortest case spans so many positions, and there are at most so many `cases`.
         let pairs = positions.saturating_mul(longest) - longest.saturating_mul(longest + 1) / 2;
@@ -223,10 +228,11 @@ impl<W: Weight> DeclaredJumps<'_, W> {
         let Self { layer, weight, .. } = *self;
         let Some(Law::Cut(penalty)) = self.jumps.law else { return Ok(()) };
         let [first, second, whole] = [weight(a, b), weight(b, c), weight(a, c)];
-        let is_infinite = |weight| judge.goal.forbids(weight);
+        let is_infinite = |weight| judge.objective.forbids(weight);
         if is_infinite(first) && !is_infinite(whole) && a + 1 < b {
             for (from, to) in [(a + 1, b), (a, b - 1)] {
                 if !is_infinite(weight(from, to)) {
+                    let first = judge.objective.scalar(first);
                     return Err(Error::law(format!(
                         "only jumps below a least length may be infinite where a cut's cost is \
                          declared: in layer {layer}, w({a}, {b}) = {first:?}, but w({from}, {to}) \
@@ -239,6 +245,8 @@ impl<W: Weight> DeclaredJumps<'_, W> {
             && !is_infinite(second)
             && judge.is_worse([first, second], [whole, penalty])
         {
+            let [first, second, whole, penalty] =
+                [first, second, whole, penalty].map(|weight| judge.objective.scalar(weight));
             return Err(Error::law(format!(
                 "a cut in layer {layer} costs more than {penalty:?}: at the positions {a}, {b} and \
                  {c}, the pieces weigh {first:?} and {second:?}, and the whole {whole:?}"
@@ -252,6 +260,7 @@ impl<W: Weight> DeclaredJumps<'_, W> {
 pub(crate) type SameWeight<'a, W> = &'a dyn Fn(Parts<W>, Parts<W>) -> bool;
 
 /// Tests that `state` has the same steps in `layer` as in the `first` of the layers that repeat.
+#[inline(never)]
 pub(crate) fn repeated_steps<W: Weight>(
     graph: &dyn Hypergraph<W>,
     [first, layer]: [usize; 2],
@@ -280,7 +289,8 @@ pub(crate) fn repeated_steps<W: Weight>(
         None => "is missing".into(),
         Some((weight, target)) => {
             let weight =
-                Vec::from_iter(weight.iter().map(|part| format!("{part:?}"))).join(" and ");
+                Vec::from_iter(weight.iter().map(|part| graph.objective().number_type.debug(part)))
+                    .join(" and ");
             match target {
                 None => format!("stops and weighs {weight}"),
                 Some(state) if state.level == 1 => format!("goes to {state:?} and weighs {weight}"),

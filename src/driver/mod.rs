@@ -18,6 +18,7 @@ mod numbered;
 mod pace;
 pub(crate) mod plan;
 mod prepared;
+pub(crate) mod route;
 mod stats;
 mod tabulate;
 mod view;

@@ -1,20 +1,19 @@
 //! The matrices of a plugin, lifted once for all the layers that share them.
 
-use std::any::Any;
 use std::sync::{Arc, Mutex, Weak};
 
 use super::Context;
 use super::context::lock;
-use crate::error::{Attempt, Error, Halt};
-use crate::kernel::{Lift, Panels};
-use crate::transition::{Goal, Matrix};
+use crate::error::{Attempt, Halt};
+use crate::kernel::{Lift, ListEntries, Panels};
+use crate::transition::{MatrixForm, Sparsity};
 use crate::weight::Weight;
 
 /// The most matrices that are kept.
 const KEPT: usize = 64;
 
 /// A matrix is known by its address, which a weak pointer keeps from being used again.
-type Known<C> = (Weak<dyn Any + Send + Sync>, Arc<Panels<C>>);
+type Known<C> = (Weak<Sparsity>, Arc<Panels<C>>);
 
 pub(crate) struct Prepared<C> {
     /// Whether the rows of the panels are the columns of their matrix.
@@ -32,16 +31,15 @@ impl<C: Clone> Prepared<C> {
         !lock(&self.known).is_empty()
     }
 
-    /// The panels of a problem with this `goal`.
+    /// The panels of the entries of `form`.
     pub fn get<W: Weight, A: Lift<W, Cell = C>>(
         &self,
         algebra: &A,
-        goal: Goal,
-        matrix: &Matrix<W>,
+        form: &MatrixForm<W>,
         context: &Context,
     ) -> Attempt<Arc<Panels<C>>> {
         let mut known = lock(&self.known);
-        let is_same = |own: &&Known<C>| std::ptr::addr_eq(own.0.as_ptr(), Arc::as_ptr(&matrix.0));
+        let is_same = |own: &&Known<C>| own.0.as_ptr() == Arc::as_ptr(form.sparsity);
         if let Some((_, panels)) = known.iter().find(is_same) {
             return Ok(panels.clone());
         }
@@ -50,33 +48,32 @@ impl<C: Clone> Prepared<C> {
         if known.len() == KEPT || bytes > context.memory.available() / 4 {
             known.pop();
         }
-        let (entries, mut memory) = (&*matrix.0, context.memory.open());
-        let transposed = self.transposed.then(|| {
-            memory.grow(entries.len() * 2 * size_of::<(usize, usize, W)>())?;
-            let row = |from| entries.row(from).iter().map(move |&(to, weight)| (to, from, weight));
-            Ok::<_, Error>(Matrix::from_entries((0..entries.rows()).flat_map(row)))
-        });
-        let (transposed, mut faults, mut pace) =
-            (transposed.transpose()?, A::Faults::default(), context.pace());
-        let entries = transposed.as_ref().map_or(entries, |matrix| &matrix.0);
-        let panels = Panels::new(
-            algebra,
-            entries.rows(),
-            &mut |rows, add| {
-                for from in rows {
-                    for &(to, weight) in entries.row(from).iter().filter(|own| !goal.forbids(own.1))
-                    {
-                        add(from, to, algebra.lift(weight, &mut faults))?;
+        let (mut faults, mut pace, mut memory) =
+            (A::Faults::default(), context.pace(), context.memory.open());
+        memory.grow(
+            form.entries.len
+                * (size_of::<W>() + usize::from(self.transposed) * 4 * size_of::<usize>()),
+        )?;
+        let (weights, transposed) =
+            (form.entries.load(0..usize::MAX), self.transposed.then(|| form.sparsity.transposed()));
+        let sparsity = transposed.as_ref().map_or(&**form.sparsity, |(sparsity, _)| sparsity);
+        let list: ListEntries<C> = &mut |rows, add| {
+            for from in rows {
+                for place in sparsity.places(from..from + 1) {
+                    let weight =
+                        weights[transposed.as_ref().map_or(place, |(_, order)| order[place])];
+                    if !form.objective.forbids(weight) {
+                        add(from, sparsity.columns[place], algebra.lift(weight, &mut faults))?;
                     }
-                    pace.work(1 + entries.row(from).len())?;
                 }
-                Ok(())
-            },
-            context.memory.open(),
-        );
+                pace.work(1 + sparsity.row(from).len())?;
+            }
+            Ok(())
+        };
+        let panels = Panels::new(algebra, sparsity.height(), list, context.memory.open());
         let panels = Arc::new(panels?);
         Halt::unless(algebra.accepts(faults))?;
-        known.push((Arc::downgrade(&matrix.0) as _, panels.clone()));
+        known.push((Arc::downgrade(form.sparsity), panels.clone()));
         Ok(panels)
     }
 }

@@ -3,17 +3,17 @@
 //! A view hides the plugin's type behind its [rules](crate::rules) and calls its driver,
 //! to which it also hands the loops that are compiled together with the plugin's rules.
 
-use super::numbered::{least_costs, values};
+use super::numbered::{least_costs, residues};
 use super::{Found, Job, Solved, interval, lattice, layered, memo, tabulate};
 use crate::error::{Error, Result};
-use crate::merge::{Cheapest, Merge};
+use crate::merge::{Cheapest, Merge, Modulo};
 use crate::rules::{Hypergraph, IntervalRules, LatticeRules, LayeredRules};
 use crate::rules::{as_graph, as_interval, as_lattice, as_layered};
 use crate::space::Space;
 use crate::state::{State, Vertex};
-use crate::transition::{CostOf, Goal, Interval, Lattice, Layered, Layers, Moves, Node, Nodes};
+use crate::transition::{Interval, Lattice, Layered, Layers, Moves, Node, Nodes, objective_of};
 use crate::transition::{Problem, Spans, Transition, sink};
-use crate::weight::Number;
+use crate::weight::{Cost, Goal, Number, Weight, Word};
 
 /// The states of the plugin behind a view, by which tables are keyed.
 pub type Key<V> = <<V as Driver>::Rules as Problem>::State;
@@ -44,7 +44,7 @@ pub trait Driver: Transition + Copy {
     type Rules: Problem<Move = Self::Move, Weight = Self::Weight>;
 
     /// The plugin, with its types hidden.
-    fn rules<'p>(self) -> Shaped<'p, Self::Weight>
+    fn rules<'p, W: Weight>(self) -> Shaped<'p, W>
     where
         Self: 'p;
 
@@ -63,32 +63,31 @@ pub trait Driver: Transition + Copy {
         vertex.state.typed::<Key<Self>>().clone()
     }
 
-    /// Evaluates any algebra.
-    fn solve<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
+    /// Evaluates any algebra, whose weights `W` are the problem's own or [`Word`]s.
+    fn solve<'c, W: Weight, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
     where
         Self: 'c,
-        M: Merge<Self::Weight> + Copy + 'c;
+        M: Merge<W> + Copy + 'c;
 
-    /// The roots of [`solve`](Self::solve), for a job that keeps nothing else.
-    fn values<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Vec<M::Value>>
+    /// Counts the solutions modulo a number.
+    fn residues<'c>(self, job: &Job<'c>, modulo: Modulo) -> Result<Solved<'c, u64>>
     where
         Self: 'c,
-        M: Merge<Self::Weight> + Copy + 'c,
     {
-        Ok(self.solve(job, algebra)?.roots)
+        self.solve::<Word, _>(job, modulo)
     }
 
     /// Evaluates the least costs for the problem's own goal.
-    fn least_costs<'c>(self, job: &Job<'c>) -> Result<Solved<'c, CostOf<Self>>>
+    fn least_costs<'c>(self, job: &Job<'c>) -> Result<Solved<'c, Cost>>
     where
         Self: 'c,
         Self::Weight: Number,
     {
-        self.solve(job, Cheapest(Self::GOAL))
+        self.solve::<Word, _>(job, Cheapest(objective_of::<Self>()))
     }
 
     /// Finds the best solutions for the problem's own goal, pruning where the options allow it.
-    fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c, CostOf<Self>>>
+    fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c>>
     where
         Self: 'c,
         Self::Weight: Number,
@@ -107,7 +106,7 @@ fn cloned<S: State>(vertex: Vertex) -> S {
 impl<P: Layered> Driver for Layers<'_, P> {
     type Rules = P;
 
-    fn rules<'p>(self) -> Shaped<'p, P::Weight>
+    fn rules<'p, W: Weight>(self) -> Shaped<'p, W>
     where
         Self: 'p,
     {
@@ -122,37 +121,46 @@ impl<P: Layered> Driver for Layers<'_, P> {
         (vertex.level, cloned(vertex))
     }
 
-    fn solve<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
+    fn solve<'c, W: Weight, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
     where
         Self: 'c,
-        M: Merge<P::Weight> + Copy + 'c,
+        M: Merge<W> + Copy + 'c,
     {
-        layered::solve(as_layered(self.0), job, algebra, &layered::sweeper(self.0, algebra))
+        layered::solve(
+            as_layered(self.0),
+            job,
+            algebra,
+            &layered::sweeper::<_, W, _>(self.0, algebra),
+        )
     }
 
-    fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c, CostOf<Self>>>
+    fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c>>
     where
         Self: 'c,
         Self::Weight: Number,
     {
-        layered::search(as_layered(self.0), job, &layered::sweeper(self.0, Cheapest(P::GOAL)))
+        layered::search(
+            as_layered(self.0),
+            job,
+            &layered::sweeper::<_, Word, _>(self.0, Cheapest(objective_of::<P>())),
+        )
     }
 }
 
 impl<P: Interval> Driver for Spans<'_, P> {
     type Rules = P;
 
-    fn rules<'p>(self) -> Shaped<'p, P::Weight>
+    fn rules<'p, W: Weight>(self) -> Shaped<'p, W>
     where
         Self: 'p,
     {
         Shaped::Interval(as_interval(self.0))
     }
 
-    fn solve<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
+    fn solve<'c, W: Weight, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
     where
         Self: 'c,
-        M: Merge<P::Weight> + Copy + 'c,
+        M: Merge<W> + Copy + 'c,
     {
         interval::solve(as_interval(self.0), job, algebra)
     }
@@ -161,7 +169,7 @@ impl<P: Interval> Driver for Spans<'_, P> {
 impl<P: Lattice> Driver for Nodes<'_, P> {
     type Rules = P;
 
-    fn rules<'p>(self) -> Shaped<'p, P::Weight>
+    fn rules<'p, W: Weight>(self) -> Shaped<'p, W>
     where
         Self: 'p,
     {
@@ -177,15 +185,15 @@ impl<P: Lattice> Driver for Nodes<'_, P> {
         if node.is_stated() { node } else { Node { kind: 0, ..node } }
     }
 
-    fn solve<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
+    fn solve<'c, W: Weight, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
     where
         Self: 'c,
-        M: Merge<P::Weight> + Copy + 'c,
+        M: Merge<W> + Copy + 'c,
     {
         lattice::solve(as_lattice(self.0), job, algebra)
     }
 
-    fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c, CostOf<Self>>>
+    fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c>>
     where
         Self: 'c,
         Self::Weight: Number,
@@ -240,30 +248,29 @@ macro_rules! views {
         impl<P: Transition> Driver for $view<'_, P> {
             type Rules = P;
 
-            fn rules<'p>(self) -> Shaped<'p, P::Weight>
+            fn rules<'p, W: Weight>(self) -> Shaped<'p, W>
             where
                 Self: 'p,
             {
                 Shaped::General(as_graph(self.0))
             }
 
-            fn solve<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
+            fn solve<'c, W: Weight, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
             where
                 Self: 'c,
-                M: Merge<P::Weight> + Copy + 'c,
+                M: Merge<W> + Copy + 'c,
             {
-                super::numbered::solve::<$order, _, _>(self.0, job, algebra)
+                super::numbered::solve::<$order, _, W, _>(self.0, job, algebra)
             }
 
-            fn values<'c, M>(self, job: &Job<'c>, algebra: M) -> Result<Vec<M::Value>>
+            fn residues<'c>(self, job: &Job<'c>, modulo: Modulo) -> Result<Solved<'c, u64>>
             where
                 Self: 'c,
-                M: Merge<P::Weight> + Copy + 'c,
             {
-                values::<$order, _, _>(self.0, job, algebra)
+                residues::<$order, _>(self.0, job, modulo)
             }
 
-            fn least_costs<'c>(self, job: &Job<'c>) -> Result<Solved<'c, CostOf<P>>>
+            fn least_costs<'c>(self, job: &Job<'c>) -> Result<Solved<'c, Cost>>
             where
                 Self: 'c,
                 Self::Weight: Number,

@@ -11,14 +11,13 @@ use super::reals::Reals;
 use super::residues::{Products, Residues};
 use super::{Lift, RowAlgebra, VECTOR_BYTES};
 use crate::error::{Attempt, Halt};
-use crate::merge::{Cheapest, Families, Merge, Scaled, Solvable};
-use crate::transition::Goal;
-use crate::weight::{Cost, Number, RealFactor, WholeFactor};
+use crate::merge::{Cheapest, Families, Merge, Modulo, Scaled, Solvable};
+use crate::weight::{Cost, Objective, Rate, RealFactor, Weight, WholeFactor};
 
 /// What the choice of cells needs to know about an algebra.
 #[derive(Clone, Copy)]
 pub(crate) enum Family {
-    Optimum { goal: Goal, whole: bool },
+    Optimum(Objective),
     Existence,
     Residues(u64),
     Products(u64),
@@ -54,16 +53,13 @@ pub(crate) trait WithRows<'a, W, V> {
 impl Family {
     #[inline(always)]
     pub fn of<W>(algebra: &impl Merge<W>) -> Self {
-        algebra.family(Classify).0
+        algebra.family(Classify)
     }
 
-    /// The cost of `weight` if `algebra` is an optimum, and otherwise 0.
+    /// The cost of `weight` if this is an optimum, and otherwise 0.
     #[inline(always)]
-    pub fn cost<W>(algebra: &impl Merge<W>, weight: W) -> f64 {
-        match algebra.family(Classify) {
-            (Self::Optimum { goal, .. }, cost) => cost(goal, weight),
-            _ => 0.0,
-        }
+    pub fn cost<W: Weight>(&self, weight: W) -> f64 {
+        if let Self::Optimum(objective) = self { objective.real_cost(weight) } else { 0.0 }
     }
 
     /// Whether all moves have the same value.
@@ -72,7 +68,7 @@ impl Family {
     }
 
     /// Runs `task` on a row algebra whose cells are exact after any number of operations.
-    pub fn run_exact<'a, W: 'a, M, T>(self, algebra: M, task: T) -> T::Output
+    pub fn run_exact<'a, W: Weight, M, T>(self, algebra: M, task: T) -> T::Output
     where
         M: Merge<W> + Copy + 'a,
         T: WithRows<'a, W, M::Value>,
@@ -114,12 +110,15 @@ impl Family {
             Some(_) => return Cells::Values,
         };
         match *self {
-            Self::Optimum { whole: true, .. } => WIDTHS
+            Self::Optimum(objective) if objective.is_float() => {
+                Cells::Floats(LaneLimits::of_floats(bounds))
+            }
+            Self::Optimum(_) => WIDTHS
                 .into_iter()
                 .filter(|&(bytes, _)| bytes > too_narrow)
                 .find_map(|(bytes, never)| Some((bytes, LaneLimits::of_integers(never, bounds)?)))
                 .map_or(Cells::Values, |(bytes, limits)| Cells::Integers { bytes, limits }),
-            Self::Optimum { .. } => Cells::Floats(LaneLimits::of_floats(bounds)),
+
             Self::Existence if constant => Cells::Bits,
             Self::Residues(..=0x8000_0000) => Cells::Residues { bytes: 4 },
             Self::Residues(_) => Cells::Residues { bytes: 8 },
@@ -162,7 +161,7 @@ impl Cells {
 
     /// Runs `task` on the row algebra with these cells, which `algebra`'s family must have given.
     #[inline]
-    pub fn run<'a, W: 'a, M, T>(self, algebra: M, task: T) -> T::Output
+    pub fn run<'a, W: Weight, M, T>(self, algebra: M, task: T) -> T::Output
     where
         M: Merge<W> + Copy + 'a,
         T: WithRows<'a, W, M::Value>,
@@ -188,35 +187,31 @@ impl fmt::Display for Cells {
 struct Classify;
 
 impl<W, V> Families<W, V> for Classify {
-    type Output = (Family, fn(Goal, W) -> f64);
+    type Output = Family;
 
     #[inline(always)]
-    fn optimum(self, goal: Goal, _: fn(W::Cost) -> V) -> Self::Output
-    where
-        W: Number,
-    {
-        let family = Family::Optimum { goal, whole: W::Cost::WHOLE };
-        (family, |goal, weight| if goal == Goal::Max { -weight.real() } else { weight.real() })
+    fn least_cost(self, objective: Objective, _: fn(Cost) -> V) -> Family {
+        Family::Optimum(objective)
     }
     #[inline(always)]
     fn existence(self, _: fn(bool) -> V) -> Self::Output {
-        (Family::Existence, |_, _| 0.0)
+        Family::Existence
     }
     #[inline(always)]
-    fn residues(self, modulus: u64, _: fn(u64) -> V) -> Self::Output {
-        (Family::Residues(modulus), |_, _| 0.0)
+    fn residues(self, modulo: Modulo, _: fn(u64) -> V) -> Self::Output {
+        Family::Residues(modulo.modulus())
     }
     #[inline(always)]
     fn products(self, modulus: u64, _: fn(u64) -> V) -> Self::Output {
-        (Family::Products(modulus), |_, _| 0.0)
+        Family::Products(modulus)
     }
     #[inline(always)]
-    fn reals(self, _: f64, _: fn(Scaled) -> V, _: fn(&V) -> Option<Scaled>) -> Self::Output {
-        (Family::Reals, |_, _| 0.0)
+    fn reals(self, _: Rate, _: fn(Scaled) -> V, _: fn(&V) -> Option<Scaled>) -> Self::Output {
+        Family::Reals
     }
     #[inline(always)]
     fn other(self) -> Self::Output {
-        (Family::Other, |_, _| 0.0)
+        Family::Other
     }
 }
 
@@ -228,42 +223,46 @@ struct Instantiate<'a, M, T> {
     life: PhantomData<&'a ()>,
 }
 
-impl<'a, W: 'a, M, T> Families<W, M::Value> for Instantiate<'a, M, T>
+impl<'a, W: Weight, M, T> Families<W, M::Value> for Instantiate<'a, M, T>
 where
     M: Merge<W> + Copy + 'a,
     T: WithRows<'a, W, M::Value>,
 {
     type Output = T::Output;
 
-    fn optimum(self, goal: Goal, value: fn(W::Cost) -> M::Value) -> T::Output
+    fn least_cost(self, objective: Objective, value: fn(Cost) -> M::Value) -> T::Output
     where
-        W: Number,
+        W: Weight,
     {
-        let Self { cells, task, .. } = self;
-        if const { W::Cost::WHOLE } {
-            if let Cells::Integers { bytes, limits } = cells {
-                return match bytes {
-                    1 => task.run(MinPlus::<i8>::new::<W>(goal, limits), value),
-                    2 => task.run(MinPlus::<i16>::new::<W>(goal, limits), value),
-                    4 => task.run(MinPlus::<i32>::new::<W>(goal, limits), value),
-                    _ => task.run(MinPlus::<i64>::new::<W>(goal, limits), value),
-                };
+        let task = self.task;
+        match self.cells {
+            Cells::Integers { bytes: 1, limits } => {
+                task.run(MinPlus::<i8>::new(objective, limits), value)
             }
-        } else if let Cells::Floats(limits) = cells {
-            return task.run(MinPlus::<f64>::new::<W>(goal, limits), value);
+            Cells::Integers { bytes: 2, limits } => {
+                task.run(MinPlus::<i16>::new(objective, limits), value)
+            }
+            Cells::Integers { bytes: 4, limits } => {
+                task.run(MinPlus::<i32>::new(objective, limits), value)
+            }
+            Cells::Integers { limits, .. } => {
+                task.run(MinPlus::<i64>::new(objective, limits), value)
+            }
+            Cells::Floats(limits) => task.run(MinPlus::<f64>::new(objective, limits), value),
+            _ => task.run(Plain::<_, W, true>::new(Cheapest(objective)), value),
         }
-        task.run(Plain::<_, W, true>::new(Cheapest(goal)), value)
     }
+
     fn existence(self, value: fn(bool) -> M::Value) -> T::Output {
         match self.cells {
             Cells::Bits => self.task.run(Bits, value),
             _ => self.task.run(Plain::<_, W>::new(Solvable), value),
         }
     }
-    fn residues(self, modulus: u64, value: fn(u64) -> M::Value) -> T::Output {
-        match modulus {
-            ..=0x8000_0000 => self.task.run(Residues(modulus as u32), value),
-            _ => self.task.run(Residues(modulus), value),
+    fn residues(self, modulo: Modulo, value: fn(u64) -> M::Value) -> T::Output {
+        match modulo.modulus() {
+            modulus @ ..=0x8000_0000 => self.task.run(Residues(modulus as u32), value),
+            modulus => self.task.run(Residues(modulus), value),
         }
     }
     fn products(self, modulus: u64, value: fn(u64) -> M::Value) -> T::Output
@@ -275,7 +274,7 @@ where
     }
     fn reals(
         self,
-        rate: f64,
+        rate: Rate,
         value: fn(Scaled) -> M::Value,
         _: fn(&M::Value) -> Option<Scaled>,
     ) -> T::Output
@@ -295,8 +294,8 @@ struct ExactOnly<F>(F);
 impl<W, V, F: Families<W, V>> Families<W, V> for ExactOnly<F> {
     type Output = F::Output;
 
-    fn residues(self, modulus: u64, value: fn(u64) -> V) -> F::Output {
-        self.0.residues(modulus, value)
+    fn residues(self, modulo: Modulo, value: fn(u64) -> V) -> F::Output {
+        self.0.residues(modulo, value)
     }
     fn products(self, modulus: u64, value: fn(u64) -> V) -> F::Output
     where

@@ -11,9 +11,10 @@ use super::{
     Lift, Offsets, Program, RowAlgebra, Side, Source, Stencil, Target, VECTOR_BYTES, rarely,
     stencil,
 };
-use crate::transition::Goal;
 use crate::vectorize::dispatch;
-use crate::weight::{Cost, Lanes, Number, Operands, Relaxation, WeightRows};
+use crate::weight::{
+    Cost, Goal, Lanes, NumberType, Objective, Operands, Relaxation, Weight, WeightRows, Word,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct MinPlus<L> {
@@ -34,12 +35,14 @@ macro_rules! min_plus {
         impl MinPlus<$lane> {
             pub const NEVER: $lane = $never;
 
-            pub fn new<W: Number>(goal: Goal, LaneLimits { cells, gap, step, .. }: LaneLimits) -> Self {
-                let (sign, least, most) = match goal {
+            pub fn new(objective: Objective, LaneLimits { cells, gap, step, .. }: LaneLimits) -> Self {
+                let (sign, least, most) = match objective.goal {
                     Goal::Max => (-1, -step.most, -step.least),
                     _ => (1, step.least, step.most),
                 };
-                let weights = (least.max(W::ALL.start().real()) as $lane, most as $lane);
+                // An unsigned weight that looks negative is a very large one.
+                let least = if objective.number_type.is_unsigned() { least.max(0.0) } else { least };
+                let weights = (least as $lane, most as $lane);
                 let cells = (cells.least as $lane, cells.most as $lane);
                 Self { sign: sign as $lane, weights, cells, gap: gap as $lane, nothing: std::hint::black_box(0 as $lane) }
             }
@@ -51,6 +54,11 @@ macro_rules! min_plus {
             const LANES: usize = VECTOR_BYTES / size_of::<$lane>();
             const SINGLE_MOVES: bool = size_of::<$lane>() >= 4;
             const LEAST: bool = true;
+
+            #[inline(always)]
+            fn can_hold(number_type: NumberType) -> bool {
+                number_type.is_float() == NumberType::of::<$lane>().is_float()
+            }
 
             #[inline(always)]
             fn zero(&self) -> $lane {
@@ -155,18 +163,19 @@ min_plus! {
 
 macro_rules! integers {
     ($($lane:ident),*) => {$(
-        impl<W: Number> Lift<W> for MinPlus<$lane> {
-            type Value = W::Cost;
+        impl<W: Weight> Lift<W> for MinPlus<$lane> {
+            type Value = Cost;
             /// The most by which a weight is over the least; in 64 bits, negative after a fault.
             type Faults = $lane;
+            // No integer is forbidden.
+            const TAKES_FORBIDDEN: bool = true;
 
             #[inline(always)]
             fn lift(&self, weight: W, faults: &mut $lane) -> $lane {
-                // The test for truncation folds away when the weight is a widened small number,
-                // which leaves the whole loop in narrow lanes.
-                let (lane, flip) = (weight.bits() as $lane, self.sign >> 1);
+                let weight = Word::of(weight).signed();
+                let (lane, flip) = (weight as $lane, self.sign >> 1);
                 // With a constant -1 the compiler would not see a maximum, and would not vectorise.
-                let fits = i64::from(lane) == weight.bits();
+                let fits = i64::from(lane) == weight;
                 let over = if fits { lane.wrapping_sub(self.weights.0) } else { !self.nothing };
                 *faults = match size_of::<$lane>() {
                     8 => *faults | over | self.weights.1.wrapping_sub(lane),
@@ -175,15 +184,15 @@ macro_rules! integers {
                 (lane ^ flip).wrapping_sub(flip)
             }
             #[inline(always)]
-            fn lift_single(&self, goal: Goal, weight: W, faults: &mut $lane) -> $lane {
+            fn lift_single(&self, objective: Objective, weight: W, faults: &mut $lane) -> $lane {
                 const MOST: u64 = MinPlus::<$lane>::NEVER as u64 / (2 * SINGLE_STEPS);
-                let least = if W::ALL.start().bits() < 0 { MOST } else { 0 };
-                if (weight.bits() as u64).wrapping_add(least) > least + MOST {
+                let least = if objective.number_type.is_unsigned() { 0 } else { MOST };
+                if (Word::of(weight).signed() as u64).wrapping_add(least) > least + MOST {
                     rarely();
                     *faults = -1;
                 }
-                let lane = weight.bits() as $lane;
-                if goal == Goal::Max { lane.wrapping_neg() } else { lane }
+                let lane = Word::of(weight).signed() as $lane;
+                if objective.goal == Goal::Max { lane.wrapping_neg() } else { lane }
             }
             #[inline(always)]
             fn accepts(&self, faults: $lane) -> bool {
@@ -191,12 +200,12 @@ macro_rules! integers {
             }
             #[inline]
             fn within(&self, range: &RangeInclusive<W>) -> Option<Self> {
-                let lane = |weight: W| self.lift_one(weight).map(|_| weight.bits() as $lane);
+                let lane = |weight: W| self.lift_one(weight).map(|_| Word::of(weight).signed() as $lane);
                 let weights = (lane(*range.start())?, lane(*range.end())?);
                 Some(Self { weights, ..*self })
             }
             #[inline]
-            fn value(&self, cell: $lane) -> W::Cost {
+            fn value(&self, cell: $lane) -> Cost {
                 if cell > self.gap { Cost::NEVER } else { Cost::from_whole(cell.into()) }
             }
         }
@@ -205,8 +214,8 @@ macro_rules! integers {
 
 integers!(i8, i16, i32, i64);
 
-impl<W: Number> Lift<W> for MinPlus<f64> {
-    type Value = W::Cost;
+impl<W: Weight> Lift<W> for MinPlus<f64> {
+    type Value = Cost;
     type Faults = u64;
 
     // It is either the worst weight, which lifts to no solution, or one that is not accepted.
@@ -214,19 +223,23 @@ impl<W: Number> Lift<W> for MinPlus<f64> {
 
     #[inline(always)]
     fn lift(&self, weight: W, faults: &mut u64) -> f64 {
-        let weight = weight.real();
+        let weight = Word::of(weight).float();
         let accepted = (self.weights.0 <= weight) & (weight <= self.weights.1);
         *faults += u64::from(!accepted);
         weight * self.sign
     }
     #[inline(always)]
-    fn lift_single(&self, goal: Goal, weight: W, faults: &mut u64) -> f64 {
+    fn lift_single(&self, objective: Objective, weight: W, faults: &mut u64) -> f64 {
         // A weight that is infinitely good needs no test: the cell that it reaches will not settle.
-        if weight.real().is_nan() {
+        if Word::of(weight).float().is_nan() {
             rarely();
             *faults = 1;
         }
-        if goal == Goal::Max { -weight.real() } else { weight.real() }
+        if objective.goal == Goal::Max {
+            -Word::of(weight).float()
+        } else {
+            Word::of(weight).float()
+        }
     }
     #[inline(always)]
     fn accepts(&self, faults: u64) -> bool {
@@ -234,12 +247,12 @@ impl<W: Number> Lift<W> for MinPlus<f64> {
     }
     #[inline]
     fn within(&self, range: &RangeInclusive<W>) -> Option<Self> {
-        let lane = |weight: W| self.lift_one(weight).map(|_| weight.real());
+        let lane = |weight: W| self.lift_one(weight).map(|_| Word::of(weight).float());
         let weights = (lane(*range.start())?, lane(*range.end())?);
         Some(Self { weights, ..*self })
     }
     #[inline]
-    fn value(&self, cell: f64) -> W::Cost {
+    fn value(&self, cell: f64) -> Cost {
         // Adding 0 turns the negated weight -0.0 into 0.0.
         Cost::from_real(cell + 0.0)
     }

@@ -29,7 +29,7 @@ pub(crate) use buffer::Buffer;
 pub(crate) use cells::{Cells, Family, WithRows, holds_sums};
 pub(crate) use lanes::{Bounds, CostRange};
 pub(crate) use offsets::{Base, Offsets, SIDE, Short, short, transpose};
-pub(crate) use panels::Panels;
+pub(crate) use panels::{ListEntries, Panels};
 pub(crate) use plain::Plain;
 pub(crate) use program::{Layout, Program, Term};
 pub(crate) use reals::{Reals, Scale};

@@ -8,9 +8,8 @@ use fearless_simd::{Level, Simd, i16x8, prelude::*};
 use super::lanes::{CostRange, LaneLimits};
 use super::min_plus::MinPlus;
 use super::{Cells, RowAlgebra};
-use crate::transition::Goal;
 use crate::vectorize::{dispatch, vectorized};
-use crate::weight::Number;
+use crate::weight::Objective;
 
 /// The row algebra of offsets.
 pub(crate) type Short = MinPlus<i16>;
@@ -33,9 +32,9 @@ impl Base {
 }
 
 /// The algebra of offsets whose steps have costs in `step`, and the name of its cells.
-pub(crate) fn short<W: Number>(goal: Goal, step: CostRange) -> (Short, Cells) {
+pub(crate) fn short(objective: Objective, step: CostRange) -> (Short, Cells) {
     let limits = LaneLimits { cells: step, gap: step.most, step, period: None };
-    (Short::new::<W>(goal, limits), Cells::Integers { bytes: 2, limits })
+    (Short::new(objective, limits), Cells::Integers { bytes: 2, limits })
 }
 
 /// Conversions between wide cells and offsets.

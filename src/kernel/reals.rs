@@ -10,7 +10,7 @@ use super::simd::{self, Vectors};
 use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
 use crate::merge::{Scaled, power_of_two};
 use crate::vectorize::{dispatch, vectorized};
-use crate::weight::RealFactor;
+use crate::weight::{Rate, RealFactor};
 
 const RANGE: i64 = 330;
 /// Scales are multiples of this, so that they seldom change.
@@ -18,8 +18,7 @@ const STEP: i64 = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reals {
-    /// See [`RealFactor`].
-    pub rate: f64,
+    pub rate: Rate,
 }
 
 /// The values of a row are its cells times `2^bits`.

@@ -8,8 +8,7 @@ use super::program::Read;
 use super::simd::in_vectors;
 use super::{Offsets, Program, Scale, Stencil, stencil};
 use crate::merge::Value;
-use crate::transition::Goal;
-use crate::weight::{Operands, Weight, WeightRows};
+use crate::weight::{NumberType, Objective, Operands, Weight, WeightList, WeightRows};
 
 /// Cells to read, and the position that the first of them has in its layer. The position may have
 /// wrapped below 0, since a row begins with a margin.
@@ -72,6 +71,12 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     const SCALED: bool = false;
     /// Whether a value is a least cost, so that a search may leave out steps that cannot be the best.
     const LEAST: bool = false;
+
+    /// Whether the algebra is ever chosen for weights of this type. A plugin has no loop compiled otherwise.
+    #[inline(always)]
+    fn can_hold(_: NumberType) -> bool {
+        true
+    }
 
     fn zero(&self) -> Self::Cell;
     fn one(&self) -> Self::Cell;
@@ -220,7 +225,7 @@ pub(crate) trait Lift<W>: RowAlgebra {
     /// What a loop gathers from its calls of `lift`, as wide as a cell so that it vectorises.
     type Faults: Copy + Default;
 
-    /// Whether `lift` may be given a weight that the problem's goal [forbids](Goal::forbids).
+    /// Whether `lift` may be given a weight that the problem's goal [forbids](Objective::forbids).
     const TAKES_FORBIDDEN: bool = false;
 
     /// The cell of a weight, which is garbage if that adds to `faults`.
@@ -229,7 +234,7 @@ pub(crate) trait Lift<W>: RowAlgebra {
     /// `lift` in a loop over single moves, with nothing to read from the algebra: no bounds are
     /// known, and an optimum is that of the problem's own `goal`.
     #[inline(always)]
-    fn lift_single(&self, _goal: Goal, weight: W, faults: &mut Self::Faults) -> Self::Cell {
+    fn lift_single(&self, _: Objective, weight: W, faults: &mut Self::Faults) -> Self::Cell {
         self.lift(weight, faults)
     }
 
@@ -263,11 +268,11 @@ pub(crate) trait Lift<W>: RowAlgebra {
 
     /// `lift` in a loop over a row. A weight that `goal` forbids gives zero.
     #[inline(always)]
-    fn lift_allowed(&self, goal: Goal, weight: W, faults: &mut Self::Faults) -> Self::Cell
+    fn lift_allowed(&self, objective: Objective, weight: W, faults: &mut Self::Faults) -> Self::Cell
     where
         W: Weight,
     {
-        let is_allowed = !goal.forbids(weight);
+        let is_allowed = !objective.forbids(weight);
         if Self::TAKES_FORBIDDEN {
             return self.lift(weight, faults);
         }
@@ -278,7 +283,13 @@ pub(crate) trait Lift<W>: RowAlgebra {
     /// Sets each cell to its weight, as [`lift_allowed`](Self::lift_allowed) does. Says whether the
     /// algebra accepts all the weights.
     #[inline(never)]
-    fn lift_row(&self, level: Level, goal: Goal, weights: &[W], cells: &mut [Self::Cell]) -> bool
+    fn lift_row(
+        &self,
+        level: Level,
+        objective: Objective,
+        weights: &[W],
+        cells: &mut [Self::Cell],
+    ) -> bool
     where
         W: Weight,
     {
@@ -289,11 +300,31 @@ pub(crate) trait Lift<W>: RowAlgebra {
             move || {
                 let mut faults = Self::Faults::default();
                 for (cell, &weight) in cells.iter_mut().zip(weights) {
-                    *cell = algebra.lift_allowed(goal, weight, &mut faults);
+                    *cell = algebra.lift_allowed(objective, weight, &mut faults);
                 }
                 algebra.accepts(faults)
             },
         )
+    }
+
+    /// [`relax_row`](Self::relax_row), for the weights of `list` from the place `first` on.
+    #[inline(never)]
+    fn relax_list(
+        &self,
+        level: Level,
+        objective: Objective,
+        (list, first): (WeightList<W>, usize),
+        rests: &[Self::Cell],
+        into: &mut [Self::Cell],
+    ) -> bool
+    where
+        W: Weight,
+    {
+        const CHUNK: usize = 1024;
+        (0..into.len()).step_by(CHUNK).all(|done| {
+            let weights = list.load(first + done..first + into.len().min(done + CHUNK));
+            self.relax_row(level, objective, &weights, &rests[done..], &mut into[done..])
+        })
     }
 
     /// Merges into each cell its weight joined to its cell of `rests`. Says whether the algebra accepts
@@ -302,7 +333,7 @@ pub(crate) trait Lift<W>: RowAlgebra {
     fn relax_row(
         &self,
         level: Level,
-        goal: Goal,
+        objective: Objective,
         weights: &[W],
         rests: &[Self::Cell],
         into: &mut [Self::Cell],
@@ -317,7 +348,7 @@ pub(crate) trait Lift<W>: RowAlgebra {
             move || {
                 let mut faults = Self::Faults::default();
                 for ((cell, rest), &weight) in into.iter_mut().zip(rests).zip(weights) {
-                    let weight = algebra.lift_allowed(goal, weight, &mut faults);
+                    let weight = algebra.lift_allowed(objective, weight, &mut faults);
                     algebra.merge_stored(cell, algebra.join(&weight, rest));
                 }
                 algebra.accepts(faults)

@@ -1,5 +1,6 @@
 //! Every row algebra on every instruction set of this machine, against plain loops.
 
+use std::any::TypeId;
 use std::ops::Range;
 
 use fearless_simd::Level;
@@ -12,7 +13,8 @@ use super::residues::Residues;
 use super::{Bounds, Cells, CostRange, Family, Layout, Lift, Program, Side, Source, Target, Term};
 use crate::merge::Merge;
 use crate::random::Random;
-use crate::transition::{Axis, Goal};
+use crate::transition::Axis;
+use crate::weight::{Goal, Objective, Word};
 
 fn levels() -> Vec<Level> {
     let best = Level::new();
@@ -43,7 +45,15 @@ fn ragged(random: &mut Random, lanes: usize) -> usize {
 }
 
 /// A row algebra's arithmetic, written a second time.
-trait Model: Lift<i64, Cell: Copy> {
+trait Model: Lift<Word, Cell: Copy> {
+    fn word(weight: i64) -> Word {
+        if TypeId::of::<Self::Cell>() == TypeId::of::<f64>() {
+            Word::of(weight as f64)
+        } else {
+            Word::of(weight)
+        }
+    }
+
     fn cell(&self, random: &mut Random) -> Self::Cell;
 
     /// A weight, and the cell that it stands for.
@@ -78,7 +88,7 @@ macro_rules! min_plus {
             fn sample(goal: Goal) -> Self {
                 let cells = CostRange { least: -Self::MOST as f64, most: Self::MOST as f64 };
                 let limits = LaneLimits { cells, gap: 3.0 * cells.most, step: cells, period: Some(1) };
-                Self::new::<i64>(goal, limits)
+                Self::new(Objective::of::<$lane>(goal), limits)
             }
         }
 
@@ -168,7 +178,7 @@ impl Model for Bits {
 #[derive(Clone, Copy)]
 struct Triangles;
 
-impl Merge<i64> for Triangles {
+impl Merge<Word> for Triangles {
     type Value = [u16; 3];
 
     fn zero(&self) -> [u16; 3] {
@@ -177,8 +187,8 @@ impl Merge<i64> for Triangles {
     fn one(&self) -> [u16; 3] {
         [1, 0, 1]
     }
-    fn lift(&self, weight: i64) -> [u16; 3] {
-        [0, 16, 32].map(|shift| (weight >> shift) as u16)
+    fn lift(&self, weight: Word) -> [u16; 3] {
+        [0, 16, 32].map(|shift| (weight.signed() >> shift) as u16)
     }
     fn join(&self, a: &[u16; 3], b: &[u16; 3]) -> [u16; 3] {
         let product = |i: usize, j: usize| a[i].wrapping_mul(b[j]);
@@ -189,13 +199,13 @@ impl Merge<i64> for Triangles {
     }
 }
 
-impl Model for Plain<Triangles, i64> {
+impl Model for Plain<Triangles, Word> {
     fn cell(&self, random: &mut Random) -> [u16; 3] {
         self.weight(random).1
     }
     fn weight(&self, random: &mut Random) -> (i64, [u16; 3]) {
         let weight = random.word() as i64;
-        (weight, Triangles.lift(weight))
+        (weight, Triangles.lift(Word::of(weight)))
     }
     fn step(&self, mut sum: [u16; 3], first: [u16; 3], second: [u16; 3]) -> [u16; 3] {
         Triangles.merge(&mut sum, Triangles.join(&first, &second));
@@ -315,9 +325,16 @@ fn assert_relaxes<A: Model>(algebra: A, random: &mut Random) {
     let length = ragged(random, A::LANES.max(4));
     let (from, before) = (algebra.cells(random, length + 3), algebra.cells(random, length));
     let (weights, lifted): (Vec<_>, Vec<_>) = from.iter().map(|_| algebra.weight(random)).unzip();
+    let weights = Vec::from_iter(weights.into_iter().map(A::word));
     for level in levels() {
         let mut row = before.clone();
-        assert!(algebra.relax_row(level, Goal::Min, &weights, &from, &mut row));
+        assert!(algebra.relax_row(
+            level,
+            Objective::of::<i64>(Goal::Min),
+            &weights,
+            &from,
+            &mut row
+        ));
         for (place, cell) in row.into_iter().enumerate() {
             let sum = algebra.step(before[place], lifted[place], from[place]);
             assert_eq!(algebra.settled(cell), sum, "{level:?}, {place} of {length}");
@@ -351,22 +368,28 @@ fn assert_accepts<A: Model>(algebra: A, most: i64, cost: impl Fn(i64) -> A::Cell
     let edges = [most, most + 1, 1 << 8, 1 << 16, 1 << 32, i64::MAX];
     for weight in edges.into_iter().flat_map(|edge| [edge, -edge]).chain([0, i64::MIN]) {
         let fits = (-most..=most).contains(&weight);
-        assert_eq!(algebra.lift_one(weight), fits.then(|| cost(weight)), "{weight}");
+        assert_eq!(algebra.lift_one(A::word(weight)), fits.then(|| cost(weight)), "{weight}");
         for level in levels() {
             let length = ragged(random, A::LANES);
-            let (mut weights, from) = (vec![0; length], algebra.cells(random, length));
-            weights[below(random, length)] = weight;
+            let (mut weights, from) = (vec![A::word(0); length], algebra.cells(random, length));
+            weights[below(random, length)] = A::word(weight);
             assert_eq!(
-                algebra.relax_row(level, Goal::Min, &weights, &from, &mut from.clone()),
+                algebra.relax_row(
+                    level,
+                    Objective::of::<i64>(Goal::Min),
+                    &weights,
+                    &from,
+                    &mut from.clone()
+                ),
                 fits,
                 "{weight}"
             );
         }
     }
-    let declared = algebra.within(&(-2..=5)).unwrap();
-    let accepted = [-3, -2, 5, 6].map(|weight| declared.lift_one(weight).is_some());
+    let declared = algebra.within(&(A::word(-2)..=A::word(5))).unwrap();
+    let accepted = [-3, -2, 5, 6].map(|weight| declared.lift_one(A::word(weight)).is_some());
     assert_eq!(accepted, [false, true, true, false]);
-    assert!(algebra.within(&(0..=most + 1)).is_none());
+    assert!(algebra.within(&(A::word(0)..=A::word(most + 1))).is_none());
 }
 
 #[test]
@@ -390,7 +413,7 @@ fn residues_at_the_edges_of_both_widths() {
 
 #[test]
 fn plain_sums() {
-    assert_rows(Plain::<_, i64>::new(Triangles), 300);
+    assert_rows(Plain::<_, Word>::new(Triangles), 300);
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! The algebras of the three goals.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use super::{Families, Merge, Selective};
 use crate::error::Result;
-use crate::transition::Goal;
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Goal, Number, Objective, Scalar, Weight};
 
 /// The greatest total weight of a solution. The row kernels hold it in SIMD lanes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,17 +22,23 @@ pub struct Any;
 /// The value of [`Max`] and [`Min`]: a sum of weights, no solution, or an overflow.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Total<W: Number> {
-    cost: W::Cost,
+    cost: Cost,
     goal: Goal,
+    weight: PhantomData<W>,
 }
 
 impl<W: Number> Total<W> {
+    #[inline(always)]
+    fn new(goal: Goal, cost: Cost) -> Self {
+        Self { cost, goal, weight: PhantomData }
+    }
+
     /// The sum, or `None` if there is no solution.
     ///
     /// # Errors
     /// [`Error::Overflow`](crate::Error::Overflow) if the sum does not fit `W`.
     pub fn get(&self) -> Result<Option<W>> {
-        self.goal.weight(self.cost)
+        Ok(Objective::of::<W>(self.goal).value(self.cost)?.map(Scalar::typed))
     }
 }
 
@@ -52,22 +58,22 @@ macro_rules! optimum {
             type Value = Total<W>;
 
             fn zero(&self) -> Total<W> {
-                Total { cost: Cost::NEVER, goal: Goal::$goal }
+                Total::new(Goal::$goal, Cost::NEVER)
             }
             fn one(&self) -> Total<W> {
-                Total { cost: Cost::ZERO, goal: Goal::$goal }
+                Total::new(Goal::$goal, Cost::ZERO)
             }
             fn lift(&self, weight: W) -> Total<W> {
-                Total { cost: Goal::$goal.cost(weight), goal: Goal::$goal }
+                Total::new(Goal::$goal, Objective::of::<W>(Goal::$goal).cost(weight))
             }
             fn join(&self, first: &Total<W>, second: &Total<W>) -> Total<W> {
-                Total { cost: first.cost.plus(second.cost), goal: Goal::$goal }
+                Total::new(Goal::$goal, first.cost.plus(second.cost))
             }
             fn merge(&self, into: &mut Total<W>, other: Total<W>) {
-                into.cost = into.cost.least(other.cost);
+                into.cost = into.cost.min(other.cost);
             }
             fn family<F: Families<W, Total<W>>>(&self, families: F) -> F::Output {
-                families.optimum(Goal::$goal, |cost| Total { cost, goal: Goal::$goal })
+                families.optimum(Goal::$goal, |cost| Total::new(Goal::$goal, cost))
             }
         }
 
@@ -112,7 +118,7 @@ macro_rules! existence {
     )*};
 }
 
-existence!(Any Number, Solvable Sized);
+existence!(Any Number, Solvable Weight);
 
 impl<W: Number> Selective<W> for Any {
     fn beats(&self, a: &bool, b: &bool) -> bool {
@@ -122,43 +128,43 @@ impl<W: Number> Selective<W> for Any {
 
 /// Any goal as a minimum of costs: the one form in which the engine optimises.
 #[derive(Clone, Copy)]
-pub struct Cheapest(pub Goal);
+pub struct Cheapest(pub Objective);
 
-impl<W: Number> Merge<W> for Cheapest {
-    type Value = W::Cost;
+impl<W: Weight> Merge<W> for Cheapest {
+    type Value = Cost;
 
     #[inline]
-    fn zero(&self) -> W::Cost {
+    fn zero(&self) -> Cost {
         Cost::NEVER
     }
     #[inline]
-    fn one(&self) -> W::Cost {
+    fn one(&self) -> Cost {
         Cost::ZERO
     }
     #[inline]
-    fn lift(&self, weight: W) -> W::Cost {
+    fn lift(&self, weight: W) -> Cost {
         self.0.cost(weight)
     }
     #[inline]
-    fn join(&self, first: &W::Cost, second: &W::Cost) -> W::Cost {
+    fn join(&self, first: &Cost, second: &Cost) -> Cost {
         first.plus(*second)
     }
     #[inline]
-    fn merge(&self, into: &mut W::Cost, other: W::Cost) {
-        *into = into.least(other);
+    fn merge(&self, into: &mut Cost, other: Cost) {
+        *into = other.min(*into);
     }
     #[inline]
-    fn family<F: Families<W, W::Cost>>(&self, families: F) -> F::Output {
-        match self.0 {
+    fn family<F: Families<W, Cost>>(&self, families: F) -> F::Output {
+        match self.0.goal {
             Goal::Any => families.existence(|any| if any { Cost::ZERO } else { Cost::NEVER }),
-            goal => families.optimum(goal, |cost| cost),
+            _ => families.least_cost(self.0, |cost| cost),
         }
     }
 }
 
-impl<W: Number> Selective<W> for Cheapest {
+impl<W: Weight> Selective<W> for Cheapest {
     #[inline]
-    fn beats(&self, a: &W::Cost, b: &W::Cost) -> bool {
+    fn beats(&self, a: &Cost, b: &Cost) -> bool {
         a < b
     }
 }

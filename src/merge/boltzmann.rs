@@ -1,13 +1,12 @@
 //! Sums of `exp(-cost / temperature)`.
 
 use super::{Families, Merge, Scaled};
-use crate::transition::Goal;
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Goal, Objective, Rate, Word};
 
 /// The partition function. At an infinite temperature every solution weighs the same.
 #[derive(Clone, Copy)]
 pub(crate) struct Boltzmann {
-    goal: Goal,
+    objective: Objective,
     temperature: f64,
     /// A power of two of 128 to 256 temperatures. Smaller costs go into the factor of a [`Mass`].
     quantum: f64,
@@ -16,60 +15,61 @@ pub(crate) struct Boltzmann {
 /// `factor × exp(-offset / temperature)`. Large costs are summed exactly in the offset, so that
 /// large weights and low temperatures lose no precision. Without any, no sum takes an exponential.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Mass<C> {
-    pub offset: C,
+pub struct Mass {
+    pub offset: Cost,
     factor: Scaled,
 }
 
-impl<C: Cost> Mass<C> {
-    const ZERO: Self = Self { offset: C::NEVER, factor: Scaled::ZERO };
+impl Mass {
+    const ZERO: Self = Self { offset: Cost::NEVER, factor: Scaled::ZERO };
+
+    /// The logarithm at this `temperature`. It is NaN after an overflow.
+    pub fn ln(&self, temperature: f64) -> f64 {
+        match self.factor.ln() - self.offset.real() / temperature {
+            _ if self.offset == Cost::NEVER => f64::NEG_INFINITY,
+            log if log.is_finite() => log,
+            _ => f64::NAN,
+        }
+    }
 
     #[inline]
     fn of(factor: Scaled) -> Self {
-        if factor.is_zero() { Self::ZERO } else { Self { offset: C::ZERO, factor } }
+        if factor.is_zero() { Self::ZERO } else { Self { offset: Cost::ZERO, factor } }
     }
 }
 
 impl Boltzmann {
-    pub fn new(goal: Goal, temperature: f64) -> Self {
+    pub fn new(objective: Objective, temperature: f64) -> Self {
         let quantum = f64::from_bits((256.0 * temperature).to_bits() & f64::INFINITY.to_bits());
-        Self { goal, temperature, quantum: quantum.max(f64::MIN_POSITIVE) }
+        Self { objective, temperature, quantum: quantum.max(f64::MIN_POSITIVE) }
     }
 
     /// `part / whole`, where `whole` is not zero.
     #[inline]
-    pub fn share<C: Cost>(&self, part: &Mass<C>, whole: &Mass<C>) -> f64 {
+    pub fn share(&self, part: &Mass, whole: &Mass) -> f64 {
         self.factor_at(part, whole.offset).over(whole.factor).nearest()
-    }
-
-    /// The logarithm of `mass`: NaN after an overflow.
-    #[cfg(feature = "cli")]
-    pub fn ln<C: Cost>(&self, mass: &Mass<C>) -> f64 {
-        match mass.offset {
-            offset if offset == C::NEVER => f64::NEG_INFINITY,
-            offset if offset == C::OVERFLOWED => f64::NAN,
-            offset => mass.factor.ln() - offset.real() / self.temperature,
-        }
     }
 
     /// The factor that `mass` has with another `offset`.
     #[inline(always)]
-    fn factor_at<C: Cost>(&self, mass: &Mass<C>, offset: C) -> Scaled {
+    fn factor_at(&self, mass: &Mass, offset: Cost) -> Scaled {
         let same = mass.offset == offset || mass.factor.is_zero();
         if same { mass.factor } else { self.moved(*mass, offset) }
     }
 
     #[inline(never)]
-    fn moved<C: Cost>(&self, mass: Mass<C>, offset: C) -> Scaled {
+    fn moved(&self, mass: Mass, offset: Cost) -> Scaled {
         let (gap, size) = (offset.minus(mass.offset).real(), offset.real().abs());
         // Sums of floats that are this large round, and differently in each order.
-        let rounded = !C::WHOLE && size * f64::EPSILON > self.quantum && gap.abs() < size * 1e-14;
+        let rounded = self.objective.is_float()
+            && size * f64::EPSILON > self.quantum
+            && gap.abs() < size * 1e-14;
         if rounded { mass.factor } else { mass.factor.times(Scaled::exp(gap / self.temperature)) }
     }
 }
 
-impl<W: Number> Merge<W> for Boltzmann {
-    type Value = Mass<W::Cost>;
+impl Merge<Word> for Boltzmann {
+    type Value = Mass;
 
     #[inline]
     fn zero(&self) -> Self::Value {
@@ -82,12 +82,12 @@ impl<W: Number> Merge<W> for Boltzmann {
     }
 
     #[inline(always)]
-    fn lift(&self, weight: W) -> Self::Value {
-        let cost = self.goal.cost(weight);
+    fn lift(&self, weight: Word) -> Self::Value {
+        let cost = self.objective.cost(weight);
         let (offset, rest) = match cost.real() {
             real if real.abs() < self.quantum => (Cost::ZERO, real),
             _ if cost == Cost::NEVER => return Mass::ZERO,
-            real if W::Cost::WHOLE || !real.is_finite() => (cost, 0.0),
+            real if !self.objective.is_float() || !real.is_finite() => (cost, 0.0),
             // Multiples of the quantum add without rounding.
             real => (Cost::from_real(real - real % self.quantum), real % self.quantum),
         };
@@ -111,14 +111,13 @@ impl<W: Number> Merge<W> for Boltzmann {
     }
 
     #[inline]
-    fn family<F: Families<W, Self::Value>>(&self, families: F) -> F::Output {
-        let sign = match self.goal {
+    fn family<F: Families<Word, Self::Value>>(&self, families: F) -> F::Output {
+        let sign = match self.objective.goal {
             Goal::Max => 1.0,
             Goal::Min => -1.0,
             Goal::Any => 0.0,
         };
-        families.reals(sign / self.temperature, Mass::of, |mass| {
-            (mass.offset == Cost::ZERO).then_some(mass.factor)
-        })
+        let rate = Rate { rate: sign / self.temperature, number_type: self.objective.number_type };
+        families.reals(rate, Mass::of, |mass| (mass.offset == Cost::ZERO).then_some(mass.factor))
     }
 }

@@ -39,6 +39,11 @@ impl<W> Merge<W> for Count {
     fn heap_bytes(&self, count: &Natural) -> usize {
         count.heap_bytes()
     }
+
+    #[inline]
+    fn family<F: Families<W, Natural>>(&self, families: F) -> F::Output {
+        families.counts(|count| count)
+    }
 }
 
 /// The number of solutions, modulo a number. Each operation takes constant time, and the row
@@ -55,6 +60,10 @@ impl Modulo {
     /// Counts modulo `modulus`; `None` if that is 0.
     pub fn new(modulus: u64) -> Option<Self> {
         NonZeroU64::new(modulus).map(Self)
+    }
+
+    pub(crate) fn modulus(self) -> u64 {
+        self.0.get()
     }
 
     /// The algebra that counts each solution as the product of its [`Factor`](crate::Factor)s.
@@ -99,7 +108,7 @@ impl<W: 'static> Merge<W> for Modulo {
     }
     #[inline]
     fn family<F: Families<W, u64>>(&self, families: F) -> F::Output {
-        families.residues(self.0.get(), |residue| residue)
+        families.residues(*self, |residue| residue)
     }
 }
 

@@ -22,8 +22,7 @@ pub(crate) use boltzmann::{Boltzmann, Mass};
 pub(crate) use scaled::power_of_two;
 
 use crate::error::Result;
-use crate::transition::Goal;
-use crate::weight::{Number, Parts, RealFactor, WholeFactor};
+use crate::weight::{Cost, Goal, Number, Objective, Parts, Rate, RealFactor, Weight, WholeFactor};
 
 /// What an algebra computes and a table stores. There is nothing to implement.
 #[diagnostic::on_unimplemented(
@@ -141,11 +140,24 @@ pub trait Families<W, V>: Sized {
     /// What the visit gives.
     type Output;
 
-    /// The least cost under `goal`.
-    fn optimum(self, _goal: Goal, _value: fn(W::Cost) -> V) -> Self::Output
+    /// The least cost under `goal`, for a plugin's own numbers.
+    fn optimum(self, goal: Goal, value: fn(Cost) -> V) -> Self::Output
     where
         W: Number,
     {
+        self.least_cost(Objective::of::<W>(goal), value)
+    }
+
+    /// The least cost under `objective`.
+    fn least_cost(self, _objective: Objective, _value: fn(Cost) -> V) -> Self::Output
+    where
+        W: Weight,
+    {
+        self.other()
+    }
+
+    /// The number of solutions.
+    fn counts(self, _value: fn(Natural) -> V) -> Self::Output {
         self.other()
     }
 
@@ -154,8 +166,8 @@ pub trait Families<W, V>: Sized {
         self.other()
     }
 
-    /// The number of solutions, modulo `modulus`.
-    fn residues(self, _modulus: u64, _value: fn(u64) -> V) -> Self::Output {
+    /// The number of solutions, modulo a number.
+    fn residues(self, _modulo: Modulo, _value: fn(u64) -> V) -> Self::Output {
         self.other()
     }
 
@@ -171,7 +183,7 @@ pub trait Families<W, V>: Sized {
     /// inverse of `value`, where that has one.
     fn reals(
         self,
-        _rate: f64,
+        _rate: Rate,
         _value: fn(Scaled) -> V,
         _sum: fn(&V) -> Option<Scaled>,
     ) -> Self::Output
@@ -179,6 +191,19 @@ pub trait Families<W, V>: Sized {
         W: RealFactor,
     {
         self.other()
+    }
+
+    /// The sum of `exp(value)` over all solutions. It is a sum of [`reals`](Self::reals) too.
+    fn log_sums(
+        self,
+        _of_mass: fn(Mass) -> V,
+        value: fn(Scaled) -> V,
+        sum: fn(&V) -> Option<Scaled>,
+    ) -> Self::Output
+    where
+        W: Number,
+    {
+        self.reals(Rate::one::<W>(), value, sum)
     }
 
     /// Any other algebra.

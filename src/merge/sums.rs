@@ -1,7 +1,7 @@
 //! Real sums over the weights of solutions.
 
 use super::{Families, Merge, Scaled};
-use crate::weight::{Factor, Number};
+use crate::weight::{Factor, Number, Rate, Scalar};
 
 /// The sum, over all solutions, of the product of their [`Factor`]s: a probability, say.
 ///
@@ -27,7 +27,7 @@ impl<T: Number> Merge<Factor<T>> for SumProduct {
     }
     #[inline]
     fn lift(&self, Factor(factor): Factor<T>) -> Scaled {
-        Scaled::new(factor.real(), 0)
+        Scaled::new(Scalar::of(factor).real(), 0)
     }
     #[inline]
     fn join(&self, first: &Scaled, second: &Scaled) -> Scaled {
@@ -39,7 +39,7 @@ impl<T: Number> Merge<Factor<T>> for SumProduct {
     }
     #[inline]
     fn family<F: Families<Factor<T>, Scaled>>(&self, families: F) -> F::Output {
-        families.reals(1.0, |sum| sum, |&sum| Some(sum))
+        families.reals(Rate::one::<T>(), |sum| sum, |&sum| Some(sum))
     }
 }
 
@@ -51,8 +51,8 @@ impl<T: Number> Merge<Factor<T>> for SumProduct {
 /// solution, or relative to the answer if that is more.
 ///
 /// **Cost:** on dense storage, that of [`SumProduct`] and an exponential for each weight, which a
-/// block or a matrix takes once. Elsewhere, and where `SumProduct` would start over, a logarithm and
-/// an exponential for each move.
+/// block or a matrix takes once. Elsewhere, and where `SumProduct` would start over, an exponential for
+/// each move.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LogSum;
 
@@ -69,7 +69,8 @@ impl<W: Number> Merge<W> for LogSum {
     }
     #[inline]
     fn lift(&self, weight: W) -> f64 {
-        if weight.real() == f64::INFINITY { f64::NAN } else { weight.real() }
+        let real = Scalar::of(weight).real();
+        if real == f64::INFINITY { f64::NAN } else { real }
     }
     #[inline]
     fn join(&self, &first: &f64, &second: &f64) -> f64 {
@@ -86,6 +87,10 @@ impl<W: Number> Merge<W> for LogSum {
     }
     #[inline]
     fn family<F: Families<W, f64>>(&self, families: F) -> F::Output {
-        families.reals(1.0, |sum| sum.ln(), |&log| (log.abs() < 1e15).then(|| Scaled::exp(log)))
+        families.log_sums(
+            |mass| mass.ln(1.0),
+            |sum| sum.ln(),
+            |&log| (log.abs() < 1e15).then(|| Scaled::exp(log)),
+        )
     }
 }

@@ -6,35 +6,35 @@ use crate::backend::List;
 use crate::driver::Stats;
 use crate::error::{Error, Result};
 use crate::state::{OwnedVertex, Vertex};
-use crate::transition::{Goal, Problem};
-use crate::weight::Number;
+use crate::transition::Problem;
+use crate::weight::{Cost, Objective, Scalar};
 
 /// A [`Solution`] with the type of its labels hidden.
-pub(crate) struct AnySolution<W> {
-    pub value: W,
+pub(crate) struct AnySolution {
+    pub value: Scalar,
     pub moves: Box<dyn List>,
 }
 
-impl<W: Number> AnySolution<W> {
+impl AnySolution {
     /// Fails unless the weight type holds the value that this `cost` has under `goal`.
-    pub fn new(goal: Goal, cost: W::Cost, moves: Box<dyn List>) -> Result<Self> {
-        Ok(Self { value: goal.weight(cost)?.ok_or(Error::Overflow)?, moves })
+    pub fn new(objective: Objective, cost: Cost, moves: Box<dyn List>) -> Result<Self> {
+        Ok(Self { value: objective.value(cost)?.ok_or(Error::Overflow)?, moves })
     }
 }
 
 /// An [`Answer`] with the types of its states and labels hidden.
-pub(crate) struct AnyAnswer<W> {
-    pub value: Option<W>,
-    pub bound: Option<W>,
+pub(crate) struct AnyAnswer {
+    pub value: Option<Scalar>,
+    pub bound: Option<Scalar>,
     pub optimal: bool,
     pub roots: Vec<OwnedVertex>,
-    pub solutions: Vec<AnySolution<W>>,
+    pub solutions: Vec<AnySolution>,
     pub stats: Stats,
     /// The limit that ended the search, if one did.
     pub stopped: Option<Error>,
 }
 
-impl<W> AnyAnswer<W> {
+impl AnyAnswer {
     /// The answer, unless a limit ended the search for it.
     pub fn finished(self) -> Result<Self> {
         self.stopped.clone().map_or(Ok(self), Err)
@@ -72,8 +72,8 @@ pub struct Solution<P: Problem> {
 }
 
 impl<P: Problem> Solution<P> {
-    pub(crate) fn typed(AnySolution { value, mut moves }: AnySolution<P::Weight>) -> Self {
-        Self { value, moves: moves.take() }
+    pub(crate) fn typed(AnySolution { value, mut moves }: AnySolution) -> Self {
+        Self { value: value.typed(), moves: moves.take() }
     }
 
     /// The sum of its weights; 0 under [`Goal::Any`](crate::Goal::Any).
@@ -119,8 +119,9 @@ pub struct Answer<P: Problem> {
 
 impl<P: Problem> Answer<P> {
     /// `key` gives the plugin's name for a root.
-    pub(crate) fn typed(answer: AnyAnswer<P::Weight>, key: fn(Vertex) -> P::State) -> Self {
+    pub(crate) fn typed(answer: AnyAnswer, key: fn(Vertex) -> P::State) -> Self {
         let AnyAnswer { value, bound, optimal, stats, .. } = answer;
+        let (value, bound) = (value.map(Scalar::typed), bound.map(Scalar::typed));
         let (mut roots, mut solutions) = (Vec::new(), Vec::new());
         for root in answer.roots {
             roots.push(key(root.vertex()));

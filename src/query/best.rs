@@ -7,8 +7,7 @@ use super::{Answer, AnyAnswer, AnySolution, Run, Solver, Stopped};
 use crate::driver::{Context, Driver, Found, Job, Keep, Options};
 use crate::error::{Error, Result};
 use crate::merge::Cheapest;
-use crate::transition::Goal;
-use crate::weight::Number;
+use crate::weight::{Goal, Number};
 
 impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
     /// The best value for the problem's goal.
@@ -35,7 +34,7 @@ impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
         Self::typed(witness(&self.view, &self.options)?)
     }
 
-    fn typed(mut answer: AnyAnswer<V::Weight>) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
+    fn typed(mut answer: AnyAnswer) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
         let stopped = answer.stopped.take();
         let answer = Answer::typed(answer, V::key);
         match stopped {
@@ -46,20 +45,12 @@ impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
 }
 
 /// [`Run::solve`]. A search that a limit stops gives an answer too, if it has found one.
-#[inline(never)]
-pub(crate) fn solve<'p, W: Number>(
-    solver: &dyn Solver<'p, W>,
-    options: &Options<'p>,
-) -> Result<AnyAnswer<W>> {
+pub(crate) fn solve<'p>(solver: &dyn Solver<'p>, options: &Options<'p>) -> Result<AnyAnswer> {
     keep_best(Job::new(options, Keep::Roots), &mut |job| answer(solver, &solver.search(job)?, job))
 }
 
 /// [`Run::witness`], as [`solve`] is [`Run::solve`].
-#[inline(never)]
-pub(crate) fn witness<'p, W: Number>(
-    solver: &dyn Solver<'p, W>,
-    options: &Options<'p>,
-) -> Result<AnyAnswer<W>> {
+pub(crate) fn witness<'p>(solver: &dyn Solver<'p>, options: &Options<'p>) -> Result<AnyAnswer> {
     // If a solution's labels do not fit beside the chart, the walk still counts them, and a second
     // try sets their room aside first.
     let mut labels = 0;
@@ -74,10 +65,10 @@ pub(crate) fn witness<'p, W: Number>(
 
 /// Has `find` search, and again on the fallback if that runs out of memory. If the last search fails, the
 /// answer is that of an earlier one.
-fn keep_best<'p, W>(
+fn keep_best<'p>(
     job: Job<'p>,
-    find: &mut dyn FnMut(&Job<'p>) -> Result<AnyAnswer<W>>,
-) -> Result<AnyAnswer<W>> {
+    find: &mut dyn FnMut(&Job<'p>) -> Result<AnyAnswer>,
+) -> Result<AnyAnswer> {
     if job.context.options.beam == Some(0) {
         return Err(Error::usage("a beam must be at least 1 wide"));
     }
@@ -91,13 +82,13 @@ fn keep_best<'p, W>(
 }
 
 /// Sets aside room for so many `labels`. If a solution has more and they do not fit, it raises that number.
-fn find_witness<'p, W: Number>(
-    solver: &dyn Solver<'p, W>,
+fn find_witness<'p>(
+    solver: &dyn Solver<'p>,
     job: &Job<'p>,
     labels: &mut usize,
-) -> Result<AnyAnswer<W>> {
+) -> Result<AnyAnswer> {
     let graph = solver.rules().graph();
-    let goal = graph.goal();
+    let objective = graph.objective();
     let mut room = graph.label_list(job.context.memory.open());
     room.reserve(*labels)?;
     let found = solver.search(job)?;
@@ -107,30 +98,28 @@ fn find_witness<'p, W: Number>(
     let unlimited = || Options { time_limit: None, progress: None, ..job.context.options.clone() };
     let context = found.stopped.map_or(job.context.clone(), |_| Context::new(unlimited()));
     let cost = least(&found.solved.roots);
-    let mut walker = Walker::new(Charted::new(graph, Cheapest(goal), found.solved, context));
+    let mut walker = Walker::new(Charted::new(graph, Cheapest(objective), found.solved, context));
     walker.select();
     walker.expected_labels = *labels;
-    let wanted = if goal == Goal::Any { answer.roots.len() } else { answer.roots.len().min(1) };
+    let wanted =
+        if objective.goal == Goal::Any { answer.roots.len() } else { answer.roots.len().min(1) };
     for root in 0..wanted {
-        let mut first_choice = (goal == Goal::Any).then_some(root);
+        let mut first_choice = (objective.goal == Goal::Any).then_some(root);
         let walked =
             walker.walk(&mut |costs| first_choice.take().unwrap_or_else(|| cheapest(costs)));
         *labels = walker.expected_labels;
-        answer.solutions.push(AnySolution::new(goal, cost, walked?.moves)?);
+        answer.solutions.push(AnySolution::new(objective, cost, walked?.moves)?);
     }
     drop(walker);
     Ok(AnyAnswer { stats: job.context.stats(), ..answer })
 }
 
 /// What a search has found, without solutions.
-fn answer<'p, W: Number>(
-    solver: &dyn Solver<'p, W>,
-    found: &Found<W::Cost>,
-    job: &Job<'p>,
-) -> Result<AnyAnswer<W>> {
+fn answer<'p>(solver: &dyn Solver<'p>, found: &Found, job: &Job<'p>) -> Result<AnyAnswer> {
     let graph = solver.rules().graph();
-    let (goal, cost, stopped) = (graph.goal(), least(&found.solved.roots), found.stopped.clone());
-    let Ok(value) = goal.weight(cost) else {
+    let (objective, cost, stopped) =
+        (graph.objective(), least(&found.solved.roots), found.stopped.clone());
+    let Ok(value) = objective.value(cost) else {
         return Err(stopped.unwrap_or_else(|| explain(solver, job, cost)));
     };
     let (mut roots, mut costs) = (Vec::new(), found.solved.roots.iter());
@@ -141,7 +130,7 @@ fn answer<'p, W: Number>(
     });
     Ok(AnyAnswer {
         value,
-        bound: found.floor.map_or(value, |floor| goal.weight(floor).ok().flatten()),
+        bound: found.floor.map_or(value, |floor| objective.value(floor).ok().flatten()),
         optimal: found.floor.is_none(),
         roots,
         solutions: Vec::new(),

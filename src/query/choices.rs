@@ -12,7 +12,7 @@ use crate::kernel::Family;
 use crate::merge::{Merge, move_value};
 use crate::rules::Receiver;
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Form, MatrixWeights, Positions, WITHIN};
+use crate::transition::{Form, MatrixForm, Positions, WITHIN};
 use crate::weight::{Parts, Weight};
 
 /// A move that leads to some solution.
@@ -156,7 +156,7 @@ impl<W: Weight, M: Merge<W>> Look<'_, '_, W, M> {
 
     /// Takes only those steps of a matrix that may be the best, by a first look at them all in floats.
     /// Says whether the chart allowed that.
-    fn shortlist(&mut self, weights: MatrixWeights<W>, positions: &Positions) -> Result<bool> {
+    fn shortlist(&mut self, weights: MatrixForm<W>, positions: &Positions) -> Result<bool> {
         let (from, level) = ((positions.position)(self.vertex.state), self.vertex.level + 1);
         let Some(columns) = weights.dense_span(from) else { return Ok(false) };
         self.pace.work(columns.len())?;
@@ -170,19 +170,20 @@ impl<W: Weight, M: Merge<W>> Look<'_, '_, W, M> {
         if !has_costs {
             return Ok(false);
         }
-        let cost = |part| Family::cost(&self.charted.algebra, part);
+        let family = Family::of(&self.charted.algebra);
+        let cost = |part| family.cost(part);
         let (mut best, mut listed) = (f64::INFINITY, SmallVec::<[Candidate<W>; 16]>::new());
-        for (to, weight) in weights.steps(from) {
+        weights.for_each_step(from..from + 1, columns.clone(), |_, to, weight| {
             let [a, b, c] =
                 [cost(weight.first), weight.second.map_or(0.0, cost), rests[to - columns.start]];
             let (estimate, size) = (a + b + c, a.abs() + b.abs() + c.abs());
             let error = if size < f64::MAX { size * 1e-14 } else { 1e294 };
             if estimate - error > best {
-                continue;
+                return;
             }
             best = best.min(estimate + error);
             listed.push(Candidate { to, weight, least: estimate - error });
-        }
+        });
         for step in listed.iter().filter(|step| step.least <= best || step.least.is_nan()) {
             self.take_step(positions, level, step.to, step.weight);
         }

@@ -1,5 +1,6 @@
 //! The builder that says how a game is run.
 
+use std::marker::PhantomData;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
@@ -10,7 +11,6 @@ use crate::driver::{Job, Keep, Options, Progress};
 use crate::error::Result;
 use crate::space::Private;
 use crate::transition::Game;
-use crate::weight::Number;
 
 /// A [`Game`], a backend and limits, from [`Run::game`]. A game has no solutions to count, rank or
 /// sample, so its queries are [`solve`](Self::solve), [`policy`](Self::policy),
@@ -65,25 +65,23 @@ impl<'p, P: Game> GameRun<'p, P> {
     /// **Cost:** one pass. Tabulation keeps only the stages that a move spans.
     pub fn solve(&self) -> Result<Outcome<P::Weight>> {
         let AnyAnswer { value, stats, .. } = solve(as_game(self.0.view), &self.0.options)?;
-        Ok(Outcome { value: value.expect("a game has a value"), stats })
+        Ok(Outcome { value: value.expect("a game has a value").typed(), stats })
     }
 
     /// The value and the best move of every reachable state.
     ///
     /// **Cost:** one pass that keeps its whole table.
     pub fn policy(&self) -> Result<Policy<'p, P>> {
-        AnyPolicy::new(as_game(self.0.view), &self.0.options).map(Policy)
+        AnyPolicy::new(as_game(self.0.view), &self.0.options)
+            .map(|policy| Policy(policy, PhantomData))
     }
 }
 
 /// [`GameRun::solve`].
-#[inline(never)]
-pub(crate) fn solve<'p, W: Number>(
-    game: &'p dyn AnyGame<W>,
-    options: &Options<'p>,
-) -> Result<AnyAnswer<W>> {
+pub(crate) fn solve<'p>(game: &'p dyn AnyGame, options: &Options<'p>) -> Result<AnyAnswer> {
     Job::new(options, Keep::Roots).ask(|job| {
-        let (value, mut roots) = (Some(narrow(game.solve(job)?.roots[0])?), Vec::new());
+        let (value, mut roots) =
+            (Some(narrow(game.objective(), game.solve(job)?.roots[0])?), Vec::new());
         game.graph().roots(&mut |start| roots.push(start.owned()));
         let stats = job.context.stats();
         Ok(AnyAnswer {

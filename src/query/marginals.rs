@@ -6,13 +6,14 @@ use super::sample::{Sampler, masses};
 use super::value::merged;
 use super::{Distribution, Outcome, Run};
 use crate::backend::List;
+use crate::driver::route::evaluate;
 use crate::driver::{Driver, Job, Keep, Options, Solved, Stats};
 use crate::error::Result;
 use crate::kernel::Family;
 use crate::merge::Merge;
 use crate::rules::Hypergraph;
 use crate::state::State;
-use crate::weight::{Number, Weight};
+use crate::weight::{Number, Weight, Word};
 
 /// The label of a move, and how likely a random solution is to make it.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +53,7 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
         algebra.validate()?;
         let Self { view, options } = self;
         let sums =
-            through(view.rules().graph(), algebra, options, &|job| view.solve(job, algebra))?;
+            through(view.rules().graph(), algebra, options, &|job| evaluate(*view, job, algebra))?;
         Ok(sums.typed(|label, sum| (label, sum)))
     }
 
@@ -99,7 +100,7 @@ fn through<'p, W: Weight, M: Merge<W> + Copy>(
     evaluate: &dyn Fn(&Job<'p>) -> Result<Solved<'p, M::Value>>,
 ) -> Result<ByLabel<M::Value>> {
     let scope = match Family::of(&algebra) {
-        Family::Optimum { .. } | Family::Existence => Scope::Solutions,
+        Family::Optimum(_) | Family::Existence => Scope::Solutions,
         _ => Scope::Outside,
     };
     Job::new(options, Keep::All).ask(|job| {
@@ -108,16 +109,15 @@ fn through<'p, W: Weight, M: Merge<W> + Copy>(
 }
 
 /// [`Run::marginals`].
-#[inline(never)]
-pub(crate) fn marginals<'p, W: Number>(
-    sampler: &dyn Sampler<'p, W>,
+pub(crate) fn marginals<'p>(
+    sampler: &dyn Sampler<'p>,
     options: &Options<'p>,
     distribution: Distribution,
 ) -> Result<ByLabel<f64>> {
     Job::new(options, Keep::All).ask(|job| {
         let charted = masses(sampler, job, distribution)?;
         let algebra = charted.algebra;
-        let whole = merged::<W, _>(&algebra, charted.roots.clone());
+        let whole = merged::<Word, _>(&algebra, charted.roots.clone());
         let ByLabel { labels, values, stats } = by_label(charted, Scope::Solutions)?;
         // A certain move may come to a hair over 1.
         let rounded = |share: f64| if (1.0..1.0 + 1e-9).contains(&share) { 1.0 } else { share };

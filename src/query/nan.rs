@@ -10,22 +10,17 @@ use super::walk::{Walker, cheapest};
 use crate::driver::{Job, Keep};
 use crate::error::Error;
 use crate::merge::Cheapest;
-use crate::weight::{Cost, Number};
+use crate::weight::Cost;
 
 /// The error for an answer with this `cost`, which does not fit the weight type. If a NaN may be the
 /// cause, this takes the time of a witness.
-#[inline(never)]
-pub(super) fn explain<'p, W: Number>(
-    solver: &dyn Solver<'p, W>,
-    job: &Job<'p>,
-    cost: W::Cost,
-) -> Error {
-    if W::Cost::WHOLE || cost != Cost::OVERFLOWED {
+pub(super) fn explain<'p>(solver: &dyn Solver<'p>, job: &Job<'p>, cost: Cost) -> Error {
+    let graph = solver.rules().graph();
+    if !graph.objective().is_float() || cost != Cost::OVERFLOWED {
         return Error::Overflow;
     }
-    let graph = solver.rules().graph();
     let walked = solver.search(&Job { keep: Keep::Walk, ..job.clone() }).and_then(|found| {
-        let algebra = Cheapest(graph.goal());
+        let algebra = Cheapest(graph.objective());
         let mut walker =
             Walker::new(Charted::new(graph, algebra, found.solved, job.context.clone()));
         walker.select();

@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::merge::{Merge, lift_parts};
 use crate::rules::Receiver;
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Form, MatrixWeights, Positions};
+use crate::transition::{Form, MatrixForm, Positions};
 use crate::weight::{Parts, Weight};
 
 /// Which states a pass goes through.
@@ -203,7 +203,7 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
 
     /// Takes a matrix for all states of the tier, if that is quicker, and says whether it did.
     #[inline(never)]
-    fn multiply(&mut self, weights: MatrixWeights<W>, positions: &Positions) -> Result<bool> {
+    fn multiply(&mut self, weights: MatrixForm<W>, positions: &Positions) -> Result<bool> {
         let Charted { algebra, zero, context, .. } = self.charted;
         let mut rows = Vec::with_capacity(self.tier.states.values.len());
         for (vertex, values) in self.tier.iter().filter(|(_, values)| self.covers(values)) {
@@ -213,11 +213,12 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
             return Ok(false);
         };
         let (level, mut result) = (self.next_layer, Ok(()));
+        let targets = weights.targets.load(0..sums.len());
         for (to, sum) in sums.into_iter().enumerate().filter(|(_, sum)| sum != zero) {
-            let prefix = match weights.target(to) {
-                Some(Some(weight)) => algebra.join(&sum, &algebra.lift(weight)),
-                Some(None) => sum,
-                None => continue,
+            let prefix = match targets.get(to).copied() {
+                weight if !weights.can_reach(to, weight) => continue,
+                Some(weight) => algebra.join(&sum, &algebra.lift(weight)),
+                None => sum,
             };
             // The label of a matrix's step does not depend on the state that it leaves.
             (positions.step)(0, to, &mut |label, state| {

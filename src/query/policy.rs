@@ -1,6 +1,7 @@
 //! How to play a game.
 
 use std::cell::RefCell;
+use std::marker::PhantomData;
 
 use ref_cast::RefCast;
 
@@ -10,8 +11,8 @@ use crate::driver::{Chart, Context, Job, Keep, Options, Solved, Stats, game};
 use crate::error::{Error, Result};
 use crate::rules::{Hypergraph, as_graph};
 use crate::state::{AnyState, Vertex};
-use crate::transition::{CostOf, Game, Goal, Mover, Plies, Ply};
-use crate::weight::{Cost, Number, Parts};
+use crate::transition::{Game, Mover, Plies, Ply, objective_of};
+use crate::weight::{Cost, Goal, Objective, Parts, Scalar};
 
 /// The values and best moves of a game's states, from [`GameRun::policy`](crate::GameRun::policy).
 ///
@@ -19,7 +20,7 @@ use crate::weight::{Cost, Number, Parts};
 /// hold that.
 ///
 /// **Cost:** it holds the run's memory, and the run's limits go on applying.
-pub struct Policy<'p, P: Game>(pub(super) AnyPolicy<'p, P::Weight>);
+pub struct Policy<'p, P: Game>(pub(super) AnyPolicy<'p>, pub(super) PhantomData<fn() -> P>);
 
 impl<P: Game> Policy<'_, P> {
     /// The value of `state` under best play.
@@ -27,7 +28,7 @@ impl<P: Game> Policy<'_, P> {
     /// # Errors
     /// [`Error::Overflow`] if it does not fit the weight type.
     pub fn value(&self, state: &P::State) -> Result<Option<P::Weight>> {
-        self.0.value(state)
+        Ok(self.0.value(state)?.map(Scalar::typed))
     }
 
     /// The first best move for the side that chooses at `state`. It is `None` where chance moves or
@@ -43,9 +44,9 @@ impl<P: Game> Policy<'_, P> {
     ///
     /// **Cost:** a pass over the moves, which hashes the states.
     pub fn states(&self) -> impl Iterator<Item = Result<(P::State, P::Weight)>> {
-        self.0
-            .states()
-            .map(|entry| entry.map(|(state, value)| (state.typed::<P::State>().clone(), value)))
+        self.0.states().map(|entry| {
+            entry.map(|(state, value)| (state.typed::<P::State>().clone(), value.typed()))
+        })
     }
 
     /// What the run has used so far.
@@ -54,72 +55,77 @@ impl<P: Game> Policy<'_, P> {
     }
 }
 
-/// A [`Game`] with its driver, whose rewards have the type `W`.
-pub(crate) trait AnyGame<W: Number> {
-    fn graph(&self) -> &dyn Hypergraph<Ply<W>>;
+/// A [`Game`] with its driver.
+pub(crate) trait AnyGame {
+    /// The goal, and the type of the rewards.
+    fn objective(&self) -> Objective;
 
-    fn solve<'c>(&'c self, job: &Job<'c>) -> Result<Solved<'c, W::Cost>>;
+    fn graph(&self) -> &dyn Hypergraph<Ply>;
+
+    fn solve<'c>(&'c self, job: &Job<'c>) -> Result<Solved<'c, Cost>>;
 }
 
 /// Hides the types of `game`.
-pub(crate) fn as_game<P: Game>(game: &P) -> &dyn AnyGame<P::Weight> {
+pub(crate) fn as_game<P: Game>(game: &P) -> &dyn AnyGame {
     Plies::<P>::ref_cast(game)
 }
 
-impl<P: Game> AnyGame<P::Weight> for Plies<P> {
-    fn graph(&self) -> &dyn Hypergraph<Ply<P::Weight>> {
+impl<P: Game> AnyGame for Plies<P> {
+    fn objective(&self) -> Objective {
+        objective_of::<P>()
+    }
+
+    fn graph(&self) -> &dyn Hypergraph<Ply> {
         as_graph(self)
     }
 
-    fn solve<'c>(&'c self, job: &Job<'c>) -> Result<Solved<'c, CostOf<P>>> {
+    fn solve<'c>(&'c self, job: &Job<'c>) -> Result<Solved<'c, Cost>> {
         game::solve(&self.0, job)
     }
 }
 
-/// A value in the weight type.
-pub(super) fn narrow<W: Number>(value: W::Cost) -> Result<W> {
-    W::narrow(value).ok_or(Error::Overflow)
+/// A value in the type of the rewards.
+pub(super) fn narrow(objective: Objective, value: Cost) -> Result<Scalar> {
+    objective.number_type.narrow(value).ok_or(Error::Overflow)
 }
 
 /// A [`Policy`] with the types of its states and labels hidden.
-pub(crate) struct AnyPolicy<'p, W: Number> {
-    graph: &'p dyn Hypergraph<Ply<W>>,
-    chart: RefCell<Lazy<'p, Box<dyn Chart<W::Cost> + 'p>>>,
+pub(crate) struct AnyPolicy<'p> {
+    objective: Objective,
+    graph: &'p dyn Hypergraph<Ply>,
+    chart: RefCell<Lazy<'p, Box<dyn Chart<Cost> + 'p>>>,
 }
 
 /// A move of a game, and what it is worth.
-pub(crate) struct Play<W: Number> {
+pub(crate) struct Play {
     pub label: Option<Box<dyn AnyState>>,
-    pub ply: Ply<W>,
+    pub ply: Ply,
     /// The reward, plus or less the value of the state that it leads to.
-    pub value: W::Cost,
+    pub value: Cost,
 }
 
-impl<'p, W: Number> AnyPolicy<'p, W> {
-    #[inline(never)]
-    pub fn new(game: &'p dyn AnyGame<W>, options: &Options<'p>) -> Result<Self> {
+impl<'p> AnyPolicy<'p> {
+    pub fn new(game: &'p dyn AnyGame, options: &Options<'p>) -> Result<Self> {
         let chart = Lazy::new(Job::new(options, Keep::All), move |job| {
             Ok(game.solve(job)?.chart.expect("all values are kept"))
         })?;
-        Ok(Self { graph: game.graph(), chart: chart.into() })
+        Ok(Self { objective: game.objective(), graph: game.graph(), chart: chart.into() })
     }
 
-    #[inline(never)]
-    pub fn value(&self, state: &dyn AnyState) -> Result<Option<W>> {
+    pub fn value(&self, state: &dyn AnyState) -> Result<Option<Scalar>> {
         let value = self
             .chart
             .borrow_mut()
             .read(|chart| Ok(chart.value(Vertex::of(state)).map(|own| *own)))?;
-        value.map(narrow).transpose()
+        value.map(|value| narrow(self.objective, value)).transpose()
     }
 
-    #[inline(never)]
     pub fn best_move(&self, state: &dyn AnyState) -> Option<Box<dyn AnyState>> {
         let mut plays = self.plays(state).ok()?;
         self.best(&plays).and_then(|best| plays.swap_remove(best).label)
     }
 
-    pub fn states(&self) -> impl Iterator<Item = Result<(Box<dyn AnyState>, W)>> {
+    pub fn states(&self) -> impl Iterator<Item = Result<(Box<dyn AnyState>, Scalar)>> {
         let mut cursor = Cursor::new(&mut self.chart.borrow_mut());
         let context = self.chart.borrow().context.clone();
         std::iter::from_fn(move || {
@@ -130,7 +136,7 @@ impl<'p, W: Number> AnyPolicy<'p, W> {
                     let Some(state) = search.next(&context)? else { return Ok(None) };
                     let value =
                         *chart.value(Vertex::of(&*state)).ok_or_else(|| Error::changed(&state))?;
-                    Ok(Some((state, narrow(value)?)))
+                    Ok(Some((state, narrow(self.objective, value)?)))
                 },
                 |(state, _)| state.digest(),
             )
@@ -143,17 +149,20 @@ impl<'p, W: Number> AnyPolicy<'p, W> {
 
     /// The moves of a state in their order, or none if it has no value. The children of a state with a
     /// value all have one.
-    pub fn plays(&self, state: &dyn AnyState) -> Result<Vec<Play<W>>> {
+    pub fn plays(&self, state: &dyn AnyState) -> Result<Vec<Play>> {
         self.chart.borrow_mut().read(|chart| {
             let mut plays = Vec::new();
-            let mut add = |label: Option<&dyn AnyState>, ply: Parts<Ply<W>>, next: &[Vertex]| {
+            let mut add = |label: Option<&dyn AnyState>, ply: Parts<Ply>, next: &[Vertex]| {
                 let rest = next
                     .first()
                     .and_then(|&next| chart.value(next))
                     .map_or(Cost::ZERO, |rest| *rest);
                 let ply = ply.first;
-                let value =
-                    ply.reward.widen().plus(if ply.alternates { rest.negated() } else { rest });
+                let value = self.objective.scalar(ply.reward).widen().plus(if ply.alternates {
+                    rest.negated()
+                } else {
+                    rest
+                });
                 plays.push(Play { label: label.map(|label| label.boxed()), ply, value });
             };
             if chart.value(Vertex::of(state)).is_some() {
@@ -164,27 +173,27 @@ impl<'p, W: Number> AnyPolicy<'p, W> {
     }
 
     /// The place of the first best of a state's `plays`, if a side chooses among them.
-    pub fn best(&self, plays: &[Play<W>]) -> Option<usize> {
+    pub fn best(&self, plays: &[Play]) -> Option<usize> {
         let mover = plays.first()?.ply.mover;
         matches!(mover, Mover::Player | Mover::Opponent).then_some(())?;
-        let seeks_most = (mover == Mover::Player) == (self.graph.goal() == Goal::Max);
+        let seeks_most = (mover == Mover::Player) == (self.objective.goal == Goal::Max);
         (0..plays.len()).min_by(|&a, &b| {
-            let order = plays[a].value.order(&plays[b].value);
+            let order = plays[a].value.cmp(&plays[b].value);
             if seeks_most { order.reverse() } else { order }
         })
     }
 }
 
 /// A breadth-first search from the start.
-struct BreadthFirst<'p, W> {
-    graph: &'p dyn Hypergraph<W>,
+struct BreadthFirst<'p> {
+    graph: &'p dyn Hypergraph<Ply>,
     met: Interned,
     /// How many of those states have been listed.
     listed: usize,
 }
 
-impl<'p, W> BreadthFirst<'p, W> {
-    fn new(graph: &'p dyn Hypergraph<W>, context: &Context) -> Result<Self> {
+impl<'p> BreadthFirst<'p> {
+    fn new(graph: &'p dyn Hypergraph<Ply>, context: &Context) -> Result<Self> {
         let mut met = Interned(graph.state_list(context.memory.open()));
         let mut result = Ok(0);
         graph.roots(&mut |start| result = met.number(start));

@@ -13,8 +13,7 @@ use crate::driver::{Driver, Job, Keep, Options, Solved};
 use crate::error::{Error, Result};
 use crate::merge::{Boltzmann, Count, Mass, Merge, Natural};
 use crate::random::Random;
-use crate::transition::CostOf;
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Number, Word};
 
 /// How likely each solution is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,18 +39,18 @@ impl Distribution {
 }
 
 /// A problem with its driver, for the sums that a [`Distribution`] is relative to.
-pub(crate) trait Sampler<'p, W: Number>: Solver<'p, W> {
+pub(crate) trait Sampler<'p>: Solver<'p> {
     fn counts(&self, job: &Job<'p>) -> Result<Solved<'p, Natural>>;
 
-    fn masses(&self, job: &Job<'p>, algebra: Boltzmann) -> Result<Solved<'p, Mass<W::Cost>>>;
+    fn masses(&self, job: &Job<'p>, algebra: Boltzmann) -> Result<Solved<'p, Mass>>;
 }
 
-impl<'p, V: Driver<Weight: Number> + 'p> Sampler<'p, V::Weight> for V {
+impl<'p, V: Driver<Weight: Number> + 'p> Sampler<'p> for V {
     fn counts(&self, job: &Job<'p>) -> Result<Solved<'p, Natural>> {
-        self.solve(job, &Count)
+        self.solve::<Word, _>(job, Count)
     }
 
-    fn masses(&self, job: &Job<'p>, algebra: Boltzmann) -> Result<Solved<'p, Mass<CostOf<V>>>> {
+    fn masses(&self, job: &Job<'p>, algebra: Boltzmann) -> Result<Solved<'p, Mass>> {
         self.solve(job, algebra)
     }
 }
@@ -72,26 +71,25 @@ impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
         distribution: Distribution,
         seed: u64,
     ) -> Result<Solutions<'p, V::Rules>> {
-        samples(Arc::new(self.view), &self.options, distribution, seed).map(Solutions)
+        samples(Arc::new(self.view), &self.options, distribution, seed).map(Solutions::typed)
     }
 }
 
 /// [`Run::samples`].
-#[inline(never)]
-pub(crate) fn samples<'p, W: Number>(
-    sampler: Arc<dyn Sampler<'p, W> + 'p>,
+pub(crate) fn samples<'p>(
+    sampler: Arc<dyn Sampler<'p> + 'p>,
     options: &Options<'p>,
     distribution: Distribution,
     seed: u64,
-) -> Result<AnySolutions<'p, W>> {
+) -> Result<AnySolutions<'p>> {
     let maker = Lazy::new(Job::new(options, Keep::All), move |job| {
         let (graph, random) = (sampler.rules().graph(), Random::new(seed));
         if distribution == Distribution::Uniform {
-            let charted = Charted::new(graph, &Count, sampler.counts(job)?, job.context.clone());
+            let charted = Charted::new(graph, Count, sampler.counts(job)?, job.context.clone());
             return Ok(draws(charted, exactly(random)));
         }
         let charted = masses(&*sampler, job, distribution)?;
-        let choose = by_mass::<W>(charted.algebra, random);
+        let choose = by_mass(charted.algebra, random);
         Ok(draws(charted, choose))
     });
     maker.map(AnySolutions::new)
@@ -99,16 +97,16 @@ pub(crate) fn samples<'p, W: Number>(
 
 /// The logarithm of the sum to which [`Distribution::Boltzmann`] is relative.
 #[cfg(feature = "cli")]
-pub(crate) fn log_partition<'p, W: Number>(
-    sampler: &dyn Sampler<'p, W>,
+pub(crate) fn log_partition<'p>(
+    sampler: &dyn Sampler<'p>,
     options: &Options<'p>,
     temperature: f64,
 ) -> Result<super::Outcome<f64>> {
     Job::new(options, Keep::Roots).ask(|job| {
         let Charted { algebra, roots, .. } =
             masses(sampler, job, Distribution::Boltzmann(temperature))?;
-        let mass = merged::<W, _>(&algebra, roots);
-        let value = algebra.ln(&mass);
+        let mass = merged::<Word, _>(&algebra, roots);
+        let value = mass.ln(temperature);
         if !value.is_finite() && mass.offset != Cost::NEVER {
             return Err(Error::Overflow);
         }
@@ -117,13 +115,13 @@ pub(crate) fn log_partition<'p, W: Number>(
 }
 
 /// The chart of partition functions.
-pub(super) fn masses<'p, W: Number>(
-    sampler: &dyn Sampler<'p, W>,
+pub(super) fn masses<'p>(
+    sampler: &dyn Sampler<'p>,
     job: &Job<'p>,
     distribution: Distribution,
-) -> Result<Charted<'p, W, Boltzmann>> {
+) -> Result<Charted<'p, Word, Boltzmann>> {
     let graph = sampler.rules().graph();
-    let algebra = Boltzmann::new(graph.goal(), distribution.temperature()?);
+    let algebra = Boltzmann::new(graph.objective(), distribution.temperature()?);
     let solved = sampler.masses(job, algebra)?;
     if solved.roots.iter().any(|mass| mass.offset == Cost::OVERFLOWED) {
         drop(solved);
@@ -132,26 +130,23 @@ pub(super) fn masses<'p, W: Number>(
     Ok(Charted::new(graph, algebra, solved, job.context.clone()))
 }
 
-fn draws<'p, W: Number, M: Merge<W> + 'p>(
-    charted: Charted<'p, W, M>,
+fn draws<'p, M: Merge<Word> + 'p>(
+    charted: Charted<'p, Word, M>,
     mut choose: impl FnMut(&[M::Value]) -> usize + 'p,
-) -> Maker<'p, W> {
+) -> Maker<'p> {
     let has_solutions = charted.roots.iter().any(|value| *value != charted.zero);
-    let (goal, mut walker) = (charted.graph.goal(), Walker::new(charted));
+    let (objective, mut walker) = (charted.graph.objective(), Walker::new(charted));
     Box::new(move || {
         if !has_solutions {
             return Ok(None);
         }
         let walked = walker.walk(&mut choose)?;
-        AnySolution::new(goal, walked.cost, walked.moves).map(Some)
+        AnySolution::new(objective, walked.cost, walked.moves).map(Some)
     })
 }
 
 /// Draws places among masses, each as likely as its share.
-fn by_mass<W: Number>(
-    algebra: Boltzmann,
-    mut random: Random,
-) -> impl FnMut(&[Mass<W::Cost>]) -> usize {
+fn by_mass(algebra: Boltzmann, mut random: Random) -> impl FnMut(&[Mass]) -> usize {
     move |masses| {
         let mut left = random.fraction();
         let reached = |share: f64| {
@@ -159,7 +154,7 @@ fn by_mass<W: Number>(
             left < 0.0
         };
         // Rounding may leave the shares a hair short of 1.
-        shares::<W>(&algebra, masses).position(reached).unwrap_or(masses.len() - 1)
+        shares(&algebra, masses).position(reached).unwrap_or(masses.len() - 1)
     }
 }
 
@@ -178,7 +173,7 @@ fn exactly(mut random: Random) -> impl FnMut(&[Natural]) -> usize {
 }
 
 /// Each mass as a fraction of their sum.
-fn shares<W: Number>(algebra: &Boltzmann, masses: &[Mass<W::Cost>]) -> impl Iterator<Item = f64> {
-    let whole = merged::<W, _>(algebra, masses.iter().copied());
+fn shares(algebra: &Boltzmann, masses: &[Mass]) -> impl Iterator<Item = f64> {
+    let whole = merged::<Word, _>(algebra, masses.iter().copied());
     masses.iter().map(move |mass| algebra.share(mass, &whole))
 }

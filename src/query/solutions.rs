@@ -1,5 +1,7 @@
 //! The iterator of the queries that list solutions.
 
+use std::marker::PhantomData;
+
 use super::lazy::{Cursor, Lazy};
 use super::{AnySolution, Solution};
 use crate::driver::Stats;
@@ -9,9 +11,13 @@ use crate::transition::Problem;
 
 /// Solutions made on demand, from [`Run::top`](crate::Run::top) or
 /// [`Run::samples`](crate::Run::samples). It holds the run's tables, and ends after an error.
-pub struct Solutions<'p, P: Problem>(pub(super) AnySolutions<'p, P::Weight>);
+pub struct Solutions<'p, P: Problem>(AnySolutions<'p>, PhantomData<fn() -> P>);
 
-impl<P: Problem> Solutions<'_, P> {
+impl<'p, P: Problem> Solutions<'p, P> {
+    pub(super) fn typed(solutions: AnySolutions<'p>) -> Self {
+        Self(solutions, PhantomData)
+    }
+
     /// What the run has used so far.
     pub fn stats(&self) -> Stats {
         self.0.stats()
@@ -27,17 +33,17 @@ impl<P: Problem> Iterator for Solutions<'_, P> {
 }
 
 /// [`Solutions`] with the type of their labels hidden.
-pub(crate) struct AnySolutions<'p, W> {
-    maker: Lazy<'p, Maker<'p, W>>,
+pub(crate) struct AnySolutions<'p> {
+    maker: Lazy<'p, Maker<'p>>,
     /// The maker keeps its own place.
     cursor: Cursor<()>,
 }
 
 /// Makes the next solution, if there is one.
-pub(super) type Maker<'p, W> = Box<dyn FnMut() -> Result<Option<AnySolution<W>>> + 'p>;
+pub(super) type Maker<'p> = Box<dyn FnMut() -> Result<Option<AnySolution>> + 'p>;
 
-impl<'p, W> AnySolutions<'p, W> {
-    pub(super) fn new(mut maker: Lazy<'p, Maker<'p, W>>) -> Self {
+impl<'p> AnySolutions<'p> {
+    pub(super) fn new(mut maker: Lazy<'p, Maker<'p>>) -> Self {
         Self { cursor: Cursor::new(&mut maker), maker }
     }
 
@@ -46,10 +52,9 @@ impl<'p, W> AnySolutions<'p, W> {
     }
 }
 
-impl<W> Iterator for AnySolutions<'_, W> {
-    type Item = Result<AnySolution<W>>;
+impl Iterator for AnySolutions<'_> {
+    type Item = Result<AnySolution>;
 
-    #[inline(never)]
     fn next(&mut self) -> Option<Self::Item> {
         let context = self.maker.context.clone();
         self.cursor.next(

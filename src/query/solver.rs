@@ -4,23 +4,22 @@ use std::sync::Arc;
 
 use crate::driver::{Driver, Found, Job, Keep, Options, Shaped, Solved};
 use crate::error::Result;
-use crate::transition::CostOf;
-use crate::weight::Number;
+use crate::weight::{Number, Word};
 
 /// A problem with its driver, for the problem's own goal.
-pub(crate) trait Solver<'p, W: Number> {
-    fn rules(&self) -> Shaped<'p, W>;
+pub(crate) trait Solver<'p> {
+    fn rules(&self) -> Shaped<'p, Word>;
 
     /// See [`Driver::search`].
-    fn search(&self, job: &Job<'p>) -> Result<Found<'p, W::Cost>>;
+    fn search(&self, job: &Job<'p>) -> Result<Found<'p>>;
 }
 
-impl<'p, V: Driver<Weight: Number> + 'p> Solver<'p, V::Weight> for V {
-    fn rules(&self) -> Shaped<'p, V::Weight> {
+impl<'p, V: Driver<Weight: Number> + 'p> Solver<'p> for V {
+    fn rules(&self) -> Shaped<'p, Word> {
         Driver::rules(*self)
     }
 
-    fn search(&self, job: &Job<'p>) -> Result<Found<'p, CostOf<V>>> {
+    fn search(&self, job: &Job<'p>) -> Result<Found<'p>> {
         Driver::search(*self, job)
     }
 }

@@ -11,7 +11,7 @@ use super::outside::{Outside, Scope};
 use super::walk::Walker;
 use super::{Evaluate, Run};
 use crate::backend::List;
-use crate::driver::{Driver, Focus, Job, Keep, Stats};
+use crate::driver::{Driver, Focus, Job, Keep, Stats, route};
 use crate::error::Result;
 use crate::merge::{Merge, Selective};
 use crate::rules::Hypergraph;
@@ -26,7 +26,7 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
     pub fn table<M: Merge<V::Weight>>(&self, algebra: &'p M) -> Result<ValueTable<'p, V, &'p M>> {
         algebra.validate()?;
         let (view, job) = (self.view, Job::new(&self.options, Keep::All));
-        let evaluate = Arc::new(move |job: &Job<'p>| view.solve(job, algebra));
+        let evaluate = Arc::new(move |job: &Job<'p>| route::evaluate(view, job, algebra));
         AnyValueTable::new(view.rules().graph(), algebra, job, evaluate).map(ValueTable)
     }
 }

@@ -28,21 +28,24 @@ impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
     /// **Cost:** one pass of the driver that keeps its table, then two walks and constant memory
     /// for each solution. If the table does not fit, each walk recomputes it from checkpoints.
     pub fn top(&self) -> Result<Solutions<'p, V::Rules>> {
-        top(Arc::new(self.view), &self.options).map(Solutions)
+        top(Arc::new(self.view), &self.options).map(Solutions::typed)
     }
 }
 
 /// [`Run::top`].
-#[inline(never)]
-pub(crate) fn top<'p, W: Number>(
-    solver: Arc<dyn Solver<'p, W> + 'p>,
+pub(crate) fn top<'p>(
+    solver: Arc<dyn Solver<'p> + 'p>,
     options: &Options<'p>,
-) -> Result<AnySolutions<'p, W>> {
+) -> Result<AnySolutions<'p>> {
     let maker = Lazy::new(exhaustive(options, Keep::All), move |job| {
         let (graph, solved) = (solver.rules().graph(), solver.search(job)?.solved);
         let mut ranking = Ranking::new(&solved.roots, job.context.memory.open());
-        let mut walker =
-            Walker::new(Charted::new(graph, Cheapest(graph.goal()), solved, job.context.clone()));
+        let mut walker = Walker::new(Charted::new(
+            graph,
+            Cheapest(graph.objective()),
+            solved,
+            job.context.clone(),
+        ));
         Ok(Box::new(move || {
             let mut moves = None;
             let cost = ranking.next(&mut |choose| {
@@ -51,61 +54,59 @@ pub(crate) fn top<'p, W: Number>(
                 walker.walk(choose).map(|walked| moves = Some(walked.moves))
             })?;
             cost.zip(moves)
-                .map(|(cost, moves)| AnySolution::new(graph.goal(), cost, moves))
+                .map(|(cost, moves)| AnySolution::new(graph.objective(), cost, moves))
                 .transpose()
-        }) as Maker<W>)
+        }) as Maker)
     });
     maker.map(AnySolutions::new)
 }
 
 /// A choice at one step of a walk, and what it costs more than the cheapest there.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Detour<C> {
-    extra: C,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+struct Detour {
+    extra: Cost,
     step: usize,
     choice: usize,
 }
 
 /// A solution, as one detour from an earlier one.
-#[derive(Clone, Copy, PartialEq)]
-struct Ranked<C> {
-    cost: C,
-    parent: Option<(usize, Detour<C>)>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Ranked {
+    cost: Cost,
+    parent: Option<(usize, Detour)>,
 }
 
-impl<C: Cost> Eq for Ranked<C> {}
-
-impl<C: Cost> Ord for Ranked<C> {
+impl Ord for Ranked {
     fn cmp(&self, other: &Self) -> Ordering {
         let parent = |node: &Self| node.parent.map(|(parent, _)| parent);
-        self.cost.order(&other.cost).then(parent(self).cmp(&parent(other)))
+        self.cost.cmp(&other.cost).then(parent(self).cmp(&parent(other)))
     }
 }
 
-impl<C: Cost> PartialOrd for Ranked<C> {
+impl PartialOrd for Ranked {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-struct Ranking<C> {
-    found: Vec<Ranked<C>>,
-    next: BinaryHeap<Reverse<Ranked<C>>>,
+struct Ranking {
+    found: Vec<Ranked>,
+    next: BinaryHeap<Reverse<Ranked>>,
     memory: Memory,
 }
 
 /// Walks the solution that is chosen.
-type Walk<'a, C> = &'a mut dyn FnMut(Choose<C>) -> Result<()>;
+type Walk<'a> = &'a mut dyn FnMut(Choose<Cost>) -> Result<()>;
 
-impl<C: Cost> Ranking<C> {
-    fn new(roots: &[C], memory: Memory) -> Self {
+impl Ranking {
+    fn new(roots: &[Cost], memory: Memory) -> Self {
         let cost = least(roots);
-        let best = (cost != C::NEVER).then_some(Reverse(Ranked { cost, parent: None }));
+        let best = (cost != Cost::NEVER).then_some(Reverse(Ranked { cost, parent: None }));
         Self { found: Vec::new(), next: best.into_iter().collect(), memory }
     }
 
     /// The cost of the next solution, which is the last that it walks.
-    fn next(&mut self, walk: Walk<C>) -> Result<Option<C>> {
+    fn next(&mut self, walk: Walk) -> Result<Option<Cost>> {
         let Some(Reverse(node)) = self.next.pop() else { return Ok(None) };
         self.memory.push(&mut self.found, node)?;
         self.memory.grow(size_of_val(&node))?;
@@ -117,12 +118,12 @@ impl<C: Cost> Ranking<C> {
     }
 
     /// Walks a found solution, and queues its first child after `previous`.
-    fn revisit(&mut self, number: usize, previous: Option<Detour<C>>, walk: Walk<C>) -> Result<()> {
+    fn revisit(&mut self, number: usize, previous: Option<Detour>, walk: Walk) -> Result<()> {
         let ancestry = std::iter::successors(self.found[number].parent, |&(parent, _)| {
             self.found[parent].parent
         });
         let mut detours: Vec<_> = ancestry.map(|(_, detour)| detour).collect();
-        let (mut steps, mut least) = (0.., None::<Detour<_>>);
+        let (mut steps, mut least) = (0.., None::<Detour>);
         walk(&mut |costs| {
             let (step, best) = (steps.next().unwrap_or(0), cheapest(costs));
             if !detours.is_empty() {
@@ -138,7 +139,7 @@ impl<C: Cost> Ranking<C> {
             }
             best
         })?;
-        let child = |detour: Detour<_>| Ranked {
+        let child = |detour: Detour| Ranked {
             cost: self.found[number].cost.plus(detour.extra),
             parent: Some((number, detour)),
         };

@@ -4,8 +4,8 @@ use crate::driver::{Context, Prepared, plan};
 use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{self, Lift, Plain, Reals, RowAlgebra, Side};
 use crate::merge::{Families, Merge, Scaled};
-use crate::transition::MatrixWeights;
-use crate::weight::{RealFactor, Weight};
+use crate::transition::MatrixForm;
+use crate::weight::{Rate, RealFactor, Weight};
 
 pub(crate) struct Transposes<W, M: Merge<W>> {
     algebra: M,
@@ -14,7 +14,7 @@ pub(crate) struct Transposes<W, M: Merge<W>> {
     reals: Option<InFloats<W, M::Value>>,
 }
 
-type Product<W, A, C> = fn(&A, &Prepared<C>, MatrixWeights<W>, &[C], &Context) -> Attempt<Vec<C>>;
+type Product<W, A, C> = fn(&A, &Prepared<C>, MatrixForm<W>, &[C], &Context) -> Attempt<Vec<C>>;
 
 struct InFloats<W, V> {
     algebra: Reals,
@@ -33,25 +33,25 @@ impl<W: Weight, M: Merge<W> + Copy> Transposes<W, M> {
     /// weights of the targets are left out. `None` if the steps are quicker one at a time.
     pub fn multiply(
         &mut self,
-        weights: MatrixWeights<W>,
+        weights: MatrixForm<W>,
         rows: &[(usize, &M::Value)],
         context: &Context,
     ) -> Result<Option<Vec<M::Value>>> {
-        let entries = &*weights.matrix.0;
+        let entries = &**weights.sparsity;
         let steps: usize = rows.iter().map(|&(row, _)| entries.row(row).len()).sum();
         if !plan::pays_to_multiply(steps)
-            || 4 * steps < entries.len().max(entries.rows()).max(entries.columns)
+            || 4 * steps < entries.len().max(entries.height()).max(entries.width)
         {
             return Ok(None);
         }
-        let rows = Vec::from_iter(rows.iter().copied().filter(|&(row, _)| row < entries.rows()));
-        context.memory.afford((entries.rows() + entries.columns) * size_of::<M::Value>())?;
+        let rows = Vec::from_iter(rows.iter().copied().filter(|&(row, _)| row < entries.height()));
+        context.memory.afford((entries.height() + entries.width) * size_of::<M::Value>())?;
         match self.reals.as_ref().map(|reals| reals.multiply(weights, &rows, context)) {
             Some(Err(Halt::NARROW)) => self.reals = None,
             Some(Ok(None)) | None => {}
             Some(result) => return result.map_err(Halt::into_error),
         }
-        let mut vector = vec![self.algebra.zero(); entries.rows()];
+        let mut vector = vec![self.algebra.zero(); entries.height()];
         rows.into_iter().for_each(|(row, value)| vector[row].clone_from(value));
         let sums =
             product(&Plain::<_, W>::new(self.algebra), &self.values, weights, &vector, context);
@@ -63,14 +63,14 @@ impl<W: Weight, V> InFloats<W, V> {
     /// The product relative to the first value; `None` if another is too far from that.
     fn multiply(
         &self,
-        weights: MatrixWeights<W>,
+        weights: MatrixForm<W>,
         rows: &[(usize, &V)],
         context: &Context,
     ) -> Attempt<Option<Vec<V>>> {
         let Some(unit) = rows.first().and_then(|(_, value)| (self.sum)(value)) else {
             return Ok(None);
         };
-        let mut vector = vec![0.0; weights.matrix.0.rows()];
+        let mut vector = vec![0.0; weights.sparsity.height()];
         for &(row, value) in rows {
             vector[row] = (self.sum)(value).map_or(0.0, |sum| sum.over(unit).nearest());
             if vector[row] == 0.0 || !self.algebra.settle(&mut vector[row]) {
@@ -87,13 +87,13 @@ impl<W: Weight, V> InFloats<W, V> {
 fn product<W: Weight, A: Lift<W>>(
     algebra: &A,
     prepared: &Prepared<A::Cell>,
-    weights: MatrixWeights<W>,
+    weights: MatrixForm<W>,
     vector: &[A::Cell],
     context: &Context,
 ) -> Attempt<Vec<A::Cell>> {
-    let panels = prepared.get(algebra, weights.goal(), weights.matrix, context)?;
+    let panels = prepared.get(algebra, &weights, context)?;
     let level = kernel::level(context.options.kernels);
-    let (mut sums, mut pace) = (vec![algebra.zero(); weights.matrix.0.columns], context.pace());
+    let (mut sums, mut pace) = (vec![algebra.zero(); weights.sparsity.width], context.pace());
     panels.multiply((algebra, level, Side::Left), (0, vector), (0, &mut sums), &mut |work| {
         pace.work(work / 4)
     })?;
@@ -106,7 +106,12 @@ struct Floats;
 impl<W: Weight, V> Families<W, V> for Floats {
     type Output = Option<InFloats<W, V>>;
 
-    fn reals(self, rate: f64, value: fn(Scaled) -> V, sum: fn(&V) -> Option<Scaled>) -> Self::Output
+    fn reals(
+        self,
+        rate: Rate,
+        value: fn(Scaled) -> V,
+        sum: fn(&V) -> Option<Scaled>,
+    ) -> Self::Output
     where
         W: RealFactor,
     {

@@ -1,12 +1,12 @@
 //! The value of a problem under any algebra.
 
 use super::nan::explain;
+use super::walk::least;
 use super::{Outcome, Run, Solver};
-use crate::driver::{Driver, Job, Keep, Options};
+use crate::driver::{Driver, Job, Keep, Options, route};
 use crate::error::{Error, Result};
-use crate::merge::{Cheapest, Families, Merge};
-use crate::transition::{CostOf, Goal};
-use crate::weight::{Cost, Number};
+use crate::merge::{Families, Merge};
+use crate::weight::{Cost, Goal, Number};
 
 impl<'p, V: Driver + 'p> Run<'p, V> {
     /// The merge of all solutions under `algebra`, whatever the problem's goal. It never prunes.
@@ -24,7 +24,7 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
     }
 }
 
-/// Runs every optimum as [`Cheapest`], for which the drivers are compiled already.
+/// Gives an optimum a query of its own, which can name a NaN.
 struct ByFamily<'a, 'p, V, M> {
     run: &'a Run<'p, V>,
     algebra: &'a M,
@@ -35,18 +35,19 @@ impl<'p, V: Driver + 'p, M: Merge<V::Weight>> Families<V::Weight, M::Value>
 {
     type Output = Result<Outcome<M::Value>>;
 
-    fn optimum(self, goal: Goal, value: fn(CostOf<V>) -> M::Value) -> Self::Output
+    fn optimum(self, goal: Goal, value: fn(Cost) -> M::Value) -> Self::Output
     where
         V::Weight: Number,
     {
         let Run { view, options } = self.run;
-        let cost = least_cost(view, goal, options, &|job| view.values(job, Cheapest(goal)))?;
+        let cost =
+            least_cost(view, options, &|job| Ok(route::least_costs(*view, job, goal)?.roots))?;
         Ok(Outcome { value: value(cost.value), stats: cost.stats })
     }
 
     fn other(self) -> Self::Output {
         let Self { run: Run { view, options }, algebra } = self;
-        value(algebra, options, &|job| view.values(job, algebra))
+        value(algebra, options, &|job| Ok(route::evaluate(*view, job, algebra)?.roots))
     }
 }
 
@@ -64,19 +65,16 @@ pub(crate) fn value<'p, W, M: Merge<W>>(
         .ask(|job| Ok(Outcome { value: merged(algebra, roots(job)?), stats: job.context.stats() }))
 }
 
-/// The least cost under `goal`. Fails if that is lost to a NaN, which it could only show as an overflow.
-#[inline(never)]
-pub(crate) fn least_cost<'p, W: Number>(
-    solver: &dyn Solver<'p, W>,
-    goal: Goal,
+/// The least cost of the `roots`. Fails if that is lost to a NaN, which it could only show as an overflow.
+fn least_cost<'p>(
+    solver: &dyn Solver<'p>,
     options: &Options<'p>,
-    roots: RootValues<'_, 'p, W::Cost>,
-) -> Result<Outcome<W::Cost>> {
-    value::<W, _>(&Cheapest(goal), options, &|job| {
-        let costs = roots(job)?;
-        let is_lost = costs.contains(&Cost::OVERFLOWED);
-        match is_lost.then(|| explain(solver, job, Cost::OVERFLOWED)) {
-            None | Some(Error::Overflow) => Ok(costs),
+    roots: RootValues<'_, 'p, Cost>,
+) -> Result<Outcome<Cost>> {
+    Job::new(options, Keep::Roots).ask(|job| {
+        let cost = least(&roots(job)?);
+        match (cost == Cost::OVERFLOWED).then(|| explain(solver, job, cost)) {
+            None | Some(Error::Overflow) => Ok(Outcome { value: cost, stats: job.context.stats() }),
             Some(error) => Err(error),
         }
     })

@@ -7,8 +7,7 @@ use crate::driver::Focus;
 use crate::error::{Error, Result};
 use crate::merge::{Merge, Selective};
 use crate::state::{AnyState, Vertex};
-use crate::transition::Goal;
-use crate::weight::{Cost, Number, Parts, Weight};
+use crate::weight::{Cost, Goal, Parts, Weight, Word};
 
 /// Picks a place among values.
 pub(super) type Choose<'a, V> = &'a mut dyn FnMut(&[V]) -> usize;
@@ -23,9 +22,9 @@ pub(super) struct Walker<'p, W, M: Merge<W>> {
 }
 
 /// The labels of a solution, and its cost under the problem's goal.
-pub(super) struct Walked<C> {
+pub(super) struct Walked {
     pub moves: Box<dyn List>,
-    pub cost: C,
+    pub cost: Cost,
 }
 
 impl<'p, W: Weight, M: Merge<W>> Walker<'p, W, M> {
@@ -39,20 +38,6 @@ impl<'p, W: Weight, M: Merge<W>> Walker<'p, W, M> {
         M: Selective<W>,
     {
         self.choices.beats = Some(M::beats);
-    }
-
-    /// The solution that `choose` picks. It is shown the values of the roots, and then those of the moves
-    /// of each state, parents first and from left to right.
-    pub fn walk(&mut self, choose: Choose<M::Value>) -> Result<Walked<W::Cost>>
-    where
-        W: Number,
-    {
-        let (goal, mut cost) = (self.charted.graph.goal(), W::Cost::ZERO);
-        let moves = self.walk_from(None, choose, &mut |weight| {
-            cost = cost.plus(goal.total(weight));
-            goal == Goal::Any || !weight.iter().any(|part| part.real().is_nan())
-        })?;
-        Ok(Walked { moves, cost })
     }
 
     /// The labels of a solution of `first`, or else of the roots. `weigh` sees each weight, and says
@@ -114,6 +99,20 @@ impl<'p, W: Weight, M: Merge<W>> Walker<'p, W, M> {
     }
 }
 
+impl<M: Merge<Word>> Walker<'_, Word, M> {
+    /// The solution that `choose` picks. It is shown the values of the roots, and then those of the moves
+    /// of each state, parents first and from left to right.
+    pub fn walk(&mut self, choose: Choose<M::Value>) -> Result<Walked> {
+        let (objective, mut cost) = (self.charted.graph.objective(), Cost::ZERO);
+        let moves = self.walk_from(None, choose, &mut |weight| {
+            cost = cost.plus(objective.total(weight));
+            objective.goal == Goal::Any
+                || !weight.iter().any(|part| objective.scalar(part).real().is_nan())
+        })?;
+        Ok(Walked { moves, cost })
+    }
+}
+
 /// The labels of a walk. Once they do not fit the memory limit they are only counted.
 struct Labels {
     list: Result<Box<dyn List>>,
@@ -136,11 +135,11 @@ impl Labels {
 }
 
 /// The least of `costs`.
-pub(super) fn least<C: Cost>(costs: &[C]) -> C {
-    costs.iter().copied().fold(C::NEVER, C::least)
+pub(super) fn least(costs: &[Cost]) -> Cost {
+    costs.iter().copied().fold(Cost::NEVER, Cost::min)
 }
 
 /// The first of the cheapest.
-pub(super) fn cheapest<C: Cost>(costs: &[C]) -> usize {
-    (0..costs.len()).min_by(|&a, &b| costs[a].order(&costs[b])).unwrap_or(0)
+pub(super) fn cheapest(costs: &[Cost]) -> usize {
+    (0..costs.len()).min_by(|&a, &b| costs[a].cmp(&costs[b])).unwrap_or(0)
 }

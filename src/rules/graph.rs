@@ -6,12 +6,13 @@ use smallvec::SmallVec;
 use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
 use crate::error::{Attempt, Error};
 use crate::state::{AnyState, State, Vertex};
-use crate::transition::{Form, Goal, Problem, Transition, moves_of};
-use crate::weight::Parts;
+use crate::transition::{Form, Transition, moves_of};
+use crate::weight::{Objective, Parts, Weight, recast};
 
-/// The states and the single moves of a problem whose weights have the type `W`.
+/// The states and the single moves of a problem whose weights come as a `W`, which is their own type
+/// or [`Word`](crate::weight::Word).
 pub trait Hypergraph<W>: Sync {
-    fn goal(&self) -> Goal;
+    fn objective(&self) -> Objective;
 
     /// Visits the states to solve, in order.
     fn roots(&self, visit: &mut dyn FnMut(Vertex));
@@ -111,8 +112,8 @@ pub(super) fn pass_on<S: State, L: State, W>(
 /// The methods of [`Hypergraph`] that follow from the types of a [`Problem`] `P`.
 macro_rules! types_of_problem {
     () => {
-        fn goal(&self) -> Goal {
-            P::GOAL
+        fn objective(&self) -> crate::weight::Objective {
+            crate::transition::objective_of::<P>()
         }
 
         fn state_list(&self, memory: Memory) -> Box<dyn List> {
@@ -127,24 +128,24 @@ macro_rules! types_of_problem {
 pub(super) use types_of_problem;
 
 /// Hides the types of a [`Transition`].
-pub fn as_graph<P: Transition>(problem: &P) -> &dyn Hypergraph<<P as Problem>::Weight> {
-    Hidden::ref_cast(problem)
+pub fn as_graph<P: Transition, W: Weight>(problem: &P) -> &dyn Hypergraph<W> {
+    ErasedGraph::ref_cast(problem)
 }
 
 #[derive(RefCast)]
 #[repr(transparent)]
-struct Hidden<P>(P);
+struct ErasedGraph<P>(P);
 
-impl<P: Transition> Hypergraph<P::Weight> for Hidden<P> {
+impl<P: Transition, W: Weight> Hypergraph<W> for ErasedGraph<P> {
     types_of_problem!();
 
     fn roots(&self, visit: &mut dyn FnMut(Vertex)) {
         self.0.roots().iter().for_each(|root| visit(Vertex::of(root)));
     }
 
-    fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<P::Weight>) {
+    fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>) {
         moves_of(&self.0, vertex.state.typed(), |label, weight, children| {
-            pass_on(receiver, label, weight, children, |_| 0);
+            pass_on(receiver, label, recast(weight), children, |_| 0);
         });
     }
 
@@ -152,7 +153,7 @@ impl<P: Transition> Hypergraph<P::Weight> for Hidden<P> {
         &self,
         states: &mut dyn List,
         place: usize,
-        visit: NumberedMove<P::Weight>,
+        visit: NumberedMove<W>,
     ) -> Option<Attempt<()>> {
         let (states, mut result) = (states.typed_mut::<P::State>(), Ok(()));
         let (state, mut numbers) = (states.items()[place].clone(), SmallVec::<[usize; 4]>::new());
@@ -165,7 +166,7 @@ impl<P: Transition> Hypergraph<P::Weight> for Hidden<P> {
         };
         moves_of(&self.0, &state, |_, weight, children| {
             if result.is_ok()
-                && let Err(halt) = take(weight, children)
+                && let Err(halt) = take(recast(weight), children)
             {
                 result = Err(halt);
             }

@@ -11,10 +11,9 @@ use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
 use crate::error::{Error, Result};
 use crate::space::Space;
 use crate::state::{AnyState, Vertex};
-use crate::transition::{
-    Goal, Interval, Problem, Span, Spans, SplitForm, SplitWeights, Transition,
-};
-use crate::transition::{moves_of, sink, splits_of};
+use crate::transition::{Interval, Span, Spans, SplitForm, SplitWeights, Transition, objective_of};
+use crate::transition::{sink, span_moves, splits_of};
+use crate::weight::{Weight, recast};
 
 /// A span whose kind is a number.
 pub type SpanIndex = Span<usize>;
@@ -84,20 +83,13 @@ impl<W> MoveList<W> {
 }
 
 /// Hides the types of `problem`.
-pub fn as_interval<P: Interval>(problem: &P) -> &dyn IntervalRules<<P as Problem>::Weight> {
-    Hidden::ref_cast(problem)
+pub fn as_interval<P: Interval, W: Weight>(problem: &P) -> &dyn IntervalRules<W> {
+    ErasedInterval::ref_cast(problem)
 }
-
-/// Takes the label, the weight and the children of a move.
-type AddMove<'a, P> = &'a mut dyn FnMut(
-    Option<<P as Problem>::Move>,
-    <P as Problem>::Weight,
-    &[Span<<P as Interval>::Kind>],
-);
 
 #[derive(RefCast)]
 #[repr(transparent)]
-struct Hidden<P>(P);
+struct ErasedInterval<P>(P);
 
 /// The index of `child`, if it keeps the law of [`Interval`] as a child of `parent`.
 #[inline(always)]
@@ -115,24 +107,26 @@ fn index_child<K: Copy + Debug>(
     Ok(index)
 }
 
-impl<P: Interval> Hypergraph<P::Weight> for Hidden<P> {
+impl<P: Interval, W: Weight> Hypergraph<W> for ErasedInterval<P> {
     types_of_problem!();
 
     fn roots(&self, visit: &mut dyn FnMut(Vertex)) {
         Spans(&self.0).roots().iter().for_each(|root| visit(Vertex::of(root)));
     }
 
-    fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<P::Weight>) {
-        let (kinds, parent) = (self.0.kinds(), self.index(vertex.state));
-        let add: AddMove<P> = &mut |label, weight, children| {
+    fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>) {
+        let (kinds, parent) = (self.0.kinds(), IntervalRules::<W>::index(self, vertex.state));
+        span_moves(&self.0, *vertex.state.typed(), &mut |label, weight, children| {
+            if objective_of::<P>().forbids(weight) {
+                return;
+            }
             for &child in children {
                 if let Some(Err(error)) = parent.map(|parent| index_child(&kinds, parent, child)) {
                     receiver.warn(error);
                 }
             }
             pass_on(receiver, label, weight, children, |_| 0);
-        };
-        moves_of(&Spans(&self.0), vertex.state.typed(), add);
+        });
     }
 
     fn space(&self, _: usize) -> Option<Box<dyn AnySpace + '_>> {
@@ -140,12 +134,13 @@ impl<P: Interval> Hypergraph<P::Weight> for Hidden<P> {
     }
 
     fn depth(&self, vertex: Vertex) -> Option<usize> {
-        let (span, kinds) = (self.index(vertex.state)?, self.0.kinds().size()?);
+        let (span, kinds) =
+            (IntervalRules::<W>::index(self, vertex.state)?, self.0.kinds().size()?);
         Some(usize::MAX - (span.end - span.start).saturating_mul(kinds).saturating_add(span.kind))
     }
 }
 
-impl<P: Interval> IntervalRules<P::Weight> for Hidden<P> {
+impl<P: Interval, W: Weight> IntervalRules<W> for ErasedInterval<P> {
     fn length(&self) -> usize {
         self.0.length()
     }
@@ -168,7 +163,7 @@ impl<P: Interval> IntervalRules<P::Weight> for Hidden<P> {
         Box::new(Span::new(self.0.kinds().state(kind), start..end))
     }
 
-    fn splits(&self, visit: &mut dyn FnMut(SplitForm<usize, P::Weight>)) -> Result<()> {
+    fn splits(&self, visit: &mut dyn FnMut(SplitForm<usize, W>)) -> Result<()> {
         let (kinds, mut result) = (self.0.kinds(), Ok(()));
         splits_of(&self.0, None, &mut |&SplitForm { split, weights }, _| match split
             .rename(|kind| kinds.index(&kind))
@@ -179,7 +174,7 @@ impl<P: Interval> IntervalRules<P::Weight> for Hidden<P> {
         result
     }
 
-    fn weights(&self, number: usize, read: &mut dyn FnMut(&SplitWeights<P::Weight>)) {
+    fn weights(&self, number: usize, read: &mut dyn FnMut(&SplitWeights<W>)) {
         splits_of(&self.0, Some(number), &mut |form, _| read(&form.weights));
     }
 
@@ -187,7 +182,7 @@ impl<P: Interval> IntervalRules<P::Weight> for Hidden<P> {
         &self,
         start: usize,
         ends: Range<usize>,
-        MoveList { moves, children }: &mut MoveList<P::Weight>,
+        MoveList { moves, children }: &mut MoveList<W>,
     ) -> Result<usize> {
         let (kinds, mut result) = (self.0.kinds(), Ok(()));
         moves.clear();
@@ -207,12 +202,17 @@ impl<P: Interval> IntervalRules<P::Weight> for Hidden<P> {
                                 Err(error) => result = Err(error),
                             }
                         }
-                        moves.push(Move { kind, end, weight, children: first..children.len() });
+                        moves.push(Move {
+                            kind,
+                            end,
+                            weight: recast(weight),
+                            children: first..children.len(),
+                        });
                     },
                 );
                 self.0.moves(Span::new(kinds.state(kind), start..end), &mut add);
             }
-            if moves.len() > MoveList::<P::Weight>::LONGEST {
+            if moves.len() > MoveList::<W>::LONGEST {
                 return result.map(|()| end + 1);
             }
         }

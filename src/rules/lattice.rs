@@ -6,8 +6,9 @@ use super::graph::{pass_on, types_of_problem};
 use super::{Hypergraph, Receiver};
 use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Goal, Lattice, Node, Nodes, Outline, Problem, Region, StepForm};
-use crate::transition::{moves_of, steps_of_lattice};
+use crate::transition::{Lattice, Node, Outline, Region, StepForm};
+use crate::transition::{node_moves, steps_of_lattice};
+use crate::weight::{Weight, recast};
 
 /// A [`Lattice`] whose weights have the type `W`. The level of a node is its anti-diagonal.
 pub trait LatticeRules<W>: Hypergraph<W> {
@@ -24,29 +25,29 @@ pub trait LatticeRules<W>: Hypergraph<W> {
 }
 
 /// Hides the types of `problem`.
-pub fn as_lattice<P: Lattice>(problem: &P) -> &dyn LatticeRules<<P as Problem>::Weight> {
-    Hidden::ref_cast(problem)
+pub fn as_lattice<P: Lattice, W: Weight>(problem: &P) -> &dyn LatticeRules<W> {
+    ErasedLattice::ref_cast(problem)
 }
 
 #[derive(RefCast)]
 #[repr(transparent)]
-struct Hidden<P>(P);
+struct ErasedLattice<P>(P);
 
-impl<P: Lattice> Hypergraph<P::Weight> for Hidden<P> {
+impl<P: Lattice, W: Weight> Hypergraph<W> for ErasedLattice<P> {
     types_of_problem!();
 
     fn roots(&self, visit: &mut dyn FnMut(Vertex)) {
-        self.outline().root().iter().for_each(|root| visit(Vertex::of(root)));
+        Outline::of(&self.0).root().iter().for_each(|root| visit(Vertex::of(root)));
     }
 
-    fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<P::Weight>) {
-        moves_of(&Nodes(&self.0), vertex.state.typed(), |label, weight, children| {
+    fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>) {
+        node_moves(&self.0, *vertex.state.typed(), |label, weight, children| {
             pass_on(receiver, label, weight, children, Node::diagonal);
         });
     }
 
     fn space(&self, _: usize) -> Option<Box<dyn AnySpace + '_>> {
-        Some(any_space(self.outline()))
+        Some(any_space(Outline::of(&self.0)))
     }
 
     fn level(&self, state: &dyn AnyState) -> usize {
@@ -62,7 +63,7 @@ impl<P: Lattice> Hypergraph<P::Weight> for Hidden<P> {
     }
 }
 
-impl<P: Lattice> LatticeRules<P::Weight> for Hidden<P> {
+impl<P: Lattice, W: Weight> LatticeRules<W> for ErasedLattice<P> {
     fn outline(&self) -> Outline {
         Outline::of(&self.0)
     }
@@ -71,11 +72,11 @@ impl<P: Lattice> LatticeRules<P::Weight> for Hidden<P> {
         self.0.ends(kind)
     }
 
-    fn step_bound(&self) -> Option<P::Weight> {
-        self.0.step_bound()
+    fn step_bound(&self) -> Option<W> {
+        self.0.step_bound().map(recast)
     }
 
-    fn steps(&self, only: Option<usize>, visit: &mut dyn FnMut(StepForm<P::Weight>)) {
+    fn steps(&self, only: Option<usize>, visit: &mut dyn FnMut(StepForm<W>)) {
         steps_of_lattice(&self.0, only, &mut |form, _| visit(form));
     }
 }

@@ -12,8 +12,8 @@ use crate::backend::{AnySpace, Index, List, ListOf, Memory, Sides, any_space, si
 use crate::error::{Attempt, Result};
 use crate::space::Space;
 use crate::state::{AnyState, Vertex, hash_of};
-use crate::transition::{ENTRY, Form, Goal, Layered, Problem, Start, finish_of, starts_of};
-use crate::weight::nearest_float;
+use crate::transition::{ENTRY, Form, Layered, Start, finish_of, starts_of};
+use crate::weight::{Scalar, Weight, recast};
 
 /// What can be said of a [`Layered`] problem without the type of its weights.
 pub trait LayerSpaces: Sync {
@@ -90,15 +90,15 @@ pub struct Classes {
 }
 
 /// Hides the types of `problem`.
-pub fn as_layered<P: Layered>(problem: &P) -> &dyn LayeredRules<<P as Problem>::Weight> {
-    Hidden::ref_cast(problem)
+pub fn as_layered<P: Layered, W: Weight>(problem: &P) -> &dyn LayeredRules<W> {
+    ErasedLayered::ref_cast(problem)
 }
 
 #[derive(RefCast)]
 #[repr(transparent)]
-struct Hidden<P>(P);
+struct ErasedLayered<P>(P);
 
-impl<P: Layered> LayerSpaces for Hidden<P> {
+impl<P: Layered> LayerSpaces for ErasedLayered<P> {
     fn layers(&self) -> usize {
         self.0.layers()
     }
@@ -123,7 +123,7 @@ impl<P: Layered> LayerSpaces for Hidden<P> {
         let (mut least, mut most) = (0.0_f64, 0.0_f64);
         let Some(space) = self.0.space(self.0.layers()) else { return [least, most] };
         space.for_each(indices, |state| {
-            let weight = finish_of(&self.0, state).map_or(0.0, nearest_float);
+            let weight = finish_of(&self.0, state).map_or(0.0, |weight| Scalar::of(weight).real());
             if weight.is_nan() {
                 (least, most) = (f64::NEG_INFINITY, f64::INFINITY);
             } else if weight != 0.0 {
@@ -138,7 +138,7 @@ impl<P: Layered> LayerSpaces for Hidden<P> {
     }
 }
 
-impl<P: Layered> Hypergraph<P::Weight> for Hidden<P> {
+impl<P: Layered, W: Weight> Hypergraph<W> for ErasedLayered<P> {
     types_of_problem!();
 
     fn roots(&self, visit: &mut dyn FnMut(Vertex)) {
@@ -147,14 +147,18 @@ impl<P: Layered> Hypergraph<P::Weight> for Hidden<P> {
         }
     }
 
-    fn moves(&self, Vertex { level, state }: Vertex, receiver: &mut dyn Receiver<P::Weight>) {
+    fn moves(&self, Vertex { level, state }: Vertex, receiver: &mut dyn Receiver<W>) {
         if level <= self.0.layers() {
             let states = std::slice::from_ref(state.typed());
             _ = relay(&self.0, level, states, None, Output::Moves(receiver));
         } else if level == ENTRY {
             for Start { label, weight, state } in starts_of(&self.0).iter() {
                 let label = label.as_ref().map(|label| label as _);
-                receiver.add(label, weight.unwrap_or_default().into(), &[Vertex::of(state)]);
+                receiver.add(
+                    label,
+                    recast::<_, W>(weight.unwrap_or_default()).into(),
+                    &[Vertex::of(state)],
+                );
             }
         }
     }
@@ -180,14 +184,14 @@ fn name_in_layer(Vertex { level, state }: Vertex) -> String {
     if level == ENTRY { "the start".into() } else { format!("{state:?} in layer {level}") }
 }
 
-impl<P: Layered> LayeredRules<P::Weight> for Hidden<P> {
-    fn starts(&self, visit: &mut dyn FnMut(Option<P::Weight>, &dyn AnyState)) {
+impl<P: Layered, W: Weight> LayeredRules<W> for ErasedLayered<P> {
+    fn starts(&self, visit: &mut dyn FnMut(Option<W>, &dyn AnyState)) {
         for start in starts_of(&self.0).iter() {
-            visit(start.weight, &start.state);
+            visit(start.weight.map(recast), &start.state);
         }
     }
 
-    fn forms(&self, layer: usize, visit: &mut dyn FnMut(&Form<P::Weight>)) {
+    fn forms(&self, layer: usize, visit: &mut dyn FnMut(&Form<W>)) {
         _ = relay(&self.0, layer, &[], None, Output::Forms(visit));
     }
 
@@ -196,25 +200,25 @@ impl<P: Layered> LayeredRules<P::Weight> for Hidden<P> {
         layer: usize,
         states: &dyn List,
         targets: &mut dyn List,
-        consumer: &mut dyn Consumer<P::Weight>,
+        consumer: &mut dyn Consumer<W>,
     ) -> Attempt<()> {
         relay(&self.0, layer, states.typed(), Some(targets.typed_mut()), Output::Batches(consumer))
     }
 
-    fn finishes(&self, first: usize, can_finish: &mut [bool], weights: &mut [P::Weight]) {
+    fn finishes(&self, first: usize, can_finish: &mut [bool], weights: &mut [W]) {
         let Some(space) = self.0.space(self.0.layers()) else { return };
         let (indices, mut places) =
             (first..first + weights.len(), can_finish.iter_mut().zip(weights));
         space.for_each(indices, |state| {
             if let Some((can_finish, own)) = places.next() {
                 let weight = finish_of(&self.0, state);
-                (*can_finish, *own) = (weight.is_some(), weight.unwrap_or_default());
+                (*can_finish, *own) = (weight.is_some(), recast(weight.unwrap_or_default()));
             }
         });
     }
 
-    fn bound(&self, layer: usize, state: &dyn AnyState) -> Option<P::Weight> {
-        self.0.bound(layer, state.typed())
+    fn bound(&self, layer: usize, state: &dyn AnyState) -> Option<W> {
+        self.0.bound(layer, state.typed()).map(recast)
     }
 
     fn resources(&self, state: &dyn AnyState) -> Option<SmallVec<[i64; 2]>> {

@@ -1,4 +1,5 @@
-//! A plugin with its types hidden, but for that of its weights.
+//! A plugin with its types hidden. For the built-in algebras its weights become
+//! [`Word`](crate::weight::Word)s, and for any other they keep their type.
 //!
 //! Every shape is a [`Hypergraph`] of single moves, which is
 //! all that the queries and the memo driver know of it. A layered problem, an interval problem and a

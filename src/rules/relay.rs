@@ -5,7 +5,7 @@ use crate::backend::{List, ListOf};
 use crate::error::{Attempt, Error};
 use crate::state::{AnyState, Vertex};
 use crate::transition::{Form, Layered, Problem, Sink, WITHIN, steps_of};
-use crate::weight::Parts;
+use crate::weight::{Parts, Weight, recast};
 
 use super::Receiver;
 
@@ -57,12 +57,12 @@ pub(super) enum Output<'a, W> {
 
 /// Sends the steps out of `states` in `layer` to `output`. Batches need a list for their `targets`.
 #[inline(never)]
-pub(super) fn relay<P: Layered>(
+pub(super) fn relay<P: Layered, W: Weight>(
     problem: &P,
     layer: usize,
     states: &[P::State],
     targets: Option<&mut ListOf<P::State>>,
-    output: Output<P::Weight>,
+    output: Output<W>,
 ) -> Attempt<()> {
     let outlet = &mut Outlet {
         layer,
@@ -73,7 +73,8 @@ pub(super) fn relay<P: Layered>(
         bad_leap: None,
         result: Ok(()),
     };
-    let relay = steps_of(problem, layer, states, Relay::<P> { states, from: 0, targets, outlet });
+    let relay =
+        steps_of(problem, layer, states, Relay::<P, W> { states, from: 0, targets, outlet });
     if let Some(targets) = relay.targets {
         relay.outlet.flush(targets);
     }
@@ -81,15 +82,17 @@ pub(super) fn relay<P: Layered>(
 }
 
 /// The half of the sink that knows the type of the states.
-struct Relay<'a, 'o, P: Problem> {
+struct Relay<'a, 'o, P: Problem, W> {
     states: &'a [P::State],
     /// The place of the state whose steps these are.
     from: usize,
     targets: Option<&'a mut ListOf<P::State>>,
-    outlet: &'a mut Outlet<'o, P::Weight>,
+    outlet: &'a mut Outlet<'o, W>,
 }
 
-impl<P: Problem> Sink<P> for Relay<'_, '_, P> {
+impl<P: Problem, W: Weight> Sink<P> for Relay<'_, '_, P, W> {
+    type Weight = W;
+
     #[inline(always)]
     fn select(&mut self, place: usize) -> bool {
         self.from = place;
@@ -102,7 +105,7 @@ impl<P: Problem> Sink<P> for Relay<'_, '_, P> {
     }
 
     #[inline(always)]
-    fn takes(&mut self, form: &Form<P::Weight>) -> bool {
+    fn takes(&mut self, form: &Form<W>) -> bool {
         self.outlet.takes(form)
     }
 
@@ -113,7 +116,7 @@ impl<P: Problem> Sink<P> for Relay<'_, '_, P> {
         weight: Parts<P::Weight>,
         target: Option<(usize, P::State)>,
     ) {
-        let edges = &mut self.outlet.edges;
+        let (edges, weight) = (&mut self.outlet.edges, weight.map(recast));
         match (target, &mut self.targets) {
             // An ordinary step of a batch that has room for it takes no call.
             (Some((1, state)), Some(targets))
@@ -128,13 +131,13 @@ impl<P: Problem> Sink<P> for Relay<'_, '_, P> {
     }
 }
 
-impl<P: Problem> Relay<'_, '_, P> {
+impl<P: Problem, W> Relay<'_, '_, P, W> {
     #[inline(never)]
     fn send(
         &mut self,
         label: Option<P::Move>,
-        first: P::Weight,
-        second: Option<P::Weight>,
+        first: W,
+        second: Option<W>,
         target: Option<(usize, P::State)>,
     ) {
         let label = label.as_ref().map(|label| label as _);

@@ -2,9 +2,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{Axis, Jumps, MatrixWeights};
+use super::{Axis, Jumps, MatrixForm};
 use crate::state::AnyState;
-use crate::weight::WeightRows;
+use crate::weight::{WeightList, WeightRows};
 
 /// The form in which some steps of a layer were stated.
 #[derive(Clone, Copy)]
@@ -12,7 +12,7 @@ pub enum Form<'a, W> {
     /// One state at a time.
     Each,
     Block(BlockForm<'a, W>),
-    Matrix(MatrixWeights<'a, W>, Positions<'a>),
+    Matrix(MatrixForm<'a, W>, Positions<'a>),
     Window(WindowForm<'a, W>),
     Jumps(JumpsForm<'a, W>, Positions<'a>),
     Transfer(TransferForm<'a, W>),
@@ -67,7 +67,7 @@ pub struct WindowForm<'a, W> {
     pub ends: &'a dyn Fn(usize, &mut [Range<usize>]),
     /// It asks only for the weights of the positions whose `ends` are not empty.
     pub weights: WindowWeights<'a, W>,
-    pub targets: &'a [W],
+    pub targets: WeightList<'a, W>,
 }
 
 type WindowWeights<'a, W> = &'a dyn Fn(usize, &[Range<usize>], &mut [W]);

@@ -2,9 +2,9 @@
 
 use ref_cast::RefCast;
 
-use super::{Goal, Moves, Problem, Sealed, Transition};
+use super::{Moves, Problem, Sealed, Transition};
 use crate::space::{NoSpace, Space};
-use crate::weight::Number;
+use crate::weight::{Goal, Number, Weight, Word};
 
 /// A problem in which the player, an opponent or chance moves at each state. The value of a state
 /// is the sum of the rewards from there on under best play, or its expectation. The player seeks
@@ -85,9 +85,9 @@ pub(crate) enum Mover {
 
 /// The weight of a move in the graph of a game.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Ply<W> {
+pub(crate) struct Ply {
     pub mover: Mover,
-    pub reward: W,
+    pub reward: Word,
     /// 1 unless chance moves.
     pub probability: f64,
     /// Whether the value of the child is subtracted.
@@ -106,7 +106,7 @@ pub(crate) struct Plies<P, const IN_SPACE: bool = false>(pub P);
 impl<P: Game, const IN_SPACE: bool> Problem for Plies<P, IN_SPACE> {
     type State = P::State;
     type Move = P::Move;
-    type Weight = Ply<P::Weight>;
+    type Weight = Ply;
     const GOAL: Goal = P::GOAL;
 }
 
@@ -162,7 +162,7 @@ impl<P: Game, F: Fn(&P::State) -> bool, M: Moves<Plies<P, IN_SPACE>>, const IN_S
     fn chance(&mut self, probability: f64, reward: P::Weight, next: P::State) {
         let ply = Ply { probability, ..Ply::new(Mover::Chance, reward) };
         if probability == 0.0 {
-            self.moves.add(None, Ply { reward: P::Weight::default(), ..ply }, &[]);
+            self.moves.add(None, Ply { reward: Word::default(), ..ply }, &[]);
         } else if (self.is_own)(&next) {
             self.moves.add(None, Ply { returns: true, ..ply }, &[]);
         } else {
@@ -176,9 +176,15 @@ impl<P: Game, F: Fn(&P::State) -> bool, M: Moves<Plies<P, IN_SPACE>>, const IN_S
     }
 }
 
-impl<W> Ply<W> {
+impl Ply {
     #[inline(always)]
-    fn new(mover: Mover, reward: W) -> Self {
-        Self { mover, reward, probability: 1.0, alternates: false, returns: false }
+    fn new(mover: Mover, reward: impl Weight) -> Self {
+        Self {
+            mover,
+            reward: Word::of(reward),
+            probability: 1.0,
+            alternates: false,
+            returns: false,
+        }
     }
 }

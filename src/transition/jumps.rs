@@ -82,6 +82,17 @@ impl<W> Jumps<W> {
         Self { law: Some(Law::Cut(penalty)), ..self }
     }
 
+    /// The same jumps, with a penalty in another type of weight.
+    #[inline(always)]
+    pub(crate) fn map<U>(self, convert: impl FnOnce(W) -> U) -> Jumps<U> {
+        let Self { leap, shortest, longest, law } = self;
+        let law = law.map(|law| match law {
+            Law::Monge => Law::Monge,
+            Law::Cut(penalty) => Law::Cut(convert(penalty)),
+        });
+        Jumps { leap, shortest, longest, law }
+    }
+
     /// The targets of `from`, among so many `positions`.
     #[inline]
     pub(crate) fn targets(&self, from: usize, positions: usize) -> Range<usize> {

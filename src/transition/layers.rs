@@ -1,10 +1,10 @@
 //! A layered problem seen as a hypergraph.
 
-use super::{Goal, Layered, Moves, Problem, Sink, Start, Transition};
+use super::{Layered, Moves, Problem, Sink, Start, Transition};
 use super::{WITHIN, starts_of, steps_of};
 use crate::space::Space;
 use crate::state::State;
-use crate::weight::Parts;
+use crate::weight::{Goal, Parts};
 
 /// The layer of the root whose moves are the [starts](Layered::starts), if they have weights.
 pub(crate) const ENTRY: usize = usize::MAX;
@@ -86,6 +86,8 @@ struct AsMoves<'a, M> {
 }
 
 impl<'p, P: Layered + 'p, M: Moves<Layers<'p, P>>> Sink<P> for AsMoves<'_, M> {
+    type Weight = P::Weight;
+
     fn reads_labels(&self) -> bool {
         true
     }

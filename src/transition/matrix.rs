@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Goal;
-use crate::weight::{Parts, Weight};
+use crate::weight::{Objective, Parts, Weight, WeightList};
 
 /// A weight for some pairs `(from, to)` of states, for [`Steps::matrix`](crate::Steps::matrix). A
 /// pair without an entry is no move.
@@ -20,16 +19,20 @@ use crate::weight::{Parts, Weight};
 ///
 /// **Cost:** memory for each entry and each row.
 #[derive(Clone, Debug)]
-pub struct Matrix<W>(pub(crate) Arc<Entries<W>>);
+pub struct Matrix<W> {
+    pub(crate) sparsity: Arc<Sparsity>,
+    pub(crate) weights: Arc<[W]>,
+}
 
-/// Compressed sparse rows.
+/// Where the entries of a matrix are, as compressed sparse rows. An entry's *place* counts row by row.
 #[derive(Debug)]
-pub(crate) struct Entries<W> {
-    /// Where each row begins in the list, and where the last one ends.
+pub struct Sparsity {
+    /// The place at which each row begins, and that at which the last one ends.
     starts: Vec<usize>,
-    list: Vec<(usize, W)>,
-    /// One more than the greatest column.
-    pub columns: usize,
+    /// The column of each entry.
+    pub columns: Vec<usize>,
+    /// One more than the greatest of those.
+    pub width: usize,
 }
 
 impl<W: Weight> Matrix<W> {
@@ -46,81 +49,114 @@ impl<W: Weight> Matrix<W> {
     /// The matrix with these entries `(from, to, weight)`, in any order. A pair that comes twice is
     /// two moves.
     pub fn from_entries(entries: impl IntoIterator<Item = (usize, usize, W)>) -> Self {
-        let mut entries = Vec::from_iter(entries);
-        entries.sort_by_key(|&(from, to, _)| (from, to));
-        let (mut starts, mut columns) = (Vec::new(), 0);
-        for (place, &(from, to, _)) in entries.iter().enumerate() {
-            starts.resize(from.saturating_add(1), place);
-            columns = to.saturating_add(1).max(columns);
+        let (pairs, weights): (Vec<_>, Vec<_>) =
+            entries.into_iter().map(|(from, to, weight)| ([from, to], weight)).unzip();
+        let (sparsity, order) = Sparsity::new(&pairs);
+        Self {
+            sparsity: Arc::new(sparsity),
+            weights: order.iter().map(|&entry| weights[entry]).collect(),
         }
-        starts.push(entries.len());
-        let list = entries.into_iter().map(|(_, to, weight)| (to, weight)).collect();
-        Self(Arc::new(Entries { starts, list, columns }))
     }
 }
 
-impl<W> Entries<W> {
-    pub fn rows(&self) -> usize {
+impl Sparsity {
+    /// The pattern of these pairs of a row and a column, and for each of its places the number of a pair.
+    fn new(pairs: &[[usize; 2]]) -> (Self, Vec<usize>) {
+        let mut order = Vec::from_iter(0..pairs.len());
+        order.sort_by_key(|&pair| pairs[pair]);
+        let mut sparsity =
+            Self { starts: Vec::new(), columns: Vec::with_capacity(pairs.len()), width: 0 };
+        for (place, &pair) in order.iter().enumerate() {
+            let [from, to] = pairs[pair];
+            sparsity.starts.resize(from.saturating_add(1), place);
+            sparsity.columns.push(to);
+            sparsity.width = to.saturating_add(1).max(sparsity.width);
+        }
+        sparsity.starts.push(pairs.len());
+        (sparsity, order)
+    }
+
+    /// The pattern of the transpose, and for each of its places that of the same entry here.
+    pub fn transposed(&self) -> (Self, Vec<usize>) {
+        let mut pairs = Vec::with_capacity(self.len());
+        for from in 0..self.height() {
+            pairs.extend(self.row(from).iter().map(|&to| [to, from]));
+        }
+        Self::new(&pairs)
+    }
+
+    pub fn height(&self) -> usize {
         self.starts.len() - 1
     }
 
     pub fn len(&self) -> usize {
-        self.list.len()
+        self.columns.len()
     }
 
-    /// The columns and weights of a row, from left to right.
+    /// The places of the entries in some `rows`.
     #[inline(always)]
-    pub fn row(&self, from: usize) -> &[(usize, W)] {
-        if from < self.rows() { &self.list[self.starts[from]..self.starts[from + 1]] } else { &[] }
+    pub fn places(&self, rows: Range<usize>) -> Range<usize> {
+        self.starts[rows.start.min(self.height())]..self.starts[rows.end.min(self.height())]
+    }
+
+    /// The columns of the entries in one row, from left to right.
+    #[inline(always)]
+    pub fn row(&self, from: usize) -> &[usize] {
+        &self.columns[self.places(from..from.saturating_add(1))]
     }
 }
 
 /// One call of [`Steps::matrix`](crate::Steps::matrix), without its labels.
 #[derive(Clone, Copy)]
-pub struct MatrixWeights<'a, W> {
-    pub(crate) matrix: &'a Matrix<W>,
-    pub(crate) targets: &'a [W],
+pub struct MatrixForm<'a, W> {
+    pub sparsity: &'a Arc<Sparsity>,
+    pub entries: WeightList<'a, W>,
+    pub targets: WeightList<'a, W>,
     /// The greatest coordinate of a state.
-    pub(crate) most: usize,
-    goal: Goal,
+    pub most: usize,
+    pub objective: Objective,
 }
 
-impl<'a, W: Weight> MatrixWeights<'a, W> {
+impl<W: Weight> MatrixForm<'_, W> {
+    /// The rows whose weights are loaded at once.
+    const ROWS: usize = 16;
+
+    /// Visits the source, the target and the weight of each step out of `rows`, which has no entry outside
+    /// these `columns`.
     #[inline(always)]
-    pub(crate) fn new(matrix: &'a Matrix<W>, targets: &'a [W], most: usize, goal: Goal) -> Self {
-        assert!(
-            targets.is_empty() || targets.len() >= matrix.0.columns,
-            "the weights of the targets must cover every column of their matrix"
-        );
-        Self { matrix, targets, most, goal }
+    pub fn for_each_step(
+        &self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        mut visit: impl FnMut(usize, usize, Parts<W>),
+    ) {
+        let (sparsity, targets) = (&**self.sparsity, self.targets.load(columns.clone()));
+        for first_row in rows.clone().step_by(Self::ROWS) {
+            let rows = first_row..rows.end.min(first_row.saturating_add(Self::ROWS));
+            let entries = self.entries.load(sparsity.places(rows.clone()));
+            let mut entries = entries.iter();
+            for from in rows {
+                for (&to, &first) in sparsity.row(from).iter().zip(&mut entries) {
+                    let second = targets.get(to - columns.start).copied();
+                    if self.can_reach(to, second) && !self.objective.forbids(first) {
+                        visit(from, to, Parts { first, second });
+                    }
+                }
+            }
+        }
     }
 
-    /// The weight of the target `to`, if targets have any; `None` if no step can reach it.
+    /// Whether a step can reach the state `to`, which may have a `weight` as a target.
     #[inline(always)]
-    pub(crate) fn target(&self, to: usize) -> Option<Option<W>> {
-        let weight = self.targets.get(to).copied();
-        (to <= self.most && !weight.is_some_and(|weight| self.goal.forbids(weight)))
-            .then_some(weight)
-    }
-
-    /// The target and the weight of each step out of `from`.
-    #[inline(always)]
-    pub(crate) fn steps(self, from: usize) -> impl Iterator<Item = (usize, Parts<W>)> {
-        self.matrix.0.row(from).iter().filter_map(move |&(to, first)| {
-            let second = self.target(to).filter(|_| !self.goal.forbids(first))?;
-            Some((to, Parts { first, second }))
-        })
+    pub fn can_reach(&self, to: usize, weight: Option<W>) -> bool {
+        to <= self.most && !weight.is_some_and(|weight| self.objective.forbids(weight))
     }
 
     /// The columns from the first entry of a row to its last, if many of them have entries.
-    pub(crate) fn dense_span(&self, from: usize) -> Option<Range<usize>> {
-        let row = self.matrix.0.row(from);
-        let (first, last) = (row.first()?.0, row.last()?.0);
+    pub fn dense_span(&self, from: usize) -> Option<Range<usize>> {
+        let row = self.sparsity.row(from);
+        let (&first, &last) = (row.first()?, row.last()?);
         (row.len() >= 4 && last <= self.most && last - first < 4 * row.len())
             .then(|| first..last.saturating_add(1))
-    }
-
-    pub(crate) fn goal(&self) -> Goal {
-        self.goal
     }
 }

@@ -35,80 +35,17 @@ pub(crate) use game::{Mover, Plies, Ply};
 pub(crate) use jumps::Law;
 pub(crate) use layered::{Start, finish_of, starts_of};
 pub(crate) use layers::ENTRY;
-pub(crate) use matrix::MatrixWeights;
-pub(crate) use nodes::{Outline, PairWeights, StepForm, StepWeights, skips, steps_of_lattice};
+pub(crate) use matrix::{MatrixForm, Sparsity};
+pub(crate) use nodes::{
+    Outline, PairWeights, StepForm, StepWeights, node_moves, skips, steps_of_lattice,
+};
 pub(crate) use singles::{Host, Singles, steps_of};
-pub(crate) use spans::{SplitForm, SplitWeights, splits_of};
-pub(crate) use steps::{Sealed, Sink, TOO_FEW_WEIGHTS, first_weight, with_target};
+pub(crate) use spans::{SplitForm, SplitWeights, span_moves, splits_of};
+pub(crate) use steps::{Sealed, Sink, TOO_FEW_WEIGHTS, assert_has_target, first_weight};
 
-use crate::error::{Error, Result};
 use crate::space::{NoSpace, Space};
 use crate::state::State;
-use crate::weight::{Cost, Number, Numeric, Parts, Weight, as_float, is_float};
-
-/// What a problem asks of its solutions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Goal {
-    /// The greatest total weight.
-    Max,
-    /// The least total weight.
-    Min,
-    /// Any solution: all are equally good, and each has the value 0.
-    Any,
-}
-
-impl Goal {
-    /// The weight as a cost, so that every goal becomes a minimum.
-    #[inline(always)]
-    pub(crate) fn cost<W: Number>(self, weight: W) -> W::Cost {
-        let cost = match self {
-            Self::Max => weight.widen().negated(),
-            Self::Min => weight.widen(),
-            Self::Any => W::Cost::ZERO,
-        };
-        if !W::Cost::WHOLE && cost.real().is_nan() { W::Cost::OVERFLOWED } else { cost }
-    }
-
-    /// The cost of all parts of a weight.
-    #[inline(always)]
-    pub(crate) fn total<W: Number>(self, weight: Parts<W>) -> W::Cost {
-        weight.lift(|part| self.cost(part), |first, second| first.plus(*second))
-    }
-
-    /// Whether `weight` is a float that is infinitely bad, which makes its move no move. For any
-    /// other type the test compiles to nothing.
-    #[inline(always)]
-    pub(crate) fn forbids<W: Weight>(self, weight: W) -> bool {
-        match (self, as_float(weight)) {
-            (Self::Max, Some(real)) => real == f64::NEG_INFINITY,
-            (Self::Min, Some(real)) => real == f64::INFINITY,
-            _ => false,
-        }
-    }
-
-    /// Whether some weight of type `W` is [forbidden](Self::forbids).
-    pub(crate) fn can_forbid<W: Weight>(self) -> bool {
-        self != Self::Any && is_float::<W>()
-    }
-
-    /// The inverse of `cost`, for a sum: `None` if there is no solution.
-    pub(crate) fn weight<W: Number>(self, cost: W::Cost) -> Result<Option<W>> {
-        if cost == W::Cost::NEVER {
-            return Ok(None);
-        }
-        let sum = if self == Self::Max { cost.negated() } else { cost };
-        W::narrow(sum).map(Some).ok_or(Error::Overflow)
-    }
-
-    /// The value of a sum with this `cost`, for a message.
-    pub(crate) fn show<W: Number>(self, cost: W::Cost) -> String {
-        match self.weight::<W>(cost) {
-            Ok(value) => value.map_or("no solution".into(), |value| value.to_string()),
-            Err(_) => "an overflow".into(),
-        }
-    }
-}
+use crate::weight::{Goal, Objective, Weight};
 
 /// The types and the goal of a problem. Its rules go in one of [`Layered`], [`Interval`],
 /// [`Lattice`], [`Game`] and [`Transition`].
@@ -129,7 +66,7 @@ pub trait Problem: Sync {
     type Move: State;
 
     /// What a move pays or costs. The value of a solution is the sum of its weights. A float that
-    /// is infinitely bad for the goal makes its move no move: see [`Number`].
+    /// is infinitely bad for the goal makes its move no move: see [`Number`](crate::Number).
     type Weight: Weight;
 
     /// Which solutions are best. A problem that only counts can take [`Goal::Any`], and 0 for
@@ -137,8 +74,11 @@ pub trait Problem: Sync {
     const GOAL: Goal;
 }
 
-/// The type in which the weights of a problem are summed.
-pub(crate) type CostOf<P> = <<P as Problem>::Weight as Numeric>::Cost;
+/// The goal of a problem, and the type of its weights.
+#[inline(always)]
+pub(crate) fn objective_of<P: Problem + ?Sized>() -> Objective {
+    Objective::of::<P::Weight>(P::GOAL)
+}
 
 /// A problem as a weighted acyclic hypergraph: the most general shape, and the view through which
 /// every query sees the layered, interval and lattice shapes.

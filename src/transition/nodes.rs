@@ -5,11 +5,11 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use super::lattice::KINDS;
-use super::{Goal, Lattice, Moves, Node, Problem, Region, Rules, Sealed, Step, Transition};
+use super::{Lattice, Moves, Node, Problem, Region, Rules, Sealed, Step, Transition, objective_of};
 use crate::error::{Error, Result};
 use crate::space::Space;
 use crate::vectorize::vectorized;
-use crate::weight::{Lanes, Weight, is_float};
+use crate::weight::{Goal, Lanes, NumberType, Weight, Word, recast};
 
 /// The kinds that skip elements before a start: of both sequences, and then of only one. So each
 /// start is reached in one way, and within any band.
@@ -51,37 +51,47 @@ impl<P: Lattice> Transition for Nodes<'_, P> {
     }
 
     fn moves(&self, &node: &Node, moves: &mut impl Moves<Self>) {
-        let (outline, free) = (Outline::without_steps(self.0), P::Weight::default());
-        for &(offset, kind) in skips(outline.starts, node.kind) {
-            if let Some(next) = outline.next(node, offset, kind) {
-                moves.add(None, free, &[next]);
-            }
-        }
-        let [first, second] = [node.i == outline.extents[0], node.j == outline.extents[1]];
-        let ends = match self.0.ends(if node.is_stated() { node.kind } else { 0 }) {
-            Region::Nowhere => false,
-            Region::Corner => first && second,
-            Region::Edges => first || second,
-            Region::Anywhere => true,
-        };
-        if ends {
-            moves.add(None, free, &[]);
-        }
-        steps_of_lattice(self.0, None, &mut |StepForm { step, weights }, label| {
-            for offset in step.offsets().filter(|_| step.leaves(node.kind)) {
-                if let Some(next) = outline.next(node, offset, step.to)
-                    && let Some(weight) = weights.at(node.i, node.j)
-                    && !P::GOAL.forbids(weight)
-                {
-                    moves.add(label(node.i, node.j), weight, &[next]);
-                }
-            }
-        });
+        node_moves(self.0, node, |label, weight, children| moves.add(label, weight, children));
     }
 
     fn space(&self) -> Option<impl Space<Node>> {
         Some(Outline::of(self.0))
     }
+}
+
+/// Gives `add` the label, the weight and the children of each move of `node`.
+#[inline(always)]
+pub(crate) fn node_moves<P: Lattice, W: Weight>(
+    problem: &P,
+    node: Node,
+    mut add: impl FnMut(Option<P::Move>, W, &[Node]),
+) {
+    let (outline, free) = (Outline::without_steps(problem), W::default());
+    for &(offset, kind) in skips(outline.starts, node.kind) {
+        if let Some(next) = outline.next(node, offset, kind) {
+            add(None, free, &[next]);
+        }
+    }
+    let [first, second] = [node.i == outline.extents[0], node.j == outline.extents[1]];
+    let ends = match problem.ends(if node.is_stated() { node.kind } else { 0 }) {
+        Region::Nowhere => false,
+        Region::Corner => first && second,
+        Region::Edges => first || second,
+        Region::Anywhere => true,
+    };
+    if ends {
+        add(None, free, &[]);
+    }
+    steps_of_lattice(problem, None, &mut |StepForm { step, weights }, label| {
+        for offset in step.offsets().filter(|_| step.leaves(node.kind)) {
+            if let Some(next) = outline.next(node, offset, step.to)
+                && let Some(weight) = weights.at(node.i, node.j)
+                && !objective_of::<P>().forbids(weight)
+            {
+                add(label(node.i, node.j), weight, &[next]);
+            }
+        }
+    });
 }
 
 /// The offset and the next kind of each free step of a kind that comes before a start.
@@ -161,19 +171,20 @@ impl<A, B, F> Pairs<'_, A, B, F> {
 }
 
 #[expect(clippy::needless_range_loop, reason = "with one counter the loops vectorise")]
-impl<A, B, W, F> PairWeights<W> for Pairs<'_, A, B, F>
+impl<A, B, Own, W, F> PairWeights<W> for Pairs<'_, A, B, F>
 where
     A: PartialEq,
     B: PartialEq,
+    Own: Weight,
     W: Weight,
-    F: Fn(&A, &B) -> Option<W>,
+    F: Fn(&A, &B) -> Option<Own>,
 {
     fn lengths(&self) -> [usize; 2] {
         [self.first.len(), self.second.len()]
     }
 
     fn at(&self, i: usize, j: usize) -> Option<W> {
-        (self.weight)(self.first.get(i)?, self.second.get(j)?)
+        (self.weight)(self.first.get(i)?, self.second.get(j)?).map(recast)
     }
 
     fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool {
@@ -187,7 +198,7 @@ where
                 for place in 0..count {
                     let weight = weight(place);
                     all &= weight.is_some();
-                    weights[place] = weight.unwrap_or_default();
+                    weights[place] = recast(weight.unwrap_or_default());
                 }
                 for place in 0..if all { 0 } else { count } {
                     is_step[place] = weight(place).is_some();
@@ -198,7 +209,7 @@ where
     }
 
     fn costs(&self, i: usize, j: usize, lanes: Lanes<f64>, costs: &mut [f64]) -> bool {
-        is_float::<W>()
+        NumberType::of::<Own>().is_float()
             && vectorized(
                 Level::new(),
                 #[inline(always)]
@@ -234,26 +245,30 @@ fn find_letter<T: PartialEq>(sequence: &[T], letters: &[usize], position: usize)
 
 /// The label of a step that leaves two positions.
 type Label<'a, P> = &'a dyn Fn(usize, usize) -> Option<<P as Problem>::Move>;
-type Visit<'a, P> = &'a mut dyn FnMut(StepForm<<P as Problem>::Weight>, Label<P>);
+type Visit<'a, P, W> = &'a mut dyn FnMut(StepForm<W>, Label<P>);
 
 /// Shows `visit` the call with the number `only`, or every call in order.
 #[inline(never)]
-pub(crate) fn steps_of_lattice<P: Lattice>(problem: &P, only: Option<usize>, visit: Visit<P>) {
-    problem.rules(&mut AsForms { calls: 0, only, visit });
+pub(crate) fn steps_of_lattice<P: Lattice, W: Weight>(
+    problem: &P,
+    only: Option<usize>,
+    visit: Visit<P, W>,
+) {
+    problem.rules(&mut StepForms { calls: 0, only, visit });
 }
 
-struct AsForms<'a, P: Problem> {
+struct StepForms<'a, P: Problem, W> {
     calls: usize,
     only: Option<usize>,
-    visit: Visit<'a, P>,
+    visit: Visit<'a, P, W>,
 }
 
-impl<P: Problem> AsForms<'_, P> {
+impl<P: Problem, W: Weight> StepForms<'_, P, W> {
     #[inline(always)]
     fn show<L: Into<Option<P::Move>>>(
         &mut self,
         step: impl Into<Step>,
-        weights: StepWeights<P::Weight>,
+        weights: StepWeights<W>,
         label: impl Fn(usize, usize) -> L,
     ) {
         if self.only.is_none_or(|only| only == self.calls) {
@@ -263,9 +278,9 @@ impl<P: Problem> AsForms<'_, P> {
     }
 }
 
-impl<P: Problem> Sealed for AsForms<'_, P> {}
+impl<P: Problem, W: Weight> Sealed for StepForms<'_, P, W> {}
 
-impl<P: Problem> Rules<P> for AsForms<'_, P> {
+impl<P: Problem, W: Weight> Rules<P> for StepForms<'_, P, W> {
     #[inline]
     fn step<L: Into<Option<P::Move>>>(
         &mut self,
@@ -273,27 +288,31 @@ impl<P: Problem> Rules<P> for AsForms<'_, P> {
         weight: P::Weight,
         label: impl Fn(usize, usize) -> L,
     ) {
-        self.show(step, StepWeights::Constant(weight), label);
+        self.show(step, StepWeights::Constant(recast(weight)), label);
     }
 
     #[inline]
-    fn along<W: Into<Option<P::Weight>>, L: Into<Option<P::Move>>>(
+    fn along<V: Into<Option<P::Weight>>, L: Into<Option<P::Move>>>(
         &mut self,
         step: impl Into<Step>,
         axis: usize,
-        weight: impl Fn(usize) -> W,
+        weight: impl Fn(usize) -> V,
         label: impl Fn(usize, usize) -> L,
     ) {
-        self.show(step, StepWeights::Along { axis, weight: &|at| weight(at).into() }, label);
+        self.show(
+            step,
+            StepWeights::Along { axis, weight: &|at| weight(at).into().map(recast) },
+            label,
+        );
     }
 
     #[inline]
-    fn pairs<A: PartialEq, B: PartialEq, W: Into<Option<P::Weight>>, L: Into<Option<P::Move>>>(
+    fn pairs<A: PartialEq, B: PartialEq, V: Into<Option<P::Weight>>, L: Into<Option<P::Move>>>(
         &mut self,
         step: impl Into<Step>,
         first: &[A],
         second: &[B],
-        weight: impl Fn(&A, &B) -> W,
+        weight: impl Fn(&A, &B) -> V,
         label: impl Fn(usize, usize) -> L,
     ) {
         let pairs = Pairs { first, second, weight: |a: &A, b: &B| weight(a, b).into() };
@@ -319,7 +338,7 @@ impl Outline {
     #[inline]
     pub fn of<P: Lattice>(problem: &P) -> Self {
         let mut outline = Self::without_steps(problem);
-        steps_of_lattice(problem, None, &mut |form, _| outline.add(form.step));
+        steps_of_lattice::<_, Word>(problem, None, &mut |form, _| outline.add(form.step));
         outline
     }
 

@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 
 use super::form::{Positions, Reach, TransferRun, TransferTarget};
 use super::{
-    Axis, Block, BlockForm, BlockWeights, Form, Goal, GridState, Jumps, JumpsForm, Layered,
+    Axis, Block, BlockForm, BlockWeights, Form, GridState, Jumps, JumpsForm, Layered, objective_of,
 };
-use super::{Matrix, MatrixWeights, Next, Point, Problem, Sealed, Sink, Steps};
-use super::{TransferForm, WindowForm, finish_of, first_weight, with_target};
+use super::{Matrix, MatrixForm, Next, Point, Problem, Sealed, Sink, Steps};
+use super::{TransferForm, WindowForm, assert_has_target, finish_of, first_weight};
 use crate::space::{Private, Space};
 use crate::state::{AnyState, State};
 use crate::vectorize::vectorized;
-use crate::weight::{WeightRows, fill_row};
+use crate::weight::{Goal, Parts, WeightList, WeightRows, fill_row, recast};
 
 /// What receives the calls of a layer. It is generic so that the rule of `each` can be compiled into
 /// a driver's own loop. [`Singles`] is the host for everything else.
@@ -64,7 +64,7 @@ pub struct Singles<'s, P: Problem, F> {
 impl<P: Problem, F: Sink<P>> Singles<'_, P, F> {
     /// Shows `form` to the sink, and says whether its single steps are still wanted.
     #[inline(always)]
-    fn declines(&mut self, form: Form<P::Weight>) -> bool {
+    fn declines(&mut self, form: Form<F::Weight>) -> bool {
         !self.next.sink.takes(&form)
     }
 
@@ -85,7 +85,7 @@ impl<P: Problem<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
     fn block(
         &mut self,
         block: Block<<P::State as GridState>::Point>,
-        weights: BlockWeights<P::Weight>,
+        weights: BlockWeights<F::Weight>,
         weight: impl Fn(P::State) -> P::Weight,
         label: impl Fn(P::State) -> Option<P::Move>,
     ) {
@@ -181,7 +181,12 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState,
     {
         self.in_bulk(|singles| {
-            singles.block(block, BlockWeights::Constant(weight), |_| weight, |at| label(at).into());
+            singles.block(
+                block,
+                BlockWeights::Constant(recast(weight)),
+                |_| weight,
+                |at| label(at).into(),
+            );
         });
     }
 
@@ -196,7 +201,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState,
     {
         self.in_bulk(|singles| {
-            let row = &|first: &[usize], row: WeightRows<P::Weight>| {
+            let row = &|first: &[usize], row: WeightRows<_>| {
                 vectorized(
                     Level::new(),
                     #[inline(always)]
@@ -211,7 +216,8 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                 )
             };
             let weight = |state| first_weight(weights(state));
-            let weights = BlockWeights::Varying { range: &range, row };
+            let range = &(recast(*range.start())..=recast(*range.end()));
+            let weights = BlockWeights::Varying { range, row };
             singles.block(block, weights, weight, |state| label(state).into());
         });
     }
@@ -226,14 +232,32 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState<Point = [usize; 1]>,
     {
         self.in_bulk(|singles| {
-            let weights = MatrixWeights::new(matrix, targets, P::State::MOST, P::GOAL);
+            let Matrix { sparsity, weights } = matrix;
+            assert!(
+                targets.is_empty() || targets.len() >= sparsity.width,
+                "the weights of the targets must cover every column of their matrix"
+            );
+            let form = MatrixForm {
+                sparsity,
+                entries: WeightList { len: weights.len(), copy: &WeightList::copier(weights) },
+                targets: WeightList { len: targets.len(), copy: &WeightList::copier(targets) },
+                most: P::State::MOST,
+                objective: objective_of::<P>(),
+            };
             let label = |to| label(P::State::at([to])).into();
             let step = &|_, to, reach: Reach| show::<P>(label(to), to, reach);
             let positions = Positions { position: position::<P::State>, step };
-            if singles.declines(Form::Matrix(weights, positions)) {
+            if singles.declines(Form::Matrix(form, positions)) {
                 singles.for_all(|state, next| {
-                    for (to, weight) in weights.steps(state.point()[0]) {
-                        next.step_to_position(1, to, weight, label);
+                    let [from] = state.point();
+                    let places = sparsity.places(from..from.saturating_add(1));
+                    for (&to, &first) in
+                        sparsity.columns[places.clone()].iter().zip(&weights[places])
+                    {
+                        if to <= P::State::MOST {
+                            let weight = Parts { first, second: targets.get(to).copied() };
+                            next.step_to_position(1, to, weight, label);
+                        }
                     }
                 });
             }
@@ -260,17 +284,19 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                 weights: &|first, windows, row| {
                     for ((own, window), from) in row.iter_mut().zip(windows).zip(first..) {
                         if !window.is_empty() {
-                            *own = weight(from);
+                            *own = recast(weight(from));
                         }
                     }
                 },
-                targets,
+                targets: WeightList { len: targets.len(), copy: &WeightList::copier(targets) },
             };
             if singles.declines(Form::Window(form)) {
                 singles.for_all(|state, next| {
                     let [from] = state.point();
                     for to in ends(from) {
-                        let weight = with_target(weight(from), targets, to);
+                        assert_has_target(targets.len(), to);
+                        let weight =
+                            Parts { first: weight(from), second: targets.get(to).copied() };
                         next.step_to_position(1, to, weight, |to| label(from, to).into());
                     }
                 });
@@ -290,22 +316,22 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
     {
         self.in_bulk(|singles| {
             let points = &points[..points.len().min(P::State::MOST.saturating_add(1))];
-            let row = &|from: usize, first: usize, row: &mut [P::Weight]| {
+            let row = &|from: usize, first: usize, row: &mut [_]| {
                 if let [own] = row {
-                    return *own = weight(&points[from], &points[first]);
+                    return *own = recast(weight(&points[from], &points[first]));
                 }
                 vectorized(
                     Level::new(),
                     #[inline(always)]
                     || {
                         let (from, targets) = (&points[from], &points[first..][..row.len()]);
-                        fill_row(row, targets.iter().map(|to| weight(from, to)));
+                        fill_row(row, targets.iter().map(|to| recast(weight(from, to))));
                     },
                 );
             };
             let step = &|from, to, reach: Reach| show::<P>(label(from, to).into(), to, reach);
             let positions = Positions { position: position::<P::State>, step };
-            let form = JumpsForm { jumps, positions: points.len(), row };
+            let form = JumpsForm { jumps: jumps.map(recast), positions: points.len(), row };
             if singles.declines(Form::Jumps(form, positions)) {
                 singles.for_all(|state, next| {
                     let [from] = state.point();
@@ -345,7 +371,10 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                 };
                 own.for_each_run(indices, run, Private(()));
             };
-            if singles.declines(Form::Transfer(TransferForm { runs, weight: &weight })) {
+            if singles.declines(Form::Transfer(TransferForm {
+                runs,
+                weight: &|from, to| recast(weight(from, to)),
+            })) {
                 singles.for_all(|&(ref memory, from), next| {
                     targets(memory, &mut |target| {
                         next.to(label(from, target.1), weight(from, target.1), target);

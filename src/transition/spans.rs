@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::Level;
 
-use super::{Goal, Interval, Moves, Problem, Sealed, Span, Split, Splits, Transition};
+use super::{Interval, Moves, Problem, Sealed, Span, Split, Splits, Transition};
 use super::{TOO_FEW_WEIGHTS, sink};
 use crate::space::Space;
 use crate::vectorize::vectorized;
-use crate::weight::WeightRows;
+use crate::weight::{Goal, Weight, WeightRows, recast};
 
 /// The [`Transition`] view of an [`Interval`] problem. Each split becomes a move with two
 /// children for each cut.
@@ -51,24 +51,39 @@ impl<P: Interval> Transition for Spans<'_, P> {
     }
 
     fn moves(&self, &span: &Self::State, moves: &mut impl Moves<Self>) {
-        let Span { kind, start, end } = span;
-        let mut add = sink::<P, _>(|label, weight, children| moves.add(label, weight, children));
-        self.0.moves(span, &mut add);
-        splits_of(self.0, None, &mut |&SplitForm { split, weights }, label| {
-            if kind != split.parent {
-                return;
-            }
-            for cut in split.cuts(start, end) {
-                let left = Span::new(split.left, start..cut);
-                let right = Span::new(split.right, cut + split.gap..end);
-                add(label(start, cut, end), weights.at(start, cut, end), &[left, right]);
-            }
-        });
+        span_moves(self.0, span, &mut |label, weight, children| moves.add(label, weight, children));
     }
 
     fn space(&self) -> Option<impl Space<Self::State>> {
         Some(self.triangle())
     }
+}
+
+/// Takes the label, the weight and the children of a move.
+type AddMove<'a, P, W> =
+    &'a mut dyn FnMut(Option<<P as Problem>::Move>, W, &[Span<<P as Interval>::Kind>]);
+
+/// Gives `add` the moves of `span`, and then its splits at each cut.
+pub(crate) fn span_moves<P: Interval, W: Weight>(
+    problem: &P,
+    span: Span<P::Kind>,
+    add: AddMove<P, W>,
+) {
+    let Span { kind, start, end } = span;
+    problem.moves(
+        span,
+        &mut sink::<P, _>(|label, weight, children| add(label, recast(weight), children)),
+    );
+    splits_of(problem, None, &mut |&SplitForm { split, weights }, label| {
+        if kind != split.parent {
+            return;
+        }
+        for cut in split.cuts(start, end) {
+            let left = Span::new(split.left, start..cut);
+            let right = Span::new(split.right, cut + split.gap..end);
+            add(label(start, cut, end), weights.at(start, cut, end), &[left, right]);
+        }
+    });
 }
 
 /// One call of [`Splits`] as data.
@@ -112,27 +127,30 @@ impl<W: Default> SplitWeights<'_, W> {
 
 /// The label of a split at a start, a cut and an end.
 type Label<'a, P> = &'a dyn Fn(usize, usize, usize) -> Option<<P as Problem>::Move>;
-type Visit<'a, P> =
-    &'a mut dyn FnMut(&SplitForm<<P as Interval>::Kind, <P as Problem>::Weight>, Label<P>);
+type Visit<'a, P, W> = &'a mut dyn FnMut(&SplitForm<<P as Interval>::Kind, W>, Label<P>);
 
 /// Shows `visit` the split with the number `only`, or every split in order.
 #[inline(never)]
-pub(crate) fn splits_of<P: Interval>(problem: &P, only: Option<usize>, visit: Visit<P>) {
-    problem.splits(&mut AsForms { calls: 0, only, visit });
+pub(crate) fn splits_of<P: Interval, W: Weight>(
+    problem: &P,
+    only: Option<usize>,
+    visit: Visit<P, W>,
+) {
+    problem.splits(&mut SplitForms { calls: 0, only, visit });
 }
 
-struct AsForms<'a, P: Interval> {
+struct SplitForms<'a, P: Interval, W> {
     calls: usize,
     only: Option<usize>,
-    visit: Visit<'a, P>,
+    visit: Visit<'a, P, W>,
 }
 
-impl<P: Interval> AsForms<'_, P> {
+impl<P: Interval, W: Weight> SplitForms<'_, P, W> {
     #[inline(always)]
     fn show<L: Into<Option<P::Move>>>(
         &mut self,
         split: Split<P::Kind>,
-        weights: SplitWeights<P::Weight>,
+        weights: SplitWeights<W>,
         label: impl Fn(usize, usize, usize) -> L,
     ) {
         if self.only.is_none_or(|only| only == self.calls) {
@@ -147,7 +165,7 @@ impl<P: Interval> AsForms<'_, P> {
 #[inline(always)]
 fn cut_rows<P: Problem, I: Iterator<Item = P::Weight>>(
     cuts: &[usize],
-    rows: WeightRows<P::Weight>,
+    rows: WeightRows<impl Weight>,
     weights: impl Fn(usize, usize) -> I,
 ) -> bool {
     vectorized(
@@ -164,9 +182,9 @@ fn cut_rows<P: Problem, I: Iterator<Item = P::Weight>>(
     )
 }
 
-impl<P: Interval> Sealed for AsForms<'_, P> {}
+impl<P: Interval, W: Weight> Sealed for SplitForms<'_, P, W> {}
 
-impl<P: Interval> Splits<P> for AsForms<'_, P> {
+impl<P: Interval, W: Weight> Splits<P> for SplitForms<'_, P, W> {
     #[inline]
     fn free<L: Into<Option<P::Move>>>(
         &mut self,
@@ -183,7 +201,7 @@ impl<P: Interval> Splits<P> for AsForms<'_, P> {
         weight: impl Fn(usize, usize) -> P::Weight,
         label: impl Fn(usize, usize, usize) -> L,
     ) {
-        self.show(split, SplitWeights::BySpan(&weight), label);
+        self.show(split, SplitWeights::BySpan(&|start, end| recast(weight(start, end))), label);
     }
 
     #[inline]
@@ -226,6 +244,7 @@ impl<P: Interval> Splits<P> for AsForms<'_, P> {
                 |cut, _| weights(start, cut, end),
             )
         };
+        let range = recast(*range.start())..=recast(*range.end());
         self.show(split, SplitWeights::ByCut { range: Some(&range), rows }, label);
     }
 }

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
 use super::{Block, Form, GridState, Jumps, Matrix, Problem};
-use crate::weight::Parts;
+use crate::weight::{Parts, Weight};
 
 /// Keeps a trait's implementations to the engine.
 pub trait Sealed {}
@@ -132,6 +132,9 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
 /// Takes the steps of one state. Each has a label, a weight and, unless it stops, the layers that
 /// it advances and the state that it reaches.
 pub trait Sink<P: Problem + ?Sized> {
+    /// The type of the weights of a form: the problem's own, or [`Word`](crate::weight::Word).
+    type Weight: Weight;
+
     /// Whether a step that its weight forbids does no harm, so that it need not be left out.
     const TAKES_FORBIDDEN: bool = false;
 
@@ -150,7 +153,7 @@ pub trait Sink<P: Problem + ?Sized> {
     /// Is shown each call of the plugin's, and says whether it has dealt with the call as a whole.
     /// If not, it gets the call's single steps next.
     #[inline(always)]
-    fn takes(&mut self, _form: &Form<P::Weight>) -> bool {
+    fn takes(&mut self, _form: &Form<Self::Weight>) -> bool {
         false
     }
 
@@ -251,12 +254,8 @@ pub(crate) fn first_weight<W>(mut weights: impl Iterator<Item = W>) -> W {
     weights.next().expect(TOO_FEW_WEIGHTS)
 }
 
-/// The weight of a step of a window that weighs `first`, to the state `to`.
+/// Panics unless a window's list of targets, which has this `length`, is empty or has a weight for `to`.
 #[inline(always)]
-pub(crate) fn with_target<W: Copy>(first: W, targets: &[W], to: usize) -> Parts<W> {
-    assert!(
-        targets.is_empty() || to < targets.len(),
-        "the weights of the targets must cover every window"
-    );
-    Parts { first, second: targets.get(to).copied() }
+pub(crate) fn assert_has_target(length: usize, to: usize) {
+    assert!(length == 0 || to < length, "the weights of the targets must cover every window");
 }

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::{Cost, Number, Weight, exp};
+use super::{Number, NumberType, Scalar, Weight, Word, exp};
 
 /// A weight that multiplies, such as a probability, or a sign for inclusion and exclusion.
 ///
@@ -39,26 +39,41 @@ pub(crate) fn is_factor<W: 'static>() -> bool {
         .contains(&TypeId::of::<W>())
 }
 
-/// A weight as the row algebra of reals takes it.
-pub trait RealFactor: Weight {
-    /// The factor, and whether it is exactly 0. That of a plain number is `exp(rate × number)`,
-    /// kept within `e^±700`, which is far past what those cells accept.
-    fn real_factor(self, rate: f64) -> (f64, bool);
+/// How plain numbers become factors: each is `exp(rate × number)`.
+#[derive(Clone, Copy)]
+pub struct Rate {
+    pub rate: f64,
+    pub number_type: NumberType,
 }
 
-impl<W: Number> RealFactor for W {
-    #[inline(always)]
-    fn real_factor(self, rate: f64) -> (f64, bool) {
-        let power = rate * self.real();
-        let zero = (power < 0.0) & self.real().is_infinite();
-        (if zero { 0.0 } else { exp(power.clamp(-700.0, 700.0)) }, zero)
+impl Rate {
+    /// The rate 1, for numbers of type `W`.
+    pub fn one<W: Weight>() -> Self {
+        Self { rate: 1.0, number_type: NumberType::of::<W>() }
     }
 }
 
+/// A weight as the row algebra of reals takes it.
+pub trait RealFactor: Weight {
+    /// The factor, and whether it is exactly 0. That of a plain number is kept within `e^±700`, which is
+    /// far past what those cells accept.
+    #[inline(always)]
+    fn real_factor(self, Rate { rate, number_type }: Rate) -> (f64, bool) {
+        let real = number_type.scalar(self).real();
+        let zero = (rate * real < 0.0) & real.is_infinite();
+        (if zero { 0.0 } else { exp((rate * real).clamp(-700.0, 700.0)) }, zero)
+    }
+}
+
+impl<W: Number> RealFactor for W {}
+
+impl RealFactor for Word {}
+
 impl<T: Number> RealFactor for Factor<T> {
     #[inline(always)]
-    fn real_factor(self, _: f64) -> (f64, bool) {
-        (self.0.real(), self.0.real() == 0.0)
+    fn real_factor(self, _: Rate) -> (f64, bool) {
+        let factor = Scalar::of(self.0).real();
+        (factor, factor == 0.0)
     }
 }
 
@@ -75,7 +90,7 @@ pub trait WholeFactor: Weight {
 impl<T: Number + Ord> WholeFactor for Factor<T> {
     #[inline(always)]
     fn residue(self, modulus: u64) -> u64 {
-        let (whole, modulus) = (self.0.widen().whole(), i128::from(modulus));
+        let (whole, modulus) = (Scalar::of(self.0).whole(), i128::from(modulus));
         let near = if whole < 0 { whole + modulus } else { whole };
         (if (0..modulus).contains(&near) { near } else { whole.rem_euclid(modulus) }) as u64
     }

@@ -26,6 +26,11 @@ impl<W> Parts<W> {
         }
     }
 
+    #[inline(always)]
+    pub fn map<U>(self, convert: impl Fn(W) -> U) -> Parts<U> {
+        Parts { first: convert(self.first), second: self.second.map(convert) }
+    }
+
     pub fn iter(self) -> impl Iterator<Item = W> {
         std::iter::once(self.first).chain(self.second)
     }

@@ -3,7 +3,36 @@
 //! A buffer serves every algebra. But a weight that is cheap to compute takes as long to store and read
 //! again. So the loop for 64-bit costs, which gain the least from vectors, is compiled into the plugin.
 
-use super::{Weight, as_float, as_integer};
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::{NumberType, Weight, Word, recast};
+
+/// A plugin's list of weights, as the engine's weights `W`.
+#[derive(Clone, Copy)]
+pub struct WeightList<'a, W> {
+    pub len: usize,
+    /// Writes the weights from a place on.
+    pub copy: &'a dyn Fn(usize, &mut [W]),
+}
+
+impl<W: Weight> WeightList<'_, W> {
+    /// The function `copy` for these `weights`.
+    #[inline(always)]
+    pub fn copier<U: Weight>(weights: &[U]) -> impl Fn(usize, &mut [W]) {
+        |first, row| _ = fill_row(row, weights[first..].iter().map(|&weight| recast(weight)))
+    }
+
+    /// The weights at those of the `places` that the list has.
+    #[inline(never)]
+    pub fn load(&self, places: Range<usize>) -> SmallVec<[W; 64]> {
+        let places = places.start.min(self.len)..places.end.min(self.len);
+        let mut weights = SmallVec::from_elem(W::default(), places.len());
+        (self.copy)(places.start, &mut weights);
+        weights
+    }
+}
 
 /// Takes some equally long rows of weights.
 pub enum WeightRows<'a, W> {
@@ -39,11 +68,11 @@ pub struct Lanes<L> {
 }
 
 impl<W: Weight> WeightRows<'_, W> {
-    /// Takes `count` rows from `row`, which gets the number of one and its length. Says whether each was
+    /// Takes `count` rows of a plugin's own weights from `row`, which gets the number of one and its length. Says whether each was
     /// long enough, and had only weights that are accepted. A relaxation is declined unless it `negates` as
     /// the plugin's own goal does, since its loop is compiled for that.
     #[inline(always)]
-    pub fn take<I: Iterator<Item = W>>(
+    pub fn take<I: Iterator<Item: Weight>>(
         self,
         negates: bool,
         count: usize,
@@ -53,8 +82,10 @@ impl<W: Weight> WeightRows<'_, W> {
             Self::Buffer(buffer) => {
                 let (length, mut written) = (buffer.len() / count, 0);
                 for number in 0..count {
-                    written +=
-                        fill_row(&mut buffer[number * length..][..length], row(number, length));
+                    written += fill_row(
+                        &mut buffer[number * length..][..length],
+                        row(number, length).map(recast),
+                    );
                 }
                 written == buffer.len()
             }
@@ -73,7 +104,7 @@ impl<L: Lane> Relaxation<'_, L> {
     ) -> bool {
         let Self { lanes, operands: Operands { terms, cells, into } } = self;
         // No loop is compiled for the lanes of another kind of weight.
-        if L::of(W::default()).is_none() || lanes.negates != negates {
+        if NumberType::of::<W>().is_float() != L::IS_FLOAT || lanes.negates != negates {
             return false;
         }
         let lanes = Lanes { negates, ..lanes };
@@ -94,7 +125,7 @@ impl<L: Lane> Lanes<L> {
     /// The cost of `weight`. It makes `faults` negative if the weight is not accepted.
     #[inline(always)]
     pub fn cost<W: Weight>(self, weight: W, faults: &mut i64) -> L {
-        let weight = L::of(weight).unwrap_or(self.nothing);
+        let weight = L::from_word(Word::of(weight));
         weight.check(self.accepted, faults);
         if self.negates { weight.negated() } else { weight }
     }
@@ -102,8 +133,9 @@ impl<L: Lane> Lanes<L> {
 
 /// A cost of 64 bits: `i64` for integer weights, and `f64` for floats.
 pub trait Lane: Copy + PartialOrd {
-    /// The weight, if it is of this kind.
-    fn of<W: Weight>(weight: W) -> Option<Self>;
+    const IS_FLOAT: bool;
+
+    fn from_word(word: Word) -> Self;
     /// Makes `faults` negative unless this is within the two ends, in a way that vectorises.
     fn check(self, ends: (Self, Self), faults: &mut i64);
     fn negated(self) -> Self;
@@ -111,9 +143,11 @@ pub trait Lane: Copy + PartialOrd {
 }
 
 impl Lane for i64 {
+    const IS_FLOAT: bool = false;
+
     #[inline(always)]
-    fn of<W: Weight>(weight: W) -> Option<Self> {
-        as_integer(weight).map(|whole| whole as Self)
+    fn from_word(word: Word) -> Self {
+        word.signed()
     }
     #[inline(always)]
     fn check(self, (least, most): (Self, Self), faults: &mut i64) {
@@ -130,9 +164,11 @@ impl Lane for i64 {
 }
 
 impl Lane for f64 {
+    const IS_FLOAT: bool = true;
+
     #[inline(always)]
-    fn of<W: Weight>(weight: W) -> Option<Self> {
-        as_float(weight)
+    fn from_word(word: Word) -> Self {
+        word.float()
     }
     #[inline(always)]
     fn check(self, (least, most): (Self, Self), faults: &mut i64) {

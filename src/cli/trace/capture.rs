@@ -13,15 +13,14 @@ use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Count, move_value};
 use crate::query::Solver;
 use crate::query::best::witness;
-use crate::transition::Goal;
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Goal, Objective, Word};
 
-pub fn of_problem<'p, W: Number>(
-    solver: &dyn Solver<'p, W>,
-    words: &dyn Wording<W>,
+pub fn of_problem<'p>(
+    solver: &dyn Solver<'p>,
+    words: &dyn Wording,
     options: &Options<'p>,
 ) -> Result<Trace> {
-    let (rules, goal) = (solver.rules(), solver.rules().graph().goal());
+    let (rules, objective) = (solver.rules(), solver.rules().graph().objective());
     let layout = shape::layout(rules)?;
     let graph = Graph::new(rules.graph(), &shape::unasked(rules), STATES)?;
     let labels = Vec::from_iter(graph.labels.items.iter().map(|label| words.label(&*label.state)));
@@ -29,20 +28,25 @@ pub fn of_problem<'p, W: Number>(
         let vertex = graph.states.items[number].vertex();
         shape::place(rules, vertex, words.state_name(vertex))
     };
-    let (states, costs) = nodes(&graph, goal, words.decimals(), &labels, &place);
-    let (best, solutions) = best(&states, &costs, &graph.roots, goal)?;
+    let (states, costs) = nodes(&graph, objective, words.decimals(), &labels, &place);
+    let (best, solutions) = best(&states, &costs, &graph.roots, objective)?;
 
     let answer = witness(solver, options)?.finished()?;
     let given = answer.solutions.iter().map(|solution| graph.label_numbers(&*solution.moves));
     let same_moves = given.eq(winning_labels(&graph, &states, &solutions));
-    if !agree(best, answer.value.map_or(Cost::NEVER, |value| goal.cost(value)), same_moves) {
+    if !agree(
+        objective,
+        best,
+        answer.value.map_or(Cost::NEVER, |value| objective.cost(value.word)),
+        same_moves,
+    ) {
         return Err(Error::law("the run and its trace differ in the best solution; try `check`"));
     }
     let answer = words.answer(answer).line;
     let axes = axes(&layout, words.axes(), &|axis, position| words.element(axis, position));
     Ok(Trace {
         problem: words.name(),
-        goal,
+        goal: objective.goal,
         answer,
         layout,
         axes,
@@ -66,29 +70,31 @@ fn axes(
 }
 
 /// Each state as it is drawn, and its least cost.
-fn nodes<W: Number>(
-    graph: &Graph<W>,
-    goal: Goal,
+fn nodes(
+    graph: &Graph<Word>,
+    objective: Objective,
     decimals: u32,
     labels: &[String],
     place: &dyn Fn(usize) -> Place,
-) -> (Vec<Node>, Vec<W::Cost>) {
-    let (costs, counts) = (graph.values(&Cheapest(goal)), graph.values(&Count));
-    let show = |cost| show::<W>(goal, cost, decimals);
+) -> (Vec<Node>, Vec<Cost>) {
+    let (costs, counts) = (graph.values(&Cheapest(objective)), graph.values(&Count));
+    let show = |cost| show(objective, cost, decimals);
     let mut states = Vec::new();
     for (number, edges) in graph.edges.iter().enumerate() {
         let (mut moves, mut winner) = (Vec::new(), None);
         for edge in edges {
-            let cost =
-                move_value::<W, _, _, _>(&Cheapest(goal), edge.weight, &edge.children, |&at| {
-                    costs.get(at)
-                });
+            let cost = move_value::<Word, _, _, _>(
+                &Cheapest(objective),
+                edge.weight,
+                &edge.children,
+                |&at| costs.get(at),
+            );
             let value = cost.and_then(show);
             if value.is_some() && cost == Some(costs[number]) {
                 winner.get_or_insert(moves.len());
             }
             let label = edge.label.map(|label| labels[label].clone());
-            let parts = edge.weight.iter().map(|part| decimal(part, decimals));
+            let parts = edge.weight.iter().map(|part| decimal(objective.scalar(part), decimals));
             let weight = Vec::from_iter(parts).join(" + ");
             moves.push(Move { label, weight, children: edge.children.clone(), value, play: None });
         }
@@ -99,24 +105,24 @@ fn nodes<W: Number>(
 }
 
 /// The least cost of the `roots`, and the states of each witness.
-fn best<C: Cost>(
+fn best(
     states: &[Node],
-    costs: &[C],
+    costs: &[Cost],
     roots: &[usize],
-    goal: Goal,
-) -> Result<(C, Vec<Vec<usize>>)> {
-    let best = roots.iter().map(|&root| costs[root]).fold(C::NEVER, C::least);
+    objective: Objective,
+) -> Result<(Cost, Vec<Vec<usize>>)> {
+    let best = roots.iter().map(|&root| costs[root]).fold(Cost::NEVER, Cost::min);
     let solutions = roots
         .iter()
-        .filter(|&&root| costs[root] == best && best != C::NEVER)
-        .take(if goal == Goal::Any { roots.len() } else { 1 })
+        .filter(|&&root| costs[root] == best && best != Cost::NEVER)
+        .take(if objective.goal == Goal::Any { roots.len() } else { 1 })
         .map(|&root| model::solution(states, root));
     Ok((best, solutions.collect::<Result<_>>()?))
 }
 
 /// The labels of each of the `solutions`.
-fn winning_labels<W>(
-    graph: &Graph<W>,
+fn winning_labels(
+    graph: &Graph<Word>,
     states: &[Node],
     solutions: &[Vec<usize>],
 ) -> Vec<Vec<usize>> {
@@ -133,16 +139,16 @@ fn winning_labels<W>(
 
 /// Floats are summed in the driver's order, which may change the last digits and so break a tie
 /// another way. Whole numbers must match move for move.
-fn agree<C: Cost>(drawn: C, run: C, same_moves: bool) -> bool {
-    if C::WHOLE || drawn == C::NEVER || run == C::NEVER {
+fn agree(objective: Objective, drawn: Cost, run: Cost, same_moves: bool) -> bool {
+    if !objective.is_float() || drawn == Cost::NEVER || run == Cost::NEVER {
         return drawn == run && same_moves;
     }
     drawn == run || (drawn.real() - run.real()).abs() <= 1e-6 * run.real().abs().max(1.0)
 }
 
-fn show<W: Number>(goal: Goal, cost: W::Cost, decimals: u32) -> Option<String> {
-    Some(match goal.weight::<W>(cost).transpose()? {
-        Ok(_) if goal == Goal::Any => "yes".into(),
+fn show(objective: Objective, cost: Cost, decimals: u32) -> Option<String> {
+    Some(match objective.value(cost).transpose()? {
+        Ok(_) if objective.goal == Goal::Any => "yes".into(),
         Ok(value) => decimal(value, decimals),
         Err(_) => "overflow".into(),
     })

@@ -5,7 +5,8 @@ use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
 use super::model::{Figure, Move, Node, Trace};
-use crate::transition::{Goal, Mover};
+use crate::transition::Mover;
+use crate::weight::Goal;
 
 const BEST: &str = r##", color="#d9480f", penwidth=2.5"##;
 const UNSOLVED: &str = ", color=gray70, fontcolor=gray50, style=dashed";

@@ -10,17 +10,18 @@ use crate::error::{Error, Result};
 use crate::query::game::solve;
 use crate::query::{AnyGame, AnyPolicy};
 use crate::transition::{Mover, Ply};
-use crate::weight::Number;
+use crate::weight::Scalar;
 
-pub fn of_game<'p, W: Number>(
-    game: &'p dyn AnyGame<W>,
-    words: &dyn Wording<W>,
+pub fn of_game<'p>(
+    game: &'p dyn AnyGame,
+    words: &dyn Wording,
     options: &Options<'p>,
 ) -> Result<Trace> {
     // The graph comes first, as it refuses a large game at once.
     let graph = Graph::new(game.graph(), &[], STATES)?;
     let (policy, mut states) = (AnyPolicy::new(game, options)?, Vec::new());
-    let show = |value: W| decimal(value, words.decimals());
+    let objective = game.objective();
+    let show = |value: Scalar| decimal(value, words.decimals());
     for (vertex, edges) in graph.vertices().zip(&graph.edges) {
         let (plays, mut moves) = (policy.plays(vertex.state)?, Vec::new());
         let value = policy.value(vertex.state)?.filter(|_| plays.len() == edges.len());
@@ -28,9 +29,11 @@ pub fn of_game<'p, W: Number>(
             let Ply { reward, probability, alternates, returns, .. } = play.ply;
             moves.push(Move {
                 label: play.label.as_deref().map(|label| words.label(label)),
-                weight: show(reward),
+                weight: show(objective.scalar(reward)),
                 children: edge.children.clone(),
-                value: Some(W::narrow(play.value).map_or("overflow".into(), show)),
+                value: Some(
+                    objective.number_type.narrow(play.value).map_or("overflow".into(), show),
+                ),
                 play: Some(Play { probability, alternates, returns }),
             });
         }
@@ -46,7 +49,7 @@ pub fn of_game<'p, W: Number>(
     let rooms = game.graph().space(0).map(|space| vec![shape::room(&*space)]);
     Ok(Trace {
         problem: words.name(),
-        goal: game.graph().goal(),
+        goal: objective.goal,
         answer: words.answer(solve(game, options)?).line,
         layout: Layout { figure: Figure::Game, rooms },
         axes: Vec::new(),

@@ -1,7 +1,8 @@
 //! A run as plain data, in which every value is already text.
 
 use crate::error::{Error, Result};
-use crate::transition::{Goal, Mover};
+use crate::transition::Mover;
+use crate::weight::Goal;
 
 pub struct Trace {
     pub problem: &'static str,

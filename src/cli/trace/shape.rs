@@ -7,10 +7,10 @@ use crate::driver::Shaped;
 use crate::error::{Error, Result};
 use crate::state::{OwnedVertex, Vertex};
 use crate::transition::{ENTRY, Node, Outline, Span};
-use crate::weight::Weight;
+use crate::weight::Word;
 
 /// Fails at once if the outline of a problem alone is too large. The other functions rely on that.
-pub fn layout<W: Weight>(rules: Shaped<W>) -> Result<Layout> {
+pub fn layout(rules: Shaped<Word>) -> Result<Layout> {
     let (figure, levels) = match rules {
         Shaped::Layered(rules) if rules.layers() > LAYERS => {
             return Err(Error::TooLarge { what: "layers", limit: LAYERS });
@@ -39,7 +39,7 @@ pub fn layout<W: Weight>(rules: Shaped<W>) -> Result<Layout> {
 
 /// The states that the driver fills in whether or not a root needs them. Working upwards, the interval
 /// driver cannot know.
-pub fn unasked<W: Weight>(rules: Shaped<W>) -> Vec<OwnedVertex> {
+pub fn unasked(rules: Shaped<Word>) -> Vec<OwnedVertex> {
     match rules {
         Shaped::Interval(rules) => rules.space(0).map_or(Vec::new(), |spans| members(&*spans)),
         _ => Vec::new(),
@@ -47,7 +47,7 @@ pub fn unasked<W: Weight>(rules: Shaped<W>) -> Vec<OwnedVertex> {
 }
 
 /// Where a state goes. The plugin calls it, or the state that it stands for, by this `name`.
-pub fn place<W: Weight>(rules: Shaped<W>, Vertex { level, state }: Vertex, name: String) -> Place {
+pub fn place(rules: Shaped<Word>, Vertex { level, state }: Vertex, name: String) -> Place {
     match rules {
         Shaped::Layered(_) if level == ENTRY => {
             Place { name: "the start".into(), level: 0, cell: None }

@@ -14,19 +14,19 @@ use super::tabulate::tabulate;
 use super::{Job, Solved};
 use crate::error::{Attempt, Error, Halt, Result};
 use crate::rules::as_graph;
-use crate::transition::{CostOf, Game, Goal, Mover, Plies, Ply};
-use crate::weight::{Cost, Number};
+use crate::transition::{Game, Mover, Plies, Ply, objective_of};
+use crate::weight::{Cost, Goal, Numeric, Objective};
 use payoff::{Payoff, WideFloat};
 
 /// How far from 1 the probabilities of a state may add up.
 const TOLERANCE: f64 = 1e-9;
 
 /// The values of a game's states.
-pub fn solve<'c, P: Game>(game: &'c P, job: &Job<'c>) -> Result<Solved<'c, CostOf<P>>> {
+pub fn solve<'c, P: Game>(game: &'c P, job: &Job<'c>) -> Result<Solved<'c, Cost>> {
     if P::GOAL == Goal::Any {
         return Err(Error::usage("a game needs `Goal::Max` or `Goal::Min`: reward a win with 1"));
     }
-    let solved = if const { CostOf::<P>::WHOLE } {
+    let solved = if const { P::Weight::WHOLE } {
         fill::<_, i64, i128>(game, job)
     } else {
         fill::<_, f64, WideFloat>(game, job)
@@ -38,29 +38,30 @@ pub fn solve<'c, P: Game>(game: &'c P, job: &Job<'c>) -> Result<Solved<'c, CostO
 fn fill<'c, P: Game, C: Payoff, Wide: Payoff>(
     game: &'c P,
     job: &Job<'c>,
-) -> Attempt<Solved<'c, CostOf<P>>> {
-    let mut graph = Numbered::new(as_graph(Plies::<P>::ref_cast(game)), job);
-    let fold = || Minimax::<C>(P::GOAL, PhantomData);
+) -> Attempt<Solved<'c, Cost>> {
+    let mut graph = Numbered::<Ply>::new(as_graph(Plies::<P>::ref_cast(game)), job);
+    let fold = || Minimax::<C>(objective_of::<P>(), PhantomData);
     if let Some(size) = graph.size().filter(|_| job.store.allows_array()) {
         // The search needs no order, and names the state at fault.
-        match tabulate::<P, _, _>(Plies::<P, true>::ref_cast(game), size, &mut graph, fold) {
+        match tabulate::<P, _, _, _>(Plies::<P, true>::ref_cast(game), size, &mut graph, fold) {
             Err(Halt::NARROW | Halt::Failed(Error::BrokenLaw { .. })) => {}
-            table => return Ok(table?.solved::<Ply<P::Weight>, Minimax<C>>(graph)),
+            table => return Ok(table?.solved::<Ply, Minimax<C>>(graph)),
         }
     } else if job.is_auto() {
         job.context.plan().advice = Some(Advice::NoSpace);
     }
     match fill_as_met(&mut graph, fold(), usize::MAX) {
         Err(Halt::NARROW) => {}
-        table => return Ok(table?.solved::<Ply<P::Weight>, Minimax<C>>(graph)),
+        table => return Ok(table?.solved::<Ply, Minimax<C>>(graph)),
     }
-    let table = fill_as_met(&mut graph, Minimax::<Wide>(P::GOAL, PhantomData), usize::MAX)?;
-    Ok(table.solved::<Ply<P::Weight>, Minimax<Wide>>(graph))
+    let table =
+        fill_as_met(&mut graph, Minimax::<Wide>(objective_of::<P>(), PhantomData), usize::MAX)?;
+    Ok(table.solved::<Ply, Minimax<Wide>>(graph))
 }
 
 /// The fold of a game whose player has this goal, in cells of type `C`.
 #[derive(Clone, Copy)]
-struct Minimax<C>(Goal, PhantomData<C>);
+struct Minimax<C>(Objective, PhantomData<C>);
 
 /// Some moves of a state. Each mover has fields of its own, so that no move needs a test of the others.
 struct Outcomes<C> {
@@ -83,11 +84,11 @@ const END: u8 = 1 << Mover::End as u8;
 const SECOND_END: u8 = END << 1;
 const NAN_REWARD: u8 = SECOND_END << 1;
 
-impl<W: Number, C: Payoff> Fold<Ply<W>> for Minimax<C> {
+impl<C: Payoff> Fold<Ply> for Minimax<C> {
     const NARROW: bool = true;
     const UNKNOWN: C = C::UNKNOWN;
 
-    type Value = W::Cost;
+    type Value = Cost;
     type Sum = Outcomes<C>;
     type Cell = C;
 
@@ -101,13 +102,14 @@ impl<W: Number, C: Payoff> Fold<Ply<W>> for Minimax<C> {
     fn add_move(
         self,
         sum: &mut Outcomes<C>,
-        ply: Ply<W>,
+        ply: Ply,
         mut children: impl Iterator<Item = usize>,
         cells: &[C],
     ) -> bool {
+        let reward = self.0.scalar(ply.reward);
         let rest = children.next().map_or(Some(C::default()), |child| cells.get(child).copied());
-        let Some(value) = rest.and_then(|rest| C::after(ply.reward, rest, ply.alternates)) else {
-            if ply.reward.real().is_nan() {
+        let Some(value) = rest.and_then(|rest| C::after(reward, rest, ply.alternates)) else {
+            if reward.real().is_nan() {
                 sum.seen |= NAN_REWARD;
                 return true;
             }
@@ -121,7 +123,7 @@ impl<W: Number, C: Payoff> Fold<Ply<W>> for Minimax<C> {
         } else if ply.mover == Mover::End {
             sum.most = value;
             sum.seen |= (sum.seen & END) << 1;
-        } else if (ply.mover == Mover::Player) == (self.0 == Goal::Max) {
+        } else if (ply.mover == Mover::Player) == (self.0.goal == Goal::Max) {
             sum.most = if value > sum.most { value } else { sum.most };
         } else {
             sum.least = if value < sum.least { value } else { sum.least };
@@ -132,7 +134,7 @@ impl<W: Number, C: Payoff> Fold<Ply<W>> for Minimax<C> {
 
     #[inline(always)]
     fn cell(self, sum: Outcomes<C>) -> Result<C, Fault> {
-        let value = match (sum.seen, self.0) {
+        let value = match (sum.seen, self.0.goal) {
             (0, _) => C::default(),
             (END, _) | (PLAYER, Goal::Max) | (OPPONENT, Goal::Min) => sum.most,
             (PLAYER | OPPONENT, _) => sum.least,
@@ -165,7 +167,7 @@ impl<W: Number, C: Payoff> Fold<Ply<W>> for Minimax<C> {
         cells.get(number).is_some_and(|cell| cell.is_known())
     }
 
-    fn value(cell: &C) -> Option<Cow<'_, W::Cost>> {
+    fn value(cell: &C) -> Option<Cow<'_, Cost>> {
         cell.is_known().then(|| Cow::Owned(cell.widen()))
     }
 }

@@ -1,7 +1,7 @@
 //! The numbers in which a game's values are stored: machine numbers first, and wider ones for a game
 //! in which some state's value does not fit those.
 
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Scalar, Word};
 
 /// A number that holds the value of a state.
 pub trait Payoff: Copy + PartialOrd + Default + 'static {
@@ -14,7 +14,7 @@ pub trait Payoff: Copy + PartialOrd + Default + 'static {
 
     /// `reward` plus or less `rest`, unless that is unknown or the result is undefined. A result that
     /// overflows is `LEAST` or `MOST`, so it does no harm to a side that has a better move.
-    fn after(reward: impl Number, rest: Self, subtracts: bool) -> Option<Self>;
+    fn after(reward: Scalar, rest: Self, subtracts: bool) -> Option<Self>;
 
     /// The number in the unit in which expectations are summed. Only floats have any.
     #[inline(always)]
@@ -28,7 +28,7 @@ pub trait Payoff: Copy + PartialOrd + Default + 'static {
         Self::UNKNOWN
     }
 
-    fn widen<C: Cost>(self) -> C;
+    fn widen(self) -> Cost;
 }
 
 macro_rules! integers {
@@ -43,12 +43,12 @@ macro_rules! integers {
                 Self::LEAST < self && self < Self::MOST
             }
             #[inline(always)]
-            fn after(reward: impl Number, rest: Self, subtracts: bool) -> Option<Self> {
-                let reward = Self::try_from(reward.widen().whole()).ok().filter(|_| rest != Self::UNKNOWN)?;
+            fn after(reward: Scalar, rest: Self, subtracts: bool) -> Option<Self> {
+                let reward = Self::try_from(reward.whole()).ok().filter(|_| rest != Self::UNKNOWN)?;
                 Some(if subtracts { reward.saturating_sub(rest) } else { reward.saturating_add(rest) })
             }
-            fn widen<C: Cost>(self) -> C {
-                C::from_whole(self.into())
+            fn widen(self) -> Cost {
+                Cost::from_whole(self.into())
             }
         }
     )*};
@@ -66,8 +66,8 @@ impl Payoff for f64 {
         self.is_finite()
     }
     #[inline(always)]
-    fn after(reward: impl Number, rest: Self, subtracts: bool) -> Option<Self> {
-        let sum = if subtracts { reward.real() - rest } else { reward.real() + rest };
+    fn after(reward: Scalar, rest: Self, subtracts: bool) -> Option<Self> {
+        let sum = if subtracts { reward.word.float() - rest } else { reward.word.float() + rest };
         (!sum.is_nan()).then_some(sum)
     }
     #[inline(always)]
@@ -78,8 +78,8 @@ impl Payoff for f64 {
     fn from_real(real: f64) -> Self {
         real
     }
-    fn widen<C: Cost>(self) -> C {
-        C::from_real(self)
+    fn widen(self) -> Cost {
+        Cost::from_real(self)
     }
 }
 
@@ -100,8 +100,9 @@ impl Payoff for WideFloat {
     fn is_known(self) -> bool {
         !self.0.is_nan()
     }
-    fn after(reward: impl Number, rest: Self, subtracts: bool) -> Option<Self> {
-        f64::after(reward.real() * 0.5_f64.powi(Self::SHIFT), rest.0, subtracts).map(Self)
+    fn after(reward: Scalar, rest: Self, subtracts: bool) -> Option<Self> {
+        let word = Word::from_float(reward.word.float() * 0.5_f64.powi(Self::SHIFT));
+        f64::after(Scalar { word, ..reward }, rest.0, subtracts).map(Self)
     }
     fn real(self) -> f64 {
         self.0
@@ -109,8 +110,8 @@ impl Payoff for WideFloat {
     fn from_real(real: f64) -> Self {
         Self(real)
     }
-    fn widen<C: Cost>(self) -> C {
+    fn widen(self) -> Cost {
         // A cost has a wider exponent than a float, and doubling it is exact.
-        (0..Self::SHIFT).fold(C::from_real(self.0), |value, _| value.plus(value))
+        (0..Self::SHIFT).fold(Cost::from_real(self.0), |value, _| value.plus(value))
     }
 }

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use crate::driver::plan::Advice;
 use crate::error::Result;
-use crate::kernel::{Bounds, CostRange};
+use crate::kernel::{Bounds, CostRange, Family};
 use crate::rules::{IntervalRules, SpanIndex};
-use crate::transition::{Goal, Span, Split, SplitWeights};
-use crate::weight::Weight;
+use crate::transition::{Span, Split, SplitWeights};
+use crate::weight::{Objective, Weight};
 
 /// The value of each span that has a solution.
 pub(super) type SpanValues<'c, V> = Box<dyn Fn(SpanIndex) -> Option<V> + 'c>;
@@ -20,7 +20,7 @@ pub(super) struct Grammar<'p, W> {
     pub rules: Vec<Rule>,
     /// The range that each rule declares for its weights, if it does.
     pub ranges: Vec<Option<[W; 2]>>,
-    pub goal: Goal,
+    pub objective: Objective,
     pub length: usize,
     pub kinds: usize,
     /// The kinds, and one more for each rule that is weighed [by span](Weighing::BySpan).
@@ -63,7 +63,7 @@ impl<'p, W: Weight> Grammar<'p, W> {
             plugin,
             rules,
             ranges,
-            goal: plugin.goal(),
+            objective: plugin.objective(),
             length: plugin.length(),
             kinds,
             sums: kinds,
@@ -86,15 +86,15 @@ impl<'p, W: Weight> Grammar<'p, W> {
         }
     }
 
-    /// What is known of the costs of the splits, given the `cost` of a weight.
-    pub fn bounds(&self, cost: &dyn Fn(W) -> f64) -> Bounds {
+    /// What is known of the costs of the splits, for an algebra of this `family`.
+    pub fn bounds(&self, family: Family) -> Bounds {
         let ends = self.ranges.iter().flatten().flatten();
-        Bounds::Trees { step: ends.fold(CostRange::FREE, |step, &end| step.with(cost(end))) }
+        Bounds::Trees { step: ends.fold(CostRange::FREE, |step, &end| step.with(family.cost(end))) }
     }
 
     #[inline(always)]
     pub fn forbids(&self, weight: W) -> bool {
-        self.goal.forbids(weight)
+        self.objective.forbids(weight)
     }
 
     pub fn advice(&self) -> Option<Advice> {

@@ -9,8 +9,8 @@ use crate::driver::laws::Judge;
 use crate::error::Result;
 use crate::merge::Families;
 use crate::rules::MoveList;
-use crate::transition::{Goal, Span, Split, SplitWeights};
-use crate::weight::{Cost, Number, Weight};
+use crate::transition::{Span, Split, SplitWeights};
+use crate::weight::{Cost, Objective, Weight, Word};
 
 /// Solves a problem with a Monge split for its own goal, if it is one that the bounds serve.
 pub(super) struct Knuth<'a, W> {
@@ -21,10 +21,7 @@ pub(super) struct Knuth<'a, W> {
 impl<W: Weight, V: 'static> Families<W, V> for Knuth<'_, W> {
     type Output = Result<Option<SpanValues<'static, V>>>;
 
-    fn optimum(self, _: Goal, value: fn(W::Cost) -> V) -> Self::Output
-    where
-        W: Number,
-    {
+    fn least_cost(self, _: Objective, value: fn(Cost) -> V) -> Self::Output {
         let ([rule], 1) = (&self.grammar.rules[..], self.grammar.kinds) else { return Ok(None) };
         let split = rule.split;
         let shape = (split.gap, split.shortest_left, split.shortest_right);
@@ -43,12 +40,13 @@ impl<W: Weight, V: 'static> Families<W, V> for Knuth<'_, W> {
 /// The least cost of each span, or `None` at a move other than a base case, at a span without a
 /// solution, whose cut would bound nothing, or if the conditions are in doubt.
 #[inline(never)]
-fn fill<W: Number>(
+fn fill<W: Weight>(
     &Knuth { grammar, context }: &Knuth<W>,
     split: Split<usize>,
     weight: &dyn Fn(usize, usize) -> W,
-) -> Result<Option<SpanValues<'static, W::Cost>>> {
-    let (length, goal, mut base_cases) = (grammar.length, grammar.plugin.goal(), MoveList::new());
+) -> Result<Option<SpanValues<'static, Cost>>> {
+    let (length, objective, mut base_cases) =
+        (grammar.length, grammar.plugin.objective(), MoveList::new());
     let (mut memory, mut pace) = (context.memory.open(), context.pace());
     // The spans are stored by their size, so that those of one size read their parts in order.
     let place = move |start: usize, size: usize| size * (2 * length + 3 - size) / 2 + start;
@@ -56,18 +54,18 @@ fn fill<W: Number>(
     memory.reserve(&mut costs, (length + 1).saturating_mul(length + 2) / 2)?;
     let mut best_cuts = memory.filled(length + 2, 0)?;
     let shortest = split.shortest_left + split.gap + split.shortest_right;
-    let whole = (length >= shortest).then(|| weight(0, length));
-    let judge = Judge::lenient(goal, whole.into_iter());
+    let whole = (length >= shortest).then(|| Word::of(weight(0, length)));
+    let judge = Judge::lenient(objective, whole.into_iter());
     // The weights of the spans of the last four sizes, for the judge.
-    let mut recent = memory.filled(length + 1, [W::default(); 4])?;
+    let mut recent = memory.filled(length + 1, [Word::default(); 4])?;
     for size in 0..=length {
         for (start, end) in (0..=length - size).map(|start| (start, start + size)) {
-            let (mut cuts, mut least) = (split.cuts(start, end), W::Cost::NEVER);
+            let (mut cuts, mut least) = (split.cuts(start, end), Cost::NEVER);
             grammar.plugin.list(start, end..end + 1, &mut base_cases)?;
             let mut is_plain = base_cases.children.is_empty();
             for base_case in &base_cases.moves {
                 is_plain &= cuts.is_empty();
-                least = least.least(goal.cost(base_case.weight));
+                least = least.min(objective.cost(base_case.weight));
             }
             if cuts.len() > 1 {
                 // Rounding may have put the two out of order.
@@ -85,8 +83,8 @@ fn fill<W: Number>(
                 }
             }
             if !cuts.is_empty() {
-                recent[start][size % 4] = weight(start, end);
-                least = goal.cost(recent[start][size % 4]).plus(least);
+                recent[start][size % 4] = Word::of(weight(start, end));
+                least = objective.cost(recent[start][size % 4]).plus(least);
                 is_plain &= least != Cost::NEVER;
             }
             if !is_plain {

@@ -46,16 +46,17 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
 
     let solved =
         |values| Solved::from_chart(rules, &algebra, Box::new(SpanChart { rules, values }));
-    let is_own_goal = matches!(family, Family::Optimum { goal, .. } if goal == rules.goal());
+    let is_own_goal =
+        matches!(family, Family::Optimum(objective) if objective == rules.objective());
     let is_monge = is_own_goal && grammar.rules.iter().any(|rule| rule.split.monge);
     if is_monge && let Some(values) = algebra.family(knuth::Knuth { grammar: &grammar, context })? {
         context.plan().follow(Path::Knuth, None);
         return Ok(solved(values));
     }
-    let ignores_weights = family.ignores_weights() && !rules.goal().can_forbid::<W>();
+    let ignores_weights = family.ignores_weights() && !rules.objective().can_forbid();
     grammar.simplify(ignores_weights, algebra.lift(W::default()) == algebra.one());
     let advice = if is_monge { Some(Advice::NoKnuth) } else { grammar.advice() };
-    let bounds = grammar.bounds(&|weight| Family::cost(&algebra, weight));
+    let bounds = grammar.bounds(family);
     let values =
         family.widen(bounds, ignores_weights && bits::fit(&grammar, context), &mut |cells| {
             context.plan().follow(Path::RowKernels(cells), advice);

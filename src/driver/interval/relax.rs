@@ -5,8 +5,8 @@ use fearless_simd::Level;
 use super::grammar::Grammar;
 use crate::error::{Attempt, Error, Halt};
 use crate::kernel::{Lift, in_vectors};
-use crate::transition::{Goal, Span, SplitWeights, TOO_FEW_WEIGHTS};
-use crate::weight::{Operands, Weight, WeightRows, is_float};
+use crate::transition::{Span, SplitWeights, TOO_FEW_WEIGHTS};
+use crate::weight::{Objective, Operands, Weight, WeightRows};
 
 /// The plugin weighs this many cuts in one call, so that their weights stay in the cache.
 const GROUP: usize = 4;
@@ -33,7 +33,7 @@ pub(super) fn relax<W: Weight, A: Lift<W>>(
     weights: &mut Vec<W>,
 ) -> Attempt<()> {
     let declared = grammar.ranges[number].and_then(|[least, most]| algebra.within(&(least..=most)));
-    let (algebra, goal) = (declared.unwrap_or(algebra), grammar.goal);
+    let (algebra, objective) = (declared.unwrap_or(algebra), grammar.objective);
     weights.resize(weights.len().max(GROUP * into.len()), W::default());
     let refused = grammar.with_weights(number, |form| {
         let SplitWeights::ByCut { rows, .. } = form else { return None };
@@ -45,7 +45,7 @@ pub(super) fn relax<W: Weight, A: Lift<W>>(
         for (cuts, terms) in cuts.chunks(GROUP).zip(terms.chunks(GROUP)) {
             let weights = &mut weights[..cuts.len() * into.len()];
             assert!(rows(start, cuts, end, WeightRows::Buffer(weights)), "{TOO_FEW_WEIGHTS}");
-            if !merge_group(algebra, goal, weights, terms, cells, into) {
+            if !merge_group(algebra, objective, weights, terms, cells, into) {
                 let is_refused = |&weight: &W| algebra.lift_one(weight).is_none();
                 return Some(cuts[weights.iter().position(is_refused).unwrap_or(0) / into.len()]);
             }
@@ -59,7 +59,7 @@ pub(super) fn relax<W: Weight, A: Lift<W>>(
             let span =
                 grammar.plugin.span(Span::new(grammar.rules[number].split.parent, start..end));
             let place = format_args!("the cut of {span:?} at {cut}");
-            Err(Error::out_of_range(place, is_float::<W>()).into())
+            Err(Error::out_of_range(place, objective.is_float()).into())
         }
     }
 }
@@ -68,7 +68,7 @@ pub(super) fn relax<W: Weight, A: Lift<W>>(
 #[inline(never)]
 fn merge_group<W: Weight, A: Lift<W>>(
     algebra: A,
-    goal: Goal,
+    objective: Objective,
     weights: &[W],
     terms: &[(usize, A::Cell)],
     cells: &[A::Cell],
@@ -82,7 +82,7 @@ fn merge_group<W: Weight, A: Lift<W>>(
             for ((first, left), weights) in terms.iter().zip(weights.chunks_exact(into.len())) {
                 let left = left.clone();
                 for ((cell, right), &weight) in into.iter_mut().zip(&cells[*first..]).zip(weights) {
-                    let weight = algebra.lift_allowed(goal, weight, &mut faults);
+                    let weight = algebra.lift_allowed(objective, weight, &mut faults);
                     algebra.merge_stored(cell, algebra.join(&algebra.join(&weight, &left), right));
                 }
             }

@@ -8,10 +8,9 @@ use super::record::{Alphabets, Recorded, RecordedRules};
 use crate::backend::Memory;
 use crate::driver::Context;
 use crate::error::{Attempt, Halt};
-use crate::kernel::{self, Cells, CostRange, Lift, RowAlgebra, SIDE, Short};
-use crate::merge::{Families, Merge};
-use crate::transition::{Goal, PairWeights, StepForm, StepWeights};
-use crate::weight::{Cost, Number, Operands, Relaxation, Weight, WeightRows};
+use crate::kernel::{self, Cells, CostRange, Family, Lift, RowAlgebra, SIDE, Short};
+use crate::transition::{PairWeights, StepForm, StepWeights};
+use crate::weight::{Objective, Operands, Relaxation, Weight, WeightRows};
 
 /// The plugin weighs at most this many nodes in one call.
 const CHUNK: usize = 128;
@@ -64,7 +63,7 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
         A: Lift<W>,
     {
         let (rules, extents) = (record.rules, record.scheme.outline.extents);
-        let (goal, level) = (rules.goal(), kernel::level(context.options.kernels));
+        let (objective, level) = (rules.objective(), kernel::level(context.options.kernels));
         let mut this = Self { algebra, list: Vec::new(), memory: context.memory.open() };
         for (number, weights) in record.weights.iter().enumerate() {
             let factor = match weights {
@@ -77,7 +76,8 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
                 Recorded::Called(_) => {
                     let make = move |diagonal, rows: Range<usize>, cells: &mut [_], _| {
                         let (cells, mut accepted) = (&mut cells[..rows.len()], true);
-                        let nodes = NodeRun { algebra, level, goal, diagonal, first: rows.start };
+                        let nodes =
+                            NodeRun { algebra, level, objective, diagonal, first: rows.start };
                         // The first weights are those of a free move, and no call of the plugin's.
                         rules.steps(Some(number - 1), &mut |form| {
                             accepted = nodes.weigh(form, extents, cells);
@@ -123,7 +123,7 @@ fn lift<W, A: Lift<W>>(algebra: &A, weight: Option<W>) -> Attempt<A::Cell> {
 
 impl<'c> LaidWeights<'c, Short> {
     /// The weights of two small alphabets, without a call of the plugin's, if there is memory to spare.
-    fn tabled<W: Number>(
+    fn tabled<W: Weight>(
         &mut self,
         Alphabets { codes, table }: &Alphabets<W>,
         level: Level,
@@ -194,54 +194,33 @@ pub(super) struct OffsetWeights<'c> {
     pub cells: Cells,
 }
 
-/// The weights as offsets, if `algebra` has wide integer `cells` and its steps are small.
+/// The weights as offsets, if an optimum of this `family` has wide integer `cells` and its steps are small.
+#[inline(never)]
 pub(super) fn in_offsets<'c, W: Weight>(
     record: &RecordedRules<'c, W>,
-    algebra: &impl Merge<W>,
+    family: Family,
     cells: Cells,
     context: &Context,
 ) -> Attempt<Option<OffsetWeights<'c>>> {
-    let costs = record.costs(algebra);
+    let (Family::Optimum(objective), Cells::Integers { .. }) = (family, cells) else {
+        return Ok(None);
+    };
+    let costs = record.costs(family);
     let guess = if costs.0.contains(&None) { GUESS } else { 0.0 };
     let step = costs.step().with(guess).with(-guess);
-    if !matches!(cells, Cells::Integers { .. }) || step.magnitude() > STEEPEST {
+    if step.magnitude() > STEEPEST {
         return Ok(None);
     }
-    algebra.family(TryOffsets { record, context, step })
-}
-
-struct TryOffsets<'a, 'c, W> {
-    record: &'a RecordedRules<'c, W>,
-    context: &'a Context<'a>,
-    step: CostRange,
-}
-
-impl<'c, W: Weight, V> Families<W, V> for TryOffsets<'_, 'c, W> {
-    type Output = Attempt<Option<OffsetWeights<'c>>>;
-
-    fn optimum(self, goal: Goal, _: fn(W::Cost) -> V) -> Self::Output
-    where
-        W: Number,
-    {
-        if const { !W::Cost::WHOLE } {
-            return Ok(None);
+    let (algebra, cells) = kernel::short(objective, step);
+    let mut factors = LaidWeights::new(algebra, record, context)?;
+    for (number, weights) in record.weights.iter().enumerate() {
+        if let Recorded::Called(Some(alphabets)) = weights
+            && let Some(tabled) = factors.tabled(alphabets, kernel::level(true))?
+        {
+            factors.list[number] = tabled;
         }
-        let Self { record, context, step } = self;
-        let (algebra, cells) = kernel::short::<W>(goal, step);
-        let mut factors = LaidWeights::new(algebra, record, context)?;
-        for (number, weights) in record.weights.iter().enumerate() {
-            if let Recorded::Called(Some(alphabets)) = weights
-                && let Some(tabled) = factors.tabled(alphabets, kernel::level(true))?
-            {
-                factors.list[number] = tabled;
-            }
-        }
-        Ok(Some(OffsetWeights { factors, step, cells }))
     }
-
-    fn other(self) -> Self::Output {
-        Ok(None)
-    }
+    Ok(Some(OffsetWeights { factors, step, cells }))
 }
 
 /// Consecutive nodes of an anti-diagonal, which the plugin is asked to weigh.
@@ -249,7 +228,7 @@ impl<'c, W: Weight, V> Families<W, V> for TryOffsets<'_, 'c, W> {
 struct NodeRun<A> {
     algebra: A,
     level: Level,
-    goal: Goal,
+    objective: Objective,
     diagonal: usize,
     /// The `i` of the first node.
     first: usize,
@@ -262,7 +241,7 @@ impl<A: RowAlgebra> NodeRun<A> {
     where
         A: Lift<W>,
     {
-        let Self { algebra, goal, diagonal, first, .. } = self;
+        let Self { algebra, objective, diagonal, first, .. } = self;
         let (axis, weight) = match form.weights {
             StepWeights::Constant(_) => return true,
             StepWeights::Pairs(pairs) => return self.weigh_pairs(pairs, cells),
@@ -272,7 +251,7 @@ impl<A: RowAlgebra> NodeRun<A> {
         for (cell, i) in cells.iter_mut().zip(first..) {
             let position = if axis == 0 { i } else { diagonal.wrapping_sub(i) };
             *cell = match (position < positions).then(|| weight(position)).flatten() {
-                Some(weight) => algebra.lift_allowed(goal, weight, &mut faults),
+                Some(weight) => algebra.lift_allowed(objective, weight, &mut faults),
                 None => algebra.zero(),
             };
         }
@@ -283,7 +262,7 @@ impl<A: RowAlgebra> NodeRun<A> {
     where
         A: Lift<W>,
     {
-        let Self { algebra, level, goal, diagonal, first } = self;
+        let Self { algebra, level, objective, diagonal, first } = self;
         // Both sequences have an element at the nodes whose `i` is in `start..end`.
         let (lengths, beyond) = (pairs.lengths(), first + cells.len());
         let start = (diagonal + 1).saturating_sub(lengths[1]).clamp(first, beyond);
@@ -303,7 +282,7 @@ impl<A: RowAlgebra> NodeRun<A> {
         for (cells, i) in inside.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {
             let weights = &mut weights[..cells.len()];
             let all = pairs.anti_diagonal(i, diagonal - i, weights, &mut is_step);
-            accepted &= algebra.lift_row(level, goal, weights, cells);
+            accepted &= algebra.lift_row(level, objective, weights, cells);
             if !all {
                 for (cell, &is_step) in cells.iter_mut().zip(&is_step) {
                     *cell = if is_step { cell.clone() } else { algebra.zero() };

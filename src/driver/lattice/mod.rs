@@ -18,7 +18,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use diagonals::Diagonals;
-use factors::{LaidWeights, OffsetWeights};
+use factors::LaidWeights;
 use floor::{Cutoff, Floor};
 use pass::{LatticePass, Setup};
 use record::RecordedRules;
@@ -29,12 +29,12 @@ use super::{Chart, Focus, Found, Job, Keep, Solved, by_single_moves, layered};
 use crate::backend::Storage;
 use crate::driver::checkpoints::Checkpoints;
 use crate::error::{Attempt, Halt, Result};
-use crate::kernel::{Bounds, Family, Lift, RowAlgebra, WithRows, holds_sums};
+use crate::kernel::{Bounds, Cells, Family, Lift, RowAlgebra, WithRows, holds_sums};
 use crate::merge::{Cheapest, Merge};
 use crate::rules::LatticeRules;
 use crate::state::Vertex;
-use crate::transition::{Goal, Node};
-use crate::weight::{Cost, Number, Weight};
+use crate::transition::Node;
+use crate::weight::{Goal, Weight, Word};
 
 /// Evaluates any algebra.
 #[inline(never)]
@@ -53,20 +53,18 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
 
 /// Finds the best solutions: in a beam if one is asked for, and for `auto` in a band that widens.
 #[inline(never)]
-pub(super) fn search<'c, W: Number>(
-    rules: &'c dyn LatticeRules<W>,
-    job: &Job<'c>,
-) -> Result<Found<'c, W::Cost>> {
-    let (options, goal) = (&job.context.options, rules.goal());
+pub(super) fn search<'c>(rules: &'c dyn LatticeRules<Word>, job: &Job<'c>) -> Result<Found<'c>> {
+    let (options, objective) = (&job.context.options, rules.objective());
     rules.outline().validate()?;
     if options.beam.is_some() {
         return layered::beam(Arc::new(Diagonals::new(rules)), job);
-    } else if goal == Goal::Any || !options.prune || !job.is_auto() {
-        return solve(rules, job, Cheapest(goal)).map(Found::from);
+    } else if objective.goal == Goal::Any || !options.prune || !job.is_auto() {
+        return solve(rules, job, Cheapest(objective)).map(Found::from);
     }
-    let (record, algebra) = (RecordedRules::new(rules, &job.context)?, Cheapest(goal));
-    let declared = rules.step_bound().map(|weight| goal.cost(weight).real());
-    let floor = Floor::new(&record.scheme, &record.costs(&algebra).least(declared));
+    let (record, algebra) = (RecordedRules::new(rules, &job.context)?, Cheapest(objective));
+    let declared = rules.step_bound().map(|weight| objective.cost(weight).real());
+    let floor =
+        Floor::new(&record.scheme, &record.costs(Family::Optimum(objective)).least(declared));
     let cutoff = options.cutoff.zip(floor).map(|(cost, floor)| Cutoff::new(cost, floor));
     if cutoff.is_some_and(|cutoff| cutoff.is_out_of_reach()) {
         return Ok(Solved { roots: Vec::new(), chart: None }.into());
@@ -91,19 +89,18 @@ fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     &Job { ref context, keep, .. }: &Job<'c>,
     algebra: M,
 ) -> Result<Solved<'c, M::Value>> {
-    if keep == Keep::Roots && matches!(Family::of(&algebra), Family::Optimum { .. }) {
+    if keep == Keep::Roots && matches!(Family::of(&algebra), Family::Optimum(_)) {
         scheme = Scheme { outline: scheme.outline, ..record.for_optimum.clone() };
     }
     let kernels = context.options.kernels;
     let steps = scheme.outline.last() as f64 + 1.0;
-    let bounds = Bounds::Sums { step: record.costs(&algebra).step(), steps };
+    let bounds = Bounds::Sums { step: record.costs(Family::of(&algebra)).step(), steps };
     let setup = Setup { context: context.clone(), scheme: Arc::new(scheme), cutoff, keep };
     context.plan().choose(Storage::Dense, Reason::EveryNode);
     let family = if kernels { Family::of(&algebra) } else { Family::Other };
     let chart = family.widen(bounds, false, &mut |cells| {
         context.plan().path = if kernels { Path::RowKernels(cells) } else { Path::DenseMoves };
-        let narrow = factors::in_offsets(record, &algebra, cells, context)?;
-        cells.run(algebra, FillLattice { record, setup: setup.clone(), narrow })
+        cells.run(algebra, FillLattice { record, setup: setup.clone(), family, cells })
     });
     Ok(Solved::from_chart(record.rules, &algebra, chart.map_err(Halt::into_error)?))
 }
@@ -112,7 +109,8 @@ fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
 struct FillLattice<'a, 'c, W> {
     record: &'a RecordedRules<'c, W>,
     setup: Setup<'c>,
-    narrow: Option<OffsetWeights<'c>>,
+    family: Family,
+    cells: Cells,
 }
 
 impl<'c, W: Weight, V: Clone + 'static> WithRows<'c, W, V> for FillLattice<'_, 'c, W> {
@@ -123,7 +121,11 @@ impl<'c, W: Weight, V: Clone + 'static> WithRows<'c, W, V> for FillLattice<'_, '
             return Err(Halt::NARROW);
         }
         let factors = LaidWeights::new(algebra, self.record, &self.setup.context)?;
-        let (pass, checkpoints) = LatticePass::sweep(self.setup, factors, self.narrow)?;
+        let narrow = match const { A::LEAST } {
+            true => factors::in_offsets(self.record, self.family, self.cells, &self.setup.context)?,
+            false => None,
+        };
+        let (pass, checkpoints) = LatticePass::sweep(self.setup, factors, narrow)?;
         let value = move |cell| value(algebra.value(cell));
         Ok(Box::new(NodeChart { pass, checkpoints, value }))
     }

@@ -5,7 +5,6 @@ use crate::backend::Memory;
 use crate::driver::Context;
 use crate::error::Result;
 use crate::kernel::{CostRange, Family};
-use crate::merge::Merge;
 use crate::rules::LatticeRules;
 use crate::transition::{Node, PairWeights, Step, StepForm, StepWeights};
 use crate::weight::Weight;
@@ -78,11 +77,11 @@ impl<'p, W: Weight> RecordedRules<'p, W> {
         Ok(Self { rules, scheme, for_optimum, weights, _memory: memory })
     }
 
-    /// The costs under `algebra`, if that is an optimum.
-    pub fn costs(&self, algebra: &impl Merge<W>) -> StepCosts {
+    /// The costs under an algebra of this `family`, if that is an optimum.
+    pub fn costs(&self, family: Family) -> StepCosts {
         let range = |weights: &mut dyn Iterator<Item = &Option<W>>| {
             let none = CostRange { least: f64::INFINITY, most: f64::NEG_INFINITY };
-            weights.flatten().fold(none, |costs, &weight| costs.with(Family::cost(algebra, weight)))
+            weights.flatten().fold(none, |costs, &weight| costs.with(family.cost(weight)))
         };
         let costs = self.weights.iter().map(|weights| match weights {
             Recorded::Constant(weight) => Some(range(&mut [weight].into_iter())),
@@ -100,8 +99,8 @@ fn record<W: Weight>(
     StepForm { step, weights }: StepForm<W>,
     memory: &mut Memory,
 ) -> Result<Recorded<W>> {
-    let goal = rules.goal();
-    let allowed = |weight: Option<W>| weight.filter(|&weight| !goal.forbids(weight));
+    let objective = rules.objective();
+    let allowed = |weight: Option<W>| weight.filter(|&weight| !objective.forbids(weight));
     Ok(match weights {
         StepWeights::Constant(weight) => Recorded::Constant(allowed(Some(weight))),
         StepWeights::Along { axis, weight } => {

@@ -24,9 +24,10 @@ use super::plan::{Advice, DenseEstimate, Reason};
 use super::{Found, Job, Solved, by_single_moves};
 use crate::backend::Storage;
 use crate::error::{Attempt, Error, Halt, Result, Retry};
+use crate::kernel::Family;
 use crate::merge::{Cheapest, Merge};
 use crate::rules::LayeredRules;
-use crate::weight::{Number, Weight};
+use crate::weight::{Cost, Weight, Word};
 use dense::{DenseRun, Sweeper};
 
 const WITHIN: Halt = Halt::Retry(Retry::StepWithinLayer);
@@ -50,12 +51,12 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
 
 /// Finds the best solutions, by a pruned search if the problem and the options allow one.
 #[inline(never)]
-pub(super) fn search<'c, W: Number>(
-    rules: &'c dyn LayeredRules<W>,
+pub(super) fn search<'c>(
+    rules: &'c dyn LayeredRules<Word>,
     job: &Job<'c>,
-    sweeper: Sweeper<'_, 'c, W::Cost>,
-) -> Result<Found<'c, W::Cost>> {
-    let (options, algebra) = (&job.context.options, Cheapest(rules.goal()));
+    sweeper: Sweeper<'_, 'c, Cost>,
+) -> Result<Found<'c>> {
+    let (options, algebra) = (&job.context.options, Cheapest(rules.objective()));
     if options.beam.is_some() || job.store.hashes() && options.prune && can_prune(rules) {
         match (LayeredRun { rules, job, algebra, sweeper }).pruned() {
             Err(WITHIN) if options.beam.is_some() => {
@@ -69,10 +70,7 @@ pub(super) fn search<'c, W: Number>(
 }
 
 /// The search of a job that has a beam, over the layers of another shape of problem.
-pub(super) fn beam<'c, W: Number>(
-    paths: Arc<dyn Paths<'c, W> + 'c>,
-    job: &Job<'c>,
-) -> Result<Found<'c, W::Cost>> {
+pub(super) fn beam<'c>(paths: Arc<dyn Paths<'c, Word> + 'c>, job: &Job<'c>) -> Result<Found<'c>> {
     frontier::search(paths, None, job, &mut |_, _| Ok(())).found().map_err(Halt::into_error)
 }
 
@@ -149,7 +147,13 @@ fn choose_opening<'c>(
 
 impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
     fn prepare(&self, within: bool) -> Result<DenseRun<'c>> {
-        DenseRun::new(self.rules, self.job, &self.algebra, within)
+        DenseRun::new(
+            self.rules,
+            self.job,
+            Family::of(&self.algebra),
+            size_of::<M::Value>(),
+            within,
+        )
     }
 
     fn densely(&self, dense: &DenseRun<'c>) -> Attempt<Solved<'c, M::Value>> {
@@ -196,9 +200,9 @@ impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
     }
 }
 
-impl<'c, W: Number> LayeredRun<'_, 'c, W, Cheapest> {
+impl<'c> LayeredRun<'_, 'c, Word, Cheapest> {
     /// Searches, unless `auto` finds that a dense run is quicker.
-    fn pruned(&self) -> Attempt<Found<'c, W::Cost>> {
+    fn pruned(&self) -> Attempt<Found<'c>> {
         let Self { rules, job, algebra, .. } = *self;
         if job.store.hashes()
             && let Some(roots) = power::roots(rules, job, algebra)?

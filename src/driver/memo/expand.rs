@@ -8,7 +8,7 @@ use crate::driver::numbered::{Fold, Numbered, OUTSIDE};
 use crate::error::{Attempt, Error, Result};
 use crate::space::Space;
 use crate::transition::{Transition, moves_of};
-use crate::weight::Parts;
+use crate::weight::{Parts, Weight, recast};
 
 /// Searches through the plugin's hidden rules, so that nothing is compiled for the pair of a plugin and
 /// an algebra. It serves every numbering. `weigh` gives the weight that the fold takes.
@@ -63,7 +63,7 @@ pub trait SearchSpace: Transition + Sized {
     /// Searches over the indices of the space, with the rules, the space and a narrow fold
     /// compiled together.
     #[inline(never)]
-    fn search_space<F: Fold<Self::Weight>>(
+    fn search_space<W: Weight, F: Fold<W>>(
         &self,
         fold: impl Fn() -> F,
         descent: Descent,
@@ -81,18 +81,18 @@ struct Inlined<'a, P, X, F> {
     fold: F,
 }
 
-impl<P, X, F> Expand<P::Weight, F> for Inlined<'_, P, X, F>
+impl<P, W: Weight, X, F> Expand<W, F> for Inlined<'_, P, X, F>
 where
     P: Transition,
     X: Space<P::State>,
-    F: Fold<P::Weight>,
+    F: Fold<W>,
 {
     #[inline(always)]
     fn expand(
         &mut self,
         number: usize,
         cells: &[F::Cell],
-        backlog: &mut Backlog<P::Weight>,
+        backlog: &mut Backlog<W>,
         pace: &mut Pace,
     ) -> Attempt<F::Sum> {
         let Self { problem, ref space, fold } = *self;
@@ -103,6 +103,7 @@ where
             #[inline(always)]
             |_, weight, children| {
                 pace.add(1 + children.len());
+                let weight = recast(weight);
                 let index = |child: &P::State| space.index(child);
                 let numbers = children.iter().map(|child| index(child).unwrap_or(OUTSIDE));
                 if !fold.add_move(&mut sum, weight, numbers, cells) {
@@ -110,7 +111,7 @@ where
                     let outside = |child: &P::State| Error::outside(&child.clone());
                     let numbers =
                         children.iter().map(|child| index(child).ok_or_else(|| outside(child)));
-                    backlog.defer(weight, numbers, known::<P::Weight, F>(cells));
+                    backlog.defer(weight, numbers, known::<W, F>(cells));
                 }
             },
         );

@@ -48,13 +48,13 @@ pub(crate) fn by_single_moves<'c, W: Weight, M: Merge<W> + Copy + 'c>(
 pub(super) struct DepthFirst;
 
 impl Order for DepthFirst {
-    fn fill<P: Transition, F: Fold<P::Weight>>(
+    fn fill<P: Transition, W: Weight, F: Fold<W>>(
         problem: &P,
-        graph: &mut Numbered<P::Weight>,
+        graph: &mut Numbered<W>,
         fold: impl Fn() -> F + Copy,
     ) -> Attempt<Evaluation<F::Cell>> {
         if const { F::NARROW } {
-            fill(graph, fold(), Some(&|descent| problem.search_space(fold, descent)))
+            fill(graph, fold(), Some(&|descent| problem.search_space::<W, _>(fold, descent)))
         } else {
             fill(graph, fold(), None)
         }

@@ -10,8 +10,6 @@ mod nesting;
 mod residues;
 mod table;
 
-use std::marker::PhantomData;
-
 pub(super) use fold::{Fault, Fold, General};
 pub(super) use graph::{Numbered, Scheme};
 pub(super) use nesting::Nesting;
@@ -19,11 +17,11 @@ pub(super) use table::{CellList, Evaluation};
 
 use super::{Job, Solved};
 use crate::error::{Attempt, Halt, Result};
-use crate::merge::{Cheapest, Families, Merge};
+use crate::merge::{Cheapest, Merge, Modulo};
 use crate::rules::as_graph;
-use crate::transition::{CostOf, Goal, Transition};
-use crate::weight::{Cost, Number};
-use narrow::Narrow;
+use crate::transition::{Transition, objective_of};
+use crate::weight::{Cost, Number, Numeric, Weight, Word};
+use narrow::{Cell, Narrow};
 use residues::SmallResidues;
 
 /// The number of a state that is outside its space. No table has a cell for it.
@@ -33,29 +31,29 @@ pub(super) const OUTSIDE: usize = usize::MAX;
 pub(super) trait Order {
     /// Gives a value to every state that the roots of `problem` reach. The fold comes as a function so
     /// that what it holds is constant in the hot loop.
-    fn fill<P: Transition, F: Fold<P::Weight>>(
+    fn fill<P: Transition, W: Weight, F: Fold<W>>(
         problem: &P,
-        graph: &mut Numbered<P::Weight>,
+        graph: &mut Numbered<W>,
         fold: impl Fn() -> F + Copy,
     ) -> Attempt<Evaluation<F::Cell>>;
 }
 
-fn evaluate<'c, O: Order, P: Transition, F: Fold<P::Weight>>(
+fn evaluate<'c, O: Order, P: Transition, W: Weight, F: Fold<W>>(
     problem: &'c P,
     job: &Job<'c>,
     fold: impl Fn() -> F + Copy,
 ) -> Attempt<Solved<'c, F::Value>> {
-    let mut graph = Numbered::new(as_graph(problem), job);
-    Ok(O::fill(problem, &mut graph, fold)?.solved::<_, F>(graph))
+    let mut graph = Numbered::<W>::new(as_graph(problem), job);
+    Ok(O::fill(problem, &mut graph, fold)?.solved::<W, F>(graph))
 }
 
 /// Evaluates any algebra, in its own values.
-pub(super) fn solve<'c, O: Order, P: Transition, M: Merge<P::Weight> + Copy>(
+pub(super) fn solve<'c, O: Order, P: Transition, W: Weight, M: Merge<W> + Copy>(
     problem: &'c P,
     job: &Job<'c>,
     algebra: M,
 ) -> Result<Solved<'c, M::Value>> {
-    evaluate::<O, _, _>(problem, job, move || General(algebra)).map_err(Halt::into_error)
+    evaluate::<O, _, W, _>(problem, job, move || General(algebra)).map_err(Halt::into_error)
 }
 
 /// Evaluates the problem's own goal. It tries the narrowest cells first, and starts over in wider ones
@@ -63,63 +61,37 @@ pub(super) fn solve<'c, O: Order, P: Transition, M: Merge<P::Weight> + Copy>(
 pub(super) fn least_costs<'c, O: Order, P: Transition<Weight: Number>>(
     problem: &'c P,
     job: &Job<'c>,
-) -> Result<Solved<'c, CostOf<P>>> {
-    let result = if const { CostOf::<P>::WHOLE } {
-        match evaluate::<O, _, _>(problem, job, || Narrow::<i32>::new(P::GOAL)) {
-            Err(Halt::NARROW) => evaluate::<O, _, _>(problem, job, || Narrow::<i64>::new(P::GOAL)),
+) -> Result<Solved<'c, Cost>> {
+    let result = if const { P::Weight::WHOLE } {
+        match in_cells::<O, _, i32>(problem, job) {
+            Err(Halt::NARROW) => in_cells::<O, _, i64>(problem, job),
             result => result,
         }
     } else {
-        evaluate::<O, _, _>(problem, job, || Narrow::<f64>::new(P::GOAL))
+        in_cells::<O, _, f64>(problem, job)
     };
     match result {
-        Err(Halt::NARROW) => solve::<O, _, _>(problem, job, Cheapest(P::GOAL)),
+        Err(Halt::NARROW) => solve::<O, _, Word, _>(problem, job, Cheapest(objective_of::<P>())),
         result => result.map_err(Halt::into_error),
     }
 }
 
-/// The values of the roots: in narrow cells if the algebra is that of the problem's own goal, or counts
-/// modulo a small number.
-pub(super) fn values<'c, O: Order, P: Transition, M: Merge<P::Weight> + Copy>(
+fn in_cells<'c, O: Order, P: Transition, C: Cell>(
     problem: &'c P,
     job: &Job<'c>,
-    algebra: M,
-) -> Result<Vec<M::Value>> {
-    algebra.family(Roots { problem, job, algebra, order: PhantomData::<O> })
+) -> Attempt<Solved<'c, Cost>> {
+    evaluate::<O, _, Word, _>(problem, job, || Narrow::<C>::new(objective_of::<P>()))
 }
 
-struct Roots<'a, 'c, O, P, M> {
+/// Counts modulo a number, in narrow cells if that is small.
+pub(super) fn residues<'c, O: Order, P: Transition>(
     problem: &'c P,
-    job: &'a Job<'c>,
-    algebra: M,
-    order: PhantomData<O>,
-}
-
-impl<O: Order, P: Transition, M: Merge<P::Weight> + Copy> Families<P::Weight, M::Value>
-    for Roots<'_, '_, O, P, M>
-{
-    type Output = Result<Vec<M::Value>>;
-
-    fn optimum(self, goal: Goal, value: fn(CostOf<P>) -> M::Value) -> Self::Output
-    where
-        P::Weight: Number,
-    {
-        let costs = match goal == P::GOAL {
-            true => least_costs::<O, _>(self.problem, self.job)?,
-            false => solve::<O, _, _>(self.problem, self.job, Cheapest(goal))?,
-        };
-        Ok(costs.roots.into_iter().map(value).collect())
-    }
-
-    fn residues(self, modulus: u64, value: fn(u64) -> M::Value) -> Self::Output {
-        let Some(residues) = SmallResidues::new(modulus) else { return self.other() };
-        match evaluate::<O, _, _>(self.problem, self.job, move || residues) {
-            Err(Halt::NARROW) => self.other(),
-            solved => Ok(solved.map_err(Halt::into_error)?.roots.into_iter().map(value).collect()),
-        }
-    }
-
-    fn other(self) -> Self::Output {
-        Ok(solve::<O, _, _>(self.problem, self.job, self.algebra)?.roots)
+    job: &Job<'c>,
+    modulo: Modulo,
+) -> Result<Solved<'c, u64>> {
+    let small = SmallResidues::new(modulo.modulus());
+    match small.map(|small| evaluate::<O, _, Word, _>(problem, job, move || small)) {
+        None | Some(Err(Halt::NARROW)) => solve::<O, _, Word, _>(problem, job, modulo),
+        Some(result) => result.map_err(Halt::into_error),
     }
 }

@@ -4,17 +4,16 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use super::fold::{Fault, Fold};
-use crate::transition::Goal;
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Goal, Objective, Word};
 
 /// [`Cheapest`](crate::merge::Cheapest) in cells of type `C`.
 #[derive(Clone, Copy)]
-pub struct Narrow<C>(Goal, PhantomData<C>);
+pub struct Narrow<C>(Objective, PhantomData<C>);
 
 impl<C> Narrow<C> {
     #[inline(always)]
-    pub fn new(goal: Goal) -> Self {
-        Self(goal, PhantomData)
+    pub fn new(objective: Objective) -> Self {
+        Self(objective, PhantomData)
     }
 }
 
@@ -30,10 +29,10 @@ pub trait Cell: Copy + PartialOrd + 'static {
     /// The sum of no moves.
     const EMPTY: Self::Sum;
 
-    fn cost<W: Number>(goal: Goal, weight: W) -> Option<Self::Sum>;
+    fn cost(objective: Objective, weight: Word) -> Option<Self::Sum>;
     fn add_to(self, sum: Self::Sum) -> Option<Self::Sum>;
     fn narrow(sum: Self::Sum) -> Option<Self>;
-    fn widen<C: Cost>(self) -> C;
+    fn widen(self) -> Cost;
 }
 
 macro_rules! integers {
@@ -46,11 +45,11 @@ macro_rules! integers {
             const EMPTY: i64 = i64::MAX;
 
             #[inline(always)]
-            fn cost<W: Number>(goal: Goal, weight: W) -> Option<i64> {
+            fn cost(objective: Objective, weight: Word) -> Option<i64> {
                 // The bits are the weight, unless an unsigned one looks negative.
-                let exact = |bits: &i64| (*bits < 0) == (weight < W::default());
-                let weight = Some(weight.bits()).filter(exact);
-                match goal {
+                let exact = |bits: &i64| *bits >= 0 || !objective.number_type.is_unsigned();
+                let weight = Some(weight.signed()).filter(exact);
+                match objective.goal {
                     Goal::Max => weight?.checked_neg(),
                     Goal::Min => weight,
                     Goal::Any => Some(0),
@@ -64,8 +63,8 @@ macro_rules! integers {
             fn narrow(sum: i64) -> Option<Self> {
                 Self::try_from(sum).ok()
             }
-            fn widen<C: Cost>(self) -> C {
-                C::from_whole(self.into())
+            fn widen(self) -> Cost {
+                Cost::from_whole(self.into())
             }
         }
     )*};
@@ -82,10 +81,10 @@ impl Cell for f64 {
     const EMPTY: f64 = f64::INFINITY;
 
     #[inline(always)]
-    fn cost<W: Number>(goal: Goal, weight: W) -> Option<f64> {
-        Some(match goal {
-            Goal::Max => 0.0 - weight.real(),
-            Goal::Min => weight.real(),
+    fn cost(objective: Objective, weight: Word) -> Option<f64> {
+        Some(match objective.goal {
+            Goal::Max => 0.0 - weight.float(),
+            Goal::Min => weight.float(),
             Goal::Any => 0.0,
         })
     }
@@ -97,16 +96,16 @@ impl Cell for f64 {
     fn narrow(sum: f64) -> Option<f64> {
         (sum > f64::NEG_INFINITY).then_some(sum)
     }
-    fn widen<C: Cost>(self) -> C {
-        C::from_real(self)
+    fn widen(self) -> Cost {
+        Cost::from_real(self)
     }
 }
 
-impl<W: Number, C: Cell> Fold<W> for Narrow<C> {
+impl<C: Cell> Fold<Word> for Narrow<C> {
     const NARROW: bool = true;
     const UNKNOWN: C = C::UNKNOWN;
 
-    type Value = W::Cost;
+    type Value = Cost;
     type Sum = C::Sum;
     type Cell = C;
 
@@ -119,7 +118,7 @@ impl<W: Number, C: Cell> Fold<W> for Narrow<C> {
     fn add_move(
         self,
         least: &mut C::Sum,
-        weight: W,
+        weight: Word,
         mut children: impl Iterator<Item = usize>,
         cells: &[C],
     ) -> bool {
@@ -134,7 +133,7 @@ impl<W: Number, C: Cell> Fold<W> for Narrow<C> {
             // A move without a solution is done with only once every child has been solved.
             let mut solved = rarely(cell == C::NEVER);
             for other in children {
-                solved &= <Self as Fold<W>>::is_known(cells, other);
+                solved &= Self::is_known(cells, other);
             }
             return solved;
         }
@@ -163,7 +162,7 @@ impl<W: Number, C: Cell> Fold<W> for Narrow<C> {
         cells.get(number).is_some_and(|&cell| cell <= C::NEVER)
     }
 
-    fn value(&cell: &C) -> Option<Cow<'_, W::Cost>> {
+    fn value(&cell: &C) -> Option<Cow<'_, Cost>> {
         let cost = || if cell == C::NEVER { Cost::NEVER } else { cell.widen() };
         (cell <= C::NEVER).then(cost).map(Cow::Owned)
     }

@@ -17,34 +17,35 @@ use crate::backend::Storage;
 use crate::error::{Attempt, Error, Halt};
 use crate::space::{Private, Space};
 use crate::transition::{Transition, moves_of};
+use crate::weight::{Weight, recast};
 
 /// The order of nested loops over the space. Any other backend than an array takes the memo driver.
 pub(super) struct NestedLoops;
 
 impl Order for NestedLoops {
-    fn fill<P: Transition, F: Fold<P::Weight>>(
+    fn fill<P: Transition, W: Weight, F: Fold<W>>(
         problem: &P,
-        graph: &mut Numbered<P::Weight>,
+        graph: &mut Numbered<W>,
         fold: impl Fn() -> F + Copy,
     ) -> Attempt<Evaluation<F::Cell>> {
         let size = graph.size().ok_or_else(no_space)?;
         if !graph.job.store.allows_array() {
             return fill_as_met(graph, fold(), usize::MAX);
         }
-        tabulate::<P, _, _>(problem, size, graph, fold)
+        tabulate::<P, _, _, _>(problem, size, graph, fold)
     }
 }
 
 /// Fills `problem`, whose space has this `size` and whose rules are those of the plugin `P`.
-pub(super) fn tabulate<P, G: Transition, F: Fold<G::Weight>>(
+pub(super) fn tabulate<P, G: Transition, W: Weight, F: Fold<W>>(
     problem: &G,
     size: usize,
-    graph: &mut Numbered<G::Weight>,
+    graph: &mut Numbered<W>,
     fold: impl Fn() -> F + Copy,
 ) -> Attempt<Evaluation<F::Cell>> {
     let context = &*graph.job.context;
     fill::<_, F>(graph, size, &|descending, stages, cells| {
-        P::run_loops(problem, descending, &stages, cells, fold, context)
+        P::run_loops::<_, W, _>(problem, descending, &stages, cells, fold, context)
     })
 }
 
@@ -110,7 +111,7 @@ fn no_space() -> Error {
 trait FusedLoops {
     /// Gives a value to each state of the space whose children have one by its turn.
     #[inline(never)]
-    fn run_loops<G: Transition, F: Fold<G::Weight>>(
+    fn run_loops<G: Transition, W: Weight, F: Fold<W>>(
         graph: &G,
         descending: &[bool],
         stages: &Stages,
@@ -144,7 +145,7 @@ trait FusedLoops {
                                 space.index(child).map_or(OUTSIDE, |child| stages.place(child))
                             };
                             let numbers = children.iter().map(index);
-                            if !fold.add_move(&mut sum, weight, numbers, cells) {
+                            if !fold.add_move(&mut sum, recast(weight), numbers, cells) {
                                 complete = false;
                             }
                         }

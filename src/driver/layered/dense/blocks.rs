@@ -12,7 +12,7 @@ use crate::driver::layered::ops::PerAxis;
 use crate::error::{Attempt, Error, Halt, Retry};
 use crate::kernel::{Lift, RowAlgebra, in_vectors};
 use crate::transition::{Axis, BlockForm, BlockWeights, TOO_FEW_WEIGHTS};
-use crate::weight::{Operands, Weight, WeightRows, is_float};
+use crate::weight::{Operands, Weight, WeightRows};
 
 /// The plugin weighs at most this many states in one call.
 const CHUNK: usize = 1024;
@@ -140,7 +140,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     spaces: &Spaces,
 ) -> Attempt<()> {
     let Part { algebra, dense, layer, .. } = *part;
-    if matches!(block.weights, BlockWeights::Constant(weight) if dense.goal.forbids(weight)) {
+    if matches!(block.weights, BlockWeights::Constant(weight) if dense.objective.forbids(weight)) {
         return Ok(());
     }
     let Some(clipped) = Clipped::new(part, block.axes, block.leap, spaces) else { return Ok(()) };
@@ -182,11 +182,13 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         // If that loop has failed at a weight, this one fails too, and finds out why.
         weights.resize(into.len(), W::default());
         assert!(row(stretch.first, WeightRows::Buffer(&mut weights)), "{TOO_FEW_WEIGHTS}");
-        if algebra.relax_row(dense.level, dense.goal, &weights, cells, into) {
+        if algebra.relax_row(dense.level, dense.objective, &weights, cells, into) {
             return Ok(());
         }
         let place = format_args!("{:?} in layer {layer}", (block.state)(stretch.first));
-        Err(declared.map_or(Halt::NARROW, |_| Error::out_of_range(place, is_float::<W>()).into()))
+        Err(declared.map_or(Halt::NARROW, |_| {
+            Error::out_of_range(place, dense.objective.is_float()).into()
+        }))
     })
 }
 
@@ -248,7 +250,7 @@ pub(super) fn shift<W: Weight, A: Lift<W>>(
                 assert!(row(stretch.first, WeightRows::Buffer(&mut weights)), "{TOO_FEW_WEIGHTS}");
             }
         }
-        Halt::unless(algebra.lift_row(dense.level, dense.goal, &weights, cells))
+        Halt::unless(algebra.lift_row(dense.level, dense.objective, &weights, cells))
     })?;
     Ok(shift)
 }

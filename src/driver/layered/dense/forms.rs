@@ -67,7 +67,12 @@ impl<W: Weight, A: Lift<W>> Filler<A> for Forms<'_, W, A> {
         for (cells, first) in cells.chunks_mut(BATCH).zip((first..).step_by(BATCH)) {
             let weights = &mut weights[..cells.len()];
             self.rules.finishes(first, &mut can_finish, weights);
-            Halt::unless(algebra.lift_row(kernel::level(true), self.rules.goal(), weights, cells))?;
+            Halt::unless(algebra.lift_row(
+                kernel::level(true),
+                self.rules.objective(),
+                weights,
+                cells,
+            ))?;
             if can_finish[..cells.len()].contains(&false) {
                 let dead_ends = cells.iter_mut().zip(&can_finish).filter(|(_, can)| !**can);
                 dead_ends.for_each(|(cell, _)| *cell = algebra.zero());

@@ -10,52 +10,53 @@ use super::part::Part;
 use crate::error::{Attempt, Halt};
 use crate::kernel::{Lift, RowAlgebra, rarely};
 use crate::space::Space;
-use crate::transition::{Host, Layered, Next, Sealed, Singles, Sink};
-use crate::weight::Parts;
+use crate::transition::{Host, Layered, Next, Sealed, Singles, Sink, objective_of};
+use crate::weight::{NumberType, Parts, Weight, recast};
 
 /// The clock is read after this many states, and after each state that has more moves than this.
 const STATES: usize = 4096;
 const MOVES: usize = 1024;
 
-/// A plugin as an [`EachLoop`].
+/// A plugin as an [`EachLoop`], for a row algebra that takes its weights as a `W`.
 #[derive(RefCast)]
 #[repr(transparent)]
-pub(super) struct Fused<P>(P);
+pub(super) struct Fused<P, W>(P, PhantomData<W>);
 
-impl<P: Layered, A: Lift<P::Weight>> EachLoop<A> for Fused<P> {
+impl<P: Layered, W: Weight, A: Lift<W>> EachLoop<A> for Fused<P, W> {
     fn fill(&self, part: &mut Part<A>) -> Attempt<bool> {
-        if const { !A::SINGLE_MOVES } {
+        if const { !A::SINGLE_MOVES } || !A::can_hold(NumberType::of::<P::Weight>()) {
             return Err(Halt::NARROW);
         }
         let space = |layer| self.0.space(layer).expect("a layer's space is the same at every call");
-        let (layer, problem) = (part.layer, PhantomData::<P>);
-        let mut host = Puller { part, space, has_other_forms: false, result: Ok(()), problem };
+        let (layer, types) = (part.layer, PhantomData::<(P, W)>);
+        let mut host = Puller { part, space, has_other_forms: false, result: Ok(()), types };
         self.0.steps(layer, &mut host);
         host.result.map(|()| host.has_other_forms)
     }
 }
 
 /// Turns each call of `each` into one loop over a part.
-struct Puller<'p, 'a, P, A: RowAlgebra, F> {
+struct Puller<'p, 'a, P, W, A: RowAlgebra, F> {
     part: &'p mut Part<'a, A>,
     /// The plugin's space for a layer. It is asked for beside each loop, where the compiler then
     /// sees the plugin's constants and drops most checks of an index.
     space: F,
     has_other_forms: bool,
     result: Attempt<()>,
-    problem: PhantomData<P>,
+    types: PhantomData<(P, W)>,
 }
 
-impl<P, A: RowAlgebra, F> Sealed for Puller<'_, '_, P, A, F> {}
+impl<P, W, A: RowAlgebra, F> Sealed for Puller<'_, '_, P, W, A, F> {}
 
-impl<'a, P, A, X, F> Host<P> for Puller<'_, 'a, P, A, F>
+impl<'a, P, W, A, X, F> Host<P> for Puller<'_, 'a, P, W, A, F>
 where
     P: Layered,
-    A: Lift<P::Weight>,
+    W: Weight,
+    A: Lift<W>,
     X: Space<P::State>,
     F: Fn(usize) -> X,
 {
-    type Sink = Pull<'a, A, X, A::Faults>;
+    type Sink = Pull<'a, W, A, X>;
 
     #[inline(always)]
     fn one_at_a_time(&mut self, rule: impl Fn(&P::State, &mut Next<P, Self::Sink>)) {
@@ -75,10 +76,11 @@ where
     }
 }
 
-impl<'a, P, A, X, F> Puller<'_, 'a, P, A, F>
+impl<'a, P, W, A, X, F> Puller<'_, 'a, P, W, A, F>
 where
     P: Layered,
-    A: Lift<P::Weight>,
+    W: Weight,
+    A: Lift<W>,
     X: Space<P::State>,
     F: Fn(usize) -> X,
 {
@@ -98,7 +100,7 @@ where
         &self,
         mut first: usize,
         cells: &mut [A::Cell],
-        rule: impl Fn(&P::State, &mut Next<P, Pull<'a, A, X, A::Faults>>),
+        rule: impl Fn(&P::State, &mut Next<P, Pull<'a, W, A, X>>),
     ) -> Attempt<bool> {
         let Part { algebra, dense, layer, sources, .. } = *self.part;
         // The list is filled apart from `pull`, which would otherwise be kept in memory.
@@ -156,7 +158,7 @@ fn shift<V: Clone>(from: &mut V, to: &mut V) {
 }
 
 /// Sums the steps of one state after another.
-struct Pull<'a, A: RowAlgebra, X, Faults> {
+struct Pull<'a, W, A: Lift<W>, X> {
     algebra: A,
     /// The space and the cells of the next layer, and of those after it.
     next: (X, &'a [A::Cell]),
@@ -164,12 +166,14 @@ struct Pull<'a, A: RowAlgebra, X, Faults> {
     /// What a step that stops reaches.
     one: &'a A::Cell,
     sum: A::Cell,
-    faults: Faults,
+    faults: A::Faults,
     moves: usize,
     strayed: bool,
 }
 
-impl<P: Layered, A: Lift<P::Weight>, X: Space<P::State>> Sink<P> for Pull<'_, A, X, A::Faults> {
+impl<P: Layered, W: Weight, A: Lift<W>, X: Space<P::State>> Sink<P> for Pull<'_, W, A, X> {
+    type Weight = W;
+
     const TAKES_FORBIDDEN: bool = A::TAKES_FORBIDDEN;
 
     /// A step of `each` has a weight in one part.
@@ -180,7 +184,8 @@ impl<P: Layered, A: Lift<P::Weight>, X: Space<P::State>> Sink<P> for Pull<'_, A,
         weight: Parts<P::Weight>,
         target: Option<(usize, P::State)>,
     ) {
-        let weight = self.algebra.lift_single(P::GOAL, weight.first, &mut self.faults);
+        let weight =
+            self.algebra.lift_single(objective_of::<P>(), recast(weight.first), &mut self.faults);
         self.moves += 1;
         let Some((leap, target)) = target else {
             let whole = if A::SCALED { self.algebra.join(&weight, self.one) } else { weight };

@@ -1,57 +1,59 @@
 //! The steps of `matrix`, as one matrix-vector product.
 
+use std::ops::Range;
+
 use super::part::{Part, Ranges};
 use crate::driver::plan;
 use crate::error::{Attempt, Halt};
 use crate::kernel::{Lift, Side};
-use crate::transition::MatrixWeights;
+use crate::transition::MatrixForm;
 use crate::weight::Weight;
 
 /// Merges the steps into `part`.
 #[inline(never)]
 pub(super) fn take<W: Weight, A: Lift<W>>(
     part: &mut Part<A>,
-    weights: MatrixWeights<W>,
+    form: MatrixForm<W>,
     Ranges { own, next }: Ranges,
 ) -> Attempt<()> {
     let Part { algebra, dense, matrices, .. } = *part;
     let (context, rows, rests) =
         (&*dense.context, part.coordinates(&own), part.sources[1].states(next.len()));
     let mut pace = context.pace();
-    if !context.options.kernels || !plan::pays_to_multiply(weights.matrix.0.len()) {
+    if !context.options.kernels || !plan::pays_to_multiply(form.sparsity.len()) {
         let (mut faults, mut strayed) = (A::Faults::default(), false);
-        for (cell, from) in part.cells().iter_mut().zip(rows) {
-            for (to, weight) in weights.steps(from) {
-                let weight =
-                    weight.lift(|own| algebra.lift(own, &mut faults), |a, b| algebra.join(a, b));
-                match rests.get(to.wrapping_sub(next.start)) {
-                    Some(rest) => algebra.merge(cell, algebra.join(&weight, rest)),
-                    None => strayed = true,
+        let cells = part.cells();
+        form.for_each_step(rows.clone(), 0..form.sparsity.width, |from, to, weight| {
+            let weight =
+                weight.lift(|own| algebra.lift(own, &mut faults), |a, b| algebra.join(a, b));
+            match rests.get(to.wrapping_sub(next.start)) {
+                Some(rest) => {
+                    algebra.merge(&mut cells[from - rows.start], algebra.join(&weight, rest))
                 }
+                None => strayed = true,
             }
-            pace.work(1 + weights.matrix.0.row(from).len())?;
-        }
+        });
+        pace.work(form.sparsity.places(rows).len())?;
         part.strayed |= strayed;
         return Halt::unless(algebra.accepts(faults));
     }
-    let panels = matrices.get(&algebra, dense.goal, weights.matrix, context)?;
+    let panels = matrices.get(&algebra, &form, context)?;
     let columns = panels.columns(&rows);
     let inside = columns.start.max(next.start)..columns.end.min(next.end);
     if inside != columns {
-        let mut steps = rows.clone().flat_map(|from| weights.steps(from));
-        part.strayed |= steps.any(|(to, _)| !next.contains(&to));
+        part.strayed |= strays(&form, rows.clone(), &next);
     }
     context.memory.afford(columns.len().saturating_sub(64).saturating_mul(size_of::<A::Cell>()))?;
     let mut vector = vec![algebra.zero(); columns.len()];
-    let inside = inside.start..inside.end.min(weights.most.saturating_add(1));
+    let inside = inside.start..inside.end.min(form.most.saturating_add(1));
     if !inside.is_empty() {
         let cells = &mut vector[inside.start - columns.start..][..inside.len()];
         let rests = &rests[inside.start - next.start..][..inside.len()];
-        match weights.targets.get(inside) {
-            None => cells.clone_from_slice(rests),
-            Some(own) => {
-                Halt::unless(algebra.relax_row(dense.level, dense.goal, own, rests, cells))?
-            }
+        if form.targets.len == 0 {
+            cells.clone_from_slice(rests);
+        } else {
+            let targets = (form.targets, inside.start);
+            Halt::unless(algebra.relax_list(dense.level, dense.objective, targets, rests, cells))?;
         }
     }
     Ok(panels.multiply(
@@ -60,4 +62,12 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         (rows.start, part.cells()),
         &mut |work| pace.work(work / 4),
     )?)
+}
+
+/// Whether some step out of `rows` lands outside the range `next`.
+#[inline(never)]
+fn strays<W: Weight>(form: &MatrixForm<W>, rows: Range<usize>, next: &Range<usize>) -> bool {
+    let mut strays = false;
+    form.for_each_step(rows, 0..form.sparsity.width, |_, to, _| strays |= !next.contains(&to));
+    strays
 }

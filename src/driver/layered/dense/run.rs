@@ -16,11 +16,10 @@ use crate::driver::plan::{self, Advice, DenseEstimate};
 use crate::driver::{Context, Job, Keep};
 use crate::error::{Error, Result};
 use crate::kernel::{self, Bounds, Cells, CostRange, Family, Layout};
-use crate::merge::Merge;
 use crate::rules::{LayerSpaces, LayeredRules};
 use crate::state::Map;
-use crate::transition::{Form, Goal, WITHIN};
-use crate::weight::Weight;
+use crate::transition::{Form, WITHIN};
+use crate::weight::{Goal, Objective, Weight};
 
 /// A dense run that is ready to begin, for any row algebra.
 #[derive(Clone)]
@@ -29,7 +28,7 @@ pub(in crate::driver) struct DenseRun<'c> {
     pub(super) context: Arc<Context<'c>>,
     pub(super) level: Level,
     pub(super) keep: Keep,
-    pub(super) goal: Goal,
+    pub(super) objective: Objective,
     pub(super) layers: usize,
     /// The most layers that a step advances, which is at least 1.
     pub(super) reach: usize,
@@ -68,40 +67,19 @@ impl BestJumps {
     }
 }
 
-/// What a dense run needs to know of its algebra.
-struct AlgebraFacts<'a> {
-    family: Family,
-    value_bytes: usize,
-    costs: &'a dyn Fn(&LayerOps) -> CostRange,
-}
-
 impl<'c> DenseRun<'c> {
     /// Fails if there is no space, or one of its layers does not fit the memory limit. Only a run that
-    /// is told of steps `within` a layer takes them.
-    pub fn new<W: Weight, M: Merge<W>>(
-        rules: &'c dyn LayeredRules<W>,
-        job: &Job<'c>,
-        algebra: &M,
-        within: bool,
-    ) -> Result<Self> {
-        let costs = &|layer: &LayerOps| {
-            let weights = layer.weights::<W>().as_flattened().iter();
-            weights
-                .fold(CostRange::FREE, |costs, &weight| costs.with(Family::cost(algebra, weight)))
-        };
-        let facts =
-            AlgebraFacts { family: Family::of(algebra), value_bytes: size_of::<M::Value>(), costs };
-        Self::prepare(rules, job, facts, within)
-    }
-
+    /// is told of steps `within` a layer takes them. The algebra is of this `family`, and its values take
+    /// `value_bytes`.
     #[inline(never)]
-    fn prepare<W: Weight>(
+    pub fn new<W: Weight>(
         rules: &'c dyn LayeredRules<W>,
         job: &Job<'c>,
-        AlgebraFacts { mut family, value_bytes, costs }: AlgebraFacts,
+        mut family: Family,
+        value_bytes: usize,
         within: bool,
     ) -> Result<Self> {
-        let (context, layers, goal) = (&job.context, rules.layers(), rules.goal());
+        let (context, layers, objective) = (&job.context, rules.layers(), rules.objective());
         let wants_tree = job.store.storage() == Some(Storage::Tree);
         let size = |layer| rules.size(layer).ok_or(Error::NoSpace);
         let first = size(0)?;
@@ -109,7 +87,7 @@ impl<'c> DenseRun<'c> {
         let widest = first.max(size(layers / 2)?).max(size(layers)?);
         let is_small = job.is_auto() && plan::is_too_small_to_record(widest);
         let recording = match !within && (wants_tree || context.options.kernels && !is_small) {
-            true => analyse(rules, costs, context)?,
+            true => analyse(rules, family, context)?,
             false => Recording::Declined(None),
         };
         let (blocks, advice) = match recording {
@@ -117,9 +95,9 @@ impl<'c> DenseRun<'c> {
             Recording::Declined(advice) => (None, advice),
         };
         let reads_weights = blocks.as_ref().is_none_or(|blocks| {
-            blocks.has_varying && (!family.ignores_weights() || goal.can_forbid::<W>())
+            blocks.has_varying && (!family.ignores_weights() || objective.can_forbid())
         });
-        if blocks.is_none() && matches!(family, Family::Optimum { goal: own, .. } if own != goal) {
+        if blocks.is_none() && matches!(family, Family::Optimum(own) if own != objective) {
             // The loop over `each` has the problem's own goal built in.
             family = Family::Other;
         }
@@ -128,7 +106,7 @@ impl<'c> DenseRun<'c> {
             context: context.clone(),
             level: kernel::level(context.options.kernels),
             keep: job.keep,
-            goal,
+            objective,
             layers,
             reach: rules.reach_from(0).max(1),
             family,
@@ -205,11 +183,13 @@ impl<'c> DenseRun<'c> {
 
     /// The range of the costs of finishing and of 0, where the choice of cells depends on it.
     pub(super) fn finishing_costs(&self) -> CostRange {
-        let (Family::Optimum { goal, .. }, Some(_)) = (self.family, &self.analysis) else {
+        let (Family::Optimum(objective), Some(_)) = (self.family, &self.analysis) else {
             return CostRange::FREE;
         };
         match self.spaces.finishing_range(self.last_indices(self.last_span())) {
-            [least, most] if goal == Goal::Max => CostRange { least: -most, most: -least },
+            [least, most] if objective.goal == Goal::Max => {
+                CostRange { least: -most, most: -least }
+            }
             [least, most] => CostRange { least, most },
         }
     }
@@ -243,9 +223,13 @@ impl<'c> DenseRun<'c> {
 /// Records the blocks of `rules`, or says why they are not all its steps.
 fn analyse<'c, W: Weight>(
     rules: &'c dyn LayeredRules<W>,
-    costs: &dyn Fn(&LayerOps) -> CostRange,
+    family: Family,
     context: &Context,
 ) -> Result<Recording<'c>> {
+    let costs = &|layer: &LayerOps| {
+        let weights = layer.weights::<W>().as_flattened().iter();
+        weights.fold(CostRange::FREE, |costs, &weight| costs.with(family.cost(weight)))
+    };
     let (starts, recorder) = (&start_indices(rules)?, &recorder(rules));
     Analysis::record(AnalysisInput { spaces: rules, recorder, starts, costs }, context)
 }
@@ -277,7 +261,7 @@ fn is_structured<W>(rules: &dyn LayeredRules<W>, layer: usize) -> bool {
 /// Whether a segment tree can take all the steps of a problem.
 #[inline(never)]
 pub(crate) fn suits_a_tree<W: Weight>(rules: &dyn LayeredRules<W>, context: &Context) -> bool {
-    let analysis = || analyse(rules, &|_| CostRange::FREE, context);
+    let analysis = || analyse(rules, Family::Other, context);
     rules.size(0).is_some_and(|size| size < usize::MAX)
         && matches!(analysis(), Ok(Recording::Complete(blocks)) if blocks.changes.is_some())
 }

@@ -12,13 +12,14 @@ use crate::kernel::{Cells, Lift, WithRows};
 use crate::merge::Merge;
 use crate::rules::as_layered;
 use crate::transition::Layered;
+use crate::weight::Weight;
 
 /// Makes the pass of a run in some cells.
 pub(in crate::driver) type Sweeper<'a, 'c, V> =
     &'a dyn Fn(&DenseRun<'c>, Cells) -> Attempt<Box<dyn Swept<V> + 'c>>;
 
 /// The [`Sweeper`] of a problem and an algebra.
-pub(in crate::driver) fn sweeper<'c, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
+pub(in crate::driver) fn sweeper<'c, P: Layered, W: Weight, M: Merge<W> + Copy + 'c>(
     problem: &'c P,
     algebra: M,
 ) -> impl Fn(&DenseRun<'c>, Cells) -> Attempt<Box<dyn Swept<M::Value> + 'c>> {
@@ -31,12 +32,12 @@ struct Sweeping<'a, 'c, P> {
     cells: Cells,
 }
 
-impl<'c, P: Layered, V: 'static> WithRows<'c, P::Weight, V> for Sweeping<'_, 'c, P> {
+impl<'c, P: Layered, W: Weight, V: 'static> WithRows<'c, W, V> for Sweeping<'_, 'c, P> {
     type Output = Attempt<Box<dyn Swept<V> + 'c>>;
 
     #[inline]
-    fn run<A: Lift<P::Weight> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
-        let forms = Forms::new(as_layered(self.problem), Fused::ref_cast(self.problem));
+    fn run<A: Lift<W> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
+        let forms = Forms::new(as_layered(self.problem), Fused::<P, W>::ref_cast(self.problem));
         rows::sweep(self.dense, forms, algebra, self.cells, value)
     }
 }

@@ -27,7 +27,8 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     let Part { algebra, dense, layer, .. } = *part;
     let lift = &|places: Range<usize>, to, column: &mut Vec<A::Cell>| {
         let mut faults = A::Faults::default();
-        let lift = |from| algebra.lift_allowed(dense.goal, (form.weight)(from, to), &mut faults);
+        let lift =
+            |from| algebra.lift_allowed(dense.objective, (form.weight)(from, to), &mut faults);
         column.extend(places.map(lift));
         algebra.accepts(faults)
     };

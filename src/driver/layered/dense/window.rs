@@ -6,7 +6,7 @@ use super::part::{Part, Ranges};
 use crate::driver::plan::Technique;
 use crate::error::{Attempt, Halt};
 use crate::kernel::{Lift, RowAlgebra, rarely};
-use crate::transition::{WindowForm, with_target};
+use crate::transition::{WindowForm, assert_has_target};
 use crate::weight::Weight;
 
 /// The states whose windows the plugin gives in one call.
@@ -24,11 +24,17 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     context.plan().used(Technique::Windows);
     let (mut memory, mut rests) = (context.memory.open(), part.sources[1].states(next.len()));
     let mut weighted;
-    if !form.targets.is_empty() {
-        let targets = form.targets.get(next.start..).unwrap_or_default();
-        weighted = memory.filled(rests.len().min(targets.len()), algebra.zero())?;
-        let targets = &targets[..weighted.len()];
-        Halt::unless(algebra.relax_row(dense.level, dense.goal, targets, rests, &mut weighted))?;
+    if form.targets.len > 0 {
+        let length = rests.len().min(form.targets.len.saturating_sub(next.start));
+        weighted = memory.filled(length, algebra.zero())?;
+        let targets = (form.targets, next.start);
+        Halt::unless(algebra.relax_list(
+            dense.level,
+            dense.objective,
+            targets,
+            rests,
+            &mut weighted,
+        ))?;
         rests = &weighted;
     }
     let suffixes = &mut memory.filled(rests.len(), algebra.zero())?;
@@ -42,7 +48,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         let (windows, weights) = (&mut windows[..cells.len()], &mut weights[..cells.len()]);
         (form.ends)(first, windows);
         (form.weights)(first, windows, weights);
-        Halt::unless(algebra.lift_row(dense.level, dense.goal, weights, &mut lifted))?;
+        Halt::unless(algebra.lift_row(dense.level, dense.objective, weights, &mut lifted))?;
         for count in 0..cells.len() {
             let place = if falls { cells.len() - 1 - count } else { count };
             let mut window = windows[place].clone();
@@ -50,7 +56,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
                 && (window.start < next.start || window.end > next.start + rests.len())
             {
                 rarely();
-                with_target(W::default(), form.targets, window.end - 1);
+                assert_has_target(form.targets.len, window.end - 1);
                 (strayed, window) = (true, window.start.max(next.start)..window.end.min(next.end));
             }
             if !window.is_empty() {

@@ -18,7 +18,7 @@ use crate::error::{Attempt, Error, Halt, Result};
 use crate::merge::Cheapest;
 use crate::rules::LayeredRules;
 use crate::state::Vertex;
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Word};
 
 /// The widths of an exact search.
 const WIDTHS: [usize; 5] = [1, 16, 256, 16_384, usize::MAX];
@@ -27,25 +27,25 @@ const WIDTHS: [usize; 5] = [1, 16, 256, 16_384, usize::MAX];
 const WARM_UP: usize = 4;
 
 /// How a search ended.
-pub(in crate::driver::layered) struct Searched<'c, C> {
+pub(in crate::driver::layered) struct Searched<'c> {
     /// The cost of the best solution that it can report, and its chart if one was asked for.
-    cost: C,
-    chart: Option<Box<dyn Chart<C> + 'c>>,
+    cost: Cost,
+    chart: Option<Box<dyn Chart<Cost> + 'c>>,
     /// The least cost that any pass found, and a cost that no solution beats.
-    least: C,
-    floor: C,
+    least: Cost,
+    floor: Cost,
     /// Why it ended early.
     pub halt: Option<Halt>,
 }
 
-impl<'c, C: Cost> Searched<'c, C> {
+impl<'c> Searched<'c> {
     /// A limit is an error only if no solution was found.
-    pub fn found(self) -> Attempt<Found<'c, C>> {
+    pub fn found(self) -> Attempt<Found<'c>> {
         let stopped = match self.halt {
             None => None,
             // Nothing that was found under a broken law can be trusted, least of all its floor.
             Some(Halt::Failed(error))
-                if self.cost != C::NEVER && !matches!(error, Error::BrokenLaw { .. }) =>
+                if self.cost != Cost::NEVER && !matches!(error, Error::BrokenLaw { .. }) =>
             {
                 Some(error)
             }
@@ -57,37 +57,36 @@ impl<'c, C: Cost> Searched<'c, C> {
 }
 
 /// Searches until it has a proof or is halted. The bounds and the dominance are those of `rules`.
-#[inline(never)]
-pub(in crate::driver::layered) fn search<'c, W: Number>(
-    paths: Arc<dyn Paths<'c, W> + 'c>,
-    rules: Option<&dyn LayeredRules<W>>,
+pub(in crate::driver::layered) fn search<'c>(
+    paths: Arc<dyn Paths<'c, Word> + 'c>,
+    rules: Option<&dyn LayeredRules<Word>>,
     job: &Job<'c>,
     watch: Watch,
-) -> Searched<'c, W::Cost> {
+) -> Searched<'c> {
     let (never, floor) = (Cost::NEVER, Cost::OVERFLOWED);
     let mut searched = Searched { cost: never, chart: None, least: never, floor, halt: None };
     searched.halt = Search { paths, rules, job, watch }.run(&mut searched).err();
     searched
 }
 
-struct Search<'a, 'c, W> {
-    paths: Arc<dyn Paths<'c, W> + 'c>,
-    rules: Option<&'a dyn LayeredRules<W>>,
+struct Search<'a, 'c> {
+    paths: Arc<dyn Paths<'c, Word> + 'c>,
+    rules: Option<&'a dyn LayeredRules<Word>>,
     job: &'a Job<'c>,
     watch: Watch<'a>,
 }
 
 /// What one pass found.
-struct Beam<'c, C> {
+struct Beam<'c> {
     /// The least cost of a solution that it reached.
-    cost: C,
+    cost: Cost,
     /// No solution through a state that the width dropped costs less.
-    floor: C,
-    chart: Option<Box<dyn Chart<C> + 'c>>,
+    floor: Cost,
+    chart: Option<Box<dyn Chart<Cost> + 'c>>,
 }
 
-impl<'c, W: Number<Cost = C>, C: Cost> Search<'_, 'c, W> {
-    fn run(&mut self, best: &mut Searched<'c, C>) -> Attempt<()> {
+impl<'c> Search<'_, 'c> {
+    fn run(&mut self, best: &mut Searched<'c>) -> Attempt<()> {
         let (context, is_charted) = (&*self.job.context, self.job.keep != Keep::Roots);
         let beam = context.options.beam;
         if !self.job.store.hashes() {
@@ -106,16 +105,16 @@ impl<'c, W: Number<Cost = C>, C: Cost> Search<'_, 'c, W> {
                     context.found();
                 }
             }
-            best.floor = best.floor.most(pass.floor.least(best.least));
+            best.floor = best.floor.max(pass.floor.min(best.least));
             if best.floor == best.least {
                 break;
             }
         }
-        if is_charted && beam.is_none() && best.least != C::NEVER {
+        if is_charted && beam.is_none() && best.least != Cost::NEVER {
             let mut pass = self.pass(usize::MAX, best.least, true, true)?;
-            if !C::WHOLE && pass.cost > best.least {
+            if self.paths.graph().objective().is_float() && pass.cost > best.least {
                 // A bound is rounded so badly that it cut off the solution in hand.
-                pass = self.pass(usize::MAX, C::NEVER, true, true)?;
+                pass = self.pass(usize::MAX, Cost::NEVER, true, true)?;
             }
             (best.cost, best.chart) = (pass.cost, pass.chart);
         }
@@ -126,25 +125,25 @@ impl<'c, W: Number<Cost = C>, C: Cost> Search<'_, 'c, W> {
     fn pass(
         &mut self,
         width: usize,
-        cutoff: C,
+        cutoff: Cost,
         ties: bool,
         with_chart: bool,
-    ) -> Attempt<Beam<'c, C>> {
+    ) -> Attempt<Beam<'c>> {
         let (paths, job, context) = (&*self.paths, self.job, &*self.job.context);
         let (graph, layers, memory) = (paths.graph(), paths.last_layer(), &context.memory);
-        let rounding = (16 + layers.isqrt()) as f64 * W::EPSILON.real();
+        let rounding = (16 + layers.isqrt()) as f64 * graph.objective().number_type.epsilon();
         let filter = Filter { rules: self.rules, context, width, cutoff, ties, rounding };
         let mut has_dominance = false;
         if let Some(rules) = self.rules.filter(|_| context.options.prune) {
             rules.roots(&mut |start| has_dominance = rules.resources(start.state).is_some());
         }
-        let mut frontier = Frontier::at_starts(paths, job, Leads(graph.goal()))?;
+        let mut frontier = Frontier::at_starts(paths, job, Leads(graph.objective()))?;
         frontier.keeps_repeats = has_dominance && !ties;
         let mut sets = with_chart.then(|| Sets::new(self.paths.clone(), job, true));
-        let mut evidence = Evidence::new(graph.goal(), (rounding * layers as f64).max(1e-9));
+        let mut evidence = Evidence::new(graph.objective(), (rounding * layers as f64).max(1e-9));
         let (mut sieve, mut states) = (Sieve::new(memory.open()), graph.state_list(memory.open()));
         // The floor of the pass, and the least floor among the states of each layer so far.
-        let (mut floor, mut floors) = (C::NEVER, VecDeque::from([C::OVERFLOWED]));
+        let (mut floor, mut floors) = (Cost::NEVER, VecDeque::from([Cost::OVERFLOWED]));
         let mut layer = 0;
         while !frontier.is_empty() {
             let mut column = gather(frontier.take(), &mut *states)?;
@@ -153,14 +152,14 @@ impl<'c, W: Number<Cost = C>, C: Cost> Search<'_, 'c, W> {
                 filter.drop_dominated(&*states, leads, &mut sieve)?;
             }
             if filter.shortlist(leads) {
-                floor = floors.iter().copied().fold(floor, C::least);
+                floor = floors.iter().copied().fold(floor, Cost::min);
             }
             context.count(leads.len());
             filter.bound(layer, &*states, leads)?;
             evidence.note(layer, &*states, leads);
-            floor = floor.least(filter.narrow(leads));
+            floor = floor.min(filter.narrow(leads));
             floors.truncate(paths.reach_from(0).max(1) - 1);
-            floors.push_front(leads.iter().map(Lead::floor).fold(C::NEVER, C::least));
+            floors.push_front(leads.iter().map(Lead::floor).fold(Cost::NEVER, Cost::min));
             (self.watch)(layer, leads.len())?;
 
             let kept = keep(graph.state_list(memory.open()), &*states, leads, with_chart)?;
@@ -170,20 +169,21 @@ impl<'c, W: Number<Cost = C>, C: Cost> Search<'_, 'c, W> {
             if ended.cost < before {
                 let last = column.values.iter().find(|lead| lead.place == ended.place);
                 let last = last.expect("a solution ends with a step from a state that was kept");
-                evidence.test::<W>(layer, states.get(last.place), last, ended.cost)?;
+                evidence.test(layer, states.get(last.place), last, ended.cost)?;
             }
             sets.as_mut().map(|sets| sets.push(kept)).transpose()?;
             layer += 1;
         }
         let cost = frontier.ended.values[0].cost;
         drop((frontier, sieve, states));
-        let solved = sets.map(|sets| backward::sweep(sets, Cheapest(graph.goal()))).transpose()?;
+        let solved =
+            sets.map(|sets| backward::sweep(sets, Cheapest(graph.objective()))).transpose()?;
         Ok(Beam { cost, floor, chart: solved.and_then(|solved| solved.chart) })
     }
 }
 
 /// Lists the `states` of all shards of `layer`, and returns their leads, each with its place there.
-fn gather<C: Cost>(layer: Layer<Lead<C>>, states: &mut dyn List) -> Result<Column<Lead<C>>> {
+fn gather(layer: Layer<Lead>, states: &mut dyn List) -> Result<Column<Lead>> {
     states.truncate(0);
     layer.states.into_iter().try_for_each(|shard| shard.copy(0..shard.len(), states))?;
     let mut columns = layer.columns.into_iter();
@@ -195,10 +195,10 @@ fn gather<C: Cost>(layer: Layer<Lead<C>>, states: &mut dyn List) -> Result<Colum
 }
 
 /// The `states` that have `leads`, in their order. Only those of a chart need to be found again.
-fn keep<'c, C>(
+fn keep<'c>(
     list: Box<dyn List>,
     states: &dyn List,
-    leads: &[Lead<C>],
+    leads: &[Lead],
     with_chart: bool,
 ) -> Result<States<'c>> {
     let mut kept: Box<dyn Numbering> = match with_chart {

@@ -8,8 +8,7 @@ use crate::driver::Context;
 use crate::error::{Attempt, Result};
 use crate::merge::Merge;
 use crate::rules::{Classes, LayeredRules};
-use crate::transition::Goal;
-use crate::weight::{Cost, Number};
+use crate::weight::{Cost, Objective, Word};
 
 /// A beam asks for the bounds of this many times its width, and drops the rest on a guess.
 const SHORTLIST: usize = 3;
@@ -19,40 +18,40 @@ const BOUNDS: usize = 32;
 
 /// The cheapest way to reach a state.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Lead<C> {
-    pub cost: C,
+pub(super) struct Lead {
+    pub cost: Cost,
     /// The bound on the cost from here on, or `OVERFLOWED` for none. Until it is asked for, that of the
     /// state before stands in for it.
-    pub rest: C,
+    pub rest: Cost,
     /// The place of a state in the list of its layer: this one once the filter has seen it, and until
     /// then the one before.
     pub place: usize,
 }
 
-impl<C: Cost> Lead<C> {
-    fn costing(cost: C) -> Self {
-        Self { cost, rest: C::OVERFLOWED, place: 0 }
+impl Lead {
+    fn costing(cost: Cost) -> Self {
+        Self { cost, rest: Cost::OVERFLOWED, place: 0 }
     }
 
     /// No solution through the state costs less.
     #[inline]
-    pub fn floor(&self) -> C {
-        if self.rest == C::OVERFLOWED { C::OVERFLOWED } else { self.cost.plus(self.rest) }
+    pub fn floor(&self) -> Cost {
+        if self.rest == Cost::OVERFLOWED { Cost::OVERFLOWED } else { self.cost.plus(self.rest) }
     }
 
     /// How a beam ranks the state.
     #[inline]
-    fn promise(&self) -> C {
-        if self.rest == C::OVERFLOWED { self.cost } else { self.cost.plus(self.rest) }
+    fn promise(&self) -> Cost {
+        if self.rest == Cost::OVERFLOWED { self.cost } else { self.cost.plus(self.rest) }
     }
 }
 
 /// The algebra of [`Lead`]s under a goal: the least cost, and where it came from.
 #[derive(Clone, Copy)]
-pub(super) struct Leads(pub Goal);
+pub(super) struct Leads(pub Objective);
 
-impl<W: Number> Merge<W> for Leads {
-    type Value = Lead<W::Cost>;
+impl Merge<Word> for Leads {
+    type Value = Lead;
 
     fn zero(&self) -> Self::Value {
         Lead::costing(Cost::NEVER)
@@ -61,7 +60,7 @@ impl<W: Number> Merge<W> for Leads {
         Lead::costing(Cost::ZERO)
     }
     #[inline]
-    fn lift(&self, weight: W) -> Self::Value {
+    fn lift(&self, weight: Word) -> Self::Value {
         Lead::costing(self.0.cost(weight))
     }
     #[inline]
@@ -77,14 +76,14 @@ impl<W: Number> Merge<W> for Leads {
 }
 
 /// The filter of one pass of a search.
-pub(super) struct Filter<'a, W: Number> {
+pub(super) struct Filter<'a> {
     /// The problem, if it is one that can have bounds and dominance.
-    pub rules: Option<&'a dyn LayeredRules<W>>,
+    pub rules: Option<&'a dyn LayeredRules<Word>>,
     pub context: &'a Context<'a>,
     /// The most states to keep in a layer.
     pub width: usize,
     /// The cost of a known solution.
-    pub cutoff: W::Cost,
+    pub cutoff: Cost,
     /// Whether to keep every solution that is as good as the cutoff, rather than only better ones.
     pub ties: bool,
     /// The relative error that rounding may leave in the cost of a solution.
@@ -93,36 +92,36 @@ pub(super) struct Filter<'a, W: Number> {
 
 /// A state in the order of dominance.
 #[derive(Clone, Copy)]
-struct Standing<C> {
+struct Standing {
     /// The first state of its class.
     class: u32,
     place: u32,
     /// What it has used of the first resource.
     used: i64,
-    cost: C,
+    cost: Cost,
 }
 
 /// Lists that the dominance of one layer after another reuses.
-pub(super) struct Sieve<C> {
+pub(super) struct Sieve {
     classes: Classes,
-    standings: Vec<Standing<C>>,
+    standings: Vec<Standing>,
     memory: Memory,
 }
 
-impl<C> Sieve<C> {
+impl Sieve {
     pub fn new(memory: Memory) -> Self {
         Self { classes: Classes::default(), standings: Vec::new(), memory }
     }
 }
 
-impl<W: Number<Cost = C>, C: Cost> Filter<'_, W> {
+impl Filter<'_> {
     /// Drops each of `states` that one of its class dominates at no greater cost, or to keep ties, at a
     /// lower one. `leads` has one for each state, in order.
     pub fn drop_dominated(
         &self,
         states: &dyn List,
-        leads: &mut Vec<Lead<C>>,
-        Sieve { classes, standings, memory }: &mut Sieve<C>,
+        leads: &mut Vec<Lead>,
+        Sieve { classes, standings, memory }: &mut Sieve,
     ) -> Result<()> {
         let Some(rules) = self.rules.filter(|_| leads.len() > 1) else { return Ok(()) };
         classes.prepare(leads.len(), memory)?;
@@ -133,15 +132,15 @@ impl<W: Number<Cost = C>, C: Cost> Filter<'_, W> {
             standings.push(Standing { class, place: place as u32, used, cost: leads[place].cost });
         }
         standings.sort_unstable_by(|a, b| {
-            (a.class, a.used).cmp(&(b.class, b.used)).then_with(|| a.cost.order(&b.cost))
+            (a.class, a.used).cmp(&(b.class, b.used)).then_with(|| a.cost.cmp(&b.cost))
         });
-        let beats = |a: C, b: C| if self.ties { a < b } else { a <= b };
+        let beats = |a: Cost, b: Cost| if self.ties { a < b } else { a <= b };
         let mut pace = self.context.pace();
         // The resources and the cost of each state of the class that nothing dominates.
-        let mut front = Vec::<(SmallVec<[i64; 2]>, C)>::new();
+        let mut front = Vec::<(SmallVec<[i64; 2]>, Cost)>::new();
         for class in standings.chunk_by(|a, b| a.class == b.class).filter(|class| class.len() > 1) {
             // Each state has used at least as much of the first resource as those before it.
-            let mut least = C::NEVER;
+            let mut least = Cost::NEVER;
             front.clear();
             for &Standing { place, cost, .. } in class {
                 let mut is_dominated = beats(least, cost);
@@ -153,30 +152,30 @@ impl<W: Number<Cost = C>, C: Cost> Filter<'_, W> {
                     front.extend((!is_dominated).then_some((used, cost)));
                 }
                 if is_dominated {
-                    leads[place as usize].cost = C::NEVER;
+                    leads[place as usize].cost = Cost::NEVER;
                 }
-                least = least.least(cost);
+                least = least.min(cost);
                 pace.work(1 + front.len())?;
             }
         }
-        leads.retain(|lead| lead.cost != C::NEVER);
+        leads.retain(|lead| lead.cost != Cost::NEVER);
         Ok(())
     }
 
     /// Keeps the leads that are worth the call of a bound, and says whether it dropped any.
-    pub fn shortlist(&self, leads: &mut Vec<Lead<C>>) -> bool {
+    pub fn shortlist(&self, leads: &mut Vec<Lead>) -> bool {
         most_promising(leads, self.width.saturating_mul(SHORTLIST)).len() > 0
     }
 
     /// Gives each lead the bound of its own state in `layer`.
-    pub fn bound(&self, layer: usize, states: &dyn List, leads: &mut [Lead<C>]) -> Attempt<()> {
+    pub fn bound(&self, layer: usize, states: &dyn List, leads: &mut [Lead]) -> Attempt<()> {
         let Some(rules) = self.rules else { return Ok(()) };
-        let (goal, is_worth_sharing) = (rules.goal(), leads.len() >= 16 * TASK);
+        let (objective, is_worth_sharing) = (rules.objective(), leads.len() >= 16 * TASK);
         let tasks = &mut Vec::from_iter(leads.chunks_mut(TASK));
         self.context.spread_over(is_worth_sharing, tasks, &|_, leads| {
             for (lead, count) in leads.iter_mut().zip(1..) {
                 let bound = rules.bound(layer, states.get(lead.place));
-                lead.rest = bound.map_or(C::OVERFLOWED, |bound| goal.cost(bound));
+                lead.rest = bound.map_or(Cost::OVERFLOWED, |bound| objective.cost(bound));
                 if count % BOUNDS == 0 {
                     self.context.tick()?;
                 }
@@ -187,23 +186,23 @@ impl<W: Number<Cost = C>, C: Cost> Filter<'_, W> {
 
     /// Keeps the leads that can beat the cutoff and that fit the width. No solution through one that the
     /// width drops costs less than what it returns.
-    pub fn narrow(&self, leads: &mut Vec<Lead<C>>) -> C {
+    pub fn narrow(&self, leads: &mut Vec<Lead>) -> Cost {
         if self.context.options.prune {
             leads.retain(|lead| self.is_hopeful(lead));
         }
-        most_promising(leads, self.width).map(|lead| lead.floor()).fold(C::NEVER, C::least)
+        most_promising(leads, self.width).map(|lead| lead.floor()).fold(Cost::NEVER, Cost::min)
     }
 
     /// Whether the bound of `lead` lets it beat the cutoff.
     #[inline]
-    fn is_hopeful(&self, lead: &Lead<C>) -> bool {
-        let floor = if C::WHOLE || lead.rest == C::NEVER {
+    fn is_hopeful(&self, lead: &Lead) -> bool {
+        let floor = if self.rounding == 0.0 || lead.rest == Cost::NEVER {
             lead.floor()
         } else {
             // A bound and a path round differently, which must not make a solution worse than itself.
             match (lead.cost.real().abs() + lead.rest.real().abs()) * self.rounding {
-                slack if slack.is_finite() => lead.floor().minus(C::from_real(slack)),
-                _ => C::OVERFLOWED,
+                slack if slack.is_finite() => lead.floor().minus(Cost::from_real(slack)),
+                _ => Cost::OVERFLOWED,
             }
         };
         floor < self.cutoff || self.ties && floor == self.cutoff
@@ -211,9 +210,9 @@ impl<W: Number<Cost = C>, C: Cost> Filter<'_, W> {
 }
 
 /// Keeps the `count` most promising leads, and returns the others.
-fn most_promising<C: Cost>(leads: &mut Vec<Lead<C>>, count: usize) -> std::vec::Drain<'_, Lead<C>> {
+fn most_promising(leads: &mut Vec<Lead>, count: usize) -> std::vec::Drain<'_, Lead> {
     if leads.len() > count {
-        leads.select_nth_unstable_by(count, |a, b| a.promise().order(&b.promise()));
+        leads.select_nth_unstable_by(count, |a, b| a.promise().cmp(&b.promise()));
     }
     leads.drain(count.min(leads.len())..)
 }

@@ -31,7 +31,7 @@ pub(in crate::driver::layered) fn extents(spaces: &dyn LayerSpaces, layer: usize
 pub(in crate::driver::layered) fn recorder<'c, W: Weight>(
     rules: &'c dyn LayeredRules<W>,
 ) -> Recorder<'c> {
-    let (goal, layers, reach) = (rules.goal(), rules.layers(), rules.reach());
+    let (objective, layers, reach) = (rules.objective(), rules.layers(), rules.reach());
     Arc::new(move |layer, record| {
         let (own, next, mut obstacle) = (rules.sides(layer), rules.sides(layer + 1), None);
         record.add(layer, |ops, weights| {
@@ -42,7 +42,7 @@ pub(in crate::driver::layered) fn recorder<'c, W: Weight>(
                     _ => return obstacle = obstacle.or(Some(Obstacle::Rows)),
                 };
                 let (ends, is_varying) = match block.weights {
-                    BlockWeights::Constant(weight) if goal.forbids(weight) => return,
+                    BlockWeights::Constant(weight) if objective.forbids(weight) => return,
                     BlockWeights::Constant(weight) => ([weight; 2], false),
                     BlockWeights::Varying { range, .. } => ([*range.start(), *range.end()], true),
                 };

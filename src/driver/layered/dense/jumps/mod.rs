@@ -15,7 +15,7 @@ use crate::driver::plan::Technique;
 use crate::error::{Attempt, Halt};
 use crate::kernel::{Family, Lift, RowAlgebra};
 use crate::transition::{Jumps, JumpsForm, Law, WITHIN};
-use crate::weight::{Weight, epsilon};
+use crate::weight::{Weight, Word};
 use monge::Monge;
 use rows::{CHUNK, JumpRows, Weigh, offer_all};
 
@@ -42,8 +42,6 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     let (Part { algebra, dense, layer, .. }, JumpsForm { jumps, positions, .. }) = (&*part, *form);
     let (algebra, dense, layer) = (*algebra, *dense, *layer);
     let Jumps { leap, shortest, longest, law } = jumps;
-    let declared =
-        DeclaredJumps { jumps, layer, positions, weight: &|from, to| form.weight(from, to) };
     let weights = RefCell::new(vec![W::default(); CHUNK.min(positions)]);
     let weigh = Weigh {
         row: &|from, first, rests, offers| {
@@ -52,19 +50,21 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
             offer_all(algebra, dense, weights, rests, offers)
         },
         one: &|from, to| match form.weight(from, to) {
-            weight if dense.goal.forbids(weight) => Some(algebra.zero()),
+            weight if dense.objective.forbids(weight) => Some(algebra.zero()),
             weight => algebra.lift_one(weight),
         },
     };
     let mut search = |method: Method<A::Cell>| {
         let shape = Jumps { leap, shortest, longest, law: None };
-        in_cells(part, shape, method, declared.positions, ranges.clone(), &weigh)
+        in_cells(part, shape, method, positions, ranges.clone(), &weigh)
     };
     if const { A::LEAST }
-        && let (Some(law), Family::Optimum { goal, whole }) = (law, dense.family)
+        && let (Some(law), Family::Optimum(objective)) = (law, dense.family)
         && dense.context.options.kernels
     {
-        let judge = declared.test_sample(goal, dense.layers)?;
+        let weight = &|from, to| Word::of(form.weight(from, to));
+        let declared = DeclaredJumps { jumps: jumps.map(Word::of), layer, positions, weight };
+        let judge = declared.test_sample(objective, dense.layers)?;
         let test = &|cut| declared.cut(&judge, cut);
         let method = match law {
             _ if judge.has_doubts() => None,
@@ -73,8 +73,8 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
                 Some(Method::Pelt { penalty, test })
             }
             // The rounding of floats that are too large for lanes cannot be read from their cells.
-            Law::Monge if !whole && algebra.cost(&algebra.one()).is_none() => None,
-            Law::Monge => Some(Method::Monge { epsilon: epsilon::<W>() }),
+            Law::Monge if objective.is_float() && algebra.cost(&algebra.one()).is_none() => None,
+            Law::Monge => Some(Method::Monge { epsilon: objective.number_type.epsilon() }),
         };
         if let Some(method) = method
             && search(method)?
@@ -115,7 +115,7 @@ fn in_cells<A: RowAlgebra>(
             first..rests.iter().rposition(is_live).map_or(first, |last| next.start + last + 1);
     }
     let (hints, mut memory) = (dense.best_jumps.as_ref(), context.memory.open());
-    let is_optimum = context.options.kernels && matches!(dense.family, Family::Optimum { .. });
+    let is_optimum = context.options.kernels && matches!(dense.family, Family::Optimum(_));
     let hints = hints.filter(|_| later.is_none() && is_optimum);
     let mut rows = JumpRows {
         algebra,

@@ -10,8 +10,8 @@ use crate::driver::Pace;
 use crate::driver::layered::dense::run::DenseRun;
 use crate::error::{Attempt, Halt};
 use crate::kernel::{Lift, RowAlgebra, in_vectors};
-use crate::transition::{Goal, Jumps};
-use crate::weight::Weight;
+use crate::transition::Jumps;
+use crate::weight::{Objective, Weight};
 
 /// The targets that are weighed in one call.
 pub(super) const CHUNK: usize = 512;
@@ -152,21 +152,21 @@ pub(super) fn offer_all<W: Weight, A: Lift<W>>(
     rests: &[A::Cell],
     offers: &mut [A::Cell],
 ) -> Option<Offered<A::Cell>> {
-    let goal = dense.goal;
+    let objective = dense.objective;
     if const { A::LANES > 1 } && offers.len() >= SUMS {
         return in_vectors::<A, _>(
             dense.level,
             #[inline(always)]
-            move || add_up(&algebra, goal, weights, rests, offers, true),
+            move || add_up(&algebra, objective, weights, rests, offers, true),
         );
     }
-    add_up(&algebra, goal, weights, rests, offers, false)
+    add_up(&algebra, objective, weights, rests, offers, false)
 }
 
 #[inline(always)]
 fn add_up<W: Weight, A: Lift<W>>(
     algebra: &A,
-    goal: Goal,
+    objective: Objective,
     weights: &[W],
     rests: &[A::Cell],
     offers: &mut [A::Cell],
@@ -174,7 +174,7 @@ fn add_up<W: Weight, A: Lift<W>>(
 ) -> Option<Offered<A::Cell>> {
     let (zero, mut is_finite, mut faults) = (algebra.zero(), true, A::Faults::default());
     for ((offer, rest), &weight) in offers.iter_mut().zip(rests).zip(weights) {
-        let weight = algebra.lift_allowed(goal, weight, &mut faults);
+        let weight = algebra.lift_allowed(objective, weight, &mut faults);
         is_finite &= weight != zero;
         *offer = algebra.join(&weight, rest);
     }

@@ -1,0 +1,112 @@
+//! Sends a built-in algebra to the drivers as they are compiled already, for weights that are [`Word`]s.
+//!
+//! Only an algebra of no built-in family has the drivers compiled again, for the plugin's own weights.
+
+use std::borrow::Cow;
+
+use super::{Chart, Driver, Focus, Job, Solved};
+use crate::error::Result;
+use crate::merge::{
+    Boltzmann, Cheapest, Count, Families, Mass, Merge, Modulo, Natural, Scaled, Solvable, Value,
+};
+use crate::state::Vertex;
+use crate::weight::{Cost, Goal, Number, Objective, Word};
+
+/// Evaluates any algebra over the weights of `view`.
+pub(crate) fn evaluate<'c, V: Driver + 'c, M: Merge<V::Weight>>(
+    view: V,
+    job: &Job<'c>,
+    algebra: &'c M,
+) -> Result<Solved<'c, M::Value>> {
+    algebra.family(Route { view, job, algebra })
+}
+
+/// The least costs under `goal`, which need not be the problem's own.
+pub(crate) fn least_costs<'c, V: Driver<Weight: Number> + 'c>(
+    view: V,
+    job: &Job<'c>,
+    goal: Goal,
+) -> Result<Solved<'c, Cost>> {
+    match goal == V::GOAL {
+        true => view.least_costs(job),
+        false => view.solve::<Word, _>(job, Cheapest(Objective::of::<V::Weight>(goal))),
+    }
+}
+
+struct Route<'a, 'c, V, M> {
+    view: V,
+    job: &'a Job<'c>,
+    algebra: &'c M,
+}
+
+impl<'c, V: Driver + 'c, M: Merge<V::Weight>> Families<V::Weight, M::Value>
+    for Route<'_, 'c, V, M>
+{
+    type Output = Result<Solved<'c, M::Value>>;
+
+    fn optimum(self, goal: Goal, value: fn(Cost) -> M::Value) -> Self::Output
+    where
+        V::Weight: Number,
+    {
+        Ok(converted(least_costs(self.view, self.job, goal)?, value))
+    }
+
+    fn existence(self, value: fn(bool) -> M::Value) -> Self::Output {
+        Ok(converted(self.view.solve::<Word, _>(self.job, Solvable)?, value))
+    }
+
+    fn counts(self, value: fn(Natural) -> M::Value) -> Self::Output {
+        Ok(converted(self.view.solve::<Word, _>(self.job, Count)?, value))
+    }
+
+    fn residues(self, modulo: Modulo, value: fn(u64) -> M::Value) -> Self::Output {
+        Ok(converted(self.view.residues(self.job, modulo)?, value))
+    }
+
+    fn log_sums(
+        self,
+        value: fn(Mass) -> M::Value,
+        _: fn(Scaled) -> M::Value,
+        _: fn(&M::Value) -> Option<Scaled>,
+    ) -> Self::Output {
+        let algebra = Boltzmann::new(Objective::of::<V::Weight>(Goal::Max), 1.0);
+        Ok(converted(self.view.solve::<Word, _>(self.job, algebra)?, value))
+    }
+
+    fn other(self) -> Self::Output {
+        self.view.solve::<V::Weight, _>(self.job, self.algebra)
+    }
+}
+
+fn converted<'c, U: Value, V: Value>(solved: Solved<'c, U>, convert: fn(U) -> V) -> Solved<'c, V> {
+    let roots = solved.roots.into_iter().map(convert).collect();
+    Solved { roots, chart: solved.chart.map(|chart| Box::new(Converted { chart, convert }) as _) }
+}
+
+/// A chart whose values are converted as they are read.
+struct Converted<'c, U, V> {
+    chart: Box<dyn Chart<U> + 'c>,
+    convert: fn(U) -> V,
+}
+
+impl<U: Value, V: Value> Chart<V> for Converted<'_, U, V> {
+    fn focus(&mut self, vertex: Vertex, focus: Focus) -> Result<()> {
+        self.chart.focus(vertex, focus)
+    }
+
+    fn value(&self, vertex: Vertex) -> Option<Cow<'_, V>> {
+        Some(Cow::Owned((self.convert)(self.chart.value(vertex)?.into_owned())))
+    }
+
+    fn costs(&self, first: Vertex, count: usize, list: &mut Vec<f64>) -> bool {
+        self.chart.costs(first, count, list)
+    }
+
+    fn best_jump(&self, vertex: Vertex) -> Option<usize> {
+        self.chart.best_jump(vertex)
+    }
+
+    fn depth(&self, vertex: &Vertex) -> usize {
+        self.chart.depth(vertex)
+    }
+}
