@@ -45,15 +45,15 @@ pub trait AnySpace: Send + Sync {
 
 /// Hides the type of `space`.
 pub fn any_space<'a, S: State>(space: impl Space<S> + 'a) -> Box<dyn AnySpace + 'a> {
-    Box::new(Hidden { space, state: PhantomData })
+    Box::new(ErasedSpace { space, state: PhantomData })
 }
 
-struct Hidden<X, S> {
+struct ErasedSpace<X, S> {
     space: X,
     state: PhantomData<S>,
 }
 
-impl<S: State, X: Space<S>> AnySpace for Hidden<X, S> {
+impl<S: State, X: Space<S>> AnySpace for ErasedSpace<X, S> {
     fn size(&self) -> Option<usize> {
         self.space.size()
     }

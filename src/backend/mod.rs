@@ -8,6 +8,7 @@ mod list;
 mod memory;
 mod numbering;
 mod paged;
+mod shipped;
 mod storage;
 mod store;
 
@@ -18,7 +19,7 @@ pub(crate) use any_space::{AnySpace, Sides, any_space, sides_of};
 pub(crate) use index::Index;
 pub(crate) use list::{FEW, List, ListOf, Vertices};
 pub(crate) use numbering::{ByLevel, Indexed, Interned, Listed, Numbering};
-pub(crate) use store::{AnyBackend, AnyTable, Store};
+pub(crate) use store::{AnyBackend, Store};
 
 use crate::error::{Error, Result};
 use crate::merge::Value;

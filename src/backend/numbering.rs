@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use super::paged::Paged;
-use super::{AnySpace, AnyTable, List, Memory, Table};
+use super::{AnySpace, List, Memory, Table};
 use crate::error::{Error, Result};
 use crate::state::{Map, Vertex};
 
@@ -131,7 +131,7 @@ impl Numbering for Listed {
 
 /// The cell in which a table keeps the number of the next state after so many. It counts from 1, so
 /// that an empty cell takes no more room than a full one.
-fn next_cell(states: usize) -> Result<NonZeroU32> {
+pub fn next_cell(states: usize) -> Result<NonZeroU32> {
     let cell = u32::try_from(states + 1).ok().and_then(NonZeroU32::new);
     cell.ok_or(Error::TooLarge { what: "states in one table", limit: u32::MAX as usize })
 }
@@ -173,42 +173,6 @@ impl Numbering for InPages<'_> {
 
     fn copy(&self, numbers: Range<usize>, into: &mut dyn List) -> Result<()> {
         self.indices[numbers].iter().try_for_each(|&index| self.space.list(index..index + 1, into))
-    }
-}
-
-/// Numbers states in order of arrival, in a table of a user's backend.
-pub struct Stored<'p> {
-    pub table: Box<dyn AnyTable + 'p>,
-    pub states: Box<dyn List>,
-    /// The account of what the table's own copies of the states own.
-    pub memory: Memory,
-}
-
-impl Numbering for Stored<'_> {
-    fn len(&self) -> usize {
-        self.states.len()
-    }
-
-    fn number(&mut self, Vertex { state, .. }: Vertex) -> Result<usize> {
-        let next = next_cell(self.states.len())?;
-        let cell = *self.table.cell(state, &mut || next)?;
-        if cell == next {
-            self.memory.grow(state.bytes() - size_of_val(state))?;
-            self.states.push(state)?;
-        }
-        Ok(cell.get() as usize - 1)
-    }
-
-    fn find(&self, vertex: Vertex) -> Option<usize> {
-        Some(self.table.get(vertex.state)?.get() as usize - 1)
-    }
-
-    fn copy(&self, numbers: Range<usize>, into: &mut dyn List) -> Result<()> {
-        into.extend(&*self.states, numbers)
-    }
-
-    fn expect(&mut self, states: usize) -> Result<()> {
-        self.table.expect(states)
     }
 }
 

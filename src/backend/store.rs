@@ -2,13 +2,14 @@
 
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::any_space::Revealed;
-use super::numbering::{InPages, Stored};
+use super::numbering::{InPages, next_cell};
 use super::{AnySpace, Backend, Interned, List, Memory, Numbering, Storage, Table};
 use crate::error::{Error, Result};
-use crate::state::{AnyState, State};
+use crate::state::{AnyState, State, Vertex};
 
 /// A shipped backend, or a user's own.
 #[derive(Clone)]
@@ -19,7 +20,7 @@ pub enum Store<'p> {
 
 impl<'p> Store<'p> {
     pub fn own<S: State>(backend: impl Backend<S> + 'p) -> Self {
-        Self::Own(Arc::new(Hidden { inner: backend, state: PhantomData }))
+        Self::Own(Arc::new(ErasedStore { inner: backend, state: PhantomData }))
     }
 
     pub fn name(&self) -> &str {
@@ -94,12 +95,12 @@ pub trait AnyTable: Send + Sync {
 }
 
 /// A backend or a table for states of type `S`.
-struct Hidden<T, S> {
+struct ErasedStore<T, S> {
     inner: T,
     state: PhantomData<S>,
 }
 
-impl<S: State, B: Backend<S>> AnyBackend for Hidden<B, S> {
+impl<S: State, B: Backend<S>> AnyBackend for ErasedStore<B, S> {
     fn name(&self) -> &str {
         self.inner.name()
     }
@@ -113,11 +114,11 @@ impl<S: State, B: Backend<S>> AnyBackend for Hidden<B, S> {
         Self: 'p,
     {
         let table = self.inner.table::<NonZeroU32, _>(space.map(Revealed), memory)?;
-        Ok(Box::new(Hidden { inner: table, state: PhantomData }))
+        Ok(Box::new(ErasedStore { inner: table, state: PhantomData }))
     }
 }
 
-impl<S: State, T: Table<S, NonZeroU32>> AnyTable for Hidden<T, S> {
+impl<S: State, T: Table<S, NonZeroU32>> AnyTable for ErasedStore<T, S> {
     fn get(&self, state: &dyn AnyState) -> Option<NonZeroU32> {
         self.inner.get(state.typed()).copied()
     }
@@ -139,5 +140,41 @@ impl<S: State, T: Table<S, NonZeroU32>> AnyTable for Hidden<T, S> {
 
     fn expect(&mut self, entries: usize) -> Result<()> {
         self.inner.expect(entries)
+    }
+}
+
+/// Numbers states in order of arrival, in a table of a user's backend.
+struct Stored<'p> {
+    table: Box<dyn AnyTable + 'p>,
+    states: Box<dyn List>,
+    /// The account of what the table's own copies of the states own.
+    memory: Memory,
+}
+
+impl Numbering for Stored<'_> {
+    fn len(&self) -> usize {
+        self.states.len()
+    }
+
+    fn number(&mut self, Vertex { state, .. }: Vertex) -> Result<usize> {
+        let next = next_cell(self.states.len())?;
+        let cell = *self.table.cell(state, &mut || next)?;
+        if cell == next {
+            self.memory.grow(state.bytes() - size_of_val(state))?;
+            self.states.push(state)?;
+        }
+        Ok(cell.get() as usize - 1)
+    }
+
+    fn find(&self, vertex: Vertex) -> Option<usize> {
+        Some(self.table.get(vertex.state)?.get() as usize - 1)
+    }
+
+    fn copy(&self, numbers: Range<usize>, into: &mut dyn List) -> Result<()> {
+        into.extend(&*self.states, numbers)
+    }
+
+    fn expect(&mut self, states: usize) -> Result<()> {
+        self.table.expect(states)
     }
 }

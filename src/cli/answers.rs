@@ -9,7 +9,7 @@ use super::instance::{Question, Solving, Task};
 use super::plugin::Plugin;
 use super::ranking::Candidate;
 use super::report::{self, Report};
-use super::wording::{Wording, Words};
+use super::wording::{PluginWording, Wording};
 use super::{table, trace};
 use crate::check::{check, compare::compare};
 use crate::driver::{Driver, Options};
@@ -22,7 +22,7 @@ where
     P: Plugin,
     V: Driver<Rules = P, Move = P::Move, Weight = P::Weight> + 'p,
 {
-    answer(Arc::new(view), &Words { problem, key: V::key }, task)
+    answer(Arc::new(view), &PluginWording { problem, key: V::key }, task)
 }
 
 pub fn answer<'p, 'c: 'p>(

@@ -5,7 +5,7 @@ use super::input::decimal;
 use super::instance::{Question, Solving, Task};
 use super::plugin::Plugin;
 use super::report::{self, Report};
-use super::wording::{Wording, Words};
+use super::wording::{PluginWording, Wording};
 use super::{table, trace};
 use crate::check::game::{check, compare};
 use crate::query::game::solve;
@@ -13,7 +13,8 @@ use crate::query::{AnyGame, AnyPolicy, as_game};
 use crate::transition::Game;
 
 pub fn respond<P: Plugin + Game>(game: &P, task: Task) -> Outcome {
-    let words = Words { problem: game, key: |vertex| vertex.state.typed::<P::State>().clone() };
+    let words =
+        PluginWording { problem: game, key: |vertex| vertex.state.typed::<P::State>().clone() };
     answer(as_game(game), &words, task)
 }
 

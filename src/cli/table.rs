@@ -28,7 +28,7 @@ pub fn write<'p>(
     let (graph, has_layers) =
         (solver.rules().graph(), matches!(solver.rules(), Shaped::Layered(_)));
     let (objective, evaluate) =
-        (graph.objective(), Arc::new(move |job: &Job<'p>| Ok(solver.search(job)?.solved)));
+        (graph.objective(), Box::new(move |job: &Job<'p>| Ok(solver.search(job)?.solved)));
     let table =
         AnyValueTable::new(graph, Cheapest(objective), exhaustive(options, Keep::All), evaluate)?;
     let mut sheet = Sheet(csv::Writer::from_writer(output));

@@ -28,13 +28,13 @@ pub struct Worded<'a> {
 }
 
 /// The one implementation of [`Wording`].
-pub struct Words<'p, P: Plugin> {
+pub struct PluginWording<'p, P: Plugin> {
     pub problem: &'p P,
     /// The plugin's own name for a state of its hypergraph.
     pub key: fn(Vertex) -> P::State,
 }
 
-impl<P: Plugin> Wording for Words<'_, P> {
+impl<P: Plugin> Wording for PluginWording<'_, P> {
     fn name(&self) -> &'static str {
         P::NAME
     }

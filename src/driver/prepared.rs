@@ -1,11 +1,13 @@
 //! The matrices of a plugin, lifted once for all the layers that share them.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, Weak};
 
 use super::Context;
 use super::context::lock;
-use crate::error::{Attempt, Halt};
-use crate::kernel::{Lift, ListEntries, Panels};
+use crate::backend::Memory;
+use crate::error::{Attempt, Halt, Result};
+use crate::kernel::{self, HEIGHT, Lift, Panels};
 use crate::transition::{MatrixForm, Sparsity};
 use crate::weight::Weight;
 
@@ -48,32 +50,76 @@ impl<C: Clone> Prepared<C> {
         if known.len() == KEPT || bytes > context.memory.available() / 4 {
             known.pop();
         }
-        let (mut faults, mut pace, mut memory) =
-            (A::Faults::default(), context.pace(), context.memory.open());
-        memory.grow(
-            form.entries.len
-                * (size_of::<W>() + usize::from(self.transposed) * 4 * size_of::<usize>()),
-        )?;
-        let (weights, transposed) =
-            (form.entries.load(0..usize::MAX), self.transposed.then(|| form.sparsity.transposed()));
-        let sparsity = transposed.as_ref().map_or(&**form.sparsity, |(sparsity, _)| sparsity);
-        let list: ListEntries<C> = &mut |rows, add| {
-            for from in rows {
-                for place in sparsity.places(from..from + 1) {
-                    let weight =
-                        weights[transposed.as_ref().map_or(place, |(_, order)| order[place])];
-                    if !form.objective.forbids(weight) {
-                        add(from, sparsity.columns[place], algebra.lift(weight, &mut faults))?;
-                    }
-                }
-                pace.work(1 + sparsity.row(from).len())?;
-            }
-            Ok(())
-        };
-        let panels = Panels::new(algebra, sparsity.height(), list, context.memory.open());
-        let panels = Arc::new(panels?);
-        Halt::unless(algebra.accepts(faults))?;
+        let (entries, mut panels) =
+            (Entries::new(form, self.transposed, context)?, Panels::new(context.memory.open()));
+        for first in (0..entries.sparsity().height()).step_by(HEIGHT) {
+            let rows = first..entries.sparsity().height().min(first + HEIGHT);
+            let (pairs, weights) = entries.of(rows.clone(), context)?;
+            let mut cells = context.memory.open().filled(weights.len(), algebra.zero())?;
+            Halt::unless(algebra.lift_row(
+                kernel::level(true),
+                form.objective,
+                &weights,
+                &mut cells,
+            ))?;
+            panels.push(algebra, rows.len(), pairs, cells)?;
+        }
+        let panels = Arc::new(panels);
         known.push((Arc::downgrade(form.sparsity), panels.clone()));
         Ok(panels)
+    }
+}
+
+/// The entries of a matrix, or of its transpose.
+struct Entries<'a, W> {
+    form: &'a MatrixForm<'a, W>,
+    transpose: Option<Transpose<W>>,
+}
+
+struct Transpose<W> {
+    sparsity: Sparsity,
+    weights: Vec<W>,
+    _memory: Memory,
+}
+
+impl<'a, W: Weight> Entries<'a, W> {
+    #[inline(never)]
+    fn new(form: &'a MatrixForm<W>, transposed: bool, context: &Context) -> Result<Self> {
+        if !transposed {
+            return Ok(Self { form, transpose: None });
+        }
+        let mut memory = context.memory.open();
+        memory.grow(form.entries.len * 2 * size_of::<(usize, usize, W)>())?;
+        let ((sparsity, order), stated) =
+            (form.sparsity.transposed(), form.entries.load(0..usize::MAX));
+        let weights = order.iter().map(|&place| stated[place]).collect();
+        Ok(Self { form, transpose: Some(Transpose { sparsity, weights, _memory: memory }) })
+    }
+
+    fn sparsity(&self) -> &Sparsity {
+        self.transpose.as_ref().map_or(self.form.sparsity, |transpose| &transpose.sparsity)
+    }
+
+    /// The entries of some `rows` that are moves: the row among those and the column of each, and its weight.
+    #[inline(never)]
+    fn of(&self, rows: Range<usize>, context: &Context) -> Result<(Vec<[usize; 2]>, Vec<W>)> {
+        let places = self.sparsity().places(rows.clone());
+        context.memory.afford(places.len() * 2 * size_of::<(usize, usize, W)>())?;
+        let stated = match &self.transpose {
+            Some(transpose) => transpose.weights[places].into(),
+            None => self.form.entries.load(places),
+        };
+        let (mut pairs, mut weights, mut stated) =
+            (Vec::with_capacity(stated.len()), Vec::with_capacity(stated.len()), stated.iter());
+        for (row, from) in rows.enumerate() {
+            for (&column, &weight) in self.sparsity().row(from).iter().zip(&mut stated) {
+                if !self.form.objective.forbids(weight) {
+                    pairs.push([row, column]);
+                    weights.push(weight);
+                }
+            }
+        }
+        pairs.shrink_to_fit();
+        context.tick().map(|()| (pairs, weights))
     }
 }

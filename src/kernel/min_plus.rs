@@ -9,7 +9,7 @@ use super::lanes::{LaneLimits, SINGLE_STEPS};
 use super::simd::{self, Vectors};
 use super::{
     Lift, Offsets, Program, RowAlgebra, Side, Source, Stencil, Target, VECTOR_BYTES, rarely,
-    stencil,
+    simd_stencil,
 };
 use crate::vectorize::dispatch;
 use crate::weight::{
@@ -116,8 +116,10 @@ macro_rules! min_plus {
             fn update(&self, level: Level, weight: &$lane, runs: &[Range<usize>], offset: usize, row: Target<$lane>) {
                 dispatch!(level, simd => simd::update(simd, self, *weight, runs, offset, row));
             }
+            // Being inline, this is not compiled for the lanes that no lattice takes.
+            #[inline]
             fn apply(&self, level: Level, stencil: &Stencil<$lane>, into: &mut [$lane]) {
-                dispatch!(level, simd => stencil::least(simd, self, stencil, into));
+                dispatch!(level, simd => simd_stencil::least(simd, self, stencil, into));
             }
             #[inline]
             fn offsets(&self) -> Option<&dyn Offsets<$lane>> {

@@ -9,6 +9,7 @@ mod bits;
 mod buffer;
 mod cells;
 mod lanes;
+mod lift;
 mod min_plus;
 mod offsets;
 mod panels;
@@ -17,7 +18,10 @@ mod program;
 mod reals;
 mod residues;
 mod rows;
+mod scale;
+mod short;
 mod simd;
+mod simd_stencil;
 mod stencil;
 #[cfg(test)]
 mod tests;
@@ -28,13 +32,16 @@ pub(crate) use bits::or_rows;
 pub(crate) use buffer::Buffer;
 pub(crate) use cells::{Cells, Family, WithRows, holds_sums};
 pub(crate) use lanes::{Bounds, CostRange};
-pub(crate) use offsets::{Base, Offsets, SIDE, Short, short, transpose};
-pub(crate) use panels::{ListEntries, Panels};
+pub(crate) use lift::Lift;
+pub(crate) use offsets::{Base, Offsets, SIDE, transpose};
+pub(crate) use panels::{HEIGHT, Panels};
 pub(crate) use plain::Plain;
 pub(crate) use program::{Layout, Program, Term};
-pub(crate) use reals::{Reals, Scale};
-pub(crate) use rows::{Lift, RowAlgebra, Side, Source, Target};
-pub(crate) use simd::in_vectors;
+pub(crate) use reals::Reals;
+pub(crate) use rows::{RowAlgebra, Side, Source, Target, in_vectors};
+pub(crate) use scale::Scale;
+pub(crate) use short::{Short, short};
+
 pub(crate) use stencil::{Stencil, TERMS, Varying};
 
 /// The size of a vector. Narrower instruction sets take one in several steps.

@@ -14,7 +14,7 @@ use crate::backend::Memory;
 use crate::error::Result;
 
 /// The rows of a panel.
-const HEIGHT: usize = 64;
+pub(crate) const HEIGHT: usize = 64;
 
 pub(crate) struct Panels<C> {
     panels: Vec<Panel<C>>,
@@ -30,55 +30,51 @@ struct Panel<C> {
 enum PanelCells<C> {
     /// The cells of each column, which are so many.
     Dense(Buffer<C>, usize),
-    /// A row in the panel, a column and a cell.
-    Listed(Vec<(usize, usize, C)>),
+    /// For each entry its row in the panel and its column, and for each its cell.
+    Listed(Vec<[usize; 2]>, Vec<C>),
 }
 
-/// Adds to a list the row, the column and the cell of each entry in some rows.
-pub(crate) type ListEntries<'a, C> =
-    &'a mut dyn FnMut(Range<usize>, &mut dyn FnMut(usize, usize, C) -> Result<()>) -> Result<()>;
+/// The distinct columns of some `entries`, in order.
+fn columns_of(entries: &[[usize; 2]]) -> Vec<usize> {
+    let mut columns = Vec::from_iter(entries.iter().map(|&[_, column]| column));
+    columns.sort_unstable();
+    columns.dedup();
+    columns.shrink_to_fit();
+    columns
+}
 
 impl<C: Clone> Panels<C> {
+    pub fn new(memory: Memory) -> Self {
+        Self { panels: Vec::new(), memory }
+    }
+
+    /// Adds a panel of so many `rows`. Each of its `entries` is a row in the panel and a column, and has
+    /// one of the `cells`.
     #[inline(never)]
-    pub fn new<A: RowAlgebra<Cell = C>>(
+    pub fn push<A: RowAlgebra<Cell = C>>(
+        &mut self,
         algebra: &A,
         rows: usize,
-        lister: ListEntries<C>,
-        mut memory: Memory,
-    ) -> Result<Self> {
-        // How many cells of a dense panel take the time of one that is listed.
+        entries: Vec<[usize; 2]>,
+        cells: Vec<C>,
+    ) -> Result<()> {
+        let (Self { panels, memory }, columns) = (self, columns_of(&entries));
+        // So many cells of a dense panel take the time of one that is listed.
         let spread = if needs_drop::<C>() { 1 } else { A::LANES.clamp(2, 8) };
-        let mut panels = Vec::new();
-        for first in (0..rows).step_by(HEIGHT) {
-            let (rows, mut list, mut listed) =
-                (first..rows.min(first + HEIGHT), Vec::new(), memory.open());
-            lister(rows.clone(), &mut |row, column, cell| {
-                listed.grow(algebra.heap_bytes(&cell) + size_of::<usize>())?;
-                listed.push(&mut list, (row - first, column, cell))
-            })?;
-            let mut columns = Vec::from_iter(list.iter().map(|entry| entry.1));
-            columns.sort_unstable();
-            columns.dedup();
-            columns.shrink_to_fit();
-            let height = rows.len().next_multiple_of(A::LANES);
-            let entries = if spread * list.len() >= height * columns.len() {
-                let mut cells = Buffer::new(height * columns.len(), algebra.zero(), &mut memory)?;
-                memory.grow(size_of_val(&*columns))?;
-                for (row, column, cell) in list {
-                    memory.grow(algebra.heap_bytes(&cell))?;
-                    let place = columns.partition_point(|&other| other < column);
-                    algebra.merge(&mut cells[place * height + row], cell);
-                }
-                PanelCells::Dense(cells, height)
-            } else {
-                let bytes = listed.used();
-                drop(listed);
-                memory.grow(bytes)?;
-                PanelCells::Listed(list)
-            };
-            memory.push(&mut panels, Panel { columns, entries })?;
-        }
-        Ok(Self { panels, memory })
+        let height = rows.next_multiple_of(A::LANES);
+        memory.grow(size_of_val(&*columns) + algebra.owned_bytes(&cells))?;
+        let entries = if spread * entries.len() >= height * columns.len() {
+            let mut dense = Buffer::new(height * columns.len(), algebra.zero(), memory)?;
+            for (&[row, column], cell) in entries.iter().zip(&cells) {
+                let place = columns.partition_point(|&other| other < column);
+                algebra.merge(&mut dense[place * height + row], cell.clone());
+            }
+            PanelCells::Dense(dense, height)
+        } else {
+            memory.grow(size_of_val(&*entries) + size_of_val(&*cells))?;
+            PanelCells::Listed(entries, cells)
+        };
+        memory.push(panels, Panel { columns, entries })
     }
 
     fn of(&self, rows: &Range<usize>) -> impl Iterator<Item = (usize, &Panel<C>)> {
@@ -117,8 +113,8 @@ impl<C: Clone> Panels<C> {
                     terms.extend(columns.iter().enumerate().map(term));
                     let (skipped, into) =
                         (top.saturating_sub(first), &mut into[first.saturating_sub(top)..]);
-                    if let Some(into) = into.get_mut(..*height).filter(|_| skipped == 0) {
-                        algebra.accumulate(level, side, &terms, cells, into);
+                    if skipped == 0 && into.len() >= *height {
+                        algebra.accumulate(level, side, &terms, cells, &mut into[..*height]);
                     } else {
                         sums.resize(*height, algebra.zero());
                         algebra.accumulate(level, side, &terms, cells, &mut sums);
@@ -128,13 +124,15 @@ impl<C: Clone> Panels<C> {
                     }
                     pause(cells.len() / A::LANES)?;
                 }
-                PanelCells::Listed(list) => {
-                    for (row, column, entry) in list {
+                PanelCells::Listed(list, cells) => {
+                    for ([row, column], entry) in list.iter().zip(cells) {
                         let (cell, other) =
                             (into.get_mut((first + row).wrapping_sub(top)), &vector[column - left]);
                         let (a, b) =
                             if side == Side::Left { (other, entry) } else { (entry, other) };
-                        cell.into_iter().for_each(|cell| algebra.merge(cell, algebra.join(a, b)));
+                        if let Some(cell) = cell {
+                            algebra.merge(cell, algebra.join(a, b));
+                        }
                     }
                     pause(list.len())?;
                 }

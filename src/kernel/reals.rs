@@ -6,41 +6,16 @@
 
 use fearless_simd::{Level, Simd, f64x8};
 
+use super::scale::{RANGE, Scale};
 use super::simd::{self, Vectors};
 use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
 use crate::merge::{Scaled, power_of_two};
 use crate::vectorize::{dispatch, vectorized};
-use crate::weight::{Rate, RealFactor};
-
-const RANGE: i64 = 330;
-/// Scales are multiples of this, so that they seldom change.
-const STEP: i64 = 64;
+use crate::weight::{NumberType, Rate, RealFactor};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reals {
     pub rate: Rate,
-}
-
-/// The values of a row are its cells times `2^bits`.
-#[derive(Clone, Copy)]
-pub(crate) struct Scale {
-    pub bits: i64,
-    /// The least and the greatest binary exponent of a value that is not 0.
-    exponents: (i64, i64),
-}
-
-impl Scale {
-    /// The scale of a row of zeros.
-    pub const NONE: Self = Self { bits: 0, exponents: (i64::MAX / 2, i64::MIN / 2) };
-
-    /// The bits nearest to 0 that would settle all these rows, if any would.
-    pub fn common(rows: impl Iterator<Item = Self>) -> Option<i64> {
-        let (least, most) = rows.fold(Self::NONE.exponents, |(least, most), row| {
-            (least.min(row.exponents.0), most.max(row.exponents.1))
-        });
-        let (low, high) = (-(RANGE - 1 - most).div_euclid(STEP), (least + RANGE).div_euclid(STEP));
-        (low <= high).then(|| STEP * 0.clamp(low, high))
-    }
 }
 
 #[inline(always)]
@@ -148,6 +123,13 @@ impl<W: RealFactor> Lift<W> for Reals {
         *faults |= u64::from(!(zero | is_in_range(factor)));
         factor
     }
+    #[inline(always)]
+    fn unswitched<R>(self, work: impl FnOnce(Self) -> R) -> R {
+        // An integer has no quick conversion in vectors, and a float is not to wait for it.
+        let floats = Self { rate: Rate { number_type: NumberType::F64, ..self.rate } };
+        if self.rate.number_type.is_float() { work(floats) } else { work(self) }
+    }
+
     #[inline(always)]
     fn accepts(&self, faults: u64) -> bool {
         faults == 0

@@ -1,14 +1,16 @@
 //! The interface of a row algebra, and the plain loops that it has by default.
 
-use std::ops::{Range, RangeInclusive};
+use std::mem::needs_drop;
+use std::ops::Range;
 
 use fearless_simd::Level;
 
 use super::program::Read;
-use super::simd::in_vectors;
-use super::{Offsets, Program, Scale, Stencil, stencil};
+
+use super::{Offsets, Program, Scale, Stencil, Varying};
 use crate::merge::Value;
-use crate::weight::{NumberType, Objective, Operands, Weight, WeightList, WeightRows};
+use crate::vectorize::vectorized;
+use crate::weight::{Lanes, NumberType, Operands, Relaxation, WeightRows};
 
 /// Cells to read, and the position that the first of them has in its layer. The position may have
 /// wrapped below 0, since a row begins with a margin.
@@ -91,6 +93,16 @@ pub(crate) trait RowAlgebra: Copy + Sync {
 
     fn heap_bytes(&self, _: &Self::Cell) -> usize {
         0
+    }
+
+    /// The heap memory that all of some `cells` own.
+    #[inline]
+    fn owned_bytes(&self, cells: &[Self::Cell]) -> usize {
+        if const { needs_drop::<Self::Cell>() } {
+            cells.iter().map(|cell| self.heap_bytes(cell)).sum()
+        } else {
+            0
+        }
     }
 
     /// What fills a row that will be overwritten. Zero bits are free from the system.
@@ -183,7 +195,7 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         in_vectors::<Self, _>(
             level,
             #[inline(always)]
-            || stencil::apply(self, stencil, into),
+            || apply(self, stencil, into),
         );
     }
 
@@ -198,6 +210,18 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     #[inline(always)]
     fn fused<'a, W>(&self, _operands: Operands<'a, Self::Cell>) -> Option<WeightRows<'a, W>> {
         None
+    }
+
+    /// If cells are costs in floats: how a plugin makes them of its weights, and these `cells` as floats.
+    #[inline(always)]
+    fn as_real_costs<'a>(
+        &self,
+        cells: &'a mut [Self::Cell],
+    ) -> Option<(Lanes<f64>, &'a mut [f64])> {
+        match self.fused::<()>(Operands { terms: &[], cells: &[], into: cells })? {
+            WeightRows::Real(Relaxation { lanes, operands }) => Some((lanes, operands.into)),
+            _ => None,
+        }
     }
 
     /// A vector-matrix product. For each start and factor of `terms`, joins the factor on its
@@ -219,141 +243,14 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     }
 }
 
-/// How a row algebra stands for an algebra over weights `W`.
-pub(crate) trait Lift<W>: RowAlgebra {
-    type Value: Value;
-    /// What a loop gathers from its calls of `lift`, as wide as a cell so that it vectorises.
-    type Faults: Copy + Default;
-
-    /// Whether `lift` may be given a weight that the problem's goal [forbids](Objective::forbids).
-    const TAKES_FORBIDDEN: bool = false;
-
-    /// The cell of a weight, which is garbage if that adds to `faults`.
-    fn lift(&self, weight: W, faults: &mut Self::Faults) -> Self::Cell;
-
-    /// `lift` in a loop over single moves, with nothing to read from the algebra: no bounds are
-    /// known, and an optimum is that of the problem's own `goal`.
-    #[inline(always)]
-    fn lift_single(&self, _: Objective, weight: W, faults: &mut Self::Faults) -> Self::Cell {
-        self.lift(weight, faults)
-    }
-
-    /// Whether every weight behind `faults` was in the range that the algebra accepts.
-    #[inline(always)]
-    fn accepts(&self, _faults: Self::Faults) -> bool {
-        true
-    }
-
-    /// The algebra that accepts only the weights in `range`, if this one checks and accepts them.
-    #[inline]
-    fn within(&self, _range: &RangeInclusive<W>) -> Option<Self> {
-        None
-    }
-
-    fn value(&self, cell: Self::Cell) -> Self::Value;
-
-    /// The value of a cell in a row with a scale of so many `bits`.
-    #[inline]
-    fn value_at(&self, cell: Self::Cell, _bits: i64) -> Self::Value {
-        self.value(cell)
-    }
-
-    /// The cell of one weight, if the algebra accepts it.
-    #[inline(always)]
-    fn lift_one(&self, weight: W) -> Option<Self::Cell> {
-        let mut faults = Self::Faults::default();
-        let cell = self.lift(weight, &mut faults);
-        self.accepts(faults).then_some(cell)
-    }
-
-    /// `lift` in a loop over a row. A weight that `goal` forbids gives zero.
-    #[inline(always)]
-    fn lift_allowed(&self, objective: Objective, weight: W, faults: &mut Self::Faults) -> Self::Cell
-    where
-        W: Weight,
-    {
-        let is_allowed = !objective.forbids(weight);
-        if Self::TAKES_FORBIDDEN {
-            return self.lift(weight, faults);
-        }
-        let cell = self.lift(if is_allowed { weight } else { W::default() }, faults);
-        if is_allowed { cell } else { self.zero() }
-    }
-
-    /// Sets each cell to its weight, as [`lift_allowed`](Self::lift_allowed) does. Says whether the
-    /// algebra accepts all the weights.
-    #[inline(never)]
-    fn lift_row(
-        &self,
-        level: Level,
-        objective: Objective,
-        weights: &[W],
-        cells: &mut [Self::Cell],
-    ) -> bool
-    where
-        W: Weight,
-    {
-        let algebra = *self;
-        in_vectors::<Self, _>(
-            level,
-            #[inline(always)]
-            move || {
-                let mut faults = Self::Faults::default();
-                for (cell, &weight) in cells.iter_mut().zip(weights) {
-                    *cell = algebra.lift_allowed(objective, weight, &mut faults);
-                }
-                algebra.accepts(faults)
-            },
-        )
-    }
-
-    /// [`relax_row`](Self::relax_row), for the weights of `list` from the place `first` on.
-    #[inline(never)]
-    fn relax_list(
-        &self,
-        level: Level,
-        objective: Objective,
-        (list, first): (WeightList<W>, usize),
-        rests: &[Self::Cell],
-        into: &mut [Self::Cell],
-    ) -> bool
-    where
-        W: Weight,
-    {
-        const CHUNK: usize = 1024;
-        (0..into.len()).step_by(CHUNK).all(|done| {
-            let weights = list.load(first + done..first + into.len().min(done + CHUNK));
-            self.relax_row(level, objective, &weights, &rests[done..], &mut into[done..])
-        })
-    }
-
-    /// Merges into each cell its weight joined to its cell of `rests`. Says whether the algebra accepts
-    /// all the weights.
-    #[inline(never)]
-    fn relax_row(
-        &self,
-        level: Level,
-        objective: Objective,
-        weights: &[W],
-        rests: &[Self::Cell],
-        into: &mut [Self::Cell],
-    ) -> bool
-    where
-        W: Weight,
-    {
-        let algebra = *self;
-        in_vectors::<Self, _>(
-            level,
-            #[inline(always)]
-            move || {
-                let mut faults = Self::Faults::default();
-                for ((cell, rest), &weight) in into.iter_mut().zip(rests).zip(weights) {
-                    let weight = algebra.lift_allowed(objective, weight, &mut faults);
-                    algebra.merge_stored(cell, algebra.join(&weight, rest));
-                }
-                algebra.accepts(faults)
-            },
-        )
+/// Runs `work`, a loop over the cells of `A`, in the widest vectors that `level` allows if the cells
+/// can be lanes.
+#[inline(always)]
+pub(crate) fn in_vectors<A: RowAlgebra, R>(level: Level, work: impl FnOnce() -> R) -> R {
+    if const { !std::mem::needs_drop::<A::Cell>() && size_of::<A::Cell>() <= 8 } {
+        vectorized(level, work)
+    } else {
+        work()
     }
 }
 
@@ -430,6 +327,51 @@ pub(super) fn accumulate<A: RowAlgebra>(
         match side {
             Side::Left => merge_row(algebra, into, from, |cell| algebra.join(factor, cell)),
             Side::Right => merge_row(algebra, into, from, |cell| algebra.join(cell, factor)),
+        }
+    }
+}
+
+/// [`RowAlgebra::apply`], in plain loops.
+#[inline(always)]
+pub(super) fn apply<A: RowAlgebra>(algebra: &A, stencil: &Stencil<A::Cell>, into: &mut [A::Cell]) {
+    for (result, weights) in stencil.weights.iter().enumerate() {
+        apply_one(
+            algebra,
+            stencil,
+            weights,
+            &mut into[result * stencil.stride..][..stencil.length],
+        );
+    }
+}
+
+#[inline(always)]
+fn apply_one<A: RowAlgebra>(
+    algebra: &A,
+    stencil: &Stencil<A::Cell>,
+    weights: &[A::Cell],
+    into: &mut [A::Cell],
+) {
+    if stencil.fresh {
+        into.fill(algebra.zero());
+    }
+    for from in stencil.shared {
+        let cells = into.iter_mut().zip(*from);
+        let add = |(cell, rest), weight| algebra.merge(cell, algebra.join(weight, rest));
+        match stencil.varying {
+            Varying::None => {}
+            Varying::Row(weights) => {
+                cells.zip(weights).for_each(|(pair, weight)| add(pair, weight))
+            }
+            Varying::Match { codes: [first, second], equal, other } => {
+                for (pair, (a, b)) in cells.zip(first.iter().zip(second)) {
+                    add(pair, if a == b { equal } else { other });
+                }
+            }
+        }
+    }
+    for (weight, from) in weights.iter().zip(stencil.constant) {
+        for (cell, rest) in into.iter_mut().zip(*from) {
+            algebra.merge(cell, algebra.join(weight, rest));
         }
     }
 }

@@ -1,27 +1,16 @@
-//! Run-time choice of the instruction set, and a [`Program`] in SIMD vectors.
+//! The row operations in SIMD vectors, for every algebra that has such vectors.
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, prelude::*};
+use fearless_simd::{Simd, prelude::*};
 use smallvec::SmallVec;
 
 use super::program::{Read, Strip};
 use super::{Program, RowAlgebra, Source, Target, VECTOR_BYTES};
-use crate::vectorize::{is_tuned, vectorized};
+use crate::vectorize::is_tuned;
 
 /// The bytes of the planes that one strip fills before the next strip does, while they are cached.
 const GROUP: usize = 16 << 10;
-
-/// Runs `work`, a loop over the cells of `A`, in the widest vectors that `level` allows if the cells
-/// can be lanes.
-#[inline(always)]
-pub(crate) fn in_vectors<A: RowAlgebra, R>(level: Level, work: impl FnOnce() -> R) -> R {
-    if const { !std::mem::needs_drop::<A::Cell>() && size_of::<A::Cell>() <= 8 } {
-        vectorized(level, work)
-    } else {
-        work()
-    }
-}
 
 /// A row algebra whose operations work on a vector at a time.
 pub(super) trait Vectors: RowAlgebra<Cell: Copy> {
@@ -207,11 +196,13 @@ fn accumulate_by<S: Simd, A: Vectors, const N: usize>(
     done
 }
 
-/// The modes of a pass: all its reads are loads; the last is a broadcast; or all are loads, and
+/// The modes of a loop: all its reads are loads; the last is a broadcast; or all are loads, and
 /// nothing else is merged in.
 const LOADS: u8 = 0;
 const BROADCAST: u8 = 1;
 const OVERWRITE: u8 = 2;
+/// The most reads of one loop.
+const READS: usize = 5;
 
 struct Combining<'a, S: Simd, A: Vectors> {
     simd: S,
@@ -230,15 +221,19 @@ struct Operand<'a, C, V> {
     factor: V,
 }
 
-/// What is left to do of a strip in some planes.
-struct Work<'w, C> {
-    strip: &'w Strip,
-    planes: &'w Range<usize>,
-    moving: &'w [Read],
-    fixed: &'w [Read],
+/// Some planes of a strip, and the reads that one loop takes there.
+struct Work<'p, C, V> {
+    planes: Range<usize>,
+    operands: &'p [Operand<'p, C, V>; READS],
+    /// The sum of the reads that are the same for every vector.
+    base: V,
     /// Whether the cells are overwritten, rather than merged into.
     fresh: bool,
-    into: &'w mut [C],
+    into: &'p mut [C],
+    /// The cells from one plane to the next, from one vector to the next, and to the last vector of a plane.
+    stride: usize,
+    step: usize,
+    last: usize,
 }
 
 /// `length` cells, in each of the `planes` that are `stride` apart.
@@ -269,94 +264,114 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
         }
     }
 
-    /// Fills some `planes` of `strip`, which begin `into`.
+    /// Fills some `planes` of `strip`, which begin `into`, in as few loops as its reads need.
     #[inline(always)]
     fn strip(&self, program: &Program, strip: &Strip, planes: &Range<usize>, into: &mut [A::Cell]) {
-        let (moving, fixed) = program.reads(strip);
-        let work = &mut Work { strip, planes, moving, fixed, fresh: program.fresh, into };
-        if const { !is_tuned::<S>() } {
-            self.fill::<0, LOADS>(work);
-            while let Some(read) = work.moving.first() {
-                if read.broadcast {
-                    self.fill::<1, BROADCAST>(work)
-                } else {
-                    self.fill::<1, LOADS>(work)
-                }
-            }
-            return;
-        }
-        match moving.len() {
-            2 if strip.plain => return self.fill::<2, OVERWRITE>(work),
-            3 if strip.plain => return self.fill::<3, OVERWRITE>(work),
-            _ => {}
-        }
+        let (&Self { simd, algebra, .. }, width) = (self, A::Vector::<S>::LEN);
+        let (step, stride) = (strip.into.step / A::PACKING, strip.into.plane / A::PACKING);
+        let (last, zero) = ((strip.count - 1) * step, A::Vector::splat(simd, algebra.zero()));
+        let into = &mut into[..extent(planes, stride, last.saturating_add(width))];
+        let ((mut moving, mut fixed), mut fresh) = (program.reads(strip), program.fresh);
+        let mut operands = [Operand { cells: &[][..], plane: 0, shift: 0, factor: zero }; READS];
+        let overwrites = is_tuned::<S>() && strip.plain && (2..=3).contains(&moving.len());
         loop {
-            // Broadcasts come last, and a pass ends with the first of them.
-            let broadcast = work.moving.iter().take(5).position(|read| read.broadcast);
-            match (broadcast, work.moving.len()) {
-                (Some(0), _) => self.fill::<1, BROADCAST>(work),
-                (Some(1), _) => self.fill::<2, BROADCAST>(work),
-                (Some(2), _) => self.fill::<3, BROADCAST>(work),
-                (Some(3), _) => self.fill::<4, BROADCAST>(work),
-                (Some(_), _) => self.fill::<5, BROADCAST>(work),
-                (_, 0) => self.fill::<0, LOADS>(work),
-                (_, 1) => self.fill::<1, LOADS>(work),
-                (_, 2) => self.fill::<2, LOADS>(work),
-                (_, 3) => self.fill::<3, LOADS>(work),
-                (_, 4) => self.fill::<4, LOADS>(work),
-                _ => self.fill::<5, LOADS>(work),
+            // Broadcasts come last, and a loop ends with the first of them.
+            let (mut reads, mut mode) = (0, if overwrites { OVERWRITE } else { LOADS });
+            while reads < moving.len().min(if is_tuned::<S>() { READS } else { 1 })
+                && mode != BROADCAST
+            {
+                operands[reads] =
+                    self.operand(&moving[reads], planes, last.saturating_add(Self::SPAN));
+                mode = if moving[reads].broadcast { BROADCAST } else { mode };
+                reads += 1;
             }
-            if work.moving.is_empty() {
+            // Planes share a loop unless the sum of their fixed reads differs.
+            let together =
+                if fixed.iter().all(|read| read.from.plane == 0) { planes.len() } else { 1 };
+            let mut number = 0;
+            while number < planes.len() {
+                let (mut base, only) = (zero, planes.start + number..planes.start + number + 1);
+                for read in fixed {
+                    // The source of a step that stops is a single cell.
+                    let Operand { cells, shift, factor, .. } =
+                        self.operand(read, &only, if read.broadcast { 1 } else { Self::SPAN });
+                    base = algebra.add_product(
+                        base,
+                        factor,
+                        A::load(simd, cells, shift, read.broadcast),
+                    );
+                }
+                let planes = number..number + together;
+                number = planes.end;
+                self.fill_any(
+                    reads,
+                    mode,
+                    Work { planes, operands: &operands, base, fresh, into, stride, step, last },
+                );
+            }
+            (moving, fixed, fresh) = (&moving[reads..], &[], false);
+            if moving.is_empty() {
                 break;
             }
         }
     }
 
-    /// Carries out the fixed reads of `work`, and `N` of the moving ones.
+    /// Runs the loop for so many `reads` in this `mode`.
+    #[inline(always)]
+    fn fill_any(&self, reads: usize, mode: u8, work: Work<A::Cell, A::Vector<S>>) {
+        match (reads, mode) {
+            (0, _) => self.fill::<0, LOADS>(work),
+            (1, BROADCAST) => self.fill::<1, BROADCAST>(work),
+            (1, _) => self.fill::<1, LOADS>(work),
+            _ if const { !is_tuned::<S>() } => unreachable!("only a tuned loop has several reads"),
+            (2, OVERWRITE) => self.fill::<2, OVERWRITE>(work),
+            (3, OVERWRITE) => self.fill::<3, OVERWRITE>(work),
+            (2, LOADS) => self.fill::<2, LOADS>(work),
+            (3, LOADS) => self.fill::<3, LOADS>(work),
+            (4, LOADS) => self.fill::<4, LOADS>(work),
+            (_, LOADS) => self.fill::<5, LOADS>(work),
+            (2, _) => self.fill::<2, BROADCAST>(work),
+            (3, _) => self.fill::<3, BROADCAST>(work),
+            (4, _) => self.fill::<4, BROADCAST>(work),
+            _ => self.fill::<5, BROADCAST>(work),
+        }
+    }
+
+    /// Carries out `work` with its first `N` operands.
     #[inline(always)]
     #[allow(unsafe_code, reason = "checks of the bounds take half the time of this loop")]
-    fn fill<const N: usize, const MODE: u8>(&self, work: &mut Work<A::Cell>) {
+    fn fill<const N: usize, const MODE: u8>(&self, work: Work<A::Cell, A::Vector<S>>) {
         let (&Self { simd, algebra, .. }, width) = (self, A::Vector::<S>::LEN);
-        let Work { strip, planes, moving, fixed, fresh, .. } = *work;
-        let (step, stride) = (strip.into.step / A::PACKING, strip.into.plane / A::PACKING);
-        let last = (strip.count - 1) * step;
-        let into = &mut work.into[..extent(planes, stride, last.saturating_add(width))];
-        let [zero, one] =
-            [A::Vector::splat(simd, algebra.zero()), A::Vector::splat(simd, algebra.one())];
-        let mut operands = [Operand { cells: &[][..], plane: 0, shift: 0, factor: zero }; N];
-        for (operand, read) in operands.iter_mut().zip(&moving[..N]) {
-            *operand = self.operand(read, planes, last.saturating_add(Self::SPAN));
-        }
-        (work.moving, work.fixed, work.fresh) = (&moving[N..], &[], false);
-        for plane in 0..planes.len() {
-            let (mut base, only) = (zero, planes.start + plane..planes.start + plane + 1);
-            for read in if MODE == OVERWRITE { &[] } else { fixed } {
-                // The source of a step that stops is a single cell.
-                let Operand { cells, shift, factor, .. } =
-                    self.operand(read, &only, if read.broadcast { 1 } else { Self::SPAN });
-                base =
-                    algebra.add_product(base, factor, A::load(simd, cells, shift, read.broadcast));
-            }
+        let Work { planes, operands, base, fresh, into, stride, step, last } = work;
+        let (operands, one) = (
+            *operands.first_chunk::<N>().expect("there are so many"),
+            A::Vector::splat(simd, algebra.one()),
+        );
+        for number in planes {
             let mut at = 0;
             while at <= last {
-                // SAFETY: `at` is at most `last`, and each plane of `into` has `last + width` cells.
+                // SAFETY: `at` is at most `last`, and `strip` has given `into` `last + width` cells in
+                // each plane.
                 let cells = unsafe {
-                    into.get_unchecked_mut(plane * stride + at..plane * stride + at + width)
+                    into.get_unchecked_mut(number * stride + at..number * stride + at + width)
                 };
-                let mut sum = base;
-                if MODE != OVERWRITE && !fresh {
+                let (mut sum, mut place) = (base, 0);
+                if const { MODE != OVERWRITE } && !fresh {
                     sum = algebra.add_product(sum, one, A::Vector::from_slice(simd, cells));
                 }
-                for (place, operand) in operands.iter().enumerate() {
-                    let first = plane * operand.plane + at;
-                    // SAFETY: `at` is at most `last`, and each plane of an operand has `last + SPAN` cells.
+                while place < N {
+                    let operand = &operands[place];
+                    let first = number * operand.plane + at;
+                    // SAFETY: `at` is at most `last`, and `strip` has given each of the first `N` operands
+                    // `last + SPAN` cells in each plane.
                     let cells = unsafe { operand.cells.get_unchecked(first..first + Self::SPAN) };
                     let cells =
                         A::load(simd, cells, operand.shift, MODE == BROADCAST && place + 1 == N);
-                    sum = match MODE == OVERWRITE && place == 0 {
+                    sum = match const { MODE == OVERWRITE } && place == 0 {
                         true => algebra.product(operand.factor, cells),
                         false => algebra.add_product(sum, operand.factor, cells),
                     };
+                    place += 1;
                 }
                 sum.store_slice(cells);
                 at += step;

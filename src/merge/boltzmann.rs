@@ -50,6 +50,25 @@ impl Boltzmann {
         self.factor_at(part, whole.offset).over(whole.factor).nearest()
     }
 
+    #[inline(never)]
+    fn lift_large(&self, weight: Word) -> Mass {
+        let cost = self.objective.cost(weight);
+        let (offset, rest) = match cost.real() {
+            _ if cost == Cost::NEVER => return Mass::ZERO,
+            real if !self.objective.is_float() || !real.is_finite() => (cost, 0.0),
+            // Multiples of the quantum add without rounding.
+            real => (Cost::from_real(real - real % self.quantum), real % self.quantum),
+        };
+        Mass { offset, factor: Scaled::exp(-rest / self.temperature) }
+    }
+
+    /// [`Merge::merge`], for masses with different offsets.
+    #[inline(never)]
+    fn merge_apart(&self, into: &mut Mass, other: Mass) {
+        let (low, high) = if other.offset < into.offset { (other, *into) } else { (*into, other) };
+        *into = Mass { factor: low.factor.plus(self.factor_at(&high, low.offset)), ..low };
+    }
+
     /// The factor that `mass` has with another `offset`.
     #[inline(always)]
     fn factor_at(&self, mass: &Mass, offset: Cost) -> Scaled {
@@ -83,15 +102,12 @@ impl Merge<Word> for Boltzmann {
 
     #[inline(always)]
     fn lift(&self, weight: Word) -> Self::Value {
-        let cost = self.objective.cost(weight);
-        let (offset, rest) = match cost.real() {
-            real if real.abs() < self.quantum => (Cost::ZERO, real),
-            _ if cost == Cost::NEVER => return Mass::ZERO,
-            real if !self.objective.is_float() || !real.is_finite() => (cost, 0.0),
-            // Multiples of the quantum add without rounding.
-            real => (Cost::from_real(real - real % self.quantum), real % self.quantum),
-        };
-        Mass { offset, factor: Scaled::exp(-rest / self.temperature) }
+        let real = self.objective.real_cost(weight);
+        if real.abs() < self.quantum {
+            Mass { offset: Cost::ZERO, factor: Scaled::exp(-real / self.temperature) }
+        } else {
+            self.lift_large(weight)
+        }
     }
 
     #[inline(always)]
@@ -104,9 +120,7 @@ impl Merge<Word> for Boltzmann {
         if other.offset == into.offset {
             into.factor = into.factor.plus(other.factor);
         } else {
-            let (low, high) =
-                if other.offset < into.offset { (other, *into) } else { (*into, other) };
-            *into = Mass { factor: low.factor.plus(self.factor_at(&high, low.offset)), ..low };
+            self.merge_apart(into, other);
         }
     }
 

@@ -252,33 +252,6 @@ impl<W> Merge<W> for Reached {
     fn merge(&self, (): &mut (), (): ()) {}
 }
 
-/// An algebra over weights in parts.
-#[derive(Clone, Copy)]
-pub(crate) struct InParts<M>(pub M);
-
-impl<W, M: Merge<W>> Merge<Parts<W>> for InParts<M> {
-    type Value = M::Value;
-
-    fn zero(&self) -> M::Value {
-        self.0.zero()
-    }
-    fn one(&self) -> M::Value {
-        self.0.one()
-    }
-    fn lift(&self, weight: Parts<W>) -> M::Value {
-        lift_parts(&self.0, weight)
-    }
-    fn join(&self, first: &M::Value, second: &M::Value) -> M::Value {
-        self.0.join(first, second)
-    }
-    fn merge(&self, into: &mut M::Value, other: M::Value) {
-        self.0.merge(into, other);
-    }
-    fn heap_bytes(&self, value: &M::Value) -> usize {
-        self.0.heap_bytes(value)
-    }
-}
-
 /// The value of one move, or `None` if a child has no entry.
 #[inline(always)]
 pub(crate) fn move_value<W, M: Merge<W>, S, V: std::borrow::Borrow<M::Value>>(

@@ -13,7 +13,7 @@ use crate::merge::{Merge, move_value};
 use crate::rules::Receiver;
 use crate::state::{AnyState, Vertex};
 use crate::transition::{Form, MatrixForm, Positions, WITHIN};
-use crate::weight::{Parts, Weight};
+use crate::weight::{Goal, Parts, Weight};
 
 /// A move that leads to some solution.
 pub(super) struct Choice<W> {
@@ -170,9 +170,12 @@ impl<W: Weight, M: Merge<W>> Look<'_, '_, W, M> {
         if !has_costs {
             return Ok(false);
         }
-        let family = Family::of(&self.charted.algebra);
-        let cost = |part| family.cost(part);
-        let (mut best, mut listed) = (f64::INFINITY, SmallVec::<[Candidate<W>; 16]>::new());
+        let Family::Optimum(objective) = Family::of(&self.charted.algebra) else {
+            return Ok(false);
+        };
+        let sign = if objective.goal == Goal::Max { -1.0 } else { 1.0 };
+        let cost = |part| sign * objective.scalar(part).real();
+        let (mut best, mut listed) = (f64::INFINITY, SmallVec::<[Contender<W>; 16]>::new());
         weights.for_each_step(from..from + 1, columns.clone(), |_, to, weight| {
             let [a, b, c] =
                 [cost(weight.first), weight.second.map_or(0.0, cost), rests[to - columns.start]];
@@ -182,7 +185,7 @@ impl<W: Weight, M: Merge<W>> Look<'_, '_, W, M> {
                 return;
             }
             best = best.min(estimate + error);
-            listed.push(Candidate { to, weight, least: estimate - error });
+            listed.push(Contender { to, weight, least: estimate - error });
         });
         for step in listed.iter().filter(|step| step.least <= best || step.least.is_nan()) {
             self.take_step(positions, level, step.to, step.weight);
@@ -192,7 +195,7 @@ impl<W: Weight, M: Merge<W>> Look<'_, '_, W, M> {
 }
 
 /// A step of a matrix, and the least that it can cost.
-struct Candidate<W> {
+struct Contender<W> {
     to: usize,
     weight: Parts<W>,
     least: f64,

@@ -1,7 +1,5 @@
 //! How a query gets values from a driver without knowing the plugin.
 
-use std::sync::Arc;
-
 use crate::driver::{Driver, Found, Job, Keep, Options, Shaped, Solved};
 use crate::error::Result;
 use crate::weight::{Number, Word};
@@ -25,7 +23,7 @@ impl<'p, V: Driver<Weight: Number> + 'p> Solver<'p> for V {
 }
 
 /// Runs a driver under some algebra, whose values have the type `V`.
-pub(crate) type Evaluate<'p, V> = Arc<dyn Fn(&Job<'p>) -> Result<Solved<'p, V>> + 'p>;
+pub(crate) type Evaluate<'p, V> = Box<dyn Fn(&Job<'p>) -> Result<Solved<'p, V>> + 'p>;
 
 /// The job of a search that drops no state, so that its chart is true everywhere.
 pub(crate) fn exhaustive<'p>(options: &Options<'p>, keep: Keep) -> Job<'p> {

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use super::agenda::Tier;
 use super::charted::Charted;
@@ -26,7 +25,7 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
     pub fn table<M: Merge<V::Weight>>(&self, algebra: &'p M) -> Result<ValueTable<'p, V, &'p M>> {
         algebra.validate()?;
         let (view, job) = (self.view, Job::new(&self.options, Keep::All));
-        let evaluate = Arc::new(move |job: &Job<'p>| route::evaluate(view, job, algebra));
+        let evaluate = Box::new(move |job: &Job<'p>| route::evaluate(view, job, algebra));
         AnyValueTable::new(view.rules().graph(), algebra, job, evaluate).map(ValueTable)
     }
 }

@@ -16,7 +16,7 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
     ///
     /// # Errors
     /// Under [`Max`](crate::Max) and [`Min`](crate::Min), also
-    /// [`Error::NotANumber`](crate::Error::NotANumber).
+    /// [`Error::NotANumber`].
     pub fn value<M: Merge<V::Weight>>(&self, algebra: &M) -> Result<Outcome<M::Value>> {
         algebra.validate()?;
         // `Max` and `Min` go on in `optimum` below, and any other algebra in `other`.

@@ -109,7 +109,7 @@ pub(super) fn pass_on<S: State, L: State, W>(
     receiver.add(label, weight.into(), &vertices);
 }
 
-/// The methods of [`Hypergraph`] that follow from the types of a [`Problem`] `P`.
+/// The methods of [`Hypergraph`] that follow from the types of a problem `P`.
 macro_rules! types_of_problem {
     () => {
         fn objective(&self) -> crate::weight::Objective {

@@ -166,7 +166,7 @@ struct Outlet<'a, W> {
 }
 
 /// The layers that a step advances and the state that it reaches, unless it stops.
-type Target<'a> = Option<(usize, &'a dyn AnyState)>;
+type Landing<'a> = Option<(usize, &'a dyn AnyState)>;
 
 impl<W> Outlet<'_, W> {
     #[inline(never)]
@@ -187,7 +187,7 @@ impl<W> Outlet<'_, W> {
         source: &dyn AnyState,
         label: Option<&dyn AnyState>,
         weight: Parts<W>,
-        target: Target,
+        target: Landing,
     ) {
         let Output::Moves(receiver) = &mut self.output else { return };
         let Some((leap, state)) = target else { return receiver.add(label, weight, &[]) };
@@ -205,7 +205,7 @@ impl<W> Outlet<'_, W> {
         from: usize,
         source: &dyn AnyState,
         weight: Parts<W>,
-        target: Target,
+        target: Landing,
     ) {
         if self.edges.len().max(self.stops.len()) >= FULL {
             self.flush(targets);

@@ -109,7 +109,7 @@ pub struct TransferRun<'a> {
 
 #[derive(Clone, Copy)]
 pub struct TransferTarget {
-    /// The target's index in the space of the next layer, if it has one.
-    pub index: Option<usize>,
+    /// The target's index in the space of the next layer, or `usize::MAX` if it has none.
+    pub index: usize,
     pub place: usize,
 }

@@ -122,7 +122,7 @@ impl<P: Game, const IN_SPACE: bool> Transition for Plies<P, IN_SPACE> {
         let own = index(state);
         // An index is needed for the child anyway, and compares more quickly than an array does.
         let is_own = |next: &P::State| if IN_SPACE { index(next) == own } else { next == state };
-        self.0.turn(state, &mut AsMoves::<_, _, IN_SPACE> { is_own, moves });
+        self.0.turn(state, &mut TurnAsMoves::<_, _, IN_SPACE> { is_own, moves });
     }
 
     #[inline(always)]
@@ -132,16 +132,16 @@ impl<P: Game, const IN_SPACE: bool> Transition for Plies<P, IN_SPACE> {
 }
 
 /// Passes a turn on as moves.
-struct AsMoves<'a, F, M, const IN_SPACE: bool> {
+struct TurnAsMoves<'a, F, M, const IN_SPACE: bool> {
     /// Whether a state is the one whose turn it is.
     is_own: F,
     moves: &'a mut M,
 }
 
-impl<F, M, const IN_SPACE: bool> Sealed for AsMoves<'_, F, M, IN_SPACE> {}
+impl<F, M, const IN_SPACE: bool> Sealed for TurnAsMoves<'_, F, M, IN_SPACE> {}
 
 impl<P: Game, F: Fn(&P::State) -> bool, M: Moves<Plies<P, IN_SPACE>>, const IN_SPACE: bool> Turn<P>
-    for AsMoves<'_, F, M, IN_SPACE>
+    for TurnAsMoves<'_, F, M, IN_SPACE>
 {
     #[inline(always)]
     fn choose(&mut self, label: impl Into<Option<P::Move>>, reward: P::Weight, next: P::State) {

@@ -53,7 +53,7 @@ impl<P: Layered> Transition for Layers<'_, P> {
 
     fn moves(&self, &(layer, ref state): &Self::State, moves: &mut impl Moves<Self>) {
         if layer <= self.0.layers() {
-            steps_of(self.0, layer, std::slice::from_ref(state), AsMoves { layer, moves });
+            steps_of(self.0, layer, std::slice::from_ref(state), StepsAsMoves { layer, moves });
         } else if layer == ENTRY {
             for Start { label, weight, state } in starts_of(self.0).iter() {
                 moves.add(label.clone(), weight.unwrap_or_default(), &[(0, state.clone())]);
@@ -80,12 +80,12 @@ impl<P: Layered> Transition for Layers<'_, P> {
 }
 
 /// Passes on the steps out of a layer as moves.
-struct AsMoves<'a, M> {
+struct StepsAsMoves<'a, M> {
     layer: usize,
     moves: &'a mut M,
 }
 
-impl<'p, P: Layered + 'p, M: Moves<Layers<'p, P>>> Sink<P> for AsMoves<'_, M> {
+impl<'p, P: Layered + 'p, M: Moves<Layers<'p, P>>> Sink<P> for StepsAsMoves<'_, M> {
     type Weight = P::Weight;
 
     fn reads_labels(&self) -> bool {

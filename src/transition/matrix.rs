@@ -123,7 +123,7 @@ impl<W: Weight> MatrixForm<'_, W> {
 
     /// Visits the source, the target and the weight of each step out of `rows`, which has no entry outside
     /// these `columns`.
-    #[inline(always)]
+    #[inline]
     pub fn for_each_step(
         &self,
         rows: Range<usize>,

@@ -41,11 +41,14 @@ pub(crate) use nodes::{
 };
 pub(crate) use singles::{Host, Singles, steps_of};
 pub(crate) use spans::{SplitForm, SplitWeights, span_moves, splits_of};
-pub(crate) use steps::{Sealed, Sink, TOO_FEW_WEIGHTS, assert_has_target, first_weight};
+pub(crate) use steps::{Sink, TOO_FEW_WEIGHTS, assert_has_target, first_weight};
 
 use crate::space::{NoSpace, Space};
 use crate::state::State;
 use crate::weight::{Goal, Objective, Weight};
+
+/// Keeps a trait's implementations to the engine.
+pub trait Sealed {}
 
 /// The types and the goal of a problem. Its rules go in one of [`Layered`], [`Interval`],
 /// [`Lattice`], [`Game`] and [`Transition`].

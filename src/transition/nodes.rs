@@ -244,15 +244,15 @@ fn find_letter<T: PartialEq>(sequence: &[T], letters: &[usize], position: usize)
 }
 
 /// The label of a step that leaves two positions.
-type Label<'a, P> = &'a dyn Fn(usize, usize) -> Option<<P as Problem>::Move>;
-type Visit<'a, P, W> = &'a mut dyn FnMut(StepForm<W>, Label<P>);
+type StepLabel<'a, P> = &'a dyn Fn(usize, usize) -> Option<<P as Problem>::Move>;
+type VisitStep<'a, P, W> = &'a mut dyn FnMut(StepForm<W>, StepLabel<P>);
 
 /// Shows `visit` the call with the number `only`, or every call in order.
 #[inline(never)]
 pub(crate) fn steps_of_lattice<P: Lattice, W: Weight>(
     problem: &P,
     only: Option<usize>,
-    visit: Visit<P, W>,
+    visit: VisitStep<P, W>,
 ) {
     problem.rules(&mut StepForms { calls: 0, only, visit });
 }
@@ -260,7 +260,7 @@ pub(crate) fn steps_of_lattice<P: Lattice, W: Weight>(
 struct StepForms<'a, P: Problem, W> {
     calls: usize,
     only: Option<usize>,
-    visit: Visit<'a, P, W>,
+    visit: VisitStep<'a, P, W>,
 }
 
 impl<P: Problem, W: Weight> StepForms<'_, P, W> {

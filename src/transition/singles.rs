@@ -208,7 +208,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                     || {
                         row.take(
                             P::GOAL == Goal::Max,
-                            1,
+                            None,
                             #[inline(always)]
                             |_, _| weights(at(first)),
                         )
@@ -364,8 +364,10 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                 let run = |&(ref memory, first): &(A, usize), length| {
                     reached.clear();
                     targets(memory, &mut |target| {
-                        reached
-                            .push(TransferTarget { index: next.index(&target), place: target.1 });
+                        reached.push(TransferTarget {
+                            index: next.index(&target).unwrap_or(usize::MAX),
+                            place: target.1,
+                        });
                     });
                     visit(TransferRun { places: first..first + length, targets: &reached });
                 };

@@ -126,15 +126,15 @@ impl<W: Default> SplitWeights<'_, W> {
 }
 
 /// The label of a split at a start, a cut and an end.
-type Label<'a, P> = &'a dyn Fn(usize, usize, usize) -> Option<<P as Problem>::Move>;
-type Visit<'a, P, W> = &'a mut dyn FnMut(&SplitForm<<P as Interval>::Kind, W>, Label<P>);
+type SplitLabel<'a, P> = &'a dyn Fn(usize, usize, usize) -> Option<<P as Problem>::Move>;
+type VisitSplit<'a, P, W> = &'a mut dyn FnMut(&SplitForm<<P as Interval>::Kind, W>, SplitLabel<P>);
 
 /// Shows `visit` the split with the number `only`, or every split in order.
 #[inline(never)]
 pub(crate) fn splits_of<P: Interval, W: Weight>(
     problem: &P,
     only: Option<usize>,
-    visit: Visit<P, W>,
+    visit: VisitSplit<P, W>,
 ) {
     problem.splits(&mut SplitForms { calls: 0, only, visit });
 }
@@ -142,7 +142,7 @@ pub(crate) fn splits_of<P: Interval, W: Weight>(
 struct SplitForms<'a, P: Interval, W> {
     calls: usize,
     only: Option<usize>,
-    visit: Visit<'a, P, W>,
+    visit: VisitSplit<'a, P, W>,
 }
 
 impl<P: Interval, W: Weight> SplitForms<'_, P, W> {
@@ -174,7 +174,7 @@ fn cut_rows<P: Problem, I: Iterator<Item = P::Weight>>(
         || {
             rows.take(
                 P::GOAL == Goal::Max,
-                cuts.len(),
+                Some(cuts.len()),
                 #[inline(always)]
                 |number, length| weights(cuts[number], length),
             )

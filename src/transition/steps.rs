@@ -3,11 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
-use super::{Block, Form, GridState, Jumps, Matrix, Problem};
+use super::{Block, Form, GridState, Jumps, Matrix, Problem, Sealed};
 use crate::weight::{Parts, Weight};
-
-/// Keeps a trait's implementations to the engine.
-pub trait Sealed {}
 
 /// Receives the steps out of one layer. Sealed.
 ///

@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::{NumberType, Weight, Word, recast};
 
 /// A plugin's list of weights, as the engine's weights `W`.
@@ -26,9 +24,11 @@ impl<W: Weight> WeightList<'_, W> {
 
     /// The weights at those of the `places` that the list has.
     #[inline(never)]
-    pub fn load(&self, places: Range<usize>) -> SmallVec<[W; 64]> {
+    pub fn load(&self, places: Range<usize>) -> Vec<W> {
         let places = places.start.min(self.len)..places.end.min(self.len);
-        let mut weights = SmallVec::from_elem(W::default(), places.len());
+        // Zeroed memory is slower to get than a short list is to fill.
+        let mut weights = Vec::with_capacity(places.len());
+        weights.resize(places.len(), W::default());
         (self.copy)(places.start, &mut weights);
         weights
     }
@@ -68,18 +68,21 @@ pub struct Lanes<L> {
 }
 
 impl<W: Weight> WeightRows<'_, W> {
-    /// Takes `count` rows of a plugin's own weights from `row`, which gets the number of one and its length. Says whether each was
-    /// long enough, and had only weights that are accepted. A relaxation is declined unless it `negates` as
-    /// the plugin's own goal does, since its loop is compiled for that.
+    /// Takes a row of a plugin's own weights for each of so many `cuts`, or without any, the one row of a
+    /// block, whose term joins nothing to it. `row` gets the number of a row and its length.
+    ///
+    /// It says whether each was long enough, and had only weights that are accepted. A relaxation is declined
+    /// unless it `negates` as the plugin's own goal does, since its loop is compiled for that.
     #[inline(always)]
     pub fn take<I: Iterator<Item: Weight>>(
         self,
         negates: bool,
-        count: usize,
+        cuts: Option<usize>,
         row: impl Fn(usize, usize) -> I,
     ) -> bool {
         match self {
             Self::Buffer(buffer) => {
+                let count = cuts.unwrap_or(1);
                 let (length, mut written) = (buffer.len() / count, 0);
                 for number in 0..count {
                     written += fill_row(
@@ -89,8 +92,8 @@ impl<W: Weight> WeightRows<'_, W> {
                 }
                 written == buffer.len()
             }
-            Self::Whole(relaxation) => relaxation.take(negates, row),
-            Self::Real(relaxation) => relaxation.take(negates, row),
+            Self::Whole(relaxation) => relaxation.take(negates, cuts.is_some(), row),
+            Self::Real(relaxation) => relaxation.take(negates, cuts.is_some(), row),
         }
     }
 }
@@ -100,6 +103,7 @@ impl<L: Lane> Relaxation<'_, L> {
     fn take<W: Weight, I: Iterator<Item = W>>(
         self,
         negates: bool,
+        joins_terms: bool,
         row: impl Fn(usize, usize) -> I,
     ) -> bool {
         let Self { lanes, operands: Operands { terms, cells, into } } = self;
@@ -112,7 +116,8 @@ impl<L: Lane> Relaxation<'_, L> {
         for (number, &(first, value)) in terms.iter().enumerate() {
             let pairs = into.iter_mut().zip(&cells[first..][..length]);
             for ((cell, &rest), weight) in pairs.zip(row(number, length)) {
-                let offer = lanes.cost(weight, &mut faults).plus(value).plus(rest);
+                let cost = lanes.cost(weight, &mut faults);
+                let offer = if joins_terms { cost.plus(value) } else { cost }.plus(rest);
                 *cell = if offer < *cell { offer } else { *cell }.plus(lanes.nothing);
                 taken += 1;
             }

@@ -147,6 +147,7 @@ impl NumberType {
 impl Scalar {
     /// A plugin's own weight. The tests of its type compile to nothing.
     #[inline]
+    #[expect(clippy::unnecessary_cast, reason = "each type has the same casts")]
     pub fn of<W: Weight>(weight: W) -> Self {
         for_each_number!(|Own, number_type| {
             if let Some(&number) = (&weight as &dyn Any).downcast_ref::<Own>() {

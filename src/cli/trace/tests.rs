@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Format, of_game, of_problem};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::wording::Words;
+use crate::cli::wording::PluginWording;
 use crate::cli::{Input, InputError, Plugin};
 use crate::driver::{Driver, Options};
 use crate::query::as_game;
@@ -52,7 +52,7 @@ impl Plugin for Halves {
 }
 
 fn draw<P: Plugin + Transition>(problem: &P, format: Format) -> Outcome<String> {
-    let (words, mut output) = (Words { problem, key: Memo::<P>::key }, Vec::new());
+    let (words, mut output) = (PluginWording { problem, key: Memo::<P>::key }, Vec::new());
     format.write(&of_problem(&Memo(problem), &words, &Options::default())?, &mut output)?;
     Ok(String::from_utf8(output).unwrap())
 }
@@ -178,7 +178,7 @@ impl Plugin for Duel {
 
 fn duel(format: Format) -> String {
     let mut output = Vec::new();
-    let words = Words { problem: &Duel, key: |vertex| *vertex.state.typed() };
+    let words = PluginWording { problem: &Duel, key: |vertex| *vertex.state.typed() };
     let trace = of_game(as_game(&Duel), &words, &Options::default()).unwrap();
     format.write(&trace, &mut output).unwrap();
     String::from_utf8(output).unwrap()

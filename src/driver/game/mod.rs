@@ -13,9 +13,10 @@ use super::plan::Advice;
 use super::tabulate::tabulate;
 use super::{Job, Solved};
 use crate::error::{Attempt, Error, Halt, Result};
+use crate::kernel::rarely;
 use crate::rules::as_graph;
 use crate::transition::{Game, Mover, Plies, Ply, objective_of};
-use crate::weight::{Cost, Goal, Numeric, Objective};
+use crate::weight::{Cost, Goal, Numeric, Objective, Parts};
 use payoff::{Payoff, WideFloat};
 
 /// How far from 1 the probabilities of a state may add up.
@@ -64,7 +65,7 @@ fn fill<'c, P: Game, C: Payoff, Wide: Payoff>(
 struct Minimax<C>(Objective, PhantomData<C>);
 
 /// Some moves of a state. Each mover has fields of its own, so that no move needs a test of the others.
-struct Outcomes<C> {
+struct TurnSum<C> {
     /// A bit for each [`Mover`] that was met, one for a second end, and one for a reward
     /// that is NaN.
     seen: u8,
@@ -89,19 +90,25 @@ impl<C: Payoff> Fold<Ply> for Minimax<C> {
     const UNKNOWN: C = C::UNKNOWN;
 
     type Value = Cost;
-    type Sum = Outcomes<C>;
+    type Sum = TurnSum<C>;
     type Cell = C;
+    type Weight = Ply;
 
     #[inline(always)]
-    fn zero(self) -> Outcomes<C> {
+    fn weight(parts: Parts<Ply>) -> Ply {
+        parts.first
+    }
+
+    #[inline(always)]
+    fn zero(self) -> TurnSum<C> {
         let (most, least) = (C::LEAST, C::MOST);
-        Outcomes { seen: 0, most, least, expected: 0.0, leaving: 0.0, returning: 0.0 }
+        TurnSum { seen: 0, most, least, expected: 0.0, leaving: 0.0, returning: 0.0 }
     }
 
     #[inline(always)]
     fn add_move(
         self,
-        sum: &mut Outcomes<C>,
+        sum: &mut TurnSum<C>,
         ply: Ply,
         mut children: impl Iterator<Item = usize>,
         cells: &[C],
@@ -109,7 +116,8 @@ impl<C: Payoff> Fold<Ply> for Minimax<C> {
         let reward = self.0.scalar(ply.reward);
         let rest = children.next().map_or(Some(C::default()), |child| cells.get(child).copied());
         let Some(value) = rest.and_then(|rest| C::after(reward, rest, ply.alternates)) else {
-            if reward.real().is_nan() {
+            rarely();
+            if C::is_nan(ply.reward) {
                 sum.seen |= NAN_REWARD;
                 return true;
             }
@@ -133,7 +141,7 @@ impl<C: Payoff> Fold<Ply> for Minimax<C> {
     }
 
     #[inline(always)]
-    fn cell(self, sum: Outcomes<C>) -> Result<C, Fault> {
+    fn cell(self, sum: TurnSum<C>) -> Result<C, Fault> {
         let value = match (sum.seen, self.0.goal) {
             (0, _) => C::default(),
             (END, _) | (PLAYER, Goal::Max) | (OPPONENT, Goal::Min) => sum.most,
@@ -158,7 +166,7 @@ impl<C: Payoff> Fold<Ply> for Minimax<C> {
     }
 
     #[inline(always)]
-    fn heap_bytes(self, _: &Outcomes<C>) -> usize {
+    fn heap_bytes(self, _: &TurnSum<C>) -> usize {
         0
     }
 

@@ -16,6 +16,12 @@ pub trait Payoff: Copy + PartialOrd + Default + 'static {
     /// overflows is `LEAST` or `MOST`, so it does no harm to a side that has a better move.
     fn after(reward: Scalar, rest: Self, subtracts: bool) -> Option<Self>;
 
+    /// Whether a `reward` of the kind that these numbers hold is NaN.
+    #[inline(always)]
+    fn is_nan(_reward: Word) -> bool {
+        false
+    }
+
     /// The number in the unit in which expectations are summed. Only floats have any.
     #[inline(always)]
     fn real(self) -> f64 {
@@ -71,6 +77,11 @@ impl Payoff for f64 {
         (!sum.is_nan()).then_some(sum)
     }
     #[inline(always)]
+    fn is_nan(reward: Word) -> bool {
+        reward.float().is_nan()
+    }
+
+    #[inline(always)]
     fn real(self) -> f64 {
         self
     }
@@ -104,6 +115,10 @@ impl Payoff for WideFloat {
         let word = Word::from_float(reward.word.float() * 0.5_f64.powi(Self::SHIFT));
         f64::after(Scalar { word, ..reward }, rest.0, subtracts).map(Self)
     }
+    fn is_nan(reward: Word) -> bool {
+        reward.float().is_nan()
+    }
+
     fn real(self) -> f64 {
         self.0
     }

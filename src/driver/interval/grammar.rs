@@ -47,6 +47,7 @@ pub(super) enum Weighing {
 }
 
 impl<'p, W: Weight> Grammar<'p, W> {
+    #[inline(never)]
     pub fn new(plugin: &'p dyn IntervalRules<W>) -> Result<Self> {
         let (mut rules, mut ranges) = (Vec::new(), Vec::new());
         plugin.splits(&mut |form| {
@@ -115,7 +116,38 @@ impl<'p, W: Weight> Grammar<'p, W> {
         result.ok_or_else(|| crate::Error::changed(&format_args!("split {number}")))
     }
 
+    /// For each rule that is weighed by span, in the order of their sums, writes a row of `width` weights.
+    /// They are those of the spans from `start` to `ends` that have a cut, by their ends modulo the width.
+    #[inline(never)]
+    pub fn weigh_spans(
+        &self,
+        start: usize,
+        ends: Range<usize>,
+        rows: &mut [W],
+        width: usize,
+    ) -> Result<()> {
+        for (number, rule) in self.rules.iter().enumerate() {
+            if rule.weighing == Weighing::BySpan {
+                let row = &mut rows[(rule.sum - self.kinds) * width..];
+                let first = ends.start - ends.start % width;
+                self.with_weights(number, |weights| {
+                    for end in ends.clone().filter(|&end| !rule.split.cuts(start, end).is_empty()) {
+                        row[end - first] = weights.at(start, start, end);
+                    }
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The weight of one cut of the rule with this `number`.
+    #[inline(never)]
+    pub fn weight(&self, number: usize, start: usize, cut: usize, end: usize) -> Result<W> {
+        self.with_weights(number, |weights| weights.at(start, cut, end))
+    }
+
     /// For each kind, the numbers of its rules that have edge cuts or are weighed by span.
+    #[inline(never)]
     pub fn closing_rules(&self) -> Vec<Vec<usize>> {
         let mut closing = vec![Vec::new(); self.kinds];
         for (number, Rule { split, weighing, .. }) in self.rules.iter().enumerate() {

@@ -173,32 +173,18 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
             self.push(start, start + 1..starts.end.min(ends.start))?;
             let mut ends = ends.start.max(start)..ends.end;
             context.count(ends.len() * kinds);
-            self.weigh_spans(start, ends.clone(), &mut listed.by_span)?;
+            self.grammar.weigh_spans(start, ends.clone(), &mut listed.by_span, side)?;
             while !ends.is_empty() {
                 let rest = self.grammar.plugin.list(start, ends.clone(), &mut listed.moves)?;
                 self.pace.work(listed.moves.moves.len() + (rest - ends.start) * kinds)?;
                 self.settle_all(start, ends.start..rest, &listed)?;
                 ends.start = rest;
             }
-            if needs_drop::<A::Cell>() {
-                let row = &self.own[(start - starts.start) * kinds * side..][..kinds * side];
-                memory.grow(row.iter().map(|cell| self.algebra.heap_bytes(cell)).sum())?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Writes [`Stated::by_span`] for the spans from `start` to `ends` that have a cut.
-    fn weigh_spans(&self, start: usize, ends: Range<usize>, by_span: &mut [W]) -> Attempt<()> {
-        for (number, rule) in self.grammar.rules.iter().enumerate() {
-            if rule.weighing == Weighing::BySpan {
-                let row = &mut by_span[(rule.sum - self.kinds) * self.side..];
-                self.grammar.with_weights(number, |weights| {
-                    for end in ends.clone().filter(|&end| !rule.split.cuts(start, end).is_empty()) {
-                        row[end - self.ends.start] = weights.at(start, start, end);
-                    }
-                })?;
-            }
+            memory.grow(
+                self.algebra.owned_bytes(
+                    &self.own[(start - starts.start) * kinds * side..][..kinds * side],
+                ),
+            )?;
         }
         Ok(())
     }
@@ -291,7 +277,7 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
             }
             for cut in rule.edge_cuts(start, end, cuts).into_iter().flatten() {
                 if rule.weighing == Weighing::ByCut {
-                    weight = self.grammar.with_weights(number, |own| own.at(start, cut, end))?;
+                    weight = self.grammar.weight(number, start, cut, end)?;
                 }
                 if !self.grammar.forbids(weight) {
                     add(&mut sum, weight, &rule.parts(plugin, span, cut)?);

@@ -10,7 +10,7 @@ use crate::driver::Context;
 use crate::error::{Attempt, Halt};
 use crate::kernel::{self, Cells, CostRange, Family, Lift, RowAlgebra, SIDE, Short};
 use crate::transition::{PairWeights, StepForm, StepWeights};
-use crate::weight::{Objective, Operands, Relaxation, Weight, WeightRows};
+use crate::weight::{Objective, Weight};
 
 /// The plugin weighs at most this many nodes in one call.
 const CHUNK: usize = 128;
@@ -44,13 +44,13 @@ pub(super) enum Laid<'c, C> {
     /// Made on demand, for so many anti-diagonals at a time.
     Made {
         count: usize,
-        make: Make<'c, C>,
+        make: MakeWeights<'c, C>,
     },
 }
 
 /// Gets the last of some anti-diagonals, values of `i` that are a multiple of their count, and rows
 /// to fill, with their stride. Says whether the algebra accepts the weights.
-type Make<'c, C> = Box<dyn Fn(usize, Range<usize>, &mut [C], usize) -> bool + Sync + 'c>;
+type MakeWeights<'c, C> = Box<dyn Fn(usize, Range<usize>, &mut [C], usize) -> bool + Sync + 'c>;
 
 impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
     #[inline(never)]
@@ -90,6 +90,15 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
             this.list.push(factor);
         }
         Ok(this)
+    }
+
+    /// The weights with this `number` if they are a constant, and otherwise zero.
+    #[inline(never)]
+    pub fn constant(&self, number: Option<usize>) -> A::Cell {
+        match number.map(|number| &self.list[number]) {
+            Some(Laid::Constant(cell)) => cell.clone(),
+            _ => self.algebra.zero(),
+        }
     }
 
     fn lift<W>(&self, weight: Option<W>) -> Attempt<A::Cell>
@@ -273,9 +282,8 @@ impl<A: RowAlgebra> NodeRun<A> {
         if inside.is_empty() {
             return true;
         }
-        let fused = algebra.fused::<W>(Operands { terms: &[], cells: &[], into: inside });
-        if let Some(WeightRows::Real(Relaxation { lanes, operands })) = fused {
-            return pairs.costs(start, diagonal - start, lanes, operands.into);
+        if let Some((lanes, costs)) = algebra.as_real_costs(inside) {
+            return pairs.costs(start, diagonal - start, lanes, costs);
         }
         let (mut weights, mut is_step) = ([W::default(); CHUNK], [false; CHUNK]);
         let mut accepted = true;

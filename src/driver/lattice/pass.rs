@@ -62,10 +62,20 @@ struct Diagonal<C> {
     memory: Memory,
 }
 
-/// Some cells of one kind: their anti-diagonal, the place of the kind, and the first `i`.
-type Place = (usize, usize, usize);
-type Inputs<'a, C> = [(Place, &'a [C])];
-type Outputs<'a, C> = [(Place, &'a mut [C])];
+/// The first anti-diagonals of a band, which its tiles fill, each with its span.
+type FirstDiagonals<C> = Mutex<Vec<(Range<usize>, Diagonal<C>)>>;
+
+/// The algebra `B` in which a tile is filled, and the conversions from and to the `Wide` cells of its pass.
+struct TileCells<'a, 'c, B: RowAlgebra, Wide> {
+    weights: &'a LaidWeights<'c, B>,
+    rings: &'a Mutex<Vec<Ring<B::Cell>>>,
+    /// The value of a solution that ends.
+    one: B::Cell,
+    load: Convert<'a, Wide, B::Cell>,
+    store: Convert<'a, B::Cell, Wide>,
+}
+
+type Convert<'a, From, To> = &'a dyn Fn(&[From], &mut [To]);
 
 impl<'c, A: RowAlgebra> LatticePass<'c, A> {
     /// Fills every anti-diagonal, and keeps those that the `setup` asks for.
@@ -111,9 +121,11 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
     fn misses(&self, cutoff: &Cutoff, first: usize) -> bool {
         let excludes_row = |diagonal: usize| {
             self.rows.entry(diagonal).is_none_or(|(span, row)| {
-                row.cells.iter().zip(span.clone().cycle()).all(|(cell, i)| {
-                    let rest = self.wide.algebra.cost(cell);
-                    rest.is_some_and(|rest| cutoff.excludes(i, diagonal - i, rest))
+                row.cells.chunks(span.len().max(1)).all(|cells| {
+                    cells.iter().zip(span.clone()).all(|(cell, i)| {
+                        let rest = self.wide.algebra.cost(cell);
+                        rest.is_some_and(|rest| cutoff.excludes(i, diagonal - i, rest))
+                    })
                 })
             })
         };
@@ -121,37 +133,42 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
             && (first..first + self.setup.scheme.outline.reach).all(excludes_row)
     }
 
-    /// Fills one tile: in offsets if those are proved to hold it, and otherwise in the wide cells.
-    fn fill(&self, tile: &Tile, outputs: &mut Outputs<A::Cell>) -> Attempt<()> {
-        let (algebra, level, mut inputs) = (&self.wide.algebra, tile.level, Vec::new());
+    /// Visits the cells that `tile` reads, with their anti-diagonal, the place of their kind and their first `i`.
+    #[inline(never)]
+    fn for_each_input(&self, tile: &Tile, visit: VisitInput<A::Cell>) {
         for diagonal in tile.inputs() {
             let Some((span, row)) = self.rows.entry(diagonal) else { continue };
-            let need = tile.need(diagonal);
-            let part = need.start.max(span.start)..need.end.min(span.end);
-            for kind in (0..tile.scheme.kinds.len()).filter(|_| !part.is_empty()) {
+            let part = overlap(span, &tile.need(diagonal));
+            for kind in 0..if part.is_empty() { 0 } else { tile.scheme.kinds.len() } {
                 let cells = &row.cells[kind * span.len() + part.start - span.start..];
-                inputs.push(((diagonal, kind, part.start), &cells[..part.len()]));
+                visit(diagonal, kind, part.start, &cells[..part.len()]);
             }
         }
+    }
+
+    /// Fills one tile: in offsets if those are proved to hold it, and otherwise in the wide cells.
+    fn fill(&self, tile: &Tile, outputs: &FirstDiagonals<A::Cell>) -> Attempt<()> {
+        let (algebra, level) = (&self.wide.algebra, tile.level);
         if const { A::LEAST && A::LANES > 1 }
             && let (Some(narrow), Some(offsets)) = (&self.narrow, algebra.offsets())
             && tile.diagonals.len() >= SHALLOW
             && !self.narrow_refused.load(Relaxed)
         {
-            let ends = if tile.has_ends() { (0, 0) } else { (i64::MAX, i64::MIN) };
-            let range = inputs.iter().fold(ends, |range, row| offsets.extend(level, range, row.1));
+            let mut range = if tile.has_ends() { (0, 0) } else { (i64::MAX, i64::MIN) };
+            self.for_each_input(tile, &mut |_, _, _, cells| {
+                range = offsets.extend(level, range, cells)
+            });
             let range = if range.0 <= range.1 { range } else { (0, 0) };
             if let Some(base) = Base::new(range, narrow.step, tile.diagonals.len()) {
-                let one = base.cost.wrapping_neg() as i16;
-                let done = self.run(
-                    &narrow.factors,
-                    &self.narrow_rings,
-                    one,
-                    tile,
-                    (&inputs, &|cells, into| offsets.narrow(level, base, cells, into)),
-                    (outputs, &|cells, into| offsets.widen(level, base, cells, into)),
-                );
-                if done != Err(Halt::NARROW) {
+                let cells = TileCells {
+                    weights: &narrow.factors,
+                    rings: &self.narrow_rings,
+                    one: base.cost.wrapping_neg() as i16,
+                    load: &|cells, into| offsets.narrow(level, base, cells, into),
+                    store: &|cells, into| offsets.widen(level, base, cells, into),
+                };
+                let done = self.fill_in(cells, tile, outputs);
+                if !matches!(done, Err(Halt::NARROW)) {
                     self.setup.context.plan().path = Path::RowKernels(narrow.cells);
                     return done;
                 }
@@ -159,47 +176,89 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
             }
         }
         let copy = &|cells: &[A::Cell], into: &mut [A::Cell]| into.clone_from_slice(cells);
-        self.run(
-            &self.wide,
-            &self.wide_rings,
-            algebra.one(),
+        let (weights, rings) = (&self.wide, &self.wide_rings);
+        self.fill_in(
+            TileCells { weights, rings, one: algebra.one(), load: copy, store: copy },
             tile,
-            (&inputs, copy),
-            (outputs, copy),
+            outputs,
         )
     }
 
-    /// Fills one tile in the cells of `B`, which the two functions convert to and from.
-    fn run<B: RowAlgebra>(
+    fn fill_in<B: RowAlgebra>(
         &self,
-        factors: &LaidWeights<B>,
-        rings: &Mutex<Vec<Ring<B::Cell>>>,
-        one: B::Cell,
+        TileCells { weights, rings, one, load, store }: TileCells<B, A::Cell>,
         tile: &Tile,
-        (inputs, load): Converted<&Inputs<A::Cell>, A::Cell, B::Cell>,
-        (outputs, store): Converted<&mut Outputs<A::Cell>, B::Cell, A::Cell>,
+        outputs: &FirstDiagonals<A::Cell>,
     ) -> Attempt<()> {
         let outline = &tile.scheme.outline;
         let width = self.width.min(self.whole.longest + outline.reach) + self.depth + outline.reach;
         let width = width.min(outline.extents[0] + 1);
-        let new = || Ring::new(tile.scheme, factors, width, self.setup.context.memory.open());
         let old = lock(rings).pop();
-        let mut ring = old.map_or_else(new, Ok)?;
-        tile.inputs().for_each(|diagonal| ring.clear(diagonal, factors.algebra.zero(), tile));
-        for &((diagonal, kind, i), cells) in inputs {
-            load(cells, &mut ring.row(diagonal, kind)[i - tile.rows.start..][..cells.len()]);
+        let mut ring = match old {
+            Some(ring) => ring,
+            None => Ring::new(tile.scheme, weights, width, self.setup.context.memory.open())?,
+        };
+        for diagonal in tile.inputs() {
+            ring.clear(diagonal, &weights.algebra.zero(), tile);
         }
-        tile::fill(tile, factors, one, &mut ring)?;
-        for ((diagonal, kind, i), cells) in outputs {
-            store(&ring.row(*diagonal, *kind)[*i - tile.rows.start..][..cells.len()], cells);
+        self.for_each_input(tile, &mut |diagonal, kind, i, cells| {
+            load(cells, &mut ring.row(diagonal, kind)[i - tile.rows.start..][..cells.len()]);
+        });
+        tile::fill(tile, weights, one, &mut ring)?;
+        for (diagonal, (span, row)) in tile.diagonals.clone().zip(&mut *lock(outputs)) {
+            let part = overlap(span, &tile.rows);
+            for kind in 0..if part.is_empty() { 0 } else { tile.scheme.kinds.len() } {
+                let cells =
+                    &mut row.cells[kind * span.len() + part.start - span.start..][..part.len()];
+                store(
+                    &ring.row(diagonal, kind)[part.start - tile.rows.start..][..part.len()],
+                    cells,
+                );
+            }
         }
         lock(rings).push(ring);
         Ok(())
     }
 }
 
-/// Some rows, and the function that converts their cells.
-type Converted<'a, R, C, D> = (R, &'a dyn Fn(&[C], &mut [D]));
+type VisitInput<'a, C> = &'a mut dyn FnMut(usize, usize, usize, &[C]);
+
+fn overlap(first: &Range<usize>, second: &Range<usize>) -> Range<usize> {
+    first.start.max(second.start)..first.end.min(second.end)
+}
+
+impl Setup<'_> {
+    /// Has `fill` fill some `diagonals` of `cone`, in tiles of at most this `width`. They run in parallel
+    /// if they have so many nodes that this pays.
+    #[inline(never)]
+    fn fill_tiles(
+        &self,
+        diagonals: Range<usize>,
+        cone: &Cone,
+        width: usize,
+        shared_from: usize,
+        fill: &(dyn Fn(&Tile) -> Attempt<()> + Sync),
+    ) -> Attempt<()> {
+        let (Self { context, scheme, .. }, mut whole) = (self, 0..0);
+        for first in diagonals.clone().take(scheme.outline.reach) {
+            extend_range(&mut whole, cone.span(first));
+        }
+        let nodes =
+            scheme.kinds.len() * diagonals.clone().map(|own| cone.span(own).len()).sum::<usize>();
+        let (shared, count) = (nodes >= shared_from, whole.len().div_ceil(width));
+        let count =
+            if shared && count > 1 { count.next_multiple_of(context.threads()) } else { count };
+        let (width, level) =
+            (whole.len().div_ceil(count.max(1)).max(1), kernel::level(context.options.kernels));
+        context.spread(shared, whole.len().div_ceil(width), &|tile| {
+            let first = whole.start + tile * width;
+            let (diagonals, rows) = (diagonals.clone(), first..whole.end.min(first + width));
+            fill(&Tile { scheme, cone, level, diagonals, rows })
+        })?;
+        context.count(nodes);
+        Ok(())
+    }
+}
 
 impl<A: RowAlgebra> Sweep for LatticePass<'_, A> {
     fn cone(&self, diagonals: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>> {
@@ -222,45 +281,30 @@ impl<A: RowAlgebra> Sweep for LatticePass<'_, A> {
         let done = scheme.outline.last() + 1 - diagonals.end;
         let depth = self.setup.cutoff.map_or(self.depth, |_| self.depth.min(done + FIRST_TEST));
         let diagonals = diagonals.start.max(diagonals.end.saturating_sub(depth))..diagonals.end;
-        let (mut rows, mut whole, kinds) = (Vec::new(), 0..0, scheme.kinds.len());
-        for span in diagonals.clone().take(scheme.outline.reach).map(|first| cone.span(first)) {
-            let mut memory = context.memory.open();
+        let mut rows = Vec::new();
+        for first in diagonals.start..diagonals.end.min(diagonals.start + scheme.outline.reach) {
+            let (span, mut memory) = (cone.span(first), context.memory.open());
             memory.grow(self.bytes(0))?;
-            let cells = memory.filled(span.len().saturating_mul(kinds), algebra.blank())?;
-            extend_range(&mut whole, span.clone());
+            let cells =
+                memory.filled(span.len().saturating_mul(scheme.kinds.len()), algebra.blank())?;
             rows.push((span, Diagonal { cells, memory }));
         }
-        let nodes = kinds * diagonals.clone().map(|own| cone.span(own).len()).sum::<usize>();
-        let shared = nodes >= if A::LANES > 1 { SHARED_FROM } else { SHARED_FROM / 16 };
-        let count = whole.len().div_ceil(self.width);
-        let count =
-            if shared && count > 1 { count.next_multiple_of(context.threads()) } else { count };
-        let width = whole.len().div_ceil(count.max(1)).max(1);
-        let mut tiles =
-            Vec::from_iter(whole.clone().step_by(width).map(|first| (first, Vec::new())));
-        for (diagonal, (span, row)) in diagonals.clone().zip(&mut rows) {
-            for (kind, mut cells) in row.cells.chunks_mut(span.len().max(1)).enumerate() {
-                for (first, outputs) in &mut tiles {
-                    let part = span.start.max(*first)..span.end.min(*first + width);
-                    let own = cells.split_off_mut(..part.len()).filter(|own| !own.is_empty());
-                    outputs.extend(own.map(|own| ((diagonal, kind, part.start), own)));
-                }
-            }
-        }
-        let level = kernel::level(context.options.kernels);
-        context.spread_over(shared, &mut tiles, &|_, (first, outputs)| {
-            let (diagonals, rows) = (diagonals.clone(), *first..whole.end.min(*first + width));
-            if diagonals.len() >= SHALLOW || needs_drop::<A::Cell>() {
+        let (mut outputs, shared_from) =
+            (Mutex::new(rows), if A::LANES > 1 { SHARED_FROM } else { SHARED_FROM / 16 });
+        self.setup.fill_tiles(diagonals.clone(), cone, self.width, shared_from, &|tile| {
+            if tile.diagonals.len() >= SHALLOW || needs_drop::<A::Cell>() {
                 context.tick()?;
             }
-            self.fill(&Tile { scheme, cone, level, diagonals, rows }, outputs)
+            self.fill(tile, &outputs)
         })?;
-        context.count(nodes);
+        let rows = outputs.get_mut().expect("a tile that panics ends the pass");
         while let Some((span, mut row)) = rows.pop() {
-            row.memory.grow(row.cells.iter().map(|cell| algebra.heap_bytes(cell)).sum())?;
+            row.memory.grow(algebra.owned_bytes(&row.cells))?;
             self.rows.push(diagonals.start + rows.len(), span, row.memory.used(), row);
         }
-        if self.setup.cutoff.is_some_and(|cutoff| self.misses(&cutoff, diagonals.start)) {
+        if const { A::LEAST }
+            && self.setup.cutoff.is_some_and(|cutoff| self.misses(&cutoff, diagonals.start))
+        {
             // The root is left without a value.
             self.rows.retain(usize::MAX, &|_| false);
             return Ok(0);

@@ -53,47 +53,87 @@ impl Tile<'_> {
 /// The rows of a tile: each kind of the last few anti-diagonals, a row of `one`, and made weights.
 pub(super) struct Ring<C> {
     cells: Buffer<C>,
+    layout: RingLayout,
+    /// For each result of each stencil, the weights of its constant terms.
+    constants: Vec<[C; TERMS]>,
+    /// For each of the weights, its first row and the anti-diagonals that its rows hold.
+    made: Vec<(usize, Range<usize>)>,
+    _memory: Memory,
+}
+
+/// Where the rows of a [`Ring`] are.
+struct RingLayout {
     /// The cells from one row to the next, and those before the tile's first `i`.
     stride: usize,
     margin: usize,
     /// The rows of an anti-diagonal, and the anti-diagonals.
     kinds: usize,
     slots: usize,
-    /// For each of the weights, its first row and the anti-diagonals that its rows hold.
-    made: Vec<(usize, Range<usize>)>,
-    _memory: Memory,
+    /// For each slot, where each row that a stencil reads begins.
+    sources: Vec<usize>,
+}
+
+impl RingLayout {
+    #[inline(never)]
+    fn new(scheme: &Scheme, width: usize, lanes: usize) -> Self {
+        let (kinds, slots) = (scheme.kinds.len(), scheme.outline.reach + 1);
+        let margin = slots.next_multiple_of(lanes);
+        let (stride, mut sources) =
+            ((width + 3 * margin + SIDE).next_multiple_of(lanes), Vec::new());
+        for slot in 0..slots {
+            for term in
+                scheme.stencils.iter().flat_map(|own| own.shared.iter().chain(&own.constant))
+            {
+                sources.push(match term.leap() {
+                    0 => kinds * slots * stride,
+                    leap => ((slot + leap) % slots * kinds + term.to) * stride + term.offset[0],
+                });
+            }
+        }
+        Self { stride, margin, kinds, slots, sources }
+    }
 }
 
 impl<C: Clone> Ring<C> {
     /// For tiles that need at most `width` values of `i`.
+    #[inline(never)]
     pub fn new<A: RowAlgebra<Cell = C>>(
         scheme: &Scheme,
         factors: &LaidWeights<A>,
         width: usize,
         mut memory: Memory,
     ) -> Result<Self> {
-        let (kinds, slots) = (scheme.kinds.len(), scheme.outline.reach + 1);
-        let margin = slots.next_multiple_of(A::LANES);
-        let stride = (width + 3 * margin + SIDE).next_multiple_of(A::LANES);
-        let (mut rows, mut made) = (kinds * slots + 1, Vec::new());
+        let layout = RingLayout::new(scheme, width, A::LANES);
+        let (mut rows, mut made, mut constants) =
+            (layout.kinds * layout.slots + 1, Vec::new(), Vec::new());
         for factor in &factors.list {
             made.push((rows, 0..0));
             rows += if let Laid::Made { count, .. } = factor { *count } else { 0 };
         }
-        let cells = Buffer::new(rows * stride, factors.algebra.zero(), &mut memory)?;
-        Ok(Self { cells, stride, margin, kinds, slots, made, _memory: memory })
+        for stencil in &scheme.stencils {
+            for &[first, second, third] in &stencil.weights {
+                constants.push([
+                    factors.constant(first),
+                    factors.constant(second),
+                    factors.constant(third),
+                ]);
+            }
+        }
+        let cells = Buffer::new(rows * layout.stride, factors.algebra.zero(), &mut memory)?;
+        Ok(Self { cells, layout, constants, made, _memory: memory })
     }
 
     /// The row of one kind, from the tile's first `i` on.
     pub fn row(&mut self, diagonal: usize, kind: usize) -> &mut [C] {
-        let row = diagonal % self.slots * self.kinds + kind;
-        &mut self.cells[row * self.stride..][self.margin..self.stride]
+        let RingLayout { stride, margin, kinds, slots, .. } = self.layout;
+        &mut self.cells[(diagonal % slots * kinds + kind) * stride..][margin..stride]
     }
 
     /// Sets all that `tile` may read of an anti-diagonal to `cell`.
-    pub fn clear(&mut self, diagonal: usize, cell: C, tile: &Tile) {
-        let length = tile.rows.len() + tile.diagonals.len() + self.slots;
-        for kind in 0..self.kinds {
+    #[inline(never)]
+    pub fn clear(&mut self, diagonal: usize, cell: &C, tile: &Tile) {
+        let length = tile.rows.len() + tile.diagonals.len() + self.layout.slots;
+        for kind in 0..self.layout.kinds {
             self.row(diagonal, kind).iter_mut().take(length).for_each(|own| *own = cell.clone());
         }
     }
@@ -109,30 +149,12 @@ pub(super) fn fill<A: RowAlgebra>(
     ring: &mut Ring<A::Cell>,
 ) -> Attempt<()> {
     let (&Tile { scheme, level, .. }, algebra) = (tile, &factors.algebra);
-    let (&mut Ring { stride, margin, kinds, slots, .. }, outline) = (&mut *ring, &scheme.outline);
-    let constant = |weights: usize| match &factors.list[weights] {
-        Laid::Constant(cell) => cell.clone(),
-        _ => algebra.zero(),
-    };
-    let weigh = |numbers: &[Option<usize>; TERMS]| {
-        numbers.map(|number| number.map_or_else(|| algebra.zero(), constant))
-    };
-    let weights = scheme.stencils.iter().flat_map(|pattern| &pattern.weights);
-    let weights = Vec::from_iter(weights.map(weigh));
-    let (ending, zero, ones) = (algebra.join(&constant(FREE), &one), algebra.zero(), kinds * slots);
-    // For each slot of the ring, where each row that a stencil reads begins.
-    let mut sources = Vec::new();
-    for slot in 0..slots {
-        for term in scheme.stencils.iter().flat_map(|own| own.shared.iter().chain(&own.constant)) {
-            sources.push(match term.leap() {
-                0 => ones * stride,
-                leap => ((slot + leap) % slots * kinds + term.to) * stride + term.offset[0],
-            });
-        }
-    }
-    let terms = sources.len() / slots;
+    let (&RingLayout { stride, margin, kinds, slots, .. }, outline) =
+        (&ring.layout, &scheme.outline);
+    let (ending, zero) = (algebra.join(&factors.constant(Some(FREE)), &one), algebra.zero());
+    let terms = ring.layout.sources.len() / slots;
     if scheme.ends_in(Region::Anywhere) {
-        ring.cells[ones * stride..][..stride].fill(one);
+        ring.cells[kinds * slots * stride..][..stride].fill(one);
     }
     ring.made.iter_mut().for_each(|(_, held)| *held = 0..0);
     // The place in a row of `i` is `i + shift`.
@@ -141,7 +163,7 @@ pub(super) fn fill<A: RowAlgebra>(
         slot = slot.checked_sub(1).unwrap_or(slots - 1);
         let need = tile.need(diagonal);
         if need.is_empty() {
-            ring.clear(diagonal, zero.clone(), tile);
+            ring.clear(diagonal, &zero, tile);
             continue;
         }
         let (start, end) = (need.start.wrapping_add(shift), need.end.wrapping_add(shift));
@@ -167,7 +189,8 @@ pub(super) fn fill<A: RowAlgebra>(
         // Where the first vector is in each sequence, as `Laid::Along` lays them out.
         let first = vectors.start.wrapping_sub(shift).wrapping_add(MARGIN);
         let places = [first, first + outline.extents[1] - diagonal];
-        let (mut sources, mut later_weights) = (&sources[slot * terms..], &weights[..]);
+        let (mut sources, mut later_weights) =
+            (&ring.layout.sources[slot * terms..], &ring.constants[..]);
         for pattern in &scheme.stencils {
             let (mut rows, count) =
                 ([&[][..]; 2 * TERMS], pattern.shared.len() + pattern.constant.len());
@@ -205,9 +228,13 @@ pub(super) fn fill<A: RowAlgebra>(
                 || kind.ends == Region::Corner && diagonal == outline.last()
             {
                 let [rows, columns] = outline.extents;
-                let edges = [Some(rows), diagonal.checked_sub(columns).filter(|&i| i != rows)];
-                for i in edges.into_iter().flatten().filter(|i| need.contains(i)) {
-                    algebra.merge(&mut row[i.wrapping_add(shift)], ending.clone());
+                // The anti-diagonal meets the two far edges at these values of `i`, which are one at the corner.
+                let other =
+                    diagonal.checked_sub(columns).filter(|&i| i != rows).unwrap_or(usize::MAX);
+                for i in [rows, other] {
+                    if need.contains(&i) {
+                        algebra.merge(&mut row[i.wrapping_add(shift)], ending.clone());
+                    }
                 }
             }
         }

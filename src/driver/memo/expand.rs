@@ -8,40 +8,39 @@ use crate::driver::numbered::{Fold, Numbered, OUTSIDE};
 use crate::error::{Attempt, Error, Result};
 use crate::space::Space;
 use crate::transition::{Transition, moves_of};
-use crate::weight::{Parts, Weight, recast};
+use crate::weight::{Weight, recast};
 
 /// Searches through the plugin's hidden rules, so that nothing is compiled for the pair of a plugin and
-/// an algebra. It serves every numbering. `weigh` gives the weight that the fold takes.
+/// an algebra. It serves every numbering.
 #[inline(never)]
-pub fn search_graph<W, X: Copy, F: Fold<X>>(
+pub fn search_graph<W, F: Fold<W>>(
     graph: &mut Numbered<W>,
     fold: F,
-    weigh: impl Fn(Parts<W>) -> X,
+
     descent: Descent,
 ) -> Attempt<Descended<F::Cell>> {
-    search(&mut Indirect { graph, fold, weigh }, fold, descent)
+    search(&mut Indirect { graph, fold }, fold, descent)
 }
 
-struct Indirect<'g, 'a, 'c, W, F, G> {
+struct Indirect<'g, 'a, 'c, W, F> {
     graph: &'g mut Numbered<'a, 'c, W>,
     fold: F,
-    weigh: G,
 }
 
-impl<W, X: Copy, F: Fold<X>, G: Fn(Parts<W>) -> X> Expand<X, F> for Indirect<'_, '_, '_, W, F, G> {
+impl<W, F: Fold<W>> Expand<W, F> for Indirect<'_, '_, '_, W, F> {
     #[inline]
     fn expand(
         &mut self,
         number: usize,
         cells: &[F::Cell],
-        backlog: &mut Backlog<X>,
+        backlog: &mut Backlog<F::Weight>,
         pace: &mut Pace,
     ) -> Attempt<F::Sum> {
         let mut sum = self.fold.zero();
         self.graph.moves(number, |weight, children| {
-            let (weight, numbers) = ((self.weigh)(weight), children.iter().copied());
+            let (weight, numbers) = (F::weight(weight), children.iter().copied());
             if !self.fold.add_move(&mut sum, weight, numbers.clone(), cells) {
-                backlog.defer(weight, numbers.map(Ok), known::<X, F>(cells));
+                backlog.defer(weight, numbers.map(Ok), known::<W, F>(cells));
             }
             Ok(pace.work(1 + children.len())?)
         })?;
@@ -92,7 +91,7 @@ where
         &mut self,
         number: usize,
         cells: &[F::Cell],
-        backlog: &mut Backlog<W>,
+        backlog: &mut Backlog<F::Weight>,
         pace: &mut Pace,
     ) -> Attempt<F::Sum> {
         let Self { problem, ref space, fold } = *self;
@@ -103,7 +102,7 @@ where
             #[inline(always)]
             |_, weight, children| {
                 pace.add(1 + children.len());
-                let weight = recast(weight);
+                let weight = F::weight(recast::<_, W>(weight).into());
                 let index = |child: &P::State| space.index(child);
                 let numbers = children.iter().map(|child| index(child).unwrap_or(OUTSIDE));
                 if !fold.add_move(&mut sum, weight, numbers, cells) {

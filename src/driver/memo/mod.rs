@@ -13,15 +13,15 @@ mod search;
 use expand::{SearchSpace, search_graph};
 use search::{Descended, Descent};
 
-use super::numbered::{Evaluation, Fold, General, Nesting, Numbered, Order, Scheme};
+use super::numbered::{Evaluation, Fold, General, Nesting, NumberBy, Numbered, Order};
 use super::plan::{Advice, Path, Reason, states_before_array};
 use super::{Job, Solved};
 use crate::backend::Storage;
 use crate::error::{Attempt, Error, Halt, Result, Retry};
-use crate::merge::{InParts, Merge};
+use crate::merge::Merge;
 use crate::rules::Hypergraph;
 use crate::transition::Transition;
-use crate::weight::{Parts, Weight};
+use crate::weight::Weight;
 
 /// Evaluates any algebra on the single moves of a problem of any shape, in the backend of `job`.
 #[inline(never)]
@@ -33,15 +33,19 @@ pub(crate) fn by_single_moves<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     let (mut graph, context) = (Numbered::new(graph, job), &*job.context);
     context.plan().path = Path::Memo;
     let size = graph.size().filter(|_| job.store.allows_array());
-    let scheme = size.map_or(Scheme::Arrival { limit: usize::MAX }, |_| Scheme::Space);
+    if size.is_none() && job.store.storage().is_some() && !job.store.hashes() {
+        // The states of several layers have no one array, so each layer gets pages.
+        context.plan().storage = Storage::Paged;
+    }
+    let number_by = size.map_or(NumberBy::Arrival { limit: usize::MAX }, |_| NumberBy::Space);
     let descent = Descent {
-        roots: graph.renumber(scheme).map_err(Halt::into_error)?,
+        roots: graph.renumber(number_by).map_err(Halt::into_error)?,
         size: size.unwrap_or(0),
         keep: job.keep,
         context,
     };
-    let searched = search_graph(&mut graph, General(InParts(algebra)), |weight| weight, descent);
-    Ok(searched.map_err(Halt::into_error)?.table.solved::<Parts<W>, General<InParts<M>>>(graph))
+    let searched = search_graph(&mut graph, General(algebra), descent);
+    Ok(searched.map_err(Halt::into_error)?.table.solved::<W, General<M>>(graph))
 }
 
 /// The order of a depth-first search from the roots.
@@ -89,10 +93,11 @@ fn fill<W: Copy, F: Fold<W>>(
     let size = size.ok_or(Error::NoSpace)?;
     context.memory.afford(size.saturating_mul(size_of::<F::Cell>()))?;
     context.plan().choose(Storage::Dense, Reason::FillsArray);
-    let descent = Descent { roots: graph.renumber(Scheme::Space)?, size, keep: job.keep, context };
+    let descent =
+        Descent { roots: graph.renumber(NumberBy::Space)?, size, keep: job.keep, context };
     let Descended { table, reached } = match fused {
         Some(search) => search(descent)?,
-        None => search_graph(graph, fold, first_part, descent)?,
+        None => search_graph(graph, fold, descent)?,
     };
     let tabulate_may_serve =
         job.is_auto() && reached > size / 2 && Nesting::may_serve(graph, &table.roots)?;
@@ -112,11 +117,6 @@ pub(super) fn fill_as_met<W: Copy, F: Fold<W>>(
     context.plan().choose(Storage::Hash, reason);
     context.plan().path = Path::Memo;
     let descent =
-        Descent { roots: graph.renumber(Scheme::Arrival { limit })?, size: 0, keep, context };
-    Ok(search_graph(graph, fold, first_part, descent)?.table)
-}
-
-/// The weight of a move of a [`Transition`], which has only one part.
-fn first_part<W>(weight: Parts<W>) -> W {
-    weight.first
+        Descent { roots: graph.renumber(NumberBy::Arrival { limit })?, size: 0, keep, context };
+    Ok(search_graph(graph, fold, descent)?.table)
 }

@@ -16,7 +16,7 @@ pub trait Expand<W, F: Fold<W>> {
         &mut self,
         number: usize,
         cells: &[F::Cell],
-        backlog: &mut Backlog<W>,
+        backlog: &mut Backlog<F::Weight>,
         pace: &mut Pace,
     ) -> Attempt<F::Sum>;
 
@@ -62,7 +62,7 @@ const DEEP: usize = 1 << 16;
 
 /// Solves the roots.
 #[inline(always)]
-pub fn search<W: Copy, F: Fold<W>>(
+pub fn search<W, F: Fold<W>>(
     rules: &mut impl Expand<W, F>,
     fold: F,
     Descent { roots, size, keep, context }: Descent,

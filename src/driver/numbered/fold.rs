@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use crate::error::{Error, Halt, Result};
-use crate::merge::{Merge, Value};
+use crate::merge::{Merge, Value, lift_parts};
+use crate::weight::Parts;
 
 /// An algebra over weights of type `W`, with the cells that hold its values.
 pub trait Fold<W>: Copy {
@@ -14,10 +15,15 @@ pub trait Fold<W>: Copy {
 
     /// The value of a state, as queries see it.
     type Value: Value;
+    /// What the fold needs of the weight of a move.
+    type Weight: Copy;
     /// The merge of some of a state's moves.
     type Sum;
     /// The value of a state as it is stored, or `UNKNOWN`.
     type Cell: Clone + 'static;
+
+    /// Only a fold that is not narrow meets a weight in two parts.
+    fn weight(parts: Parts<W>) -> Self::Weight;
 
     /// The sum of no moves.
     fn zero(self) -> Self::Sum;
@@ -27,7 +33,7 @@ pub trait Fold<W>: Copy {
     fn add_move(
         self,
         sum: &mut Self::Sum,
-        weight: W,
+        weight: Self::Weight,
         children: impl Iterator<Item = usize>,
         cells: &[Self::Cell],
     ) -> bool;
@@ -76,13 +82,19 @@ impl Fault {
 #[derive(Clone, Copy)]
 pub struct General<M>(pub M);
 
-impl<W, M: Merge<W> + Copy> Fold<W> for General<M> {
+impl<W: Copy, M: Merge<W> + Copy> Fold<W> for General<M> {
     const NARROW: bool = false;
     const UNKNOWN: Self::Cell = None;
 
     type Value = M::Value;
     type Sum = M::Value;
     type Cell = Option<M::Value>;
+    type Weight = Parts<W>;
+
+    #[inline(always)]
+    fn weight(parts: Parts<W>) -> Parts<W> {
+        parts
+    }
 
     #[inline]
     fn zero(self) -> M::Value {
@@ -93,11 +105,11 @@ impl<W, M: Merge<W> + Copy> Fold<W> for General<M> {
     fn add_move(
         self,
         sum: &mut M::Value,
-        weight: W,
+        weight: Self::Weight,
         children: impl Iterator<Item = usize>,
         cells: &[Self::Cell],
     ) -> bool {
-        let mut value = self.0.lift(weight);
+        let mut value = lift_parts(&self.0, weight);
         for child in children {
             let Some(Some(child)) = cells.get(child) else { return false };
             value = self.0.join(&value, child);

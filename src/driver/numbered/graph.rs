@@ -9,7 +9,7 @@ use crate::weight::Parts;
 
 /// How states get their numbers.
 #[derive(Clone, Copy)]
-pub enum Scheme {
+pub enum NumberBy {
     /// From the problem's space.
     Space,
     /// As they are met, in the run's backend. It halts at more than so many.
@@ -44,7 +44,7 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
 
     /// Starts a new numbering, and gives the roots in the plugin's order.
     #[inline(never)]
-    pub fn renumber(&mut self, scheme: Scheme) -> Attempt<Vec<usize>> {
+    pub fn renumber(&mut self, number_by: NumberBy) -> Attempt<Vec<usize>> {
         let (graph, memory) = (self.graph, self.job.context.memory.open());
         // The old numbering is freed before the new one takes memory.
         self.numbering = Box::new(Interned(graph.state_list(memory.open())));
@@ -53,12 +53,12 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
         let table = move |level| {
             store.numbering(graph.state_list(own.open()), &|| graph.space(level), own.open())
         };
-        (self.numbering, self.limit) = match scheme {
-            Scheme::Space => {
+        (self.numbering, self.limit) = match number_by {
+            NumberBy::Space => {
                 (Box::new(Indexed(graph.space(0).ok_or(Error::NoSpace)?)) as _, usize::MAX)
             }
-            Scheme::Arrival { limit } if !graph.repeats_states() => (table(0)?, limit),
-            Scheme::Arrival { limit } => {
+            NumberBy::Arrival { limit } if !graph.repeats_states() => (table(0)?, limit),
+            NumberBy::Arrival { limit } => {
                 (Box::new(ByLevel::new(Box::new(table), memory)) as _, limit)
             }
         };

@@ -11,7 +11,7 @@ mod residues;
 mod table;
 
 pub(super) use fold::{Fault, Fold, General};
-pub(super) use graph::{Numbered, Scheme};
+pub(super) use graph::{NumberBy, Numbered};
 pub(super) use nesting::Nesting;
 pub(super) use table::{CellList, Evaluation};
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use super::fold::{Fault, Fold};
-use crate::weight::{Cost, Goal, Objective, Word};
+use crate::weight::{Cost, Goal, Objective, Parts, Word};
 
 /// [`Cheapest`](crate::merge::Cheapest) in cells of type `C`.
 #[derive(Clone, Copy)]
@@ -108,6 +108,12 @@ impl<C: Cell> Fold<Word> for Narrow<C> {
     type Value = Cost;
     type Sum = C::Sum;
     type Cell = C;
+    type Weight = Word;
+
+    #[inline(always)]
+    fn weight(parts: Parts<Word>) -> Word {
+        parts.first
+    }
 
     #[inline(always)]
     fn zero(self) -> C::Sum {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::fold::{Fault, Fold};
+use crate::weight::{Parts, Word};
 
 /// [`Modulo`](crate::Modulo), for a modulus that is over 1 and fits a cell.
 #[derive(Clone, Copy)]
@@ -14,13 +15,17 @@ impl SmallResidues {
     }
 }
 
-impl<W> Fold<W> for SmallResidues {
+impl Fold<Word> for SmallResidues {
     const NARROW: bool = true;
     const UNKNOWN: u32 = u32::MAX;
 
     type Value = u64;
     type Sum = u64;
     type Cell = u32;
+    type Weight = ();
+
+    #[inline(always)]
+    fn weight(_: Parts<Word>) {}
 
     #[inline(always)]
     fn zero(self) -> u64 {
@@ -31,7 +36,7 @@ impl<W> Fold<W> for SmallResidues {
     fn add_move(
         self,
         sum: &mut u64,
-        _: W,
+        (): (),
         children: impl Iterator<Item = usize>,
         cells: &[u32],
     ) -> bool {

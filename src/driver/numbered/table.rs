@@ -55,9 +55,9 @@ pub struct Evaluation<C> {
 
 impl<C: Clone + 'static> Evaluation<C> {
     /// The table as a chart, in the values of the fold that filled it.
-    pub fn solved<'c, X, F: Fold<X, Cell = C>>(
+    pub fn solved<'c, W, F: Fold<W, Cell = C>>(
         self,
-        graph: Numbered<'_, 'c, impl Sized + 'c>,
+        graph: Numbered<'_, 'c, W>,
     ) -> Solved<'c, F::Value> {
         NumberedChart::solved(graph, self, F::value)
     }

@@ -10,7 +10,7 @@ use stages::Stages;
 
 use super::memo::fill_as_met;
 use super::numbered::{CellList, Evaluation, Fault, Fold, Nesting, Numbered, OUTSIDE};
-use super::numbered::{Order, Scheme};
+use super::numbered::{NumberBy, Order};
 use super::plan::{Path, Reason};
 use super::{Context, Keep};
 use crate::backend::Storage;
@@ -65,7 +65,7 @@ fn fill<W, F: Fold<W>>(
     afford(if may_slide { 0 } else { size })?;
     context.plan().choose(Storage::Dense, Reason::EveryState);
     context.plan().path = Path::Tabulation;
-    let roots = graph.renumber(Scheme::Space)?;
+    let roots = graph.renumber(NumberBy::Space)?;
     order.probe(graph, &roots, may_slide)?;
     // If the probe missed a longer move, a root is left without a value and the table is kept whole.
     if let Some(stages) = may_slide.then(|| Stages::sliding(size, &order, &roots)).flatten() {
@@ -145,7 +145,8 @@ trait FusedLoops {
                                 space.index(child).map_or(OUTSIDE, |child| stages.place(child))
                             };
                             let numbers = children.iter().map(index);
-                            if !fold.add_move(&mut sum, recast(weight), numbers, cells) {
+                            let weight = F::weight(recast::<_, W>(weight).into());
+                            if !fold.add_move(&mut sum, weight, numbers, cells) {
                                 complete = false;
                             }
                         }

@@ -10,7 +10,7 @@ use super::part::{Part, Spaces};
 use super::scan::{self, Shift};
 use crate::driver::layered::ops::PerAxis;
 use crate::error::{Attempt, Error, Halt, Retry};
-use crate::kernel::{Lift, RowAlgebra, in_vectors};
+use crate::kernel::{Layout, Lift, RowAlgebra, in_vectors};
 use crate::transition::{Axis, BlockForm, BlockWeights, TOO_FEW_WEIGHTS};
 use crate::weight::{Operands, Weight, WeightRows};
 
@@ -38,41 +38,53 @@ struct Clipped<'a> {
 }
 
 impl<'a> Clipped<'a> {
-    /// `None` if no step of the block is left. It notes in `part` if some step strays.
-    fn new<A: RowAlgebra>(
+    /// The part of `block` in `part`, or `None` if no step of it is left. It notes if some step strays.
+    #[inline(always)]
+    fn of<W, A: RowAlgebra>(
         part: &mut Part<A>,
+        block: &BlockForm<W>,
+        spaces: &'a Spaces,
+    ) -> Option<Self> {
+        Self::new(block.axes, block.leap, spaces, part.layout, &part.span, &mut part.strayed)
+    }
+
+    #[inline(never)]
+    fn new(
         axes: &[Axis],
         leap: Option<usize>,
         spaces: &'a Spaces,
+        layout: Option<&Layout>,
+        span: &Range<usize>,
+        strayed: &mut bool,
     ) -> Option<Self> {
         let own = &spaces.own[..];
         if axes.iter().zip(own).any(|(axis, own)| axis.within(own).is_empty()) {
             return None;
         }
         // The analysis of recorded blocks knows better which of them can stray.
-        let may_stray = part.layout.is_none();
+        let may_stray = layout.is_none();
         let target = leap.map(|leap| spaces.after(leap));
         if target.as_ref().is_some_and(Option::is_none) {
-            part.strayed |= may_stray;
+            *strayed |= may_stray;
             return None;
         }
         let (target, mut clipped) = (target.flatten(), SmallVec::<[Axis; 4]>::new());
         for (number, (axis, own)) in axes.iter().zip(own).enumerate() {
             let inside = axis.clipped(own, target.as_ref().map(|sides| &sides[number]));
-            part.strayed |= may_stray && (inside.start..inside.end).len() != axis.within(own).len();
+            *strayed |= may_stray && (inside.start..inside.end).len() != axis.within(own).len();
             clipped.push(inside);
         }
-        let strides = |sides: &[Range<usize>]| match part.layout {
+        let strides = |sides: &[Range<usize>]| match layout {
             Some(layout) => PerAxis::from_slice(&layout.strides),
             None => unpadded_strides(sides),
         };
-        let unit = part.layout.map_or(1, |layout| layout.strides[0]);
+        let unit = layout.map_or(1, |layout| layout.strides[0]);
         clipped.iter().all(|axis| axis.start < axis.end).then(|| Self {
             axes: clipped,
             own,
             strides: strides(own),
             target_strides: strides(target.as_ref().map_or(own, |sides| sides)),
-            wanted: part.span.start * unit..part.span.end * unit,
+            wanted: span.start * unit..span.end * unit,
         })
     }
 
@@ -143,7 +155,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     if matches!(block.weights, BlockWeights::Constant(weight) if dense.objective.forbids(weight)) {
         return Ok(());
     }
-    let Some(clipped) = Clipped::new(part, block.axes, block.leap, spaces) else { return Ok(()) };
+    let Some(clipped) = Clipped::of(part, block, spaces) else { return Ok(()) };
     let source = part.sources[block.leap.unwrap_or(0)];
     let rests = |stretch: &Stretch| &source.cells[stretch.target.wrapping_sub(source.origin)..];
     let (range, row) = match block.weights {
@@ -229,7 +241,7 @@ pub(super) fn shift<W: Weight, A: Lift<W>>(
     }
     let mut shift =
         Shift { states: 0..0, offset: 0, weights: Vec::new(), memory: dense.context.memory.open() };
-    let Some(clipped) = Clipped::new(part, block.axes, block.leap, spaces) else {
+    let Some(clipped) = Clipped::of(part, block, spaces) else {
         return Ok(shift);
     };
     let has_one_weight =

@@ -62,15 +62,15 @@ impl<'c, W, V: Value> IndexedChart<'c, W, V> {
     where
         W: 'c,
     {
-        let (mut roots, mut result) = (Vec::new(), Ok(()));
+        let (mut sum, mut result) = (None, Ok(()));
         rules.starts(&mut |weight, state| {
-            roots.resize_with(1, || algebra.zero());
+            let root = sum.get_or_insert_with(|| algebra.zero());
             let Some(index) = rules.index(0, state) else {
                 return result = Err(Error::outside(&(0, state)));
             };
             if let Some(rest) = swept.value(0, index) {
                 let value = weight.map(|weight| algebra.join(&algebra.lift(weight), &rest));
-                algebra.merge(&mut roots[0], value.unwrap_or(rest));
+                algebra.merge(root, value.unwrap_or(rest));
             }
         });
         result?;
@@ -79,7 +79,7 @@ impl<'c, W, V: Value> IndexedChart<'c, W, V> {
             let spaces = (0..(dense.reach + 2).next_power_of_two()).map(|_| None).collect();
             Box::new(Self { rules, swept, best_jumps, longest, spaces }) as _
         });
-        Ok(Solved { roots, chart })
+        Ok(Solved { roots: sum.map_or(Vec::new(), |root| vec![root]), chart })
     }
 
     /// The index of a state, if its layer is in focus.

@@ -3,8 +3,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use smallvec::SmallVec;
-
 use super::part::{Part, Spaces};
 use super::{blocks, jumps, matrix, scan, transfer, window};
 use crate::backend::AnySpace;
@@ -16,13 +14,16 @@ use crate::rules::{Batch, Consumer, Edge, LayeredRules};
 use crate::transition::{BlockWeights, Form, WITHIN};
 use crate::weight::{Parts, Weight};
 
-/// The states that finish, or whose single steps are derived, in one call of the plugin.
+/// The states that are taken in one batch.
 pub(super) const BATCH: usize = 512;
+/// The plugin gives the weights of finishing for so many states in one call.
+const FINISHES: usize = 128;
 
 /// A plugin, as a dense pass in the row algebra `A` calls it.
 pub(super) trait Filler<A: RowAlgebra>: Sync {
-    /// Sets each cell to the weight of finishing in a state of the last layer, from the index `first` on.
-    fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<()>;
+    /// Sets some cleared cells to the weights of finishing in the states of the last layer, from the index
+    /// `first` on. Says whether a solution can finish in any.
+    fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<bool>;
 
     /// Sets a cell to the weight of each of some `ops` of a recorded layer.
     fn lift(
@@ -60,13 +61,16 @@ impl<'c, W, A> Forms<'c, W, A> {
 }
 
 impl<W: Weight, A: Lift<W>> Filler<A> for Forms<'_, W, A> {
-    fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<()> {
-        let length = cells.len().min(BATCH);
-        let mut can_finish = SmallVec::<[_; 64]>::from_elem(false, length);
-        let mut weights = SmallVec::<[_; 64]>::from_elem(W::default(), length);
-        for (cells, first) in cells.chunks_mut(BATCH).zip((first..).step_by(BATCH)) {
+    fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<bool> {
+        let (mut can_finish, mut weights, mut any) =
+            ([false; FINISHES], [W::default(); FINISHES], false);
+        for (cells, first) in cells.chunks_mut(FINISHES).zip((first..).step_by(FINISHES)) {
             let weights = &mut weights[..cells.len()];
             self.rules.finishes(first, &mut can_finish, weights);
+            if !can_finish[..cells.len()].iter().fold(false, |any, can| any | can) {
+                continue;
+            }
+            any = true;
             Halt::unless(algebra.lift_row(
                 kernel::level(true),
                 self.rules.objective(),
@@ -78,7 +82,7 @@ impl<W: Weight, A: Lift<W>> Filler<A> for Forms<'_, W, A> {
                 dead_ends.for_each(|(cell, _)| *cell = algebra.zero());
             }
         }
-        Ok(())
+        Ok(any)
     }
 
     fn lift(
@@ -186,7 +190,7 @@ impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
                 _ => Ok(()),
             })?;
         }
-        scan::close(part, &shifts)
+        if shifts.is_empty() { Ok(()) } else { scan::close(part, &shifts) }
     }
 
     /// Takes the calls that no row operation serves, a step at a time.

@@ -7,7 +7,7 @@ use crate::driver::plan;
 use crate::error::{Attempt, Halt};
 use crate::kernel::{Lift, Side};
 use crate::transition::MatrixForm;
-use crate::weight::Weight;
+use crate::weight::{Parts, Weight};
 
 /// Merges the steps into `part`.
 #[inline(never)]
@@ -23,7 +23,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     if !context.options.kernels || !plan::pays_to_multiply(form.sparsity.len()) {
         let (mut faults, mut strayed) = (A::Faults::default(), false);
         let cells = part.cells();
-        form.for_each_step(rows.clone(), 0..form.sparsity.width, |from, to, weight| {
+        for_each_step(&form, rows.clone(), &mut |from, to, weight| {
             let weight =
                 weight.lift(|own| algebra.lift(own, &mut faults), |a, b| algebra.join(a, b));
             match rests.get(to.wrapping_sub(next.start)) {
@@ -41,7 +41,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     let columns = panels.columns(&rows);
     let inside = columns.start.max(next.start)..columns.end.min(next.end);
     if inside != columns {
-        part.strayed |= strays(&form, rows.clone(), &next);
+        for_each_step(&form, rows.clone(), &mut |_, to, _| part.strayed |= !next.contains(&to));
     }
     context.memory.afford(columns.len().saturating_sub(64).saturating_mul(size_of::<A::Cell>()))?;
     let mut vector = vec![algebra.zero(); columns.len()];
@@ -64,10 +64,12 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     )?)
 }
 
-/// Whether some step out of `rows` lands outside the range `next`.
+/// [`MatrixForm::for_each_step`], compiled once for all algebras.
 #[inline(never)]
-fn strays<W: Weight>(form: &MatrixForm<W>, rows: Range<usize>, next: &Range<usize>) -> bool {
-    let mut strays = false;
-    form.for_each_step(rows, 0..form.sparsity.width, |_, to, _| strays |= !next.contains(&to));
-    strays
+fn for_each_step<W: Weight>(
+    form: &MatrixForm<W>,
+    rows: Range<usize>,
+    visit: &mut dyn FnMut(usize, usize, Parts<W>),
+) {
+    form.for_each_step(rows, 0..form.sparsity.width, visit);
 }

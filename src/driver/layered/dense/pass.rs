@@ -9,17 +9,17 @@ use smallvec::SmallVec;
 
 use super::band::Band;
 use super::chart::Met;
-use super::forms::BATCH;
-use super::in_place;
-use super::row::{Row, RowOps, Scatter};
+use super::programs::Programs;
+use super::row::{Row, RowOps};
 use super::run::DenseRun;
+use super::{in_place, last_layer};
 use crate::driver::Keep;
 use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
 use crate::driver::cone::{Cone, extend_range};
 use crate::driver::context::lock;
-use crate::driver::layered::ops::{LayerOps, Op, PerAxis, Record, coordinates, extents};
+use crate::driver::layered::ops::{LayerOps, PerAxis, Record, coordinates, extents};
 use crate::error::{Attempt, Halt, Result};
-use crate::kernel::{Cells, Layout, Program, Scale, Term};
+use crate::kernel::{Cells, Layout, Scale};
 
 /// The bytes of a tile's row on the kernels, so that the few in use fit the second-level cache.
 const TILE: usize = 128 << 10;
@@ -29,8 +29,6 @@ const SHARED_FROM: usize = 8 << 20;
 const TASK: usize = 1 << 14;
 /// The bytes of a row that stay in the first-level cache from one use to the next.
 const CHUNK: usize = 8 << 10;
-/// The programs that a thread keeps.
-const PROGRAMS: usize = 32;
 
 pub(super) struct DensePass<'c> {
     dense: DenseRun<'c>,
@@ -63,17 +61,7 @@ pub(super) struct CellSize {
 struct Workspace {
     /// The rows inside a band, the latest first.
     ring: VecDeque<Row>,
-    programs: Vec<Compiled>,
-}
-
-/// The program of one first_op of a layer's ops.
-#[derive(Default)]
-struct Compiled {
-    pattern: usize,
-    first_op: usize,
-    span: Range<usize>,
-    ops: Vec<usize>,
-    program: Program,
+    programs: Programs,
 }
 
 /// The rows that a band leaves behind, and their spans.
@@ -286,14 +274,14 @@ impl<'c> DensePass<'c> {
         span: Range<usize>,
         sources: &[Option<&Row>],
         into: &mut Row,
-        programs: &mut Vec<Compiled>,
+        programs: &mut Programs,
     ) -> Attempt<()> {
         let (Self { dense, row_ops, layout, .. }, last) = (self, layer == self.dense.layers);
         let positions = layout.positions(&span);
         match self.record() {
             _ if last => {
                 row_ops.clear(into, positions.clone());
-                self.finish(span, into)?;
+                last_layer::fill(dense, layout, &**row_ops, span, into)?;
             }
             None => {
                 row_ops.clear(into, positions.clone());
@@ -304,9 +292,11 @@ impl<'c> DensePass<'c> {
             Some(record) => {
                 let ops = record.of(layer);
                 for first_op in (0..ops.ops.len().max(1)).step_by(layout.terms()) {
-                    let Compiled { program, ops: terms, .. } =
-                        self.compile(ops, first_op, &span, programs)?;
-                    row_ops.run_program(program, terms, &ops, sources, into)?;
+                    if first_op > 0 {
+                        dense.context.tick()?;
+                    }
+                    let compiled = programs.get(layout, ops, first_op, &span, dense.reads_weights);
+                    row_ops.run_program(&compiled.program, &compiled.ops, &ops, sources, into)?;
                 }
                 if dense.reads_weights {
                     row_ops.run_forms(layer, span, Some(layout), sources, into)?;
@@ -317,89 +307,6 @@ impl<'c> DensePass<'c> {
             Some(period) if last || layer % period < dense.reach => row_ops.settle(into, positions),
             _ => Ok(()),
         }
-    }
-
-    /// The program of the constant ones among the ops of `layer` from `first_op` on.
-    fn compile<'p>(
-        &self,
-        layer: LayerOps,
-        first_op: usize,
-        span: &Range<usize>,
-        programs: &'p mut Vec<Compiled>,
-    ) -> Result<&'p Compiled> {
-        let groups = layer.ops.len().div_ceil(self.layout.terms());
-        let number = layer.pattern * groups + first_op / self.layout.terms();
-        let slot = if self.layout.extents.len() > 1 { number % PROGRAMS } else { 0 };
-        programs.resize_with(programs.len().max(slot + 1), Compiled::default);
-        let compiled = &mut programs[slot];
-        if compiled.pattern != layer.pattern
-            || compiled.first_op != first_op
-            || compiled.span != *span
-        {
-            let constant =
-                |op: &Op| op.leap != Op::STRAYS && (!op.is_varying || !self.dense.reads_weights);
-            let mut terms = SmallVec::<[_; 16]>::new();
-            compiled.ops.clear();
-            for (number, op) in layer
-                .ops
-                .iter()
-                .enumerate()
-                .skip(first_op)
-                .take(self.layout.terms())
-                .filter(|(_, op)| constant(op))
-            {
-                compiled.ops.push(number);
-                terms.push(Term { leap: op.leap, axes: layer.axes(number) });
-            }
-            compiled.program.compile(&self.layout, span, &terms, first_op == 0);
-            (compiled.pattern, compiled.first_op, compiled.span) =
-                (layer.pattern, first_op, span.clone());
-        }
-        if first_op > 0 {
-            self.dense.context.tick()?;
-        }
-        Ok(compiled)
-    }
-
-    /// Stores the weights of finishing in `span` of the last layer, some rows of its grid at a time.
-    fn finish(&self, span: Range<usize>, into: &mut Row) -> Attempt<()> {
-        let dense = &self.dense;
-        let (extents, indices) = match dense.analysis {
-            Some(_) => (extents(dense.spaces, dense.layers), dense.last_indices(span.clone())),
-            None => (self.layout.extents.clone(), span.clone()),
-        };
-        let (last, mut strides) = (extents.len() - 1, self.layout.strides.clone());
-        strides.swap(dense.swapped(), last);
-        let columns = if dense.swapped() == 0 { span } else { 0..extents[last] };
-        let (mut point, mut runs) = (coordinates(indices.start, &extents), Vec::new());
-        let (point, extents, strides) = (&mut point[..], &extents[..], &strides[..]);
-        let mut pace = dense.context.pace();
-        runs.reserve(BATCH.min(indices.len()) / extents[last].max(1) + 2);
-        for first in indices.clone().step_by(BATCH) {
-            let (count, mut done) = (BATCH.min(indices.end - first), 0);
-            runs.clear();
-            while done < count {
-                let (column, length) =
-                    (point[last], (count - done).min(extents[last] - point[last]));
-                let wanted = columns.start.max(column)..columns.end.min(column + length);
-                if !wanted.is_empty() {
-                    let row: usize =
-                        point[..last].iter().zip(strides).map(|(at, stride)| at * stride).sum();
-                    let places = done + wanted.start - column..done + wanted.end - column;
-                    let (first, step) = (row + wanted.start * strides[last], strides[last]);
-                    runs.push(Scatter { places, first, step });
-                }
-                (point[last], done) = (column + length, done + length);
-                for axis in (1..=last).rev() {
-                    if point[axis] == extents[axis] {
-                        (point[axis], point[axis - 1]) = (0, point[axis - 1] + 1);
-                    }
-                }
-            }
-            self.row_ops.finish(first..first + count, &runs, into)?;
-            pace.work(count)?;
-        }
-        Ok(())
     }
 
     /// Computes the last of `layers` and some before it [in place](in_place), if that applies and no

@@ -102,7 +102,7 @@ fn roll<'c, A: RowAlgebra>(
             plugin.finish(&algebra, span.start, &mut row[span])?;
         } else {
             let (one, into) = ([algebra.one_at(bits)], Target { cells: row, origin: 0 });
-            let sources = &[&one[..], later].map(|cells| Source { cells, origin: 0 });
+            let sources = &[Source { cells: &one, origin: 0 }, Source { cells: later, origin: 0 }];
             let mut part = Part {
                 algebra,
                 dense,
@@ -279,15 +279,14 @@ impl<A: RowAlgebra> RowOps for RowsOf<'_, A> {
     }
 
     fn weigh(&self, row: &Row, positions: Range<usize>) -> usize {
-        cells(row)[Self::places(row, positions)]
-            .iter()
-            .map(|cell| self.algebra.heap_bytes(cell))
-            .sum()
+        self.algebra.owned_bytes(&cells(row)[Self::places(row, positions)])
     }
 
     fn finish(&self, indices: Range<usize>, runs: &[Scatter], into: &mut Row) -> Attempt<()> {
         let (mut values, into) = (vec![self.algebra.zero(); indices.len()], target(into));
-        self.plugin.finish(&self.algebra, indices.start, &mut values)?;
+        if !self.plugin.finish(&self.algebra, indices.start, &mut values)? {
+            return Ok(());
+        }
         for Scatter { places, first, step } in runs {
             self.algebra.put(
                 into.cells,

@@ -44,25 +44,18 @@ pub(super) fn relax<A: RowAlgebra>(
 #[inline(never)]
 pub(super) fn close<A: RowAlgebra>(part: &mut Part<A>, shifts: &[Shift<A::Cell>]) -> Attempt<()> {
     let (algebra, context, level) = (part.algebra, &*part.dense.context, part.dense.level);
-    if !shifts.is_empty() {
-        context.plan().used(Technique::Scan);
-    }
-    let shifts = Vec::from_iter(shifts.iter().filter(|shift| !shift.states.is_empty()));
-    let Some(rises) = shifts.first().map(|shift| shift.offset.cast_signed() > 0) else {
-        return Ok(());
-    };
-    let (cells, mut pace) = (part.cells(), context.pace());
-    // Between two of these, the same blocks apply to every state.
-    let mut cuts = Vec::from_iter((0..cells.len()).step_by(STATES).chain([cells.len()]));
-    cuts.extend(shifts.iter().flat_map(|shift| [shift.states.start, shift.states.end]));
-    cuts.sort_unstable();
-    cuts.dedup();
-    let mut active = Vec::new();
-    for piece in 1..cuts.len() {
-        let piece = if rises { cuts.len() - piece } else { piece };
-        let states = cuts[piece - 1]..cuts[piece];
+
+    context.plan().used(Technique::Scan);
+    let Some(first) = shifts.iter().find(|shift| !shift.states.is_empty()) else { return Ok(()) };
+    let (rises, cells, mut pace) = (first.offset.cast_signed() > 0, part.cells(), context.pace());
+    let mut active = Vec::with_capacity(shifts.len());
+    for states in pieces(cells.len(), shifts.len(), &|place| shifts[place].states.clone(), rises) {
         active.clear();
-        active.extend(shifts.iter().copied().filter(|shift| shift.states.contains(&states.start)));
+        for shift in shifts {
+            if shift.states.contains(&states.start) {
+                active.push(shift);
+            }
+        }
         pace.work(shifts.len() + states.len())?;
         let sound = in_vectors::<A, _>(
             level,
@@ -72,6 +65,26 @@ pub(super) fn close<A: RowAlgebra>(part: &mut Part<A>, shifts: &[Shift<A::Cell>]
         Halt::unless(sound)?;
     }
     Ok(())
+}
+
+/// Cuts a layer of this `length` into pieces, in each of which the same blocks apply to every state. They
+/// come in the order of the scan. `states` gives the states of each of so many `blocks`.
+#[inline(never)]
+fn pieces(
+    length: usize,
+    blocks: usize,
+    states: &dyn Fn(usize) -> Range<usize>,
+    rises: bool,
+) -> Vec<Range<usize>> {
+    let mut cuts = Vec::from_iter((0..length).step_by(STATES).chain([length]));
+    cuts.extend((0..blocks).map(states).flat_map(|states| [states.start, states.end]));
+    cuts.sort_unstable();
+    cuts.dedup();
+    let mut pieces = Vec::from_iter(cuts.windows(2).map(|ends| ends[0]..ends[1]));
+    if rises {
+        pieces.reverse();
+    }
+    pieces
 }
 
 /// Makes some `states` final, and says whether the cells hold their values. Each is settled before it

@@ -94,7 +94,7 @@ impl<A: RowAlgebra> Transferring<'_, '_, A> {
         self.sums.clear();
         self.sums.resize(run.len().next_multiple_of(A::LANES), algebra.zero());
         for target in targets {
-            let Some(rest) = target.index.and_then(|index| self.rests.get(index)) else {
+            let Some(rest) = self.rests.get(target.index) else {
                 self.part.strayed = true;
                 continue;
             };

@@ -38,7 +38,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         rests = &weighted;
     }
     let suffixes = &mut memory.filled(rests.len(), algebra.zero())?;
-    let mut queue = Queue { rests, suffixes, front: 0..0, end: 0, back: algebra.zero() };
+    let mut queue = TwoStacks { rests, suffixes, front: 0..0, end: 0, back: algebra.zero() };
     // The queue needs its ends to rise, so windows that fall are taken from the last state down.
     let (falls, length) = (falls(form.ends, own.clone()), CHUNK.min(own.len()));
     let (mut windows, mut weights) = (vec![0..0; length], vec![W::default(); length]);
@@ -82,7 +82,7 @@ fn falls(ends: &dyn Fn(usize, &mut [Range<usize>]), states: Range<usize>) -> boo
 }
 
 /// A window of `rests`, as a `front` that has the sum of each of its suffixes, and the sum of the rest.
-struct Queue<'a, C> {
+struct TwoStacks<'a, C> {
     rests: &'a [C],
     suffixes: &'a mut [C],
     front: Range<usize>,
@@ -90,7 +90,7 @@ struct Queue<'a, C> {
     back: C,
 }
 
-impl<C: Clone> Queue<'_, C> {
+impl<C: Clone> TwoStacks<'_, C> {
     /// The sum of a window that is not empty. One that breaks the law only costs more.
     #[inline(always)]
     fn sum<A: RowAlgebra<Cell = C>>(&mut self, algebra: &A, window: Range<usize>) -> C {

@@ -65,11 +65,11 @@ pub(in crate::driver::layered) fn search<'c>(
 ) -> Searched<'c> {
     let (never, floor) = (Cost::NEVER, Cost::OVERFLOWED);
     let mut searched = Searched { cost: never, chart: None, least: never, floor, halt: None };
-    searched.halt = Search { paths, rules, job, watch }.run(&mut searched).err();
+    searched.halt = BeamSearch { paths, rules, job, watch }.run(&mut searched).err();
     searched
 }
 
-struct Search<'a, 'c> {
+struct BeamSearch<'a, 'c> {
     paths: Arc<dyn Paths<'c, Word> + 'c>,
     rules: Option<&'a dyn LayeredRules<Word>>,
     job: &'a Job<'c>,
@@ -85,7 +85,7 @@ struct Beam<'c> {
     chart: Option<Box<dyn Chart<Cost> + 'c>>,
 }
 
-impl<'c> Search<'_, 'c> {
+impl<'c> BeamSearch<'_, 'c> {
     fn run(&mut self, best: &mut Searched<'c>) -> Attempt<()> {
         let (context, is_charted) = (&*self.job.context, self.job.keep != Keep::Roots);
         let beam = context.options.beam;

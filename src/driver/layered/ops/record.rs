@@ -53,7 +53,7 @@ pub(in crate::driver::layered) struct Record {
     patterns: Vec<Pattern>,
     /// The patterns of earlier contents, so that a number is never used twice.
     retired: usize,
-    entries: Vec<Entry>,
+    entries: Vec<RecordedLayer>,
     /// The two ends of the weights of each op of each layer: a `Vec<[W; 2]>`, for the problem's weights `W`.
     weights: Box<dyn Any + Send + Sync>,
     /// How many of them are in use, and their size.
@@ -71,7 +71,7 @@ struct Pattern {
 }
 
 /// One layer.
-struct Entry {
+struct RecordedLayer {
     pattern: usize,
     first_weight: usize,
 }
@@ -239,7 +239,7 @@ impl Record {
                 && self.axes_of(&other.ops) == self.axes_of(&own)
         });
         let pattern = known.unwrap_or(self.patterns.len());
-        self.entries.push(Entry { pattern, first_weight: self.count - own.len() });
+        self.entries.push(RecordedLayer { pattern, first_weight: self.count - own.len() });
         self.layers = self.layers.start.min(layer)..self.layers.end.max(layer + 1);
         if known.is_some() {
             self.ops.truncate(first);
@@ -257,7 +257,7 @@ impl Record {
     /// The ops of a recorded layer.
     #[inline]
     pub fn of(&self, layer: usize) -> LayerOps<'_> {
-        let Entry { pattern, first_weight } = self.entries[layer - self.layers.start];
+        let RecordedLayer { pattern, first_weight } = self.entries[layer - self.layers.start];
         let ops = &self.patterns[pattern].ops;
         LayerOps {
             pattern: self.retired + pattern,

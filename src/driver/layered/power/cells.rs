@@ -22,6 +22,7 @@ impl<C: Clone + PartialEq> PowerCells<C> {
         Self { list: Vec::new(), huge: Vec::new(), memory: context.memory.open() }
     }
 
+    #[inline(never)]
     pub fn lengthen<A: RowAlgebra<Cell = C>>(&mut self, algebra: &A, length: usize) -> Result<()> {
         if length > self.list.capacity() {
             let capacity = length.max(2 * self.list.len());
@@ -31,6 +32,7 @@ impl<C: Clone + PartialEq> PowerCells<C> {
         Ok(())
     }
 
+    #[inline(never)]
     pub fn merge<A: RowAlgebra<Cell = C>>(
         &mut self,
         algebra: &A,
@@ -48,6 +50,7 @@ impl<C: Clone + PartialEq> PowerCells<C> {
     }
 
     /// Marks a cell as huge, and frees its value.
+    #[inline(never)]
     pub fn give_up<A: RowAlgebra<Cell = C>>(&mut self, algebra: &A, place: usize) -> Result<()> {
         self.memory.reserve(&mut self.huge, self.list.capacity())?;
         self.huge.resize(self.list.len(), false);
@@ -73,6 +76,7 @@ impl<C: Clone + PartialEq> PowerCells<C> {
     }
 
     /// The product with a `matrix`. The rows of both have this `width`.
+    #[inline(never)]
     pub fn times<A: RowAlgebra<Cell = C>>(
         &self,
         algebra: &A,
@@ -93,7 +97,7 @@ impl<C: Clone + PartialEq> PowerCells<C> {
                 context.tick()?;
                 algebra.accumulate(level, Side::Left, terms, &matrix.list, into);
             }
-            product.memory.grow(into.iter().map(|cell| algebra.heap_bytes(cell)).sum())?;
+            product.memory.grow(algebra.owned_bytes(into))?;
             if self.huge.is_empty() && matrix.huge.is_empty() {
                 continue;
             }

@@ -5,6 +5,7 @@
 //! map on the nodes that it reaches.
 
 mod cells;
+mod closure;
 mod nodes;
 mod pass;
 

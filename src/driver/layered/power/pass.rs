@@ -3,19 +3,16 @@
 use std::ops::Range;
 
 use super::cells::PowerCells;
-use super::nodes::{LayerNodes, Link};
-use crate::backend::Memory;
+use super::closure::{close, test_repeats};
+use super::nodes::LayerNodes;
 use crate::driver::{Context, Pace, plan};
 use crate::error::{Attempt, Error};
 use crate::kernel::{Lift, RowAlgebra, WithRows};
-use crate::random::Random;
 use crate::weight::{Parts, Weight};
 
 /// The most memory that one value may come to own. The first limit is tried first, so that large
 /// values are computed only if the answer needs some.
 const LARGEST_VALUES: [usize; 2] = [4 << 10, 16 << 20];
-/// About this many steps of later layers are compared with those of the first of a run.
-const TESTED_STEPS: usize = 1 << 13;
 
 pub(super) struct Squaring<'a, 'r, W> {
     pub nodes: &'a mut LayerNodes<'r, W>,
@@ -129,67 +126,17 @@ impl<W: Weight, A: Lift<W>> PowerPass<'_, '_, W, A> {
         Ok(())
     }
 
-    /// The steps of each node that a `run` of layers reaches, unless they are too many to square.
-    fn close(
-        &mut self,
-        run: &Range<usize>,
-        memory: &mut Memory,
-    ) -> Attempt<Option<Vec<Vec<Link<W>>>>> {
-        let (mut rows, mut moves) = (vec![Vec::new(); self.vector.list.len()], 0);
-        let live = |&node: &usize| self.vector.list[node] != self.algebra.zero();
-        let mut queue = Vec::from_iter((0..rows.len()).filter(live).map(|node| (node, 0)));
-        let mut met = Vec::from_iter((0..rows.len()).map(|node| live(&node)));
-        let mut done = 0;
-        // A node that is first reached after the last layer of the run takes no step in it.
-        while let Some(&(node, depth)) = queue.get(done).filter(|&&(_, depth)| depth < run.len()) {
-            let steps = self.nodes.steps(run.start, node, true)?;
-            for &Link { target, .. } in &steps {
-                met.resize(met.len().max(target + 1), false);
-                if !std::mem::replace(&mut met[target], true) {
-                    queue.push((target, depth + 1));
-                }
-            }
-            (done, moves) = (done + 1, moves + steps.len());
-            self.pace.work(8 + steps.len())?;
-            memory.grow(size_of_val(&*steps))?;
-            rows.resize(met.len(), Vec::new());
-            rows[node] = steps;
-            let pays = match self.context.options.checkpoints {
-                true => met.len() <= 64,
-                false => plan::pays_to_square(met.len(), moves as f64 / done as f64, run.len()),
-            };
-            if !pays {
-                return Ok(None);
-            }
-            memory.afford(met.len().saturating_pow(2).saturating_mul(2 * size_of::<A::Cell>()))?;
-        }
-        Ok(Some(rows))
-    }
-
-    /// Compares the steps of some layers of a `run` with those of its first, which are in `rows`. The
-    /// layers are the first few, the last, and others from a fixed seed.
-    fn test_repeats(&mut self, run: &Range<usize>, rows: &[Vec<Link<W>>]) -> Attempt<()> {
-        let moves = rows.iter().map(Vec::len).sum::<usize>();
-        let count = (TESTED_STEPS / moves.max(1)).clamp(4, 64).min(run.len());
-        let mut random = Random::new(0);
-        let scattered = (0..count / 2).map(|_| run.start + random.word() as usize % run.len());
-        let algebra = self.algebra;
-        let is_same = |a, b| lift(&algebra, Some(a)) == lift(&algebra, Some(b));
-        for layer in run.clone().skip(1).take(count / 2).chain([run.end - 1]).chain(scattered) {
-            for node in 0..rows.len() {
-                self.nodes.test_repeat([run.start, layer], node, &is_same)?;
-            }
-            self.pace.work(moves)?;
-        }
-        Ok(())
-    }
-
     /// Takes a `run` of layers as a power of its first, if that pays, and says whether it did.
     fn square(&mut self, run: &Range<usize>) -> Attempt<bool> {
         let (algebra, context, mut memory) =
             (self.algebra, self.context, self.context.memory.open());
-        let Some(rows) = self.close(run, &mut memory)? else { return Ok(false) };
-        self.test_repeats(run, &rows)?;
+        let met = Vec::from_iter(self.vector.list.iter().map(|cell| *cell != algebra.zero()));
+        let Some(rows) = close(self.nodes, run, met, size_of::<A::Cell>(), context, &mut memory)?
+        else {
+            return Ok(false);
+        };
+        let is_same = &|a, b| lift(&algebra, Some(a)) == lift(&algebra, Some(b));
+        test_repeats(self.nodes, run, &rows, is_same, context)?;
         let (nodes, width) = (rows.len(), rows.len().max(1).next_multiple_of(A::LANES));
         let mut power = PowerCells::new(context);
         power.lengthen(&algebra, nodes * width)?;
@@ -220,6 +167,7 @@ impl<W: Weight, A: Lift<W>> PowerPass<'_, '_, W, A> {
     }
 }
 
+#[inline(never)]
 fn lift<W, A: Lift<W>>(algebra: &A, weight: Option<Parts<W>>) -> A::Cell {
     let lift = |part| algebra.lift(part, &mut A::Faults::default());
     weight.map_or_else(|| algebra.one(), |weight| weight.lift(lift, |a, b| algebra.join(a, b)))

@@ -81,7 +81,7 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
         if self.rows.later.is_some() {
             return self.between(sources, Fence::at(targets.start), end);
         }
-        let beyond = self.scan(sources.start, sources.end..targets.end, 0.0)?;
+        let beyond = self.scan_all(sources.start, sources.end..targets.end)?;
         self.within(sources, beyond, end).map(drop)
     }
 
@@ -118,7 +118,7 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
         // does once the others have been solved so. If not, they have merged only true jumps.
         if beyond.is_some() && end.tight >= solved + 2 * sources.len() {
             self.between(first + 1..solved, start, end)?;
-            let nearer = self.scan(first, first + 1..solved, 0.0)?;
+            let nearer = self.scan_all(first, first + 1..solved)?;
             let best = self.better(nearer, beyond.clone(), 0.0);
             if best.as_ref().is_some_and(|best| best.rivals.start >= solved) {
                 return self.finish(first, best);
@@ -127,7 +127,7 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
         let middle = first.midpoint(solved);
         let from_middle = self.weigh(middle, start, end)?;
         let end = self.within(middle..solved, from_middle, end)?;
-        let nearer = self.scan(first, middle..solved.min(end.safe), 0.0)?;
+        let nearer = self.scan_all(first, middle..solved.min(end.safe))?;
         let beyond = self.better(nearer, beyond, 0.0);
         self.within(first..middle, beyond, end)
     }
@@ -146,7 +146,7 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     }
 
     /// The best jump from a source to a target between two fences.
-    #[inline(always)]
+    #[inline(never)]
     fn weigh(&mut self, from: usize, start: Fence, end: Fence) -> Attempt<Best<A>> {
         // Rounding may have put the fences out of order.
         let apart = |start: usize, end: usize| start.min(end.saturating_sub(1))..end.max(start + 1);
@@ -163,12 +163,13 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
                 }
                 Ok(Some(Winner { doubt: best.doubt.max(doubt), ..best }))
             }
-            _ => self.rescan(from, apart(start.safe, end.safe)),
+            _ => self.scan_all(from, apart(start.safe, end.safe)),
         }
     }
 
-    #[cold]
-    fn rescan(&mut self, from: usize, among: Range<usize>) -> Attempt<Best<A>> {
+    /// [`scan`](Self::scan) without a margin, for the calls that are too few to be worth a copy of it.
+    #[inline(never)]
+    fn scan_all(&mut self, from: usize, among: Range<usize>) -> Attempt<Best<A>> {
         self.scan(from, among, 0.0)
     }
 

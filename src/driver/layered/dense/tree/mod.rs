@@ -5,14 +5,17 @@
 //! so each node holds the one that its leaves have yet to get. For a chart the tree is copied now and
 //! then, and the layers between two copies are replayed with a log that undoes them one by one.
 
+mod maps;
+
 use std::ops::Range;
 
-use super::chart::Swept;
-use super::forms::BATCH;
-use super::run::DenseRun;
-use crate::backend::Memory;
+use maps::{Affine, Tree, covering};
+
 use crate::driver::Keep;
-use crate::driver::layered::ops::{Op, Record};
+use crate::driver::layered::dense::chart::Swept;
+use crate::driver::layered::dense::forms::BATCH;
+use crate::driver::layered::dense::run::DenseRun;
+use crate::driver::layered::ops::{LayerOps, Op, Record};
 use crate::driver::plan::Path;
 use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Bounds, Lift, RowAlgebra, WithRows, holds_sums};
@@ -70,8 +73,8 @@ fn last_layer<W: Weight, A: Lift<W>>(
     for first in live.clone().step_by(BATCH) {
         let weights = &mut weights[..BATCH.min(live.end - first)];
         rules.finishes(first, &mut can_finish, weights);
-        for (place, &weight) in weights.iter().enumerate().filter(|&(place, _)| can_finish[place]) {
-            let term = algebra.lift_one(weight).ok_or(Halt::NARROW)?;
+        for place in (0..weights.len()).filter(|&place| can_finish[place]) {
+            let term = algebra.lift_one(weights[place]).ok_or(Halt::NARROW)?;
             tree.write(tree.leaves + first + place, Affine { factor: algebra.zero(), term })?;
         }
     }
@@ -92,6 +95,52 @@ fn lift<W: Weight, A: Lift<W>>(
         cells.push(algebra.lift_one(weight).ok_or(Halt::NARROW)?);
     }
     Ok(())
+}
+
+/// The blocks of one layer, and the `cuts` between the ranges of states that they treat alike.
+#[derive(Default)]
+struct Changes {
+    cuts: Vec<usize>,
+    blocks: Vec<Change>,
+}
+
+/// A block, by the number of its op and those of the ranges that it covers.
+struct Change {
+    op: usize,
+    ranges: Range<usize>,
+    target: Destination,
+}
+
+/// Where a block takes each of its states.
+#[derive(Clone, Copy, PartialEq)]
+enum Destination {
+    End,
+    Itself,
+    State(usize),
+}
+
+impl Changes {
+    /// Makes these the changes of a `layer` of so many `states`.
+    #[inline(never)]
+    fn list(&mut self, layer: LayerOps, states: usize) {
+        let Self { cuts, blocks } = self;
+        let ops = (0..layer.ops.len()).filter(|&op| layer.ops[op].leap != Op::STRAYS);
+        cuts.clear();
+        cuts.extend([0, states]);
+        ops.clone().for_each(|op| cuts.extend([layer.axes(op)[0].start, layer.axes(op)[0].end]));
+        cuts.sort_unstable();
+        cuts.dedup();
+        blocks.clear();
+        for op in ops {
+            let (axis, range) = (layer.axes(op)[0], |at| cuts.partition_point(|&cut| cut < at));
+            let target = match layer.ops[op].leap {
+                0 => Destination::End,
+                _ if axis.keep != 0 && axis.offset == 0 => Destination::Itself,
+                _ => Destination::State(axis.target(axis.start)),
+            };
+            blocks.push(Change { op, ranges: range(axis.start)..range(axis.end), target });
+        }
+    }
 }
 
 struct TreePass<'c, A: RowAlgebra> {
@@ -137,48 +186,41 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
         let recorder =
             &self.dense.analysis.as_ref().expect("a tree takes recorded blocks").recorder;
         let (algebra, context) = (self.tree.algebra, &*self.dense.context);
-        let (mut weights, mut cuts, mut maps, mut pace) =
-            (Vec::new(), Vec::new(), Vec::new(), context.pace());
+        let (mut weights, mut maps) = (Vec::new(), Vec::new());
+        let (mut changes, mut pace) = (Changes::default(), context.pace());
         for layer in (first..self.layer).rev() {
             self.record.cover(recorder, first..layer + 1)?;
             (self.weights)(&algebra, &self.record, layer, &mut weights)?;
-            let ops = self.record.of(layer);
-            let blocks = (0..ops.ops.len()).filter(|&op| ops.ops[op].leap != Op::STRAYS);
-            cuts.clear();
-            cuts.extend([0, self.tree.states]);
-            cuts.extend(blocks.clone().flat_map(|op| [ops.axes(op)[0].start, ops.axes(op)[0].end]));
-            cuts.sort_unstable();
-            cuts.dedup();
+            changes.list(self.record.of(layer), self.tree.states);
+            let Changes { cuts, blocks } = &changes;
             // The maps of the ranges between two cuts are the leaves of a small tree of their own, so
             // that a block takes time for the logarithm of the ranges that it covers.
             let ranges = cuts.len() - 1;
             maps.clear();
             maps.resize(2 * ranges, Affine { factor: algebra.zero(), term: algebra.zero() });
-            for op in blocks {
-                let (axis, weight) = (ops.axes(op)[0], &weights[op]);
-                let [start, end] =
-                    [axis.start, axis.end].map(|at| cuts.partition_point(|&cut| cut < at));
-                let term = match ops.ops[op].leap {
-                    0 => Some(weight.clone()),
-                    _ if axis.keep != 0 && axis.offset == 0 => None,
-                    _ => Some(algebra.join(weight, &self.tree.get(axis.target(axis.start)))),
+            for Change { op, ranges: own, target } in blocks {
+                let weight = match *target {
+                    Destination::State(state) => algebra.join(&weights[*op], &self.tree.get(state)),
+                    _ => weights[*op].clone(),
                 };
-                for_each_covering(ranges + start..ranges + end, |node| {
-                    match &term {
-                        Some(term) => algebra.merge(&mut maps[node].term, term.clone()),
-                        None => algebra.merge(&mut maps[node].factor, weight.clone()),
-                    }
-                    Ok(())
-                })?;
+                for node in covering(ranges + own.start..ranges + own.end) {
+                    let Affine { factor, term } = &mut maps[node];
+                    algebra.merge(
+                        if *target == Destination::Itself { factor } else { term },
+                        weight.clone(),
+                    );
+                }
             }
             for node in 2..2 * ranges {
                 let Affine { factor, term } = maps[node / 2].clone();
                 algebra.merge(&mut maps[node].factor, factor);
                 algebra.merge(&mut maps[node].term, term);
             }
-            self.marks.extend(self.tree.log.as_ref().map(Vec::len));
-            for (ends, map) in cuts.windows(2).zip(&maps[ranges..]) {
-                self.tree.apply(ends[0]..ends[1], map)?;
+            if let Some(log) = &self.tree.log {
+                self.marks.push(log.len());
+            }
+            for range in 0..ranges {
+                self.tree.apply(cuts[range]..cuts[range + 1], &maps[ranges + range])?;
             }
             context.count(ranges);
             pace.work(16 * ranges)?;
@@ -224,133 +266,4 @@ impl<A: RowAlgebra, V, F: Fn(A::Cell) -> V> Swept<V> for SweptTree<'_, A, F> {
         let is_live = layer == self.pass.layer && dense.cone.span(layer).contains(&index);
         is_live.then(|| (self.value)(tree.get(index)))
     }
-}
-
-/// `x ↦ factor ⊗ x ⊕ term`.
-#[derive(Clone, PartialEq)]
-struct Affine<C> {
-    factor: C,
-    term: C,
-}
-
-/// Node 1 is the root, and the children of `n` are `2n` and `2n + 1`. A leaf's value is its term.
-struct Tree<A: RowAlgebra> {
-    algebra: A,
-    states: usize,
-    leaves: usize,
-    nodes: Vec<Affine<A::Cell>>,
-    /// Whether some map so far had a factor. Those that only merge in a term commute.
-    has_factors: bool,
-    /// Each node that was written, and what it held.
-    log: Option<Vec<(usize, Affine<A::Cell>)>>,
-    memory: Memory,
-}
-
-impl<A: RowAlgebra> Tree<A> {
-    /// A tree of zeros.
-    fn new(algebra: A, states: usize, mut memory: Memory) -> Result<Self> {
-        let leaves = states.checked_next_power_of_two().unwrap_or(usize::MAX);
-        let nodes = memory.filled(leaves.saturating_mul(2), Self::identity(&algebra))?;
-        Ok(Self { algebra, states, leaves, nodes, has_factors: false, log: None, memory })
-    }
-
-    #[inline]
-    fn identity(algebra: &A) -> Affine<A::Cell> {
-        Affine { factor: algebra.one(), term: algebra.zero() }
-    }
-
-    fn copy(&self) -> Result<Self> {
-        let mut memory = self.memory.open();
-        memory.grow(self.memory.used())?;
-        Ok(Self { nodes: self.nodes.clone(), log: None, memory, ..*self })
-    }
-
-    /// `map` applied to `cell`.
-    #[inline(always)]
-    fn image(&self, map: &Affine<A::Cell>, cell: &A::Cell) -> A::Cell {
-        let mut sum = map.term.clone();
-        self.algebra.merge(&mut sum, self.algebra.join(&map.factor, cell));
-        sum
-    }
-
-    fn get(&self, state: usize) -> A::Cell {
-        let (mut node, mut cell) =
-            (self.leaves + state, self.nodes[self.leaves + state].term.clone());
-        while node > 1 {
-            node /= 2;
-            cell = self.image(&self.nodes[node], &cell);
-        }
-        cell
-    }
-
-    #[inline(always)]
-    fn write(&mut self, node: usize, map: Affine<A::Cell>) -> Result<()> {
-        let weigh = |map: &Affine<_>| {
-            self.algebra.heap_bytes(&map.factor) + self.algebra.heap_bytes(&map.term)
-        };
-        let (new, old) = (weigh(&map), std::mem::replace(&mut self.nodes[node], map));
-        match &mut self.log {
-            None => self.memory.adjust(weigh(&old), new),
-            Some(log) => {
-                self.memory.adjust(0, new).and_then(|()| self.memory.push(log, (node, old)))
-            }
-        }
-    }
-
-    fn undo(&mut self, mark: usize) {
-        for (node, map) in self.log.iter_mut().flat_map(|log| log.drain(mark..).rev()) {
-            self.nodes[node] = map;
-        }
-    }
-
-    /// Follows the map of a node by `map`.
-    #[inline(always)]
-    fn compose(&mut self, node: usize, map: &Affine<A::Cell>) -> Result<()> {
-        let (mut factor, term) = (self.algebra.zero(), self.image(map, &self.nodes[node].term));
-        // The merge keeps a lane that stands for no solution from growing.
-        self.algebra.merge(&mut factor, self.algebra.join(&map.factor, &self.nodes[node].factor));
-        self.write(node, Affine { factor, term })
-    }
-
-    fn apply(&mut self, states: Range<usize>, map: &Affine<A::Cell>) -> Result<()> {
-        let identity = Self::identity(&self.algebra);
-        if *map == identity {
-            return Ok(());
-        }
-        // No leaf past the last state is read, so a range that ends there may as well cover them.
-        let end = if states.end == self.states { self.leaves } else { states.end };
-        let (left, right) = (self.leaves + states.start, self.leaves + end);
-        // Older maps come first, so those above the ends of the range are passed down.
-        self.has_factors |= map.factor != identity.factor;
-        for boundary in [left, right].into_iter().take(if self.has_factors { 2 } else { 0 }) {
-            for height in (boundary.trailing_zeros() + 1..=self.leaves.ilog2()).rev() {
-                let (node, own) = (boundary >> height, self.nodes[boundary >> height].clone());
-                if own != identity {
-                    self.compose(2 * node, &own)?;
-                    self.compose(2 * node + 1, &own)?;
-                    self.write(node, identity.clone())?;
-                }
-            }
-        }
-        for_each_covering(left..right, |node| self.compose(node, map))
-    }
-}
-
-/// Visits the fewest nodes of a tree that together cover these `leaves`.
-#[inline(always)]
-fn for_each_covering(
-    leaves: Range<usize>,
-    mut visit: impl FnMut(usize) -> Result<()>,
-) -> Result<()> {
-    let Range { start: mut left, end: mut right } = leaves;
-    while left < right {
-        if left % 2 == 1 {
-            visit(left)?;
-        }
-        if right % 2 == 1 {
-            visit(right - 1)?;
-        }
-        (left, right) = (left.div_ceil(2), right / 2);
-    }
-    Ok(())
 }

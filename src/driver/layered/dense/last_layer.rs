@@ -1,0 +1,55 @@
+//! The last layer of a dense pass, whose cells are the weights of finishing.
+
+use std::ops::Range;
+
+use super::forms::BATCH;
+use super::row::{Row, RowOps, Scatter};
+use super::run::DenseRun;
+use crate::driver::layered::ops::{coordinates, extents};
+use crate::error::Attempt;
+use crate::kernel::Layout;
+
+/// Stores the weights of finishing in `span` of the last layer, some rows of its grid at a time.
+pub(super) fn fill(
+    dense: &DenseRun,
+    layout: &Layout,
+    row_ops: &dyn RowOps,
+    span: Range<usize>,
+    into: &mut Row,
+) -> Attempt<()> {
+    let (extents, indices) = match dense.analysis {
+        Some(_) => (extents(dense.spaces, dense.layers), dense.last_indices(span.clone())),
+        None => (layout.extents.clone(), span.clone()),
+    };
+    let (last, mut strides) = (extents.len() - 1, layout.strides.clone());
+    strides.swap(dense.swapped(), last);
+    let columns = if dense.swapped() == 0 { span } else { 0..extents[last] };
+    let (mut point, mut runs) = (coordinates(indices.start, &extents), Vec::new());
+    let (point, extents, strides) = (&mut point[..], &extents[..], &strides[..]);
+    let mut pace = dense.context.pace();
+    runs.reserve(BATCH.min(indices.len()) / extents[last].max(1) + 2);
+    for first in indices.clone().step_by(BATCH) {
+        let (count, mut done) = (BATCH.min(indices.end - first), 0);
+        runs.clear();
+        while done < count {
+            let (column, length) = (point[last], (count - done).min(extents[last] - point[last]));
+            let wanted = columns.start.max(column)..columns.end.min(column + length);
+            if !wanted.is_empty() {
+                let row: usize =
+                    point[..last].iter().zip(strides).map(|(at, stride)| at * stride).sum();
+                let places = done + wanted.start - column..done + wanted.end - column;
+                let (first, step) = (row + wanted.start * strides[last], strides[last]);
+                runs.push(Scatter { places, first, step });
+            }
+            (point[last], done) = (column + length, done + length);
+            for axis in (1..=last).rev() {
+                if point[axis] == extents[axis] {
+                    (point[axis], point[axis - 1]) = (0, point[axis - 1] + 1);
+                }
+            }
+        }
+        row_ops.finish(first..first + count, &runs, into)?;
+        pace.work(count)?;
+    }
+    Ok(())
+}

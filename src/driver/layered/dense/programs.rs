@@ -1,0 +1,62 @@
+//! The programs that one thread has compiled from recorded blocks. Layers with equal blocks share one.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::driver::layered::ops::{LayerOps, Op};
+use crate::kernel::{Layout, Program, Term};
+
+/// The most programs that are kept.
+const KEPT: usize = 32;
+
+/// A direct-mapped cache.
+#[derive(Default)]
+pub(super) struct Programs(Vec<Compiled>);
+
+/// The program of some ops of a layer.
+#[derive(Default)]
+pub(super) struct Compiled {
+    pattern: usize,
+    first_op: usize,
+    span: Range<usize>,
+    /// The op behind each term of the program.
+    pub ops: Vec<usize>,
+    pub program: Program,
+}
+
+impl Programs {
+    /// The program that fills `span` from as many ops of `layer` as one can take, from `first_op` on. It
+    /// leaves out those whose weights vary, if the run `reads_weights`.
+    #[inline]
+    pub fn get(
+        &mut self,
+        layout: &Layout,
+        layer: LayerOps,
+        first_op: usize,
+        span: &Range<usize>,
+        reads_weights: bool,
+    ) -> &Compiled {
+        let groups = layer.ops.len().div_ceil(layout.terms());
+        let number = layer.pattern * groups + first_op / layout.terms();
+        let slot = if layout.extents.len() > 1 { number % KEPT } else { 0 };
+        self.0.resize_with(self.0.len().max(slot + 1), Compiled::default);
+        let compiled = &mut self.0[slot];
+        if (compiled.pattern, compiled.first_op, &compiled.span) != (layer.pattern, first_op, span)
+        {
+            let mut terms = SmallVec::<[_; 16]>::new();
+            compiled.ops.clear();
+            for number in first_op..layer.ops.len().min(first_op + layout.terms()) {
+                let Op { leap, is_varying } = layer.ops[number];
+                if leap != Op::STRAYS && !(is_varying && reads_weights) {
+                    compiled.ops.push(number);
+                    terms.push(Term { leap, axes: layer.axes(number) });
+                }
+            }
+            compiled.program.compile(layout, span, &terms, first_op == 0);
+            (compiled.pattern, compiled.first_op, compiled.span) =
+                (layer.pattern, first_op, span.clone());
+        }
+        compiled
+    }
+}
