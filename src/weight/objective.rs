@@ -77,8 +77,9 @@ impl Objective {
     /// Whether `weight` is a float that is infinitely bad, which makes its move no move.
     #[inline(always)]
     pub fn forbids<W: Weight>(self, weight: W) -> bool {
+        // Nothing equals a NaN, so a loop is left with one comparison.
         let worst = if self.goal == Goal::Max { f64::NEG_INFINITY } else { f64::INFINITY };
-        self.can_forbid() & (Word::of(weight).float() == worst)
+        Word::of(weight).float() == if self.can_forbid() { worst } else { f64::NAN }
     }
 
     /// Whether some weight is [forbidden](Self::forbids).

@@ -1,8 +1,9 @@
 //! Numbers of every type in one, so that the built-in algebras are compiled once for all plugins.
 
-use std::any::Any;
 use std::cmp::Ordering;
 use std::fmt;
+
+use castaway::cast;
 
 use super::{Cost, Weight};
 
@@ -54,12 +55,10 @@ macro_rules! for_each_number {
 /// `weight` as the engine's weight `U`, which is either its own type or [`Word`].
 #[inline(always)]
 pub fn recast<W: Weight, U: Weight>(weight: W) -> U {
-    if let Some(&same) = (&weight as &dyn Any).downcast_ref() {
-        return same;
+    match cast!(weight, U) {
+        Ok(same) => same,
+        Err(own) => cast!(Scalar::of(own).word, U).expect("a weight is kept or becomes a word"),
     }
-    *(&Scalar::of(weight).word as &dyn Any)
-        .downcast_ref()
-        .expect("a weight is kept or becomes a word")
 }
 
 impl Word {
@@ -137,9 +136,9 @@ impl NumberType {
 
     /// A weight of this type as `Debug` prints it, even if it has become a word.
     pub fn debug<W: Weight>(self, weight: W) -> String {
-        match (&weight as &dyn Any).downcast_ref::<Word>() {
-            Some(&word) => format!("{:?}", self.scalar(word)),
-            None => format!("{weight:?}"),
+        match cast!(weight, Word) {
+            Ok(word) => format!("{:?}", self.scalar(word)),
+            Err(_) => format!("{weight:?}"),
         }
     }
 }
@@ -150,7 +149,9 @@ impl Scalar {
     #[expect(clippy::unnecessary_cast, reason = "each type has the same casts")]
     pub fn of<W: Weight>(weight: W) -> Self {
         for_each_number!(|Own, number_type| {
-            if let Some(&number) = (&weight as &dyn Any).downcast_ref::<Own>() {
+            if const { size_of::<W>() == size_of::<Own>() }
+                && let Ok(number) = cast!(weight, Own)
+            {
                 let is_float = number_type.is_float();
                 let word =
                     if is_float { Word::from_float(number as f64) } else { Word(number as u64) };
@@ -163,17 +164,16 @@ impl Scalar {
     /// The inverse of `of`.
     #[inline]
     pub fn typed<W: Weight>(self) -> W {
-        let mut weight = W::default();
         for_each_number!(|Own, number_type| {
-            if let Some(number) = (&mut weight as &mut dyn Any).downcast_mut::<Own>() {
-                *number = if number_type.is_float() {
-                    self.word.float() as Own
-                } else {
-                    self.word.0 as Own
-                };
+            let number =
+                if number_type.is_float() { self.word.float() as Own } else { self.word.0 as Own };
+            if const { size_of::<W>() == size_of::<Own>() }
+                && let Ok(weight) = cast!(number, W)
+            {
+                return weight;
             }
         });
-        weight
+        W::default()
     }
 
     /// The number, if it is an integer.
