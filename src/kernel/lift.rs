@@ -109,8 +109,9 @@ pub(crate) trait Lift<W>: RowAlgebra {
     {
         const CHUNK: usize = 1024;
         (0..into.len()).step_by(CHUNK).all(|done| {
-            let weights = list.load(first + done..first + into.len().min(done + CHUNK));
-            self.relax_row(level, objective, &weights, &rests[done..], &mut into[done..])
+            list.read(first + done..first + into.len().min(done + CHUNK), |weights| {
+                self.relax_row(level, objective, weights, &rests[done..], &mut into[done..])
+            })
         })
     }
 

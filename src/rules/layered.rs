@@ -13,7 +13,7 @@ use crate::error::{Attempt, Result};
 use crate::space::Space;
 use crate::state::{AnyState, Vertex, hash_of};
 use crate::transition::{ENTRY, Form, Layered, Start, finish_of, starts_of};
-use crate::weight::{Scalar, Weight, recast};
+use crate::weight::{Weight, nearest_float, recast};
 
 /// What can be said of a [`Layered`] problem without the type of its weights.
 pub trait LayerSpaces: Sync {
@@ -123,7 +123,7 @@ impl<P: Layered> LayerSpaces for ErasedLayered<P> {
         let (mut least, mut most) = (0.0_f64, 0.0_f64);
         let Some(space) = self.0.space(self.0.layers()) else { return [least, most] };
         space.for_each(indices, |state| {
-            let weight = finish_of(&self.0, state).map_or(0.0, |weight| Scalar::of(weight).real());
+            let weight = finish_of(&self.0, state).map_or(0.0, nearest_float);
             if weight.is_nan() {
                 (least, most) = (f64::NEG_INFINITY, f64::INFINITY);
             } else if weight != 0.0 {

@@ -4,7 +4,7 @@ use ref_cast::RefCast;
 
 use super::{Moves, Problem, Sealed, Transition};
 use crate::space::{NoSpace, Space};
-use crate::weight::{Goal, Number, Weight, Word};
+use crate::weight::{Goal, Number, Weight, Word, nearest_float};
 
 /// A problem in which the player, an opponent or chance moves at each state. The value of a state
 /// is the sum of the rewards from there on under best play, or its expectation. The player seeks
@@ -88,6 +88,8 @@ pub(crate) enum Mover {
 pub(crate) struct Ply {
     pub mover: Mover,
     pub reward: Word,
+    /// The [nearest float](nearest_float) to the reward.
+    pub real_reward: f64,
     /// 1 unless chance moves.
     pub probability: f64,
     /// Whether the value of the child is subtracted.
@@ -162,7 +164,7 @@ impl<P: Game, F: Fn(&P::State) -> bool, M: Moves<Plies<P, IN_SPACE>>, const IN_S
     fn chance(&mut self, probability: f64, reward: P::Weight, next: P::State) {
         let ply = Ply { probability, ..Ply::new(Mover::Chance, reward) };
         if probability == 0.0 {
-            self.moves.add(None, Ply { reward: Word::default(), ..ply }, &[]);
+            self.moves.add(None, Ply { reward: Word::default(), real_reward: 0.0, ..ply }, &[]);
         } else if (self.is_own)(&next) {
             self.moves.add(None, Ply { returns: true, ..ply }, &[]);
         } else {
@@ -182,6 +184,7 @@ impl Ply {
         Self {
             mover,
             reward: Word::of(reward),
+            real_reward: nearest_float(reward),
             probability: 1.0,
             alternates: false,
             returns: false,

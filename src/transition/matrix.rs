@@ -130,20 +130,23 @@ impl<W: Weight> MatrixForm<'_, W> {
         columns: Range<usize>,
         mut visit: impl FnMut(usize, usize, Parts<W>),
     ) {
-        let (sparsity, targets) = (&**self.sparsity, self.targets.load(columns.clone()));
-        for first_row in rows.clone().step_by(Self::ROWS) {
-            let rows = first_row..rows.end.min(first_row.saturating_add(Self::ROWS));
-            let entries = self.entries.load(sparsity.places(rows.clone()));
-            let mut entries = entries.iter();
-            for from in rows {
-                for (&to, &first) in sparsity.row(from).iter().zip(&mut entries) {
-                    let second = targets.get(to - columns.start).copied();
-                    if self.can_reach(to, second) && !self.objective.forbids(first) {
-                        visit(from, to, Parts { first, second });
+        let sparsity = &**self.sparsity;
+        self.targets.read(columns.clone(), |targets| {
+            for first_row in rows.clone().step_by(Self::ROWS) {
+                let rows = first_row..rows.end.min(first_row.saturating_add(Self::ROWS));
+                self.entries.read(sparsity.places(rows.clone()), |entries| {
+                    let mut entries = entries.iter();
+                    for from in rows {
+                        for (&to, &first) in sparsity.row(from).iter().zip(&mut entries) {
+                            let second = targets.get(to - columns.start).copied();
+                            if self.can_reach(to, second) && !self.objective.forbids(first) {
+                                visit(from, to, Parts { first, second });
+                            }
+                        }
                     }
-                }
+                });
             }
-        }
+        });
     }
 
     /// Whether a step can reach the state `to`, which may have a `weight` as a target.

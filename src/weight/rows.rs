@@ -23,14 +23,21 @@ impl<W: Weight> WeightList<'_, W> {
     }
 
     /// The weights at those of the `places` that the list has.
-    #[inline(never)]
     pub fn load(&self, places: Range<usize>) -> Vec<W> {
+        self.read(places, <[W]>::to_vec)
+    }
+
+    /// Shows `reader` those weights. A few take no allocation.
+    #[inline]
+    pub fn read<R>(&self, places: Range<usize>, reader: impl FnOnce(&[W]) -> R) -> R {
         let places = places.start.min(self.len)..places.end.min(self.len);
-        // Zeroed memory is slower to get than a short list is to fill.
-        let mut weights = Vec::with_capacity(places.len());
-        weights.resize(places.len(), W::default());
-        (self.copy)(places.start, &mut weights);
-        weights
+        let (mut few, mut many) = ([W::default(); 64], Vec::new());
+        let weights = few.get_mut(..places.len()).unwrap_or_else(|| {
+            many = vec![W::default(); places.len()];
+            &mut many
+        });
+        (self.copy)(places.start, weights);
+        reader(weights)
     }
 }
 

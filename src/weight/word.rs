@@ -61,6 +61,13 @@ pub fn recast<W: Weight, U: Weight>(weight: W) -> U {
     }
 }
 
+/// The nearest float to a plugin's own weight. An `f64` never becomes a word on the way, which would move
+/// the arithmetic that made it to integer registers.
+#[inline(always)]
+pub fn nearest_float<W: Weight>(weight: W) -> f64 {
+    cast!(weight, f64).unwrap_or_else(|other| Scalar::of(other).real())
+}
+
 impl Word {
     /// The word of a plugin's weight, or the weight itself if it is a word already.
     #[inline(always)]

@@ -113,11 +113,10 @@ impl<C: Payoff> Fold<Ply> for Minimax<C> {
         mut children: impl Iterator<Item = usize>,
         cells: &[C],
     ) -> bool {
-        let reward = self.0.scalar(ply.reward);
         let rest = children.next().map_or(Some(C::default()), |child| cells.get(child).copied());
-        let Some(value) = rest.and_then(|rest| C::after(reward, rest, ply.alternates)) else {
+        let Some(value) = rest.and_then(|rest| C::after(&ply, self.0.number_type, rest)) else {
             rarely();
-            if C::is_nan(ply.reward) {
+            if ply.real_reward.is_nan() {
                 sum.seen |= NAN_REWARD;
                 return true;
             }

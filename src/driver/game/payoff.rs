@@ -1,7 +1,8 @@
 //! The numbers in which a game's values are stored: machine numbers first, and wider ones for a game
 //! in which some state's value does not fit those.
 
-use crate::weight::{Cost, Scalar, Word};
+use crate::transition::Ply;
+use crate::weight::{Cost, NumberType};
 
 /// A number that holds the value of a state.
 pub trait Payoff: Copy + PartialOrd + Default + 'static {
@@ -12,15 +13,9 @@ pub trait Payoff: Copy + PartialOrd + Default + 'static {
 
     fn is_known(self) -> bool;
 
-    /// `reward` plus or less `rest`, unless that is unknown or the result is undefined. A result that
+    /// The reward of `ply`, which has this type, plus or less `rest`, unless that is unknown or the result is undefined. A result that
     /// overflows is `LEAST` or `MOST`, so it does no harm to a side that has a better move.
-    fn after(reward: Scalar, rest: Self, subtracts: bool) -> Option<Self>;
-
-    /// Whether a `reward` of the kind that these numbers hold is NaN.
-    #[inline(always)]
-    fn is_nan(_reward: Word) -> bool {
-        false
-    }
+    fn after(ply: &Ply, number_type: NumberType, rest: Self) -> Option<Self>;
 
     /// The number in the unit in which expectations are summed. Only floats have any.
     #[inline(always)]
@@ -49,9 +44,10 @@ macro_rules! integers {
                 Self::LEAST < self && self < Self::MOST
             }
             #[inline(always)]
-            fn after(reward: Scalar, rest: Self, subtracts: bool) -> Option<Self> {
-                let reward = Self::try_from(reward.whole()).ok().filter(|_| rest != Self::UNKNOWN)?;
-                Some(if subtracts { reward.saturating_sub(rest) } else { reward.saturating_add(rest) })
+            fn after(ply: &Ply, number_type: NumberType, rest: Self) -> Option<Self> {
+                let reward = number_type.scalar(ply.reward).whole();
+                let reward = Self::try_from(reward).ok().filter(|_| rest != Self::UNKNOWN)?;
+                Some(if ply.alternates { reward.saturating_sub(rest) } else { reward.saturating_add(rest) })
             }
             fn widen(self) -> Cost {
                 Cost::from_whole(self.into())
@@ -72,13 +68,9 @@ impl Payoff for f64 {
         self.is_finite()
     }
     #[inline(always)]
-    fn after(reward: Scalar, rest: Self, subtracts: bool) -> Option<Self> {
-        let sum = if subtracts { reward.word.float() - rest } else { reward.word.float() + rest };
+    fn after(ply: &Ply, _: NumberType, rest: Self) -> Option<Self> {
+        let sum = if ply.alternates { ply.real_reward - rest } else { ply.real_reward + rest };
         (!sum.is_nan()).then_some(sum)
-    }
-    #[inline(always)]
-    fn is_nan(reward: Word) -> bool {
-        reward.float().is_nan()
     }
 
     #[inline(always)]
@@ -111,12 +103,9 @@ impl Payoff for WideFloat {
     fn is_known(self) -> bool {
         !self.0.is_nan()
     }
-    fn after(reward: Scalar, rest: Self, subtracts: bool) -> Option<Self> {
-        let word = Word::from_float(reward.word.float() * 0.5_f64.powi(Self::SHIFT));
-        f64::after(Scalar { word, ..reward }, rest.0, subtracts).map(Self)
-    }
-    fn is_nan(reward: Word) -> bool {
-        reward.float().is_nan()
+    fn after(ply: &Ply, _: NumberType, rest: Self) -> Option<Self> {
+        let real_reward = ply.real_reward * 0.5_f64.powi(Self::SHIFT);
+        f64::after(&Ply { real_reward, ..*ply }, NumberType::F64, rest.0).map(Self)
     }
 
     fn real(self) -> f64 {
