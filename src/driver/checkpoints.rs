@@ -8,8 +8,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::cone::Cone;
 use crate::driver::{Context, Keep};
 use crate::error::{Attempt, Halt, Result};
@@ -52,8 +50,8 @@ pub(super) struct Held {
 
 /// The rows of a sweep: a stack, with the earliest layer on top.
 pub(super) struct Rows<R> {
-    pub held: SmallVec<[Held; 2]>,
-    rows: SmallVec<[R; 2]>,
+    pub held: Vec<Held>,
+    rows: Vec<R>,
 }
 
 impl<R> Rows<R> {
@@ -61,7 +59,7 @@ impl<R> Rows<R> {
     pub const ENTRY: usize = 3 * (size_of::<Held>() + size_of::<R>()) / 2;
 
     pub fn new() -> Self {
-        Self { held: SmallVec::new(), rows: SmallVec::new() }
+        Self { held: Vec::new(), rows: Vec::new() }
     }
 
     #[inline]
@@ -106,7 +104,8 @@ impl<R> Rows<R> {
             }
         }
         self.held.truncate(kept);
-        self.rows.drain(kept..).next()
+        self.rows.truncate(kept + 1);
+        if self.rows.len() > kept { self.rows.pop() } else { None }
     }
 }
 

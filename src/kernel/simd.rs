@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
-use smallvec::SmallVec;
 
 use super::program::{Read, Strip};
 use super::{Program, RowAlgebra, Source, Target, VECTOR_BYTES};
@@ -67,11 +66,18 @@ pub(super) fn combine<S: Simd, A: Vectors>(
     sources: &[Source<A::Cell>],
     into: Target<A::Cell>,
 ) {
-    let mut factors = SmallVec::<[A::Vector<S>; 16]>::new();
-    for (term, lanes) in &program.factors {
-        factors.push(algebra.factor(simd, weights[*term], lanes.clone()));
+    let zero = A::Vector::splat(simd, algebra.zero());
+    let (mut few, mut many) = ([zero; 16], Vec::new());
+    let factors = if program.factors.len() <= few.len() {
+        &mut few[..]
+    } else {
+        many.resize(program.factors.len(), zero);
+        &mut many[..]
+    };
+    for (number, (term, lanes)) in program.factors.iter().enumerate() {
+        factors[number] = algebra.factor(simd, weights[*term], lanes.clone());
     }
-    let pass = Combining { simd, algebra: *algebra, factors: &factors, sources };
+    let pass = Combining { simd, algebra: *algebra, factors, sources };
     for (planes, strips) in program.patches() {
         let (mut first, stride) = (0, strips.first().map_or(0, |strip| strip.into.plane));
         let together = 1 + (GROUP >> (stride * size_of::<A::Cell>()).max(1).ilog2());

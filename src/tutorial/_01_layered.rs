@@ -21,9 +21,8 @@
 //! }
 //! ```
 //!
-//! Prefer `i64` or `f64` for the weight. The engine comes compiled for those two, so your plugin builds
-//! in about a second. With any other type your crate compiles the drivers itself, which takes over ten
-//! times as long. A wide weight does not make the table wide: the engine picks its cells by the values.
+//! The weight can be any integer of up to 64 bits, or a float. A wide one does not make the table wide, since
+//! the engine picks its cells by the values.
 //!
 //! A block begins as [`all`](Block::all) states, each going to itself. [`on`](Block::on) narrows
 //! it, and [`up`](Block::up), [`down`](Block::down) and [`set`](Block::set) say where its states

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use dp_engine::{Any, Count, Layers, Modulo, Run, Shape, Stats, Storage};
+use dp_engine::{
+    Any, Block, Count, Goal, Jumps, Layered, Layers, Modulo, Problem, Run, Shape, Space, Stats,
+    Steps, Storage,
+};
 
 use crate::oracle::{PRIME, Unit, Visit};
 use crate::plugins::grammar::{self, Grammar};
@@ -153,5 +156,44 @@ fn a_call_for_each_cut() {
         let run = Run::interval(&grammar);
         assert_stats(run.value(&Any).unwrap().stats(), "row-kernels", None);
         assert_runs(run, "row-kernels", calls.then_some("split 1 uses `weighted`"));
+    }
+}
+
+/// One layer with jumps and a block that both land in it, which no scan takes together.
+struct Mixed;
+
+impl Problem for Mixed {
+    type State = usize;
+    type Move = ();
+    type Weight = i64;
+    const GOAL: Goal = Goal::Max;
+}
+
+impl Layered for Mixed {
+    fn layers(&self) -> usize {
+        1
+    }
+
+    fn start(&self) -> usize {
+        0
+    }
+
+    fn space(&self, _: usize) -> Option<impl Space<usize>> {
+        Some(0..5)
+    }
+
+    fn steps(&self, _: usize, steps: &mut impl Steps<Self>) {
+        steps.jumps(Jumps::forward().within(), &[(); 5], |(), ()| 1, |_, _| ());
+        steps.block(Block::all().on(0, ..3).up(0, 2).within(), 3, |_| ());
+        steps.block(Block::all(), 0, |_| ());
+    }
+}
+
+#[test]
+fn steps_within_a_layer_that_no_scan_takes_name_the_storage_that_they_use() {
+    for (storage, used) in [(Storage::Dense, "paged"), (Storage::Auto, "hash")] {
+        let answer = Run::layered(&Mixed).backend(storage).solve().unwrap();
+        assert_eq!((answer.value(), answer.stats().backend()), (Some(6), used));
+        assert!(answer.stats().advice().unwrap().contains("a scan needs"));
     }
 }

@@ -16,6 +16,7 @@ mod lattices;
 mod matrices;
 mod memo;
 mod memory;
+mod numbers;
 mod pruning;
 mod reading;
 mod shapes;
