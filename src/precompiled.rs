@@ -1,8 +1,8 @@
-//! Has this crate compile the drivers for the built-in algebras, so that no plugin needs to.
+//! Has this crate compile the drivers for the common algebras, so that no plugin needs to.
 //!
 //! Rust compiles a generic function in the crate that gives it its types. But if the function is
 //! `#[inline(never)]` and a dependency has compiled it for the same types, that copy is used. The drivers'
-//! entry points are such functions. They are generic only in the algebra and the weight, and the built-in
+//! entry points are such functions. They are generic only in the algebra and the weight, and the common
 //! algebras take every weight as a [`Word`](crate::weight::Word). So it is enough to run each of those
 //! algebras here, on a problem of each shape that has no rules.
 

@@ -51,7 +51,7 @@ pub fn count<'p>(
     }
     let job = Job::new(options, Keep::Roots);
     let best = job.ask(|job| solver.ties(job, args.modulus.and_then(NonZeroU64::new)))?;
-    if best.cost() == Cost::OVERFLOWED {
+    if best.cost() == Cost::OVERFLOWED || best.cost().is_huge() {
         // The search for the best value names a NaN, if that is the cause.
         return Err(best::solve(solver, options).err().unwrap_or(Error::Overflow).into());
     }

@@ -114,7 +114,8 @@ impl Merge<Word> for Ties {
 
     #[inline(never)]
     fn merge(&self, into: &mut Self::Value, other: Self::Value) {
-        let is_number = |cost| cost != Cost::NEVER && cost != Cost::OVERFLOWED;
+        let is_number =
+            |cost: Cost| cost != Cost::NEVER && cost != Cost::OVERFLOWED && !cost.is_huge();
         if !is_number(into.cost) || !is_number(other.cost) {
             if other.cost < into.cost {
                 *into = other;
@@ -139,5 +140,23 @@ impl Merge<Word> for Ties {
 
     fn heap_bytes(&self, value: &Self::Value) -> usize {
         value.count.heap_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::weight::Goal;
+
+    #[test]
+    fn a_sum_too_large_to_know_loses_in_either_order() {
+        let ties = Ties { objective: Objective::of::<i64>(Goal::Min), modulus: None };
+        let huge = (0..125).fold(ties.lift(Word::of(1_i64)), |sum, _| ties.join(&sum, &sum));
+        let five = ties.lift(Word::of(5_i64));
+        for order in [[&huge, &five, &five], [&five, &huge, &five]] {
+            let mut best = ties.zero();
+            order.into_iter().for_each(|other| ties.merge(&mut best, other.clone()));
+            assert_eq!((best.cost(), best.count()), (five.cost(), Some(&2.into())));
+        }
     }
 }

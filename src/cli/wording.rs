@@ -8,7 +8,7 @@ use super::report::Shown;
 use crate::query::{Answer, AnyAnswer, AnySolution, Solution};
 use crate::state::{AnyState, Vertex};
 
-/// A [`Plugin`] . Each method stands for the plugin's item of that name.
+/// A [`Plugin`] with its types hidden. Each method stands for the plugin's item of that name.
 pub trait Wording {
     fn name(&self) -> &'static str;
     fn axes(&self) -> &'static [&'static str];

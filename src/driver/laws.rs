@@ -288,13 +288,13 @@ pub(crate) fn repeated_steps<W: Weight>(
     let [expected, found] = [expected, found].map(|steps| match steps.get(place) {
         None => "is missing".into(),
         Some((weight, target)) => {
-            let weight =
-                Vec::from_iter(weight.iter().map(|part| graph.objective().number_type.debug(part)))
-                    .join(" and ");
+            let parts = weight.iter().filter_map(|part| graph.objective().number_type.debug(part));
+            let parts = Vec::from_iter(parts).join(" and ");
+            let weighs = if parts.is_empty() { parts } else { format!(" and weighs {parts}") };
             match target {
-                None => format!("stops and weighs {weight}"),
-                Some(state) if state.level == 1 => format!("goes to {state:?} and weighs {weight}"),
-                Some(state) => format!("leaps to {state:?} and weighs {weight}"),
+                None => format!("stops{weighs}"),
+                Some(state) if state.level == 1 => format!("goes to {state:?}{weighs}"),
+                Some(state) => format!("leaps to {state:?}{weighs}"),
             }
         }
     });

@@ -55,7 +55,8 @@ impl<C: Clone> Prepared<C> {
         for first in (0..entries.sparsity().height()).step_by(HEIGHT) {
             let rows = first..entries.sparsity().height().min(first + HEIGHT);
             let (pairs, weights) = entries.of(rows.clone(), context)?;
-            let mut cells = context.memory.open().filled(weights.len(), algebra.zero())?;
+            let mut memory = context.memory.open();
+            let mut cells = memory.filled(weights.len(), algebra.zero())?;
             Halt::unless(algebra.lift_row(
                 kernel::level(true),
                 form.objective,

@@ -1,14 +1,12 @@
-//! Sends a built-in algebra to the drivers as they are compiled already, for weights that are [`Word`]s.
+//! Sends the optima, the counts and `Any` to the drivers for weights that are [`Word`]s.
 //!
-//! Only an algebra of no built-in family has the drivers compiled again, for the plugin's own weights.
+//! Any other algebra has the drivers compiled again, for the plugin's own weights.
 
 use std::borrow::Cow;
 
 use super::{Chart, Driver, Focus, Job, Solved};
 use crate::error::Result;
-use crate::merge::{
-    Boltzmann, Cheapest, Count, Families, Mass, Merge, Modulo, Natural, Scaled, Solvable, Value,
-};
+use crate::merge::{Cheapest, Count, Families, Merge, Modulo, Natural, Solvable, Value};
 use crate::state::Vertex;
 use crate::weight::{Cost, Goal, Number, Objective, Word};
 
@@ -22,7 +20,7 @@ pub(crate) fn evaluate<'c, V: Driver + 'c, M: Merge<V::Weight>>(
 }
 
 /// The least costs under `goal`, which need not be the problem's own.
-pub(crate) fn least_costs<'c, V: Driver<Weight: Number> + 'c>(
+pub(crate) fn optimum_costs<'c, V: Driver<Weight: Number> + 'c>(
     view: V,
     job: &Job<'c>,
     goal: Goal,
@@ -48,7 +46,7 @@ impl<'c, V: Driver + 'c, M: Merge<V::Weight>> Families<V::Weight, M::Value>
     where
         V::Weight: Number,
     {
-        Ok(converted(least_costs(self.view, self.job, goal)?, value))
+        Ok(converted(optimum_costs(self.view, self.job, goal)?, value))
     }
 
     fn existence(self, value: fn(bool) -> M::Value) -> Self::Output {
@@ -61,16 +59,6 @@ impl<'c, V: Driver + 'c, M: Merge<V::Weight>> Families<V::Weight, M::Value>
 
     fn residues(self, modulo: Modulo, value: fn(u64) -> M::Value) -> Self::Output {
         Ok(converted(self.view.residues(self.job, modulo)?, value))
-    }
-
-    fn log_sums(
-        self,
-        value: fn(Mass) -> M::Value,
-        _: fn(Scaled) -> M::Value,
-        _: fn(&M::Value) -> Option<Scaled>,
-    ) -> Self::Output {
-        let algebra = Boltzmann::new(Objective::of::<V::Weight>(Goal::Max), 1.0);
-        Ok(converted(self.view.solve::<Word, _>(self.job, algebra)?, value))
     }
 
     fn other(self) -> Self::Output {

@@ -3,7 +3,7 @@
 //! A view hides the plugin's type behind its [rules](crate::rules) and calls its driver,
 //! to which it also hands the loops that are compiled together with the plugin's rules.
 
-use super::numbered::{least_costs, residues};
+use super::numbered::{narrow_costs, residues};
 use super::{Found, Job, Solved, interval, lattice, layered, memo, tabulate};
 use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Merge, Modulo};
@@ -275,7 +275,7 @@ macro_rules! views {
                 Self: 'c,
                 Self::Weight: Number,
             {
-                least_costs::<$order, _>(self.0, job)
+                narrow_costs::<$order, _>(self.0, job)
             }
         }
     )*};

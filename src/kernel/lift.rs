@@ -21,7 +21,7 @@ pub(crate) trait Lift<W>: RowAlgebra {
     fn lift(&self, weight: W, faults: &mut Self::Faults) -> Self::Cell;
 
     /// `lift` in a loop over single moves, with nothing to read from the algebra: no bounds are
-    /// known, and an optimum is that of the problem's own `goal`.
+    /// known, and an optimum is that of the problem's own `objective`.
     #[inline(always)]
     fn lift_single(&self, _: Objective, weight: W, faults: &mut Self::Faults) -> Self::Cell {
         self.lift(weight, faults)
@@ -55,7 +55,7 @@ pub(crate) trait Lift<W>: RowAlgebra {
         self.accepts(faults).then_some(cell)
     }
 
-    /// `lift` in a loop over a row. A weight that `goal` forbids gives zero.
+    /// `lift` in a loop over a row. A weight that `objective` forbids gives zero.
     #[inline(always)]
     fn lift_allowed(&self, objective: Objective, weight: W, faults: &mut Self::Faults) -> Self::Cell
     where

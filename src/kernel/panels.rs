@@ -30,7 +30,7 @@ struct Panel<C> {
 enum PanelCells<C> {
     /// The cells of each column, which are so many.
     Dense(Buffer<C>, usize),
-    /// For each entry its row in the panel and its column, and for each its cell.
+    /// Two parallel lists: the row in the panel and the column of each entry, and the cell of each.
     Listed(Vec<[usize; 2]>, Vec<C>),
 }
 

@@ -15,7 +15,7 @@ pub(crate) struct Boltzmann {
 /// `factor × exp(-offset / temperature)`. Large costs are summed exactly in the offset, so that
 /// large weights and low temperatures lose no precision. Without any, no sum takes an exponential.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mass {
+pub(crate) struct Mass {
     pub offset: Cost,
     factor: Scaled,
 }
@@ -23,7 +23,13 @@ pub struct Mass {
 impl Mass {
     const ZERO: Self = Self { offset: Cost::NEVER, factor: Scaled::ZERO };
 
+    /// Whether the offset or the factor has grown too large to be known.
+    pub fn is_huge(&self) -> bool {
+        self.offset.is_huge() || self.factor.ln().is_nan()
+    }
+
     /// The logarithm at this `temperature`. It is NaN after an overflow.
+    #[cfg(feature = "cli")]
     pub fn ln(&self, temperature: f64) -> f64 {
         match self.factor.ln() - self.offset.real() / temperature {
             _ if self.offset == Cost::NEVER => f64::NEG_INFINITY,

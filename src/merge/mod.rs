@@ -193,19 +193,6 @@ pub trait Families<W, V>: Sized {
         self.other()
     }
 
-    /// The sum of `exp(value)` over all solutions. It is a sum of [`reals`](Self::reals) too.
-    fn log_sums(
-        self,
-        _of_mass: fn(Mass) -> V,
-        value: fn(Scaled) -> V,
-        sum: fn(&V) -> Option<Scaled>,
-    ) -> Self::Output
-    where
-        W: Number,
-    {
-        self.reals(Rate::one::<W>(), value, sum)
-    }
-
     /// Any other algebra.
     fn other(self) -> Self::Output;
 }

@@ -51,8 +51,8 @@ impl<T: Number> Merge<Factor<T>> for SumProduct {
 /// solution, or relative to the answer if that is more.
 ///
 /// **Cost:** on dense storage, that of [`SumProduct`] and an exponential for each weight, which a
-/// block or a matrix takes once. Elsewhere, and where `SumProduct` would start over, an exponential for
-/// each move.
+/// block or a matrix takes once. Elsewhere, and where `SumProduct` would start over, a logarithm and
+/// an exponential for each move.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LogSum;
 
@@ -87,8 +87,8 @@ impl<W: Number> Merge<W> for LogSum {
     }
     #[inline]
     fn family<F: Families<W, f64>>(&self, families: F) -> F::Output {
-        families.log_sums(
-            |mass| mass.ln(1.0),
+        families.reals(
+            Rate::one::<W>(),
             |sum| sum.ln(),
             |&log| (log.abs() < 1e15).then(|| Scaled::exp(log)),
         )

@@ -176,7 +176,7 @@ impl<W: Weight, M: Merge<W>> Look<'_, '_, W, M> {
         let sign = if objective.goal == Goal::Max { -1.0 } else { 1.0 };
         let cost = |part| sign * objective.scalar(part).real();
         let (mut best, mut listed) = (f64::INFINITY, SmallVec::<[Contender<W>; 16]>::new());
-        weights.for_each_step(from..from + 1, columns.clone(), |_, to, weight| {
+        let mut enter = |to: usize, weight: Parts<W>| {
             let [a, b, c] =
                 [cost(weight.first), weight.second.map_or(0.0, cost), rests[to - columns.start]];
             let (estimate, size) = (a + b + c, a.abs() + b.abs() + c.abs());
@@ -186,6 +186,9 @@ impl<W: Weight, M: Merge<W>> Look<'_, '_, W, M> {
             }
             best = best.min(estimate + error);
             listed.push(Contender { to, weight, least: estimate - error });
+        };
+        weights.targets.read(columns.clone(), |targets| {
+            weights.for_each_step(from, |to| targets.get(to - columns.start).copied(), &mut enter);
         });
         for step in listed.iter().filter(|step| step.least <= best || step.least.is_nan()) {
             self.take_step(positions, level, step.to, step.weight);

@@ -127,6 +127,9 @@ pub(super) fn masses<'p>(
         drop(solved);
         return Err(explain(sampler, job, Cost::OVERFLOWED));
     }
+    if merged::<Word, _>(&algebra, solved.roots.iter().copied()).is_huge() {
+        return Err(Error::Overflow);
+    }
     Ok(Charted::new(graph, algebra, solved, job.context.clone()))
 }
 

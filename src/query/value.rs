@@ -41,7 +41,7 @@ impl<'p, V: Driver + 'p, M: Merge<V::Weight>> Families<V::Weight, M::Value>
     {
         let Run { view, options } = self.run;
         let cost =
-            least_cost(view, options, &|job| Ok(route::least_costs(*view, job, goal)?.roots))?;
+            best_root(view, options, &|job| Ok(route::optimum_costs(*view, job, goal)?.roots))?;
         Ok(Outcome { value: value(cost.value), stats: cost.stats })
     }
 
@@ -66,7 +66,7 @@ pub(crate) fn value<'p, W, M: Merge<W>>(
 }
 
 /// The least cost of the `roots`. Fails if that is lost to a NaN, which it could only show as an overflow.
-fn least_cost<'p>(
+fn best_root<'p>(
     solver: &dyn Solver<'p>,
     options: &Options<'p>,
     roots: RootValues<'_, 'p, Cost>,

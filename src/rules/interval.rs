@@ -18,7 +18,7 @@ use crate::weight::{Weight, recast};
 /// A span whose kind is a number.
 pub type SpanIndex = Span<usize>;
 
-/// An [`Interval`] problem whose weights have the type `W`.
+/// An [`Interval`] problem whose weights come as a `W`.
 pub trait IntervalRules<W>: Hypergraph<W> {
     fn length(&self) -> usize;
 

@@ -10,7 +10,7 @@ use crate::transition::{Lattice, Node, Outline, Region, StepForm};
 use crate::transition::{node_moves, steps_of_lattice};
 use crate::weight::{Weight, recast};
 
-/// A [`Lattice`] whose weights have the type `W`. The level of a node is its anti-diagonal.
+/// A [`Lattice`] whose weights come as a `W`. The level of a node is its anti-diagonal.
 pub trait LatticeRules<W>: Hypergraph<W> {
     fn outline(&self) -> Outline;
 

@@ -44,7 +44,7 @@ pub trait LayerSpaces: Sync {
     }
 }
 
-/// A [`Layered`] problem whose weights have the type `W`. The level of a state is its layer.
+/// A [`Layered`] problem whose weights come as a `W`. The level of a state is its layer.
 pub trait LayeredRules<W>: LayerSpaces + Hypergraph<W> {
     /// Visits the weight and the state of each start. The one start that takes no move has no weight.
     fn starts(&self, visit: &mut dyn FnMut(Option<W>, &dyn AnyState));

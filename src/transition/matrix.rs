@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::weight::{Objective, Parts, Weight, WeightList};
+use crate::weight::{FEW_WEIGHTS, Objective, Parts, Weight, WeightList};
 
 /// A weight for some pairs `(from, to)` of states, for [`Steps::matrix`](crate::Steps::matrix). A
 /// pair without an entry is no move.
@@ -118,35 +118,27 @@ pub struct MatrixForm<'a, W> {
 }
 
 impl<W: Weight> MatrixForm<'_, W> {
-    /// The rows whose weights are loaded at once.
-    const ROWS: usize = 16;
-
-    /// Visits the source, the target and the weight of each step out of `rows`, which has no entry outside
-    /// these `columns`.
+    /// Visits the target and the weight of each step out of the state `from`. `target` gives what the list
+    /// of targets has for a state.
     #[inline]
     pub fn for_each_step(
         &self,
-        rows: Range<usize>,
-        columns: Range<usize>,
-        mut visit: impl FnMut(usize, usize, Parts<W>),
+        from: usize,
+        target: impl Fn(usize) -> Option<W>,
+        mut visit: impl FnMut(usize, Parts<W>),
     ) {
-        let sparsity = &**self.sparsity;
-        self.targets.read(columns.clone(), |targets| {
-            for first_row in rows.clone().step_by(Self::ROWS) {
-                let rows = first_row..rows.end.min(first_row.saturating_add(Self::ROWS));
-                self.entries.read(sparsity.places(rows.clone()), |entries| {
-                    let mut entries = entries.iter();
-                    for from in rows {
-                        for (&to, &first) in sparsity.row(from).iter().zip(&mut entries) {
-                            let second = targets.get(to - columns.start).copied();
-                            if self.can_reach(to, second) && !self.objective.forbids(first) {
-                                visit(from, to, Parts { first, second });
-                            }
-                        }
+        let mut place = self.sparsity.places(from..from.saturating_add(1)).start;
+        for columns in self.sparsity.row(from).chunks(FEW_WEIGHTS) {
+            self.entries.read(place..place + columns.len(), |entries| {
+                for (&to, &first) in columns.iter().zip(entries) {
+                    let second = target(to);
+                    if self.can_reach(to, second) && !self.objective.forbids(first) {
+                        visit(to, Parts { first, second });
                     }
-                });
-            }
-        });
+                }
+            });
+            place += columns.len();
+        }
     }
 
     /// Whether a step can reach the state `to`, which may have a `weight` as a target.

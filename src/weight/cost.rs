@@ -81,6 +81,12 @@ impl Cost {
         (FLOAT..Self::NEVER.whole()).contains(&self.whole().abs())
     }
 
+    /// Whether this is a sum that has grown too large to be known. It is neither `NEVER` nor `OVERFLOWED`.
+    #[inline]
+    pub fn is_huge(self) -> bool {
+        (Self::HUGE_WHOLE.whole()..FLOAT).contains(&self.whole().abs()) || self == Self::HUGE_REAL
+    }
+
     /// The sum. It neither wraps nor turns `NEVER` into a number.
     #[inline(always)]
     pub fn plus(self, other: Self) -> Self {
@@ -207,6 +213,7 @@ mod tests {
         assert_eq!(large.plus(large).minus(large), large);
         let huge = (0..80).fold(large, |sum, _| sum.plus(sum));
         assert!(large < huge && huge < Cost::NEVER && !huge.is_float());
+        assert!(huge.is_huge() && !large.is_huge() && !Cost::NEVER.is_huge());
         assert_eq!(huge.minus(large), Cost::OVERFLOWED);
     }
 }

@@ -7,6 +7,9 @@ use std::ops::Range;
 
 use super::{NumberType, Weight, Word, recast};
 
+/// So many weights of a list are read without an allocation.
+pub const FEW_WEIGHTS: usize = 64;
+
 /// A plugin's list of weights, as the engine's weights `W`.
 #[derive(Clone, Copy)]
 pub struct WeightList<'a, W> {
@@ -16,6 +19,16 @@ pub struct WeightList<'a, W> {
 }
 
 impl<W: Weight> WeightList<'_, W> {
+    /// The weight at a `place`, if the list is so long.
+    #[inline]
+    pub fn get(&self, place: usize) -> Option<W> {
+        (place < self.len).then(|| {
+            let mut weight = W::default();
+            (self.copy)(place, std::slice::from_mut(&mut weight));
+            weight
+        })
+    }
+
     /// The function `copy` for these `weights`.
     #[inline(always)]
     pub fn copier<U: Weight>(weights: &[U]) -> impl Fn(usize, &mut [W]) {
@@ -27,11 +40,11 @@ impl<W: Weight> WeightList<'_, W> {
         self.read(places, <[W]>::to_vec)
     }
 
-    /// Shows `reader` those weights. A few take no allocation.
+    /// Shows `reader` those weights.
     #[inline]
     pub fn read<R>(&self, places: Range<usize>, reader: impl FnOnce(&[W]) -> R) -> R {
         let places = places.start.min(self.len)..places.end.min(self.len);
-        let (mut few, mut many) = ([W::default(); 64], Vec::new());
+        let (mut few, mut many) = ([W::default(); FEW_WEIGHTS], Vec::new());
         let weights = few.get_mut(..places.len()).unwrap_or_else(|| {
             many = vec![W::default(); places.len()];
             &mut many
@@ -75,8 +88,9 @@ pub struct Lanes<L> {
 }
 
 impl<W: Weight> WeightRows<'_, W> {
-    /// Takes a row of a plugin's own weights for each of so many `cuts`, or without any, the one row of a
-    /// block, whose term joins nothing to it. `row` gets the number of a row and its length.
+    /// Takes rows of a plugin's own weights from `row`, which gets the number of one and its length. A split
+    /// has a row for each of its `cuts`, which is joined to the value of its term. A block has no cuts and
+    /// one row, and the value of its term is not read.
     ///
     /// It says whether each was long enough, and had only weights that are accepted. A relaxation is declined
     /// unless it `negates` as the plugin's own goal does, since its loop is compiled for that.

@@ -141,11 +141,12 @@ impl NumberType {
         word.map(|word| self.scalar(word))
     }
 
-    /// A weight of this type as `Debug` prints it, even if it has become a word.
-    pub fn debug<W: Weight>(self, weight: W) -> String {
+    /// A weight of this type as `Debug` prints it, unless it is no number and has become a word.
+    pub fn debug<W: Weight>(self, weight: W) -> Option<String> {
         match cast!(weight, Word) {
-            Ok(word) => format!("{:?}", self.scalar(word)),
-            Err(_) => format!("{weight:?}"),
+            Ok(_) if self == Self::Other => None,
+            Ok(word) => Some(format!("{:?}", self.scalar(word))),
+            Err(_) => Some(format!("{weight:?}")),
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Every type of integer weight at the ends of its range, in every form, against sums in `i128`.
 
 use dp_engine::{Block, Error, Game, Goal, Interval, Jumps, Lattice, Layered, LogSum, Matrix, Max};
-use dp_engine::{Min, Moves, Node, Number, Problem, Random, Rules, Run, Shape, Space, Span, Split};
+use dp_engine::{
+    Distribution, Min, Moves, Node, Number, Problem, Random, Rules, Run, Shape, Space, Span, Split,
+};
 use dp_engine::{Splits, Steps, Storage, Transition, Turn};
 
 trait Integer: Number + Into<i128> + TryFrom<i128> + Ord {}
@@ -278,4 +280,40 @@ fn a_message_prints_a_weight_as_its_type_does() {
     }
     assert!(message(0.1_f32, 1.0).starts_with("the bound 0.1 of"), "{}", message(0.1_f32, 1.0));
     assert!(message(u64::MAX - 9, 1).contains("18446744073709551606"));
+}
+
+/// A full binary tree of some height, each of whose inner nodes has one weight.
+struct Doubling {
+    height: u32,
+    weight: i64,
+}
+
+impl Problem for Doubling {
+    type State = u32;
+    type Move = u32;
+    type Weight = i64;
+    const GOAL: Goal = Goal::Min;
+}
+
+impl Transition for Doubling {
+    fn roots(&self) -> Vec<u32> {
+        vec![self.height]
+    }
+
+    fn moves(&self, &height: &u32, moves: &mut impl Moves<Self>) {
+        match height {
+            0 => moves.add(None, 0, &[]),
+            _ => moves.add(height, self.weight, &[height - 1; 2]),
+        }
+    }
+}
+
+#[test]
+fn a_sum_past_the_exact_integers_has_a_logarithm_but_no_marginals() {
+    for (height, weight) in [(115, -1000), (115, 1000), (80, 1)] {
+        let tree = Doubling { height, weight };
+        let (run, sum) = (Run::memo(&tree), weight as f64 * 2_f64.powi(height as i32));
+        assert!((run.value(&LogSum).unwrap().value() / sum - 1.0).abs() < 1e-12);
+        assert_eq!(run.marginals(Distribution::Boltzmann(1.0)).err(), Some(Error::Overflow));
+    }
 }

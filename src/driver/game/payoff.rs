@@ -13,7 +13,7 @@ pub trait Payoff: Copy + PartialOrd + Default + 'static {
 
     fn is_known(self) -> bool;
 
-    /// The reward of `ply`, which has this type, plus or less `rest`, unless that is unknown or the result is undefined. A result that
+    /// The reward of `ply`, a number of `number_type`, plus or less `rest`, unless that is unknown or the result is undefined. A result that
     /// overflows is `LEAST` or `MOST`, so it does no harm to a side that has a better move.
     fn after(ply: &Ply, number_type: NumberType, rest: Self) -> Option<Self>;
 

@@ -58,7 +58,7 @@ pub(super) fn solve<'c, O: Order, P: Transition, W: Weight, M: Merge<W> + Copy>(
 
 /// Evaluates the problem's own goal. It tries the narrowest cells first, and starts over in wider ones
 /// if a value does not fit.
-pub(super) fn least_costs<'c, O: Order, P: Transition<Weight: Number>>(
+pub(super) fn narrow_costs<'c, O: Order, P: Transition<Weight: Number>>(
     problem: &'c P,
     job: &Job<'c>,
 ) -> Result<Solved<'c, Cost>> {

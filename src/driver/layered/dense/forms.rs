@@ -44,7 +44,7 @@ pub(super) trait EachLoop<A: RowAlgebra>: Sync {
     fn fill(&self, part: &mut Part<A>) -> Attempt<bool>;
 }
 
-/// The [`Filler`] of a plugin whose weights have the type `W`.
+/// The [`Filler`] of a plugin whose weights come as a `W`.
 pub(super) struct Forms<'c, W, A> {
     rules: &'c dyn LayeredRules<W>,
     each: &'c dyn EachLoop<A>,

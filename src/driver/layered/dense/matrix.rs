@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::part::{Part, Ranges};
-use crate::driver::plan;
+use crate::driver::{Pace, plan};
 use crate::error::{Attempt, Halt};
 use crate::kernel::{Lift, Side};
 use crate::transition::MatrixForm;
@@ -23,7 +23,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     if !context.options.kernels || !plan::pays_to_multiply(form.sparsity.len()) {
         let (mut faults, mut strayed) = (A::Faults::default(), false);
         let cells = part.cells();
-        for_each_step(&form, rows.clone(), &mut |from, to, weight| {
+        for_each_step(&form, rows.clone(), &mut pace, &mut |from, to, weight| {
             let weight =
                 weight.lift(|own| algebra.lift(own, &mut faults), |a, b| algebra.join(a, b));
             match rests.get(to.wrapping_sub(next.start)) {
@@ -32,8 +32,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
                 }
                 None => strayed = true,
             }
-        });
-        pace.work(form.sparsity.places(rows).len())?;
+        })?;
         part.strayed |= strayed;
         return Halt::unless(algebra.accepts(faults));
     }
@@ -41,7 +40,9 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     let columns = panels.columns(&rows);
     let inside = columns.start.max(next.start)..columns.end.min(next.end);
     if inside != columns {
-        for_each_step(&form, rows.clone(), &mut |_, to, _| part.strayed |= !next.contains(&to));
+        for_each_step(&form, rows.clone(), &mut pace, &mut |_, to, _| {
+            part.strayed |= !next.contains(&to)
+        })?;
     }
     context.memory.afford(columns.len().saturating_sub(64).saturating_mul(size_of::<A::Cell>()))?;
     let mut vector = vec![algebra.zero(); columns.len()];
@@ -64,12 +65,17 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     )?)
 }
 
-/// [`MatrixForm::for_each_step`], compiled once for all algebras.
+/// Visits the source, the target and the weight of each step out of `rows`.
 #[inline(never)]
 fn for_each_step<W: Weight>(
     form: &MatrixForm<W>,
     rows: Range<usize>,
+    pace: &mut Pace,
     visit: &mut dyn FnMut(usize, usize, Parts<W>),
-) {
-    form.for_each_step(rows, 0..form.sparsity.width, visit);
+) -> Attempt<()> {
+    for from in rows {
+        form.for_each_step(from, |to| form.targets.get(to), |to, weight| visit(from, to, weight));
+        pace.work(1 + form.sparsity.row(from).len())?;
+    }
+    Ok(())
 }
