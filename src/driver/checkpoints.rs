@@ -89,7 +89,8 @@ impl<R> Rows<R> {
     /// [`Sweep::retain`]. It returns one of the dropped rows, whose memory can serve again.
     pub fn retain(&mut self, end: usize, wanted: &dyn Fn(usize) -> bool) -> Option<R> {
         let mut kept = self.held.partition_point(|held| held.layer >= end);
-        let (mut before, mut freed) = (self.held[..kept].last().map_or(0, |held| held.bytes), 0);
+        let mut before = self.held[..kept].last().map_or(0, |held| held.bytes);
+        let mut freed = 0;
         let first = kept;
         for place in first..self.held.len() {
             let own = self.held[place].bytes - before;
@@ -171,7 +172,8 @@ impl<'c> Checkpoints<'c> {
             if start >= first {
                 let cone = sweep.cone(first.saturating_sub(1)..window.end, origin)?;
                 let covers = |layer| {
-                    let (held, wanted) = (sweep.held(), cone.span(layer));
+                    let held = sweep.held();
+                    let wanted = cone.span(layer);
                     find(held, layer).map(|place| &held[place].span).is_some_and(|span| {
                         wanted.is_empty() || span.start <= wanted.start && wanted.end <= span.end
                     })
@@ -226,13 +228,17 @@ impl<'c> Checkpoints<'c> {
         layers: Range<usize>,
         keep: Keep,
     ) -> Attempt<usize> {
-        let (context, reach) = (&*self.context, self.reach);
+        let context = &*self.context;
+        let reach = self.reach;
         let (allowance, mut stride) = match keep {
             Keep::Roots => (usize::MAX, usize::MAX),
             _ => self.plan(sweep, cone, &layers, keep),
         };
         let bytes = |sweep: &dyn Sweep| sweep.held().last().map_or(0, |held| held.bytes);
-        let (before, mut top, mut pace, mut done) = (bytes(sweep), layers.end, context.pace(), 0);
+        let before = bytes(sweep);
+        let mut top = layers.end;
+        let mut pace = context.pace();
+        let mut done = 0;
         while top > layers.start {
             let checkpoint = top - 1 - (top - 1 - layers.start) % stride;
             let lowest = sweep.fill_band(checkpoint..top, cone)?;

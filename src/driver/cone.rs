@@ -48,10 +48,10 @@ impl Cone {
         origin: usize,
         context: &Context,
     ) -> Result<Self> {
-        let (lattice, empty) =
-            (Some(Wedge { outline, origin }), Self::new(0, context.memory.open()));
-        let (mut cone, mut pace) =
-            (Self { layers: diagonals.clone(), lattice, ..empty }, context.pace());
+        let lattice = Some(Wedge { outline, origin });
+        let empty = Self::new(0, context.memory.open());
+        let mut cone = Self { layers: diagonals.clone(), lattice, ..empty };
+        let mut pace = context.pace();
         for diagonal in diagonals {
             let length = cone.span(diagonal).len();
             (cone.total, cone.longest) = (cone.total + length as f64, cone.longest.max(length));
@@ -65,7 +65,8 @@ impl Cone {
     pub fn push(&mut self, span: Range<usize>) -> Result<()> {
         (self.total, self.longest) = (self.total + span.len() as f64, self.longest.max(span.len()));
         if self.spans.last() != Some(&span) {
-            let (before, repeated) = (self.layers.len(), self.spans.last().cloned());
+            let before = self.layers.len();
+            let repeated = self.spans.last().cloned();
             if before >= self.spans.capacity() {
                 let capacity = before + before / 2 + 4;
                 self.memory.grow((capacity - self.spans.capacity()) * size_of_val(&span))?;

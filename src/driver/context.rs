@@ -129,8 +129,10 @@ impl<'p> Context<'p> {
     }
 
     pub fn stats(&self) -> Stats {
-        let (states, peak_bytes) = (self.states.load(Relaxed), self.memory.peak());
-        let (plan, elapsed) = (self.plan().clone(), self.started.elapsed());
+        let states = self.states.load(Relaxed);
+        let peak_bytes = self.memory.peak();
+        let plan = self.plan().clone();
+        let elapsed = self.started.elapsed();
         Stats { plan, words: OnceLock::new(), states, peak_bytes, elapsed }
     }
 
@@ -184,7 +186,8 @@ impl<'p> Context<'p> {
         let Some(pool) = (worth && tasks > 1).then(|| self.pool()).flatten() else {
             return (0..tasks).try_for_each(job);
         };
-        let (next, failed) = (AtomicUsize::new(0), Mutex::new((tasks, Ok(()))));
+        let next = AtomicUsize::new(0);
+        let failed = Mutex::new((tasks, Ok(())));
         let work = || loop {
             let task = next.fetch_add(1, Relaxed);
             if task >= tasks {
@@ -211,11 +214,13 @@ impl<'p> Context<'p> {
         items: &mut [T],
         job: &(dyn Fn(usize, &mut T) -> Attempt<()> + Sync),
     ) -> Attempt<()> {
-        let (tasks, items) = (items.len(), Mutex::new((0, items)));
+        let tasks = items.len();
+        let items = Mutex::new((0, items));
         // Which thread gets which item does not matter, since an item brings its own number.
         self.spread(worth, tasks, &|_| {
             let mut rest = lock(&items);
-            let (number, item) = (rest.0, rest.1.split_off_first_mut());
+            let number = rest.0;
+            let item = rest.1.split_off_first_mut();
             rest.0 += 1;
             drop(rest);
             item.map_or(Ok(()), |item| job(number, item))

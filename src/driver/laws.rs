@@ -87,7 +87,8 @@ impl Judge {
             return Ok(());
         }
         for part in [start + 1..end, start..end - 1] {
-            let (inner, outer) = (weight(part.start, part.end), weight(start, end));
+            let inner = weight(part.start, part.end);
+            let outer = weight(start, end);
             if self.is_worse([inner, Word::default()], [outer, Word::default()]) {
                 let [inner, outer] = [inner, outer].map(|weight| self.objective.scalar(weight));
                 return Err(Error::law(format!(
@@ -177,7 +178,8 @@ impl DeclaredJumps<'_> {
     /// A small layer is tested in full. Otherwise the layers share out the cases between neighbouring
     /// positions, and each adds some of every length, drawn from a seed of its own.
     pub fn test_sample(&self, objective: Objective, layers: usize) -> Result<Judge> {
-        let (positions, last) = (self.positions, self.positions.saturating_sub(1));
+        let positions = self.positions;
+        let last = self.positions.saturating_sub(1);
         let longest = self.jumps.longest.min(last);
         let half = longest.div_ceil(2);
         let starts = (0..5).map(|fifth| (last - half) * fifth / 4).filter(|_| half > 0);

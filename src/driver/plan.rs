@@ -181,7 +181,8 @@ pub fn pays_to_multiply(entries: usize) -> bool {
 /// Whether squaring a layer with so many nodes, each of this `degree`, is quicker than a run of so
 /// many `layers` on the row kernels.
 pub fn pays_to_square(nodes: usize, degree: f64, layers: usize) -> bool {
-    let (nodes, layers) = (nodes as f64, layers as f64);
+    let nodes = nodes as f64;
+    let layers = layers as f64;
     layers >= 64.0 && 8.0 * nodes.powi(3) * layers.log2() <= layers * (nodes * degree + 512.0)
 }
 

@@ -50,8 +50,8 @@ impl<C: Clone> Prepared<C> {
         if known.len() == KEPT || bytes > context.memory.available() / 4 {
             known.pop();
         }
-        let (entries, mut panels) =
-            (Entries::new(form, self.transposed, context)?, Panels::new(context.memory.open()));
+        let entries = Entries::new(form, self.transposed, context)?;
+        let mut panels = Panels::new(context.memory.open());
         for first in (0..entries.sparsity().height()).step_by(HEIGHT) {
             let rows = first..entries.sparsity().height().min(first + HEIGHT);
             let (pairs, weights) = entries.of(rows.clone(), context)?;
@@ -91,8 +91,8 @@ impl<'a, W: Weight> Entries<'a, W> {
         }
         let mut memory = context.memory.open();
         memory.grow(form.entries.len * 2 * size_of::<(usize, usize, W)>())?;
-        let ((sparsity, order), stated) =
-            (form.sparsity.transposed(), form.entries.load(0..usize::MAX));
+        let (sparsity, order) = form.sparsity.transposed();
+        let stated = form.entries.load(0..usize::MAX);
         let weights = order.iter().map(|&place| stated[place]).collect();
         Ok(Self { form, transpose: Some(Transpose { sparsity, weights, _memory: memory }) })
     }
@@ -110,8 +110,9 @@ impl<'a, W: Weight> Entries<'a, W> {
             Some(transpose) => transpose.weights[places].into(),
             None => self.form.entries.load(places),
         };
-        let (mut pairs, mut weights, mut stated) =
-            (Vec::with_capacity(stated.len()), Vec::with_capacity(stated.len()), stated.iter());
+        let mut pairs = Vec::with_capacity(stated.len());
+        let mut weights = Vec::with_capacity(stated.len());
+        let mut stated = stated.iter();
         for (row, from) in rows.enumerate() {
             for (&column, &weight) in self.sparsity().row(from).iter().zip(&mut stated) {
                 if !self.form.objective.forbids(weight) {

@@ -105,7 +105,10 @@ pub(crate) fn or_rows(level: Level, into: &mut [u64], words: &[u64], starts: &[u
             // Four rows a pass save three stores in four. Repeating a row changes nothing.
             for group in starts.chunks(4) {
                 let row = |place: usize| &words[group[place.min(group.len() - 1)]..][..into.len()];
-                let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+                let a = row(0);
+                let b = row(1);
+                let c = row(2);
+                let d = row(3);
                 for (index, word) in into.iter_mut().enumerate() {
                     *word |= a[index] | b[index] | c[index] | d[index];
                 }

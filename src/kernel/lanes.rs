@@ -91,15 +91,17 @@ impl LaneLimits {
             // Between two checks, true costs rise by at most `drift`, and the others fall by it.
             // They may do so from a cell outside the live span, which has missed one check.
             let period = floor(margin / step).min(PERIOD);
-            let (drift, width) = (period * step, room - 3.0 * period * step);
+            let drift = period * step;
+            let width = room - 3.0 * period * step;
             let most = floor(width * share);
-            let (cells, step) =
-                (CostRange { least: most - width, most }, CostRange::around_zero(step));
+            let cells = CostRange { least: most - width, most };
+            let step = CostRange::around_zero(step);
             Self { cells, gap: most + drift, step, period: Some(period as usize) }
         };
         match bounds {
             Bounds::Trees { step } => {
-                let (most, size) = (floor(room / 5.0), step.magnitude());
+                let most = floor(room / 5.0);
+                let size = step.magnitude();
                 let cells = CostRange::around_zero(most);
                 let hopeful = never > i8::MAX.into() && (size <= most || size >= VAST);
                 hopeful.then_some(Self { cells, gap: 3.0 * most, step: cells, period: Some(1) })
@@ -110,7 +112,8 @@ impl LaneLimits {
                 Some(Self { cells: total, gap, step, period: None })
             }
             Bounds::Paths { step, total } if total.most - total.least < VAST => {
-                let (spread, step) = (total.most - total.least, step.magnitude());
+                let spread = total.most - total.least;
+                let step = step.magnitude();
                 (spread <= OPTIMISM * room && step <= margin)
                     .then(|| checked(step, total.most / spread))
             }
@@ -133,14 +136,14 @@ impl LaneLimits {
     pub fn of_floats(bounds: Bounds) -> Self {
         let most = 1e288;
         if let Bounds::Sums { steps, .. } = bounds {
-            let (cells, step) =
-                (CostRange::around_zero(most), CostRange::around_zero(most / steps));
+            let cells = CostRange::around_zero(most);
+            let step = CostRange::around_zero(most / steps);
             return Self { cells, gap: f64::MAX, step, period: None };
         }
         let proved = matches!(bounds, Bounds::Paths { total, .. } if total.magnitude() < most);
         // A weight of infinity is no move, and lifts to no solution.
-        let (cells, step) =
-            (CostRange::around_zero(most), CostRange::around_zero(f64::MAX).with(f64::INFINITY));
+        let cells = CostRange::around_zero(most);
+        let step = CostRange::around_zero(f64::MAX).with(f64::INFINITY);
         Self { cells, gap: f64::MAX, step, period: (!proved).then_some(1) }
     }
 }

@@ -175,7 +175,8 @@ macro_rules! integers {
             #[inline(always)]
             fn lift(&self, weight: W, faults: &mut $lane) -> $lane {
                 let weight = Word::of(weight).signed();
-                let (lane, flip) = (weight as $lane, self.sign >> 1);
+                let lane = weight as $lane;
+                let flip = self.sign >> 1;
                 // With a constant -1 the compiler would not see a maximum, and would not vectorise.
                 let fits = i64::from(lane) == weight;
                 let over = if fits { lane.wrapping_sub(self.weights.0) } else { !self.nothing };
@@ -268,9 +269,11 @@ fn settle_row<S: Simd, A: Vectors<Cell: PartialOrd>>(
     gap: A::Cell,
     cells: &mut [A::Cell],
 ) -> bool {
-    let (never, one) =
-        (A::Vector::splat(simd, algebra.zero()), A::Vector::splat(simd, algebra.one()));
-    let (mut low, mut high, mut vectors) = (one, one, cells.chunks_exact_mut(A::LANES));
+    let never = A::Vector::splat(simd, algebra.zero());
+    let one = A::Vector::splat(simd, algebra.one());
+    let mut low = one;
+    let mut high = one;
+    let mut vectors = cells.chunks_exact_mut(A::LANES);
     for cells in &mut vectors {
         let costs = A::Vector::from_slice(simd, cells);
         let unsolved = costs.simd_gt(gap);

@@ -19,7 +19,8 @@ impl Base {
     /// The base for `steps` steps from true costs within `inputs`, if lanes hold all that follow.
     /// Then even a cell for no solution that is worn down by the least of them is above the gap.
     pub fn new((least, most): (i64, i64), step: CostRange, steps: usize) -> Option<Self> {
-        let (fall, rise) = (steps as f64 * step.least, steps as f64 * step.most);
+        let fall = steps as f64 * step.least;
+        let rise = steps as f64 * step.most;
         let gap = (most - least) as f64 + rise;
         (gap - fall < f64::from(i16::MAX)).then_some(Self { cost: least, gap: gap as i16 })
     }

@@ -58,7 +58,8 @@ impl<C: Clone> Panels<C> {
         entries: Vec<[usize; 2]>,
         cells: Vec<C>,
     ) -> Result<()> {
-        let (Self { panels, memory }, columns) = (self, columns_of(&entries));
+        let Self { panels, memory } = self;
+        let columns = columns_of(&entries);
         // So many cells of a dense panel take the time of one that is listed.
         let spread = if needs_drop::<C>() { 1 } else { A::LANES.clamp(2, 8) };
         let height = rows.next_multiple_of(A::LANES);
@@ -102,7 +103,8 @@ impl<C: Clone> Panels<C> {
         pause: &mut dyn FnMut(usize) -> Result<()>,
     ) -> Result<()> {
         let rows = top..top + into.len();
-        let (mut sums, mut terms) = (Vec::new(), Vec::new());
+        let mut sums = Vec::new();
+        let mut terms = Vec::new();
         for (first, Panel { columns, entries }) in self.of(&rows) {
             match entries {
                 PanelCells::Dense(cells, height) => {
@@ -111,8 +113,8 @@ impl<C: Clone> Panels<C> {
                     };
                     terms.clear();
                     terms.extend(columns.iter().enumerate().map(term));
-                    let (skipped, into) =
-                        (top.saturating_sub(first), &mut into[first.saturating_sub(top)..]);
+                    let skipped = top.saturating_sub(first);
+                    let into = &mut into[first.saturating_sub(top)..];
                     if skipped == 0 && into.len() >= *height {
                         algebra.accumulate(level, side, &terms, cells, &mut into[..*height]);
                     } else {
@@ -126,8 +128,8 @@ impl<C: Clone> Panels<C> {
                 }
                 PanelCells::Listed(list, cells) => {
                     for ([row, column], entry) in list.iter().zip(cells) {
-                        let (cell, other) =
-                            (into.get_mut((first + row).wrapping_sub(top)), &vector[column - left]);
+                        let cell = into.get_mut((first + row).wrapping_sub(top));
+                        let other = &vector[column - left];
                         let (a, b) =
                             if side == Side::Left { (other, entry) } else { (entry, other) };
                         if let Some(cell) = cell {

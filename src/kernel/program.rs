@@ -26,7 +26,8 @@ type VisitRow<'a> = &'a mut dyn FnMut(&[usize], Range<usize>, usize) -> bool;
 impl Layout {
     /// `None` if the grid is too large to address.
     pub fn new(extents: &[usize], lanes: usize) -> Option<Self> {
-        let (mut strides, mut stride) = (SmallVec::from_elem(1, extents.len()), 1_usize);
+        let mut strides = SmallVec::from_elem(1, extents.len());
+        let mut stride = 1_usize;
         for axis in (0..extents.len()).rev() {
             let padding = if axis + 1 == extents.len() { lanes } else { 1 };
             strides[axis] = stride;
@@ -50,8 +51,8 @@ impl Layout {
     ) -> Option<SmallVec<[usize; 4]>> {
         let range =
             |axis: usize| block[axis].within(if axis == 0 { span } else { &(0..usize::MAX) });
-        let (mut point, last) =
-            (SmallVec::from_iter((0..block.len()).map(|axis| range(axis).start)), block.len() - 1);
+        let mut point = SmallVec::from_iter((0..block.len()).map(|axis| range(axis).start));
+        let last = block.len() - 1;
         let (count, coordinates): (_, &mut [usize]) = (range(last).len(), &mut point);
         while !range(0).is_empty() {
             let own = self.position(coordinates.iter().copied());
@@ -77,7 +78,8 @@ impl Layout {
     /// The whole vectors that hold the states with `span` on axis 0.
     #[inline]
     pub fn positions(&self, span: &Range<usize>) -> Range<usize> {
-        let (slab, spare) = (self.strides[0], self.lanes - 1);
+        let slab = self.strides[0];
+        let spare = self.lanes - 1;
         if span.is_empty() {
             0..0
         } else {
@@ -170,8 +172,9 @@ impl Program {
         let setting = SmallVec::<[_; 4]>::from_iter(
             (0..=last).map(|axis| those(&|axes| axes[axis].keep == 0)),
         );
-        let (single, ranges, setting) =
-            (those(&|axes| axes[last].end - axes[last].start == 1), &mut ranges[..], &setting[..]);
+        let single = those(&|axes| axes[last].end - axes[last].start == 1);
+        let ranges = &mut ranges[..];
+        let setting = &setting[..];
         Compiler { program: self, layout, terms, ranges, across, setting, single }
             .cut(0, those(&|_| true));
     }
@@ -203,7 +206,8 @@ struct Compiler<'a> {
 impl Compiler<'_> {
     /// Cuts the box along `axis` wherever one of the `active` terms begins or ends.
     fn cut(&mut self, axis: usize, active: u64) {
-        let (last, whole) = (self.ranges.len() - 1, self.ranges[axis].clone());
+        let last = self.ranges.len() - 1;
+        let whole = self.ranges[axis].clone();
         if axis == last {
             return self.patch(active);
         }
@@ -211,7 +215,8 @@ impl Compiler<'_> {
         let looped = axis + 1 + usize::from(self.across) >= last;
         let mut start = whole.start;
         while start < whole.end {
-            let (mut end, mut covering) = (if looped { whole.end } else { start + 1 }, 0);
+            let mut end = if looped { whole.end } else { start + 1 };
+            let mut covering = 0;
             for term in members(active) {
                 let covered = &self.terms[term].axes[axis];
                 let edge = if start < covered.start { covered.start } else { covered.end };
@@ -227,16 +232,21 @@ impl Compiler<'_> {
 
     /// Adds the strips of a box whose rows all have the `active` terms.
     fn patch(&mut self, active: u64) {
-        let (last, lanes, terms) = (self.ranges.len() - 1, self.layout.lanes, self.terms);
+        let last = self.ranges.len() - 1;
+        let lanes = self.layout.lanes;
+        let terms = self.terms;
         let length = |axis: Option<usize>| axis.map_or(1, |axis| self.ranges[axis].len());
-        let (near, far) = (last.checked_sub(1), last.checked_sub(2));
+        let near = last.checked_sub(1);
+        let far = last.checked_sub(2);
         let (planes, along) = match near {
             Some(near) if self.across && length(far) <= length(Some(near)) => (far, near),
             _ if self.across => (near, last - 2),
             _ => (near, last),
         };
-        let (mut plane_count, row_count) = (length(planes), length(Some(along)));
-        let (columns, first_strip) = (self.ranges[last].clone(), self.program.strips.len());
+        let mut plane_count = length(planes);
+        let row_count = length(Some(along));
+        let columns = self.ranges[last].clone();
+        let first_strip = self.program.strips.len();
         let fixed = active & self.setting[along];
         // A step that sets the last axis from one state alone is a shift, and so a load.
         let broadcasts = active & self.setting[last] & (fixed | !self.single);
@@ -244,7 +254,8 @@ impl Compiler<'_> {
         let mut column = columns.start & !(lanes - 1);
         while column < columns.end {
             let limit = if self.across { column } else { columns.end + lanes - 1 };
-            let (mut end, first_read) = (limit, self.program.reads.len());
+            let mut end = limit;
+            let first_read = self.program.reads.len();
             for term in order.into_iter().flat_map(members) {
                 let Term { leap, axes } = terms[term];
                 let covered = axes[last].within(&columns);
@@ -255,8 +266,8 @@ impl Compiler<'_> {
                 if covered.start < column + lanes {
                     let lanes =
                         covered.start.saturating_sub(column)..lanes.min(covered.end - column);
-                    let (factor, broadcast) =
-                        (self.factor((term, lanes)), broadcasts >> term & 1 == 1);
+                    let factor = self.factor((term, lanes));
+                    let broadcast = broadcasts >> term & 1 == 1;
                     let mut from = self.stride(|axis| axes[axis], column, planes, along);
                     if axes[last].keep == 0 && !broadcast {
                         from.first = from.first.wrapping_sub(covered.start - column);
@@ -306,7 +317,8 @@ impl Compiler<'_> {
         planes: Option<usize>,
         along: usize,
     ) -> Stride {
-        let (last, strides) = (self.ranges.len() - 1, &self.layout.strides[..]);
+        let last = self.ranges.len() - 1;
+        let strides = &self.layout.strides[..];
         let rows = (0..last).map(|axis| axes(axis).target(self.ranges[axis].start) * strides[axis]);
         let step = if along == last { self.layout.lanes } else { strides[along] };
         Stride {

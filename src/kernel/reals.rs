@@ -77,7 +77,8 @@ impl RowAlgebra for Reals {
     fn rescale(&self, cells: &mut [f64], scale: &mut Scale, bits: i64) {
         // The whole shift may be more than one float can hold.
         let shift = (std::mem::replace(&mut scale.bits, bits) - bits).clamp(-2000, 2000);
-        let (first, second) = (power_of_two(shift / 2), power_of_two(shift - shift / 2));
+        let first = power_of_two(shift / 2);
+        let second = power_of_two(shift - shift / 2);
         cells.iter_mut().for_each(|cell| *cell = *cell * first * second);
     }
 

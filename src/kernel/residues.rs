@@ -39,7 +39,8 @@ macro_rules! residues {
             }
             #[inline(always)]
             fn merge(&self, into: &mut $lane, other: $lane) {
-                let (sum, reduced) = (into.wrapping_add(other), into.wrapping_add(other).wrapping_sub(self.0));
+                let sum = into.wrapping_add(other);
+                let reduced = into.wrapping_add(other).wrapping_sub(self.0);
                 *into = if $lane::BITS == 64 && sum < other { reduced } else { sum.min(reduced) };
             }
             fn combine(
@@ -64,7 +65,8 @@ macro_rules! residues {
                 cells: &[$lane],
                 into: &mut [$lane],
             ) {
-                let (algebra, wide) = (*self, $wide::from);
+                let algebra = *self;
+                let wide = $wide::from;
                 if self.0 > 1 << ($lane::BITS - 1) {
                     return rows::accumulate(self, Side::Left, terms, cells, into);
                 }

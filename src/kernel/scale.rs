@@ -22,7 +22,8 @@ impl Scale {
         let (least, most) = rows.fold(Self::NONE.exponents, |(least, most), row| {
             (least.min(row.exponents.0), most.max(row.exponents.1))
         });
-        let (low, high) = (-(RANGE - 1 - most).div_euclid(STEP), (least + RANGE).div_euclid(STEP));
+        let low = -(RANGE - 1 - most).div_euclid(STEP);
+        let high = (least + RANGE).div_euclid(STEP);
         (low <= high).then(|| STEP * 0.clamp(low, high))
     }
 }

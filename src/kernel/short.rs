@@ -23,7 +23,8 @@ macro_rules! offsets {
             fn extend(&self, level: Level, range: (i64, i64), cells: &[$lane]) -> (i64, i64) {
                 let gap = self.gap;
                 let (least, most) = vectorized(level, #[inline(always)] || {
-                    let (mut least, mut most) = ($lane::MAX, $lane::MIN);
+                    let mut least = $lane::MAX;
+                    let mut most = $lane::MIN;
                     for &cell in cells {
                         (least, most) = (least.min(cell), most.max(if cell > gap { $lane::MIN } else { cell }));
                     }
@@ -34,7 +35,8 @@ macro_rules! offsets {
             fn narrow(&self, level: Level, base: Base, cells: &[$lane], into: &mut [i16]) {
                 vectorized(level, #[inline(always)] || {
                     // Read before the loop, these cannot be changed by its stores.
-                    let (gap, base) = (self.gap, base.cost as $lane);
+                    let gap = self.gap;
+                    let base = base.cost as $lane;
                     for (offset, &cell) in into.iter_mut().zip(cells) {
                         *offset = if cell > gap { Short::NEVER } else { cell.wrapping_sub(base) as i16 };
                     }
@@ -42,7 +44,9 @@ macro_rules! offsets {
             }
             fn widen(&self, level: Level, base: Base, offsets: &[i16], into: &mut [$lane]) {
                 vectorized(level, #[inline(always)] || {
-                    let (never, gap, base) = (self.zero(), base.gap, base.cost as $lane);
+                    let never = self.zero();
+                    let gap = base.gap;
+                    let base = base.cost as $lane;
                     for (cell, &offset) in into.iter_mut().zip(offsets) {
                         *cell = if offset > gap { never } else { base.wrapping_add(offset.into()) };
                     }

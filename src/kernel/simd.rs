@@ -67,7 +67,8 @@ pub(super) fn combine<S: Simd, A: Vectors>(
     into: Target<A::Cell>,
 ) {
     let zero = A::Vector::splat(simd, algebra.zero());
-    let (mut few, mut many) = ([zero; 16], Vec::new());
+    let mut few = [zero; 16];
+    let mut many = Vec::new();
     let factors = if program.factors.len() <= few.len() {
         &mut few[..]
     } else {
@@ -79,7 +80,8 @@ pub(super) fn combine<S: Simd, A: Vectors>(
     }
     let pass = Combining { simd, algebra: *algebra, factors, sources };
     for (planes, strips) in program.patches() {
-        let (mut first, stride) = (0, strips.first().map_or(0, |strip| strip.into.plane));
+        let mut first = 0;
+        let stride = strips.first().map_or(0, |strip| strip.into.plane);
         let together = 1 + (GROUP >> (stride * size_of::<A::Cell>()).max(1).ilog2());
         while first < planes {
             let group = first..planes.min(first + together);
@@ -107,7 +109,8 @@ pub(super) fn update<S: Simd, A: Vectors>(
     let mut edges = [(0..lanes, whole), (0..lanes, whole)];
     for run in runs {
         let Range { start, end } = run.start.wrapping_sub(origin)..run.end.wrapping_sub(origin);
-        let (first, last) = (start / lanes * lanes, (end - 1) / lanes * lanes);
+        let first = start / lanes * lanes;
+        let last = (end - 1) / lanes * lanes;
         // The rows of a grid all have the same edges.
         for (edge, wanted) in
             edges.iter_mut().zip([start - first..lanes.min(end - first), 0..end - last])
@@ -145,8 +148,8 @@ fn update_one<S: Simd, A: Vectors>(
     offset: usize,
     factor: A::Vector<S>,
 ) {
-    let (from, into) =
-        (A::load(simd, &cells[at.wrapping_add(offset)..], 0, false), &mut cells[at..][..A::LANES]);
+    let from = A::load(simd, &cells[at.wrapping_add(offset)..], 0, false);
+    let into = &mut cells[at..][..A::LANES];
     algebra.add_product(A::load(simd, into, 0, false), factor, from).store_slice(into);
 }
 
@@ -184,8 +187,8 @@ fn accumulate_by<S: Simd, A: Vectors, const N: usize>(
             *sum = A::load(simd, &into[vector * A::LANES..], 0, false);
         }
         for &(start, factor) in terms {
-            let (factor, cells) =
-                (A::Vector::splat(simd, factor), &cells[start + done..][..N * A::LANES]);
+            let factor = A::Vector::splat(simd, factor);
+            let cells = &cells[start + done..][..N * A::LANES];
             for (vector, sum) in sums.iter_mut().enumerate() {
                 *sum = algebra.add_product(
                     *sum,
@@ -260,7 +263,8 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
         length: usize,
     ) -> Operand<'a, A::Cell, A::Vector<S>> {
         let Source { cells, origin } = self.sources[read.leap];
-        let (first, plane) = (read.from.at(planes.start, origin), read.from.plane / A::PACKING);
+        let first = read.from.at(planes.start, origin);
+        let plane = read.from.plane / A::PACKING;
         let cells = &cells[first / A::PACKING..][..extent(planes, plane, length)];
         Operand {
             cells,
@@ -273,16 +277,21 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
     /// Fills some `planes` of `strip`, which begin `into`, in as few loops as its reads need.
     #[inline(always)]
     fn strip(&self, program: &Program, strip: &Strip, planes: &Range<usize>, into: &mut [A::Cell]) {
-        let (&Self { simd, algebra, .. }, width) = (self, A::Vector::<S>::LEN);
-        let (step, stride) = (strip.into.step / A::PACKING, strip.into.plane / A::PACKING);
-        let (last, zero) = ((strip.count - 1) * step, A::Vector::splat(simd, algebra.zero()));
+        let &Self { simd, algebra, .. } = self;
+        let width = A::Vector::<S>::LEN;
+        let step = strip.into.step / A::PACKING;
+        let stride = strip.into.plane / A::PACKING;
+        let last = (strip.count - 1) * step;
+        let zero = A::Vector::splat(simd, algebra.zero());
         let into = &mut into[..extent(planes, stride, last.saturating_add(width))];
-        let ((mut moving, mut fixed), mut fresh) = (program.reads(strip), program.fresh);
+        let (mut moving, mut fixed) = program.reads(strip);
+        let mut fresh = program.fresh;
         let mut operands = [Operand { cells: &[][..], plane: 0, shift: 0, factor: zero }; READS];
         let overwrites = is_tuned::<S>() && strip.plain && (2..=3).contains(&moving.len());
         loop {
             // Broadcasts come last, and a loop ends with the first of them.
-            let (mut reads, mut mode) = (0, if overwrites { OVERWRITE } else { LOADS });
+            let mut reads = 0;
+            let mut mode = if overwrites { OVERWRITE } else { LOADS };
             while reads < moving.len().min(if is_tuned::<S>() { READS } else { 1 })
                 && mode != BROADCAST
             {
@@ -296,7 +305,8 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
                 if fixed.iter().all(|read| read.from.plane == 0) { planes.len() } else { 1 };
             let mut number = 0;
             while number < planes.len() {
-                let (mut base, only) = (zero, planes.start + number..planes.start + number + 1);
+                let mut base = zero;
+                let only = planes.start + number..planes.start + number + 1;
                 for read in fixed {
                     // The source of a step that stops is a single cell.
                     let Operand { cells, shift, factor, .. } =
@@ -347,12 +357,11 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
     #[inline(always)]
     #[allow(unsafe_code, reason = "checks of the bounds take half the time of this loop")]
     fn fill<const N: usize, const MODE: u8>(&self, work: Work<A::Cell, A::Vector<S>>) {
-        let (&Self { simd, algebra, .. }, width) = (self, A::Vector::<S>::LEN);
+        let &Self { simd, algebra, .. } = self;
+        let width = A::Vector::<S>::LEN;
         let Work { planes, operands, base, fresh, into, stride, step, last } = work;
-        let (operands, one) = (
-            *operands.first_chunk::<N>().expect("there are so many"),
-            A::Vector::splat(simd, algebra.one()),
-        );
+        let operands = *operands.first_chunk::<N>().expect("there are so many");
+        let one = A::Vector::splat(simd, algebra.one());
         for number in planes {
             let mut at = 0;
             while at <= last {
@@ -361,7 +370,8 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
                 let cells = unsafe {
                     into.get_unchecked_mut(number * stride + at..number * stride + at + width)
                 };
-                let (mut sum, mut place) = (base, 0);
+                let mut sum = base;
+                let mut place = 0;
                 if const { MODE != OVERWRITE } && !fresh {
                     sum = algebra.add_product(sum, one, A::Vector::from_slice(simd, cells));
                 }

@@ -56,16 +56,18 @@ fn pass<
     stencil: &Stencil<A::Cell>,
     mut cells: &mut [A::Cell],
 ) {
-    let (length, zero) =
-        (stencil.length / A::LANES * A::LANES, A::Vector::splat(simd, algebra.zero()));
-    let (mut shared, mut constant) = ([&[][..]; SHARED], [&[][..]; CONSTANT]);
+    let length = stencil.length / A::LANES * A::LANES;
+    let zero = A::Vector::splat(simd, algebra.zero());
+    let mut shared = [&[][..]; SHARED];
+    let mut constant = [&[][..]; CONSTANT];
     for place in 0..SHARED {
         shared[place] = &stencil.shared[place][..length];
     }
     for place in 0..CONSTANT {
         constant[place] = &stencil.constant[place][..length];
     }
-    let (mut weights, mut results) = ([[zero; CONSTANT]; RESULTS], empty_rows::<_, RESULTS>());
+    let mut weights = [[zero; CONSTANT]; RESULTS];
+    let mut results = empty_rows::<_, RESULTS>();
     for result in 0..RESULTS {
         for place in 0..CONSTANT {
             weights[result][place] = A::Vector::splat(simd, stencil.weights[result][place]);
@@ -81,7 +83,9 @@ fn pass<
         }
         _ => (stencil.constant[0], stencil.constant[0], zero, zero),
     };
-    let (first, second, fresh) = (&first[..length], &second[..length], stencil.fresh);
+    let first = &first[..length];
+    let second = &second[..length];
+    let fresh = stencil.fresh;
     let mut start = 0;
     while length - start >= A::LANES {
         let lanes = start..start + A::LANES;
@@ -91,9 +95,11 @@ fn pass<
                 A::Vector::from_slice(simd, &$row[lanes.clone()])
             };
         }
-        let (mut varying, mut rests) = (zero, [zero; CONSTANT]);
+        let mut varying = zero;
+        let mut rests = [zero; CONSTANT];
         if const { SHARED > 0 } {
-            let (mut weight, mut rest) = (load!(first), load!(shared[0]));
+            let mut weight = load!(first);
+            let mut rest = load!(shared[0]);
             if MATCH {
                 weight = weight.simd_eq(load!(second)).select(equal, other);
             }
@@ -106,7 +112,8 @@ fn pass<
             rests[place] = load!(constant[place]);
         }
         for result in 0..RESULTS {
-            let (mut sum, into) = (varying, &mut results[result]);
+            let mut sum = varying;
+            let into = &mut results[result];
             for place in 0..CONSTANT {
                 sum = algebra.add_product::<S>(sum, weights[result][place], rests[place]);
             }

@@ -40,7 +40,8 @@ fn part(random: &mut Random, end: usize) -> Range<usize> {
 
 /// The length of a row: at or beside a whole number of vectors, or anywhere between two.
 fn ragged(random: &mut Random, lanes: usize) -> usize {
-    let (vectors, any) = (random.pick(&[0, 0, 1, 2, 5, 6, 9]), below(random, lanes));
+    let vectors = random.pick(&[0, 0, 1, 2, 5, 6, 9]);
+    let any = below(random, lanes);
     (vectors * lanes + random.pick(&[0, 1, lanes - 1, any])).max(1)
 }
 
@@ -243,7 +244,8 @@ fn assert_combines<A: Model>(algebra: A, axes: usize, random: &mut Random) {
     let mut extents = Vec::from_iter((1..axes).map(|_| 1 + below(random, 7 - axes)));
     extents.push(ragged(random, A::LANES.max(4)));
     let layout = Layout::new(&extents, A::LANES).unwrap();
-    let (span, fresh) = (part(random, extents[0]), below(random, 3) > 0);
+    let span = part(random, extents[0]);
+    let fresh = below(random, 3) > 0;
     let most = if axes < 3 { Program::TERMS } else { 8 };
     let blocks = Vec::from_iter((0..random.pick(&[0, 1, 2, 3, 4, 5, 6, 7, 11, most])).map(|_| {
         let leap = random.pick(&[0, 1, 1, 1, 1, 2, 2]);
@@ -256,7 +258,8 @@ fn assert_combines<A: Model>(algebra: A, axes: usize, random: &mut Random) {
 
     // Margins and padding hold values too, which must reach no state.
     let margin = if A::LANES > 1 { A::LANES } else { 0 };
-    let (whole, own) = (layout.positions(&(0..extents[0])), layout.positions(&span));
+    let whole = layout.positions(&(0..extents[0]));
+    let own = layout.positions(&span);
     let later = [(); 2].map(|()| algebra.cells(random, whole.len() + 2 * margin));
     let before = algebra.cells(random, own.len() + 2 * margin);
     let origin = own.start.wrapping_sub(margin);
@@ -285,7 +288,8 @@ fn assert_combines<A: Model>(algebra: A, axes: usize, random: &mut Random) {
         expected.push((place, sum));
     }
 
-    let (one, rows) = ([algebra.one()], later.map(|states| algebra.pack(&states)));
+    let one = [algebra.one()];
+    let rows = later.map(|states| algebra.pack(&states));
     let [near, far] = rows.each_ref().map(|cells| Source { cells, origin: margin.wrapping_neg() });
     let sources = [Source { cells: &one, origin: 0 }, near, far];
     for level in levels() {
@@ -302,8 +306,10 @@ fn assert_combines<A: Model>(algebra: A, axes: usize, random: &mut Random) {
 }
 
 fn assert_accumulates<A: Model>(algebra: A, random: &mut Random) {
-    let (length, side) = (below(random, 12) * A::LANES, random.pick(&[Side::Left, Side::Right]));
-    let (cells, before) = (algebra.cells(random, length + 70), algebra.cells(random, length));
+    let length = below(random, 12) * A::LANES;
+    let side = random.pick(&[Side::Left, Side::Right]);
+    let cells = algebra.cells(random, length + 70);
+    let before = algebra.cells(random, length);
     let terms =
         Vec::from_iter((0..below(random, 10)).map(|_| (below(random, 71), algebra.cell(random))));
     let sum = |place: usize| {
@@ -323,7 +329,8 @@ fn assert_accumulates<A: Model>(algebra: A, random: &mut Random) {
 
 fn assert_relaxes<A: Model>(algebra: A, random: &mut Random) {
     let length = ragged(random, A::LANES.max(4));
-    let (from, before) = (algebra.cells(random, length + 3), algebra.cells(random, length));
+    let from = algebra.cells(random, length + 3);
+    let before = algebra.cells(random, length);
     let (weights, lifted): (Vec<_>, Vec<_>) = from.iter().map(|_| algebra.weight(random)).unzip();
     let weights = Vec::from_iter(weights.into_iter().map(A::word));
     for level in levels() {
@@ -371,7 +378,8 @@ fn assert_accepts<A: Model>(algebra: A, most: i64, cost: impl Fn(i64) -> A::Cell
         assert_eq!(algebra.lift_one(A::word(weight)), fits.then(|| cost(weight)), "{weight}");
         for level in levels() {
             let length = ragged(random, A::LANES);
-            let (mut weights, from) = (vec![A::word(0); length], algebra.cells(random, length));
+            let mut weights = vec![A::word(0); length];
+            let from = algebra.cells(random, length);
             weights[below(random, length)] = A::word(weight);
             assert_eq!(
                 algebra.relax_row(
@@ -446,7 +454,8 @@ fn paths(least: f64, most: f64, layers: f64) -> Bounds {
 #[test]
 fn a_window_keeps_true_costs_and_no_solution_apart() {
     for lane in NEVERS {
-        let (never, mut all) = (lane as f64, vec![Bounds::Moves]);
+        let never = lane as f64;
+        let mut all = vec![Bounds::Moves];
         let shares = [0.0, 0.001, 0.01, 0.1, 0.125, 0.2, 0.5, 0.99, 1.0, 9.0];
         let sizes = shares.map(|share| (share * never).floor());
         for (least, most) in sizes.into_iter().flat_map(|low| sizes.map(|high| (-low, high))) {

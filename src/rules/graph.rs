@@ -155,8 +155,10 @@ impl<P: Transition, W: Weight> Hypergraph<W> for ErasedGraph<P> {
         place: usize,
         visit: NumberedMove<W>,
     ) -> Option<Attempt<()>> {
-        let (states, mut result) = (states.typed_mut::<P::State>(), Ok(()));
-        let (state, mut numbers) = (states.items()[place].clone(), SmallVec::<[usize; 4]>::new());
+        let states = states.typed_mut::<P::State>();
+        let mut result = Ok(());
+        let state = states.items()[place].clone();
+        let mut numbers = SmallVec::<[usize; 4]>::new();
         let mut take = |weight, children: &[P::State]| {
             numbers.clear();
             for child in children {

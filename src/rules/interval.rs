@@ -115,7 +115,8 @@ impl<P: Interval, W: Weight> Hypergraph<W> for ErasedInterval<P> {
     }
 
     fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>) {
-        let (kinds, parent) = (self.0.kinds(), IntervalRules::<W>::index(self, vertex.state));
+        let kinds = self.0.kinds();
+        let parent = IntervalRules::<W>::index(self, vertex.state);
         span_moves(&self.0, *vertex.state.typed(), &mut |label, weight, children| {
             if objective_of::<P>().forbids(weight) {
                 return;
@@ -134,8 +135,8 @@ impl<P: Interval, W: Weight> Hypergraph<W> for ErasedInterval<P> {
     }
 
     fn depth(&self, vertex: Vertex) -> Option<usize> {
-        let (span, kinds) =
-            (IntervalRules::<W>::index(self, vertex.state)?, self.0.kinds().size()?);
+        let span = IntervalRules::<W>::index(self, vertex.state)?;
+        let kinds = self.0.kinds().size()?;
         Some(usize::MAX - (span.end - span.start).saturating_mul(kinds).saturating_add(span.kind))
     }
 }
@@ -164,7 +165,8 @@ impl<P: Interval, W: Weight> IntervalRules<W> for ErasedInterval<P> {
     }
 
     fn splits(&self, visit: &mut dyn FnMut(SplitForm<usize, W>)) -> Result<()> {
-        let (kinds, mut result) = (self.0.kinds(), Ok(()));
+        let kinds = self.0.kinds();
+        let mut result = Ok(());
         splits_of(&self.0, None, &mut |&SplitForm { split, weights }, _| match split
             .rename(|kind| kinds.index(&kind))
         {
@@ -184,7 +186,8 @@ impl<P: Interval, W: Weight> IntervalRules<W> for ErasedInterval<P> {
         ends: Range<usize>,
         MoveList { moves, children }: &mut MoveList<W>,
     ) -> Result<usize> {
-        let (kinds, mut result) = (self.0.kinds(), Ok(()));
+        let kinds = self.0.kinds();
+        let mut result = Ok(());
         moves.clear();
         children.clear();
         for end in ends.clone() {

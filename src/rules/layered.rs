@@ -120,7 +120,8 @@ impl<P: Layered> LayerSpaces for ErasedLayered<P> {
     }
 
     fn finishing_range(&self, indices: Range<usize>) -> [f64; 2] {
-        let (mut least, mut most) = (0.0_f64, 0.0_f64);
+        let mut least = 0.0_f64;
+        let mut most = 0.0_f64;
         let Some(space) = self.0.space(self.0.layers()) else { return [least, most] };
         space.for_each(indices, |state| {
             let weight = finish_of(&self.0, state).map_or(0.0, nearest_float);
@@ -207,8 +208,8 @@ impl<P: Layered, W: Weight> LayeredRules<W> for ErasedLayered<P> {
 
     fn finishes(&self, first: usize, can_finish: &mut [bool], weights: &mut [W]) {
         let Some(space) = self.0.space(self.0.layers()) else { return };
-        let (indices, mut places) =
-            (first..first + weights.len(), can_finish.iter_mut().zip(weights));
+        let indices = first..first + weights.len();
+        let mut places = can_finish.iter_mut().zip(weights);
         space.for_each(indices, |state| {
             if let Some((can_finish, own)) = places.next() {
                 let weight = finish_of(&self.0, state);

@@ -116,7 +116,8 @@ impl<P: Problem, W: Weight> Sink<P> for Relay<'_, '_, P, W> {
         weight: Parts<P::Weight>,
         target: Option<(usize, P::State)>,
     ) {
-        let (edges, weight) = (&mut self.outlet.edges, weight.map(recast));
+        let edges = &mut self.outlet.edges;
+        let weight = weight.map(recast);
         match (target, &mut self.targets) {
             // An ordinary step of a batch that has room for it takes no call.
             (Some((1, state)), Some(targets))

@@ -39,7 +39,8 @@ impl<S: Point> Block<S> {
     /// Every state, each going to itself in the next layer.
     #[inline(always)]
     pub fn all() -> Self {
-        let (zeros, ones) = (S::splat(0), S::splat(usize::MAX));
+        let zeros = S::splat(0);
+        let ones = S::splat(usize::MAX);
         Self { start: zeros, end: ones, keep: ones, offset: zeros, layers: Some(1) }
     }
 
@@ -218,7 +219,8 @@ impl Axis {
     #[inline(always)]
     pub fn landing_in(self, range: &Range<usize>) -> Self {
         let first = self.target(self.start);
-        let (below, room) = (range.start.saturating_sub(first), range.end.saturating_sub(first));
+        let below = range.start.saturating_sub(first);
+        let room = range.end.saturating_sub(first);
         match self.keep {
             0 if range.contains(&first) => self,
             0 => Self { end: self.start, ..self },

@@ -146,7 +146,9 @@ impl<K> Split<K> {
     /// The same split with other names for the kinds.
     pub(crate) fn rename<T>(self, name: impl Fn(K) -> Option<T>) -> Option<Split<T>> {
         let Self { parent, left, right, gap, shortest_left, shortest_right, monge } = self;
-        let (parent, left, right) = (name(parent)?, name(left)?, name(right)?);
+        let parent = name(parent)?;
+        let left = name(left)?;
+        let right = name(right)?;
         Some(Split { parent, left, right, gap, shortest_left, shortest_right, monge })
     }
 }

@@ -150,7 +150,8 @@ impl<W: Weight> MatrixForm<'_, W> {
     /// The columns from the first entry of a row to its last, if many of them have entries.
     pub fn dense_span(&self, from: usize) -> Option<Range<usize>> {
         let row = self.sparsity.row(from);
-        let (&first, &last) = (row.first()?, row.last()?);
+        let &first = row.first()?;
+        let &last = row.last()?;
         (row.len() >= 4 && last <= self.most && last - first < 4 * row.len())
             .then(|| first..last.saturating_add(1))
     }

@@ -66,7 +66,8 @@ pub(crate) fn node_moves<P: Lattice, W: Weight>(
     node: Node,
     mut add: impl FnMut(Option<P::Move>, W, &[Node]),
 ) {
-    let (outline, free) = (Outline::without_steps(problem), W::default());
+    let outline = Outline::without_steps(problem);
+    let free = W::default();
     for &(offset, kind) in skips(outline.starts, node.kind) {
         if let Some(next) = outline.next(node, offset, kind) {
             add(None, free, &[next]);
@@ -164,7 +165,8 @@ impl<A, B, F> Pairs<'_, A, B, F> {
     where
         F: Fn(&A, &B) -> R,
     {
-        let (first, second) = (&self.first[i..][..count], &self.second[j + 1 - count..][..count]);
+        let first = &self.first[i..][..count];
+        let second = &self.second[j + 1 - count..][..count];
         #[inline(always)]
         move |place| (self.weight)(&first[place], &second[count - 1 - place])
     }
@@ -193,7 +195,8 @@ where
             #[inline(always)]
             || {
                 let count = weights.len();
-                let (weight, is_step) = (self.along(i, j, count), &mut is_step[..count]);
+                let weight = self.along(i, j, count);
+                let is_step = &mut is_step[..count];
                 let mut all = true;
                 for place in 0..count {
                     let weight = weight(place);
@@ -214,7 +217,8 @@ where
                 Level::new(),
                 #[inline(always)]
                 move || {
-                    let (weight, mut faults) = (self.along(i, j, costs.len()), 0);
+                    let weight = self.along(i, j, costs.len());
+                    let mut faults = 0;
                     for place in 0..costs.len() {
                         costs[place] = match weight(place) {
                             Some(weight) => lanes.cost(weight, &mut faults),
@@ -236,7 +240,8 @@ where
 
 fn find_letter<T: PartialEq>(sequence: &[T], letters: &[usize], position: usize) -> usize {
     // Which letter it is cannot be predicted, so the search has no early end.
-    let (element, mut found) = (&sequence[position], letters.len());
+    let element = &sequence[position];
+    let mut found = letters.len();
     for (place, &letter) in letters.iter().enumerate() {
         found = std::hint::select_unpredictable(sequence[letter] == *element, place, found);
     }
@@ -344,7 +349,8 @@ impl Outline {
 
     #[inline]
     fn without_steps(problem: &impl Lattice) -> Self {
-        let (extents, starts) = (problem.extents(), problem.starts());
+        let extents = problem.extents();
+        let starts = problem.starts();
         let sides = problem.band_sides().unwrap_or(extents);
         let band = [sides[0].min(extents[0]), sides[1].min(extents[1])];
         let reach = if starts == Region::Anywhere { 2 } else { 1 };
@@ -376,7 +382,8 @@ impl Outline {
     /// The values of `i` on an anti-diagonal. Neither end falls from one to the next.
     #[inline]
     pub fn span(&self, diagonal: usize) -> Range<usize> {
-        let ([rows, columns], [below, above]) = (self.extents, self.band);
+        let [rows, columns] = self.extents;
+        let [below, above] = self.band;
         let start =
             diagonal.saturating_sub(columns).max(diagonal.saturating_sub(above).div_ceil(2));
         let end = rows.min(diagonal).min((diagonal + below) / 2) + 1;
@@ -386,7 +393,8 @@ impl Outline {
     /// The node that a step from `node` reaches, unless that is outside the table or its band.
     #[inline(always)]
     fn next(&self, node: Node, offset: [usize; 2], kind: usize) -> Option<Node> {
-        let (i, j) = (node.i.checked_add(offset[0])?, node.j.checked_add(offset[1])?);
+        let i = node.i.checked_add(offset[0])?;
+        let j = node.j.checked_add(offset[1])?;
         let inside = i <= self.extents[0] && j <= self.extents[1];
         (inside && i.abs_diff(j) <= self.band[usize::from(j > i)]).then_some(Node { i, j, kind })
     }
@@ -433,7 +441,8 @@ impl Space<Node> for Outline {
     }
 
     fn state(&self, index: usize) -> Node {
-        let (cell, columns) = (index / self.kinds(), self.extents[1] + 1);
+        let cell = index / self.kinds();
+        let columns = self.extents[1] + 1;
         Node { i: cell / columns, j: cell % columns, kind: self.kind(index % self.kinds()) }
     }
 }

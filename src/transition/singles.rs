@@ -324,7 +324,8 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                     Level::new(),
                     #[inline(always)]
                     || {
-                        let (from, targets) = (&points[from], &points[first..][..row.len()]);
+                        let from = &points[from];
+                        let targets = &points[first..][..row.len()];
                         fill_row(row, targets.iter().map(|to| recast(weight(from, to))));
                     },
                 );

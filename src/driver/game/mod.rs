@@ -101,7 +101,8 @@ impl<C: Payoff> Fold<Ply> for Minimax<C> {
 
     #[inline(always)]
     fn zero(self) -> TurnSum<C> {
-        let (most, least) = (C::LEAST, C::MOST);
+        let most = C::LEAST;
+        let least = C::MOST;
         TurnSum { seen: 0, most, least, expected: 0.0, leaving: 0.0, returning: 0.0 }
     }
 

@@ -107,13 +107,14 @@ pub(super) fn fit<W>(grammar: &Grammar<W>, context: &Context) -> bool {
 
 #[inline(never)]
 pub(super) fn fill<W: Weight>(grammar: &Grammar<W>, context: &Context) -> Result<EndSets> {
-    let (positions, kinds, heads, mut memory) =
-        (grammar.length + 1, grammar.kinds, heads(grammar), context.memory.open());
-    let (solved, pulled) = (
-        EndSets::new(grammar, 1, memory.open())?,
-        EndSets::new(grammar, heads.len(), memory.open())?,
-    );
-    let (near, width) = (memory.filled(positions * heads.len() * kinds, 0)?, solved.width);
+    let positions = grammar.length + 1;
+    let kinds = grammar.kinds;
+    let heads = heads(grammar);
+    let mut memory = context.memory.open();
+    let solved = EndSets::new(grammar, 1, memory.open())?;
+    let pulled = EndSets::new(grammar, heads.len(), memory.open())?;
+    let near = memory.filled(positions * heads.len() * kinds, 0)?;
+    let width = solved.width;
     let mut sets = BitPass {
         grammar,
         heads,
@@ -124,7 +125,8 @@ pub(super) fn fill<W: Weight>(grammar: &Grammar<W>, context: &Context) -> Result
         list: MoveList::new(),
         pace: context.pace(),
     };
-    let (mut begins, mut sources) = (Vec::new(), Vec::new());
+    let mut begins = Vec::new();
+    let mut sources = Vec::new();
     for start in (0..positions).rev() {
         for word in start / 64..width {
             sets.fill_word(
@@ -161,11 +163,13 @@ impl<W: Weight> BitPass<'_, W> {
         begins: &mut Vec<Begins>,
         sources: &mut Vec<usize>,
     ) -> Result<()> {
-        let (kinds, here) = (self.solved.kinds, self.solved.word(0, start, ends.start));
+        let kinds = self.solved.kinds;
+        let here = self.solved.word(0, start, ends.start);
         begins.clear();
         begins.extend(self.heads.iter().map(|head| self.begins(head, start, ends.clone())));
         sources.clear();
-        let (length, rows) = (self.pulled.length(ends.start), self.pulled.rows);
+        let length = self.pulled.length(ends.start);
+        let rows = self.pulled.rows;
         let mut first = self.pulled.before(ends.start) + kinds;
         let has_edge_cuts = self.closing.iter().any(|rules| !rules.is_empty());
         while !ends.is_empty() {
@@ -253,8 +257,8 @@ impl<W: Weight> BitPass<'_, W> {
     /// Merges the finished row of `start` into what each head pulls in from there.
     fn publish(&mut self, start: usize) {
         let Self { grammar, heads, solved, pulled, near, .. } = self;
-        let (kinds, row) =
-            (solved.kinds, &solved.words[solved.before(start)..solved.before(start + 1)]);
+        let kinds = solved.kinds;
+        let row = &solved.words[solved.before(start)..solved.before(start + 1)];
         let first = pulled.before(start);
         for Rule { split, .. } in &grammar.rules {
             let place = heads.partition_point(|other| *other < head(split));

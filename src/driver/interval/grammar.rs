@@ -49,7 +49,8 @@ pub(super) enum Weighing {
 impl<'p, W: Weight> Grammar<'p, W> {
     #[inline(never)]
     pub fn new(plugin: &'p dyn IntervalRules<W>) -> Result<Self> {
-        let (mut rules, mut ranges) = (Vec::new(), Vec::new());
+        let mut rules = Vec::new();
+        let mut ranges = Vec::new();
         plugin.splits(&mut |form| {
             let (weighing, range) = match form.weights {
                 SplitWeights::Free => (Weighing::Free, None),
@@ -163,7 +164,8 @@ impl Rule {
     /// The edge cuts of the span `start..end`, among its `cuts`.
     #[inline(always)]
     pub fn edge_cuts(&self, start: usize, end: usize, cuts: Range<usize>) -> [Option<usize>; 2] {
-        let (first, last) = (cuts.start, cuts.end - 1);
+        let first = cuts.start;
+        let last = cuts.end - 1;
         let is_edge = |cut: usize| cut + self.split.gap == start || cut + self.split.gap == end;
         [is_edge(first).then_some(first), (last > first && is_edge(last)).then_some(last)]
     }

@@ -45,9 +45,11 @@ fn fill<W: Weight>(
     split: Split<usize>,
     weight: &dyn Fn(usize, usize) -> W,
 ) -> Result<Option<SpanValues<'static, Cost>>> {
-    let (length, objective, mut base_cases) =
-        (grammar.length, grammar.plugin.objective(), MoveList::new());
-    let (mut memory, mut pace) = (context.memory.open(), context.pace());
+    let length = grammar.length;
+    let objective = grammar.plugin.objective();
+    let mut base_cases = MoveList::new();
+    let mut memory = context.memory.open();
+    let mut pace = context.pace();
     // The spans are stored by their size, so that those of one size read their parts in order.
     let place = move |start: usize, size: usize| size * (2 * length + 3 - size) / 2 + start;
     let mut costs = Vec::new();
@@ -60,7 +62,8 @@ fn fill<W: Weight>(
     let mut recent = memory.filled(length + 1, [Word::default(); 4])?;
     for size in 0..=length {
         for (start, end) in (0..=length - size).map(|start| (start, start + size)) {
-            let (mut cuts, mut least) = (split.cuts(start, end), Cost::NEVER);
+            let mut cuts = split.cuts(start, end);
+            let mut least = Cost::NEVER;
             grammar.plugin.list(start, end..end + 1, &mut base_cases)?;
             let mut is_plain = base_cases.children.is_empty();
             for base_case in &base_cases.moves {
@@ -69,7 +72,8 @@ fn fill<W: Weight>(
             }
             if cuts.len() > 1 {
                 // Rounding may have put the two out of order.
-                let (low, high) = (best_cuts[start], best_cuts[start + 1]);
+                let low = best_cuts[start];
+                let high = best_cuts[start + 1];
                 cuts = low.min(high)..low.max(high) + 1;
             }
             for cut in cuts.clone() {

@@ -30,7 +30,8 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     job: &Job<'c>,
     algebra: M,
 ) -> Result<Solved<'c, M::Value>> {
-    let (context, family) = (&*job.context, Family::of(&algebra));
+    let context = &*job.context;
+    let family = Family::of(&algebra);
     let mut grammar = Grammar::new(rules)?;
     if !job.store.allows_array() {
         return by_single_moves(rules, job, algebra);

@@ -33,7 +33,8 @@ pub(super) fn relax<W: Weight, A: Lift<W>>(
     weights: &mut Vec<W>,
 ) -> Attempt<()> {
     let declared = grammar.ranges[number].and_then(|[least, most]| algebra.within(&(least..=most)));
-    let (algebra, objective) = (declared.unwrap_or(algebra), grammar.objective);
+    let algebra = declared.unwrap_or(algebra);
+    let objective = grammar.objective;
     weights.resize(weights.len().max(GROUP * into.len()), W::default());
     let refused = grammar.with_weights(number, |form| {
         let SplitWeights::ByCut { rows, .. } = form else { return None };

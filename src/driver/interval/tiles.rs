@@ -69,8 +69,10 @@ pub(super) fn fill<W: Weight, A: Lift<W>>(
     context: &Context,
     algebra: A,
 ) -> Attempt<Tiles<A::Cell>> {
-    let (closing, sums) = (&grammar.closing_rules(), grammar.sums);
-    let (positions, kinds) = (grammar.length + 1, grammar.kinds);
+    let closing = &grammar.closing_rules();
+    let sums = grammar.sums;
+    let positions = grammar.length + 1;
+    let kinds = grammar.kinds;
     let side = match size_of::<A::Cell>() {
         _ if needs_drop::<A::Cell>() => 32,
         ..=4 => 256,
@@ -78,7 +80,8 @@ pub(super) fn fill<W: Weight, A: Lift<W>>(
         _ => 64,
     };
     let side = positions.next_power_of_two().clamp(A::LANES, side);
-    let (across, cells) = (positions.div_ceil(side), kinds.saturating_mul(side * side));
+    let across = positions.div_ceil(side);
+    let cells = kinds.saturating_mul(side * side);
     let count = across.saturating_mul(across + 1) / 2;
     context.memory.afford(count.saturating_mul(cells).saturating_mul(size_of::<A::Cell>()))?;
     let mut tiles = Tiles { tiles: Vec::new(), across, side, kinds };
@@ -86,8 +89,11 @@ pub(super) fn fill<W: Weight, A: Lift<W>>(
     let range = |tile: usize| tile * side..positions.min((tile + 1) * side);
     for diagonal in 0..across {
         let task = |row: usize, made: &mut Option<_>| {
-            let (starts, ends, zero) = (range(row), range(row + diagonal), algebra.zero());
-            let (mut memory, mut working) = (context.memory.open(), context.memory.open());
+            let starts = range(row);
+            let ends = range(row + diagonal);
+            let zero = algebra.zero();
+            let mut memory = context.memory.open();
+            let mut working = context.memory.open();
             let mut own = Buffer::new(starts.len() * kinds * side, zero.clone(), &mut memory)?;
             let mut tile = SpanTile {
                 grammar,
@@ -160,7 +166,8 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
     /// Fills the tile, and charges `memory` what its values own.
     fn fill(&mut self, context: &Context, memory: &mut Memory) -> Attempt<()> {
         let Self { side, kinds, .. } = *self;
-        let (starts, ends) = (self.starts.clone(), self.ends.clone());
+        let starts = self.starts.clone();
+        let ends = self.ends.clone();
         // The right parts in one finished tile serve every start before the next tile is read.
         for first in (starts.end..ends.start).step_by(side) {
             for start in starts.clone() {
@@ -192,7 +199,8 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
     /// Makes the spans from `start` to some `ends` final, each after the last.
     #[inline(never)]
     fn settle_all(&mut self, start: usize, ends: Range<usize>, listed: &Stated<W>) -> Attempt<()> {
-        let (grammar, mut moves) = (self.grammar, &listed.moves.moves[..]);
+        let grammar = self.grammar;
+        let mut moves = &listed.moves.moves[..];
         for end in ends {
             for kind in 0..self.kinds {
                 self.settle(Span { kind, start, end }, &mut moves, listed)?;
@@ -236,8 +244,10 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
         moves: &mut &[Move<W>],
         listed: &Stated<W>,
     ) -> Attempt<()> {
-        let (algebra, Span { kind, start, end }) = (&self.algebra, span);
-        let (mut faults, mut fits) = (A::Faults::default(), true);
+        let algebra = &self.algebra;
+        let Span { kind, start, end } = span;
+        let mut faults = A::Faults::default();
+        let mut fits = true;
         let inner = &mut self.sums[place(self.side, self.sum_rows, span)];
         let mut sum = std::mem::replace(inner, self.zero.clone());
         let mut add = |sum: &mut A::Cell, weight: W, children: &[SpanIndex]| {
@@ -260,7 +270,8 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
             *moves = later;
         }
         for &number in &self.closing[kind] {
-            let (rule, plugin) = (&self.grammar.rules[number], self.grammar.plugin);
+            let rule = &self.grammar.rules[number];
+            let plugin = self.grammar.plugin;
             let cuts = rule.split.cuts(start, end);
             if cuts.is_empty() {
                 continue;
@@ -292,22 +303,22 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
     /// Offers the spans from `start` every split whose right part starts at one of `middles`, which
     /// lie in one tile before this tile's ends.
     fn push(&mut self, start: usize, middles: Range<usize>) -> Attempt<()> {
-        let (tiles, stride) = (self.tiles, self.tiles.kinds * self.tiles.side);
+        let tiles = self.tiles;
+        let stride = self.tiles.kinds * self.tiles.side;
         for (number, rule) in self.grammar.rules.iter().enumerate() {
-            let (split, mut count) = (&rule.split, 0);
+            let split = &rule.split;
+            let mut count = 0;
             let mut middle =
                 middles.start.max((start + split.shortest_left).saturating_add(split.gap));
             while middle < middles.end {
-                let (cut, right) =
-                    (middle - split.gap, Span { kind: split.right, start: middle, end: 0 });
+                let cut = middle - split.gap;
+                let right = Span { kind: split.right, start: middle, end: 0 };
                 let length = (tiles.side - (cut & (tiles.side - 1))).min(middles.end - middle);
                 let lefts =
                     &tiles.row(Span { kind: split.left, start, end: cut }, self.own)[..length];
-                let (first, terms, cuts) = (
-                    place(tiles.side, tiles.kinds, right),
-                    &mut self.terms[..],
-                    &mut self.cuts[..],
-                );
+                let first = place(tiles.side, tiles.kinds, right);
+                let terms = &mut self.terms[..];
+                let cuts = &mut self.cuts[..];
                 // A left part without a solution is written over by the next, with no branch.
                 for (step, left) in lefts.iter().enumerate() {
                     (terms[count], cuts[count]) =
@@ -335,12 +346,13 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
         end: usize,
         count: usize,
     ) -> Attempt<()> {
-        let (rule, algebra, terms) =
-            (&self.grammar.rules[number], self.algebra, &self.terms[..count]);
+        let rule = &self.grammar.rules[number];
+        let algebra = self.algebra;
+        let terms = &self.terms[..count];
         let sums = &mut self.sums
             [place(self.side, self.sum_rows, Span { kind: rule.sum, start, end: 0 })..];
-        let (cells, columns) =
-            (self.tiles.tile(middle, end, self.own), end - self.ends.start..self.ends.len());
+        let cells = self.tiles.tile(middle, end, self.own);
+        let columns = end - self.ends.start..self.ends.len();
         if rule.weighing != Weighing::ByCut {
             let columns =
                 columns.start / A::LANES * A::LANES..columns.end.next_multiple_of(A::LANES);
@@ -353,8 +365,9 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
             );
             return Ok(());
         }
-        let (cuts, cells, into) =
-            (&self.cuts[..count], &cells[columns.start..], &mut sums[columns]);
+        let cuts = &self.cuts[..count];
+        let cells = &cells[columns.start..];
+        let into = &mut sums[columns];
         let cuts = Cuts { start, end, cuts, terms, cells, into };
         relax(self.grammar, number, algebra, cuts, &mut self.weights)
     }

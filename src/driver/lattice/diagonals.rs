@@ -38,7 +38,9 @@ impl<'c, W> Paths<'c, W> for Diagonals<'c, W> {
         targets: &mut dyn List,
         consumer: &mut dyn Consumer<W>,
     ) -> Attempt<()> {
-        let (mut edges, mut stops, mut result) = (Vec::new(), Vec::new(), Ok(()));
+        let mut edges = Vec::new();
+        let mut stops = Vec::new();
+        let mut result = Ok(());
         for (state, from) in nodes.iter().zip(0..) {
             let mut add = |_: Option<&dyn AnyState>, weight, next: &[Vertex]| match next.first() {
                 None => stops.push(Edge { from, leap: 0, weight }),

@@ -28,7 +28,8 @@ pub(super) fn search(
     context: &Context,
     pass: PassInBand,
 ) -> Result<()> {
-    let ([rows, columns], stated) = (scheme.outline.extents, scheme.outline.band);
+    let [rows, columns] = scheme.outline.extents;
+    let stated = scheme.outline.band;
     // The narrowest band that holds both corners.
     let corners = [rows.saturating_sub(columns), columns.saturating_sub(rows)];
     let mut pass = |room: usize, keep| {
@@ -42,12 +43,14 @@ pub(super) fn search(
         Ok(cost)
     };
     let stated_room = |side: usize| stated[side].saturating_sub(corners[side]);
-    let (mut room, mut enough) = (FIRST, stated_room(0).max(stated_room(1)));
+    let mut room = FIRST;
+    let mut enough = stated_room(0).max(stated_room(1));
     let room_for = |cost: f64| floor.and_then(|floor| floor.room_for(cost));
     if let Some(needed) = context.options.cutoff.and_then(room_for) {
         enough = enough.min(needed);
     }
-    let (skew, can_prove) = (rows.abs_diff(columns), room_for(0.0).is_some());
+    let skew = rows.abs_diff(columns);
+    let can_prove = room_for(0.0).is_some();
     while can_prove && GAIN * (room + skew / 2) <= enough + skew / 2 {
         enough = enough.min(room_for(pass(room, Keep::Roots)?).unwrap_or(enough));
         if enough <= room && keep == Keep::Roots {

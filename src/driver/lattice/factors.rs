@@ -62,8 +62,10 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
     where
         A: Lift<W>,
     {
-        let (rules, extents) = (record.rules, record.scheme.outline.extents);
-        let (objective, level) = (rules.objective(), kernel::level(context.options.kernels));
+        let rules = record.rules;
+        let extents = record.scheme.outline.extents;
+        let objective = rules.objective();
+        let level = kernel::level(context.options.kernels);
         let mut this = Self { algebra, list: Vec::new(), memory: context.memory.open() };
         for (number, weights) in record.weights.iter().enumerate() {
             let factor = match weights {
@@ -75,7 +77,8 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
                 }
                 Recorded::Called(_) => {
                     let make = move |diagonal, rows: Range<usize>, cells: &mut [_], _| {
-                        let (cells, mut accepted) = (&mut cells[..rows.len()], true);
+                        let cells = &mut cells[..rows.len()];
+                        let mut accepted = true;
                         let nodes =
                             NodeRun { algebra, level, objective, diagonal, first: rows.start };
                         // The first weights are those of a free move, and no call of the plugin's.
@@ -151,7 +154,8 @@ impl<'c> LaidWeights<'c, Short> {
             return Ok(Some(Laid::Match { codes, equal, other }));
         }
         // A profile: the weights of each letter of the first sequence along the second.
-        let (length, last) = (extents[1] + 2 * MARGIN, extents[0] + extents[1]);
+        let length = extents[1] + 2 * MARGIN;
+        let last = extents[0] + extents[1];
         if length
             .saturating_mul(table.len() * size_of::<i16>())
             .saturating_add(extents[0] * size_of::<usize>())
@@ -256,7 +260,8 @@ impl<A: RowAlgebra> NodeRun<A> {
             StepWeights::Pairs(pairs) => return self.weigh_pairs(pairs, cells),
             StepWeights::Along { axis, weight } => (axis, weight),
         };
-        let (positions, mut faults) = (form.step.positions(axis, extents), A::Faults::default());
+        let positions = form.step.positions(axis, extents);
+        let mut faults = A::Faults::default();
         for (cell, i) in cells.iter_mut().zip(first..) {
             let position = if axis == 0 { i } else { diagonal.wrapping_sub(i) };
             *cell = match (position < positions).then(|| weight(position)).flatten() {
@@ -273,7 +278,8 @@ impl<A: RowAlgebra> NodeRun<A> {
     {
         let Self { algebra, level, objective, diagonal, first } = self;
         // Both sequences have an element at the nodes whose `i` is in `start..end`.
-        let (lengths, beyond) = (pairs.lengths(), first + cells.len());
+        let lengths = pairs.lengths();
+        let beyond = first + cells.len();
         let start = (diagonal + 1).saturating_sub(lengths[1]).clamp(first, beyond);
         let end = lengths[0].clamp(start, beyond);
         let (before, rest) = cells.split_at_mut(start - first);
@@ -285,7 +291,8 @@ impl<A: RowAlgebra> NodeRun<A> {
         if let Some((lanes, costs)) = algebra.as_real_costs(inside) {
             return pairs.costs(start, diagonal - start, lanes, costs);
         }
-        let (mut weights, mut is_step) = ([W::default(); CHUNK], [false; CHUNK]);
+        let mut weights = [W::default(); CHUNK];
+        let mut is_step = [false; CHUNK];
         let mut accepted = true;
         for (cells, i) in inside.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {
             let weights = &mut weights[..cells.len()];

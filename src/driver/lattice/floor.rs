@@ -27,7 +27,8 @@ impl Floor {
     /// `least` has the least cost of each of the scheme's weights. There is no floor if one is unknown.
     pub fn new(scheme: &Scheme, least: &[Option<f64>]) -> Option<Self> {
         let steps = || scheme.terms().filter(|term| term.leap() > 0);
-        let (mut rate, mut toll) = (f64::INFINITY, f64::INFINITY);
+        let mut rate = f64::INFINITY;
+        let mut toll = f64::INFINITY;
         for step in steps() {
             rate = rate.min(least[step.weights]? / step.leap() as f64);
         }
@@ -57,7 +58,8 @@ impl Floor {
     /// No path from the root to the node at `i` and `j` costs less.
     #[inline]
     fn to(&self, i: usize, j: usize) -> f64 {
-        let (along, across) = (self.rate * (i + j) as f64, self.toll * i.abs_diff(j) as f64);
+        let along = self.rate * (i + j) as f64;
+        let across = self.toll * i.abs_diff(j) as f64;
         along + across - SPARE * (along.abs() + across)
     }
 

@@ -54,14 +54,16 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
 /// Finds the best solutions: in a beam if one is asked for, and for `auto` in a band that widens.
 #[inline(never)]
 pub(super) fn search<'c>(rules: &'c dyn LatticeRules<Word>, job: &Job<'c>) -> Result<Found<'c>> {
-    let (options, objective) = (&job.context.options, rules.objective());
+    let options = &job.context.options;
+    let objective = rules.objective();
     rules.outline().validate()?;
     if options.beam.is_some() {
         return layered::beam(Arc::new(Diagonals::new(rules)), job);
     } else if objective.goal == Goal::Any || !options.prune || !job.is_auto() {
         return solve(rules, job, Cheapest(objective)).map(Found::from);
     }
-    let (record, algebra) = (RecordedRules::new(rules, &job.context)?, Cheapest(objective));
+    let record = RecordedRules::new(rules, &job.context)?;
+    let algebra = Cheapest(objective);
     let declared = rules.step_bound().map(|weight| objective.cost(weight).real());
     let floor =
         Floor::new(&record.scheme, &record.costs(Family::Optimum(objective)).least(declared));

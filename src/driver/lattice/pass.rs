@@ -85,7 +85,9 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
         wide: LaidWeights<'c, A>,
         narrow: Option<OffsetWeights<'c>>,
     ) -> Attempt<(Self, Checkpoints<'c>)> {
-        let (context, outline, keep) = (setup.context.clone(), setup.scheme.outline, setup.keep);
+        let context = setup.context.clone();
+        let outline = setup.scheme.outline;
+        let keep = setup.keep;
         let whole = Arc::new(Cone::in_lattice(outline, 0..outline.last() + 1, 0, &context)?);
         let bytes = if narrow.is_some() { size_of::<i16>() } else { size_of::<A::Cell>().max(1) };
         let fits = TILE / (bytes * (setup.scheme.kinds.len() * (outline.reach + 1)).max(1));
@@ -148,7 +150,8 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
 
     /// Fills one tile: in offsets if those are proved to hold it, and otherwise in the wide cells.
     fn fill(&self, tile: &Tile, outputs: &FirstDiagonals<A::Cell>) -> Attempt<()> {
-        let (algebra, level) = (&self.wide.algebra, tile.level);
+        let algebra = &self.wide.algebra;
+        let level = tile.level;
         if const { A::LEAST && A::LANES > 1 }
             && let (Some(narrow), Some(offsets)) = (&self.narrow, algebra.offsets())
             && tile.diagonals.len() >= SHALLOW
@@ -176,7 +179,8 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
             }
         }
         let copy = &|cells: &[A::Cell], into: &mut [A::Cell]| into.clone_from_slice(cells);
-        let (weights, rings) = (&self.wide, &self.wide_rings);
+        let weights = &self.wide;
+        let rings = &self.wide_rings;
         self.fill_in(
             TileCells { weights, rings, one: algebra.one(), load: copy, store: copy },
             tile,
@@ -239,20 +243,23 @@ impl Setup<'_> {
         shared_from: usize,
         fill: &(dyn Fn(&Tile) -> Attempt<()> + Sync),
     ) -> Attempt<()> {
-        let (Self { context, scheme, .. }, mut whole) = (self, 0..0);
+        let Self { context, scheme, .. } = self;
+        let mut whole = 0..0;
         for first in diagonals.clone().take(scheme.outline.reach) {
             extend_range(&mut whole, cone.span(first));
         }
         let nodes =
             scheme.kinds.len() * diagonals.clone().map(|own| cone.span(own).len()).sum::<usize>();
-        let (shared, count) = (nodes >= shared_from, whole.len().div_ceil(width));
+        let shared = nodes >= shared_from;
+        let count = whole.len().div_ceil(width);
         let count =
             if shared && count > 1 { count.next_multiple_of(context.threads()) } else { count };
-        let (width, level) =
-            (whole.len().div_ceil(count.max(1)).max(1), kernel::level(context.options.kernels));
+        let width = whole.len().div_ceil(count.max(1)).max(1);
+        let level = kernel::level(context.options.kernels);
         context.spread(shared, whole.len().div_ceil(width), &|tile| {
             let first = whole.start + tile * width;
-            let (diagonals, rows) = (diagonals.clone(), first..whole.end.min(first + width));
+            let diagonals = diagonals.clone();
+            let rows = first..whole.end.min(first + width);
             fill(&Tile { scheme, cone, level, diagonals, rows })
         })?;
         context.count(nodes);
@@ -277,20 +284,22 @@ impl<A: RowAlgebra> Sweep for LatticePass<'_, A> {
     }
 
     fn fill_band(&mut self, diagonals: Range<usize>, cone: &Cone) -> Attempt<usize> {
-        let (Setup { context, scheme, .. }, algebra) = (&self.setup, self.wide.algebra);
+        let Setup { context, scheme, .. } = &self.setup;
+        let algebra = self.wide.algebra;
         let done = scheme.outline.last() + 1 - diagonals.end;
         let depth = self.setup.cutoff.map_or(self.depth, |_| self.depth.min(done + FIRST_TEST));
         let diagonals = diagonals.start.max(diagonals.end.saturating_sub(depth))..diagonals.end;
         let mut rows = Vec::new();
         for first in diagonals.start..diagonals.end.min(diagonals.start + scheme.outline.reach) {
-            let (span, mut memory) = (cone.span(first), context.memory.open());
+            let span = cone.span(first);
+            let mut memory = context.memory.open();
             memory.grow(self.bytes(0))?;
             let cells =
                 memory.filled(span.len().saturating_mul(scheme.kinds.len()), algebra.blank())?;
             rows.push((span, Diagonal { cells, memory }));
         }
-        let (mut outputs, shared_from) =
-            (Mutex::new(rows), if A::LANES > 1 { SHARED_FROM } else { SHARED_FROM / 16 });
+        let mut outputs = Mutex::new(rows);
+        let shared_from = if A::LANES > 1 { SHARED_FROM } else { SHARED_FROM / 16 };
         self.setup.fill_tiles(diagonals.clone(), cone, self.width, shared_from, &|tile| {
             if tile.diagonals.len() >= SHALLOW || needs_drop::<A::Cell>() {
                 context.tick()?;

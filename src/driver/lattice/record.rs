@@ -62,9 +62,10 @@ impl StepCosts {
 impl<'p, W: Weight> RecordedRules<'p, W> {
     #[inline(never)]
     pub fn new(rules: &'p dyn LatticeRules<W>, context: &Context) -> Result<Self> {
-        let (outline, mut memory) = (rules.outline(), context.memory.open());
-        let (mut calls, mut weights) =
-            (Vec::new(), vec![Ok(Recorded::Constant(Some(W::default())))]);
+        let outline = rules.outline();
+        let mut memory = context.memory.open();
+        let mut calls = Vec::new();
+        let mut weights = vec![Ok(Recorded::Constant(Some(W::default())))];
         rules.steps(None, &mut |form| {
             calls.push((form.step, !matches!(form.weights, StepWeights::Constant(_))));
             weights.push(record(rules, outline.extents, form, &mut memory));
@@ -115,7 +116,8 @@ fn record<W: Weight>(
         StepWeights::Pairs(pairs) if can_be_a_table(step, pairs.lengths(), extents) => {
             memory.grow(extents[0] + extents[1])?;
             let alphabets = || {
-                let (first, second) = (encode(pairs, 0, extents)?, encode(pairs, 1, extents)?);
+                let first = encode(pairs, 0, extents)?;
+                let second = encode(pairs, 1, extents)?;
                 let row =
                     |&i: &usize| second.letters.iter().map(|&j| allowed(pairs.at(i, j))).collect();
                 let table = first.letters.iter().map(row).collect();
@@ -144,7 +146,8 @@ struct Encoded {
 
 /// The sequence on one `axis`, if it has few different elements.
 fn encode<W>(pairs: &dyn PairWeights<W>, axis: usize, extents: [usize; 2]) -> Option<Encoded> {
-    let (mut letters, mut codes) = (Vec::new(), Vec::with_capacity(extents[axis]));
+    let mut letters = Vec::new();
+    let mut codes = Vec::with_capacity(extents[axis]);
     for position in 0..extents[axis] {
         let code = pairs.find_letter(axis, &letters, position);
         if code == letters.len() {

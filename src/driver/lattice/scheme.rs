@@ -38,7 +38,8 @@ pub(super) struct StencilTerms {
 impl StencilTerms {
     /// Takes in the stencil of the next kind, if that reads no other rows. Each is then read once.
     fn absorb(&mut self, next: &Self) -> bool {
-        let (mut weights, follows) = ([None; TERMS], next.kind == self.kind + self.weights.len());
+        let mut weights = [None; TERMS];
+        let follows = next.kind == self.kind + self.weights.len();
         let mut place = |term: &Reading| {
             let is_same = |own: &Reading| (own.offset, own.to) == (term.offset, term.to);
             let place = self.constant.iter().position(is_same);
@@ -85,14 +86,16 @@ impl Scheme {
     ) -> Self {
         let mut numbers = Vec::from_iter(outline.root().map(|root| root.kind));
         let one_kind = many_ways && outline.starts == Region::Anywhere;
-        let (mut kinds, mut all) = (Vec::new(), Vec::<StencilTerms>::new());
+        let mut kinds = Vec::new();
+        let mut all = Vec::<StencilTerms>::new();
         while let Some(&number) = numbers.get(kinds.len()) {
             let mut term = |offset, kind, weights| {
                 let to = numbers.iter().position(|&known| known == kind).unwrap_or(numbers.len());
                 numbers.extend((to == numbers.len()).then_some(kind));
                 Reading { offset, to, weights }
             };
-            let (mut stencils, mut constant) = (Vec::new(), Vec::new());
+            let mut stencils = Vec::new();
+            let mut constant = Vec::new();
             let ends = ends(number);
             constant.extend((ends == Region::Anywhere).then(|| term([0, 0], number, FREE)));
             for &(offset, kind) in skips(outline.starts, number) {

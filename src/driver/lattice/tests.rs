@@ -46,12 +46,14 @@ impl Lattice for Words {
 }
 
 fn words(random: &mut Random, longest: i64) -> Words {
-    let (letters, changes) = (random.pick(&[3, 1000]), random.pick(&[1, 3, 30]));
+    let letters = random.pick(&[3, 1000]);
+    let changes = random.pick(&[1, 3, 30]);
     let first = Vec::from_iter((0..random.number(0..=longest)).map(|_| random.number(0..=letters)));
     let mut second = first[..first.len() * random.pick(&[1, 9, 10]) / 10].to_vec();
     second.iter_mut().filter(|_| random.number(1..=changes) == 1).for_each(|own| *own += 1);
     let regions = [Region::Corner, Region::Corner, Region::Edges, Region::Anywhere];
-    let (bonus, regions) = (random.number(0..=1), [(); 2].map(|()| random.pick(&regions)));
+    let bonus = random.number(0..=1);
+    let regions = [(); 2].map(|()| random.pick(&regions));
     let step_bound = Some(-2 * bonus);
     Words {
         words: [first, second],

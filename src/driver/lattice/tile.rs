@@ -41,7 +41,8 @@ impl Tile<'_> {
 
     /// Whether a solution may end in the tile.
     pub fn has_ends(&self) -> bool {
-        let (Self { scheme, .. }, last) = (self, self.diagonals.end - 1);
+        let Self { scheme, .. } = self;
+        let last = self.diagonals.end - 1;
         let [rows, columns] = scheme.outline.extents;
         let on_edge = self.need(last).end > rows || last >= self.rows.start + columns;
         last == rows + columns
@@ -76,10 +77,11 @@ struct RingLayout {
 impl RingLayout {
     #[inline(never)]
     fn new(scheme: &Scheme, width: usize, lanes: usize) -> Self {
-        let (kinds, slots) = (scheme.kinds.len(), scheme.outline.reach + 1);
+        let kinds = scheme.kinds.len();
+        let slots = scheme.outline.reach + 1;
         let margin = slots.next_multiple_of(lanes);
-        let (stride, mut sources) =
-            ((width + 3 * margin + SIDE).next_multiple_of(lanes), Vec::new());
+        let stride = (width + 3 * margin + SIDE).next_multiple_of(lanes);
+        let mut sources = Vec::new();
         for slot in 0..slots {
             for term in
                 scheme.stencils.iter().flat_map(|own| own.shared.iter().chain(&own.constant))
@@ -104,8 +106,9 @@ impl<C: Clone> Ring<C> {
         mut memory: Memory,
     ) -> Result<Self> {
         let layout = RingLayout::new(scheme, width, A::LANES);
-        let (mut rows, mut made, mut constants) =
-            (layout.kinds * layout.slots + 1, Vec::new(), Vec::new());
+        let mut rows = layout.kinds * layout.slots + 1;
+        let mut made = Vec::new();
+        let mut constants = Vec::new();
         for factor in &factors.list {
             made.push((rows, 0..0));
             rows += if let Laid::Made { count, .. } = factor { *count } else { 0 };
@@ -148,17 +151,20 @@ pub(super) fn fill<A: RowAlgebra>(
     one: A::Cell,
     ring: &mut Ring<A::Cell>,
 ) -> Attempt<()> {
-    let (&Tile { scheme, level, .. }, algebra) = (tile, &factors.algebra);
-    let (&RingLayout { stride, margin, kinds, slots, .. }, outline) =
-        (&ring.layout, &scheme.outline);
-    let (ending, zero) = (algebra.join(&factors.constant(Some(FREE)), &one), algebra.zero());
+    let &Tile { scheme, level, .. } = tile;
+    let algebra = &factors.algebra;
+    let &RingLayout { stride, margin, kinds, slots, .. } = &ring.layout;
+    let outline = &scheme.outline;
+    let ending = algebra.join(&factors.constant(Some(FREE)), &one);
+    let zero = algebra.zero();
     let terms = ring.layout.sources.len() / slots;
     if scheme.ends_in(Region::Anywhere) {
         ring.cells[kinds * slots * stride..][..stride].fill(one);
     }
     ring.made.iter_mut().for_each(|(_, held)| *held = 0..0);
     // The place in a row of `i` is `i + shift`.
-    let (shift, mut slot) = (margin.wrapping_sub(tile.rows.start), tile.diagonals.end % slots);
+    let shift = margin.wrapping_sub(tile.rows.start);
+    let mut slot = tile.diagonals.end % slots;
     for diagonal in tile.diagonals.clone().rev() {
         slot = slot.checked_sub(1).unwrap_or(slots - 1);
         let need = tile.need(diagonal);
@@ -166,7 +172,8 @@ pub(super) fn fill<A: RowAlgebra>(
             ring.clear(diagonal, &zero, tile);
             continue;
         }
-        let (start, end) = (need.start.wrapping_add(shift), need.end.wrapping_add(shift));
+        let start = need.start.wrapping_add(shift);
+        let end = need.end.wrapping_add(shift);
         let vectors = start / A::LANES * A::LANES..end.next_multiple_of(A::LANES);
         for (factor, (row, held)) in factors.list.iter().zip(&mut ring.made) {
             if let Laid::Made { count, make } = factor
@@ -189,11 +196,11 @@ pub(super) fn fill<A: RowAlgebra>(
         // Where the first vector is in each sequence, as `Laid::Along` lays them out.
         let first = vectors.start.wrapping_sub(shift).wrapping_add(MARGIN);
         let places = [first, first + outline.extents[1] - diagonal];
-        let (mut sources, mut later_weights) =
-            (&ring.layout.sources[slot * terms..], &ring.constants[..]);
+        let mut sources = &ring.layout.sources[slot * terms..];
+        let mut later_weights = &ring.constants[..];
         for pattern in &scheme.stencils {
-            let (mut rows, count) =
-                ([&[][..]; 2 * TERMS], pattern.shared.len() + pattern.constant.len());
+            let mut rows = [&[][..]; 2 * TERMS];
+            let count = pattern.shared.len() + pattern.constant.len();
             for (row, &start) in rows.iter_mut().zip(&sources[..count]) {
                 *row = other(start);
             }
@@ -211,7 +218,8 @@ pub(super) fn fill<A: RowAlgebra>(
                 }
             };
             let (shared, constant) = rows[..count].split_at(pattern.shared.len());
-            let (length, fresh) = (vectors.len(), pattern.fresh);
+            let length = vectors.len();
+            let fresh = pattern.fresh;
             let (weights, later) = later_weights.split_at(pattern.weights.len());
             let stencil = Stencil { varying, shared, constant, weights, length, stride, fresh };
             algebra.apply(level, &stencil, &mut own[pattern.kind * stride + vectors.start..]);

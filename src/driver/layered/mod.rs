@@ -56,7 +56,8 @@ pub(super) fn search<'c>(
     job: &Job<'c>,
     sweeper: Sweeper<'_, 'c, Cost>,
 ) -> Result<Found<'c>> {
-    let (options, algebra) = (&job.context.options, Cheapest(rules.objective()));
+    let options = &job.context.options;
+    let algebra = Cheapest(rules.objective());
     if options.beam.is_some() || job.store.hashes() && options.prune && can_prune(rules) {
         match (LayeredRun { rules, job, algebra, sweeper }).pruned() {
             Err(WITHIN) if options.beam.is_some() => {
@@ -210,7 +211,8 @@ impl<'c> LayeredRun<'_, 'c, Word, Cheapest> {
             return Ok(Solved { roots, chart: None }.into());
         }
         let may_switch = job.is_auto() && job.context.options.beam.is_none();
-        let (mut rival, mut spent) = (None, 0);
+        let mut rival = None;
+        let mut spent = 0;
         let watch = &mut |layer, width| {
             // Most searches are over before a look at the dense run would pay.
             spent += width;

@@ -42,7 +42,8 @@ pub(super) fn can_scan<W>(rules: &dyn LayeredRules<W>, context: &Context) -> Res
     if rules.layers() > MOST_LAYERS {
         return Err(Error::TooLarge { what: "layers to visit one by one", limit: MOST_LAYERS });
     }
-    let (mut can, mut pace) = (true, context.pace());
+    let mut can = true;
+    let mut pace = context.pace();
     for layer in 0..rules.layers() {
         let survey = Survey::of(rules, layer);
         if survey.could_cycle {

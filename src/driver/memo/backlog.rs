@@ -169,7 +169,8 @@ impl Spilled {
         memory.reserve(seen, words)?;
         seen.resize(words.max(seen.len()), 0);
         let mut is_new = |child: usize| {
-            let (word, bit) = (&mut seen[child / 64], 1 << (child % 64));
+            let word = &mut seen[child / 64];
+            let bit = 1 << (child % 64);
             std::mem::replace(word, *word | bit) & bit == 0
         };
         stack.reverse();

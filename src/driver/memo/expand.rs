@@ -38,7 +38,8 @@ impl<W, F: Fold<W>> Expand<W, F> for Indirect<'_, '_, '_, W, F> {
     ) -> Attempt<F::Sum> {
         let mut sum = self.fold.zero();
         self.graph.moves(number, |weight, children| {
-            let (weight, numbers) = (F::weight(weight), children.iter().copied());
+            let weight = F::weight(weight);
+            let numbers = children.iter().copied();
             if !self.fold.add_move(&mut sum, weight, numbers.clone(), cells) {
                 backlog.defer(weight, numbers.map(Ok), known::<W, F>(cells));
             }
@@ -67,7 +68,8 @@ pub trait SearchSpace: Transition + Sized {
         fold: impl Fn() -> F,
         descent: Descent,
     ) -> Attempt<Descended<F::Cell>> {
-        let ((space, _), fold) = (sized(self.space())?, fold());
+        let (space, _) = sized(self.space())?;
+        let fold = fold();
         search(&mut Inlined { problem: self, space, fold }, fold, descent)
     }
 }
@@ -95,7 +97,8 @@ where
         pace: &mut Pace,
     ) -> Attempt<F::Sum> {
         let Self { problem, ref space, fold } = *self;
-        let (state, mut sum) = (space.state(number), fold.zero());
+        let state = space.state(number);
+        let mut sum = fold.zero();
         moves_of(
             problem,
             &state,

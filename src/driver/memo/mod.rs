@@ -30,7 +30,8 @@ pub(crate) fn by_single_moves<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     job: &Job<'c>,
     algebra: M,
 ) -> Result<Solved<'c, M::Value>> {
-    let (mut graph, context) = (Numbered::new(graph, job), &*job.context);
+    let mut graph = Numbered::new(graph, job);
+    let context = &*job.context;
     context.plan().path = Path::Memo;
     let size = graph.size().filter(|_| job.store.allows_array());
     if size.is_none() && job.store.storage().is_some() && !job.store.hashes() {
@@ -74,7 +75,9 @@ fn fill<W: Copy, F: Fold<W>>(
     fold: F,
     fused: Option<FusedSearch<F::Cell>>,
 ) -> Attempt<Evaluation<F::Cell>> {
-    let (job, context, size) = (graph.job, &*graph.job.context, graph.size());
+    let job = graph.job;
+    let context = &*graph.job.context;
+    let size = graph.size();
     let lacks_space = size.is_none() && job.is_auto();
     context.plan().follow(Path::Memo, lacks_space.then_some(Advice::NoSpace));
     let array_bytes = size.and_then(|size| size.checked_mul(size_of::<F::Cell>()));
@@ -112,7 +115,8 @@ pub(super) fn fill_as_met<W: Copy, F: Fold<W>>(
     fold: F,
     limit: usize,
 ) -> Attempt<Evaluation<F::Cell>> {
-    let (context, keep) = (&*graph.job.context, graph.job.keep);
+    let context = &*graph.job.context;
+    let keep = graph.job.keep;
     let reason = if graph.size().is_some() { Reason::StayedSparse } else { Reason::NoSpace };
     context.plan().choose(Storage::Hash, reason);
     context.plan().path = Path::Memo;

@@ -70,8 +70,10 @@ pub fn search<W, F: Fold<W>>(
     let mut cells = CellList::new(size, F::UNKNOWN, context.memory.open())?;
     let mut ranks =
         CellList::new(if keep == Keep::All { size } else { 0 }, 0, context.memory.open())?;
-    let (mut path, mut memory) = (Vec::new(), context.memory.open());
-    let (mut backlog, mut pace) = (Backlog::new(memory.open()), context.pace());
+    let mut path = Vec::new();
+    let mut memory = context.memory.open();
+    let mut backlog = Backlog::new(memory.open());
+    let mut pace = context.pace();
     let mut unsolved = roots.iter().copied();
     while let Some(mut number) = unsolved.find(|&root| !F::is_known(&cells.list, root)) {
         'descend: loop {

@@ -45,7 +45,8 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
     /// Starts a new numbering, and gives the roots in the plugin's order.
     #[inline(never)]
     pub fn renumber(&mut self, number_by: NumberBy) -> Attempt<Vec<usize>> {
-        let (graph, memory) = (self.graph, self.job.context.memory.open());
+        let graph = self.graph;
+        let memory = self.job.context.memory.open();
         // The old numbering is freed before the new one takes memory.
         self.numbering = Box::new(Interned(graph.state_list(memory.open())));
         let store = self.job.store.clone();
@@ -62,7 +63,8 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
                 (Box::new(ByLevel::new(Box::new(table), memory)) as _, limit)
             }
         };
-        let (mut roots, mut failure) = (Vec::new(), None);
+        let mut roots = Vec::new();
+        let mut failure = None;
         graph.roots(&mut |root| match failure.is_none().then(|| self.numbering.number(root)) {
             Some(Ok(number)) if number < self.limit => roots.push(number),
             Some(Ok(_)) => failure = Some(Halt::Retry(Retry::InArray)),
@@ -122,10 +124,12 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
     pub fn is_deeper(&mut self, number: usize, depth: usize) -> Result<bool> {
         let mut state = vertex(self.graph, &*self.numbering, number, &mut *self.state)?.owned();
         // Brent's method: a path that cycles comes back to the state that it had at some power of two.
-        let (mut landmark, mut pace) = (state.clone(), self.job.context.pace());
+        let mut landmark = state.clone();
+        let mut pace = self.job.context.pace();
         // A space that is too large to count has no indices.
         let space_of = |level| self.graph.space(level).filter(|space| space.size().is_some());
-        let (mut level, mut space) = (state.level, space_of(state.level));
+        let mut level = state.level;
+        let mut space = space_of(state.level);
         for moves in 0..=depth {
             let mut first = None;
             self.graph.moves(

@@ -66,7 +66,8 @@ impl Nesting {
 
     /// How many states come before this one.
     pub fn rank(&self, mut number: usize) -> usize {
-        let (mut rank, mut stride) = (0, 1);
+        let mut rank = 0;
+        let mut stride = 1;
         for (&length, &descending) in self.lengths.iter().zip(&self.descending).rev() {
             let coordinate = number % length;
             rank += stride * if descending { length - 1 - coordinate } else { coordinate };
@@ -85,7 +86,8 @@ impl Nesting {
         thorough: bool,
     ) -> Attempt<()> {
         let mut queue = Vec::from_iter(roots.iter().copied().take(PROBED / 2));
-        let (mut next, mut pace) = (0, graph.job.context.pace());
+        let mut next = 0;
+        let mut pace = graph.job.context.pace();
         while (next + 1..PROBED).contains(&queue.len())
             && (thorough || self.evidence.iter().any(Option::is_none))
         {
@@ -107,7 +109,8 @@ impl Nesting {
         mut state: usize,
         is_known: &dyn Fn(usize) -> bool,
     ) -> Attempt<Option<usize>> {
-        let (before, mut pace) = (self.descending.clone(), graph.job.context.pace());
+        let before = self.descending.clone();
+        let mut pace = graph.job.context.pace();
         loop {
             let mut unknown = None;
             self.learn(graph, state, &mut |child| {

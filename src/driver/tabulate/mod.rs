@@ -58,7 +58,8 @@ fn fill<W, F: Fold<W>>(
     size: usize,
     pass: Loops<F::Cell>,
 ) -> Attempt<Evaluation<F::Cell>> {
-    let (context, mut order) = (&*graph.job.context, Nesting::new(graph));
+    let context = &*graph.job.context;
+    let mut order = Nesting::new(graph);
     let may_slide =
         F::NARROW && graph.job.keep == Keep::Roots && Stages::may_serve(size, order.lengths());
     let afford = |cells: usize| context.memory.afford(cells.saturating_mul(size_of::<F::Cell>()));
@@ -122,7 +123,9 @@ trait FusedLoops {
         // Made afresh, the space shows the compiler how it relates to the rules.
         let space = graph.space().ok_or(Error::NoSpace)?;
         let size = space.size().ok_or_else(|| context.memory.refusal(usize::MAX))?;
-        let (cells, fold, mut stages) = (&mut list[..], fold(), *stages);
+        let cells = &mut list[..];
+        let fold = fold();
+        let mut stages = *stages;
         let mut pace = context.pace().over(size);
         space.try_for_each_nested(
             descending,
@@ -131,7 +134,9 @@ trait FusedLoops {
                 if stages.place(number) >= cells.len() {
                     stages = stages.slid(cells, F::UNKNOWN);
                 }
-                let (mut sum, mut complete, mut is_stopped) = (fold.zero(), true, false);
+                let mut sum = fold.zero();
+                let mut complete = true;
+                let mut is_stopped = false;
                 moves_of(
                     graph,
                     &state,

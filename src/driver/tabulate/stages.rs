@@ -34,7 +34,8 @@ impl Stages {
     /// Enough stages for the moves that `order` has met, if they are much shorter than the table and still
     /// hold the `roots` at the end.
     pub fn sliding(size: usize, order: &Nesting, roots: &[usize]) -> Option<Self> {
-        let (stage, descending) = (order.stage(), order.descending()[0]);
+        let stage = order.stage();
+        let descending = order.descending()[0];
         let half = order.reach().max(STEP.div_ceil(stage)).checked_mul(stage)?;
         let is_late = |&root: &usize| if descending { root < half } else { root + half >= size };
         (half <= size / 4 && roots.iter().all(is_late)).then(|| {

@@ -32,9 +32,13 @@ impl<'a> Band<'a> {
         threads: usize,
     ) -> Self {
         let earliest = record.map_or(layers.start, |record| layers.start.max(record.layers.start));
-        let (mut first, mut overlap, mut widest, mut work) = (layers.end, 0_usize, 0, 0);
+        let mut first = layers.end;
+        let mut overlap = 0_usize;
+        let mut widest = 0;
+        let mut work = 0;
         while first > earliest || first == layers.end {
-            let (layer, length) = (first - 1, cone.span(first - 1).len());
+            let layer = first - 1;
+            let length = cone.span(first - 1).len();
             let distance = match record.filter(|_| overlap < usize::MAX) {
                 None => usize::MAX,
                 Some(record) if layer >= record.layers.end => 0,

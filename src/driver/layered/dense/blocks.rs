@@ -68,7 +68,8 @@ impl<'a> Clipped<'a> {
             *strayed |= may_stray;
             return None;
         }
-        let (target, mut clipped) = (target.flatten(), SmallVec::<[Axis; 4]>::new());
+        let target = target.flatten();
+        let mut clipped = SmallVec::<[Axis; 4]>::new();
         for (number, (axis, own)) in axes.iter().zip(own).enumerate() {
             let inside = axis.clipped(own, target.as_ref().map(|sides| &sides[number]));
             *strayed |= may_stray && (inside.start..inside.end).len() != axis.within(own).len();
@@ -112,8 +113,9 @@ impl<'a> Clipped<'a> {
         longest: usize,
         visit: &mut dyn FnMut(Stretch) -> Attempt<()>,
     ) -> Attempt<()> {
-        let (axis, stride, is_last) =
-            (self.axes[number], self.strides[number], number + 1 == point.len());
+        let axis = self.axes[number];
+        let stride = self.strides[number];
+        let is_last = number + 1 == point.len();
         let [low, high] = [self.wanted.start, self.wanted.end].map(|end| end.saturating_sub(base));
         let covered =
             axis.within(&if is_last { low..high } else { low / stride..high.div_ceil(stride) });
@@ -163,7 +165,8 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         BlockWeights::Constant(weight) => {
             let weight = algebra.lift_one(weight).ok_or(Halt::NARROW)?;
             return clipped.for_each(usize::MAX, &mut |stretch| {
-                let (rests, cells) = (rests(&stretch), part.into.at(stretch.positions));
+                let rests = rests(&stretch);
+                let cells = part.into.at(stretch.positions);
                 merge_constant(
                     algebra,
                     dense.level,
@@ -179,9 +182,11 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     // Only the lanes of recorded blocks were chosen by the declared range.
     let declared = part.layout.and_then(|_| algebra.within(range));
     let (algebra, terms) = (declared.unwrap_or(algebra), &[(0, algebra.one())]);
-    let (mut weights, mut repeated) = (Vec::new(), Vec::new());
+    let mut weights = Vec::new();
+    let mut repeated = Vec::new();
     clipped.for_each(CHUNK, &mut |stretch| {
-        let (mut cells, into) = (rests(&stretch), part.into.at(stretch.positions));
+        let mut cells = rests(&stretch);
+        let into = part.into.at(stretch.positions);
         if clipped.has_one_target() {
             repeated.clear();
             repeated.resize(into.len(), cells[0].clone());

@@ -62,7 +62,8 @@ impl<'c, W, V: Value> IndexedChart<'c, W, V> {
     where
         W: 'c,
     {
-        let (mut sum, mut result) = (None, Ok(()));
+        let mut sum = None;
+        let mut result = Ok(());
         rules.starts(&mut |weight, state| {
             let root = sum.get_or_insert_with(|| algebra.zero());
             let Some(index) = rules.index(0, state) else {
@@ -75,7 +76,8 @@ impl<'c, W, V: Value> IndexedChart<'c, W, V> {
         });
         result?;
         let chart = (dense.keep != Keep::Roots).then(|| {
-            let (best_jumps, longest) = (dense.best_jumps.clone(), dense.cone.longest);
+            let best_jumps = dense.best_jumps.clone();
+            let longest = dense.cone.longest;
             let spaces = (0..(dense.reach + 2).next_power_of_two()).map(|_| None).collect();
             Box::new(Self { rules, swept, best_jumps, longest, spaces }) as _
         });
@@ -94,7 +96,8 @@ impl<W, V: Value> Chart<V> for IndexedChart<'_, W, V> {
     fn focus(&mut self, vertex: Vertex, focus: Focus) -> Result<()> {
         let reads_own = self.best_jumps.is_some() && vertex.level != ENTRY;
         let first = if reads_own { vertex.level } else { focus.first_level(vertex.level) };
-        let (layers, slots) = (self.rules.layers(), self.spaces.len());
+        let layers = self.rules.layers();
+        let slots = self.spaces.len();
         let last = first.saturating_add(self.rules.reach()).min(layers);
         for layer in first.saturating_sub(1)..=last {
             let slot = &mut self.spaces[layer & (slots - 1)];

@@ -62,8 +62,9 @@ impl<'c, W, A> Forms<'c, W, A> {
 
 impl<W: Weight, A: Lift<W>> Filler<A> for Forms<'_, W, A> {
     fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<bool> {
-        let (mut can_finish, mut weights, mut any) =
-            ([false; FINISHES], [W::default(); FINISHES], false);
+        let mut can_finish = [false; FINISHES];
+        let mut weights = [W::default(); FINISHES];
+        let mut any = false;
         for (cells, first) in cells.chunks_mut(FINISHES).zip((first..).step_by(FINISHES)) {
             let weights = &mut weights[..cells.len()];
             self.rules.finishes(first, &mut can_finish, weights);
@@ -130,7 +131,8 @@ impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
         if const { A::PACKING > 1 } {
             return Err(Halt::NARROW);
         }
-        let (spaces, mut calls) = (Spaces::of(self.rules, part.layer), 0);
+        let spaces = Spaces::of(self.rules, part.layer);
+        let mut calls = 0;
         self.for_each(part.layer, &mut |form| {
             if let Form::Block(block) = form
                 && let BlockWeights::Varying { .. } = block.weights
@@ -148,9 +150,12 @@ impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
     /// Takes the calls of a layer that was not recorded.
     #[inline(never)]
     fn other_forms(&self, part: &mut Part<A>, each_is_done: bool) -> Attempt<()> {
-        let (layer, spaces) = (part.layer, Spaces::of(self.rules, part.layer));
+        let layer = part.layer;
+        let spaces = Spaces::of(self.rules, part.layer);
         let kernels = part.dense.context.options.kernels;
-        let (mut has_each, mut has_singles, mut has_jumps_within) = (false, false, false);
+        let mut has_each = false;
+        let mut has_singles = false;
+        let mut has_jumps_within = false;
         let mut shifts = Vec::new();
         self.for_each(layer, &mut |form| {
             if !spaces.serve(form, kernels) {
@@ -196,8 +201,10 @@ impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
     /// Takes the calls that no row operation serves, a step at a time.
     #[cold]
     fn single_steps(&self, part: &mut Part<A>, spaces: &Spaces) -> Attempt<()> {
-        let (Part { dense, layer, .. }, span) = (&*part, part.span.clone());
-        let (context, layer) = (&*dense.context, *layer);
+        let Part { dense, layer, .. } = &*part;
+        let span = part.span.clone();
+        let context = &*dense.context;
+        let layer = *layer;
         let space = |leap| self.rules.space(layer + leap).ok_or(Error::NoSpace);
         let by_leap = (0..part.sources.len()).map(space).collect::<Result<Vec<_>, _>>()?;
         let [mut states, mut targets] =

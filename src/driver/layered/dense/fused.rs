@@ -28,7 +28,8 @@ impl<P: Layered, W: Weight, A: Lift<W>> EachLoop<A> for Fused<P, W> {
             return Err(Halt::NARROW);
         }
         let space = |layer| self.0.space(layer).expect("a layer's space is the same at every call");
-        let (layer, types) = (part.layer, PhantomData::<(P, W)>);
+        let layer = part.layer;
+        let types = PhantomData::<(P, W)>;
         let mut host = Puller { part, space, has_other_forms: false, result: Ok(()), types };
         self.0.steps(layer, &mut host);
         host.result.map(|()| host.has_other_forms)
@@ -118,9 +119,12 @@ where
             moves: 0,
             strayed: false,
         };
-        let (own, mut next, mut is_stopped) = ((self.space)(layer), Next::new(pull), false);
+        let own = (self.space)(layer);
+        let mut next = Next::new(pull);
+        let mut is_stopped = false;
         for cells in cells.chunks_mut(STATES) {
-            let (indices, mut cells) = (first..first + cells.len(), cells.iter_mut());
+            let indices = first..first + cells.len();
+            let mut cells = cells.iter_mut();
             first = indices.end;
             // Asserting the bound here lets the compiler drop the bounds check inside the rule.
             assert!(

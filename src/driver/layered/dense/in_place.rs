@@ -41,7 +41,8 @@ pub(super) fn updates<'a>(
 ) -> Vec<Update<'a>> {
     let mut updates = Vec::<Update>::new();
     for layer in layers.rev().take_while(|layer| ops.layers.contains(layer)) {
-        let (ops, span) = (ops.of(layer), cone.span(layer));
+        let ops = ops.of(layer);
+        let span = cone.span(layer);
         let keeps_all = |op: &usize| {
             let whole =
                 [span.clone()].into_iter().chain(layout.extents[1..].iter().map(|&end| 0..end));
@@ -56,7 +57,8 @@ pub(super) fn updates<'a>(
         let Some(op) = (0..2).find(|op| simple && keeps_all(op)).map(|kept| 1 - kept) else {
             break;
         };
-        let (axes, later) = (ops.axes(op), updates.last());
+        let axes = ops.axes(op);
+        let later = updates.last();
         let offset = axes
             .iter()
             .zip(&layout.strides)
@@ -98,18 +100,21 @@ pub(super) fn run(
     chunk: usize,
     apply: Apply,
 ) -> Attempt<()> {
-    let (whole, down, slab) =
-        (cone.span(updates[0].layer), updates[0].steps_down(), layout.strides[0]);
+    let whole = cone.span(updates[0].layer);
+    let down = updates[0].steps_down();
+    let slab = layout.strides[0];
     // The first position of each row of an update, less that of its slab.
     let rows = |update: &Update| {
-        let (mut rows, first) = (Vec::new(), update.axes[0].start);
+        let mut rows = Vec::new();
+        let first = update.axes[0].start;
         layout.rows(update.axes, &(first..first + 1), &mut |_, own, _| {
             rows.push(own.start - first * slab);
             true
         });
         rows
     };
-    let (rows, mut runs) = (Vec::from_iter(updates.iter().map(rows)), Vec::new());
+    let rows = Vec::from_iter(updates.iter().map(rows));
+    let mut runs = Vec::new();
     for front in (0..whole.len() + updates[updates.len() - 1].lag).step_by(chunk) {
         for (update, rows) in updates.iter().zip(&rows) {
             let [near, far] =
@@ -119,7 +124,8 @@ pub(super) fn run(
             } else {
                 whole.start + near..whole.start + far
             };
-            let (span, run) = (cone.span(update.layer), update.run());
+            let span = cone.span(update.layer);
+            let run = update.run();
             let part = update.axes[0].within(&(part.start.max(span.start)..part.end.min(span.end)));
             runs.clear();
             if update.axes.len() == 1 {

@@ -21,24 +21,31 @@ pub(super) fn fill(
         Some(_) => (extents(dense.spaces, dense.layers), dense.last_indices(span.clone())),
         None => (layout.extents.clone(), span.clone()),
     };
-    let (last, mut strides) = (extents.len() - 1, layout.strides.clone());
+    let last = extents.len() - 1;
+    let mut strides = layout.strides.clone();
     strides.swap(dense.swapped(), last);
     let columns = if dense.swapped() == 0 { span } else { 0..extents[last] };
-    let (mut point, mut runs) = (coordinates(indices.start, &extents), Vec::new());
-    let (point, extents, strides) = (&mut point[..], &extents[..], &strides[..]);
+    let mut point = coordinates(indices.start, &extents);
+    let mut runs = Vec::new();
+    let point = &mut point[..];
+    let extents = &extents[..];
+    let strides = &strides[..];
     let mut pace = dense.context.pace();
     runs.reserve(BATCH.min(indices.len()) / extents[last].max(1) + 2);
     for first in indices.clone().step_by(BATCH) {
-        let (count, mut done) = (BATCH.min(indices.end - first), 0);
+        let count = BATCH.min(indices.end - first);
+        let mut done = 0;
         runs.clear();
         while done < count {
-            let (column, length) = (point[last], (count - done).min(extents[last] - point[last]));
+            let column = point[last];
+            let length = (count - done).min(extents[last] - point[last]);
             let wanted = columns.start.max(column)..columns.end.min(column + length);
             if !wanted.is_empty() {
                 let row: usize =
                     point[..last].iter().zip(strides).map(|(at, stride)| at * stride).sum();
                 let places = done + wanted.start - column..done + wanted.end - column;
-                let (first, step) = (row + wanted.start * strides[last], strides[last]);
+                let first = row + wanted.start * strides[last];
+                let step = strides[last];
                 runs.push(Scatter { places, first, step });
             }
             (point[last], done) = (column + length, done + length);

@@ -17,11 +17,13 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     Ranges { own, next }: Ranges,
 ) -> Attempt<()> {
     let Part { algebra, dense, matrices, .. } = *part;
-    let (context, rows, rests) =
-        (&*dense.context, part.coordinates(&own), part.sources[1].states(next.len()));
+    let context = &*dense.context;
+    let rows = part.coordinates(&own);
+    let rests = part.sources[1].states(next.len());
     let mut pace = context.pace();
     if !context.options.kernels || !plan::pays_to_multiply(form.sparsity.len()) {
-        let (mut faults, mut strayed) = (A::Faults::default(), false);
+        let mut faults = A::Faults::default();
+        let mut strayed = false;
         let cells = part.cells();
         for_each_step(&form, rows.clone(), &mut pace, &mut |from, to, weight| {
             let weight =

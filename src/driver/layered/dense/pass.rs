@@ -110,7 +110,8 @@ impl<'c> DensePass<'c> {
 
     /// The row and the position of a state, if it is held.
     pub fn find(&self, layer: usize, index: usize) -> Option<(&Row, usize)> {
-        let ((span, row), point) = (self.rows.entry(layer)?, self.point(layer, index));
+        let (span, row) = self.rows.entry(layer)?;
+        let point = self.point(layer, index);
         span.contains(&point[0]).then(|| (row, self.layout.position(point)))
     }
 
@@ -132,8 +133,10 @@ impl<'c> DensePass<'c> {
     /// A row for `span`, in the memory of `old` if that has room for it and for no more than
     /// `most` positions. A new row gets `slack` more than it needs.
     fn row(&self, span: &Range<usize>, old: Option<Row>, slack: usize, most: usize) -> Result<Row> {
-        let (positions, margin) = (self.layout.positions(span), self.margin());
-        let (origin, room) = (positions.start.wrapping_sub(margin), positions.len() + 2 * margin);
+        let positions = self.layout.positions(span);
+        let margin = self.margin();
+        let origin = positions.start.wrapping_sub(margin);
+        let room = positions.len() + 2 * margin;
         let mut scale = Scale::NONE;
         scale.bits = self.scale.unwrap_or(0);
         if let Some(old) = old.filter(|old| (room..=most).contains(&old.room)) {
@@ -141,8 +144,8 @@ impl<'c> DensePass<'c> {
             self.row_ops.clear(&mut row, positions.end..positions.end + margin);
             return Ok(row);
         }
-        let (room, mut memory) =
-            ((room + slack).next_multiple_of(self.layout.lanes), self.dense.context.memory.open());
+        let room = (room + slack).next_multiple_of(self.layout.lanes);
+        let mut memory = self.dense.context.memory.open();
         memory.grow(Rows::<Row>::ENTRY + 64)?;
         let cells = self.row_ops.allocate(room, &mut memory)?;
         Ok(Row { origin, room, cells, scale, memory })
@@ -155,9 +158,10 @@ impl<'c> DensePass<'c> {
 
     /// The band that ends with `layers`, and whether it is worth sharing among threads.
     fn plan_band<'a>(&'a self, mut layers: Range<usize>, cone: &'a Cone) -> (Band<'a>, bool) {
-        let (DenseRun { context, reach, analysis: blocks, .. }, owns) =
-            (&self.dense, self.cell.owns);
-        let (slow, top) = (blocks.is_none() || owns, cone.span(layers.end - 1).len());
+        let DenseRun { context, reach, analysis: blocks, .. } = &self.dense;
+        let owns = self.cell.owns;
+        let slow = blocks.is_none() || owns;
+        let top = cone.span(layers.end - 1).len();
         let tile = match slow {
             // A window, a jump or a scan may span its whole layer.
             true if self.dense.is_structured => cone.longest,
@@ -186,7 +190,8 @@ impl<'c> DensePass<'c> {
 
     /// Fills the band's first rows, in tiles.
     fn fill_tiles(&self, band: &Band, outputs: Outputs, shared: bool) -> Attempt<Outputs> {
-        let (context, mut whole) = (&*self.dense.context, 0..0);
+        let context = &*self.dense.context;
+        let mut whole = 0..0;
         let spans = SmallVec::<[_; 2]>::from_iter(outputs.iter().map(|(span, _)| span.clone()));
         spans.iter().for_each(|span| extend_range(&mut whole, span.clone()));
         let count = whole.len().div_ceil(band.tile).max(1);
@@ -194,10 +199,12 @@ impl<'c> DensePass<'c> {
         let count = count.next_multiple_of(if shared { context.threads() } else { 1 });
         // Tiles meet between two vectors.
         let unit = if self.layout.extents.len() == 1 { self.layout.lanes } else { 1 };
-        let (first, outputs) = (whole.start / unit * unit, Mutex::new(outputs));
+        let first = whole.start / unit * unit;
+        let outputs = Mutex::new(outputs);
         let length = (whole.end - first).div_ceil(count).next_multiple_of(unit);
         context.spread(shared, count, &|tile| {
-            let (start, end) = (first + tile * length, first + (tile + 1) * length);
+            let start = first + tile * length;
+            let end = first + (tile + 1) * length;
             let parts = SmallVec::<[_; 2]>::from_iter(
                 spans.iter().map(|span| span.start.max(start)..span.end.min(end)),
             );
@@ -219,7 +226,8 @@ impl<'c> DensePass<'c> {
         shared: bool,
         Workspace { ring, programs }: &mut Workspace,
     ) -> Attempt<()> {
-        let (DenseRun { context, reach, layers, .. }, first) = (&self.dense, band.layers.start);
+        let DenseRun { context, reach, layers, .. } = &self.dense;
+        let first = band.layers.start;
         let is_whole =
             parts.iter().zip(first..).all(|(part, layer)| *part == band.cone.span(layer));
         let needs = if is_whole { Vec::new() } else { band.needs(parts) };
@@ -252,8 +260,8 @@ impl<'c> DensePass<'c> {
             }
             drop(sources);
             if let Some(part) = parts.get(layer - first).filter(|part| !part.is_empty()) {
-                let (output, positions) =
-                    (&mut lock(outputs)[layer - first].1, self.layout.positions(part));
+                let output = &mut lock(outputs)[layer - first].1;
+                let positions = self.layout.positions(part);
                 if let Some(own) = &own {
                     self.row_ops.copy(own, output, positions.clone());
                 }
@@ -276,7 +284,8 @@ impl<'c> DensePass<'c> {
         into: &mut Row,
         programs: &mut Programs,
     ) -> Attempt<()> {
-        let (Self { dense, row_ops, layout, .. }, last) = (self, layer == self.dense.layers);
+        let Self { dense, row_ops, layout, .. } = self;
+        let last = layer == self.dense.layers;
         let positions = layout.positions(&span);
         match self.record() {
             _ if last => {
@@ -312,8 +321,8 @@ impl<'c> DensePass<'c> {
     /// Computes the last of `layers` and some before it [in place](in_place), if that applies and no
     /// other row is wanted. Returns the earliest layer done.
     fn update_in_place(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<Option<usize>> {
-        let (DenseRun { context, analysis: blocks, keep, reach, .. }, row_ops) =
-            (&self.dense, &*self.row_ops);
+        let DenseRun { context, analysis: blocks, keep, reach, .. } = &self.dense;
+        let row_ops = &*self.row_ops;
         let applies = *keep == Keep::Roots && *reach == 1 && self.cell.bits >= 8 && !self.cell.owns;
         let record = self.record.as_ref().or(blocks.as_ref().map(|blocks| &blocks.record));
         let Some(record) = record.filter(|_| applies && self.scale.is_none()) else {
@@ -324,15 +333,12 @@ impl<'c> DensePass<'c> {
         let (grid, is_free) =
             ((cone, &self.layout), |layer: &LayerOps, op| row_ops.is_free(op, layer));
         let layers = layers.start.max(due.unwrap_or(0))..layers.end;
-        let (updates, chunk) = (
-            in_place::updates(layers.clone(), record, grid, self.units(2 * TILE), &is_free),
-            self.units(CHUNK),
-        );
+        let updates =
+            in_place::updates(layers.clone(), record, grid, self.units(2 * TILE), &is_free);
+        let chunk = self.units(CHUNK);
         let Some(first) = updates.last().map(|update| update.layer) else { return Ok(None) };
-        let (mut row, mut pace) = (
-            self.rows.retain(usize::MAX, &|_| false).expect("the later layer is held"),
-            context.pace(),
-        );
+        let mut row = self.rows.retain(usize::MAX, &|_| false).expect("the later layer is held");
+        let mut pace = context.pace();
         in_place::run(&updates, grid, chunk, &mut |update, runs| {
             row_ops.update_in_place(
                 runs,
@@ -405,13 +411,15 @@ impl Sweep for DensePass<'_> {
         {
             return Ok(first);
         }
-        let (mut spare, mut outputs) = (self.spare.take(), Outputs::new());
+        let mut spare = self.spare.take();
+        let mut outputs = Outputs::new();
         for span in planned.clone().take(self.dense.reach).map(|layer| cone.span(layer)) {
             let most = self.layout.positions(&span).len() / 4 * 5 + 4 * self.margin();
             let row = self.row(&span, spare.take(), 0, most)?;
             outputs.push((span, row));
         }
-        let (first, record) = (planned.start, self.record());
+        let first = planned.start;
+        let record = self.record();
         let mut outputs =
             self.fill_tiles(&Band { layers: planned, work, tile, record, cone }, outputs, shared)?;
         self.dense.context.count(work * self.layout.extents[1..].iter().product::<usize>());

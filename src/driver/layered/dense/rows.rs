@@ -81,15 +81,22 @@ fn roll<'c, A: RowAlgebra>(
     algebra: A,
     period: Option<usize>,
 ) -> Attempt<FilledRows<'c, A::Cell>> {
-    let (&DenseRun { level, layers, .. }, context, cone) = (dense, &*dense.context, &*dense.cone);
+    let &DenseRun { level, layers, .. } = dense;
+    let context = &*dense.context;
+    let cone = &*dense.cone;
     let length = cone.longest.next_multiple_of(A::LANES);
-    let (mut memory, mut pace, mut strayed) = (context.memory.open(), context.pace(), false);
+    let mut memory = context.memory.open();
+    let mut pace = context.pace();
+    let mut strayed = false;
     let (rows, mask) = if dense.keep == Keep::Roots { (2, 1) } else { (layers + 1, usize::MAX) };
     let mut cells = memory.filled(rows.max(2) * length, algebra.blank())?;
     let mut scales = memory.filled(if A::SCALED { rows } else { 0 }, 0)?;
-    let (mut bits, mut unsettled, matrices) = (0, 0, &Prepared::new(false));
+    let mut bits = 0;
+    let mut unsettled = 0;
+    let matrices = &Prepared::new(false);
     for layer in (0..=layers).rev() {
-        let (own, next) = (layer & mask, (layer + 1) & mask);
+        let own = layer & mask;
+        let next = (layer + 1) & mask;
         let (low, high) = cells.split_at_mut(own.max(next) * length);
         let (row, later) = match own < next {
             true => (&mut low[own * length..], &*high),
@@ -101,7 +108,8 @@ fn roll<'c, A: RowAlgebra>(
         if layer == layers {
             plugin.finish(&algebra, span.start, &mut row[span])?;
         } else {
-            let (one, into) = ([algebra.one_at(bits)], Target { cells: row, origin: 0 });
+            let one = [algebra.one_at(bits)];
+            let into = Target { cells: row, origin: 0 };
             let sources = &[Source { cells: &one, origin: 0 }, Source { cells: later, origin: 0 }];
             let mut part = Part {
                 algebra,
@@ -283,7 +291,8 @@ impl<A: RowAlgebra> RowOps for RowsOf<'_, A> {
     }
 
     fn finish(&self, indices: Range<usize>, runs: &[Scatter], into: &mut Row) -> Attempt<()> {
-        let (mut values, into) = (vec![self.algebra.zero(); indices.len()], target(into));
+        let mut values = vec![self.algebra.zero(); indices.len()];
+        let into = target(into);
         if !self.plugin.finish(&self.algebra, indices.start, &mut values)? {
             return Ok(());
         }
@@ -346,7 +355,9 @@ impl<A: RowAlgebra> RowOps for RowsOf<'_, A> {
     ) -> Attempt<bool> {
         let Self { algebra, ref dense, ref matrices, .. } = *self;
         let one = [algebra.one_at(into.scale.bits)];
-        let (sources, into, strayed) = (&Self::sources(&one, sources), target(into), false);
+        let sources = &Self::sources(&one, sources);
+        let into = target(into);
+        let strayed = false;
         let mut part =
             Part { algebra, dense, matrices, layer, span, layout, sources, into, strayed };
         self.plugin.steps(&mut part).map(|()| part.strayed)

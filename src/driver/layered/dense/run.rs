@@ -79,7 +79,9 @@ impl<'c> DenseRun<'c> {
         value_bytes: usize,
         within: bool,
     ) -> Result<Self> {
-        let (context, layers, objective) = (&job.context, rules.layers(), rules.objective());
+        let context = &job.context;
+        let layers = rules.layers();
+        let objective = rules.objective();
         let wants_tree = job.store.storage() == Some(Storage::Tree);
         let size = |layer| rules.size(layer).ok_or(Error::NoSpace);
         let first = size(0)?;
@@ -230,7 +232,8 @@ fn analyse<'c, W: Weight>(
         let weights = layer.weights::<W>().as_flattened().iter();
         weights.fold(CostRange::FREE, |costs, &weight| costs.with(family.cost(weight)))
     };
-    let (starts, recorder) = (&start_indices(rules)?, &recorder(rules));
+    let starts = &start_indices(rules)?;
+    let recorder = &recorder(rules);
     Analysis::record(AnalysisInput { spaces: rules, recorder, starts, costs }, context)
 }
 
@@ -268,7 +271,8 @@ pub(crate) fn suits_a_tree<W: Weight>(rules: &dyn LayeredRules<W>, context: &Con
 
 /// Every index of every layer.
 fn whole_layers(spaces: &dyn LayerSpaces, context: &Context) -> Result<Arc<Cone>> {
-    let (mut cone, mut pace) = (Cone::new(0, context.memory.open()), context.pace());
+    let mut cone = Cone::new(0, context.memory.open());
+    let mut pace = context.pace();
     for layer in 0..=spaces.layers() {
         let size = spaces.size(layer).ok_or(Error::NoSpace)?;
         if size > cone.longest {

@@ -43,11 +43,15 @@ pub(super) fn relax<A: RowAlgebra>(
 /// Takes the `shifts` of a part that is a whole layer, and has all its other steps.
 #[inline(never)]
 pub(super) fn close<A: RowAlgebra>(part: &mut Part<A>, shifts: &[Shift<A::Cell>]) -> Attempt<()> {
-    let (algebra, context, level) = (part.algebra, &*part.dense.context, part.dense.level);
+    let algebra = part.algebra;
+    let context = &*part.dense.context;
+    let level = part.dense.level;
 
     context.plan().used(Technique::Scan);
     let Some(first) = shifts.iter().find(|shift| !shift.states.is_empty()) else { return Ok(()) };
-    let (rises, cells, mut pace) = (first.offset.cast_signed() > 0, part.cells(), context.pace());
+    let rises = first.offset.cast_signed() > 0;
+    let cells = part.cells();
+    let mut pace = context.pace();
     let mut active = Vec::with_capacity(shifts.len());
     for states in pieces(cells.len(), shifts.len(), &|place| shifts[place].states.clone(), rises) {
         active.clear();
@@ -98,7 +102,8 @@ fn scan<A: RowAlgebra>(
     cells: &mut [A::Cell],
 ) -> bool {
     let lengths = shifts.iter().map(|shift| shift.offset.cast_signed().unsigned_abs());
-    let (shortest, mut sound) = (lengths.min().unwrap_or(states.len()), true);
+    let shortest = lengths.min().unwrap_or(states.len());
+    let mut sound = true;
     if shortest < SHORTEST {
         while let Some(state) = if rises { states.next_back() } else { states.next() } {
             let mut sum = cells[state].clone();

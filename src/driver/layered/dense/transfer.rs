@@ -32,7 +32,8 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         column.extend(places.map(lift));
         algebra.accepts(faults)
     };
-    let (span, mut result) = (part.span.clone(), Ok(()));
+    let span = part.span.clone();
+    let mut result = Ok(());
     let mut products = Transferring {
         rests: part.sources[1].states(dense.spaces.size(layer + 1).unwrap_or(0)),
         part,
@@ -81,7 +82,8 @@ impl<A: RowAlgebra> Transferring<'_, '_, A> {
     /// Merges in the steps of the states of one memory.
     #[inline(never)]
     fn take(&mut self, TransferRun { places: run, targets }: TransferRun) -> Attempt<()> {
-        let (algebra, Range { start, end }) = (self.part.algebra, self.places.clone());
+        let algebra = self.part.algebra;
+        let Range { start, end } = self.places.clone();
         if run.start < start || run.end > end {
             // A part may begin or end in the middle of a memory's places.
             let touches = start < end && run.start <= end && start <= run.end;
@@ -127,7 +129,8 @@ impl<A: RowAlgebra> Transferring<'_, '_, A> {
     #[cold]
     fn column(&mut self, to: usize) -> Attempt<usize> {
         self.accumulate()?;
-        let (slot, length) = (to & (self.slots.len() - 1), self.places.len() + A::LANES - 1);
+        let slot = to & (self.slots.len() - 1);
+        let length = self.places.len() + A::LANES - 1;
         if let Some((_, column)) = self.slots[slot].filter(|&(place, _)| place == to) {
             return Ok(column);
         } else if size_of_val(&*self.columns) > BYTES.min(self.memory.available() / 4) {

@@ -20,9 +20,11 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     Ranges { own, next }: Ranges,
 ) -> Attempt<()> {
     let Part { algebra, dense, .. } = *part;
-    let (context, own) = (&*dense.context, part.coordinates(&own));
+    let context = &*dense.context;
+    let own = part.coordinates(&own);
     context.plan().used(Technique::Windows);
-    let (mut memory, mut rests) = (context.memory.open(), part.sources[1].states(next.len()));
+    let mut memory = context.memory.open();
+    let mut rests = part.sources[1].states(next.len());
     let mut weighted;
     if form.targets.len > 0 {
         let length = rests.len().min(form.targets.len.saturating_sub(next.start));
@@ -40,12 +42,17 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     let suffixes = &mut memory.filled(rests.len(), algebra.zero())?;
     let mut queue = TwoStacks { rests, suffixes, front: 0..0, end: 0, back: algebra.zero() };
     // The queue needs its ends to rise, so windows that fall are taken from the last state down.
-    let (falls, length) = (falls(form.ends, own.clone()), CHUNK.min(own.len()));
-    let (mut windows, mut weights) = (vec![0..0; length], vec![W::default(); length]);
-    let (mut lifted, mut pace) = (vec![algebra.zero(); length], context.pace());
-    let (mut chunks, mut strayed) = (part.cells().chunks_mut(CHUNK).zip(own.step_by(CHUNK)), false);
+    let falls = falls(form.ends, own.clone());
+    let length = CHUNK.min(own.len());
+    let mut windows = vec![0..0; length];
+    let mut weights = vec![W::default(); length];
+    let mut lifted = vec![algebra.zero(); length];
+    let mut pace = context.pace();
+    let mut chunks = part.cells().chunks_mut(CHUNK).zip(own.step_by(CHUNK));
+    let mut strayed = false;
     while let Some((cells, first)) = if falls { chunks.next_back() } else { chunks.next() } {
-        let (windows, weights) = (&mut windows[..cells.len()], &mut weights[..cells.len()]);
+        let windows = &mut windows[..cells.len()];
+        let weights = &mut weights[..cells.len()];
         (form.ends)(first, windows);
         (form.weights)(first, windows, weights);
         Halt::unless(algebra.lift_row(dense.level, dense.objective, weights, &mut lifted))?;

@@ -54,8 +54,8 @@ impl<'c, W: Weight> Sets<'c, W> {
     /// All the reachable states.
     #[inline(never)]
     pub fn find(paths: Arc<dyn Paths<'c, W> + 'c>, job: &Job<'c>, watch: Watch) -> Attempt<Self> {
-        let (mut sets, before) =
-            (Self::new(paths.clone(), job, false), job.context.memory.available());
+        let mut sets = Self::new(paths.clone(), job, false);
+        let before = job.context.memory.available();
         Frontier::at_starts(&*paths, job, Reached)?.run(watch, &mut |states| {
             sets.push(states)?;
             let used = before.saturating_sub(job.context.memory.available());
@@ -82,7 +82,8 @@ impl<'c, W: Weight> Sets<'c, W> {
 
     /// Drops every second window, if the last layer is in one. The layers have `used` so much memory.
     fn thin(&mut self, used: usize) {
-        let (reach, stride) = (self.reach(), self.stride);
+        let reach = self.reach();
+        let stride = self.stride;
         // Past this stride, the layers between two windows would take more than thinning saves.
         if self.layers.last().is_some_and(Option::is_some)
             && 2 * stride * stride <= reach * self.paths.last_layer()
@@ -102,7 +103,8 @@ impl<'c, W: Weight> Sets<'c, W> {
     #[inline(never)]
     fn recall(&mut self, layer: usize) -> Attempt<Arc<States<'c>>> {
         if self.layers[layer].is_none() {
-            let (first, reach) = (layer - layer % self.stride, self.reach());
+            let first = layer - layer % self.stride;
+            let reach = self.reach();
             self.layers[std::mem::replace(&mut self.recalled, first + reach..layer + 1)].fill(None);
             let mut frontier = Frontier::new(&*self.paths, &self.job, Reached, first)?;
             for states in &mut self.layers[first..=layer] {
@@ -130,9 +132,11 @@ pub(super) fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     mut sets: Sets<'c, W>,
     algebra: M,
 ) -> Attempt<Solved<'c, M::Value>> {
-    let (context, graph) = (sets.job.context.clone(), sets.paths.graph());
+    let context = sets.job.context.clone();
+    let graph = sets.paths.graph();
     let cone = Arc::new(std::mem::replace(&mut sets.cone, Cone::new(0, context.memory.open())));
-    let (reach, keep) = (sets.reach(), sets.job.keep);
+    let reach = sets.reach();
+    let keep = sets.job.keep;
     let mut pass = Backward { sets, algebra, cone: cone.clone(), rows: Rows::new() };
     let checkpoints = Checkpoints::sweep_all(&mut pass, &cone, context, reach, keep)?;
     Ok(Solved::from_chart(graph, &algebra, Box::new(KeyedChart { pass, checkpoints })))
@@ -174,8 +178,10 @@ impl<W: Weight, M: Merge<W>> Sweep for Backward<'_, W, M> {
     }
 
     fn fill_band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize> {
-        let (layer, states) = (layers.end - 1, self.sets.recall(layers.end - 1)?);
-        let (Sets { paths, job, is_filtered, .. }, algebra) = (&self.sets, &self.algebra);
+        let layer = layers.end - 1;
+        let states = self.sets.recall(layers.end - 1)?;
+        let Sets { paths, job, is_filtered, .. } = &self.sets;
+        let algebra = &self.algebra;
         let memory = &job.context.memory;
         let mut columns =
             states.iter().map(|_| Column::new(memory.open())).collect::<Result<Vec<_>>>()?;

@@ -63,7 +63,8 @@ pub(in crate::driver::layered) fn search<'c>(
     job: &Job<'c>,
     watch: Watch,
 ) -> Searched<'c> {
-    let (never, floor) = (Cost::NEVER, Cost::OVERFLOWED);
+    let never = Cost::NEVER;
+    let floor = Cost::OVERFLOWED;
     let mut searched = Searched { cost: never, chart: None, least: never, floor, halt: None };
     searched.halt = BeamSearch { paths, rules, job, watch }.run(&mut searched).err();
     searched
@@ -87,7 +88,8 @@ struct Beam<'c> {
 
 impl<'c> BeamSearch<'_, 'c> {
     fn run(&mut self, best: &mut Searched<'c>) -> Attempt<()> {
-        let (context, is_charted) = (&*self.job.context, self.job.keep != Keep::Roots);
+        let context = &*self.job.context;
+        let is_charted = self.job.keep != Keep::Roots;
         let beam = context.options.beam;
         if !self.job.store.hashes() {
             return Err(Error::usage("a beam needs the auto or the hash backend").into());
@@ -129,8 +131,12 @@ impl<'c> BeamSearch<'_, 'c> {
         ties: bool,
         with_chart: bool,
     ) -> Attempt<Beam<'c>> {
-        let (paths, job, context) = (&*self.paths, self.job, &*self.job.context);
-        let (graph, layers, memory) = (paths.graph(), paths.last_layer(), &context.memory);
+        let paths = &*self.paths;
+        let job = self.job;
+        let context = &*self.job.context;
+        let graph = paths.graph();
+        let layers = paths.last_layer();
+        let memory = &context.memory;
         let rounding = (16 + layers.isqrt()) as f64 * graph.objective().number_type.epsilon();
         let filter = Filter { rules: self.rules, context, width, cutoff, ties, rounding };
         let mut has_dominance = false;
@@ -141,9 +147,11 @@ impl<'c> BeamSearch<'_, 'c> {
         frontier.keeps_repeats = has_dominance && !ties;
         let mut sets = with_chart.then(|| Sets::new(self.paths.clone(), job, true));
         let mut evidence = Evidence::new(graph.objective(), (rounding * layers as f64).max(1e-9));
-        let (mut sieve, mut states) = (Sieve::new(memory.open()), graph.state_list(memory.open()));
+        let mut sieve = Sieve::new(memory.open());
+        let mut states = graph.state_list(memory.open());
         // The floor of the pass, and the least floor among the states of each layer so far.
-        let (mut floor, mut floors) = (Cost::NEVER, VecDeque::from([Cost::OVERFLOWED]));
+        let mut floor = Cost::NEVER;
+        let mut floors = VecDeque::from([Cost::OVERFLOWED]);
         let mut layer = 0;
         while !frontier.is_empty() {
             let mut column = gather(frontier.take(), &mut *states)?;

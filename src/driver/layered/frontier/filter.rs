@@ -170,7 +170,8 @@ impl Filter<'_> {
     /// Gives each lead the bound of its own state in `layer`.
     pub fn bound(&self, layer: usize, states: &dyn List, leads: &mut [Lead]) -> Attempt<()> {
         let Some(rules) = self.rules else { return Ok(()) };
-        let (objective, is_worth_sharing) = (rules.objective(), leads.len() >= 16 * TASK);
+        let objective = rules.objective();
+        let is_worth_sharing = leads.len() >= 16 * TASK;
         let tasks = &mut Vec::from_iter(leads.chunks_mut(TASK));
         self.context.spread_over(is_worth_sharing, tasks, &|_, leads| {
             for (lead, count) in leads.iter_mut().zip(1..) {

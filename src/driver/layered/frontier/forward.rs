@@ -67,7 +67,8 @@ impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
 
     /// A frontier whose next layer holds the starts.
     pub fn at_starts(paths: &'a dyn Paths<'c, W>, job: &'a Job<'c>, algebra: M) -> Result<Self> {
-        let (mut frontier, mut result) = (Self::new(paths, job, algebra, 0)?, Ok(()));
+        let mut frontier = Self::new(paths, job, algebra, 0)?;
+        let mut result = Ok(());
         let Layer { states, columns } = &mut frontier.ahead[0];
         paths.starts(&mut |weight, state| {
             result = result.clone().and_then(|()| {
@@ -87,7 +88,8 @@ impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
         retire: &mut dyn FnMut(States<'c>) -> Result<()>,
     ) -> Attempt<M::Value> {
         while !self.is_empty() {
-            let (number, layer) = (self.layer, self.take());
+            let number = self.layer;
+            let layer = self.take();
             watch(number, count(&layer.states))?;
             self.job.context.count(count(&layer.states));
             self.expand(&layer.states, &layer.columns)?;
@@ -109,7 +111,8 @@ impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
 
     /// Adds an empty layer for about `expected` states.
     fn open_layer(&mut self, expected: usize) -> Result<()> {
-        let (graph, memory) = (self.paths.graph(), &self.job.context.memory);
+        let graph = self.paths.graph();
+        let memory = &self.job.context.memory;
         let states: States = match self.keeps_repeats {
             true => vec![Box::new(Listed(graph.state_list(memory.open())))],
             false => new_states(graph, self.job, self.layer + self.ahead.len(), expected)?,
@@ -122,19 +125,22 @@ impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
     /// Follows the steps out of the layer just taken, or out of those of its `states` that are left.
     #[inline(never)]
     pub fn expand(&mut self, states: &States, values: &[Column<M::Value>]) -> Attempt<()> {
-        let (context, layer, width) = (&*self.job.context, self.layer - 1, count(states));
+        let context = &*self.job.context;
+        let layer = self.layer - 1;
+        let width = count(states);
         let growth = (width as f64 / self.previous_width as f64).clamp(0.5, 2.0);
         self.previous_width = width.max(1);
         while self.ahead.len() < self.paths.reach_from(layer) {
             self.open_layer((width as f64 * growth * 1.1) as usize)?;
         }
         context.reached(layer, self.paths.last_layer());
-        if layer % 32 == 0 {
+        if layer.is_multiple_of(32) {
             context.tick()?;
         }
         let is_shared = self.ahead.iter().any(|layer| layer.states.len() > 1);
         let tasks = if is_shared { context.threads().clamp(WAVES, 2 * WAVES) } else { 1 };
-        let (graph, memory) = (self.paths.graph(), &context.memory);
+        let graph = self.paths.graph();
+        let memory = &context.memory;
         self.outboxes.resize_with(tasks, || Outbox::new(Stepper::new(graph, memory)));
         let length = if is_shared { width.div_ceil(WAVES * WAVES).max(1024) } else { usize::MAX };
         let mut sources = Vec::new();
@@ -164,13 +170,15 @@ impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
             &mut |first, batch| {
                 end(algebra, &source.values[first..], batch.stops, ended)?;
                 if let (1, Some(Layer { states, columns })) = (ahead.len(), ahead.front_mut()) {
-                    let (states, column, from) =
-                        (&mut *states[0], &mut columns[0], &source.values[first..]);
+                    let states = &mut *states[0];
+                    let column = &mut columns[0];
+                    let from = &source.values[first..];
                     return Ok(receive(algebra, from, batch.edges, batch.targets, states, column)?);
                 }
                 sorted.sort(paths, job, first, &batch, &Vec::from_iter(ahead.iter().map(|_| 1)))?;
                 for (bin, Layer { states, columns }) in sorted.bins.iter().zip(&mut *ahead) {
-                    let (states, column) = (&mut *states[0], &mut columns[0]);
+                    let states = &mut *states[0];
+                    let column = &mut columns[0];
                     receive(algebra, source.values, &bin.edges, &*bin.targets, states, column)?;
                 }
                 sorted.clear();
@@ -287,7 +295,9 @@ impl<W: Weight> Sorted<W> {
         batch: &Batch<W>,
         counts: &[usize],
     ) -> Result<()> {
-        let (mut firsts, mut total, memory) = (Vec::new(), 0, &job.context.memory);
+        let mut firsts = Vec::new();
+        let mut total = 0;
+        let memory = &job.context.memory;
         for count in counts {
             firsts.push(total);
             total += count;

@@ -86,8 +86,8 @@ pub(super) fn new_states<'c, W>(
     layer: usize,
     expected: usize,
 ) -> Result<States<'c>> {
-    let (memory, is_sharded) =
-        (&job.context.memory, expected >= SHARDED_FROM && job.store.hashes());
+    let memory = &job.context.memory;
+    let is_sharded = expected >= SHARDED_FROM && job.store.hashes();
     let count = if is_sharded { SHARDS } else { 1 };
     let shard = |_| {
         let list = graph.state_list(memory.open());

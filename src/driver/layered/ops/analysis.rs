@@ -94,10 +94,13 @@ impl<'c> Analysis<'c> {
         context: &Context,
     ) -> Result<Recording<'c>> {
         let AnalysisInput { spaces, recorder, starts, costs } = blocks;
-        let (layers, reach) = (spaces.layers(), spaces.reach_from(0).max(1));
-        let (mut longest, mut memory, mut pace) =
-            (extents(spaces, 0), context.memory.open(), context.pace());
-        let (axes, mut live) = (longest.len(), Cone::new(0, context.memory.open()));
+        let layers = spaces.layers();
+        let reach = spaces.reach_from(0).max(1);
+        let mut longest = extents(spaces, 0);
+        let mut memory = context.memory.open();
+        let mut pace = context.pace();
+        let axes = longest.len();
+        let mut live = Cone::new(0, context.memory.open());
         let mut record = Record::new(axes, swapped, context.memory.open());
         let slots = (reach + 1).next_power_of_two();
         let mut boxes = Boxes {
@@ -118,9 +121,11 @@ impl<'c> Analysis<'c> {
                 .zip(point)
                 .for_each(|(range, at)| extend_range(range, at..at + 1));
         }
-        let (mut step, mut total) = (CostRange::FREE, CostRange::FREE);
-        let (mut has_varying, mut may_stray, mut changes) =
-            (false, false, (axes == 1).then_some(0));
+        let mut step = CostRange::FREE;
+        let mut total = CostRange::FREE;
+        let mut has_varying = false;
+        let mut may_stray = false;
+        let mut changes = (axes == 1).then_some(0);
         for layer in 0..=layers {
             let grid = spaces.sides(layer);
             if grid.len() != axes {
@@ -168,8 +173,10 @@ impl<'c> Analysis<'c> {
 
     /// The coordinates on axis 0 that a state with `origin` there, in the first of `layers`, can reach.
     pub fn cone(&self, layers: Range<usize>, origin: usize, context: &Context) -> Result<Cone> {
-        let (mut cone, mut pace) = (Cone::new(layers.start, context.memory.open()), context.pace());
-        let (known, mut ahead) = (&self.record, VecDeque::from_iter(Some(origin..origin + 1)));
+        let mut cone = Cone::new(layers.start, context.memory.open());
+        let mut pace = context.pace();
+        let known = &self.record;
+        let mut ahead = VecDeque::from_iter(Some(origin..origin + 1));
         let mut record = Record::new(known.dimensions, known.swapped, context.memory.open());
         for layer in layers.clone() {
             let span = ahead.pop_front().unwrap_or(0..0);
@@ -208,10 +215,12 @@ impl Boxes {
 
     /// Takes the box of `layer` through its ops, and says whether one of them strays.
     fn advance(&mut self, layer: usize, ops: LayerOps) -> bool {
-        let (here, mut strays) = (self.first(layer), false);
+        let here = self.first(layer);
+        let mut strays = false;
         for (number, op) in ops.ops.iter().enumerate().filter(|(_, op)| op.leap > 0) {
             let axes = ops.axes(number);
-            let (first, axes) = (&axes[0], &axes[..self.axes]);
+            let first = &axes[0];
+            let axes = &axes[..self.axes];
             let reached = axes
                 .iter()
                 .zip(&self.ranges[here..])

@@ -171,7 +171,9 @@ impl Record {
         own: &[Range<usize>],
         target: &[Range<usize>],
     ) -> usize {
-        let (before, first, mut is_whole) = (self.ops.len(), self.axes.len(), true);
+        let before = self.ops.len();
+        let first = self.axes.len();
+        let mut is_whole = true;
         for ((axis, own), target) in axes.iter().zip(own).zip(target) {
             if axis.within(own).is_empty() {
                 self.axes.truncate(first);

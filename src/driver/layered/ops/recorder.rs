@@ -31,9 +31,13 @@ pub(in crate::driver::layered) fn extents(spaces: &dyn LayerSpaces, layer: usize
 pub(in crate::driver::layered) fn recorder<'c, W: Weight>(
     rules: &'c dyn LayeredRules<W>,
 ) -> Recorder<'c> {
-    let (objective, layers, reach) = (rules.objective(), rules.layers(), rules.reach());
+    let objective = rules.objective();
+    let layers = rules.layers();
+    let reach = rules.reach();
     Arc::new(move |layer, record| {
-        let (own, next, mut obstacle) = (rules.sides(layer), rules.sides(layer + 1), None);
+        let own = rules.sides(layer);
+        let next = rules.sides(layer + 1);
+        let mut obstacle = None;
         record.add(layer, |ops, weights| {
             rules.forms(layer, &mut |form| {
                 let block = match form {

@@ -85,12 +85,14 @@ impl<C: Clone + PartialEq> PowerCells<C> {
         context: &Context,
     ) -> Result<Self> {
         let level = kernel::level(context.options.kernels);
-        let (mut product, zero) = (Self::new(context), algebra.zero());
+        let mut product = Self::new(context);
+        let zero = algebra.zero();
         product.lengthen(algebra, self.list.len())?;
         // One product of values that own memory may take long, so the clock is read after each.
         let batch = if self.memory.used() > size_of_val(&*self.list) * 2 { 1 } else { width };
         for first in (0..self.list.len()).step_by(width) {
-            let (row, into) = (&self.list[first..][..width], &mut product.list[first..][..width]);
+            let row = &self.list[first..][..width];
+            let into = &mut product.list[first..][..width];
             let cells = row.iter().cloned().enumerate().filter(|(_, cell)| *cell != zero);
             let terms = Vec::from_iter(cells.map(|(node, cell)| (node * width, cell)));
             for terms in terms.chunks(batch) {

@@ -24,7 +24,9 @@ pub(super) fn close<W: Weight>(
     context: &Context,
     memory: &mut Memory,
 ) -> Attempt<Option<Vec<Vec<Link<W>>>>> {
-    let (mut rows, mut moves, mut pace) = (vec![Vec::new(); met.len()], 0, context.pace());
+    let mut rows = vec![Vec::new(); met.len()];
+    let mut moves = 0;
+    let mut pace = context.pace();
     let mut queue = Vec::from_iter((0..met.len()).filter(|&node| met[node]).map(|node| (node, 0)));
     let mut done = 0;
     // A node that is first reached after the last layer of the run takes no step in it.

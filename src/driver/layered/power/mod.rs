@@ -28,7 +28,9 @@ pub(super) fn roots<W: Weight, M: Merge<W> + Copy>(
     job: &Job,
     algebra: M,
 ) -> Attempt<Option<Vec<M::Value>>> {
-    let (runs, context, mut value) = (repeats_of(rules)?, &*job.context, Ok(None));
+    let runs = repeats_of(rules)?;
+    let context = &*job.context;
+    let mut value = Ok(None);
     if runs.is_empty() {
         return Ok(None);
     } else if job.keep == Keep::Roots {
@@ -56,7 +58,8 @@ pub(super) fn roots<W: Weight, M: Merge<W> + Copy>(
 
 /// The runs of layers that repeat, but for empty ones. Fails if they break their law of order.
 pub(crate) fn repeats_of(spaces: &dyn LayerSpaces) -> Result<Vec<Range<usize>>> {
-    let (mut runs, mut end) = (Vec::new(), 0);
+    let mut runs = Vec::new();
+    let mut end = 0;
     spaces.repeats(&mut |run| runs.extend((!run.is_empty()).then_some(run)));
     for run in &runs {
         if run.start < end || run.end > spaces.layers() {

@@ -56,8 +56,8 @@ impl<'a, W: Weight> LayerNodes<'a, W> {
         self.advance();
         let mut links = Vec::new();
         self.rules.starts(&mut |weight, state| {
-            let (target, weight) =
-                (self.next.number(Some(Vertex::of(state))), weight.map(Parts::from));
+            let target = self.next.number(Some(Vertex::of(state)));
+            let weight = weight.map(Parts::from);
             links.push(target.map(|target| Link { target, weight }));
         });
         links.into_iter().collect()

@@ -50,14 +50,17 @@ fn attempt<W: Weight, A: Lift<W>>(
     let Squaring { runs, layers, context, .. } = *task;
     let budget = plan::moves_around_squaring(runs.iter().map(Range::len).sum());
     let budget = if context.options.checkpoints { usize::MAX } else { budget };
-    let (nodes, pace, vector) = (&mut *task.nodes, context.pace(), PowerCells::new(context));
+    let nodes = &mut *task.nodes;
+    let pace = context.pace();
+    let vector = PowerCells::new(context);
     let mut pass = PowerPass { nodes, algebra, context, pace, vector, budget, largest_value };
     let mut vector = PowerCells::new(context);
     for step in pass.nodes.starts()? {
         vector.merge(&algebra, step.target, lift(&algebra, step.weight))?;
     }
     pass.advance(vector);
-    let (mut layer, mut squared) = (0, false);
+    let mut layer = 0;
+    let mut squared = false;
     for run in runs {
         if !pass.step_through(layer..run.start)? {
             return Ok(None);
@@ -106,7 +109,8 @@ impl<W: Weight, A: Lift<W>> PowerPass<'_, '_, W, A> {
     }
 
     fn step(&mut self, layer: usize) -> Attempt<()> {
-        let (algebra, mut next) = (self.algebra, PowerCells::new(self.context));
+        let algebra = self.algebra;
+        let mut next = PowerCells::new(self.context);
         for (node, cell) in
             self.vector.list.iter().enumerate().filter(|&(_, cell)| *cell != algebra.zero())
         {
@@ -128,8 +132,9 @@ impl<W: Weight, A: Lift<W>> PowerPass<'_, '_, W, A> {
 
     /// Takes a `run` of layers as a power of its first, if that pays, and says whether it did.
     fn square(&mut self, run: &Range<usize>) -> Attempt<bool> {
-        let (algebra, context, mut memory) =
-            (self.algebra, self.context, self.context.memory.open());
+        let algebra = self.algebra;
+        let context = self.context;
+        let mut memory = self.context.memory.open();
         let met = Vec::from_iter(self.vector.list.iter().map(|cell| *cell != algebra.zero()));
         let Some(rows) = close(self.nodes, run, met, size_of::<A::Cell>(), context, &mut memory)?
         else {
@@ -137,7 +142,8 @@ impl<W: Weight, A: Lift<W>> PowerPass<'_, '_, W, A> {
         };
         let is_same = &|a, b| lift(&algebra, Some(a)) == lift(&algebra, Some(b));
         test_repeats(self.nodes, run, &rows, is_same, context)?;
-        let (nodes, width) = (rows.len(), rows.len().max(1).next_multiple_of(A::LANES));
+        let nodes = rows.len();
+        let width = rows.len().max(1).next_multiple_of(A::LANES);
         let mut power = PowerCells::new(context);
         power.lengthen(&algebra, nodes * width)?;
         for (node, steps) in rows.into_iter().enumerate() {
@@ -147,7 +153,8 @@ impl<W: Weight, A: Lift<W>> PowerPass<'_, '_, W, A> {
         }
         drop(memory);
         self.vector.lengthen(&algebra, width)?;
-        let (mut bytes, last) = (0, run.len().ilog2());
+        let mut bytes = 0;
+        let last = run.len().ilog2();
         for bit in 0..=last {
             if run.len() >> bit & 1 == 1 {
                 self.vector = self.vector.times(&algebra, &power, width, context)?;

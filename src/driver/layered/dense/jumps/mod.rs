@@ -39,8 +39,11 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     form: &JumpsForm<W>,
     ranges: Ranges,
 ) -> Attempt<()> {
-    let (Part { algebra, dense, layer, .. }, JumpsForm { jumps, positions, .. }) = (&*part, *form);
-    let (algebra, dense, layer) = (*algebra, *dense, *layer);
+    let Part { algebra, dense, layer, .. } = &*part;
+    let JumpsForm { jumps, positions, .. } = *form;
+    let algebra = *algebra;
+    let dense = *dense;
+    let layer = *layer;
     let Jumps { leap, shortest, longest, law } = jumps;
     let weights = RefCell::new(vec![W::default(); CHUNK.min(positions)]);
     let weigh = Weigh {
@@ -98,7 +101,8 @@ fn in_cells<A: RowAlgebra>(
     weigh: &Weigh<A::Cell>,
 ) -> Attempt<bool> {
     let Part { algebra, dense, layer, .. } = *part;
-    let (context, level) = (&*dense.context, dense.level);
+    let context = &*dense.context;
+    let level = dense.level;
     let own = part.coordinates(&own);
     let sources = own.start..own.end.min(positions.saturating_sub(1));
     if sources.is_empty() || jumps.longest < jumps.shortest {
@@ -114,7 +118,8 @@ fn in_cells<A: RowAlgebra>(
         targets =
             first..rests.iter().rposition(is_live).map_or(first, |last| next.start + last + 1);
     }
-    let (hints, mut memory) = (dense.best_jumps.as_ref(), context.memory.open());
+    let hints = dense.best_jumps.as_ref();
+    let mut memory = context.memory.open();
     let is_optimum = context.options.kernels && matches!(dense.family, Family::Optimum(_));
     let hints = hints.filter(|_| later.is_none() && is_optimum);
     let mut rows = JumpRows {

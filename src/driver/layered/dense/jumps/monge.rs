@@ -76,7 +76,8 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
 
     /// Solves every source, with O(log n) weights for each. The recursion is as deep as that.
     pub fn search(&mut self) -> Attempt<()> {
-        let (sources, targets) = (self.rows.sources.clone(), self.rows.targets.clone());
+        let sources = self.rows.sources.clone();
+        let targets = self.rows.targets.clone();
         let end = Fence::at(targets.end);
         if self.rows.later.is_some() {
             return self.between(sources, Fence::at(targets.start), end);
@@ -150,7 +151,8 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     fn weigh(&mut self, from: usize, start: Fence, end: Fence) -> Attempt<Best<A>> {
         // Rounding may have put the fences out of order.
         let apart = |start: usize, end: usize| start.min(end.saturating_sub(1))..end.max(start + 1);
-        let (tight, doubt) = (apart(start.tight, end.tight), start.doubt.max(end.doubt));
+        let tight = apart(start.tight, end.tight);
+        let doubt = start.doubt.max(end.doubt);
         match self.scan(from, tight.clone(), doubt)? {
             best if doubt == 0.0 => Ok(best),
             Some(mut best) if doubt <= SLACK * best.rounding => {
@@ -176,7 +178,8 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     /// The best jump from a source to the targets `among` these. Any within `margin` of it is a rival.
     #[inline(always)]
     fn scan(&mut self, from: usize, among: Range<usize>, margin: f64) -> Attempt<Best<A>> {
-        let (mut targets, mut best) = (self.rows.targets_of(from, among), None);
+        let mut targets = self.rows.targets_of(from, among);
+        let mut best = None;
         while !targets.is_empty() {
             let chunk = targets.start..targets.end.min(targets.start + CHUNK);
             targets.start = chunk.end;
@@ -239,7 +242,8 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
         if self.error > 0.0
             && self.cost(&other.offer) - self.cost(&best.offer) < 2.0 * doubt + margin
         {
-            let (own, others) = (best.rivals, other.rivals);
+            let own = best.rivals;
+            let others = other.rivals;
             best.rivals = own.start.min(others.start)..own.end.max(others.end);
             best.doubt = best.doubt.max(best.rounding).max(other.rounding).max(other.doubt);
         }

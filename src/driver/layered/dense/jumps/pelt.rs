@@ -34,9 +34,11 @@ pub(super) fn search<A: RowAlgebra>(
     test: TestCut,
     mut memory: Memory,
 ) -> Attempt<()> {
-    let (algebra, zero) = (rows.algebra, rows.algebra.zero());
+    let algebra = rows.algebra;
+    let zero = rows.algebra.zero();
     // The cuts that no source could jump to yet, and the last one that a source could.
-    let (mut waiting, mut applied) = (VecDeque::<Cut>::new(), None);
+    let mut waiting = VecDeque::<Cut>::new();
+    let mut applied = None;
     let mut unbeaten = rows.targets.end;
     for from in rows.sources.clone().rev() {
         let reach = rows.targets_of(from, rows.targets.clone()).end;
@@ -54,10 +56,12 @@ pub(super) fn search<A: RowAlgebra>(
             continue;
         }
 
-        let (by_cut, before) = (algebra.join(penalty, &rows.rests(from)[0]), unbeaten.min(reach));
+        let by_cut = algebra.join(penalty, &rows.rests(from)[0]);
+        let before = unbeaten.min(reach);
         unbeaten = before;
         while unbeaten > from + 1 {
-            let (weight, rest) = (rows.weight(from, unbeaten - 1)?, &rows.rests(unbeaten - 1)[0]);
+            let weight = rows.weight(from, unbeaten - 1)?;
+            let rest = &rows.rests(unbeaten - 1)[0];
             // A jump that is too short says nothing about the longer ones to its target.
             let is_beaten =
                 weight != zero && rows.is_no_worse(&by_cut, algebra.join(&weight, rest));

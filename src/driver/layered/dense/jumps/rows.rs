@@ -68,7 +68,8 @@ impl<A: RowAlgebra> JumpRows<'_, A> {
 
     /// Finishes a source with its jumps to the targets `among` these.
     pub fn solve(&mut self, from: usize, among: Range<usize>) -> Attempt<()> {
-        let (mut sum, mut target) = (self.algebra.zero(), None);
+        let mut sum = self.algebra.zero();
+        let mut target = None;
         let targets = self.targets_of(from, among);
         for first in targets.clone().step_by(CHUNK) {
             let own = self.chunk(from, first..targets.end.min(first + CHUNK))?;
@@ -172,15 +173,19 @@ fn add_up<W: Weight, A: Lift<W>>(
     offers: &mut [A::Cell],
     in_lanes: bool,
 ) -> Option<Offered<A::Cell>> {
-    let (zero, mut is_finite, mut faults) = (algebra.zero(), true, A::Faults::default());
+    let zero = algebra.zero();
+    let mut is_finite = true;
+    let mut faults = A::Faults::default();
     for ((offer, rest), &weight) in offers.iter_mut().zip(rests).zip(weights) {
         let weight = algebra.lift_allowed(objective, weight, &mut faults);
         is_finite &= weight != zero;
         *offer = algebra.join(&weight, rest);
     }
-    let (mut sum, mut left) = (zero, &*offers);
+    let mut sum = zero;
+    let mut left = &*offers;
     if in_lanes {
-        let (mut sums, groups) = ([(); SUMS].map(|()| algebra.zero()), offers.as_chunks::<SUMS>());
+        let mut sums = [(); SUMS].map(|()| algebra.zero());
+        let groups = offers.as_chunks::<SUMS>();
         for group in groups.0 {
             sums.iter_mut().zip(group).for_each(|(sum, offer)| algebra.merge(sum, offer.clone()));
         }

@@ -54,8 +54,8 @@ impl<A: RowAlgebra> Tree<A> {
     }
 
     pub fn get(&self, state: usize) -> A::Cell {
-        let (mut node, mut cell) =
-            (self.leaves + state, self.nodes[self.leaves + state].term.clone());
+        let mut node = self.leaves + state;
+        let mut cell = self.nodes[self.leaves + state].term.clone();
         while node > 1 {
             node /= 2;
             cell = self.image(&self.nodes[node], &cell);
@@ -68,7 +68,8 @@ impl<A: RowAlgebra> Tree<A> {
         let weigh = |map: &Affine<_>| {
             self.algebra.heap_bytes(&map.factor) + self.algebra.heap_bytes(&map.term)
         };
-        let (new, old) = (weigh(&map), std::mem::replace(&mut self.nodes[node], map));
+        let new = weigh(&map);
+        let old = std::mem::replace(&mut self.nodes[node], map);
         match &mut self.log {
             None => self.memory.adjust(weigh(&old), new),
             Some(log) => {
@@ -86,7 +87,8 @@ impl<A: RowAlgebra> Tree<A> {
     /// Follows the map of a node by `map`.
     #[inline(always)]
     fn compose(&mut self, node: usize, map: &Affine<A::Cell>) -> Result<()> {
-        let (mut factor, term) = (self.algebra.zero(), self.image(map, &self.nodes[node].term));
+        let mut factor = self.algebra.zero();
+        let term = self.image(map, &self.nodes[node].term);
         // The merge keeps a lane that stands for no solution from growing.
         self.algebra.merge(&mut factor, self.algebra.join(&map.factor, &self.nodes[node].factor));
         self.write(node, Affine { factor, term })
@@ -100,12 +102,14 @@ impl<A: RowAlgebra> Tree<A> {
         }
         // No leaf past the last state is read, so a range that ends there may as well cover them.
         let end = if states.end == self.states { self.leaves } else { states.end };
-        let (left, right) = (self.leaves + states.start, self.leaves + end);
+        let left = self.leaves + states.start;
+        let right = self.leaves + end;
         // Older maps come first, so those above the ends of the range are passed down.
         self.has_factors |= map.factor != identity.factor;
         for boundary in [left, right].into_iter().take(if self.has_factors { 2 } else { 0 }) {
             for height in (boundary.trailing_zeros() + 1..=self.leaves.ilog2()).rev() {
-                let (node, own) = (boundary >> height, self.nodes[boundary >> height].clone());
+                let node = boundary >> height;
+                let own = self.nodes[boundary >> height].clone();
                 if own != identity {
                     for child in 2 * node..2 * node + 2 {
                         self.compose(child, &own)?;

@@ -67,9 +67,10 @@ fn last_layer<W: Weight, A: Lift<W>>(
     algebra: A,
 ) -> Attempt<Tree<A>> {
     let states = dense.analysis.as_ref().map_or(0, |blocks| blocks.extents[0]);
-    let (mut tree, live) =
-        (Tree::new(algebra, states, dense.context.memory.open())?, dense.last_span());
-    let (mut can_finish, mut weights) = ([false; BATCH], [W::default(); BATCH]);
+    let mut tree = Tree::new(algebra, states, dense.context.memory.open())?;
+    let live = dense.last_span();
+    let mut can_finish = [false; BATCH];
+    let mut weights = [W::default(); BATCH];
     for first in live.clone().step_by(BATCH) {
         let weights = &mut weights[..BATCH.min(live.end - first)];
         rules.finishes(first, &mut can_finish, weights);
@@ -132,7 +133,8 @@ impl Changes {
         cuts.dedup();
         blocks.clear();
         for op in ops {
-            let (axis, range) = (layer.axes(op)[0], |at| cuts.partition_point(|&cut| cut < at));
+            let axis = layer.axes(op)[0];
+            let range = |at| cuts.partition_point(|&cut| cut < at);
             let target = match layer.ops[op].leap {
                 0 => Destination::End,
                 _ if axis.keep != 0 && axis.offset == 0 => Destination::Itself,
@@ -160,7 +162,8 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
     /// Takes the `tree` of the last layer back to the first.
     #[inline(never)]
     fn sweep(dense: &DenseRun<'c>, tree: Tree<A>, weights: LiftLayer<A>) -> Attempt<Self> {
-        let (last, stride) = (dense.cone.layers.end - 1, (tree.leaves / LEAVES).max(8));
+        let last = dense.cone.layers.end - 1;
+        let stride = (tree.leaves / LEAVES).max(8);
         let mut pass = Self {
             dense: dense.clone(),
             tree,
@@ -185,9 +188,12 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
     fn descend(&mut self, first: usize) -> Attempt<()> {
         let recorder =
             &self.dense.analysis.as_ref().expect("a tree takes recorded blocks").recorder;
-        let (algebra, context) = (self.tree.algebra, &*self.dense.context);
-        let (mut weights, mut maps) = (Vec::new(), Vec::new());
-        let (mut changes, mut pace) = (Changes::default(), context.pace());
+        let algebra = self.tree.algebra;
+        let context = &*self.dense.context;
+        let mut weights = Vec::new();
+        let mut maps = Vec::new();
+        let mut changes = Changes::default();
+        let mut pace = context.pace();
         for layer in (first..self.layer).rev() {
             self.record.cover(recorder, first..layer + 1)?;
             (self.weights)(&algebra, &self.record, layer, &mut weights)?;
