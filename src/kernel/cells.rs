@@ -8,7 +8,7 @@ use super::lanes::{Bounds, LaneLimits};
 use super::min_plus::MinPlus;
 use super::plain::Plain;
 use super::reals::Reals;
-use super::residues::{Products, Residues};
+use super::residues::{NARROW_MODULUS, Products, Residues};
 use super::{Lift, RowAlgebra, VECTOR_BYTES};
 use crate::error::{Attempt, Halt};
 use crate::merge::{Cheapest, Families, Merge, Modulo, Scaled, Solvable};
@@ -118,11 +118,10 @@ impl Family {
                 .filter(|&(bytes, _)| bytes > too_narrow)
                 .find_map(|(bytes, never)| Some((bytes, LaneLimits::of_integers(never, bounds)?)))
                 .map_or(Cells::Values, |(bytes, limits)| Cells::Integers { bytes, limits }),
-
             Self::Existence if constant => Cells::Bits,
-            Self::Residues(..=0x8000_0000) => Cells::Residues { bytes: 4 },
+            Self::Residues(..=NARROW_MODULUS) => Cells::Residues { bytes: 4 },
             Self::Residues(_) => Cells::Residues { bytes: 8 },
-            Self::Products(2..=0x8000_0000) => Cells::Products,
+            Self::Products(2..=NARROW_MODULUS) => Cells::Products,
             Self::Reals if !matches!(bounds, Bounds::Sums { .. }) => Cells::Reals,
             _ => Cells::Values,
         }
@@ -230,10 +229,7 @@ where
 {
     type Output = T::Output;
 
-    fn least_cost(self, objective: Objective, value: fn(Cost) -> M::Value) -> T::Output
-    where
-        W: Weight,
-    {
+    fn least_cost(self, objective: Objective, value: fn(Cost) -> M::Value) -> T::Output {
         let task = self.task;
         match self.cells {
             Cells::Integers { bytes: 1, limits } => {
@@ -261,8 +257,10 @@ where
     }
     fn residues(self, modulo: Modulo, value: fn(u64) -> M::Value) -> T::Output {
         match modulo.modulus() {
-            modulus @ ..=0x8000_0000 => self.task.run(Residues(modulus as u32), value),
-            modulus => self.task.run(Residues(modulus), value),
+            modulus @ ..=NARROW_MODULUS => {
+                self.task.run(Residues { modulus: modulus as u32 }, value)
+            }
+            modulus => self.task.run(Residues { modulus }, value),
         }
     }
     fn products(self, modulus: u64, value: fn(u64) -> M::Value) -> T::Output

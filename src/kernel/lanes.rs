@@ -4,12 +4,23 @@
 //! that value down as they are added to it. So [`LaneLimits`] keep the true costs low enough for a
 //! gap to stay between the two, and any cell above the gap stands for no solution.
 
-/// The least and the greatest of some costs. An end that is not known is infinite.
+/// The least and the greatest of some numbers. If there are none, `least` is above `most`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct CostRange {
-    pub least: f64,
-    pub most: f64,
+pub(crate) struct Extremes<T> {
+    pub least: T,
+    pub most: T,
 }
+
+impl Extremes<i64> {
+    /// The extremes of the numbers of both.
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self { least: self.least.min(other.least), most: self.most.max(other.most) }
+    }
+}
+
+/// The least and the greatest of some costs. An end that is not known is infinite.
+pub(crate) type CostRange = Extremes<f64>;
 
 impl CostRange {
     pub const FREE: Self = Self { least: 0.0, most: 0.0 };
@@ -135,14 +146,13 @@ impl LaneLimits {
     /// Cells are kept so small that no finite weight overflows when it is added to two of them.
     pub fn of_floats(bounds: Bounds) -> Self {
         let most = 1e288;
+        let cells = CostRange::around_zero(most);
         if let Bounds::Sums { steps, .. } = bounds {
-            let cells = CostRange::around_zero(most);
             let step = CostRange::around_zero(most / steps);
             return Self { cells, gap: f64::MAX, step, period: None };
         }
         let proved = matches!(bounds, Bounds::Paths { total, .. } if total.magnitude() < most);
         // A weight of infinity is no move, and lifts to no solution.
-        let cells = CostRange::around_zero(most);
         let step = CostRange::around_zero(f64::MAX).with(f64::INFINITY);
         Self { cells, gap: f64::MAX, step, period: (!proved).then_some(1) }
     }

@@ -61,10 +61,10 @@ pub(crate) trait Lift<W>: RowAlgebra {
     where
         W: Weight,
     {
-        let is_allowed = !objective.forbids(weight);
         if Self::TAKES_FORBIDDEN {
             return self.lift(weight, faults);
         }
+        let is_allowed = !objective.forbids(weight);
         let cell = self.lift(if is_allowed { weight } else { W::default() }, faults);
         if is_allowed { cell } else { self.zero() }
     }
@@ -100,7 +100,8 @@ pub(crate) trait Lift<W>: RowAlgebra {
         &self,
         level: Level,
         objective: Objective,
-        (list, first): (WeightList<W>, usize),
+        list: WeightList<W>,
+        first: usize,
         rests: &[Self::Cell],
         into: &mut [Self::Cell],
     ) -> bool
@@ -129,14 +130,10 @@ pub(crate) trait Lift<W>: RowAlgebra {
     where
         W: Weight,
     {
-        lift_each(
-            *self,
-            level,
-            objective,
-            weights,
-            into.iter_mut().zip(rests),
-            |algebra, (cell, rest), weight| algebra.merge_stored(cell, algebra.join(&weight, rest)),
-        )
+        let items = into.iter_mut().zip(rests);
+        lift_each(*self, level, objective, weights, items, |algebra, (cell, rest), weight| {
+            algebra.merge_stored(cell, algebra.join(&weight, rest))
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::{Add, Range, RangeInclusive};
 
 use fearless_simd::{Level, Simd, f64x8, i8x64, i16x32, i32x16, i64x8, prelude::*};
 
-use super::lanes::{LaneLimits, SINGLE_STEPS};
+use super::lanes::{Extremes, LaneLimits, SINGLE_STEPS};
 use super::simd::{self, Vectors};
 use super::{
     Lift, Offsets, Program, RowAlgebra, Side, Source, Stencil, Target, VECTOR_BYTES, rarely,
@@ -21,17 +21,28 @@ pub(crate) struct MinPlus<L> {
     /// 1 for a minimum, and -1 for a maximum.
     sign: L,
     /// The least and the greatest weight that `lift` accepts.
-    weights: (L, L),
+    weights: Extremes<L>,
     /// The least and the greatest cost of a settled cell.
-    cells: (L, L),
+    cells: Extremes<L>,
     /// A cell above this stands for no solution.
     pub(super) gap: L,
     /// 0, which the compiler does not know.
     nothing: L,
 }
 
+impl<L: Copy + Default + PartialOrd> MinPlus<L> {
+    /// What a plugin's own loop needs in order to turn weights into costs as `lift` does.
+    #[inline(always)]
+    fn lanes(&self) -> Lanes<L> {
+        let accepted = (self.weights.least, self.weights.most);
+        Lanes { negates: self.sign < L::default(), accepted, nothing: self.nothing }
+    }
+}
+
+/// Implements the row algebra for each type of lane. An entry names the lane and its vector, the
+/// cell for no solution, the methods that add lanes and vectors, and any methods of its own.
 macro_rules! min_plus {
-    ($($lane:ident $vector:ident, $never:expr, $add:ident $add_vectors:ident, $offsets:expr $(, $fused:ident)?;)*) => {$(
+    ($($lane:ident $vector:ident, $never:expr, $add:ident $add_vectors:ident, { $($methods:tt)* })*) => {$(
         impl MinPlus<$lane> {
             pub const NEVER: $lane = $never;
 
@@ -42,9 +53,10 @@ macro_rules! min_plus {
                 };
                 // An unsigned weight that looks negative is a very large one.
                 let least = if objective.number_type.is_unsigned() { least.max(0.0) } else { least };
-                let weights = (least as $lane, most as $lane);
-                let cells = (cells.least as $lane, cells.most as $lane);
-                Self { sign: sign as $lane, weights, cells, gap: gap as $lane, nothing: std::hint::black_box(0 as $lane) }
+                let weights = Extremes { least: least as $lane, most: most as $lane };
+                let cells = Extremes { least: cells.least as $lane, most: cells.most as $lane };
+                let nothing = std::hint::black_box(0 as $lane);
+                Self { sign: sign as $lane, weights, cells, gap: gap as $lane, nothing }
             }
         }
 
@@ -95,7 +107,7 @@ macro_rules! min_plus {
             #[inline(always)]
             fn settle(&self, cell: &mut $lane) -> bool {
                 let never = *cell > self.gap;
-                let sound = never | (self.cells.0 <= *cell) & (*cell <= self.cells.1);
+                let sound = never | (self.cells.least <= *cell) & (*cell <= self.cells.most);
                 // The addition keeps this from becoming a masked store, as in `merge_stored`.
                 *cell = self.join(if never { &Self::NEVER } else { cell }, &self.nothing);
                 sound
@@ -121,16 +133,7 @@ macro_rules! min_plus {
             fn apply(&self, level: Level, stencil: &Stencil<$lane>, into: &mut [$lane]) {
                 dispatch!(level, simd => simd_stencil::least(simd, self, stencil, into));
             }
-            #[inline]
-            fn offsets(&self) -> Option<&dyn Offsets<$lane>> {
-                const OFFSETS: fn(&MinPlus<$lane>) -> Option<&dyn Offsets<$lane>> = $offsets;
-                OFFSETS(self)
-            }
-            $(#[inline(always)]
-            fn fused<'a, W>(&self, operands: Operands<'a, $lane>) -> Option<WeightRows<'a, W>> {
-                let lanes = Lanes { negates: self.sign < 0 as $lane, accepted: self.weights, nothing: self.nothing };
-                Some(WeightRows::$fused(Relaxation { lanes, operands }))
-            })?
+            $($methods)*
             fn accumulate(
                 &self,
                 level: Level,
@@ -156,11 +159,34 @@ macro_rules! min_plus {
 
 // Wide lanes have no saturating instruction, so they leave room to add two `NEVER`s.
 min_plus! {
-    i8 i8x64, i8::MAX, saturating_add saturating_add, |_| None;
-    i16 i16x32, i16::MAX, saturating_add saturating_add, |_| None;
-    i32 i32x16, i32::MAX / 2, wrapping_add add, |wide| Some(wide);
-    i64 i64x8, i64::MAX / 2, wrapping_add add, |wide| Some(wide), Whole;
-    f64 f64x8, f64::INFINITY, add add, |_| None, Real;
+    i8 i8x64, i8::MAX, saturating_add saturating_add, {}
+    i16 i16x32, i16::MAX, saturating_add saturating_add, {}
+    i32 i32x16, i32::MAX / 2, wrapping_add add, {
+        #[inline]
+        fn offsets(&self) -> Option<&dyn Offsets<i32>> {
+            Some(self)
+        }
+    }
+    i64 i64x8, i64::MAX / 2, wrapping_add add, {
+        #[inline]
+        fn offsets(&self) -> Option<&dyn Offsets<i64>> {
+            Some(self)
+        }
+        #[inline(always)]
+        fn fused<'a, W>(&self, operands: Operands<'a, i64>) -> Option<WeightRows<'a, W>> {
+            Some(WeightRows::Whole(Relaxation { lanes: self.lanes(), operands }))
+        }
+    }
+    f64 f64x8, f64::INFINITY, add add, {
+        #[inline(always)]
+        fn fused<'a, W>(&self, operands: Operands<'a, f64>) -> Option<WeightRows<'a, W>> {
+            Some(WeightRows::Real(Relaxation { lanes: self.lanes(), operands }))
+        }
+        #[inline(always)]
+        fn as_real_costs<'a>(&self, costs: &'a mut [f64]) -> Option<(Lanes<f64>, &'a mut [f64])> {
+            Some((self.lanes(), costs))
+        }
+    }
 }
 
 macro_rules! integers {
@@ -179,9 +205,9 @@ macro_rules! integers {
                 let flip = self.sign >> 1;
                 // With a constant -1 the compiler would not see a maximum, and would not vectorise.
                 let fits = i64::from(lane) == weight;
-                let over = if fits { lane.wrapping_sub(self.weights.0) } else { !self.nothing };
+                let over = if fits { lane.wrapping_sub(self.weights.least) } else { !self.nothing };
                 *faults = match size_of::<$lane>() {
-                    8 => *faults | over | self.weights.1.wrapping_sub(lane),
+                    8 => *faults | over | self.weights.most.wrapping_sub(lane),
                     _ => faults.cast_unsigned().max(over.cast_unsigned()).cast_signed(),
                 };
                 (lane ^ flip).wrapping_sub(flip)
@@ -199,12 +225,12 @@ macro_rules! integers {
             }
             #[inline(always)]
             fn accepts(&self, faults: $lane) -> bool {
-                faults >= 0 && (size_of::<$lane>() == 8 || faults <= self.weights.1 - self.weights.0)
+                faults >= 0 && (size_of::<$lane>() == 8 || faults <= self.weights.most - self.weights.least)
             }
             #[inline]
             fn within(&self, range: &RangeInclusive<W>) -> Option<Self> {
                 let lane = |weight: W| self.lift_one(weight).map(|_| Word::of(weight).signed() as $lane);
-                let weights = (lane(*range.start())?, lane(*range.end())?);
+                let weights = Extremes { least: lane(*range.start())?, most: lane(*range.end())? };
                 Some(Self { weights, ..*self })
             }
             #[inline]
@@ -227,22 +253,19 @@ impl<W: Weight> Lift<W> for MinPlus<f64> {
     #[inline(always)]
     fn lift(&self, weight: W, faults: &mut u64) -> f64 {
         let weight = Word::of(weight).float();
-        let accepted = (self.weights.0 <= weight) & (weight <= self.weights.1);
+        let accepted = (self.weights.least <= weight) & (weight <= self.weights.most);
         *faults += u64::from(!accepted);
         weight * self.sign
     }
     #[inline(always)]
     fn lift_single(&self, objective: Objective, weight: W, faults: &mut u64) -> f64 {
         // A weight that is infinitely good needs no test: the cell that it reaches will not settle.
-        if Word::of(weight).float().is_nan() {
+        let weight = Word::of(weight).float();
+        if weight.is_nan() {
             rarely();
             *faults = 1;
         }
-        if objective.goal == Goal::Max {
-            -Word::of(weight).float()
-        } else {
-            Word::of(weight).float()
-        }
+        if objective.goal == Goal::Max { -weight } else { weight }
     }
     #[inline(always)]
     fn accepts(&self, faults: u64) -> bool {
@@ -251,7 +274,7 @@ impl<W: Weight> Lift<W> for MinPlus<f64> {
     #[inline]
     fn within(&self, range: &RangeInclusive<W>) -> Option<Self> {
         let lane = |weight: W| self.lift_one(weight).map(|_| Word::of(weight).float());
-        let weights = (lane(*range.start())?, lane(*range.end())?);
+        let weights = Extremes { least: lane(*range.start())?, most: lane(*range.end())? };
         Some(Self { weights, ..*self })
     }
     #[inline]
@@ -265,7 +288,7 @@ impl<W: Weight> Lift<W> for MinPlus<f64> {
 fn settle_row<S: Simd, A: Vectors<Cell: PartialOrd>>(
     simd: S,
     algebra: &A,
-    (least, most): (A::Cell, A::Cell),
+    Extremes { least, most }: Extremes<A::Cell>,
     gap: A::Cell,
     cells: &mut [A::Cell],
 ) -> bool {
@@ -277,7 +300,8 @@ fn settle_row<S: Simd, A: Vectors<Cell: PartialOrd>>(
     for cells in &mut vectors {
         let costs = A::Vector::from_slice(simd, cells);
         let unsolved = costs.simd_gt(gap);
-        (low, high) = (low.min(costs), high.max(unsolved.select(one, costs)));
+        low = low.min(costs);
+        high = high.max(unsolved.select(one, costs));
         unsolved.select(never, costs).store_slice(cells);
     }
     let rest = vectors.into_remainder().iter_mut().all(|cell| algebra.settle(cell));

@@ -31,7 +31,7 @@ use fearless_simd::Level;
 pub(crate) use bits::or_rows;
 pub(crate) use buffer::Buffer;
 pub(crate) use cells::{Cells, Family, WithRows, holds_sums};
-pub(crate) use lanes::{Bounds, CostRange};
+pub(crate) use lanes::{Bounds, CostRange, Extremes};
 pub(crate) use lift::Lift;
 pub(crate) use offsets::{Base, Offsets, SIDE, transpose};
 pub(crate) use panels::{HEIGHT, Panels};
@@ -41,7 +41,6 @@ pub(crate) use reals::Reals;
 pub(crate) use rows::{RowAlgebra, Side, Source, Target, in_vectors};
 pub(crate) use scale::Scale;
 pub(crate) use short::{Short, short};
-
 pub(crate) use stencil::{Stencil, TERMS, Varying};
 
 /// The size of a vector. Narrower instruction sets take one in several steps.

@@ -5,7 +5,7 @@
 
 use fearless_simd::{Level, Simd, i16x8, prelude::*};
 
-use super::lanes::CostRange;
+use super::lanes::{CostRange, Extremes};
 use crate::vectorize::dispatch;
 
 /// The base of a tile, and the greatest offset of a true cost.
@@ -18,18 +18,18 @@ pub(crate) struct Base {
 impl Base {
     /// The base for `steps` steps from true costs within `inputs`, if lanes hold all that follow.
     /// Then even a cell for no solution that is worn down by the least of them is above the gap.
-    pub fn new((least, most): (i64, i64), step: CostRange, steps: usize) -> Option<Self> {
+    pub fn new(inputs: Extremes<i64>, step: CostRange, steps: usize) -> Option<Self> {
         let fall = steps as f64 * step.least;
         let rise = steps as f64 * step.most;
-        let gap = (most - least) as f64 + rise;
-        (gap - fall < f64::from(i16::MAX)).then_some(Self { cost: least, gap: gap as i16 })
+        let gap = (inputs.most - inputs.least) as f64 + rise;
+        (gap - fall < f64::from(i16::MAX)).then_some(Self { cost: inputs.least, gap: gap as i16 })
     }
 }
 
 /// Conversions between wide cells and offsets.
 pub(crate) trait Offsets<C> {
     /// The range that holds `range` and the true costs among `cells`.
-    fn extend(&self, level: Level, range: (i64, i64), cells: &[C]) -> (i64, i64);
+    fn extend(&self, level: Level, range: Extremes<i64>, cells: &[C]) -> Extremes<i64>;
     fn narrow(&self, level: Level, base: Base, cells: &[C], into: &mut [i16]);
     fn widen(&self, level: Level, base: Base, offsets: &[i16], into: &mut [C]);
 }
@@ -41,7 +41,9 @@ pub(crate) const SIDE: usize = 8;
 /// `stride` apart. That turns a profile of each letter into the weights of some anti-diagonals.
 pub(crate) fn transpose(
     level: Level,
-    (cells, starts, back): (&[i16], &[usize], usize),
+    cells: &[i16],
+    starts: &[usize],
+    back: usize,
     into: &mut [i16],
     stride: usize,
 ) {
@@ -59,7 +61,7 @@ fn squares<S: Simd>(
 ) {
     let mut rows = into.chunks_mut(stride);
     let mut rows =
-        [(); SIDE].map(|()| &mut rows.next().expect("there are so many")[..starts.len()]);
+        [(); SIDE].map(|()| &mut rows.next().expect("`into` has `SIDE` rows")[..starts.len()]);
     for (square, starts) in starts.as_chunks::<SIDE>().0.iter().enumerate() {
         let mut vectors = [i16x8::splat(simd, 0); SIDE];
         for (vector, start) in vectors.iter_mut().zip(starts) {

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::{Buffer, RowAlgebra, Side};
+use super::{Buffer, RowAlgebra, Side, Source, Target};
 use crate::backend::Memory;
 use crate::error::Result;
 
@@ -29,9 +29,9 @@ struct Panel<C> {
 
 enum PanelCells<C> {
     /// The cells of each column, which are so many.
-    Dense(Buffer<C>, usize),
+    Dense { cells: Buffer<C>, height: usize },
     /// Two parallel lists: the row in the panel and the column of each entry, and the cell of each.
-    Listed(Vec<[usize; 2]>, Vec<C>),
+    Listed { places: Vec<[usize; 2]>, cells: Vec<C> },
 }
 
 /// The distinct columns of some `entries`, in order.
@@ -70,15 +70,15 @@ impl<C: Clone> Panels<C> {
                 let place = columns.partition_point(|&other| other < column);
                 algebra.merge(&mut dense[place * height + row], cell.clone());
             }
-            PanelCells::Dense(dense, height)
+            PanelCells::Dense { cells: dense, height }
         } else {
             memory.grow(size_of_val(&*entries) + size_of_val(&*cells))?;
-            PanelCells::Listed(entries, cells)
+            PanelCells::Listed { places: entries, cells }
         };
         memory.push(panels, Panel { columns, entries })
     }
 
-    fn of(&self, rows: &Range<usize>) -> impl Iterator<Item = (usize, &Panel<C>)> {
+    fn covering(&self, rows: &Range<usize>) -> impl Iterator<Item = (usize, &Panel<C>)> {
         let numbers = rows.start / HEIGHT..rows.end.div_ceil(HEIGHT).min(self.panels.len());
         numbers.map(|number| (number * HEIGHT, &self.panels[number]))
     }
@@ -86,7 +86,7 @@ impl<C: Clone> Panels<C> {
     /// The part of a vector that the product for `rows` reads.
     pub fn columns(&self, rows: &Range<usize>) -> Range<usize> {
         let ends = self
-            .of(rows)
+            .covering(rows)
             .filter_map(|(_, own)| Some(*own.columns.first()?..own.columns.last()? + 1));
         ends.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
     }
@@ -97,17 +97,19 @@ impl<C: Clone> Panels<C> {
     #[inline(never)]
     pub fn multiply<A: RowAlgebra<Cell = C>>(
         &self,
-        (algebra, level, side): (&A, Level, Side),
-        (left, vector): (usize, &[C]),
-        (top, into): (usize, &mut [C]),
+        algebra: &A,
+        level: Level,
+        side: Side,
+        Source { cells: vector, origin: left }: Source<C>,
+        Target { cells: into, origin: top }: Target<C>,
         pause: &mut dyn FnMut(usize) -> Result<()>,
     ) -> Result<()> {
         let rows = top..top + into.len();
         let mut sums = Vec::new();
         let mut terms = Vec::new();
-        for (first, Panel { columns, entries }) in self.of(&rows) {
+        for (first, Panel { columns, entries }) in self.covering(&rows) {
             match entries {
-                PanelCells::Dense(cells, height) => {
+                PanelCells::Dense { cells, height } => {
                     let term = |(place, column): (usize, &usize)| {
                         (place * height, vector[column - left].clone())
                     };
@@ -126,8 +128,8 @@ impl<C: Clone> Panels<C> {
                     }
                     pause(cells.len() / A::LANES)?;
                 }
-                PanelCells::Listed(list, cells) => {
-                    for ([row, column], entry) in list.iter().zip(cells) {
+                PanelCells::Listed { places, cells } => {
+                    for ([row, column], entry) in places.iter().zip(cells) {
                         let cell = into.get_mut((first + row).wrapping_sub(top));
                         let other = &vector[column - left];
                         let (a, b) =
@@ -136,7 +138,7 @@ impl<C: Clone> Panels<C> {
                             algebra.merge(cell, algebra.join(a, b));
                         }
                     }
-                    pause(list.len())?;
+                    pause(places.len())?;
                 }
             }
         }

@@ -6,11 +6,14 @@ use super::{Lift, RowAlgebra};
 use crate::merge::Merge;
 
 /// `LEAST` says that `M` is [`Cheapest`](crate::merge::Cheapest).
-pub(crate) struct Plain<M, W, const LEAST: bool = false>(M, PhantomData<fn(W)>);
+pub(crate) struct Plain<M, W, const LEAST: bool = false> {
+    algebra: M,
+    weight: PhantomData<fn(W)>,
+}
 
 impl<M, W, const LEAST: bool> Plain<M, W, LEAST> {
     pub fn new(algebra: M) -> Self {
-        Self(algebra, PhantomData)
+        Self { algebra, weight: PhantomData }
     }
 }
 
@@ -29,23 +32,23 @@ impl<W, M: Merge<W> + Copy, const LEAST: bool> RowAlgebra for Plain<M, W, LEAST>
 
     #[inline(always)]
     fn zero(&self) -> M::Value {
-        self.0.zero()
+        self.algebra.zero()
     }
     #[inline(always)]
     fn one(&self) -> M::Value {
-        self.0.one()
+        self.algebra.one()
     }
     #[inline(always)]
     fn join(&self, first: &M::Value, second: &M::Value) -> M::Value {
-        self.0.join(first, second)
+        self.algebra.join(first, second)
     }
     #[inline(always)]
     fn merge(&self, into: &mut M::Value, other: M::Value) {
-        self.0.merge(into, other);
+        self.algebra.merge(into, other);
     }
     #[inline(always)]
     fn heap_bytes(&self, value: &M::Value) -> usize {
-        self.0.heap_bytes(value)
+        self.algebra.heap_bytes(value)
     }
 }
 
@@ -55,7 +58,7 @@ impl<W, M: Merge<W> + Copy, const LEAST: bool> Lift<W> for Plain<M, W, LEAST> {
 
     #[inline(always)]
     fn lift(&self, weight: W, (): &mut ()) -> M::Value {
-        self.0.lift(weight)
+        self.algebra.lift(weight)
     }
     #[inline(always)]
     fn value(&self, cell: M::Value) -> M::Value {

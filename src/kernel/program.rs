@@ -53,7 +53,8 @@ impl Layout {
             |axis: usize| block[axis].within(if axis == 0 { span } else { &(0..usize::MAX) });
         let mut point = SmallVec::from_iter((0..block.len()).map(|axis| range(axis).start));
         let last = block.len() - 1;
-        let (count, coordinates): (_, &mut [usize]) = (range(last).len(), &mut point);
+        let count = range(last).len();
+        let coordinates: &mut [usize] = &mut point;
         while !range(0).is_empty() {
             let own = self.position(coordinates.iter().copied());
             let target =
@@ -101,13 +102,25 @@ pub(crate) struct Term<'a> {
 pub(crate) struct Program {
     /// Whether the cells are overwritten, rather than merged into.
     pub(super) fresh: bool,
-    /// The term and the lanes of each factor that a read joins to its vectors.
-    pub(super) factors: Vec<(usize, Range<usize>)>,
-    /// For each box of states, in how many planes it repeats its strips, and which those are. With one
-    /// axis there is one box, of one plane.
-    patches: Vec<(usize, Range<usize>)>,
+    /// The factors that the reads join to their vectors.
+    pub(super) factors: Vec<TermLanes>,
+    /// A grid with one axis has one patch, of one plane.
+    pub(super) patches: Vec<Patch>,
     strips: Vec<Strip>,
     reads: Vec<Read>,
+}
+
+/// Describes a factor: a vector with the weight of `term` in these `lanes`, and zero in the others.
+#[derive(PartialEq)]
+pub(super) struct TermLanes {
+    pub term: usize,
+    pub lanes: Range<usize>,
+}
+
+/// A box of states whose rows all have the same terms. It repeats its strips in each of its planes.
+pub(super) struct Patch {
+    pub planes: usize,
+    strips: Range<usize>,
 }
 
 /// Evenly spaced vectors that all have the same reads.
@@ -166,22 +179,22 @@ impl Program {
         ranges[0] = span.clone();
         let last = ranges.len() - 1;
         let across = last > 0 && layout.lanes > 1 && ranges[last].len() < LONG_ROW * layout.lanes;
-        let those = |test: &dyn Fn(&[Axis]) -> bool| {
+        let terms_where = |test: &dyn Fn(&[Axis]) -> bool| {
             terms.iter().rfold(0, |set, term| 2 * set + u64::from(test(term.axes)))
         };
         let setting = SmallVec::<[_; 4]>::from_iter(
-            (0..=last).map(|axis| those(&|axes| axes[axis].keep == 0)),
+            (0..=last).map(|axis| terms_where(&|axes| axes[axis].keep == 0)),
         );
-        let single = those(&|axes| axes[last].end - axes[last].start == 1);
+        let single = terms_where(&|axes| axes[last].end - axes[last].start == 1);
         let ranges = &mut ranges[..];
         let setting = &setting[..];
         Compiler { program: self, layout, terms, ranges, across, setting, single }
-            .cut(0, those(&|_| true));
+            .cut(0, terms_where(&|_| true));
     }
 
     #[inline(always)]
-    pub(super) fn patches(&self) -> impl Iterator<Item = (usize, &[Strip])> {
-        self.patches.iter().map(|(planes, strips)| (*planes, &self.strips[strips.clone()]))
+    pub(super) fn strips(&self, patch: &Patch) -> &[Strip] {
+        &self.strips[patch.strips.clone()]
     }
 
     #[inline(always)]
@@ -266,7 +279,7 @@ impl Compiler<'_> {
                 if covered.start < column + lanes {
                     let lanes =
                         covered.start.saturating_sub(column)..lanes.min(covered.end - column);
-                    let factor = self.factor((term, lanes));
+                    let factor = self.factor(TermLanes { term, lanes });
                     let broadcast = broadcasts >> term & 1 == 1;
                     let mut from = self.stride(|axis| axes[axis], column, planes, along);
                     if axes[last].keep == 0 && !broadcast {
@@ -297,10 +310,11 @@ impl Compiler<'_> {
                 strip.count *= std::mem::replace(&mut plane_count, 1);
             }
         }
-        self.program.patches.push((plane_count, first_strip..self.program.strips.len()));
+        let strips = first_strip..self.program.strips.len();
+        self.program.patches.push(Patch { planes: plane_count, strips });
     }
 
-    fn factor(&mut self, factor: (usize, Range<usize>)) -> usize {
+    fn factor(&mut self, factor: TermLanes) -> usize {
         let factors = &mut self.program.factors;
         factors.iter().position(|known| *known == factor).unwrap_or_else(|| {
             factors.push(factor);

@@ -8,7 +8,7 @@ use fearless_simd::{Level, Simd, f64x8};
 
 use super::scale::{RANGE, Scale};
 use super::simd::{self, Vectors};
-use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
+use super::{Extremes, Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
 use crate::merge::{Scaled, power_of_two};
 use crate::vectorize::{dispatch, vectorized};
 use crate::weight::{NumberType, Rate, RealFactor};
@@ -71,7 +71,8 @@ impl RowAlgebra for Reals {
         }
         let exponent =
             |size| f64::from_bits(size).is_normal().then(|| (size >> 52) as i64 - 1023 + bits);
-        Some(Scale { bits, exponents: (exponent(least + 1)?, exponent(most)?) })
+        let exponents = Extremes { least: exponent(least + 1)?, most: exponent(most)? };
+        Some(Scale { bits, exponents })
     }
 
     fn rescale(&self, cells: &mut [f64], scale: &mut Scale, bits: i64) {

@@ -10,10 +10,15 @@ use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
 use crate::vectorize::{dispatch, vectorized};
 use crate::weight::WholeFactor;
 
+/// The greatest modulus for lanes of 32 bits, which must hold the sum of two residues.
+pub(super) const NARROW_MODULUS: u64 = 1 << 31;
+
 /// The modulus. Lanes of 32 bits take one of up to 2^31, so that two residues can be added, and those of 64
 /// bits take any. Under the modulus 1, a cell may hold 1.
 #[derive(Clone, Copy)]
-pub(super) struct Residues<L>(pub L);
+pub(super) struct Residues<L> {
+    pub modulus: L,
+}
 
 macro_rules! residues {
     ($($lane:ident $wide:ident $vector:ident;)*) => {$(
@@ -34,13 +39,13 @@ macro_rules! residues {
             fn join(&self, &first: &$lane, &second: &$lane) -> $lane {
                 match first {
                     0 | 1 => first * second,
-                    _ => ($wide::from(first) * $wide::from(second) % $wide::from(self.0)) as $lane,
+                    _ => ($wide::from(first) * $wide::from(second) % $wide::from(self.modulus)) as $lane,
                 }
             }
             #[inline(always)]
             fn merge(&self, into: &mut $lane, other: $lane) {
                 let sum = into.wrapping_add(other);
-                let reduced = into.wrapping_add(other).wrapping_sub(self.0);
+                let reduced = sum.wrapping_sub(self.modulus);
                 *into = if $lane::BITS == 64 && sum < other { reduced } else { sum.min(reduced) };
             }
             fn combine(
@@ -67,16 +72,16 @@ macro_rules! residues {
             ) {
                 let algebra = *self;
                 let wide = $wide::from;
-                if self.0 > 1 << ($lane::BITS - 1) {
+                if self.modulus > 1 << ($lane::BITS - 1) {
                     return rows::accumulate(self, Side::Left, terms, cells, into);
                 }
                 vectorized(level, #[inline(always)] || for &(start, factor) in terms {
-                    let ratio = ((wide(factor) << $lane::BITS) / wide(algebra.0)) as $lane;
+                    let ratio = ((wide(factor) << $lane::BITS) / wide(algebra.modulus)) as $lane;
                     let quotient = |cell| ((wide(cell) * wide(ratio)) >> $lane::BITS) as $lane;
                     for (sum, &cell) in into.iter_mut().zip(&cells[start..]) {
                         // The quotient is at most 1 short, so the rest is under twice the modulus.
-                        let rest = cell.wrapping_mul(factor).wrapping_sub(quotient(cell).wrapping_mul(algebra.0));
-                        algebra.merge(sum, rest.min(rest.wrapping_sub(algebra.0)));
+                        let rest = cell.wrapping_mul(factor).wrapping_sub(quotient(cell).wrapping_mul(algebra.modulus));
+                        algebra.merge(sum, rest.min(rest.wrapping_sub(algebra.modulus)));
                     }
                 });
             }
@@ -90,7 +95,11 @@ macro_rules! residues {
             fn add_product<S: Simd>(&self, sum: $vector<S>, factor: $vector<S>, cells: $vector<S>) -> $vector<S> {
                 let term = self.product::<S>(factor, cells);
                 let sum = sum + term;
-                if $lane::BITS == 64 { (sum.simd_lt(term) | sum.simd_ge(self.0)).select(sum - self.0, sum) } else { sum.min(sum - self.0) }
+                if $lane::BITS == 64 {
+                    (sum.simd_lt(term) | sum.simd_ge(self.modulus)).select(sum - self.modulus, sum)
+                } else {
+                    sum.min(sum - self.modulus)
+                }
             }
             #[inline(always)]
             fn product<S: Simd>(&self, factor: $vector<S>, cells: $vector<S>) -> $vector<S> {
@@ -107,7 +116,7 @@ macro_rules! residues {
                 1
             }
             fn value(&self, cell: $lane) -> u64 {
-                (cell % self.0).into()
+                (cell % self.modulus).into()
             }
         }
     )*};
@@ -128,7 +137,7 @@ pub(super) struct Products {
 
 impl Products {
     pub fn new(modulus: u32) -> Self {
-        Self { sums: Residues(modulus), inverse: 1.0 / f64::from(modulus) }
+        Self { sums: Residues { modulus }, inverse: 1.0 / f64::from(modulus) }
     }
 }
 
@@ -149,8 +158,9 @@ impl RowAlgebra for Products {
     fn join(&self, &first: &u32, &second: &u32) -> u32 {
         let ratio = f64::from(first.cast_signed()) * self.inverse * f64::from(second.cast_signed());
         let quotient = (ratio + (1_u64 << 52) as f64).to_bits() as u32;
-        let rest = first.wrapping_mul(second).wrapping_sub(quotient.wrapping_mul(self.sums.0));
-        rest.min(rest.wrapping_add(self.sums.0))
+        let rest =
+            first.wrapping_mul(second).wrapping_sub(quotient.wrapping_mul(self.sums.modulus));
+        rest.min(rest.wrapping_add(self.sums.modulus))
     }
     #[inline(always)]
     fn merge(&self, into: &mut u32, other: u32) {
@@ -164,7 +174,7 @@ impl<W: WholeFactor> Lift<W> for Products {
 
     #[inline(always)]
     fn lift(&self, weight: W, (): &mut ()) -> u32 {
-        weight.residue(self.sums.0.into()) as u32
+        weight.residue(self.sums.modulus.into()) as u32
     }
     fn value(&self, cell: u32) -> u64 {
         cell.into()

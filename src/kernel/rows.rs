@@ -6,11 +6,10 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use super::program::Read;
-
 use super::{Offsets, Program, Scale, Stencil, Varying};
 use crate::merge::Value;
 use crate::vectorize::vectorized;
-use crate::weight::{Lanes, NumberType, Operands, Relaxation, WeightRows};
+use crate::weight::{Lanes, NumberType, Operands, WeightRows};
 
 /// Cells to read, and the position that the first of them has in its layer. The position may have
 /// wrapped below 0, since a row begins with a margin.
@@ -214,14 +213,8 @@ pub(crate) trait RowAlgebra: Copy + Sync {
 
     /// If cells are costs in floats: how a plugin makes them of its weights, and these `cells` as floats.
     #[inline(always)]
-    fn as_real_costs<'a>(
-        &self,
-        cells: &'a mut [Self::Cell],
-    ) -> Option<(Lanes<f64>, &'a mut [f64])> {
-        match self.fused::<()>(Operands { terms: &[], cells: &[], into: cells })? {
-            WeightRows::Real(Relaxation { lanes, operands }) => Some((lanes, operands.into)),
-            _ => None,
-        }
+    fn as_real_costs<'a>(&self, _: &'a mut [Self::Cell]) -> Option<(Lanes<f64>, &'a mut [f64])> {
+        None
     }
 
     /// A vector-matrix product. For each start and factor of `terms`, joins the factor on its
@@ -247,7 +240,7 @@ pub(crate) trait RowAlgebra: Copy + Sync {
 /// can be lanes.
 #[inline(always)]
 pub(crate) fn in_vectors<A: RowAlgebra, R>(level: Level, work: impl FnOnce() -> R) -> R {
-    if const { !std::mem::needs_drop::<A::Cell>() && size_of::<A::Cell>() <= 8 } {
+    if const { !needs_drop::<A::Cell>() && size_of::<A::Cell>() <= 8 } {
         vectorized(level, work)
     } else {
         work()
@@ -262,13 +255,17 @@ fn combine<A: RowAlgebra>(
     sources: &[Source<A::Cell>],
     into: Target<A::Cell>,
 ) {
-    for (planes, strips) in program.patches() {
-        for (plane, strip) in (0..planes).flat_map(|plane| strips.iter().map(move |s| (plane, s))) {
+    for patch in &program.patches {
+        let strips = program.strips(patch);
+        for (plane, strip) in
+            (0..patch.planes).flat_map(|plane| strips.iter().map(move |s| (plane, s)))
+        {
             let into = &mut into.cells[strip.into.at(plane, into.origin)..][..strip.count];
             let (mut moving, fixed) = program.reads(strip);
             let operands = |read: &Read| {
                 let Source { cells, origin } = sources[read.leap];
-                (&weights[program.factors[read.factor].0], &cells[read.from.at(plane, origin)..])
+                let weight = &weights[program.factors[read.factor].term];
+                WeightedRow { weight, from: &cells[read.from.at(plane, origin)..] }
             };
             match moving {
                 _ if !program.fresh => {}
@@ -278,10 +275,10 @@ fn combine<A: RowAlgebra>(
                 }
                 _ => into.fill(algebra.zero()),
             }
-            for (weight, from) in moving.iter().map(operands) {
+            for WeightedRow { weight, from } in moving.iter().map(operands) {
                 merge_row(algebra, into, from, |rest| algebra.join(weight, rest));
             }
-            for (weight, from) in fixed.iter().map(operands) {
+            for WeightedRow { weight, from } in fixed.iter().map(operands) {
                 let offer = algebra.join(weight, &from[0]);
                 into.iter_mut().for_each(|cell| algebra.merge(cell, offer.clone()));
             }
@@ -289,17 +286,23 @@ fn combine<A: RowAlgebra>(
     }
 }
 
+/// The cells that one term of a program reads, and the weight that is joined to them.
+struct WeightedRow<'a, C> {
+    weight: &'a C,
+    from: &'a [C],
+}
+
 /// One pass for two terms, which saves the pass that would clear the cells and one that reads them.
 #[inline(always)]
 fn fill_with_two<A: RowAlgebra>(
     algebra: &A,
-    (first, firsts): (&A::Cell, &[A::Cell]),
-    (second, seconds): (&A::Cell, &[A::Cell]),
+    first: WeightedRow<A::Cell>,
+    second: WeightedRow<A::Cell>,
     into: &mut [A::Cell],
 ) {
-    for (cell, (a, b)) in into.iter_mut().zip(firsts.iter().zip(seconds)) {
-        let mut sum = algebra.join(first, a);
-        algebra.merge(&mut sum, algebra.join(second, b));
+    for (cell, (a, b)) in into.iter_mut().zip(first.from.iter().zip(second.from)) {
+        let mut sum = algebra.join(first.weight, a);
+        algebra.merge(&mut sum, algebra.join(second.weight, b));
         *cell = sum;
     }
 }
@@ -335,12 +338,8 @@ pub(super) fn accumulate<A: RowAlgebra>(
 #[inline(always)]
 pub(super) fn apply<A: RowAlgebra>(algebra: &A, stencil: &Stencil<A::Cell>, into: &mut [A::Cell]) {
     for (result, weights) in stencil.weights.iter().enumerate() {
-        apply_one(
-            algebra,
-            stencil,
-            weights,
-            &mut into[result * stencil.stride..][..stencil.length],
-        );
+        let row = &mut into[result * stencil.stride..][..stencil.length];
+        apply_one(algebra, stencil, weights, row);
     }
 }
 

@@ -1,5 +1,7 @@
 //! The power of two that a row of floats shares, so that long products neither underflow nor overflow.
 
+use super::Extremes;
+
 /// A settled cell is 0 or within this many bits of 1.
 pub(super) const RANGE: i64 = 330;
 /// Scales are multiples of this, so that they seldom change.
@@ -10,18 +12,18 @@ const STEP: i64 = 64;
 pub(crate) struct Scale {
     pub bits: i64,
     /// The least and the greatest binary exponent of a value that is not 0.
-    pub(super) exponents: (i64, i64),
+    pub(super) exponents: Extremes<i64>,
 }
 
 impl Scale {
     /// The scale of a row of zeros.
-    pub const NONE: Self = Self { bits: 0, exponents: (i64::MAX / 2, i64::MIN / 2) };
+    pub const NONE: Self =
+        Self { bits: 0, exponents: Extremes { least: i64::MAX / 2, most: i64::MIN / 2 } };
 
     /// The bits nearest to 0 that would settle all these rows, if any would.
     pub fn common(rows: impl Iterator<Item = Self>) -> Option<i64> {
-        let (least, most) = rows.fold(Self::NONE.exponents, |(least, most), row| {
-            (least.min(row.exponents.0), most.max(row.exponents.1))
-        });
+        let Extremes { least, most } =
+            rows.fold(Self::NONE.exponents, |all, row| all.union(row.exponents));
         let low = -(RANGE - 1 - most).div_euclid(STEP);
         let high = (least + RANGE).div_euclid(STEP);
         (low <= high).then(|| STEP * 0.clamp(low, high))

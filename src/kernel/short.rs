@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 
-use super::lanes::{CostRange, LaneLimits};
+use super::lanes::{CostRange, Extremes, LaneLimits};
 use super::min_plus::MinPlus;
 use super::{Base, Cells, Offsets, RowAlgebra};
 use crate::vectorize::vectorized;
@@ -20,17 +20,19 @@ pub(crate) fn short(objective: Objective, step: CostRange) -> (Short, Cells) {
 macro_rules! offsets {
     ($($lane:ident),*) => {$(
         impl Offsets<$lane> for MinPlus<$lane> {
-            fn extend(&self, level: Level, range: (i64, i64), cells: &[$lane]) -> (i64, i64) {
+            fn extend(&self, level: Level, range: Extremes<i64>, cells: &[$lane]) -> Extremes<i64> {
                 let gap = self.gap;
                 let (least, most) = vectorized(level, #[inline(always)] || {
                     let mut least = $lane::MAX;
                     let mut most = $lane::MIN;
                     for &cell in cells {
-                        (least, most) = (least.min(cell), most.max(if cell > gap { $lane::MIN } else { cell }));
+                        least = least.min(cell);
+                        most = most.max(if cell > gap { $lane::MIN } else { cell });
                     }
                     (least, most)
                 });
-                if least > gap { range } else { (range.0.min(least.into()), range.1.max(most.into())) }
+                let own = Extremes { least: least.into(), most: most.into() };
+                if least > gap { range } else { range.union(own) }
             }
             fn narrow(&self, level: Level, base: Base, cells: &[$lane], into: &mut [i16]) {
                 vectorized(level, #[inline(always)] || {

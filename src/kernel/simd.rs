@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::program::{Read, Strip};
+use super::program::{Read, Strip, TermLanes};
 use super::{Program, RowAlgebra, Source, Target, VECTOR_BYTES};
 use crate::vectorize::is_tuned;
 
 /// The bytes of the planes that one strip fills before the next strip does, while they are cached.
-const GROUP: usize = 16 << 10;
+const GROUP_BYTES: usize = 16 << 10;
 
 /// A row algebra whose operations work on a vector at a time.
 pub(super) trait Vectors: RowAlgebra<Cell: Copy> {
@@ -75,14 +75,16 @@ pub(super) fn combine<S: Simd, A: Vectors>(
         many.resize(program.factors.len(), zero);
         &mut many[..]
     };
-    for (number, (term, lanes)) in program.factors.iter().enumerate() {
+    for (number, TermLanes { term, lanes }) in program.factors.iter().enumerate() {
         factors[number] = algebra.factor(simd, weights[*term], lanes.clone());
     }
     let pass = Combining { simd, algebra: *algebra, factors, sources };
-    for (planes, strips) in program.patches() {
+    for patch in &program.patches {
+        let planes = patch.planes;
+        let strips = program.strips(patch);
         let mut first = 0;
         let stride = strips.first().map_or(0, |strip| strip.into.plane);
-        let together = 1 + (GROUP >> (stride * size_of::<A::Cell>()).max(1).ilog2());
+        let together = 1 + (GROUP_BYTES >> (stride * size_of::<A::Cell>()).max(1).ilog2());
         while first < planes {
             let group = first..planes.min(first + together);
             for strip in strips {
@@ -105,8 +107,11 @@ pub(super) fn update<S: Simd, A: Vectors>(
     offset: usize,
     Target { cells, origin }: Target<A::Cell>,
 ) {
-    let (algebra, lanes, whole) = (*algebra, A::LANES, algebra.factor(simd, weight, 0..A::LANES));
-    let mut edges = [(0..lanes, whole), (0..lanes, whole)];
+    let algebra = *algebra;
+    let lanes = A::LANES;
+    let whole = algebra.factor(simd, weight, 0..lanes);
+    let edge = || EdgeFactor { lanes: 0..lanes, factor: whole };
+    let mut edges = [edge(), edge()];
     for run in runs {
         let Range { start, end } = run.start.wrapping_sub(origin)..run.end.wrapping_sub(origin);
         let first = start / lanes * lanes;
@@ -115,28 +120,32 @@ pub(super) fn update<S: Simd, A: Vectors>(
         for (edge, wanted) in
             edges.iter_mut().zip([start - first..lanes.min(end - first), 0..end - last])
         {
-            if edge.0 != wanted {
-                *edge = (wanted.clone(), algebra.factor(simd, weight, wanted));
+            if edge.lanes != wanted {
+                *edge = EdgeFactor {
+                    lanes: wanted.clone(),
+                    factor: algebra.factor(simd, weight, wanted),
+                };
             }
         }
-        update_one(simd, &algebra, cells, first, offset, edges[0].1);
+        update_one(simd, &algebra, cells, first, offset, edges[0].factor);
         if last > first {
             let inner = [0, offset]
                 .map(|offset| (first + lanes).wrapping_add(offset)..last.wrapping_add(offset));
             let [into, from] =
                 cells.get_disjoint_mut(inner).expect("a run is apart from the cells that it reads");
             for (into, from) in into.chunks_exact_mut(lanes).zip(from.chunks_exact(lanes)) {
-                algebra
-                    .add_product(
-                        A::load(simd, into, 0, false),
-                        whole,
-                        A::load(simd, from, 0, false),
-                    )
-                    .store_slice(into);
+                let sum = A::load(simd, into, 0, false);
+                algebra.add_product(sum, whole, A::load(simd, from, 0, false)).store_slice(into);
             }
-            update_one(simd, &algebra, cells, last, offset, edges[1].1);
+            update_one(simd, &algebra, cells, last, offset, edges[1].factor);
         }
     }
+}
+
+/// The factor for the first or the last vector of a run, and the lanes that it covers.
+struct EdgeFactor<V> {
+    lanes: Range<usize>,
+    factor: V,
 }
 
 #[inline(always)]
@@ -190,11 +199,8 @@ fn accumulate_by<S: Simd, A: Vectors, const N: usize>(
             let factor = A::Vector::splat(simd, factor);
             let cells = &cells[start + done..][..N * A::LANES];
             for (vector, sum) in sums.iter_mut().enumerate() {
-                *sum = algebra.add_product(
-                    *sum,
-                    factor,
-                    A::load(simd, &cells[vector * A::LANES..], 0, false),
-                );
+                let cells = A::load(simd, &cells[vector * A::LANES..], 0, false);
+                *sum = algebra.add_product(*sum, factor, cells);
             }
         }
         for (sum, into) in sums.iter().zip(into.chunks_exact_mut(A::LANES)) {
@@ -222,7 +228,7 @@ struct Combining<'a, S: Simd, A: Vectors> {
 
 /// A read in some planes.
 #[derive(Clone, Copy)]
-struct Operand<'a, C, V> {
+struct LoopRead<'a, C, V> {
     cells: &'a [C],
     /// The cells from one plane to the next.
     plane: usize,
@@ -231,9 +237,9 @@ struct Operand<'a, C, V> {
 }
 
 /// Some planes of a strip, and the reads that one loop takes there.
-struct Work<'p, C, V> {
+struct StripLoop<'p, C, V> {
     planes: Range<usize>,
-    operands: &'p [Operand<'p, C, V>; READS],
+    operands: &'p [LoopRead<'p, C, V>; READS],
     /// The sum of the reads that are the same for every vector.
     base: V,
     /// Whether the cells are overwritten, rather than merged into.
@@ -261,17 +267,13 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
         read: &Read,
         planes: &Range<usize>,
         length: usize,
-    ) -> Operand<'a, A::Cell, A::Vector<S>> {
+    ) -> LoopRead<'a, A::Cell, A::Vector<S>> {
         let Source { cells, origin } = self.sources[read.leap];
         let first = read.from.at(planes.start, origin);
         let plane = read.from.plane / A::PACKING;
         let cells = &cells[first / A::PACKING..][..extent(planes, plane, length)];
-        Operand {
-            cells,
-            plane,
-            shift: (first % A::PACKING) as u32,
-            factor: self.factors[read.factor],
-        }
+        let shift = (first % A::PACKING) as u32;
+        LoopRead { cells, plane, shift, factor: self.factors[read.factor] }
     }
 
     /// Fills some `planes` of `strip`, which begin `into`, in as few loops as its reads need.
@@ -286,7 +288,7 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
         let into = &mut into[..extent(planes, stride, last.saturating_add(width))];
         let (mut moving, mut fixed) = program.reads(strip);
         let mut fresh = program.fresh;
-        let mut operands = [Operand { cells: &[][..], plane: 0, shift: 0, factor: zero }; READS];
+        let mut operands = [LoopRead { cells: &[][..], plane: 0, shift: 0, factor: zero }; READS];
         let overwrites = is_tuned::<S>() && strip.plain && (2..=3).contains(&moving.len());
         loop {
             // Broadcasts come last, and a loop ends with the first of them.
@@ -309,23 +311,20 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
                 let only = planes.start + number..planes.start + number + 1;
                 for read in fixed {
                     // The source of a step that stops is a single cell.
-                    let Operand { cells, shift, factor, .. } =
+                    let LoopRead { cells, shift, factor, .. } =
                         self.operand(read, &only, if read.broadcast { 1 } else { Self::SPAN });
-                    base = algebra.add_product(
-                        base,
-                        factor,
-                        A::load(simd, cells, shift, read.broadcast),
-                    );
+                    let cells = A::load(simd, cells, shift, read.broadcast);
+                    base = algebra.add_product(base, factor, cells);
                 }
                 let planes = number..number + together;
                 number = planes.end;
-                self.fill_any(
-                    reads,
-                    mode,
-                    Work { planes, operands: &operands, base, fresh, into, stride, step, last },
-                );
+                let operands = &operands;
+                let work = StripLoop { planes, operands, base, fresh, into, stride, step, last };
+                self.fill_any(reads, mode, work);
             }
-            (moving, fixed, fresh) = (&moving[reads..], &[], false);
+            moving = &moving[reads..];
+            fixed = &[];
+            fresh = false;
             if moving.is_empty() {
                 break;
             }
@@ -334,7 +333,7 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
 
     /// Runs the loop for so many `reads` in this `mode`.
     #[inline(always)]
-    fn fill_any(&self, reads: usize, mode: u8, work: Work<A::Cell, A::Vector<S>>) {
+    fn fill_any(&self, reads: usize, mode: u8, work: StripLoop<A::Cell, A::Vector<S>>) {
         match (reads, mode) {
             (0, _) => self.fill::<0, LOADS>(work),
             (1, BROADCAST) => self.fill::<1, BROADCAST>(work),
@@ -356,11 +355,11 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
     /// Carries out `work` with its first `N` operands.
     #[inline(always)]
     #[allow(unsafe_code, reason = "checks of the bounds take half the time of this loop")]
-    fn fill<const N: usize, const MODE: u8>(&self, work: Work<A::Cell, A::Vector<S>>) {
+    fn fill<const N: usize, const MODE: u8>(&self, work: StripLoop<A::Cell, A::Vector<S>>) {
         let &Self { simd, algebra, .. } = self;
         let width = A::Vector::<S>::LEN;
-        let Work { planes, operands, base, fresh, into, stride, step, last } = work;
-        let operands = *operands.first_chunk::<N>().expect("there are so many");
+        let StripLoop { planes, operands, base, fresh, into, stride, step, last } = work;
+        let operands = *operands.first_chunk::<N>().expect("a loop has at most `READS` reads");
         let one = A::Vector::splat(simd, algebra.one());
         for number in planes {
             let mut at = 0;

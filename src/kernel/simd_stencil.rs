@@ -74,7 +74,8 @@ fn pass<
         }
         let (into, later) =
             cells.split_at_mut(if result + 1 < RESULTS { stencil.stride } else { length });
-        (results[result], cells) = (&mut into[..length], later);
+        results[result] = &mut into[..length];
+        cells = later;
     }
     let (first, second, equal, other) = match stencil.varying {
         Varying::Row(row) if SHARED > 0 => (row, row, zero, zero),

@@ -147,14 +147,14 @@ macro_rules! residues {
     ($($lane:ident),*) => {$(
         impl Model for Residues<$lane> {
             fn cell(&self, random: &mut Random) -> $lane {
-                let any = random.word() as $lane % self.0;
-                random.pick(&[0, 1, self.0 - 1, self.0 / 2, any, any])
+                let any = random.word() as $lane % self.modulus;
+                random.pick(&[0, 1, self.modulus - 1, self.modulus / 2, any, any])
             }
             fn weight(&self, random: &mut Random) -> (i64, $lane) {
                 (random.number(-9..=9), 1)
             }
             fn step(&self, sum: $lane, first: $lane, second: $lane) -> $lane {
-                let [sum, first, second, modulus] = [sum, first, second, self.0].map(u128::from);
+                let [sum, first, second, modulus] = [sum, first, second, self.modulus].map(u128::from);
                 ((sum + first * second) % modulus) as $lane
             }
         }
@@ -333,15 +333,10 @@ fn assert_relaxes<A: Model>(algebra: A, random: &mut Random) {
     let before = algebra.cells(random, length);
     let (weights, lifted): (Vec<_>, Vec<_>) = from.iter().map(|_| algebra.weight(random)).unzip();
     let weights = Vec::from_iter(weights.into_iter().map(A::word));
+    let objective = Objective::of::<i64>(Goal::Min);
     for level in levels() {
         let mut row = before.clone();
-        assert!(algebra.relax_row(
-            level,
-            Objective::of::<i64>(Goal::Min),
-            &weights,
-            &from,
-            &mut row
-        ));
+        assert!(algebra.relax_row(level, objective, &weights, &from, &mut row));
         for (place, cell) in row.into_iter().enumerate() {
             let sum = algebra.step(before[place], lifted[place], from[place]);
             assert_eq!(algebra.settled(cell), sum, "{level:?}, {place} of {length}");
@@ -381,17 +376,9 @@ fn assert_accepts<A: Model>(algebra: A, most: i64, cost: impl Fn(i64) -> A::Cell
             let mut weights = vec![A::word(0); length];
             let from = algebra.cells(random, length);
             weights[below(random, length)] = A::word(weight);
-            assert_eq!(
-                algebra.relax_row(
-                    level,
-                    Objective::of::<i64>(Goal::Min),
-                    &weights,
-                    &from,
-                    &mut from.clone()
-                ),
-                fits,
-                "{weight}"
-            );
+            let objective = Objective::of::<i64>(Goal::Min);
+            let accepted = algebra.relax_row(level, objective, &weights, &from, &mut from.clone());
+            assert_eq!(accepted, fits, "{weight}");
         }
     }
     let declared = algebra.within(&(A::word(-2)..=A::word(5))).unwrap();
@@ -411,12 +398,12 @@ fn residues_at_the_edges_of_both_widths() {
     let edges = [1 << 31, 1 << 32, 1 << 63].into_iter().flat_map(|edge: u64| edge - 1..=edge + 1);
     for modulus in edges.chain([2, 3, (1 << 32) - 5, u64::MAX - 58, u64::MAX]) {
         match Family::Residues(modulus).cells(Bounds::Moves, true, None) {
-            Cells::Residues { bytes: 4 } => assert_rows(Residues(modulus as u32), 60),
-            Cells::Residues { .. } => assert_rows(Residues(modulus), 60),
+            Cells::Residues { bytes: 4 } => assert_rows(Residues { modulus: modulus as u32 }, 60),
+            Cells::Residues { .. } => assert_rows(Residues { modulus }, 60),
             cells => assert!(modulus > 1 << 63, "{modulus} runs {cells}"),
         }
     }
-    assert_rows(Residues(2_u64), 60);
+    assert_rows(Residues { modulus: 2_u64 }, 60);
 }
 
 #[test]

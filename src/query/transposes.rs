@@ -2,7 +2,7 @@
 
 use crate::driver::{Context, Prepared, plan};
 use crate::error::{Attempt, Halt, Result};
-use crate::kernel::{self, Lift, Plain, Reals, RowAlgebra, Side};
+use crate::kernel::{self, Lift, Plain, Reals, RowAlgebra, Side, Source, Target};
 use crate::merge::{Families, Merge, Scaled};
 use crate::transition::MatrixForm;
 use crate::weight::{Rate, RealFactor, Weight};
@@ -94,9 +94,9 @@ fn product<W: Weight, A: Lift<W>>(
     let panels = prepared.get(algebra, &weights, context)?;
     let level = kernel::level(context.options.kernels);
     let (mut sums, mut pace) = (vec![algebra.zero(); weights.sparsity.width], context.pace());
-    panels.multiply((algebra, level, Side::Left), (0, vector), (0, &mut sums), &mut |work| {
-        pace.work(work / 4)
-    })?;
+    let vector = Source { cells: vector, origin: 0 };
+    let into = Target { cells: &mut sums, origin: 0 };
+    panels.multiply(algebra, level, Side::Left, vector, into, &mut |work| pace.work(work / 4))?;
     Ok(sums)
 }
 

@@ -60,11 +60,11 @@ fn out_of_order(parent: &dyn Debug, child: &dyn Debug) -> Error {
 
 /// The moves of some spans with one start, by end and then by kind.
 pub struct MoveList<W> {
-    pub moves: Vec<Move<W>>,
+    pub moves: Vec<ListedMove<W>>,
     pub children: Vec<SpanIndex>,
 }
 
-pub struct Move<W> {
+pub struct ListedMove<W> {
     /// The kind and the end of the span that it solves.
     pub kind: usize,
     pub end: usize,
@@ -167,11 +167,12 @@ impl<P: Interval, W: Weight> IntervalRules<W> for ErasedInterval<P> {
     fn splits(&self, visit: &mut dyn FnMut(SplitForm<usize, W>)) -> Result<()> {
         let kinds = self.0.kinds();
         let mut result = Ok(());
-        splits_of(&self.0, None, &mut |&SplitForm { split, weights }, _| match split
-            .rename(|kind| kinds.index(&kind))
-        {
-            Some(split) => visit(SplitForm { split, weights }),
-            None => result = Err(Error::outside(&split)),
+        splits_of(&self.0, None, &mut |&SplitForm { split, weights }, _| {
+            let numbered = split.rename(|kind| kinds.index(&kind));
+            match numbered {
+                Some(split) => visit(SplitForm { split, weights }),
+                None => result = Err(Error::outside(&split)),
+            }
         });
         result
     }
@@ -205,12 +206,8 @@ impl<P: Interval, W: Weight> IntervalRules<W> for ErasedInterval<P> {
                                 Err(error) => result = Err(error),
                             }
                         }
-                        moves.push(Move {
-                            kind,
-                            end,
-                            weight: recast(weight),
-                            children: first..children.len(),
-                        });
+                        let children = first..children.len();
+                        moves.push(ListedMove { kind, end, weight: recast(weight), children });
                     },
                 );
                 self.0.moves(Span::new(kinds.state(kind), start..end), &mut add);

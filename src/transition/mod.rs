@@ -37,7 +37,7 @@ pub(crate) use layered::{Start, finish_of, starts_of};
 pub(crate) use layers::ENTRY;
 pub(crate) use matrix::{MatrixForm, Sparsity};
 pub(crate) use nodes::{
-    Outline, PairWeights, StepForm, StepWeights, node_moves, skips, steps_of_lattice,
+    Outline, PairWeights, Skip, StepForm, StepWeights, node_moves, skips, steps_of_lattice,
 };
 pub(crate) use singles::{Host, Singles, steps_of};
 pub(crate) use spans::{SplitForm, SplitWeights, span_moves, splits_of};

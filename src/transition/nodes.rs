@@ -68,16 +68,17 @@ pub(crate) fn node_moves<P: Lattice, W: Weight>(
 ) {
     let outline = Outline::without_steps(problem);
     let free = W::default();
-    for &(offset, kind) in skips(outline.starts, node.kind) {
+    for &Skip { offset, kind } in skips(outline.starts, node.kind) {
         if let Some(next) = outline.next(node, offset, kind) {
             add(None, free, &[next]);
         }
     }
-    let [first, second] = [node.i == outline.extents[0], node.j == outline.extents[1]];
+    let first_is_used_up = node.i == outline.extents[0];
+    let second_is_used_up = node.j == outline.extents[1];
     let ends = match problem.ends(if node.is_stated() { node.kind } else { 0 }) {
         Region::Nowhere => false,
-        Region::Corner => first && second,
-        Region::Edges => first || second,
+        Region::Corner => first_is_used_up && second_is_used_up,
+        Region::Edges => first_is_used_up || second_is_used_up,
         Region::Anywhere => true,
     };
     if ends {
@@ -95,9 +96,20 @@ pub(crate) fn node_moves<P: Lattice, W: Weight>(
     });
 }
 
-/// The offset and the next kind of each free step of a kind that comes before a start.
-pub(crate) fn skips(starts: Region, kind: usize) -> &'static [([usize; 2], usize)] {
-    const ALL: &[([usize; 2], usize)] = &[([1, 1], BOTH), ([1, 0], FIRST), ([0, 1], SECOND)];
+/// A free step that passes over elements before a solution starts.
+pub(crate) struct Skip {
+    pub offset: [usize; 2],
+    /// The kind of the node that it reaches.
+    pub kind: usize,
+}
+
+/// The free steps out of a node of this `kind`. The plugin's own kinds have none.
+pub(crate) fn skips(starts: Region, kind: usize) -> &'static [Skip] {
+    const ALL: &[Skip] = &[
+        Skip { offset: [1, 1], kind: BOTH },
+        Skip { offset: [1, 0], kind: FIRST },
+        Skip { offset: [0, 1], kind: SECOND },
+    ];
     match kind {
         BOTH if starts == Region::Anywhere => ALL,
         BOTH => &ALL[1..],
@@ -304,11 +316,8 @@ impl<P: Problem, W: Weight> Rules<P> for StepForms<'_, P, W> {
         weight: impl Fn(usize) -> V,
         label: impl Fn(usize, usize) -> L,
     ) {
-        self.show(
-            step,
-            StepWeights::Along { axis, weight: &|at| weight(at).into().map(recast) },
-            label,
-        );
+        let weight = &|at| weight(at).into().map(recast);
+        self.show(step, StepWeights::Along { axis, weight }, label);
     }
 
     #[inline]
@@ -407,7 +416,7 @@ impl Outline {
 
     /// The place of `kind` among them all.
     #[inline]
-    pub fn place(&self, kind: usize) -> Option<usize> {
+    fn place(&self, kind: usize) -> Option<usize> {
         match kind.checked_sub(BOTH) {
             None => Some(kind).filter(|&kind| kind < self.stated),
             Some(own) => self.stated.checked_add(own).filter(|&place| place < self.kinds()),
@@ -424,7 +433,8 @@ impl Outline {
     fn add(&mut self, step: Step) {
         self.stated = self.stated.max(step.to + 1);
         for [i, j] in step.offsets() {
-            (self.reach, self.shortest) = (self.reach.max(i + j), self.shortest.min(i + j));
+            self.reach = self.reach.max(i + j);
+            self.shortest = self.shortest.min(i + j);
         }
     }
 }

@@ -251,8 +251,8 @@ impl<P: Interval, W: Weight> Splits<P> for SplitForms<'_, P, W> {
 
 /// Every span of every kind, numbered by end, then start, then kind.
 pub(crate) struct Triangle<X> {
-    pub kinds: X,
-    pub length: usize,
+    kinds: X,
+    length: usize,
 }
 
 impl<K, X: Space<K>> Space<Span<K>> for Triangle<X> {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::grammar::{Grammar, Rule};
+use super::grammar::{Grammar, SplitRule};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace};
 use crate::error::Result;
@@ -30,13 +30,8 @@ pub(super) struct EndSets {
 impl EndSets {
     fn new<W>(grammar: &Grammar<W>, rows: usize, mut memory: Memory) -> Result<Self> {
         let words = memory.filled(Self::words(grammar, rows), 0)?;
-        Ok(Self {
-            words,
-            _memory: memory,
-            width: (grammar.length + 1).div_ceil(64),
-            kinds: grammar.kinds,
-            rows,
-        })
+        let width = (grammar.length + 1).div_ceil(64);
+        Ok(Self { words, _memory: memory, width, kinds: grammar.kinds, rows })
     }
 
     fn words<W>(grammar: &Grammar<W>, rows: usize) -> usize {
@@ -78,7 +73,7 @@ struct Head {
 }
 
 /// Where in one word of ends a head is followed by a right part.
-struct Begins {
+struct HeadMasks {
     kind: usize,
     shift: usize,
     /// The ends that the word's own bits decide, and those that earlier words have.
@@ -101,7 +96,7 @@ struct BitPass<'a, W> {
 }
 
 /// Whether so few kinds begin a split that their merged rows fit the memory limit.
-pub(super) fn fit<W>(grammar: &Grammar<W>, context: &Context) -> bool {
+pub(super) fn fits_memory<W>(grammar: &Grammar<W>, context: &Context) -> bool {
     context.memory.afford(EndSets::words(grammar, 8 * (heads(grammar).len() + 1))).is_ok()
 }
 
@@ -125,16 +120,12 @@ pub(super) fn fill<W: Weight>(grammar: &Grammar<W>, context: &Context) -> Result
         list: MoveList::new(),
         pace: context.pace(),
     };
-    let mut begins = Vec::new();
+    let mut masks = Vec::new();
     let mut sources = Vec::new();
     for start in (0..positions).rev() {
         for word in start / 64..width {
-            sets.fill_word(
-                start,
-                start.max(64 * word)..positions.min(64 * word + 64),
-                &mut begins,
-                &mut sources,
-            )?;
+            let ends = start.max(64 * word)..positions.min(64 * word + 64);
+            sets.fill_word(start, ends, &mut masks, &mut sources)?;
         }
         sets.publish(start);
         context.count((positions - start) * kinds);
@@ -160,13 +151,13 @@ impl<W: Weight> BitPass<'_, W> {
         &mut self,
         start: usize,
         mut ends: Range<usize>,
-        begins: &mut Vec<Begins>,
+        masks: &mut Vec<HeadMasks>,
         sources: &mut Vec<usize>,
     ) -> Result<()> {
         let kinds = self.solved.kinds;
         let here = self.solved.word(0, start, ends.start);
-        begins.clear();
-        begins.extend(self.heads.iter().map(|head| self.begins(head, start, ends.clone())));
+        masks.clear();
+        masks.extend(self.heads.iter().map(|head| self.masks(head, start, ends.clone())));
         sources.clear();
         let length = self.pulled.length(ends.start);
         let rows = self.pulled.rows;
@@ -195,13 +186,13 @@ impl<W: Weight> BitPass<'_, W> {
                         if has_edge_cuts { kind + 1 } else { next.map_or(kinds, |own| own.kind) };
                 }
                 let word = &mut self.solved.words[here..][..kinds];
-                for (group, begins) in begins.chunks(64).enumerate() {
+                for (group, masks) in masks.chunks(64).enumerate() {
                     // Which heads begin here is unpredictable, but how many is not.
-                    let begun = |head: &Begins| {
+                    let begun = |head: &HeadMasks| {
                         (word[head.kind] << head.shift & head.open | head.known) & bit != 0
                     };
                     let mut places =
-                        begins.iter().rfold(0, |places, head| 2 * places + u64::from(begun(head)));
+                        masks.iter().rfold(0, |places, head| 2 * places + u64::from(begun(head)));
                     while places != 0 {
                         let place = 64 * group + places.trailing_zeros() as usize;
                         places &= places - 1;
@@ -234,12 +225,12 @@ impl<W: Weight> BitPass<'_, W> {
         Ok(solves)
     }
 
-    fn begins(
+    fn masks(
         &self,
         &Head { kind, gap, shortest }: &Head,
         start: usize,
         ends: Range<usize>,
-    ) -> Begins {
+    ) -> HeadMasks {
         let base = ends.start / 64 * 64;
         let earliest = start.saturating_add(gap.saturating_add(shortest).max(1)).max(base);
         let inside = base.saturating_add(gap).max(earliest);
@@ -251,7 +242,7 @@ impl<W: Weight> BitPass<'_, W> {
         let known = (earliest..inside.min(ends.end))
             .filter(solved)
             .fold(0, |known, end| known | 1 << (end % 64));
-        Begins { kind, shift: gap % 64, open, known }
+        HeadMasks { kind, shift: gap % 64, open, known }
     }
 
     /// Merges the finished row of `start` into what each head pulls in from there.
@@ -260,7 +251,7 @@ impl<W: Weight> BitPass<'_, W> {
         let kinds = solved.kinds;
         let row = &solved.words[solved.before(start)..solved.before(start + 1)];
         let first = pulled.before(start);
-        for Rule { split, .. } in &grammar.rules {
+        for SplitRule { split, .. } in &grammar.rules {
             let place = heads.partition_point(|other| *other < head(split));
             let parents =
                 pulled.words[first + place * row.len() + split.parent..].iter_mut().step_by(kinds);

@@ -3,7 +3,7 @@
 //! Row operations take the *inner* cuts of a split, whose right part starts strictly inside the span.
 //! The at most two other cuts are its *edge* cuts, which are taken one by one, as a span's own moves are.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::driver::plan::Advice;
 use crate::error::Result;
@@ -17,9 +17,9 @@ pub(super) type SpanValues<'c, V> = Box<dyn Fn(SpanIndex) -> Option<V> + 'c>;
 
 pub(super) struct Grammar<'p, W> {
     pub plugin: &'p dyn IntervalRules<W>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<SplitRule>,
     /// The range that each rule declares for its weights, if it does.
-    pub ranges: Vec<Option<[W; 2]>>,
+    pub ranges: Vec<Option<RangeInclusive<W>>>,
     pub objective: Objective,
     pub length: usize,
     pub kinds: usize,
@@ -28,7 +28,7 @@ pub(super) struct Grammar<'p, W> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Rule {
+pub(super) struct SplitRule {
     pub split: Split<usize>,
     pub weighing: Weighing,
     /// The kind that the inner cuts are summed into.
@@ -57,8 +57,8 @@ impl<'p, W: Weight> Grammar<'p, W> {
                 SplitWeights::BySpan(_) => (Weighing::BySpan, None),
                 SplitWeights::ByCut { range, .. } => (Weighing::ByCut, range),
             };
-            rules.push(Rule { split: form.split, weighing, sum: form.split.parent });
-            ranges.push(range.map(|range| [*range.start(), *range.end()]));
+            rules.push(SplitRule { split: form.split, weighing, sum: form.split.parent });
+            ranges.push(range.cloned());
         })?;
         let kinds = plugin.kinds().size().unwrap_or(usize::MAX);
         Ok(Self {
@@ -90,7 +90,7 @@ impl<'p, W: Weight> Grammar<'p, W> {
 
     /// What is known of the costs of the splits, for an algebra of this `family`.
     pub fn bounds(&self, family: Family) -> Bounds {
-        let ends = self.ranges.iter().flatten().flatten();
+        let ends = self.ranges.iter().flatten().flat_map(|range| [range.start(), range.end()]);
         Bounds::Trees { step: ends.fold(CostRange::FREE, |step, &end| step.with(family.cost(end))) }
     }
 
@@ -151,7 +151,7 @@ impl<'p, W: Weight> Grammar<'p, W> {
     #[inline(never)]
     pub fn closing_rules(&self) -> Vec<Vec<usize>> {
         let mut closing = vec![Vec::new(); self.kinds];
-        for (number, Rule { split, weighing, .. }) in self.rules.iter().enumerate() {
+        for (number, SplitRule { split, weighing, .. }) in self.rules.iter().enumerate() {
             if *weighing == Weighing::BySpan || split.shortest_left * split.shortest_right == 0 {
                 closing[split.parent].push(number);
             }
@@ -160,7 +160,7 @@ impl<'p, W: Weight> Grammar<'p, W> {
     }
 }
 
-impl Rule {
+impl SplitRule {
     /// The edge cuts of the span `start..end`, among its `cuts`.
     #[inline(always)]
     pub fn edge_cuts(&self, start: usize, end: usize, cuts: Range<usize>) -> [Option<usize>; 2] {

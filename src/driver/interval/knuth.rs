@@ -46,7 +46,7 @@ fn fill<W: Weight>(
     weight: &dyn Fn(usize, usize) -> W,
 ) -> Result<Option<SpanValues<'static, Cost>>> {
     let length = grammar.length;
-    let objective = grammar.plugin.objective();
+    let objective = grammar.objective;
     let mut base_cases = MoveList::new();
     let mut memory = context.memory.open();
     let mut pace = context.pace();
@@ -83,7 +83,8 @@ fn fill<W: Weight>(
                     costs[place(middle, end - middle)],
                 );
                 if cost < least {
-                    (least, best_cuts[start]) = (cost, cut);
+                    least = cost;
+                    best_cuts[start] = cut;
                 }
             }
             if !cuts.is_empty() {

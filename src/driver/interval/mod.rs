@@ -58,11 +58,14 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     grammar.simplify(ignores_weights, algebra.lift(W::default()) == algebra.one());
     let advice = if is_monge { Some(Advice::NoKnuth) } else { grammar.advice() };
     let bounds = grammar.bounds(family);
-    let values =
-        family.widen(bounds, ignores_weights && bits::fit(&grammar, context), &mut |cells| {
+    let values = family.widen(
+        bounds,
+        ignores_weights && bits::fits_memory(&grammar, context),
+        &mut |cells| {
             context.plan().follow(Path::RowKernels(cells), advice);
             cells.run(algebra, FillSpans { grammar: &grammar, cells, context })
-        });
+        },
+    );
     Ok(solved(values.map_err(Halt::into_error)?))
 }
 
@@ -81,7 +84,7 @@ impl<'c, W: Weight, V: 'static> WithRows<'c, W, V> for FillSpans<'_, W> {
         if self.cells == Cells::Bits {
             let solvable = bits::fill(self.grammar, self.context)?;
             Ok(Box::new(move |span| solvable.get(span).then(|| value(algebra.one()))))
-        } else if const { tiles::serve::<A>() } {
+        } else if const { tiles::are_compiled_for::<A>() } {
             let tiles = tiles::fill(self.grammar, self.context, algebra)?;
             Ok(Box::new(move |span| Some(value(tiles.get(span).clone()))))
         } else {

@@ -32,7 +32,7 @@ pub(super) fn relax<W: Weight, A: Lift<W>>(
     Cuts { start, end, cuts, terms, cells, into }: Cuts<A::Cell>,
     weights: &mut Vec<W>,
 ) -> Attempt<()> {
-    let declared = grammar.ranges[number].and_then(|[least, most]| algebra.within(&(least..=most)));
+    let declared = grammar.ranges[number].as_ref().and_then(|range| algebra.within(range));
     let algebra = declared.unwrap_or(algebra);
     let objective = grammar.objective;
     weights.resize(weights.len().max(GROUP * into.len()), W::default());

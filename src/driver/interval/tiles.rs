@@ -8,23 +8,28 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::grammar::{Grammar, Rule, Weighing};
+use super::grammar::{Grammar, SplitRule, Weighing};
 use super::relax::{Cuts, relax};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace};
 use crate::error::{Attempt, Halt};
 use crate::kernel::{Buffer, Lift, RowAlgebra, Side};
-use crate::rules::{Move, MoveList, SpanIndex};
+use crate::rules::{ListedMove, MoveList, SpanIndex};
 use crate::transition::Span;
 use crate::weight::Weight;
 
 /// The upper triangle of tiles. In a tile, each start has a row of ends for each kind.
 pub(super) struct Tiles<C> {
-    tiles: Vec<Option<(Buffer<C>, Memory)>>,
+    tiles: Vec<Option<FinishedTile<C>>>,
     across: usize,
     /// A power of two.
     side: usize,
     kinds: usize,
+}
+
+struct FinishedTile<C> {
+    cells: Buffer<C>,
+    _memory: Memory,
 }
 
 impl<C> Tiles<C> {
@@ -40,7 +45,7 @@ impl<C> Tiles<C> {
         let shift = self.side.trailing_zeros();
         self.tiles[(start >> shift) * self.across + (end >> shift)]
             .as_ref()
-            .map_or(unfinished, |(tile, _)| tile)
+            .map_or(unfinished, |tile| &tile.cells)
     }
 
     /// The cells from a span to the end of its tile.
@@ -58,7 +63,7 @@ fn place(side: usize, rows: usize, Span { kind, start, end }: SpanIndex) -> usiz
 
 /// Whether tiles are compiled for a row algebra. Bit sets have a driver of their own, and no span
 /// is ever held in a single byte.
-pub(super) const fn serve<A: RowAlgebra>() -> bool {
+pub(super) const fn are_compiled_for<A: RowAlgebra>() -> bool {
     A::PACKING == 1 && (size_of::<A::Cell>() > 1 || A::LANES == 1)
 }
 
@@ -115,7 +120,7 @@ pub(super) fn fill<W: Weight, A: Lift<W>>(
             };
             tile.fill(context, &mut memory)?;
             drop(tile);
-            *made = Some((own, memory));
+            *made = Some(FinishedTile { cells: own, _memory: memory });
             Ok(())
         };
         let mut made = Vec::new();
@@ -187,11 +192,8 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
                 self.settle_all(start, ends.start..rest, &listed)?;
                 ends.start = rest;
             }
-            memory.grow(
-                self.algebra.owned_bytes(
-                    &self.own[(start - starts.start) * kinds * side..][..kinds * side],
-                ),
-            )?;
+            let finished = &self.own[(start - starts.start) * kinds * side..][..kinds * side];
+            memory.grow(self.algebra.owned_bytes(finished))?;
         }
         Ok(())
     }
@@ -209,7 +211,7 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
                 continue;
             }
             // The right parts that start here are in the tile on the diagonal.
-            for (number, Rule { split, .. }) in grammar.rules.iter().enumerate() {
+            for (number, SplitRule { split, .. }) in grammar.rules.iter().enumerate() {
                 if end - start >= split.gap.saturating_add(split.shortest_left) {
                     let cut = end - split.gap;
                     let left = self.cell(Span::new(split.left, start..cut));
@@ -241,7 +243,7 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
     fn settle(
         &mut self,
         span: SpanIndex,
-        moves: &mut &[Move<W>],
+        moves: &mut &[ListedMove<W>],
         listed: &Stated<W>,
     ) -> Attempt<()> {
         let algebra = &self.algebra;
@@ -321,8 +323,8 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
                 let cuts = &mut self.cuts[..];
                 // A left part without a solution is written over by the next, with no branch.
                 for (step, left) in lefts.iter().enumerate() {
-                    (terms[count], cuts[count]) =
-                        ((first + step * stride, left.clone()), cut + step);
+                    terms[count] = (first + step * stride, left.clone());
+                    cuts[count] = cut + step;
                     count += usize::from(*left != self.zero);
                 }
                 middle += length;
@@ -356,13 +358,8 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
         if rule.weighing != Weighing::ByCut {
             let columns =
                 columns.start / A::LANES * A::LANES..columns.end.next_multiple_of(A::LANES);
-            algebra.accumulate(
-                Level::new(),
-                Side::Left,
-                terms,
-                &cells[columns.start..],
-                &mut sums[columns],
-            );
+            let cells = &cells[columns.start..];
+            algebra.accumulate(Level::new(), Side::Left, terms, cells, &mut sums[columns]);
             return Ok(());
         }
         let cuts = &self.cuts[..count];

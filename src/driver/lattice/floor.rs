@@ -49,7 +49,7 @@ impl Floor {
     /// is known to.
     pub fn room_for(&self, cost: f64) -> Option<usize> {
         let [rows, columns] = self.extents;
-        let excess = cost + SPARE * cost.abs() - self.to(rows, columns);
+        let excess = cost + SPARE * cost.abs() - self.cost_to(rows, columns);
         let detours = excess / self.toll;
         let is_bounded = !self.starts_freely && !self.ends_freely && detours.is_finite();
         is_bounded.then(|| ((detours / 2.0) as usize).saturating_add(1))
@@ -57,7 +57,7 @@ impl Floor {
 
     /// No path from the root to the node at `i` and `j` costs less.
     #[inline]
-    fn to(&self, i: usize, j: usize) -> f64 {
+    fn cost_to(&self, i: usize, j: usize) -> f64 {
         let along = self.rate * (i + j) as f64;
         let across = self.toll * i.abs_diff(j) as f64;
         along + across - SPARE * (along.abs() + across)
@@ -67,11 +67,11 @@ impl Floor {
     fn ending_before(&self, diagonal: usize) -> f64 {
         let [rows, columns] = self.extents;
         match self.ends_freely {
-            false if diagonal > rows + columns => self.to(rows, columns),
+            false if diagonal > rows + columns => self.cost_to(rows, columns),
             false => f64::INFINITY,
             true => {
                 let side = rows.min(columns);
-                let anywhere = self.to(side, side).min(self.to(rows, columns));
+                let anywhere = self.cost_to(side, side).min(self.cost_to(rows, columns));
                 anywhere.max((1.0 + SPARE) * self.rate * diagonal as f64).min(0.0)
             }
         }
@@ -103,6 +103,6 @@ impl Cutoff {
     /// Whether all solutions through the node at `i` and `j` cost too much, if it costs `rest` from there on.
     #[inline]
     pub fn excludes(&self, i: usize, j: usize, rest: f64) -> bool {
-        rest == f64::INFINITY || self.floor.to(i, j) + rest - SPARE * rest.abs() > self.cost
+        rest == f64::INFINITY || self.floor.cost_to(i, j) + rest - SPARE * rest.abs() > self.cost
     }
 }

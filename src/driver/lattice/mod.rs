@@ -5,7 +5,6 @@
 
 mod diagonals;
 mod doubling;
-mod factors;
 mod floor;
 mod pass;
 mod record;
@@ -13,16 +12,17 @@ mod scheme;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod weights;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use diagonals::Diagonals;
-use factors::LaidWeights;
 use floor::{Cutoff, Floor};
 use pass::{LatticePass, Setup};
 use record::RecordedRules;
 use scheme::Scheme;
+use weights::LaidWeights;
 
 use super::plan::{Path, Reason};
 use super::{Chart, Focus, Found, Job, Keep, Solved, by_single_moves, layered};
@@ -122,12 +122,12 @@ impl<'c, W: Weight, V: Clone + 'static> WithRows<'c, W, V> for FillLattice<'_, '
         if const { !holds_sums::<A>() } {
             return Err(Halt::NARROW);
         }
-        let factors = LaidWeights::new(algebra, self.record, &self.setup.context)?;
+        let wide = LaidWeights::new(algebra, self.record, &self.setup.context)?;
         let narrow = match const { A::LEAST } {
-            true => factors::in_offsets(self.record, self.family, self.cells, &self.setup.context)?,
+            true => weights::in_offsets(self.record, self.family, self.cells, &self.setup.context)?,
             false => None,
         };
-        let (pass, checkpoints) = LatticePass::sweep(self.setup, factors, narrow)?;
+        let (pass, checkpoints) = LatticePass::sweep(self.setup, wide, narrow)?;
         let value = move |cell| value(algebra.value(cell));
         Ok(Box::new(NodeChart { pass, checkpoints, value }))
     }

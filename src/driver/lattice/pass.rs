@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use super::factors::{LaidWeights, OffsetWeights};
 use super::floor::Cutoff;
 use super::scheme::Scheme;
 use super::tile::{self, Ring, Tile};
+use super::weights::{LaidWeights, OffsetWeights};
 use crate::backend::Memory;
 use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
 use crate::driver::cone::{Cone, extend_range};
@@ -16,11 +16,14 @@ use crate::driver::context::lock;
 use crate::driver::plan::Path;
 use crate::driver::{Context, Keep};
 use crate::error::{Attempt, Halt, Result};
-use crate::kernel::{self, Base, RowAlgebra};
+use crate::kernel::{self, Base, Extremes, RowAlgebra};
 use crate::transition::Node;
 
 /// The bytes of the rows of a tile, so that they fit the first-level cache.
-const TILE: usize = 24 << 10;
+const TILE_BYTES: usize = 24 << 10;
+/// In offsets, a tile is as wide as this divided by the greatest cost of a step, so that the
+/// differences between its cells are likely to fit 16 bits.
+const OFFSET_ROOM: f64 = 24e3;
 /// A tile is this many times as wide as it is deep, so that it computes little twice.
 const SLOPE: usize = 8;
 /// The nodes of a band of tiles that make it worth sharing among threads.
@@ -63,7 +66,7 @@ struct Diagonal<C> {
 }
 
 /// The first anti-diagonals of a band, which its tiles fill, each with its span.
-type FirstDiagonals<C> = Mutex<Vec<(Range<usize>, Diagonal<C>)>>;
+type FirstDiagonals<C> = Mutex<Vec<Diagonal<C>>>;
 
 /// The algebra `B` in which a tile is filled, and the conversions from and to the `Wide` cells of its pass.
 struct TileCells<'a, 'c, B: RowAlgebra, Wide> {
@@ -90,9 +93,9 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
         let keep = setup.keep;
         let whole = Arc::new(Cone::in_lattice(outline, 0..outline.last() + 1, 0, &context)?);
         let bytes = if narrow.is_some() { size_of::<i16>() } else { size_of::<A::Cell>().max(1) };
-        let fits = TILE / (bytes * (setup.scheme.kinds.len() * (outline.reach + 1)).max(1));
-        // Offsets must span the differences between the cells of a tile.
-        let spans = narrow.as_ref().map_or(f64::MAX, |narrow| 24e3 / narrow.step.magnitude());
+        let fits = TILE_BYTES / (bytes * (setup.scheme.kinds.len() * (outline.reach + 1)).max(1));
+        let spans =
+            narrow.as_ref().map_or(f64::MAX, |narrow| OFFSET_ROOM / narrow.step.magnitude());
         let width = fits.max(if needs_drop::<A::Cell>() { 128 } else { 1024 }).min(spans as usize);
         let mut pass = Self {
             setup,
@@ -157,14 +160,16 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
             && tile.diagonals.len() >= SHALLOW
             && !self.narrow_refused.load(Relaxed)
         {
-            let mut range = if tile.has_ends() { (0, 0) } else { (i64::MAX, i64::MIN) };
+            let free = Extremes { least: 0, most: 0 };
+            let none = Extremes { least: i64::MAX, most: i64::MIN };
+            let mut range = if tile.has_ends() { free } else { none };
             self.for_each_input(tile, &mut |_, _, _, cells| {
                 range = offsets.extend(level, range, cells)
             });
-            let range = if range.0 <= range.1 { range } else { (0, 0) };
+            let range = if range.least <= range.most { range } else { free };
             if let Some(base) = Base::new(range, narrow.step, tile.diagonals.len()) {
                 let cells = TileCells {
-                    weights: &narrow.factors,
+                    weights: &narrow.weights,
                     rings: &self.narrow_rings,
                     one: base.cost.wrapping_neg() as i16,
                     load: &|cells, into| offsets.narrow(level, base, cells, into),
@@ -181,11 +186,8 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
         let copy = &|cells: &[A::Cell], into: &mut [A::Cell]| into.clone_from_slice(cells);
         let weights = &self.wide;
         let rings = &self.wide_rings;
-        self.fill_in(
-            TileCells { weights, rings, one: algebra.one(), load: copy, store: copy },
-            tile,
-            outputs,
-        )
+        let cells = TileCells { weights, rings, one: algebra.one(), load: copy, store: copy };
+        self.fill_in(cells, tile, outputs)
     }
 
     fn fill_in<B: RowAlgebra>(
@@ -209,15 +211,14 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
             load(cells, &mut ring.row(diagonal, kind)[i - tile.rows.start..][..cells.len()]);
         });
         tile::fill(tile, weights, one, &mut ring)?;
-        for (diagonal, (span, row)) in tile.diagonals.clone().zip(&mut *lock(outputs)) {
-            let part = overlap(span, &tile.rows);
+        for (diagonal, row) in tile.diagonals.clone().zip(&mut *lock(outputs)) {
+            let span = tile.cone.span(diagonal);
+            let part = overlap(&span, &tile.rows);
             for kind in 0..if part.is_empty() { 0 } else { tile.scheme.kinds.len() } {
                 let cells =
                     &mut row.cells[kind * span.len() + part.start - span.start..][..part.len()];
-                store(
-                    &ring.row(diagonal, kind)[part.start - tile.rows.start..][..part.len()],
-                    cells,
-                );
+                let filled = &ring.row(diagonal, kind)[part.start - tile.rows.start..];
+                store(&filled[..part.len()], cells);
             }
         }
         lock(rings).push(ring);
@@ -296,7 +297,7 @@ impl<A: RowAlgebra> Sweep for LatticePass<'_, A> {
             memory.grow(self.bytes(0))?;
             let cells =
                 memory.filled(span.len().saturating_mul(scheme.kinds.len()), algebra.blank())?;
-            rows.push((span, Diagonal { cells, memory }));
+            rows.push(Diagonal { cells, memory });
         }
         let mut outputs = Mutex::new(rows);
         let shared_from = if A::LANES > 1 { SHARED_FROM } else { SHARED_FROM / 16 };
@@ -307,9 +308,10 @@ impl<A: RowAlgebra> Sweep for LatticePass<'_, A> {
             self.fill(tile, &outputs)
         })?;
         let rows = outputs.get_mut().expect("a tile that panics ends the pass");
-        while let Some((span, mut row)) = rows.pop() {
+        while let Some(mut row) = rows.pop() {
             row.memory.grow(algebra.owned_bytes(&row.cells))?;
-            self.rows.push(diagonals.start + rows.len(), span, row.memory.used(), row);
+            let diagonal = diagonals.start + rows.len();
+            self.rows.push(diagonal, cone.span(diagonal), row.memory.used(), row);
         }
         if const { A::LEAST }
             && self.setup.cutoff.is_some_and(|cutoff| self.misses(&cutoff, diagonals.start))

@@ -1,6 +1,6 @@
 //! The rules of a lattice as plain data.
 
-use super::scheme::Scheme;
+use super::scheme::{Scheme, StepCall};
 use crate::backend::Memory;
 use crate::driver::Context;
 use crate::error::Result;
@@ -44,17 +44,19 @@ pub(super) struct Alphabets<W> {
 }
 
 /// The least and the greatest cost of each of some [`Recorded`], if they are known.
-pub(super) struct StepCosts(pub Vec<Option<CostRange>>);
+pub(super) struct StepCosts {
+    pub ranges: Vec<Option<CostRange>>,
+}
 
 impl StepCosts {
     /// The least cost of each, which is the `declared` one for those that are not known.
     pub fn least(&self, declared: Option<f64>) -> Vec<Option<f64>> {
-        self.0.iter().map(|costs| costs.map(|costs| costs.least).or(declared)).collect()
+        self.ranges.iter().map(|costs| costs.map(|costs| costs.least).or(declared)).collect()
     }
 
     /// The range of those that are known, and of 0.
     pub fn step(&self) -> CostRange {
-        let known = self.0.iter().flatten().filter(|costs| costs.least <= costs.most);
+        let known = self.ranges.iter().flatten().filter(|costs| costs.least <= costs.most);
         known.fold(CostRange::FREE, |all, costs| all.with(costs.least).with(costs.most))
     }
 }
@@ -67,7 +69,8 @@ impl<'p, W: Weight> RecordedRules<'p, W> {
         let mut calls = Vec::new();
         let mut weights = vec![Ok(Recorded::Constant(Some(W::default())))];
         rules.steps(None, &mut |form| {
-            calls.push((form.step, !matches!(form.weights, StepWeights::Constant(_))));
+            let varies = !matches!(form.weights, StepWeights::Constant(_));
+            calls.push(StepCall { step: form.step, varies });
             weights.push(record(rules, outline.extents, form, &mut memory));
         });
         let weights = weights.into_iter().collect::<Result<_>>()?;
@@ -89,7 +92,7 @@ impl<'p, W: Weight> RecordedRules<'p, W> {
             Recorded::Along { weights, .. } => Some(range(&mut weights.iter())),
             Recorded::Called(known) => Some(range(&mut known.as_ref()?.table.iter().flatten())),
         });
-        StepCosts(costs.collect())
+        StepCosts { ranges: costs.collect() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The rules of a lattice without their weights: the stencils that make the row of each kind.
 
 use crate::kernel::TERMS;
-use crate::transition::{Outline, Region, Step, skips};
+use crate::transition::{Outline, Region, Skip, Step, skips};
 
 /// The number of the weights of a free move. Those of the plugin's calls follow it.
 pub(super) const FREE: usize = 0;
@@ -10,15 +10,15 @@ pub(super) const FREE: usize = 0;
 pub(super) struct Scheme {
     pub outline: Outline,
     /// The kinds that the root reaches. Each has a row of every anti-diagonal, in this order.
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<KindTerms>,
     pub stencils: Vec<StencilTerms>,
 }
 
 #[derive(Clone)]
-pub(super) struct Kind {
+pub(super) struct KindTerms {
     pub number: usize,
     pub ends: Region,
-    pub terms: Vec<Reading>,
+    pub terms: Vec<StepTerm>,
 }
 
 /// The terms of one [`Stencil`](crate::kernel::Stencil).
@@ -28,8 +28,8 @@ pub(super) struct StencilTerms {
     pub kind: usize,
     pub fresh: bool,
     /// Terms with the same varying weights, and terms with constant ones.
-    pub shared: Vec<Reading>,
-    pub constant: Vec<Reading>,
+    pub shared: Vec<StepTerm>,
+    pub constant: Vec<StepTerm>,
     /// For that kind and some that follow it, the number of the weights of each constant term that
     /// the kind has.
     pub weights: Vec<[Option<usize>; TERMS]>,
@@ -40,15 +40,17 @@ impl StencilTerms {
     fn absorb(&mut self, next: &Self) -> bool {
         let mut weights = [None; TERMS];
         let follows = next.kind == self.kind + self.weights.len();
-        let mut place = |term: &Reading| {
-            let is_same = |own: &Reading| (own.offset, own.to) == (term.offset, term.to);
+        let mut place = |term: &StepTerm| {
+            let is_same = |own: &StepTerm| (own.offset, own.to) == (term.offset, term.to);
             let place = self.constant.iter().position(is_same);
             place.is_some_and(|place| weights[place].replace(term.weights).is_none())
         };
         let absorbs = follows
             && self.weights.len() < TERMS
-            && (self.fresh, &self.shared) == (next.fresh, &next.shared)
-            && (self.shared.len(), next.constant.len().min(2)) == (1, 2)
+            && self.fresh == next.fresh
+            && self.shared == next.shared
+            && self.shared.len() == 1
+            && next.constant.len() >= 2
             && next.constant.iter().all(&mut place);
         self.weights.extend(absorbs.then_some(weights));
         absorbs
@@ -57,7 +59,7 @@ impl StencilTerms {
 
 /// A step of one kind. Ending anywhere is one too, with the offset `[0, 0]`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Reading {
+pub(super) struct StepTerm {
     pub offset: [usize; 2],
     /// The place of its target's kind in the scheme.
     pub to: usize,
@@ -65,12 +67,19 @@ pub(super) struct Reading {
     pub weights: usize,
 }
 
-impl Reading {
+impl StepTerm {
     /// The anti-diagonals that it advances.
     #[inline]
     pub fn leap(&self) -> usize {
         self.offset[0] + self.offset[1]
     }
+}
+
+/// One call of the plugin's rules.
+pub(super) struct StepCall {
+    pub step: Step,
+    /// Whether the weights depend on the node.
+    pub varies: bool,
 }
 
 impl Scheme {
@@ -80,7 +89,7 @@ impl Scheme {
     /// the root's value under an optimum, one kind is enough.
     pub fn new(
         outline: Outline,
-        calls: &[(Step, bool)],
+        calls: &[StepCall],
         ends: &dyn Fn(usize) -> Region,
         many_ways: bool,
     ) -> Self {
@@ -92,24 +101,24 @@ impl Scheme {
             let mut term = |offset, kind, weights| {
                 let to = numbers.iter().position(|&known| known == kind).unwrap_or(numbers.len());
                 numbers.extend((to == numbers.len()).then_some(kind));
-                Reading { offset, to, weights }
+                StepTerm { offset, to, weights }
             };
             let mut stencils = Vec::new();
             let mut constant = Vec::new();
             let ends = ends(number);
             constant.extend((ends == Region::Anywhere).then(|| term([0, 0], number, FREE)));
-            for &(offset, kind) in skips(outline.starts, number) {
+            for &Skip { offset, kind } in skips(outline.starts, number) {
                 constant.push(term(offset, if one_kind { number } else { kind }, FREE));
             }
-            for (call, (step, varies)) in calls.iter().enumerate() {
+            for (call, StepCall { step, varies }) in calls.iter().enumerate() {
                 let offsets = step.offsets().filter(|_| step.leaves(number));
                 let terms = Vec::from_iter(offsets.map(|offset| term(offset, step.to, call + 1)));
                 if *varies {
-                    let pattern = |terms: &[_]| StencilTerms {
+                    let stencil = |terms: &[_]| StencilTerms {
                         shared: terms.into(),
                         ..StencilTerms::default()
                     };
-                    stencils.extend(terms.chunks(TERMS).map(pattern));
+                    stencils.extend(terms.chunks(TERMS).map(stencil));
                 } else {
                     constant.extend(terms);
                 }
@@ -119,29 +128,30 @@ impl Scheme {
                 let has_room =
                     |own: &&mut StencilTerms| own.shared.len() == 1 && own.constant.is_empty();
                 match stencils.iter_mut().find(has_room) {
-                    Some(pattern) => pattern.constant = terms.into(),
+                    Some(stencil) => stencil.constant = terms.into(),
                     None => stencils
                         .push(StencilTerms { constant: terms.into(), ..StencilTerms::default() }),
                 }
             }
             stencils.resize_with(stencils.len().max(1), StencilTerms::default);
             let mut terms = Vec::new();
-            for (count, mut pattern) in stencils.into_iter().enumerate() {
-                terms.extend(pattern.shared.iter().chain(&pattern.constant));
+            for (count, mut stencil) in stencils.into_iter().enumerate() {
+                terms.extend(stencil.shared.iter().chain(&stencil.constant));
                 let weights =
-                    |place| pattern.constant.get(place).map(|term: &Reading| term.weights);
-                pattern.weights = vec![std::array::from_fn(weights)];
-                (pattern.kind, pattern.fresh) = (kinds.len(), count == 0);
-                if !all.last_mut().is_some_and(|last| last.absorb(&pattern)) {
-                    all.push(pattern);
+                    |place| stencil.constant.get(place).map(|term: &StepTerm| term.weights);
+                stencil.weights = vec![std::array::from_fn(weights)];
+                stencil.kind = kinds.len();
+                stencil.fresh = count == 0;
+                if !all.last_mut().is_some_and(|last| last.absorb(&stencil)) {
+                    all.push(stencil);
                 }
             }
-            kinds.push(Kind { number, ends, terms });
+            kinds.push(KindTerms { number, ends, terms });
         }
         Self { outline, kinds, stencils: all }
     }
 
-    pub fn terms(&self) -> impl Iterator<Item = &Reading> {
+    pub fn terms(&self) -> impl Iterator<Item = &StepTerm> {
         self.kinds.iter().flat_map(|kind| &kind.terms)
     }
 

@@ -3,7 +3,7 @@
 use crate::{Error, Goal, Lattice, Node, Problem, Random, Region, Rules, Run, Step};
 
 /// Two words, whose unequal letters cost `mismatch`. Each step also earns a `bonus` for each letter.
-struct Words {
+struct WordPair {
     words: [Vec<i64>; 2],
     mismatch: i64,
     bonus: i64,
@@ -11,14 +11,14 @@ struct Words {
     step_bound: Option<i64>,
 }
 
-impl Problem for Words {
+impl Problem for WordPair {
     type State = Node;
     type Move = [usize; 3];
     type Weight = i64;
     const GOAL: Goal = Goal::Min;
 }
 
-impl Lattice for Words {
+impl Lattice for WordPair {
     fn extents(&self) -> [usize; 2] {
         self.words.each_ref().map(Vec::len)
     }
@@ -45,7 +45,7 @@ impl Lattice for Words {
     }
 }
 
-fn words(random: &mut Random, longest: i64) -> Words {
+fn words(random: &mut Random, longest: i64) -> WordPair {
     let letters = random.pick(&[3, 1000]);
     let changes = random.pick(&[1, 3, 30]);
     let first = Vec::from_iter((0..random.number(0..=longest)).map(|_| random.number(0..=letters)));
@@ -55,7 +55,7 @@ fn words(random: &mut Random, longest: i64) -> Words {
     let bonus = random.number(0..=1);
     let regions = [(); 2].map(|()| random.pick(&regions));
     let step_bound = Some(-2 * bonus);
-    Words {
+    WordPair {
         words: [first, second],
         mismatch: random.pick(&[1, 4, 900]),
         bonus,

@@ -7,9 +7,8 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::factors::{Laid, LaidWeights, MARGIN};
-use super::scheme::FREE;
-use super::scheme::Scheme;
+use super::scheme::{FREE, Scheme};
+use super::weights::{Laid, LaidWeights, MARGIN};
 use crate::backend::Memory;
 use crate::driver::cone::Cone;
 use crate::error::{Attempt, Halt, Result};
@@ -58,8 +57,15 @@ pub(super) struct Ring<C> {
     /// For each result of each stencil, the weights of its constant terms.
     constants: Vec<[C; TERMS]>,
     /// For each of the weights, its first row and the anti-diagonals that its rows hold.
-    made: Vec<(usize, Range<usize>)>,
+    made: Vec<MadeRows>,
     _memory: Memory,
+}
+
+/// The rows of a [`Ring`] that hold the weights of one [`Laid::Made`].
+struct MadeRows {
+    first_row: usize,
+    /// The anti-diagonals whose weights are in those rows now.
+    held: Range<usize>,
 }
 
 /// Where the rows of a [`Ring`] are.
@@ -101,7 +107,7 @@ impl<C: Clone> Ring<C> {
     #[inline(never)]
     pub fn new<A: RowAlgebra<Cell = C>>(
         scheme: &Scheme,
-        factors: &LaidWeights<A>,
+        laid: &LaidWeights<A>,
         width: usize,
         mut memory: Memory,
     ) -> Result<Self> {
@@ -109,20 +115,16 @@ impl<C: Clone> Ring<C> {
         let mut rows = layout.kinds * layout.slots + 1;
         let mut made = Vec::new();
         let mut constants = Vec::new();
-        for factor in &factors.list {
-            made.push((rows, 0..0));
-            rows += if let Laid::Made { count, .. } = factor { *count } else { 0 };
+        for weights in &laid.list {
+            made.push(MadeRows { first_row: rows, held: 0..0 });
+            rows += if let Laid::Made { count, .. } = weights { *count } else { 0 };
         }
         for stencil in &scheme.stencils {
             for &[first, second, third] in &stencil.weights {
-                constants.push([
-                    factors.constant(first),
-                    factors.constant(second),
-                    factors.constant(third),
-                ]);
+                constants.push([laid.constant(first), laid.constant(second), laid.constant(third)]);
             }
         }
-        let cells = Buffer::new(rows * layout.stride, factors.algebra.zero(), &mut memory)?;
+        let cells = Buffer::new(rows * layout.stride, laid.algebra.zero(), &mut memory)?;
         Ok(Self { cells, layout, constants, made, _memory: memory })
     }
 
@@ -147,21 +149,21 @@ impl<C: Clone> Ring<C> {
 #[inline(never)]
 pub(super) fn fill<A: RowAlgebra>(
     tile: &Tile,
-    factors: &LaidWeights<A>,
+    laid: &LaidWeights<A>,
     one: A::Cell,
     ring: &mut Ring<A::Cell>,
 ) -> Attempt<()> {
     let &Tile { scheme, level, .. } = tile;
-    let algebra = &factors.algebra;
+    let algebra = &laid.algebra;
     let &RingLayout { stride, margin, kinds, slots, .. } = &ring.layout;
     let outline = &scheme.outline;
-    let ending = algebra.join(&factors.constant(Some(FREE)), &one);
+    let ending = algebra.join(&laid.constant(Some(FREE)), &one);
     let zero = algebra.zero();
     let terms = ring.layout.sources.len() / slots;
     if scheme.ends_in(Region::Anywhere) {
         ring.cells[kinds * slots * stride..][..stride].fill(one);
     }
-    ring.made.iter_mut().for_each(|(_, held)| *held = 0..0);
+    ring.made.iter_mut().for_each(|rows| rows.held = 0..0);
     // The place in a row of `i` is `i + shift`.
     let shift = margin.wrapping_sub(tile.rows.start);
     let mut slot = tile.diagonals.end % slots;
@@ -175,21 +177,23 @@ pub(super) fn fill<A: RowAlgebra>(
         let start = need.start.wrapping_add(shift);
         let end = need.end.wrapping_add(shift);
         let vectors = start / A::LANES * A::LANES..end.next_multiple_of(A::LANES);
-        for (factor, (row, held)) in factors.list.iter().zip(&mut ring.made) {
-            if let Laid::Made { count, make } = factor
+        for (weights, MadeRows { first_row, held }) in laid.list.iter().zip(&mut ring.made) {
+            if let Laid::Made { count, make } = weights
                 && !held.contains(&diagonal)
             {
                 *held = (diagonal + 1).saturating_sub(*count)..diagonal + 1;
                 let first = need.start.saturating_sub(count - 1).max(tile.rows.start);
                 let rows = first..first + (need.end - first).next_multiple_of(*count);
-                let cells = &mut ring.cells[*row * stride + first.wrapping_add(shift)..];
+                let cells = &mut ring.cells[*first_row * stride + first.wrapping_add(shift)..];
                 Halt::unless(make(diagonal, rows, cells, stride))?;
             }
         }
         let (before, rest) = ring.cells.split_at_mut(slot * kinds * stride);
         let (own, after) = rest.split_at_mut(kinds * stride);
-        let (before, after, beyond) = (&*before, &*after, before.len() + own.len());
-        let other = |start: usize| match start.checked_sub(beyond) {
+        let before = &*before;
+        let after = &*after;
+        let beyond = before.len() + own.len();
+        let other_row = |start: usize| match start.checked_sub(beyond) {
             Some(start) => &after[start + vectors.start..],
             None => &before[start + vectors.start..],
         };
@@ -202,10 +206,10 @@ pub(super) fn fill<A: RowAlgebra>(
             let mut rows = [&[][..]; 2 * TERMS];
             let count = pattern.shared.len() + pattern.constant.len();
             for (row, &start) in rows.iter_mut().zip(&sources[..count]) {
-                *row = other(start);
+                *row = other_row(start);
             }
             let varies = pattern.shared.first().map_or(FREE, |term| term.weights);
-            let varying = match &factors.list[varies] {
+            let varying = match &laid.list[varies] {
                 Laid::Constant(_) => Varying::None,
                 Laid::Along { axis, cells } => Varying::Row(&cells[places[*axis]..]),
                 Laid::Match { codes, equal, other } => {
@@ -213,8 +217,8 @@ pub(super) fn fill<A: RowAlgebra>(
                     Varying::Match { codes, equal, other }
                 }
                 Laid::Made { count, .. } => {
-                    let (row, held) = &ring.made[varies];
-                    Varying::Row(other((row + count + diagonal - held.end) * stride))
+                    let MadeRows { first_row, held } = &ring.made[varies];
+                    Varying::Row(other_row((first_row + count + diagonal - held.end) * stride))
                 }
             };
             let (shared, constant) = rows[..count].split_at(pattern.shared.len());
@@ -223,7 +227,8 @@ pub(super) fn fill<A: RowAlgebra>(
             let (weights, later) = later_weights.split_at(pattern.weights.len());
             let stencil = Stencil { varying, shared, constant, weights, length, stride, fresh };
             algebra.apply(level, &stencil, &mut own[pattern.kind * stride + vectors.start..]);
-            (sources, later_weights) = (&sources[count..], later);
+            sources = &sources[count..];
+            later_weights = later;
         }
         for (place, kind) in scheme.kinds.iter().enumerate() {
             let row = &mut own[place * stride..][..stride];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::part::{Part, Ranges};
 use crate::driver::{Pace, plan};
 use crate::error::{Attempt, Halt};
-use crate::kernel::{Lift, Side};
+use crate::kernel::{Lift, Side, Source, Target};
 use crate::transition::MatrixForm;
 use crate::weight::{Parts, Weight};
 
@@ -55,14 +55,22 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         if form.targets.len == 0 {
             cells.clone_from_slice(rests);
         } else {
-            let targets = (form.targets, inside.start);
-            Halt::unless(algebra.relax_list(dense.level, dense.objective, targets, rests, cells))?;
+            Halt::unless(algebra.relax_list(
+                dense.level,
+                dense.objective,
+                form.targets,
+                inside.start,
+                rests,
+                cells,
+            ))?;
         }
     }
     Ok(panels.multiply(
-        (&algebra, dense.level, Side::Right),
-        (columns.start, &vector),
-        (rows.start, part.cells()),
+        &algebra,
+        dense.level,
+        Side::Right,
+        Source { cells: &vector, origin: columns.start },
+        Target { cells: part.cells(), origin: rows.start },
         &mut |work| pace.work(work / 4),
     )?)
 }

@@ -29,11 +29,11 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     if form.targets.len > 0 {
         let length = rests.len().min(form.targets.len.saturating_sub(next.start));
         weighted = memory.filled(length, algebra.zero())?;
-        let targets = (form.targets, next.start);
         Halt::unless(algebra.relax_list(
             dense.level,
             dense.objective,
-            targets,
+            form.targets,
+            next.start,
             rests,
             &mut weighted,
         ))?;

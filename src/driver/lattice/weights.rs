@@ -68,8 +68,8 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
         let level = kernel::level(context.options.kernels);
         let mut this = Self { algebra, list: Vec::new(), memory: context.memory.open() };
         for (number, weights) in record.weights.iter().enumerate() {
-            let factor = match weights {
-                Recorded::Constant(weight) => Laid::Constant(this.lift(*weight)?),
+            let laid = match weights {
+                Recorded::Constant(weight) => Laid::Constant(lift(&algebra, *weight)?),
                 Recorded::Along { axis, weights } => {
                     let lift = |&weight| lift(&algebra, weight);
                     let cells = this.laid_out(*axis, extents, &mut weights.iter().map(lift))?;
@@ -90,7 +90,7 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
                     Laid::Made { count: 1, make: Box::new(make) }
                 }
             };
-            this.list.push(factor);
+            this.list.push(laid);
         }
         Ok(this)
     }
@@ -102,13 +102,6 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
             Some(Laid::Constant(cell)) => cell.clone(),
             _ => self.algebra.zero(),
         }
-    }
-
-    fn lift<W>(&self, weight: Option<W>) -> Attempt<A::Cell>
-    where
-        A: Lift<W>,
-    {
-        lift(&self.algebra, weight)
     }
 
     /// The `cells` of one sequence between margins, in the order of `i`.
@@ -140,11 +133,11 @@ impl<'c> LaidWeights<'c, Short> {
         Alphabets { codes, table }: &Alphabets<W>,
         level: Level,
     ) -> Attempt<Option<Laid<'c, i16>>> {
-        let row = |row: &Vec<_>| row.iter().map(|&weight| self.lift(weight)).collect();
+        let row = |row: &Vec<_>| row.iter().map(|&weight| lift(&self.algebra, weight)).collect();
         let table = table.iter().map(row).collect::<Attempt<Vec<Vec<i16>>>>()?;
         let extents = codes.each_ref().map(Vec::len);
         let spare = self.memory.available() / 2;
-        if let Some((partners, equal, other)) = as_match(&table) {
+        if let Some(MatchTable { partners, equal, other }) = as_match(&table) {
             if (extents[0] + extents[1]) * size_of::<i16>() > spare {
                 return Ok(None);
             }
@@ -156,11 +149,8 @@ impl<'c> LaidWeights<'c, Short> {
         // A profile: the weights of each letter of the first sequence along the second.
         let length = extents[1] + 2 * MARGIN;
         let last = extents[0] + extents[1];
-        if length
-            .saturating_mul(table.len() * size_of::<i16>())
-            .saturating_add(extents[0] * size_of::<usize>())
-            > spare
-        {
+        let profile_bytes = length.saturating_mul(table.len() * size_of::<i16>());
+        if profile_bytes.saturating_add(extents[0] * size_of::<usize>()) > spare {
             return Ok(None);
         }
         let mut profile = self.memory.filled(length.saturating_mul(table.len()), 0)?;
@@ -176,16 +166,23 @@ impl<'c> LaidWeights<'c, Short> {
             *start = letter * length + MARGIN + last + 1 - SIDE - i;
         }
         let make = move |diagonal, rows, cells: &mut [_], stride| {
-            kernel::transpose(level, (&profile, &starts[rows], last - diagonal), cells, stride);
+            kernel::transpose(level, &profile, &starts[rows], last - diagonal, cells, stride);
             true
         };
         Ok(Some(Laid::Made { count: SIDE, make: Box::new(make) }))
     }
 }
 
-/// If a table has two weights, and one of them at most once in each row: the column of that in each
-/// row, that weight and the other.
-fn as_match(table: &[Vec<i16>]) -> Option<(Vec<i16>, i16, i16)> {
+/// A table with only two weights, of which `equal` is at most once in each row.
+struct MatchTable {
+    /// For each row, the column that holds `equal`, or -1 if none does.
+    partners: Vec<i16>,
+    equal: i16,
+    other: i16,
+}
+
+/// Recognises a table that a comparison of two codes can replace.
+fn as_match(table: &[Vec<i16>]) -> Option<MatchTable> {
     let mut weights = table.iter().flatten().copied();
     let first = weights.next().unwrap_or(0);
     let second = weights.find(|&weight| weight != first).unwrap_or(first.wrapping_sub(1));
@@ -196,13 +193,14 @@ fn as_match(table: &[Vec<i16>]) -> Option<(Vec<i16>, i16, i16)> {
             let column = columns.next().map_or(-1, |(column, _)| column);
             columns.next().is_none().then_some(column)
         };
-        Some((table.iter().map(partner).collect::<Option<_>>()?, equal, other))
+        let partners = table.iter().map(partner).collect::<Option<_>>()?;
+        Some(MatchTable { partners, equal, other })
     })
 }
 
 /// The weights as offsets, which are within `step`.
 pub(super) struct OffsetWeights<'c> {
-    pub factors: LaidWeights<'c, Short>,
+    pub weights: LaidWeights<'c, Short>,
     pub step: CostRange,
     pub cells: Cells,
 }
@@ -219,21 +217,21 @@ pub(super) fn in_offsets<'c, W: Weight>(
         return Ok(None);
     };
     let costs = record.costs(family);
-    let guess = if costs.0.contains(&None) { GUESS } else { 0.0 };
+    let guess = if costs.ranges.contains(&None) { GUESS } else { 0.0 };
     let step = costs.step().with(guess).with(-guess);
     if step.magnitude() > STEEPEST {
         return Ok(None);
     }
     let (algebra, cells) = kernel::short(objective, step);
-    let mut factors = LaidWeights::new(algebra, record, context)?;
+    let mut laid = LaidWeights::new(algebra, record, context)?;
     for (number, weights) in record.weights.iter().enumerate() {
         if let Recorded::Called(Some(alphabets)) = weights
-            && let Some(tabled) = factors.tabled(alphabets, kernel::level(true))?
+            && let Some(tabled) = laid.tabled(alphabets, kernel::level(true))?
         {
-            factors.list[number] = tabled;
+            laid.list[number] = tabled;
         }
     }
-    Ok(Some(OffsetWeights { factors, step, cells }))
+    Ok(Some(OffsetWeights { weights: laid, step, cells }))
 }
 
 /// Consecutive nodes of an anti-diagonal, which the plugin is asked to weigh.
