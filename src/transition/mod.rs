@@ -10,9 +10,11 @@ mod layered;
 mod layers;
 mod matrix;
 mod nodes;
+mod outline;
 mod point;
 mod singles;
 mod spans;
+mod step_form;
 mod steps;
 
 pub use block::Block;
@@ -36,11 +38,11 @@ pub(crate) use jumps::Law;
 pub(crate) use layered::{Start, finish_of, starts_of};
 pub(crate) use layers::ENTRY;
 pub(crate) use matrix::{MatrixForm, Sparsity};
-pub(crate) use nodes::{
-    Outline, PairWeights, Skip, StepForm, StepWeights, node_moves, skips, steps_of_lattice,
-};
+pub(crate) use nodes::node_moves;
+pub(crate) use outline::{Outline, Skip, skips};
 pub(crate) use singles::{Host, Singles, steps_of};
 pub(crate) use spans::{SplitForm, SplitWeights, span_moves, splits_of};
+pub(crate) use step_form::{PairWeights, StepForm, StepWeights, steps_of_lattice};
 pub(crate) use steps::{Sink, TOO_FEW_WEIGHTS, assert_has_target, first_weight};
 
 use crate::space::{NoSpace, Space};

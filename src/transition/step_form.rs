@@ -1,0 +1,227 @@
+//! The one implementation of [`Rules`], which hands on each call of a lattice plugin as a
+//! [`StepForm`].
+//!
+//! The lattice driver records those forms, and `nodes.rs` derives single moves from them. This code
+//! is compiled for each plugin, so that the loops in [`PairWeights`] can inline its weight
+//! function.
+
+use fearless_simd::Level;
+
+use super::{Lattice, Problem, Rules, Sealed, Step};
+use crate::vectorize::vectorized;
+use crate::weight::{Lanes, NumberType, Weight, recast};
+
+/// One call of [`Rules`] as data.
+pub struct StepForm<'a, W> {
+    pub step: Step,
+    pub weights: StepWeights<'a, W>,
+}
+
+/// The weights of a step. `None` is no step.
+#[derive(Clone, Copy)]
+pub enum StepWeights<'a, W> {
+    Constant(W),
+    Along { axis: usize, weight: &'a dyn Fn(usize) -> Option<W> },
+    Pairs(&'a dyn PairWeights<W>),
+}
+
+impl<W: Copy> StepWeights<'_, W> {
+    /// The weight of the step that leaves the positions `i` and `j`.
+    #[inline]
+    pub fn at(&self, i: usize, j: usize) -> Option<W> {
+        match *self {
+            Self::Constant(weight) => Some(weight),
+            Self::Along { axis, weight } => weight([i, j][axis]),
+            Self::Pairs(pairs) => pairs.at(i, j),
+        }
+    }
+}
+
+/// The two sequences of a call of `pairs`, and the weight of a pair of their elements.
+pub trait PairWeights<W> {
+    fn lengths(&self) -> [usize; 2];
+
+    /// It is `None` where either sequence has no element.
+    fn at(&self, i: usize, j: usize) -> Option<W>;
+
+    /// Writes the weights at `(i, j)`, `(i + 1, j - 1)` and so on, where both sequences have
+    /// elements. Says whether all of them are steps, and otherwise marks in `is_step` those that are.
+    fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool;
+
+    /// As `anti_diagonal`, for float weights that are wanted as costs. Says whether they are accepted.
+    fn costs(&self, i: usize, j: usize, lanes: Lanes<f64>, costs: &mut [f64]) -> bool;
+
+    /// Among some `letters` of one sequence, given by their positions, the place of the one that
+    /// equals the element at `position`. If none does, it is their number.
+    fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize;
+}
+
+struct Pairs<'a, A, B, F> {
+    first: &'a [A],
+    second: &'a [B],
+    weight: F,
+}
+
+impl<A, B, F> Pairs<'_, A, B, F> {
+    /// The weight at each place among `count` nodes of an anti-diagonal, from `(i, j)` on.
+    #[inline(always)]
+    fn along<R>(&self, i: usize, j: usize, count: usize) -> impl Fn(usize) -> R
+    where
+        F: Fn(&A, &B) -> R,
+    {
+        let first = &self.first[i..][..count];
+        let second = &self.second[j + 1 - count..][..count];
+        #[inline(always)]
+        move |place| (self.weight)(&first[place], &second[count - 1 - place])
+    }
+}
+
+#[expect(clippy::needless_range_loop, reason = "with one counter the loops vectorise")]
+impl<A, B, Own, W, F> PairWeights<W> for Pairs<'_, A, B, F>
+where
+    A: PartialEq,
+    B: PartialEq,
+    Own: Weight,
+    W: Weight,
+    F: Fn(&A, &B) -> Option<Own>,
+{
+    fn lengths(&self) -> [usize; 2] {
+        [self.first.len(), self.second.len()]
+    }
+
+    fn at(&self, i: usize, j: usize) -> Option<W> {
+        (self.weight)(self.first.get(i)?, self.second.get(j)?).map(recast)
+    }
+
+    fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool {
+        vectorized(
+            Level::new(),
+            #[inline(always)]
+            || {
+                let count = weights.len();
+                let weight = self.along(i, j, count);
+                let is_step = &mut is_step[..count];
+                let mut all = true;
+                for place in 0..count {
+                    let weight = weight(place);
+                    all &= weight.is_some();
+                    weights[place] = recast(weight.unwrap_or_default());
+                }
+                for place in 0..if all { 0 } else { count } {
+                    is_step[place] = weight(place).is_some();
+                }
+                all
+            },
+        )
+    }
+
+    fn costs(&self, i: usize, j: usize, lanes: Lanes<f64>, costs: &mut [f64]) -> bool {
+        NumberType::of::<Own>().is_float()
+            && vectorized(
+                Level::new(),
+                #[inline(always)]
+                move || {
+                    let weight = self.along(i, j, costs.len());
+                    let mut faults = 0;
+                    for place in 0..costs.len() {
+                        costs[place] = match weight(place) {
+                            Some(weight) => lanes.cost(weight, &mut faults),
+                            None => f64::INFINITY,
+                        };
+                    }
+                    faults >= 0
+                },
+            )
+    }
+
+    fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize {
+        match axis {
+            0 => find_letter(self.first, letters, position),
+            _ => find_letter(self.second, letters, position),
+        }
+    }
+}
+
+fn find_letter<T: PartialEq>(sequence: &[T], letters: &[usize], position: usize) -> usize {
+    // Which letter it is cannot be predicted, so the search has no early end.
+    let element = &sequence[position];
+    let mut found = letters.len();
+    for (place, &letter) in letters.iter().enumerate() {
+        found = std::hint::select_unpredictable(sequence[letter] == *element, place, found);
+    }
+    found
+}
+
+/// The label of a step that leaves two positions.
+type StepLabel<'a, P> = &'a dyn Fn(usize, usize) -> Option<<P as Problem>::Move>;
+type VisitStep<'a, P, W> = &'a mut dyn FnMut(StepForm<W>, StepLabel<P>);
+
+/// Shows `visit` the call with the number `only`, or every call in order.
+#[inline(never)]
+pub(crate) fn steps_of_lattice<P: Lattice, W: Weight>(
+    problem: &P,
+    only: Option<usize>,
+    visit: VisitStep<P, W>,
+) {
+    problem.rules(&mut StepForms { calls: 0, only, visit });
+}
+
+struct StepForms<'a, P: Problem, W> {
+    calls: usize,
+    only: Option<usize>,
+    visit: VisitStep<'a, P, W>,
+}
+
+impl<P: Problem, W: Weight> StepForms<'_, P, W> {
+    #[inline(always)]
+    fn show<L: Into<Option<P::Move>>>(
+        &mut self,
+        step: impl Into<Step>,
+        weights: StepWeights<W>,
+        label: impl Fn(usize, usize) -> L,
+    ) {
+        if self.only.is_none_or(|only| only == self.calls) {
+            (self.visit)(StepForm { step: step.into(), weights }, &|i, j| label(i, j).into());
+        }
+        self.calls += 1;
+    }
+}
+
+impl<P: Problem, W: Weight> Sealed for StepForms<'_, P, W> {}
+
+impl<P: Problem, W: Weight> Rules<P> for StepForms<'_, P, W> {
+    #[inline]
+    fn step<L: Into<Option<P::Move>>>(
+        &mut self,
+        step: impl Into<Step>,
+        weight: P::Weight,
+        label: impl Fn(usize, usize) -> L,
+    ) {
+        self.show(step, StepWeights::Constant(recast(weight)), label);
+    }
+
+    #[inline]
+    fn along<V: Into<Option<P::Weight>>, L: Into<Option<P::Move>>>(
+        &mut self,
+        step: impl Into<Step>,
+        axis: usize,
+        weight: impl Fn(usize) -> V,
+        label: impl Fn(usize, usize) -> L,
+    ) {
+        let weight = &|at| weight(at).into().map(recast);
+        self.show(step, StepWeights::Along { axis, weight }, label);
+    }
+
+    #[inline]
+    fn pairs<A: PartialEq, B: PartialEq, V: Into<Option<P::Weight>>, L: Into<Option<P::Move>>>(
+        &mut self,
+        step: impl Into<Step>,
+        first: &[A],
+        second: &[B],
+        weight: impl Fn(&A, &B) -> V,
+        label: impl Fn(usize, usize) -> L,
+    ) {
+        let pairs = Pairs { first, second, weight: |a: &A, b: &B| weight(a, b).into() };
+        self.show(step, StepWeights::Pairs(&pairs), label);
+    }
+}
