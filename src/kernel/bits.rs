@@ -1,4 +1,8 @@
 //! One bit a state: the row algebra of `Any`.
+//!
+//! A step along a row is a shift and an OR of whole words, as in the bit-set method for subset
+//! sums. The dense layered driver runs [`Bits`], and the interval driver's bit sets call
+//! [`or_rows`].
 
 use std::ops::Range;
 
@@ -8,7 +12,8 @@ use super::simd::{self, Vectors};
 use super::{Lift, Program, RowAlgebra, Source, Target, VECTOR_BYTES};
 use crate::vectorize::{dispatch, vectorized};
 
-/// A single value is a word of equal bits.
+/// A cell is a word of 64 states. A single value, such as a weight, is a word whose bits are all
+/// equal.
 #[derive(Clone, Copy)]
 pub(super) struct Bits;
 

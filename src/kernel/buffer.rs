@@ -1,4 +1,4 @@
-//! Cells that start on a cache line.
+//! Cells that start on a cache line. The dense drivers keep their rows in these.
 
 use std::mem::needs_drop;
 use std::ops::{Deref, DerefMut};

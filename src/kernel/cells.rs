@@ -1,4 +1,8 @@
-//! Which row algebra stands for an algebra.
+//! Chooses the row algebra that stands for an algebra.
+//!
+//! A dense driver finds the algebra's [`Family`], and calls [`Family::widen`] with the [`Bounds`]
+//! that it knows. That tries narrow [`Cells`] first, and wider ones if a value does not fit.
+//! [`Cells::run`] turns each choice into a type, and runs the driver's [`WithRows`] task on it.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -77,8 +81,9 @@ impl Family {
         algebra.family(ExactOnly(Instantiate { cells, algebra, task, life: PhantomData }))
     }
 
-    /// Has `attempt` run in ever wider cells, from the narrowest that are worth trying for these
-    /// `bounds`, until they are wide enough. Bits need `constant` steps, whose weights are not read.
+    /// Runs `attempt` in the narrowest cells that are worth trying for these `bounds`, and again in
+    /// wider ones each time that it halts with [`Halt::NARROW`]. `constant` says that the steps are
+    /// constant and that their weights need not be read; bit sets are chosen only then.
     pub fn widen<T>(
         &self,
         bounds: Bounds,
@@ -95,8 +100,8 @@ impl Family {
         }
     }
 
-    /// The narrowest cells that are worth trying and are wider than those that `failed`. Bits need
-    /// `constant` steps, whose weights are not read.
+    /// The narrowest cells that are worth trying and are wider than those that `failed`. See
+    /// [`widen`](Self::widen) for `constant`.
     pub fn cells(&self, bounds: Bounds, constant: bool, failed: Option<Cells>) -> Cells {
         const WIDTHS: [(usize, i64); 4] = [
             (1, MinPlus::<i8>::NEVER as i64),
@@ -134,7 +139,7 @@ pub(crate) const fn holds_sums<A: RowAlgebra>() -> bool {
 }
 
 impl Cells {
-    /// The bytes of a state, in an algebra whose own values have this size.
+    /// The bytes that one state takes. `value_bytes` is the size of the algebra's own values.
     pub fn bytes(self, value_bytes: usize) -> f64 {
         let own = if self == Self::Products { size_of::<u32>() } else { value_bytes };
         self.lanes().map_or(own as f64, |lanes| VECTOR_BYTES as f64 / lanes as f64)
@@ -183,6 +188,7 @@ impl fmt::Display for Cells {
     }
 }
 
+/// The visitor that finds the [`Family`] of an algebra.
 struct Classify;
 
 impl<W, V> Families<W, V> for Classify {

@@ -3,6 +3,7 @@
 //! A lane holds a signed cost, and its greatest value stands for no solution. Negative costs wear
 //! that value down as they are added to it. So [`LaneLimits`] keep the true costs low enough for a
 //! gap to stay between the two, and any cell above the gap stands for no solution.
+//! [`Family::cells`](super::Family::cells) asks for the limits of each width in turn.
 
 /// The least and the greatest of some numbers. If there are none, `least` is above `most`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,12 +56,15 @@ impl CostRange {
 /// What a driver knows of its costs before it runs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Bounds {
-    /// A cell is a weight of which nothing is known, in one or two parts, plus one other cell.
+    /// Steps come one at a time. A cell is another cell plus a weight, which may come in two parts
+    /// and whose size is not known.
     Moves,
-    /// A cell is a weight plus one other cell. Both ranges hold 0.
+    /// A cell is another cell plus a weight. The cost of a weight is in `step`, and that of a whole
+    /// path is in `total`. Both ranges hold 0.
     Paths { step: CostRange, total: CostRange },
-    /// A cell is the sum of at most so many `steps`, and none is checked. Lanes accept only weights
-    /// that such a sum cannot outgrow, and those that are known are in `step`.
+    /// A cell is the sum of at most `steps` weights, and cells are never checked. Instead the lanes
+    /// refuse any weight so large that such a sum could overflow. `step` holds the costs that are
+    /// known in advance.
     Sums { step: CostRange, steps: f64 },
     /// A cell is a weight plus two other cells, and each is checked as it becomes final.
     Trees { step: CostRange },
@@ -85,7 +89,8 @@ const OPTIMISM: f64 = 4.0;
 const VAST: f64 = (1_u64 << 62) as f64;
 /// Covers the rounding of bounds, which are floats.
 const ROUNDING: f64 = 1.000_001;
-/// A part of the weight of a single move may be this fraction of what a lane holds, so that checks can be rare.
+/// Each part of the weight of a single move may be at most what a lane holds divided by this. Costs
+/// then grow slowly, so checks can be rare.
 pub(super) const SINGLE_STEPS: u64 = 256;
 /// The most layers between two checks.
 const PERIOD: f64 = 64.0;
@@ -98,6 +103,8 @@ impl LaneLimits {
         }
         let room = floor(never as f64 / ROUNDING.powi(2));
         let margin = floor(room / 8.0);
+        // The limits for lanes that are checked now and then. `step` is the greatest size of a
+        // step's cost, and `share` is the part of the lane's range that goes to positive costs.
         let checked = |step: f64, share: f64| {
             // Between two checks, true costs rise by at most `drift`, and the others fall by it.
             // They may do so from a cell outside the live span, which has missed one check.

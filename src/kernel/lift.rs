@@ -1,4 +1,8 @@
 //! How weights become the cells of a row algebra, and cells the values of an algebra.
+//!
+//! A cell may be too narrow for a weight. A branch for each weight would keep a loop from
+//! vectorising, so the dense drivers gather *faults* as they lift a row, and test them once at its
+//! end.
 
 use std::ops::RangeInclusive;
 
@@ -11,17 +15,20 @@ use crate::weight::{Objective, Weight, WeightList};
 /// How a row algebra stands for an algebra over weights `W`.
 pub(crate) trait Lift<W>: RowAlgebra {
     type Value: Value;
-    /// What a loop gathers from its calls of `lift`, as wide as a cell so that it vectorises.
+    /// Records whether any call of `lift` in a loop met a weight that does not fit. It is as wide
+    /// as a cell, so that the loop vectorises.
     type Faults: Copy + Default;
 
     /// Whether `lift` may be given a weight that the problem's goal [forbids](Objective::forbids).
     const TAKES_FORBIDDEN: bool = false;
 
-    /// The cell of a weight, which is garbage if that adds to `faults`.
+    /// The cell of `weight`. If the weight does not fit, this notes that in `faults`, and the cell
+    /// means nothing.
     fn lift(&self, weight: W, faults: &mut Self::Faults) -> Self::Cell;
 
-    /// `lift` in a loop over single moves, with nothing to read from the algebra: no bounds are
-    /// known, and an optimum is that of the problem's own `objective`.
+    /// `lift` for a loop over single moves, in cells that were chosen for `Bounds::Moves`.
+    /// `objective` is the problem's own, and so a constant in that loop. The loop then loads no
+    /// limits and no sign from `self`.
     #[inline(always)]
     fn lift_single(&self, _: Objective, weight: W, faults: &mut Self::Faults) -> Self::Cell {
         self.lift(weight, faults)
@@ -33,15 +40,17 @@ pub(crate) trait Lift<W>: RowAlgebra {
         true
     }
 
-    /// The algebra that accepts only the weights in `range`, if this one checks and accepts them.
+    /// A copy of the algebra that accepts only the weights in `range`. It is `None` if the algebra
+    /// does not check weights, or does not accept the whole range.
     #[inline]
     fn within(&self, _range: &RangeInclusive<W>) -> Option<Self> {
         None
     }
 
+    /// The value that a cell stands for.
     fn value(&self, cell: Self::Cell) -> Self::Value;
 
-    /// The value of a cell in a row with a scale of so many `bits`.
+    /// The value of a cell in a row whose values are its cells times `2^bits`.
     #[inline]
     fn value_at(&self, cell: Self::Cell, _bits: i64) -> Self::Value {
         self.value(cell)
@@ -69,8 +78,8 @@ pub(crate) trait Lift<W>: RowAlgebra {
         if is_allowed { cell } else { self.zero() }
     }
 
-    /// Runs `work`, a loop that lifts weights, on the algebra. One whose `lift` has a branch that the whole
-    /// loop shares takes that branch here.
+    /// Runs `work`, a loop that lifts weights. If `lift` has a branch that goes the same way for
+    /// every weight, the algebra overrides this to take that branch once, outside the loop.
     #[inline(always)]
     fn unswitched<R>(self, work: impl FnOnce(Self) -> R) -> R {
         work(self)

@@ -1,5 +1,7 @@
-//! Least costs in SIMD lanes: the row algebra of `Max` and `Min`. See [`lanes`](super::lanes) for
-//! what keeps them exact.
+//! Least costs in SIMD lanes: the row algebra of `Max` and `Min`, in every dense driver.
+//!
+//! A maximum is a minimum of negated weights. See [`lanes`](super::lanes) for what keeps narrow
+//! lanes exact.
 
 use std::ops::{Add, Range, RangeInclusive};
 
@@ -26,7 +28,8 @@ pub(crate) struct MinPlus<L> {
     cells: Extremes<L>,
     /// A cell above this stands for no solution.
     pub(super) gap: L,
-    /// 0, which the compiler does not know.
+    /// Always 0, but hidden from the compiler, so that it cannot simplify a sum with this away. See
+    /// `merge_stored` for why.
     nothing: L,
 }
 
@@ -193,9 +196,10 @@ macro_rules! integers {
     ($($lane:ident),*) => {$(
         impl<W: Weight> Lift<W> for MinPlus<$lane> {
             type Value = Cost;
-            /// The most by which a weight is over the least; in 64 bits, negative after a fault.
+            /// In narrow lanes, this is the greatest distance of a weight above the least one that
+            /// is accepted. In lanes of 64 bits, it turns negative at the first fault.
             type Faults = $lane;
-            // No integer is forbidden.
+            // No goal forbids an integer weight.
             const TAKES_FORBIDDEN: bool = true;
 
             #[inline(always)]
@@ -247,7 +251,7 @@ impl<W: Weight> Lift<W> for MinPlus<f64> {
     type Value = Cost;
     type Faults = u64;
 
-    // It is either the worst weight, which lifts to no solution, or one that is not accepted.
+    // A forbidden weight is safe to lift: it either gives no solution or is not accepted.
     const TAKES_FORBIDDEN: bool = true;
 
     #[inline(always)]
@@ -284,6 +288,7 @@ impl<W: Weight> Lift<W> for MinPlus<f64> {
     }
 }
 
+/// [`RowAlgebra::settle_row`] in vectors. Says whether every true cost is from `least` to `most`.
 #[inline(always)]
 fn settle_row<S: Simd, A: Vectors<Cell: PartialOrd>>(
     simd: S,

@@ -2,6 +2,7 @@
 //!
 //! Neighbouring cells of a lattice differ by little, so those of one tile fit narrow lanes once the
 //! least of them is taken away (Suzuki and Kasahara, 2018). Each tile proves that from its inputs.
+//! Only the lattice driver uses offsets.
 
 use fearless_simd::{Level, Simd, i16x8, prelude::*};
 
@@ -16,8 +17,9 @@ pub(crate) struct Base {
 }
 
 impl Base {
-    /// The base for `steps` steps from true costs within `inputs`, if lanes hold all that follow.
-    /// Then even a cell for no solution that is worn down by the least of them is above the gap.
+    /// The base for a tile that takes `steps` steps, each with a cost in `step`, from true costs
+    /// within `inputs`. It is `None` unless every true cost stays at or below the gap, and every
+    /// cell for no solution stays above it even if each step has the least cost.
     pub fn new(inputs: Extremes<i64>, step: CostRange, steps: usize) -> Option<Self> {
         let fall = steps as f64 * step.least;
         let rise = steps as f64 * step.most;
@@ -30,15 +32,18 @@ impl Base {
 pub(crate) trait Offsets<C> {
     /// The range that holds `range` and the true costs among `cells`.
     fn extend(&self, level: Level, range: Extremes<i64>, cells: &[C]) -> Extremes<i64>;
+    /// Writes each of `cells` as its offset from `base`.
     fn narrow(&self, level: Level, base: Base, cells: &[C], into: &mut [i16]);
+    /// The inverse of `narrow`.
     fn widen(&self, level: Level, base: Base, offsets: &[i16], into: &mut [C]);
 }
 
 /// The side of the squares that [`transpose`] takes.
 pub(crate) const SIDE: usize = 8;
 
-/// Makes the `SIDE` cells from each of the `starts`, less `back`, a column of `into`, whose rows are
-/// `stride` apart. That turns a profile of each letter into the weights of some anti-diagonals.
+/// For each of the `starts`, copies the `SIDE` cells from `start - back` on into one column of
+/// `into`, whose rows are `stride` apart. The lattice driver uses this to turn the profiles of some
+/// letters into the weights of `SIDE` anti-diagonals.
 pub(crate) fn transpose(
     level: Level,
     cells: &[i16],

@@ -2,7 +2,8 @@
 //!
 //! The rows are cut into panels. One that has enough entries is stored by columns, for
 //! [`accumulate`](RowAlgebra::accumulate), and any other as a list. So a sparse or banded matrix
-//! costs no more than a few times its entries.
+//! costs no more than a few times its entries. `driver/prepared.rs` builds the panels, for the
+//! layered driver's matrix steps and for the transposes that marginals need.
 
 use std::mem::needs_drop;
 use std::ops::Range;
@@ -28,9 +29,9 @@ struct Panel<C> {
 }
 
 enum PanelCells<C> {
-    /// The cells of each column, which are so many.
+    /// One column after another, each of `height` cells.
     Dense { cells: Buffer<C>, height: usize },
-    /// Two parallel lists: the row in the panel and the column of each entry, and the cell of each.
+    /// For each entry, `places` has its row in the panel and its column, and `cells` has its cell.
     Listed { places: Vec<[usize; 2]>, cells: Vec<C> },
 }
 
@@ -48,8 +49,8 @@ impl<C: Clone> Panels<C> {
         Self { panels: Vec::new(), memory }
     }
 
-    /// Adds a panel of so many `rows`. Each of its `entries` is a row in the panel and a column, and has
-    /// one of the `cells`.
+    /// Adds a panel of `rows` rows. `entries` has the row in the panel and the column of each
+    /// entry, and `cells` has their cells in the same order.
     #[inline(never)]
     pub fn push<A: RowAlgebra<Cell = C>>(
         &mut self,
@@ -60,7 +61,7 @@ impl<C: Clone> Panels<C> {
     ) -> Result<()> {
         let Self { panels, memory } = self;
         let columns = columns_of(&entries);
-        // So many cells of a dense panel take the time of one that is listed.
+        // One listed entry takes about as long as this many cells of a dense panel.
         let spread = if needs_drop::<C>() { 1 } else { A::LANES.clamp(2, 8) };
         let height = rows.next_multiple_of(A::LANES);
         memory.grow(size_of_val(&*columns) + algebra.owned_bytes(&cells))?;
@@ -78,6 +79,7 @@ impl<C: Clone> Panels<C> {
         memory.push(panels, Panel { columns, entries })
     }
 
+    /// The panels that hold any of `rows`, each with the number of its first row.
     fn covering(&self, rows: &Range<usize>) -> impl Iterator<Item = (usize, &Panel<C>)> {
         let numbers = rows.start / HEIGHT..rows.end.div_ceil(HEIGHT).min(self.panels.len());
         numbers.map(|number| (number * HEIGHT, &self.panels[number]))
@@ -91,9 +93,10 @@ impl<C: Clone> Panels<C> {
         ends.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
     }
 
-    /// Merges `into` the `rows` from the first on their product with a vector, whose cells are joined
-    /// on one `side` of the entries. It has the [`columns`](Self::columns) from `left` on. `pause` is
-    /// told the work of each panel.
+    /// Multiplies the rows that the target covers by the source vector, and merges the results into
+    /// the target. The source must cover the [`columns`](Self::columns) of those rows, and its
+    /// cells are joined on this `side` of the entries. After each panel, `pause` is told how much
+    /// work it took.
     #[inline(never)]
     pub fn multiply<A: RowAlgebra<Cell = C>>(
         &self,

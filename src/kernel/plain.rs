@@ -1,4 +1,7 @@
 //! Any algebra as a row algebra, with its values for cells.
+//!
+//! It takes the default loops of [`RowAlgebra`]. A dense driver runs it when no specialised cells
+//! hold the algebra's values.
 
 use std::marker::PhantomData;
 

@@ -3,6 +3,9 @@
 //! The grid is cut into boxes in which the same blocks apply to every row, and the rows into runs
 //! of vectors in which the same blocks apply to the same lanes. A step along the last axis is then
 //! an unaligned load, or a broadcast if it sets that axis.
+//!
+//! The dense layered driver compiles programs, and
+//! [`RowAlgebra::combine`](super::RowAlgebra::combine) carries them out.
 
 use std::ops::Range;
 
@@ -21,6 +24,8 @@ pub(crate) struct Layout {
     pub lanes: usize,
 }
 
+/// Gets the first state of a row, the row's positions, and the position that its first step
+/// reaches. Returns whether to go on.
 type VisitRow<'a> = &'a mut dyn FnMut(&[usize], Range<usize>, usize) -> bool;
 
 impl Layout {
@@ -41,8 +46,8 @@ impl Layout {
         point.into_iter().zip(&self.strides).map(|(coordinate, stride)| coordinate * stride).sum()
     }
 
-    /// Visits each row of `block` that has `span` on axis 0: its first state, its positions, and the
-    /// position that its first step reaches. Returns the state at which `visit` gave `false`.
+    /// Visits each row of `block` whose coordinate on axis 0 is in `span`. If `visit` stops the
+    /// walk, this returns the first state of the row at which it did.
     pub fn rows(
         &self,
         block: &[Axis],
@@ -92,7 +97,7 @@ impl Layout {
 /// A block of steps at one weight.
 #[derive(Clone, Copy)]
 pub(crate) struct Term<'a> {
-    /// The place among the sources of the layer that it reads.
+    /// The layer that it reads, as an index into the sources.
     pub leap: usize,
     pub axes: &'a [Axis],
 }
@@ -147,7 +152,9 @@ pub(super) struct Read {
 #[derive(Clone, Copy)]
 pub(super) struct Stride {
     first: usize,
+    /// The positions from one plane to the next.
     pub plane: usize,
+    /// The positions from one vector of the strip to the next.
     pub step: usize,
 }
 
@@ -160,7 +167,7 @@ impl Stride {
 }
 
 impl Program {
-    /// The most terms of one program, so that a set of them is a word.
+    /// The most terms of one program, so that a set of terms fits the bits of a `u64`.
     pub const TERMS: usize = 64;
 
     /// Makes this the program for the states with `span` on axis 0. Other states in the same
@@ -197,6 +204,7 @@ impl Program {
         &self.strips[patch.strips.clone()]
     }
 
+    /// The reads of `strip` that move with it, and then those that stay in one place.
     #[inline(always)]
     pub(super) fn reads(&self, strip: &Strip) -> (&[Read], &[Read]) {
         self.reads[strip.reads.clone()].split_at(strip.moving)
@@ -211,8 +219,9 @@ struct Compiler<'a> {
     ranges: &'a mut [Range<usize>],
     /// Whether strips run across the rows, and not along them.
     across: bool,
-    /// For each axis, the terms that set it; and the terms that have one state in each row.
+    /// For each axis, the set of terms that set its coordinate to a constant.
     setting: &'a [u64],
+    /// The set of terms that cover only one state of each row.
     single: u64,
 }
 
@@ -251,6 +260,7 @@ impl Compiler<'_> {
         let length = |axis: Option<usize>| axis.map_or(1, |axis| self.ranges[axis].len());
         let near = last.checked_sub(1);
         let far = last.checked_sub(2);
+        // A strip runs `along` one axis, and is repeated for each coordinate on the axis `planes`.
         let (planes, along) = match near {
             Some(near) if self.across && length(far) <= length(Some(near)) => (far, near),
             _ if self.across => (near, last - 2),
@@ -314,6 +324,7 @@ impl Compiler<'_> {
         self.program.patches.push(Patch { planes: plane_count, strips });
     }
 
+    /// The number of `factor`, which is added to the program if it is new.
     fn factor(&mut self, factor: TermLanes) -> usize {
         let factors = &mut self.program.factors;
         factors.iter().position(|known| *known == factor).unwrap_or_else(|| {
@@ -343,6 +354,7 @@ impl Compiler<'_> {
     }
 }
 
+/// The positions of the bits of `set`, from the lowest up.
 fn members(mut set: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let member = (set != 0).then(|| set.trailing_zeros() as usize);

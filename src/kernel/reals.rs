@@ -55,7 +55,8 @@ impl RowAlgebra for Reals {
     }
 
     fn measure(&self, level: Level, cells: &[f64], bits: i64) -> Option<Scale> {
-        // The bits of positive floats are in their order. Less 1, those of 0 are the greatest.
+        // Positive floats are ordered as their bits are. Subtracting 1 wraps the bits of 0 round to
+        // the greatest number, so `least` skips the zeros.
         let (least, most) = vectorized(
             level,
             #[inline(always)]
@@ -127,7 +128,8 @@ impl<W: RealFactor> Lift<W> for Reals {
     }
     #[inline(always)]
     fn unswitched<R>(self, work: impl FnOnce(Self) -> R) -> R {
-        // An integer has no quick conversion in vectors, and a float is not to wait for it.
+        // Integers have no quick conversion in vectors. So floats get a copy of the loop in which
+        // the type is a constant, and that conversion is left out.
         let floats = Self { rate: Rate { number_type: NumberType::F64, ..self.rate } };
         if self.rate.number_type.is_float() { work(floats) } else { work(self) }
     }

@@ -13,8 +13,8 @@ use crate::weight::WholeFactor;
 /// The greatest modulus for lanes of 32 bits, which must hold the sum of two residues.
 pub(super) const NARROW_MODULUS: u64 = 1 << 31;
 
-/// The modulus. Lanes of 32 bits take one of up to 2^31, so that two residues can be added, and those of 64
-/// bits take any. Under the modulus 1, a cell may hold 1.
+/// Counts modulo `modulus`. Lanes of 32 bits serve up to [`NARROW_MODULUS`], and lanes of 64 bits
+/// serve any modulus. If the modulus is 1 a cell may still hold 1, so `value` reduces it again.
 #[derive(Clone, Copy)]
 pub(super) struct Residues<L> {
     pub modulus: L,

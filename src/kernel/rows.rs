@@ -1,4 +1,8 @@
 //! The interface of a row algebra, and the plain loops that it has by default.
+//!
+//! Each dense driver has its own operation: `combine` and `update` for the blocks of a layer,
+//! `apply` for the stencils of a lattice, and `accumulate` for matrices and the splits of an
+//! interval problem.
 
 use std::mem::needs_drop;
 use std::ops::Range;
@@ -104,7 +108,8 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         }
     }
 
-    /// What fills a row that will be overwritten. Zero bits are free from the system.
+    /// The cell with which to allocate a row that will be overwritten. Lanes choose all zero bits,
+    /// since the system gives zeroed memory at no cost.
     fn blank(&self) -> Self::Cell {
         self.zero()
     }
@@ -139,21 +144,24 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         true
     }
 
-    /// `one` in a row with a scale of so many `bits`. If it does not fit, no row that it reaches does.
+    /// `one` in a row whose values are its cells times `2^bits`. If that is out of range, the
+    /// result is a cell that makes `measure` fail on any row that it reaches.
     #[inline]
     fn one_at(&self, _bits: i64) -> Self::Cell {
         self.one()
     }
 
-    /// The scale of cells that were computed at so many `bits`, unless a value was lost.
+    /// The scale of a row whose values are its cells times `2^bits`. It is `None` if a cell has
+    /// underflowed or overflowed.
     fn measure(&self, _: Level, _: &[Self::Cell], _bits: i64) -> Option<Scale> {
         Some(Scale::NONE)
     }
 
-    /// Brings a row to a scale of so many `bits`.
+    /// Multiplies the cells by a power of two, so that their values are the cells times `2^bits`.
     fn rescale(&self, _: &mut [Self::Cell], _: &mut Scale, _bits: i64) {}
 
-    /// Carries out `program`. Its terms weigh `weights`, in their order, and read the source for their leap.
+    /// Carries out `program`. `weights` has a cell for each of its terms, and a term reads
+    /// `sources[term.leap]`.
     fn combine(
         &self,
         level: Level,
@@ -169,8 +177,9 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         );
     }
 
-    /// For each of the `runs` of positions in turn, merges into them `weight` joined to the cells that
-    /// are `offset` further on, modulo the word size. No run overlaps the cells that it reads.
+    /// Applies one block within a row. For each of the `runs` of positions in turn, it joins
+    /// `weight` to the cells that are `offset` further on, and merges the results into the run.
+    /// `offset` wraps, so it may point backward. No run overlaps the cells that it reads.
     fn update(
         &self,
         level: Level,
@@ -204,22 +213,23 @@ pub(crate) trait RowAlgebra: Copy + Sync {
         None
     }
 
-    /// The operation on `operands` as a plugin carries it out while it computes the weights, if the
-    /// cells are costs of 64 bits.
+    /// If the cells are costs of 64 bits, wraps `operands` so that the plugin can carry out the row
+    /// operation in the same loop that computes its weights.
     #[inline(always)]
     fn fused<'a, W>(&self, _operands: Operands<'a, Self::Cell>) -> Option<WeightRows<'a, W>> {
         None
     }
 
-    /// If cells are costs in floats: how a plugin makes them of its weights, and these `cells` as floats.
+    /// If the cells are costs in `f64`, returns them as such, with the [`Lanes`] by which a plugin
+    /// can write costs straight into them.
     #[inline(always)]
     fn as_real_costs<'a>(&self, _: &'a mut [Self::Cell]) -> Option<(Lanes<f64>, &'a mut [f64])> {
         None
     }
 
-    /// A vector-matrix product. For each start and factor of `terms`, joins the factor on its
-    /// `side` to the `cells` from that start on, and merges them `into` a row, which is
-    /// whole vectors.
+    /// A vector-matrix product. Each of `terms` is the start of a row in `cells`, and a factor. The
+    /// factor is joined on this `side` of each cell of that row, and the results are merged into
+    /// `into`, whose length is a whole number of vectors.
     fn accumulate(
         &self,
         level: Level,
@@ -247,6 +257,7 @@ pub(crate) fn in_vectors<A: RowAlgebra, R>(level: Level, work: impl FnOnce() -> 
     }
 }
 
+/// [`RowAlgebra::combine`], in plain loops.
 #[inline(always)]
 fn combine<A: RowAlgebra>(
     algebra: &A,
@@ -317,6 +328,7 @@ fn merge_row<A: RowAlgebra>(
     into.iter_mut().zip(from).for_each(|(cell, from)| algebra.merge(cell, offer(from)));
 }
 
+/// [`RowAlgebra::accumulate`], in plain loops.
 #[inline(always)]
 pub(super) fn accumulate<A: RowAlgebra>(
     algebra: &A,

@@ -1,4 +1,8 @@
-//! The power of two that a row of floats shares, so that long products neither underflow nor overflow.
+//! The power of two that a row of floats shares, so that long products neither underflow nor
+//! overflow.
+//!
+//! The dense layered pass keeps one for each row of [`Reals`](super::Reals), as the scaled forward
+//! algorithm for hidden Markov models does.
 
 use super::Extremes;
 
@@ -20,7 +24,8 @@ impl Scale {
     pub const NONE: Self =
         Self { bits: 0, exponents: Extremes { least: i64::MAX / 2, most: i64::MIN / 2 } };
 
-    /// The bits nearest to 0 that would settle all these rows, if any would.
+    /// The `bits` nearest to 0 at which the cells of all these rows are within [`RANGE`], if there
+    /// are any.
     pub fn common(rows: impl Iterator<Item = Self>) -> Option<i64> {
         let Extremes { least, most } =
             rows.fold(Self::NONE.exponents, |all, row| all.union(row.exponents));

@@ -11,7 +11,8 @@ use crate::weight::Objective;
 /// The row algebra of offsets.
 pub(crate) type Short = MinPlus<i16>;
 
-/// The algebra of offsets whose steps have costs in `step`, and the name of its cells.
+/// The algebra of offsets for steps whose costs are in `step`, and the [`Cells`] by which a run's
+/// plan reports it.
 pub(crate) fn short(objective: Objective, step: CostRange) -> (Short, Cells) {
     let limits = LaneLimits { cells: step, gap: step.most, step, period: None };
     (Short::new(objective, limits), Cells::Integers { bytes: 2, limits })

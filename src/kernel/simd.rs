@@ -1,4 +1,7 @@
-//! The row operations in SIMD vectors, for every algebra that has such vectors.
+//! The row operations in SIMD vectors.
+//!
+//! Min-plus, bits, residues and reals each implement [`Vectors`], and call these loops from their
+//! [`RowAlgebra`] methods once they have chosen an instruction set.
 
 use std::ops::Range;
 
@@ -8,7 +11,8 @@ use super::program::{Read, Strip, TermLanes};
 use super::{Program, RowAlgebra, Source, Target, VECTOR_BYTES};
 use crate::vectorize::is_tuned;
 
-/// The bytes of the planes that one strip fills before the next strip does, while they are cached.
+/// Planes are filled in groups of about this many bytes, so that a group stays in the cache while
+/// one strip after another passes over it.
 const GROUP_BYTES: usize = 16 << 10;
 
 /// A row algebra whose operations work on a vector at a time.
@@ -96,8 +100,8 @@ pub(super) fn combine<S: Simd, A: Vectors>(
     }
 }
 
-/// [`RowAlgebra::update`], for one state to a cell, in whole vectors of which the first and the last
-/// leave some lanes out.
+/// [`RowAlgebra::update`], for algebras with one state to a cell. It writes whole vectors, so the
+/// first and the last vector of a run get factors that leave out the lanes beyond it.
 #[inline(always)]
 pub(super) fn update<S: Simd, A: Vectors>(
     simd: S,
@@ -180,7 +184,8 @@ pub(super) fn accumulate<S: Simd, A: Vectors>(
     accumulate_by::<_, _, 1>(simd, algebra, terms, cells, into, done);
 }
 
-/// Takes all the terms for `N` vectors at a time, from the cell `done` on, and returns their end.
+/// Sums all the terms into `N` vectors at a time, from the cell `done` on. Returns the first cell
+/// that is left, where fewer than `N` vectors remain.
 #[inline(always)]
 fn accumulate_by<S: Simd, A: Vectors, const N: usize>(
     simd: S,
@@ -211,14 +216,16 @@ fn accumulate_by<S: Simd, A: Vectors, const N: usize>(
     done
 }
 
-/// The modes of a loop: all its reads are loads; the last is a broadcast; or all are loads, and
-/// nothing else is merged in.
+/// The mode of a loop whose reads are all loads.
 const LOADS: u8 = 0;
+/// The mode of a loop whose last read is a broadcast.
 const BROADCAST: u8 = 1;
+/// The mode of a loop whose reads are all loads, and whose sum has no fixed reads and no old cells.
 const OVERWRITE: u8 = 2;
 /// The most reads of one loop.
 const READS: usize = 5;
 
+/// What all the strips of one call of [`combine`] share.
 struct Combining<'a, S: Simd, A: Vectors> {
     simd: S,
     algebra: A,
@@ -226,12 +233,13 @@ struct Combining<'a, S: Simd, A: Vectors> {
     sources: &'a [Source<'a, A::Cell>],
 }
 
-/// A read in some planes.
+/// A [`Read`] with its cells and its factor looked up, for some planes.
 #[derive(Clone, Copy)]
 struct LoopRead<'a, C, V> {
     cells: &'a [C],
     /// The cells from one plane to the next.
     plane: usize,
+    /// The state within its cell at which a vector starts, if a cell packs several.
     shift: u32,
     factor: V,
 }
@@ -245,13 +253,15 @@ struct StripLoop<'p, C, V> {
     /// Whether the cells are overwritten, rather than merged into.
     fresh: bool,
     into: &'p mut [C],
-    /// The cells from one plane to the next, from one vector to the next, and to the last vector of a plane.
+    /// The cells from one plane of `into` to the next.
     stride: usize,
+    /// The cells from one vector to the next.
     step: usize,
+    /// The cells from the first vector of a plane to its last.
     last: usize,
 }
 
-/// `length` cells, in each of the `planes` that are `stride` apart.
+/// How many cells are spanned by `planes` that are `stride` apart and have `length` cells each.
 #[inline(always)]
 fn extent(planes: &Range<usize>, stride: usize, length: usize) -> usize {
     (planes.len() - 1).saturating_mul(stride).saturating_add(length)
@@ -276,7 +286,8 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
         LoopRead { cells, plane, shift, factor: self.factors[read.factor] }
     }
 
-    /// Fills some `planes` of `strip`, which begin `into`, in as few loops as its reads need.
+    /// Fills some `planes` of `strip`, in as few loops as its reads need. `into` starts at the
+    /// first of them.
     #[inline(always)]
     fn strip(&self, program: &Program, strip: &Strip, planes: &Range<usize>, into: &mut [A::Cell]) {
         let &Self { simd, algebra, .. } = self;

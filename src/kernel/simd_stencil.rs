@@ -1,4 +1,5 @@
-//! A [`Stencil`] of least costs in SIMD vectors.
+//! A [`Stencil`] of least costs in SIMD vectors. `MinPlus::apply` calls this for the lattice
+//! driver.
 
 use fearless_simd::{Simd, prelude::*};
 
@@ -7,8 +8,8 @@ use super::simd::Vectors;
 use super::{Stencil, Varying};
 use crate::vectorize::is_tuned;
 
-/// [`RowAlgebra::apply`](super::RowAlgebra::apply) for least costs: one pass over whole vectors, with a loop for each shape of
-/// stencil. A shape without one takes the plain loops.
+/// [`RowAlgebra::apply`](super::RowAlgebra::apply) for least costs, in one pass over whole vectors.
+/// Each common shape of stencil has a loop of its own, and any other shape takes the plain loops.
 #[inline(always)]
 pub(super) fn least<S: Simd, A: Vectors>(
     simd: S,
@@ -29,6 +30,7 @@ pub(super) fn least<S: Simd, A: Vectors>(
             }
         };
     }
+    // Whether the weights are a match, and the numbers of shared rows, constant rows and results.
     shapes! {
         (false, 0, 1, 1) (false, 0, 2, 1) (false, 0, 3, 1) (false, 2, 0, 1) (false, 3, 0, 1)
         (false, 1, 0, 1) (false, 1, 1, 1) (false, 1, 2, 1) (false, 1, 3, 1)
@@ -77,6 +79,7 @@ fn pass<
         results[result] = &mut into[..length];
         cells = later;
     }
+    // Without varying weights these rows are never read, and any row of the right length will do.
     let (first, second, equal, other) = match stencil.varying {
         Varying::Row(row) if SHARED > 0 => (row, row, zero, zero),
         Varying::Match { codes, equal, other } if MATCH => {

@@ -1,18 +1,24 @@
-//! Some rows from a few others, cell by cell: the row operation of a lattice.
+//! The row operation of a lattice, which computes some rows from a few others, cell by cell.
+//!
+//! A tile of the lattice driver builds a [`Stencil`] for each anti-diagonal, and gives it to
+//! [`RowAlgebra::apply`](super::RowAlgebra::apply).
 
-/// The most rows that share a varying weight in one stencil, that have a constant one, and that it
-/// makes.
+/// A stencil has at most this many shared rows, this many constant rows, and this many results.
 pub(crate) const TERMS: usize = 3;
 
-/// `varying ⊗ (⊕ shared) ⊕ (⊕ weight ⊗ constant)`, for each of some lists of weights. Each row is
-/// at least as long as the results.
+/// Each result is `varying ⊗ (⊕ shared) ⊕ (⊕ weight ⊗ constant)`. Every row that is read is at
+/// least as long as a result.
 pub(crate) struct Stencil<'a, C> {
     pub varying: Varying<'a, C>,
+    /// The rows that are joined to the varying weights.
     pub shared: &'a [&'a [C]],
+    /// The rows that are each joined to a constant weight.
     pub constant: &'a [&'a [C]],
+    /// For each result, the weight of each constant row.
     pub weights: &'a [[C; TERMS]],
-    /// The cells of a result, and those from the start of one to the start of the next.
+    /// The cells of a result.
     pub length: usize,
+    /// The cells from the start of one result to the start of the next.
     pub stride: usize,
     /// Whether the cells are overwritten, rather than merged into.
     pub fresh: bool,

@@ -1,4 +1,7 @@
-//! An interval problem with its types hidden. Its driver knows kinds by their numbers.
+//! An interval problem with its types hidden.
+//!
+//! The interval driver sees a plugin only as a `dyn` [`IntervalRules`], and knows kinds by their
+//! numbers, so the driver is not compiled again for each plugin.
 
 use std::fmt::Debug;
 use std::ops::Range;
@@ -24,6 +27,7 @@ pub trait IntervalRules<W>: Hypergraph<W> {
 
     fn kinds(&self) -> Box<dyn AnySpace + '_>;
 
+    /// The kind of `span`, as a member of `kinds`.
     fn kind<'s>(&self, span: &'s dyn AnyState) -> &'s dyn AnyState;
 
     /// The span with its kind as a number, if it is one of the problem's.
@@ -38,8 +42,9 @@ pub trait IntervalRules<W>: Hypergraph<W> {
     /// Shows `read` the weights of the split with this `number`.
     fn weights(&self, number: usize, read: &mut dyn FnMut(&SplitWeights<W>));
 
-    /// Replaces `list` by the moves, other than splits, of all kinds from `start` to the first of `ends`,
-    /// and to as many more of them as keeps the list short. It returns the first end that is left.
+    /// Replaces `list` by the moves, other than splits, of the spans of every kind from `start` to
+    /// `ends`. It may stop after any end, to keep the list short, and returns the first end that it
+    /// has not listed.
     fn list(&self, start: usize, ends: Range<usize>, list: &mut MoveList<W>) -> Result<usize>;
 }
 
@@ -64,6 +69,7 @@ pub struct MoveList<W> {
     pub children: Vec<SpanIndex>,
 }
 
+/// A move of a [`MoveList`].
 pub struct ListedMove<W> {
     /// The kind and the end of the span that it solves.
     pub kind: usize,

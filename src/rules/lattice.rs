@@ -1,4 +1,7 @@
 //! A lattice with its types hidden.
+//!
+//! The lattice driver sees a plugin only as a `dyn` [`LatticeRules`], so the driver is not compiled
+//! again for each plugin.
 
 use ref_cast::RefCast;
 

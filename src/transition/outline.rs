@@ -12,8 +12,9 @@ use crate::error::{Error, Result};
 use crate::space::Space;
 use crate::weight::Word;
 
-/// The kinds that skip elements before a start: of both sequences, and then of only one. So each
-/// start is reached in one way, and within any band.
+/// The engine's own kinds, which skip elements before a start. A path first skips elements of
+/// `BOTH` sequences, and then those of only the `FIRST` or the `SECOND`. So it reaches each start
+/// in exactly one way, and stays within any band that holds the start.
 const BOTH: usize = KINDS;
 const FIRST: usize = KINDS + 1;
 const SECOND: usize = KINDS + 2;
@@ -50,8 +51,9 @@ pub struct Outline {
     pub starts: Region,
     /// One more than the greatest kind that a step reaches.
     stated: usize,
-    /// The most and the fewest anti-diagonals that a step advances.
+    /// The most anti-diagonals that a step advances.
     pub reach: usize,
+    /// 0 if some step stays where it is, and otherwise 1.
     shortest: usize,
 }
 

@@ -1,4 +1,8 @@
 //! The one implementation of [`Splits`], and an interval problem seen as a hypergraph.
+//!
+//! [`splits_of`] hands on each call of a plugin as a [`SplitForm`], which the interval driver
+//! records. [`span_moves`] derives single moves from the same forms, for the queries, the memo
+//! driver and `check`.
 
 use std::ops::RangeInclusive;
 
@@ -161,7 +165,7 @@ impl<P: Interval, W: Weight> SplitForms<'_, P, W> {
     }
 }
 
-/// [`CutRows`], from a function that gets a cut and the length of a row.
+/// The body of a [`CutRows`]. `weights` gets a cut and the length of a row, and gives that row.
 #[inline(always)]
 fn cut_rows<P: Problem, I: Iterator<Item = P::Weight>>(
     cuts: &[usize],

@@ -41,7 +41,8 @@ impl<W: Copy> StepWeights<'_, W> {
 pub trait PairWeights<W> {
     fn lengths(&self) -> [usize; 2];
 
-    /// It is `None` where either sequence has no element.
+    /// The weight of one pair. It is `None` if the pair is no step, or if either sequence has no
+    /// element there.
     fn at(&self, i: usize, j: usize) -> Option<W>;
 
     /// Writes the weights at `(i, j)`, `(i + 1, j - 1)` and so on, where both sequences have
@@ -51,8 +52,9 @@ pub trait PairWeights<W> {
     /// As `anti_diagonal`, for float weights that are wanted as costs. Says whether they are accepted.
     fn costs(&self, i: usize, j: usize, lanes: Lanes<f64>, costs: &mut [f64]) -> bool;
 
-    /// Among some `letters` of one sequence, given by their positions, the place of the one that
-    /// equals the element at `position`. If none does, it is their number.
+    /// Looks up the element at `position` of the sequence on `axis` among `letters`, which are
+    /// positions in the same sequence. Returns the index of the equal letter, or `letters.len()` if
+    /// there is none.
     fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize;
 }
 

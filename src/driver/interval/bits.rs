@@ -1,7 +1,9 @@
-//! Which spans have a solution, as bit sets over their ends.
+//! Finds which spans have a solution, by CYK on bit sets over their ends. The interval driver calls
+//! this when the algebra asks only for existence.
 //!
-//! Splits with the same left part share one row operation: for each start, the rows that a left
-//! part would pull in are merged once, for all parents at a time.
+//! Splits with the same left part, their [`Head`], share one row operation. Once a start is
+//! finished, its rows are merged into one row for each head, which holds the ends that each parent
+//! gains if that head is followed by a right part from this start.
 
 use std::ops::Range;
 
@@ -64,7 +66,8 @@ impl EndSets {
     }
 }
 
-/// The left part of some splits.
+/// What some splits have in common: the kind of their left part, the gap after it, and its least
+/// length.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Head {
     kind: usize,
@@ -72,12 +75,15 @@ struct Head {
     shortest: usize,
 }
 
-/// Where in one word of ends a head is followed by a right part.
+/// For the spans from one start, finds the positions in one word at which a right part may start
+/// because a [`Head`] is solved just before it.
 struct HeadMasks {
     kind: usize,
+    /// The head's gap, by which the word of its kind is shifted.
     shift: usize,
-    /// The ends that the word's own bits decide, and those that earlier words have.
+    /// The positions whose left part ends in this same word, which is still being filled.
     open: u64,
+    /// The positions whose left part ends in an earlier word and has a solution.
     known: u64,
 }
 
@@ -146,7 +152,8 @@ fn head(split: &Split<usize>) -> Head {
 }
 
 impl<W: Weight> BitPass<'_, W> {
-    /// Finishes the `ends` of one word, each after the last, and then pushes to all later words.
+    /// Finishes the spans from `start` to the `ends` of one word, in order, and then merges what
+    /// they begin into all later words. `masks` and `sources` are buffers that each call reuses.
     fn fill_word(
         &mut self,
         start: usize,
@@ -187,7 +194,8 @@ impl<W: Weight> BitPass<'_, W> {
                 }
                 let word = &mut self.solved.words[here..][..kinds];
                 for (group, masks) in masks.chunks(64).enumerate() {
-                    // Which heads begin here is unpredictable, but how many is not.
+                    // A branch for each head would be unpredictable, so the heads that are solved
+                    // are first gathered in the bits of `places`.
                     let begun = |head: &HeadMasks| {
                         (word[head.kind] << head.shift & head.open | head.known) & bit != 0
                     };

@@ -1,4 +1,4 @@
-//! The splits of an interval problem, recorded once.
+//! The splits of an interval problem, recorded once for `tiles`, `bits` and `knuth` to read.
 //!
 //! Row operations take the *inner* cuts of a split, whose right part starts strictly inside the span.
 //! The at most two other cuts are its *edge* cuts, which are taken one by one, as a span's own moves are.
@@ -23,7 +23,8 @@ pub(super) struct Grammar<'p, W> {
     pub objective: Objective,
     pub length: usize,
     pub kinds: usize,
-    /// The kinds, and one more for each rule that is weighed [by span](Weighing::BySpan).
+    /// The rows of sums that each start needs: one for each kind, and one more for each rule that
+    /// is weighed [by span](Weighing::BySpan).
     pub sums: usize,
 }
 
@@ -38,7 +39,7 @@ pub(super) struct SplitRule {
 /// How the weights of a split come in.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Weighing {
-    /// They change nothing.
+    /// The weights leave every value as it is, so they are not read.
     Free,
     /// The inner cuts of a span are summed in a kind of their own, which is then joined to the weight.
     BySpan,
@@ -72,8 +73,8 @@ impl<'p, W: Weight> Grammar<'p, W> {
         })
     }
 
-    /// Finds the cheapest way to weigh each split, for an algebra that may ignore all weights, and in
-    /// which the weight of a free move may be `neutral`.
+    /// Chooses the cheapest way to weigh each split. `ignores_weights` says that the algebra gives
+    /// every move the same value, and `neutral` that it lifts the weight of a free move to `one`.
     pub fn simplify(&mut self, ignores_weights: bool, neutral: bool) {
         for rule in &mut self.rules {
             if ignores_weights {
@@ -99,6 +100,7 @@ impl<'p, W: Weight> Grammar<'p, W> {
         self.objective.forbids(weight)
     }
 
+    /// Points out the first split that is weighed by cut and declares no range, since that is slow.
     pub fn advice(&self) -> Option<Advice> {
         let is_slow = |&number: &usize| {
             self.rules[number].weighing == Weighing::ByCut && self.ranges[number].is_none()
@@ -117,8 +119,9 @@ impl<'p, W: Weight> Grammar<'p, W> {
         result.ok_or_else(|| crate::Error::changed(&format_args!("split {number}")))
     }
 
-    /// For each rule that is weighed by span, in the order of their sums, writes a row of `width` weights.
-    /// They are those of the spans from `start` to `ends` that have a cut, by their ends modulo the width.
+    /// Writes the weights of the spans from `start` to `ends`, for each rule that is weighed by
+    /// span. `rows` has a row of `width` weights for each such rule, in the order of their sums,
+    /// and a span's weight goes to the place `end % width`. Spans without a cut are skipped.
     #[inline(never)]
     pub fn weigh_spans(
         &self,

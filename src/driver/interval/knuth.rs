@@ -1,7 +1,8 @@
 //! Knuth's bounds (1971), under Yao's conditions (1980): the first best cut of a span lies between
 //! those of the two spans that are one shorter, so all spans of one length take O(n) cuts together.
 //!
-//! Every weight is read, so both conditions are tested in full on the way.
+//! Every weight is read, so both conditions are tested in full on the way. The interval driver
+//! tries this first for a split that is declared Monge, and falls back to tiles if it declines.
 
 use super::grammar::{Grammar, SpanValues};
 use crate::driver::Context;
@@ -37,8 +38,9 @@ impl<W: Weight, V: 'static> Families<W, V> for Knuth<'_, W> {
     }
 }
 
-/// The least cost of each span, or `None` at a move other than a base case, at a span without a
-/// solution, whose cut would bound nothing, or if the conditions are in doubt.
+/// The least cost of each span. It is `None` if the bounds cannot be trusted: if a span has a move
+/// of its own that is not a base case, if a span with cuts has no solution and so no best cut, or
+/// if the judge doubts the conditions.
 #[inline(never)]
 fn fill<W: Weight>(
     &Knuth { grammar, context }: &Knuth<W>,

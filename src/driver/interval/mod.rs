@@ -1,8 +1,10 @@
-//! Short spans before long ones, in rows of a row algebra.
+//! Solves an interval problem, short spans before long ones, as the CYK algorithm does. The view of
+//! an interval problem calls [`solve`].
 //!
-//! The spans of one start are solved from left to right. When a span is final, each split that it can
-//! begin is pushed to all later ends as one row operation. Any other storage than an array goes to the
-//! memo driver.
+//! The spans of one start are solved from left to right. When a span is final, each split that it
+//! can begin is pushed to all later ends as one row operation. `tiles` does that in any row
+//! algebra, and `bits` does it for existence alone. A Monge split goes to `knuth` instead, and any
+//! other storage than an array goes to the memo driver.
 
 mod bits;
 mod grammar;

@@ -1,4 +1,8 @@
-//! The row operation of a split whose weights depend on the cut.
+//! The row operation of a split whose weights depend on the cut. `tiles` calls it for each row of
+//! ends.
+//!
+//! For costs of 64 bits the plugin merges each weight as it computes it. Otherwise it writes a few
+//! rows of weights to a buffer, and they are merged from there.
 
 use fearless_simd::Level;
 
@@ -42,7 +46,8 @@ pub(super) fn relax<W: Weight, A: Lift<W>>(
         if fused.is_some_and(|fused| rows(start, cuts, end, fused)) {
             return None;
         }
-        // If that loop has failed at a weight, this one fails too, and finds out why.
+        // If the fused loop has stopped at a weight that does not fit, this loop meets the same
+        // weight, and finds its cut.
         for (cuts, terms) in cuts.chunks(GROUP).zip(terms.chunks(GROUP)) {
             let weights = &mut weights[..cuts.len() * into.len()];
             assert!(rows(start, cuts, end, WeightRows::Buffer(weights)), "{TOO_FEW_WEIGHTS}");

@@ -1,7 +1,9 @@
-//! The spans in rows of any row algebra, in square tiles that fit the cache.
+//! The interval driver's general method: blocked CYK, in square tiles of spans that fit the cache,
+//! for any row algebra.
 //!
 //! A tile needs only those to its left and below it, so each diagonal of tiles runs in parallel.
-//! Its cuts are summed in rows of their own, so a row operation may run over ends that are final.
+//! Its cuts are summed in rows apart from its final cells, so a row operation does no harm if it
+//! runs over ends that are already final.
 
 use std::mem::needs_drop;
 use std::ops::Range;
@@ -21,8 +23,9 @@ use crate::weight::Weight;
 /// The upper triangle of tiles. In a tile, each start has a row of ends for each kind.
 pub(super) struct Tiles<C> {
     tiles: Vec<Option<FinishedTile<C>>>,
+    /// The tiles along one side of the whole table.
     across: usize,
-    /// A power of two.
+    /// The starts, and the ends, in one tile. It is a power of two.
     side: usize,
     kinds: usize,
 }
@@ -39,7 +42,8 @@ impl<C> Tiles<C> {
         &self.row(span, &[])[0]
     }
 
-    /// The tile that holds a span, unless it is `unfinished`.
+    /// The cells of the tile that holds a span. If that tile is still being made, they are
+    /// `unfinished`.
     #[inline(always)]
     fn tile<'a>(&'a self, start: usize, end: usize, unfinished: &'a [C]) -> &'a [C] {
         let shift = self.side.trailing_zeros();
@@ -145,15 +149,18 @@ struct SpanTile<'a, W, A: RowAlgebra> {
     tiles: &'a Tiles<A::Cell>,
     starts: Range<usize>,
     ends: Range<usize>,
-    /// The final cells, and the sums of the inner cuts so far.
+    /// The final cells.
     own: &'a mut [A::Cell],
+    /// The sums of the inner cuts so far.
     sums: &'a mut [A::Cell],
     /// The side of the tile, and the rows that each start has in `own` and in `sums`.
     side: usize,
     kinds: usize,
     sum_rows: usize,
-    /// For some cuts of one split, the place of the row of right parts and the left part; and the cuts.
+    /// For some cuts of one split, the place of the row of right parts, and the value of the left
+    /// part.
     terms: Vec<(usize, A::Cell)>,
+    /// The cut that each of `terms` belongs to.
     cuts: Vec<usize>,
     /// Room for the weights of some of those cuts.
     weights: Vec<W>,
@@ -198,7 +205,8 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
         Ok(())
     }
 
-    /// Makes the spans from `start` to some `ends` final, each after the last.
+    /// Makes the spans from `start` to some `ends` final, from left to right, and pushes the splits
+    /// that each begins to the later ends.
     #[inline(never)]
     fn settle_all(&mut self, start: usize, ends: Range<usize>, listed: &Stated<W>) -> Attempt<()> {
         let grammar = self.grammar;

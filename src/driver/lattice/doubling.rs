@@ -2,6 +2,7 @@
 //!
 //! A path between the corners that strays from the band has a least cost, which a [`Floor`] gives. Any
 //! solution in the band that is cheaper rules it out, and so does a lower cutoff.
+//! [`lattice::search`](super::search) calls this for a run that may prune.
 
 use super::floor::Floor;
 use super::scheme::Scheme;
@@ -10,9 +11,9 @@ use crate::driver::plan::Reason;
 use crate::driver::{Context, Keep};
 use crate::error::Result;
 
-/// The first band has this much room on each side of the corners, and each later one `GROWTH` times
-/// as much.
+/// The first band has this much room on each side of the corners.
 const FIRST: usize = 48;
+/// Each later band has this many times the room of the one before.
 const GROWTH: usize = 4;
 /// A band is tried only if the one that is known to be enough is this many times as wide.
 const GAIN: usize = 8;
@@ -20,7 +21,8 @@ const GAIN: usize = 8;
 /// Gets the scheme of a band and what to keep, and returns the least cost there.
 type PassInBand<'a> = &'a mut dyn FnMut(Scheme, Keep) -> Result<f64>;
 
-/// Makes passes, of which the last has every best solution in its band, and keeps what is asked.
+/// Calls `pass` on ever wider bands. The last band holds every best solution, and its pass keeps
+/// what `keep` asks for.
 pub(super) fn search(
     scheme: &Scheme,
     floor: Option<Floor>,

@@ -8,7 +8,8 @@ use crate::transition::Region;
 
 /// A bound is lowered by this share of its terms, to cover the rounding of floats.
 const SPARE: f64 = 1e-9;
-/// The toll if no step changes `i - j`. Any would be true then, and this one does not overflow.
+/// The greatest toll. If no step changes `i - j`, every toll is a true bound, and this one is large
+/// without overflowing.
 const STEEPEST: f64 = 1e100;
 
 /// Every step costs at least `rate` for each element that it uses, and `toll` more for each unit by
@@ -45,8 +46,8 @@ impl Floor {
         })
     }
 
-    /// The room on each side of the corners that holds every solution of at most this `cost`, if any
-    /// is known to.
+    /// How much room a band needs on each side of the corners to hold every solution of at most
+    /// this `cost`. It is `None` if the floor proves no such band.
     pub fn room_for(&self, cost: f64) -> Option<usize> {
         let [rows, columns] = self.extents;
         let excess = cost + SPARE * cost.abs() - self.cost_to(rows, columns);
@@ -55,7 +56,7 @@ impl Floor {
         is_bounded.then(|| ((detours / 2.0) as usize).saturating_add(1))
     }
 
-    /// No path from the root to the node at `i` and `j` costs less.
+    /// A lower bound on the cost of a path from the root to the node at `i` and `j`.
     #[inline]
     fn cost_to(&self, i: usize, j: usize) -> f64 {
         let along = self.rate * (i + j) as f64;
@@ -63,7 +64,7 @@ impl Floor {
         along + across - SPARE * (along.abs() + across)
     }
 
-    /// No solution that ends before this anti-diagonal costs less.
+    /// A lower bound on the cost of a solution that ends before this anti-diagonal.
     fn ending_before(&self, diagonal: usize) -> f64 {
         let [rows, columns] = self.extents;
         match self.ends_freely {

@@ -1,7 +1,10 @@
-//! One anti-diagonal after another, since the nodes of one do not depend on each other.
+//! Solves a lattice one anti-diagonal after another, since the nodes of one do not depend on each
+//! other (the wavefront method). The view of a lattice calls [`solve`] and [`search`].
 //!
-//! Dense storage records the rules as a [`Scheme`], and fills tiles of a row algebra from it. Any
-//! other storage goes to the memo driver, and a beam to the layered driver's frontier.
+//! On dense storage, `record` turns the rules into a [`Scheme`] and their weights into data.
+//! `weights` lifts those into a row algebra, and `pass` goes backward over the anti-diagonals,
+//! which `tile` fills. Any other storage goes to the memo driver, and a beam to the layered
+//! driver's frontier.
 
 mod diagonals;
 mod doubling;
@@ -82,8 +85,8 @@ pub(super) fn search<'c>(rules: &'c dyn LatticeRules<Word>, job: &Job<'c>) -> Re
     Ok(solved.expect("a search makes a pass").into())
 }
 
-/// A dense run of `scheme`, which is that of `record` or has a narrower band. It finds no solution
-/// once it has proved that none meets the `cutoff`.
+/// Makes one dense pass over `scheme`, which is the scheme of `record`, perhaps with a narrower
+/// band. If the pass proves that no solution meets the `cutoff`, it stops early and reports none.
 fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     record: &RecordedRules<'c, W>,
     mut scheme: Scheme,

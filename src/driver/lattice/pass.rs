@@ -1,4 +1,8 @@
-//! The backward pass over the anti-diagonals, many at a time, in tiles.
+//! The backward pass over the anti-diagonals of a lattice.
+//!
+//! [`Checkpoints`] asks the pass for one band of anti-diagonals after another. The pass cuts a band
+//! into tiles, which may run in parallel, and keeps only the band's first anti-diagonals, which the
+//! next band reads. A tile is filled in 16-bit offsets where those are proved to hold it.
 
 use std::mem::needs_drop;
 use std::ops::Range;
@@ -26,12 +30,12 @@ const TILE_BYTES: usize = 24 << 10;
 const OFFSET_ROOM: f64 = 24e3;
 /// A tile is this many times as wide as it is deep, so that it computes little twice.
 const SLOPE: usize = 8;
-/// The nodes of a band of tiles that make it worth sharing among threads.
+/// A band of tiles is shared among threads if it has at least this many nodes.
 const SHARED_FROM: usize = 1 << 21;
 /// A tile that is less deep than this gains nothing from offsets.
 const SHALLOW: usize = 4;
-/// A pass tests its cutoff after this many anti-diagonals, and then after twice as many each time, up to
-/// the depth of a tile. A pass that meets its cutoff so loses little.
+/// A pass first tests its cutoff after this many anti-diagonals. The distance between tests then
+/// doubles, up to the depth of a tile, so the tests cost little in a pass that meets its cutoff.
 const FIRST_TEST: usize = 32;
 
 /// What a pass is asked, whatever its cells.
@@ -53,8 +57,9 @@ pub(super) struct LatticePass<'c, A: RowAlgebra> {
     /// Whether a weight has turned out to be too large for offsets.
     narrow_refused: AtomicBool,
     whole: Arc<Cone>,
-    /// The values of `i` in a tile, and its anti-diagonals.
+    /// The most values of `i` in a tile.
     width: usize,
+    /// The most anti-diagonals in a tile.
     depth: usize,
     rows: Rows<Diagonal<A::Cell>>,
 }
@@ -65,7 +70,7 @@ struct Diagonal<C> {
     memory: Memory,
 }
 
-/// The first anti-diagonals of a band, which its tiles fill, each with its span.
+/// The first anti-diagonals of a band. Each tile stores its part of them.
 type FirstDiagonals<C> = Mutex<Vec<Diagonal<C>>>;
 
 /// The algebra `B` in which a tile is filled, and the conversions from and to the `Wide` cells of its pass.
@@ -138,7 +143,7 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
             && (first..first + self.setup.scheme.outline.reach).all(excludes_row)
     }
 
-    /// Visits the cells that `tile` reads, with their anti-diagonal, the place of their kind and their first `i`.
+    /// Visits each run of cells that `tile` reads.
     #[inline(never)]
     fn for_each_input(&self, tile: &Tile, visit: VisitInput<A::Cell>) {
         for diagonal in tile.inputs() {
@@ -190,6 +195,8 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
         self.fill_in(cells, tile, outputs)
     }
 
+    /// Loads the inputs of `tile` into a ring, fills the tile there, and stores its part of
+    /// `outputs`.
     fn fill_in<B: RowAlgebra>(
         &self,
         TileCells { weights, rings, one, load, store }: TileCells<B, A::Cell>,
@@ -226,6 +233,8 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
     }
 }
 
+/// Gets an anti-diagonal, the place of a kind in the scheme, the `i` of the first cell, and the
+/// cells.
 type VisitInput<'a, C> = &'a mut dyn FnMut(usize, usize, usize, &[C]);
 
 fn overlap(first: &Range<usize>, second: &Range<usize>) -> Range<usize> {
@@ -233,8 +242,8 @@ fn overlap(first: &Range<usize>, second: &Range<usize>) -> Range<usize> {
 }
 
 impl Setup<'_> {
-    /// Has `fill` fill some `diagonals` of `cone`, in tiles of at most this `width`. They run in parallel
-    /// if they have so many nodes that this pays.
+    /// Cuts some `diagonals` of `cone` into tiles of at most this `width`, and calls `fill` on
+    /// each. The tiles run in parallel if they have at least `shared_from` nodes in all.
     #[inline(never)]
     fn fill_tiles(
         &self,

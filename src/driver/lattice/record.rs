@@ -1,4 +1,7 @@
-//! The rules of a lattice as plain data.
+//! Records the rules of a lattice as plain data, once for a run and before any cells are chosen.
+//!
+//! Constant weights and weights along one sequence are copied. Weights of pairs become a table if
+//! both sequences have small alphabets. The plugin is asked for any others during the pass.
 
 use super::scheme::{Scheme, StepCall};
 use crate::backend::Memory;
@@ -20,19 +23,20 @@ pub(super) struct RecordedRules<'p, W> {
     pub scheme: Scheme,
     /// The scheme for the best value alone.
     pub for_optimum: Scheme,
-    /// Those of a free move, and then those of each call of the plugin's.
+    /// The weights of a free move, and then those of each call that the plugin makes.
     pub weights: Vec<Recorded<W>>,
     _memory: Memory,
 }
 
-/// A weight of `None` is no step.
+/// The weights of one call. A weight of `None` means that there is no step.
 pub(super) enum Recorded<W> {
     Constant(Option<W>),
     Along {
         axis: usize,
         weights: Vec<Option<W>>,
     },
-    /// They come from the plugin, or from a table if they are those of a pair of small alphabets.
+    /// The plugin is called for these weights during the pass. If they belong to pairs from two
+    /// small alphabets, a pass in offsets can use the table instead.
     Called(Option<Alphabets<W>>),
 }
 
@@ -43,18 +47,20 @@ pub(super) struct Alphabets<W> {
     pub table: Vec<Vec<Option<W>>>,
 }
 
-/// The least and the greatest cost of each of some [`Recorded`], if they are known.
+/// For each entry of [`RecordedRules::weights`], the least and the greatest cost, if they are
+/// known.
 pub(super) struct StepCosts {
     pub ranges: Vec<Option<CostRange>>,
 }
 
 impl StepCosts {
-    /// The least cost of each, which is the `declared` one for those that are not known.
+    /// The least cost of each entry. Where it is not known, the plugin's `declared` bound stands
+    /// in.
     pub fn least(&self, declared: Option<f64>) -> Vec<Option<f64>> {
         self.ranges.iter().map(|costs| costs.map(|costs| costs.least).or(declared)).collect()
     }
 
-    /// The range of those that are known, and of 0.
+    /// The range that holds 0 and every cost that is known.
     pub fn step(&self) -> CostRange {
         let known = self.ranges.iter().flatten().filter(|costs| costs.least <= costs.most);
         known.fold(CostRange::FREE, |all, costs| all.with(costs.least).with(costs.most))
@@ -132,8 +138,8 @@ fn record<W: Weight>(
     })
 }
 
-/// A table has no entry for a missing element, so the step must leave the lattice wherever a sequence
-/// of one of these `lengths` has none.
+/// Whether a table of pairs can give every weight of `step`. A table has no entry for a missing
+/// element, so the step must advance both sequences, and their `lengths` must cover the lattice.
 fn can_be_a_table(step: Step, lengths: [usize; 2], extents: [usize; 2]) -> bool {
     step.offsets().all(|offset| !offset.contains(&0))
         && (0..2).all(|axis| lengths[axis] >= extents[axis])

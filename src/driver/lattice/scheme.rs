@@ -1,4 +1,7 @@
 //! The rules of a lattice without their weights: the stencils that make the row of each kind.
+//!
+//! `record` builds a scheme by following the steps from the root's kind, and `tile` carries out its
+//! stencils on each anti-diagonal. Weights are named by their number in the record.
 
 use crate::kernel::TERMS;
 use crate::transition::{Outline, Region, Skip, Step, skips};
@@ -14,6 +17,7 @@ pub(super) struct Scheme {
     pub stencils: Vec<StencilTerms>,
 }
 
+/// A kind of node: where its solutions may end, and the steps that leave it.
 #[derive(Clone)]
 pub(super) struct KindTerms {
     pub number: usize,
@@ -24,19 +28,23 @@ pub(super) struct KindTerms {
 /// The terms of one [`Stencil`](crate::kernel::Stencil).
 #[derive(Clone, Default)]
 pub(super) struct StencilTerms {
-    /// The place of the first kind that it makes, and whether it is the first to make them.
+    /// The place of the first kind whose row it makes.
     pub kind: usize,
+    /// Whether it is the first stencil to write those rows.
     pub fresh: bool,
-    /// Terms with the same varying weights, and terms with constant ones.
+    /// The terms that all have the same varying weights.
     pub shared: Vec<StepTerm>,
+    /// The terms whose weights are constants.
     pub constant: Vec<StepTerm>,
-    /// For that kind and some that follow it, the number of the weights of each constant term that
-    /// the kind has.
+    /// One entry for each kind that it makes, from `kind` on. The entry has the number of the
+    /// weights of each constant term, or `None` if that kind lacks the term.
     pub weights: Vec<[Option<usize>; TERMS]>,
 }
 
 impl StencilTerms {
-    /// Takes in the stencil of the next kind, if that reads no other rows. Each is then read once.
+    /// Tries to make the row of the next kind in this stencil too, and says whether it does. That
+    /// is possible if `next` reads only rows that this stencil reads, which are then loaded only
+    /// once.
     fn absorb(&mut self, next: &Self) -> bool {
         let mut weights = [None; TERMS];
         let follows = next.kind == self.kind + self.weights.len();
@@ -83,10 +91,9 @@ pub(super) struct StepCall {
 }
 
 impl Scheme {
-    /// `calls` has the step of each call of the plugin's, and whether its weights vary.
-    ///
-    /// Three kinds lead to each start by one way only. If a start may be reached by `many_ways`, as for
-    /// the root's value under an optimum, one kind is enough.
+    /// A solution that may start anywhere gets there by free steps. Those normally pass through
+    /// three kinds, so that each start is reached by one path and counts once. If `many_ways` says
+    /// that several paths do no harm, as for the root's value under an optimum, one kind is enough.
     pub fn new(
         outline: Outline,
         calls: &[StepCall],
@@ -124,7 +131,8 @@ impl Scheme {
                 }
             }
             for terms in constant.chunks(TERMS) {
-                // A loop has room for them beside a single varying term.
+                // A stencil with a single varying term can take these constant terms in the same
+                // loop.
                 let has_room =
                     |own: &&mut StencilTerms| own.shared.len() == 1 && own.constant.is_empty();
                 match stencils.iter_mut().find(has_room) {

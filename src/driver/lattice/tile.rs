@@ -1,7 +1,9 @@
-//! Some anti-diagonals over a range of `i`, in rows that stay in the cache.
+//! Fills one tile of a lattice: some anti-diagonals over a range of `i`, in rows that stay in the
+//! cache.
 //!
-//! A tile computes for itself all that it reads of its anti-diagonals, a little of it twice with its
-//! neighbour, so tiles share nothing and run in parallel.
+//! Tiles overlap (they have ghost zones). A tile computes for itself all that it reads of its own
+//! anti-diagonals, even where its neighbour does so too. So tiles share nothing, and `pass` can run
+//! them in parallel.
 
 use std::ops::Range;
 
@@ -56,7 +58,7 @@ pub(super) struct Ring<C> {
     layout: RingLayout,
     /// For each result of each stencil, the weights of its constant terms.
     constants: Vec<[C; TERMS]>,
-    /// For each of the weights, its first row and the anti-diagonals that its rows hold.
+    /// One entry for each of the weights. Only those that are made on demand have rows.
     made: Vec<MadeRows>,
     _memory: Memory,
 }
@@ -70,11 +72,13 @@ struct MadeRows {
 
 /// Where the rows of a [`Ring`] are.
 struct RingLayout {
-    /// The cells from one row to the next, and those before the tile's first `i`.
+    /// The cells from one row to the next.
     stride: usize,
+    /// The cells of a row that come before the tile's first `i`.
     margin: usize,
-    /// The rows of an anti-diagonal, and the anti-diagonals.
+    /// The rows of one anti-diagonal.
     kinds: usize,
+    /// The anti-diagonals that the ring holds. Each has the slot `diagonal % slots`.
     slots: usize,
     /// For each slot, where each row that a stencil reads begins.
     sources: Vec<usize>,
@@ -103,7 +107,7 @@ impl RingLayout {
 }
 
 impl<C: Clone> Ring<C> {
-    /// For tiles that need at most `width` values of `i`.
+    /// A ring for tiles that need at most `width` values of `i`.
     #[inline(never)]
     pub fn new<A: RowAlgebra<Cell = C>>(
         scheme: &Scheme,
@@ -241,7 +245,8 @@ pub(super) fn fill<A: RowAlgebra>(
                 || kind.ends == Region::Corner && diagonal == outline.last()
             {
                 let [rows, columns] = outline.extents;
-                // The anti-diagonal meets the two far edges at these values of `i`, which are one at the corner.
+                // The anti-diagonal meets the two far edges where `i` is `rows` and `other`. At the
+                // corner those are the same node, which must end only once.
                 let other =
                     diagonal.checked_sub(columns).filter(|&i| i != rows).unwrap_or(usize::MAX);
                 for i in [rows, other] {

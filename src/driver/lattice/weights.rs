@@ -1,4 +1,8 @@
 //! The weights of a lattice in the cells of a row algebra, laid out along an anti-diagonal.
+//!
+//! The driver lifts them from the record before each pass, and `tile` reads them as the varying
+//! weights of its stencils. In offsets, a table of pairs becomes a comparison of codes, or a query
+//! profile (Rognes and Seeberg, 2000) that is transposed as it is needed.
 
 use std::ops::Range;
 
@@ -16,14 +20,15 @@ use crate::weight::{Objective, Weight};
 const CHUNK: usize = 128;
 /// The cells before and after a sequence, which the lanes beyond an anti-diagonal's ends read.
 pub(super) const MARGIN: usize = 64;
-/// The cost that offsets allow a weight of which nothing is known.
+/// When some weights are not known, offsets are tried on the guess that no cost is larger than
+/// this.
 const GUESS: f64 = 16.0;
 /// Offsets are not tried if a step may cost more than this, since their tiles would be too narrow.
 const STEEPEST: f64 = 64.0;
 
 pub(super) struct LaidWeights<'c, A: RowAlgebra> {
     pub algebra: A,
-    /// By the number of their weights.
+    /// In the order of [`RecordedRules::weights`].
     pub list: Vec<Laid<'c, A::Cell>>,
     memory: Memory,
 }
@@ -41,15 +46,15 @@ pub(super) enum Laid<'c, C> {
         equal: C,
         other: C,
     },
-    /// Made on demand, for so many anti-diagonals at a time.
+    /// `make` computes the weights on demand, for `count` anti-diagonals at a time.
     Made {
         count: usize,
         make: MakeWeights<'c, C>,
     },
 }
 
-/// Gets the last of some anti-diagonals, values of `i` that are a multiple of their count, and rows
-/// to fill, with their stride. Says whether the algebra accepts the weights.
+/// Gets the last of the anti-diagonals, a range of `i` whose length is a multiple of their count,
+/// the rows to fill, and the stride of those rows. Says whether the algebra accepts the weights.
 type MakeWeights<'c, C> = Box<dyn Fn(usize, Range<usize>, &mut [C], usize) -> bool + Sync + 'c>;
 
 impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
@@ -81,7 +86,7 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
                         let mut accepted = true;
                         let nodes =
                             NodeRun { algebra, level, objective, diagonal, first: rows.start };
-                        // The first weights are those of a free move, and no call of the plugin's.
+                        // The weights numbered 0 are those of a free move, so the calls start at 1.
                         rules.steps(Some(number - 1), &mut |form| {
                             accepted = nodes.weigh(form, extents, cells);
                         });
@@ -127,7 +132,8 @@ fn lift<W, A: Lift<W>>(algebra: &A, weight: Option<W>) -> Attempt<A::Cell> {
 }
 
 impl<'c> LaidWeights<'c, Short> {
-    /// The weights of two small alphabets, without a call of the plugin's, if there is memory to spare.
+    /// Lays out the table of two small alphabets, so that the pass need not call the plugin. It is
+    /// `None` if that would take more than half of the free memory.
     fn tabled<W: Weight>(
         &mut self,
         Alphabets { codes, table }: &Alphabets<W>,
