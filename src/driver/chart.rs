@@ -65,6 +65,11 @@ pub trait Chart<V: Clone> {
     fn depth(&self, &vertex: &Vertex) -> usize {
         vertex.level.wrapping_add(1)
     }
+
+    /// Whether all states of a layer are known to have one [`depth`](Self::depth).
+    fn has_flat_layers(&self) -> bool {
+        false
+    }
 }
 
 /// The values of the roots, in their order, and a chart if one was asked for.

@@ -97,4 +97,8 @@ impl<U: Value, V: Value> Chart<V> for Converted<'_, U, V> {
     fn depth(&self, vertex: &Vertex) -> usize {
         self.chart.depth(vertex)
     }
+
+    fn has_flat_layers(&self) -> bool {
+        self.chart.has_flat_layers()
+    }
 }

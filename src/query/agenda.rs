@@ -40,12 +40,42 @@ impl<V> Keyed<V> {
         self.guess = place + 1;
         Ok(place)
     }
+
+    /// As `place`, for each of `keys`. Their `places` replace those in the list.
+    pub fn place_all(
+        &mut self,
+        keys: &dyn List,
+        places: &mut Vec<u32>,
+        mut fresh: impl FnMut(&dyn AnyState, &mut Memory) -> Result<V>,
+    ) -> Result<()> {
+        places.resize(keys.len(), 0);
+        self.keys.intern_all(keys, places)?;
+        for place in self.values.len()..self.keys.len() {
+            let value = fresh(self.keys.get(place), &mut self.memory)?;
+            self.memory.push(&mut self.values, value)?;
+        }
+        Ok(())
+    }
 }
 
 /// The merge of a state's solutions, and that of all ways to complete one to a solution of the problem.
 pub(super) struct Values<V> {
     pub inside: V,
     pub outside: V,
+}
+
+impl<V: Clone> Values<V> {
+    /// The values of a state that no move has reached yet. What they own is charged to `memory`.
+    #[inline(always)]
+    fn unreached<W, M: Merge<W, Value = V>>(
+        vertex: Vertex,
+        Charted { algebra, zero, chart, .. }: &Charted<W, M>,
+        memory: &mut Memory,
+    ) -> Result<Self> {
+        let inside = chart.value(vertex).map_or_else(|| zero.clone(), |value| value.into_owned());
+        memory.adjust(0, algebra.heap_bytes(&inside))?;
+        Ok(Self { inside, outside: zero.clone() })
+    }
 }
 
 /// The states of one depth. They share a level of the hypergraph too.
@@ -125,19 +155,41 @@ impl<V: Clone> Agenda<V> {
         vertex: &Vertex,
         charted: &Charted<W, M>,
     ) -> Result<Seat> {
-        let Charted { algebra, zero, chart, .. } = charted;
-        let depth = chart.depth(vertex);
+        let slot = self.slot_of(vertex, charted)?;
+        let fresh = |memory: &mut _| Values::unreached(*vertex, charted, memory);
+        Ok(Seat { slot, place: self.tier(slot).states.place(vertex.state, fresh)? })
+    }
+
+    /// As `seat`, for some `states` of a `level` that all have one depth. It returns their tier's
+    /// states, among which they have these `places`.
+    pub fn seat_all<W, M: Merge<W, Value = V>>(
+        &mut self,
+        level: usize,
+        states: &dyn List,
+        places: &mut Vec<u32>,
+        charted: &Charted<W, M>,
+    ) -> Result<&mut Keyed<Values<V>>> {
+        let slot = self.slot_of(&Vertex { level, state: states.get(0) }, charted)?;
+        let seated = &mut self.tier(slot).states;
+        seated.place_all(states, places, |state, memory| {
+            Values::unreached(Vertex { level, state }, charted, memory)
+        })?;
+        Ok(seated)
+    }
+
+    /// The slot of the tier in which `vertex` waits.
+    #[inline(always)]
+    fn slot_of<W, M: Merge<W>>(
+        &mut self,
+        vertex: &Vertex,
+        charted: &Charted<W, M>,
+    ) -> Result<usize> {
+        let depth = charted.chart.depth(vertex);
         if !matches!(self.slots.get(self.last), Some(Some(tier)) if tier.depth == depth) {
             self.last =
                 self.slot(depth, vertex.level, &|memory| charted.graph.state_list(memory))?;
         }
-        let place = self.tier(self.last).states.place(vertex.state, |memory| {
-            let inside =
-                chart.value(*vertex).map_or_else(|| zero.clone(), |value| value.into_owned());
-            memory.adjust(0, algebra.heap_bytes(&inside))?;
-            Ok(Values { inside, outside: zero.clone() })
-        })?;
-        Ok(Seat { slot: self.last, place })
+        Ok(self.last)
     }
 
     /// The slot of a `depth`, which gets an empty tier if it has none.

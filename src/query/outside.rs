@@ -12,12 +12,15 @@ use super::charted::Charted;
 use super::transposes::Transposes;
 use crate::backend::{Memory, Vertices};
 use crate::driver::{Focus, Pace};
-use crate::error::Result;
+use crate::error::{Attempt, Halt, Result};
 use crate::merge::{Merge, lift_parts};
-use crate::rules::Receiver;
+use crate::rules::{Batch, Consumer, Edge, Receiver};
 use crate::state::{AnyState, Vertex};
 use crate::transition::{Form, MatrixForm, Positions};
 use crate::weight::{Parts, Weight};
+
+/// The states of a layer that one call of the plugin serves.
+const BATCH: usize = 512;
 
 /// Which states a pass goes through.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +44,9 @@ pub(super) struct Outside<W, M: Merge<W>> {
     /// For the children of a move: their seats, and the joins of their last inside values.
     seats: Vec<Seat>,
     suffixes: Vec<M::Value>,
+    /// For a batch of steps: the places of their targets in a tier, and of their labels in `labels`.
+    target_places: Vec<u32>,
+    label_places: Vec<u32>,
 }
 
 impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
@@ -62,6 +68,8 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
             transposes: Transposes::new(charted.algebra),
             seats: Vec::new(),
             suffixes: Vec::new(),
+            target_places: Vec::new(),
+            label_places: Vec::new(),
         };
         pass.admit(charted).map(|()| pass)
     }
@@ -111,14 +119,17 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
             tier: &tier,
             next_layer: first.level.wrapping_add(1),
             outside: &charted.zero,
+            sources: Vec::new(),
             multiplied: Vec::new(),
             matrices: 0,
             result: Ok(()),
         };
-        for (vertex, values) in tier.iter() {
-            if expansion.result.is_ok() && expansion.covers(values) {
-                (expansion.outside, expansion.matrices) = (&values.outside, 0);
-                charted.graph.moves(vertex, &mut expansion);
+        if !(charted.chart.has_flat_layers() && expansion.in_batches(first.level)?) {
+            for (vertex, values) in tier.iter() {
+                if expansion.result.is_ok() && expansion.covers(values) {
+                    expansion.outside = &values.outside;
+                    charted.graph.moves(vertex, &mut expansion);
+                }
             }
         }
         expansion.result?;
@@ -138,8 +149,10 @@ struct Expansion<'a, 'p, W, M: Merge<W>> {
     next_layer: usize,
     /// The value of the state whose moves these are.
     outside: &'a M::Value,
-    /// Whether each matrix of the layer was taken for all states at once, and how many this state
-    /// has met.
+    /// The values of the states whose steps come in batches.
+    sources: Vec<&'a M::Value>,
+    /// Whether each matrix of the layer was taken for all states at once, and how many these states
+    /// have met.
     multiplied: Vec<bool>,
     matrices: usize,
     result: Result<()>,
@@ -149,6 +162,60 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
     fn covers(&self, Values { outside, inside }: &Values<M::Value>) -> bool {
         let (scope, zero) = (self.pass.scope, &self.charted.zero);
         scope == Scope::Reachable || outside != zero && (scope == Scope::Outside || inside != zero)
+    }
+
+    /// Takes the steps of the tier in batches, and says whether the problem has such a `layer`.
+    #[inline(never)]
+    fn in_batches(&mut self, layer: usize) -> Result<bool> {
+        let Charted { graph, context, .. } = self.charted;
+        let mut states = graph.state_list(context.memory.open());
+        let mut targets = graph.state_list(context.memory.open());
+        let mut labels =
+            self.pass.labels.is_some().then(|| graph.label_list(context.memory.open()));
+        let Keyed { keys, values, .. } = &self.tier.states;
+        for (values, first) in values.chunks(BATCH).zip((0..).step_by(BATCH)) {
+            states.truncate(0);
+            states.reserve(values.len())?;
+            self.sources.clear();
+            self.matrices = 0;
+            for (values, place) in values.iter().zip(first..) {
+                if self.covers(values) {
+                    states.extend(&**keys, place..place + 1)?;
+                    self.sources.push(&values.outside);
+                }
+            }
+            let labels = labels.as_deref_mut();
+            match graph.moves_in_batches(layer, &*states, &mut *targets, labels, self) {
+                Some(taken) => taken.map_err(Halt::into_error)?,
+                None => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+
+    /// Takes the edges of a `batch`, which all land in the next layer.
+    fn take_edges(&mut self, batch: &Batch<W>) -> Result<()> {
+        let Charted { algebra, zero, .. } = self.charted;
+        let Outside { agenda, labels, target_places, label_places, .. } = &mut *self.pass;
+        let next = agenda.seat_all(self.next_layer, batch.targets, target_places, self.charted)?;
+        let mut labelled = labels.as_mut().zip(batch.labels);
+        if let Some((sums, labels)) = &mut labelled {
+            sums.place_all(labels.list, label_places, |_, _| Ok(zero.clone()))?;
+        }
+        for (number, (edge, &place)) in batch.edges.iter().zip(&*target_places).enumerate() {
+            let prefix =
+                algebra.join(self.sources[edge.from as usize], &lift_parts(algebra, edge.weight));
+            let values = &mut next.values[place as usize];
+            if let Some((sums, labels)) = &mut labelled
+                && let Some(label) = labels.of_edges[number]
+            {
+                let sum = &mut sums.values[label_places[label as usize] as usize];
+                merge(algebra, sum, algebra.join(&prefix, &values.inside), &mut sums.memory)?;
+            }
+            merge(algebra, &mut values.outside, prefix, &mut next.memory)?;
+            self.pace.work(2)?;
+        }
+        Ok(())
     }
 
     /// Takes a move, given the join of its state's outside value and its weight.
@@ -231,6 +298,7 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
 }
 
 impl<W: Weight, M: Merge<W> + Copy> Receiver<W> for Expansion<'_, '_, W, M> {
+    #[inline(never)]
     fn add(&mut self, label: Option<&dyn AnyState>, weight: Parts<W>, children: &[Vertex]) {
         let algebra = &self.charted.algebra;
         if self.result.is_ok()
@@ -239,6 +307,27 @@ impl<W: Weight, M: Merge<W> + Copy> Receiver<W> for Expansion<'_, '_, W, M> {
         {
             self.result = Err(error);
         }
+    }
+}
+
+impl<W: Weight, M: Merge<W> + Copy> Consumer<W> for Expansion<'_, '_, W, M> {
+    fn consume(&mut self, batch: Batch<W>) -> Attempt<()> {
+        let Batch { edges, targets, stops, labels, .. } = batch;
+        if !edges.is_empty() && edges.iter().all(|edge| edge.leap == 1) {
+            self.take_edges(&batch)?;
+        } else {
+            for (number, &Edge { from, leap, weight }) in edges.iter().enumerate() {
+                let label = labels.and_then(|labels| labels.of_edge(number));
+                let level = self.next_layer + leap as usize - 1;
+                self.outside = self.sources[from as usize];
+                self.add(label, weight, &[Vertex { level, state: targets.get(number) }]);
+            }
+        }
+        for (number, &Edge { from, weight, .. }) in stops.iter().enumerate() {
+            self.outside = self.sources[from as usize];
+            self.add(labels.and_then(|labels| labels.of_stop(number)), weight, &[]);
+        }
+        Ok(self.result.clone()?)
     }
 
     fn takes(&mut self, form: &Form<W>) -> bool {

@@ -3,6 +3,7 @@
 use ref_cast::RefCast;
 use smallvec::SmallVec;
 
+use super::batch::Consumer;
 use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
 use crate::error::{Attempt, Error};
 use crate::state::{AnyState, State, Vertex};
@@ -27,6 +28,19 @@ pub trait Hypergraph<W>: Sync {
         _: &mut dyn List,
         _: usize,
         _: NumberedMove<W>,
+    ) -> Option<Attempt<()>> {
+        None
+    }
+
+    /// As `moves`, for many `states` of a layer at once, in batches. `targets` and `labels` are empty
+    /// lists for the batches to fill. It is `None` if the problem has no such layer.
+    fn moves_in_batches(
+        &self,
+        _layer: usize,
+        _states: &dyn List,
+        _targets: &mut dyn List,
+        _labels: Option<&mut dyn List>,
+        _: &mut dyn Consumer<W>,
     ) -> Option<Attempt<()>> {
         None
     }

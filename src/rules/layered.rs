@@ -60,7 +60,9 @@ pub trait LayeredRules<W>: LayerSpaces + Hypergraph<W> {
         states: &dyn List,
         targets: &mut dyn List,
         consumer: &mut dyn Consumer<W>,
-    ) -> Attempt<()>;
+    ) -> Attempt<()> {
+        self.moves_in_batches(layer, states, targets, None, consumer).unwrap_or(Ok(()))
+    }
 
     /// For each state of the last layer from the index `first` on, writes whether a solution can finish
     /// there, and if so its weight.
@@ -151,7 +153,7 @@ impl<P: Layered, W: Weight> Hypergraph<W> for ErasedLayered<P> {
     fn moves(&self, Vertex { level, state }: Vertex, receiver: &mut dyn Receiver<W>) {
         if level <= self.0.layers() {
             let states = std::slice::from_ref(state.typed());
-            _ = relay(&self.0, level, states, None, Output::Moves(receiver));
+            _ = relay(&self.0, level, states, None, None, Output::Moves(receiver));
         } else if level == ENTRY {
             for Start { label, weight, state } in starts_of(&self.0).iter() {
                 let label = label.as_ref().map(|label| label as _);
@@ -162,6 +164,21 @@ impl<P: Layered, W: Weight> Hypergraph<W> for ErasedLayered<P> {
                 );
             }
         }
+    }
+
+    fn moves_in_batches(
+        &self,
+        layer: usize,
+        states: &dyn List,
+        targets: &mut dyn List,
+        labels: Option<&mut dyn List>,
+        consumer: &mut dyn Consumer<W>,
+    ) -> Option<Attempt<()>> {
+        let targets = Some(targets.typed_mut());
+        let labels = labels.map(<dyn List>::typed_mut);
+        let output = Output::Batches(consumer);
+        (layer <= self.0.layers())
+            .then(|| relay(&self.0, layer, states.typed(), targets, labels, output))
     }
 
     fn space(&self, layer: usize) -> Option<Box<dyn AnySpace + '_>> {
@@ -193,17 +210,7 @@ impl<P: Layered, W: Weight> LayeredRules<W> for ErasedLayered<P> {
     }
 
     fn forms(&self, layer: usize, visit: &mut dyn FnMut(&Form<W>)) {
-        _ = relay(&self.0, layer, &[], None, Output::Forms(visit));
-    }
-
-    fn steps(
-        &self,
-        layer: usize,
-        states: &dyn List,
-        targets: &mut dyn List,
-        consumer: &mut dyn Consumer<W>,
-    ) -> Attempt<()> {
-        relay(&self.0, layer, states.typed(), Some(targets.typed_mut()), Output::Batches(consumer))
+        _ = relay(&self.0, layer, &[], None, None, Output::Forms(visit));
     }
 
     fn finishes(&self, first: usize, can_finish: &mut [bool], weights: &mut [W]) {

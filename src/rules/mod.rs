@@ -7,14 +7,15 @@
 //!
 //! The implementations here are thin, since they are compiled again for each plugin.
 
+mod batch;
 mod graph;
 mod interval;
 mod lattice;
 mod layered;
 mod relay;
 
+pub(crate) use batch::{Batch, Consumer, Edge};
 pub(crate) use graph::{Hypergraph, Receiver, as_graph};
 pub(crate) use interval::{IntervalRules, ListedMove, MoveList, SpanIndex, as_interval};
 pub(crate) use lattice::{LatticeRules, as_lattice};
 pub(crate) use layered::{Classes, LayerSpaces, LayeredRules, as_layered};
-pub(crate) use relay::{Batch, Consumer, Edge};

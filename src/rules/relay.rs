@@ -7,46 +7,11 @@ use crate::state::{AnyState, Vertex};
 use crate::transition::{Form, Layered, Problem, Sink, WITHIN, steps_of};
 use crate::weight::{Parts, Weight, recast};
 
-use super::Receiver;
+use super::batch::{Batch, Consumer, Edge, Labels};
+use super::graph::Receiver;
 
 /// A batch is handed on once it has this many steps, so that it stays in the cache.
 const FULL: usize = 512;
-
-/// Some steps out of a list of states.
-pub struct Batch<'a, W> {
-    /// The steps that go on, and for each the state that it reaches.
-    pub edges: &'a [Edge<W>],
-    pub targets: &'a dyn List,
-    /// The steps that end a solution.
-    pub stops: &'a [Edge<W>],
-    /// The error for a step that was left out, since it breaks the law of [`Layered::reach`].
-    pub bad_leap: Option<&'a Error>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Edge<W> {
-    /// The place in the list of the state that the step leaves.
-    pub from: u32,
-    /// The layers that it advances, which is 0 for a step within its layer.
-    pub leap: u32,
-    pub weight: Parts<W>,
-}
-
-/// Takes the steps of a list of states. Any closure with the argument of `consume` is one.
-pub trait Consumer<W> {
-    fn consume(&mut self, batch: Batch<W>) -> Attempt<()>;
-
-    /// See [`Receiver::takes`].
-    fn takes(&mut self, _form: &Form<W>) -> bool {
-        false
-    }
-}
-
-impl<W, F: FnMut(Batch<W>) -> Attempt<()>> Consumer<W> for F {
-    fn consume(&mut self, batch: Batch<W>) -> Attempt<()> {
-        self(batch)
-    }
-}
 
 /// Where the plugin's calls and steps go.
 pub(super) enum Output<'a, W> {
@@ -55,13 +20,15 @@ pub(super) enum Output<'a, W> {
     Batches(&'a mut dyn Consumer<W>),
 }
 
-/// Sends the steps out of `states` in `layer` to `output`. Batches need a list for their `targets`.
+/// Sends the steps out of `states` in `layer` to `output`. Batches need a list for their `targets`, and
+/// have labels only if there is a list for those too.
 #[inline(never)]
 pub(super) fn relay<P: Layered, W: Weight>(
     problem: &P,
     layer: usize,
     states: &[P::State],
     targets: Option<&mut ListOf<P::State>>,
+    labels: Option<&mut ListOf<P::Move>>,
     output: Output<W>,
 ) -> Attempt<()> {
     let outlet = &mut Outlet {
@@ -70,13 +37,19 @@ pub(super) fn relay<P: Layered, W: Weight>(
         output,
         edges: Vec::with_capacity(FULL.min(4 * states.len()) * usize::from(targets.is_some())),
         stops: Vec::new(),
+        edge_labels: Vec::new(),
+        stop_labels: Vec::new(),
         bad_leap: None,
         result: Ok(()),
     };
-    let relay =
-        steps_of(problem, layer, states, Relay::<P, W> { states, from: 0, targets, outlet });
+    let relay = steps_of(
+        problem,
+        layer,
+        states,
+        Relay::<P, W> { states, from: 0, targets, labels, outlet },
+    );
     if let Some(targets) = relay.targets {
-        relay.outlet.flush(targets);
+        relay.outlet.flush(targets, relay.labels.map(|labels| labels as _));
     }
     std::mem::replace(&mut outlet.result, Ok(()))
 }
@@ -87,6 +60,7 @@ struct Relay<'a, 'o, P: Problem, W> {
     /// The place of the state whose steps these are.
     from: usize,
     targets: Option<&'a mut ListOf<P::State>>,
+    labels: Option<&'a mut ListOf<P::Move>>,
     outlet: &'a mut Outlet<'o, W>,
 }
 
@@ -101,7 +75,7 @@ impl<P: Problem, W: Weight> Sink<P> for Relay<'_, '_, P, W> {
 
     #[inline(always)]
     fn reads_labels(&self) -> bool {
-        self.targets.is_none()
+        self.targets.is_none() || self.labels.is_some()
     }
 
     #[inline(always)]
@@ -119,9 +93,11 @@ impl<P: Problem, W: Weight> Sink<P> for Relay<'_, '_, P, W> {
         let edges = &mut self.outlet.edges;
         let weight = weight.map(recast);
         match (target, &mut self.targets) {
-            // An ordinary step of a batch that has room for it takes no call.
+            // An ordinary step of a batch that has room for it, and wants no label, takes no call.
             (Some((1, state)), Some(targets))
-                if edges.len() < edges.capacity() && targets.has_room(&state) =>
+                if edges.len() < edges.capacity()
+                    && targets.has_room(&state)
+                    && self.labels.is_none() =>
             {
                 edges.push(Edge { from: self.from as u32, leap: 1, weight });
                 targets.add_in_room(state);
@@ -141,15 +117,37 @@ impl<P: Problem, W> Relay<'_, '_, P, W> {
         second: Option<W>,
         target: Option<(usize, P::State)>,
     ) {
-        let label = label.as_ref().map(|label| label as _);
-        let target = target.as_ref().map(|(leap, state)| (*leap, state as _));
-        let source = &self.states[self.from];
-        let Self { outlet, targets, from, .. } = self;
-        match targets {
-            Some(targets) => {
-                outlet.add_to_batch(*targets, *from, source, Parts { first, second }, target)
+        let Self { states, from, targets, labels, outlet } = self;
+        let source = &states[*from];
+        let weight = Parts { first, second };
+        let Some(targets) = targets else {
+            let label = label.as_ref().map(|label| label as _);
+            let target = target.as_ref().map(|(leap, state)| (*leap, state as _));
+            return outlet.add_move(source, label, weight, target);
+        };
+        if outlet.edges.len().max(outlet.stops.len()) >= FULL {
+            outlet.flush(*targets, labels.as_deref_mut().map(|labels| labels as _));
+        }
+        let mut edge = Edge { from: *from as u32, leap: 0, weight };
+        let places = if let Some((leap, state)) = target {
+            if !is_lawful(leap, outlet.reach.min(u32::MAX as usize)) {
+                return outlet.note_bad_leap(source, leap);
             }
-            None => outlet.add_move(source, label, Parts { first, second }, target),
+            if let Err(error) = targets.add(state) {
+                return outlet.fail(error);
+            }
+            edge.leap = if leap == WITHIN { 0 } else { leap as u32 };
+            outlet.edges.push(edge);
+            &mut outlet.edge_labels
+        } else {
+            outlet.stops.push(edge);
+            &mut outlet.stop_labels
+        };
+        if let Some(labels) = labels {
+            places.push(label.is_some().then_some(labels.items().len() as u32));
+            if let Some(Err(error)) = label.map(|label| labels.add(label)) {
+                outlet.fail(error);
+            }
         }
     }
 }
@@ -162,6 +160,8 @@ struct Outlet<'a, W> {
     output: Output<'a, W>,
     edges: Vec<Edge<W>>,
     stops: Vec<Edge<W>>,
+    edge_labels: Vec<Option<u32>>,
+    stop_labels: Vec<Option<u32>>,
     bad_leap: Option<Error>,
     result: Attempt<()>,
 }
@@ -199,45 +199,39 @@ impl<W> Outlet<'_, W> {
         receiver.add(label, weight, &[Vertex { level, state }]);
     }
 
+    #[cold]
     #[inline(never)]
-    fn add_to_batch(
-        &mut self,
-        targets: &mut dyn List,
-        from: usize,
-        source: &dyn AnyState,
-        weight: Parts<W>,
-        target: Landing,
-    ) {
-        if self.edges.len().max(self.stops.len()) >= FULL {
-            self.flush(targets);
-        }
-        let from = from as u32;
-        match target {
-            None => self.stops.push(Edge { from, leap: 0, weight }),
-            Some((leap, _)) if !is_lawful(leap, self.reach.min(u32::MAX as usize)) => {
-                self.bad_leap.get_or_insert_with(|| bad_leap(self.layer, source, leap));
-            }
-            Some((leap, state)) => match targets.push(state) {
-                Ok(()) => {
-                    let leap = if leap == WITHIN { 0 } else { leap as u32 };
-                    self.edges.push(Edge { from, leap, weight });
-                }
-                Err(error) => self.result = Err(error.into()),
-            },
-        }
+    fn note_bad_leap(&mut self, source: &dyn AnyState, leap: usize) {
+        self.bad_leap.get_or_insert_with(|| bad_leap(self.layer, source, leap));
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fail(&mut self, error: Error) {
+        self.result = Err(error.into());
     }
 
     /// Hands on the batch, unless something has failed, and empties it.
     #[inline(never)]
-    fn flush(&mut self, targets: &mut dyn List) {
-        let Self { output, edges, stops, bad_leap, result, .. } = self;
+    fn flush(&mut self, targets: &mut dyn List, labels: Option<&mut dyn List>) {
+        let Self { output, edges, stops, edge_labels, stop_labels, bad_leap, result, .. } = self;
         if let (Output::Batches(consumer), Ok(())) = (output, &result) {
+            let labels = labels.as_deref().map(|list| Labels {
+                list,
+                of_edges: edge_labels,
+                of_stops: stop_labels,
+            });
             let bad_leap = bad_leap.as_ref();
-            *result = consumer.consume(Batch { edges, targets, stops, bad_leap });
+            *result = consumer.consume(Batch { edges, targets, stops, labels, bad_leap });
         }
         edges.clear();
         stops.clear();
         targets.truncate(0);
+        if let Some(labels) = labels {
+            labels.truncate(0);
+            edge_labels.clear();
+            stop_labels.clear();
+        }
     }
 }
 

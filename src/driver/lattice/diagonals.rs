@@ -52,7 +52,13 @@ impl<'c, W> Paths<'c, W> for Diagonals<'c, W> {
             self.rules.moves(Vertex { level, state }, &mut add);
         }
         result?;
-        consumer.consume(Batch { edges: &edges, targets, stops: &stops, bad_leap: None })?;
+        consumer.consume(Batch {
+            edges: &edges,
+            targets,
+            stops: &stops,
+            labels: None,
+            bad_leap: None,
+        })?;
         targets.truncate(0);
         Ok(())
     }

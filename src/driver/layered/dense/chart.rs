@@ -122,6 +122,10 @@ impl<W, V: Value> Chart<V> for IndexedChart<'_, W, V> {
         self.best_jumps.as_ref()?.get(vertex.level, self.index(vertex)?)
     }
 
+    fn has_flat_layers(&self) -> bool {
+        self.best_jumps.is_none()
+    }
+
     fn depth(&self, &Vertex { level, state }: &Vertex) -> usize {
         if self.best_jumps.is_none() || level > self.rules.layers() {
             return level.wrapping_add(1);
