@@ -126,7 +126,7 @@ fn layers(rules: &dyn LayeredRules<Word>, graph: &Graph<Word>, store: &Store) ->
         pruning(rules, layer, states, costs)?;
         if let Some(run) = runs.iter().find(|run| run.contains(&layer)) {
             for &state in states {
-                repeated_steps(rules, [run.start, layer], state, &|a, b| {
+                repeated_steps(rules, run.start, layer, state, &|a, b| {
                     a.map(scalar) == b.map(scalar)
                 })?;
             }

@@ -130,6 +130,14 @@ pub(super) struct Checkpoints<'c> {
     complete: bool,
 }
 
+/// How far apart the checkpoints of some layers are.
+struct Spacing {
+    /// The memory that the checkpoints and the rows in use may take.
+    allowance: usize,
+    /// The distance between two checkpoints. A stride of 1 keeps every layer.
+    stride: usize,
+}
+
 impl<'c> Checkpoints<'c> {
     /// Sweeps all of `cone`, which starts in layer 0, by calling [`Sweep::fill_band`] from the last layer to the
     /// first. It keeps the rows that `keep` asks for.
@@ -189,15 +197,9 @@ impl<'c> Checkpoints<'c> {
 
     /// The memory that the checkpoints of `layers` may take, and the distance between them that
     /// should keep to it. A distance of 1 keeps every layer.
-    fn plan(
-        &self,
-        sweep: &dyn Sweep,
-        cone: &Cone,
-        layers: &Range<usize>,
-        keep: Keep,
-    ) -> (usize, usize) {
+    fn plan(&self, sweep: &dyn Sweep, cone: &Cone, layers: &Range<usize>, keep: Keep) -> Spacing {
         // Half of the spare memory is left for recomputing, and for the query.
-        let working = sweep.bytes(cone.longest).saturating_mul(self.reach + 1);
+        let working = self.working_bytes(sweep, cone);
         let mut allowance = self.context.memory.available().saturating_sub(working) / 2;
         if sweep.is_local() && keep == Keep::Walk {
             allowance = allowance.min(AMPLE.max(working.saturating_mul(8)));
@@ -216,7 +218,12 @@ impl<'c> Checkpoints<'c> {
         if self.context.options.checkpoints {
             stride = stride.max(self.reach + layers.len().isqrt());
         }
-        (allowance.saturating_add(working), stride)
+        Spacing { allowance: allowance.saturating_add(working), stride }
+    }
+
+    /// The memory of the row that is being filled, and of those that it reads.
+    fn working_bytes(&self, sweep: &dyn Sweep, cone: &Cone) -> usize {
+        sweep.bytes(cone.longest).saturating_mul(self.reach + 1)
     }
 
     /// Computes `layers` from the rows after them, keeping the first window and the checkpoints,
@@ -230,8 +237,8 @@ impl<'c> Checkpoints<'c> {
     ) -> Attempt<usize> {
         let context = &*self.context;
         let reach = self.reach;
-        let (allowance, mut stride) = match keep {
-            Keep::Roots => (usize::MAX, usize::MAX),
+        let Spacing { allowance, mut stride } = match keep {
+            Keep::Roots => Spacing { allowance: usize::MAX, stride: usize::MAX },
             _ => self.plan(sweep, cone, &layers, keep),
         };
         let bytes = |sweep: &dyn Sweep| sweep.held().last().map_or(0, |held| held.bytes);
@@ -250,11 +257,12 @@ impl<'c> Checkpoints<'c> {
                 if bytes(sweep) - before <= allowance || stride >= layers.len() {
                     break;
                 }
-                (stride, unread) = (2 * stride, layers.end);
+                stride *= 2;
+                unread = layers.end;
             }
             if keep != Keep::Roots && stride >= layers.len() && layers.len() > SHORT {
-                let window = sweep.bytes(cone.longest).saturating_mul(reach + 1);
-                context.memory.afford(window.max(bytes(sweep) - before).saturating_mul(2))?;
+                let working = self.working_bytes(sweep, cone);
+                context.memory.afford(working.max(bytes(sweep) - before).saturating_mul(2))?;
             }
             if lowest > layers.start {
                 done += (lowest..top).map(|layer| cone.span(layer).len()).sum::<usize>();

@@ -54,7 +54,8 @@ impl Cone {
         let mut pace = context.pace();
         for diagonal in diagonals {
             let length = cone.span(diagonal).len();
-            (cone.total, cone.longest) = (cone.total + length as f64, cone.longest.max(length));
+            cone.total += length as f64;
+            cone.longest = cone.longest.max(length);
             pace.work(1)?;
         }
         Ok(cone)
@@ -63,7 +64,8 @@ impl Cone {
     /// Adds the next layer.
     #[inline]
     pub fn push(&mut self, span: Range<usize>) -> Result<()> {
-        (self.total, self.longest) = (self.total + span.len() as f64, self.longest.max(span.len()));
+        self.total += span.len() as f64;
+        self.longest = self.longest.max(span.len());
         if self.spans.last() != Some(&span) {
             let before = self.layers.len();
             let repeated = self.spans.last().cloned();

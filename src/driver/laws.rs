@@ -265,7 +265,8 @@ pub(crate) type SameWeight<'a, W> = &'a dyn Fn(Parts<W>, Parts<W>) -> bool;
 #[inline(never)]
 pub(crate) fn repeated_steps<W: Weight>(
     graph: &dyn Hypergraph<W>,
-    [first, layer]: [usize; 2],
+    first: usize,
+    layer: usize,
     state: &dyn AnyState,
     is_same: SameWeight<W>,
 ) -> Result<()> {

@@ -7,10 +7,13 @@
 use std::fmt;
 
 use crate::backend::{Storage, Store};
+use crate::error::Error;
 use crate::kernel::Cells;
 
 /// The most layers or stages that a run visits one by one, where it could otherwise be asked for any number.
 pub const MOST_LAYERS: usize = 1_000_000_000;
+pub const TOO_MANY_LAYERS: Error =
+    Error::TooLarge { what: "layers to visit one by one", limit: MOST_LAYERS };
 
 /// What a run has chosen. It prints as the reason in its [`Stats`](super::Stats).
 #[derive(Clone, Debug, Default)]
@@ -109,13 +112,15 @@ impl Plan {
     /// Records what `auto` chose. Any other backend stays as it is.
     pub fn choose(&mut self, storage: Storage, reason: Reason) {
         if self.own.is_none() && (self.storage == Storage::Auto || self.reason.is_automatic()) {
-            (self.storage, self.reason) = (storage, reason);
+            self.storage = storage;
+            self.reason = reason;
         }
     }
 
     /// Records the path that is about to run, and why a faster one is missed.
     pub fn follow(&mut self, path: Path, advice: Option<Advice>) {
-        (self.path, self.advice) = (path, advice);
+        self.path = path;
+        self.advice = advice;
     }
 
     /// Whether the chart may order the states by their places in an array, as no sparse storage does.
@@ -204,8 +209,10 @@ pub struct DenseEstimate {
     rate: f64,
     states: f64,
     layers: f64,
-    /// The dense states in the layers that the sparse run has passed, and the last of those.
-    passed: (f64, usize),
+    /// The dense states in the layers that the sparse run has passed.
+    passed_states: f64,
+    /// The last of those layers. A search that comes back to it has begun a new pass.
+    last_layer: usize,
     /// The hashed states so far.
     spent: f64,
 }
@@ -220,7 +227,7 @@ impl DenseEstimate {
     pub fn new(states: f64, layers: usize, kernel_bytes: Option<f64>) -> Self {
         let single_moves = 1.0 / 11.0;
         let rate = kernel_bytes.map_or(single_moves, |bytes| (bytes / 600.0).min(single_moves));
-        Self { rate, states, layers: layers as f64, passed: (0.0, 0), spent: 0.0 }
+        Self { rate, states, layers: layers as f64, passed_states: 0.0, last_layer: 0, spent: 0.0 }
     }
 
     /// The estimate for a segment tree over so many `states` that takes so many `blocks`, if that is
@@ -244,8 +251,9 @@ impl DenseEstimate {
     pub fn overtakes(&mut self, layer: usize, width: usize, size: f64, pruned: bool) -> bool {
         // Bounds take time, and the layers that they leave wide may narrow again.
         let (cost, patience) = if pruned { (4.0, 0.1) } else { (1.0, 0.002) };
-        let passed = if layer > self.passed.1 { self.passed.0 } else { 0.0 };
-        self.passed = (passed + size, layer);
+        let passed = if layer > self.last_layer { self.passed_states } else { 0.0 };
+        self.passed_states = passed + size;
+        self.last_layer = layer;
         self.spent += cost * width as f64;
         // A new pass of a search begins with layers that are full because they are tiny.
         let size = size.max(if pruned { self.states / self.layers } else { 1.0 });
@@ -260,11 +268,10 @@ impl fmt::Display for Plan {
         if let Path::RowKernels(cells) = self.path {
             write!(formatter, "; row kernels {cells}")?;
         }
-        formatter.write_str(if self.checkpoints {
-            "; layers recomputed from checkpoints"
-        } else {
-            ""
-        })
+        if self.checkpoints {
+            formatter.write_str("; layers recomputed from checkpoints")?;
+        }
+        Ok(())
     }
 }
 

@@ -15,17 +15,24 @@ use crate::weight::Weight;
 const KEPT: usize = 64;
 
 /// A matrix is known by its address, which a weak pointer keeps from being used again.
-type Known<C> = (Weak<Sparsity>, Arc<Panels<C>>);
+struct KnownMatrix<C> {
+    sparsity: Weak<Sparsity>,
+    panels: Arc<Panels<C>>,
+}
 
 pub(crate) struct Prepared<C> {
     /// Whether the rows of the panels are the columns of their matrix.
     transposed: bool,
-    known: Mutex<Vec<Known<C>>>,
+    known: Mutex<Vec<KnownMatrix<C>>>,
 }
 
 impl<C: Clone> Prepared<C> {
-    pub fn new(transposed: bool) -> Self {
-        Self { transposed, known: Mutex::default() }
+    pub fn new() -> Self {
+        Self { transposed: false, known: Mutex::default() }
+    }
+
+    pub fn transposed() -> Self {
+        Self { transposed: true, known: Mutex::default() }
     }
 
     /// Whether any matrix has been asked for.
@@ -41,12 +48,12 @@ impl<C: Clone> Prepared<C> {
         context: &Context,
     ) -> Attempt<Arc<Panels<C>>> {
         let mut known = lock(&self.known);
-        let is_same = |own: &&Known<C>| own.0.as_ptr() == Arc::as_ptr(form.sparsity);
-        if let Some((_, panels)) = known.iter().find(is_same) {
-            return Ok(panels.clone());
+        let is_same = |own: &&KnownMatrix<C>| own.sparsity.as_ptr() == Arc::as_ptr(form.sparsity);
+        if let Some(matrix) = known.iter().find(is_same) {
+            return Ok(matrix.panels.clone());
         }
-        known.retain(|(matrix, _)| matrix.strong_count() > 0);
-        let bytes: usize = known.iter().map(|(_, panels)| panels.memory.used()).sum();
+        known.retain(|matrix| matrix.sparsity.strong_count() > 0);
+        let bytes: usize = known.iter().map(|matrix| matrix.panels.memory.used()).sum();
         if known.len() == KEPT || bytes > context.memory.available() / 4 {
             known.pop();
         }
@@ -54,19 +61,15 @@ impl<C: Clone> Prepared<C> {
         let mut panels = Panels::new(context.memory.open());
         for first in (0..entries.sparsity().height()).step_by(HEIGHT) {
             let rows = first..entries.sparsity().height().min(first + HEIGHT);
-            let (pairs, weights) = entries.of(rows.clone(), context)?;
+            let PanelEntries { pairs, weights } = entries.of(rows.clone(), context)?;
             let mut memory = context.memory.open();
             let mut cells = memory.filled(weights.len(), algebra.zero())?;
-            Halt::unless(algebra.lift_row(
-                kernel::level(true),
-                form.objective,
-                &weights,
-                &mut cells,
-            ))?;
+            let level = kernel::level(true);
+            Halt::unless(algebra.lift_row(level, form.objective, &weights, &mut cells))?;
             panels.push(algebra, rows.len(), pairs, cells)?;
         }
         let panels = Arc::new(panels);
-        known.push((Arc::downgrade(form.sparsity), panels.clone()));
+        known.push(KnownMatrix { sparsity: Arc::downgrade(form.sparsity), panels: panels.clone() });
         Ok(panels)
     }
 }
@@ -81,6 +84,13 @@ struct Transpose<W> {
     sparsity: Sparsity,
     weights: Vec<W>,
     _memory: Memory,
+}
+
+/// The entries of one panel whose weights are not forbidden.
+struct PanelEntries<W> {
+    /// The row of each entry, counted from the panel's first, and its column.
+    pairs: Vec<[usize; 2]>,
+    weights: Vec<W>,
 }
 
 impl<'a, W: Weight> Entries<'a, W> {
@@ -103,7 +113,7 @@ impl<'a, W: Weight> Entries<'a, W> {
 
     /// The entries of some `rows` that are moves: the row among those and the column of each, and its weight.
     #[inline(never)]
-    fn of(&self, rows: Range<usize>, context: &Context) -> Result<(Vec<[usize; 2]>, Vec<W>)> {
+    fn of(&self, rows: Range<usize>, context: &Context) -> Result<PanelEntries<W>> {
         let places = self.sparsity().places(rows.clone());
         context.memory.afford(places.len() * 2 * size_of::<(usize, usize, W)>())?;
         let stated = match &self.transpose {
@@ -122,6 +132,6 @@ impl<'a, W: Weight> Entries<'a, W> {
             }
         }
         pairs.shrink_to_fit();
-        context.tick().map(|()| (pairs, weights))
+        context.tick().map(|()| PanelEntries { pairs, weights })
     }
 }

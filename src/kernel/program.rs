@@ -24,10 +24,6 @@ pub(crate) struct Layout {
     pub lanes: usize,
 }
 
-/// Gets the first state of a row, the row's positions, and the position that its first step
-/// reaches. Returns whether to go on.
-type VisitRow<'a> = &'a mut dyn FnMut(&[usize], Range<usize>, usize) -> bool;
-
 impl Layout {
     /// `None` if the grid is too large to address.
     pub fn new(extents: &[usize], lanes: usize) -> Option<Self> {
@@ -44,34 +40,6 @@ impl Layout {
     #[inline]
     pub fn position(&self, point: impl IntoIterator<Item = usize>) -> usize {
         point.into_iter().zip(&self.strides).map(|(coordinate, stride)| coordinate * stride).sum()
-    }
-
-    /// Visits each row of `block` whose coordinate on axis 0 is in `span`. If `visit` stops the
-    /// walk, this returns the first state of the row at which it did.
-    pub fn rows(
-        &self,
-        block: &[Axis],
-        span: &Range<usize>,
-        visit: VisitRow,
-    ) -> Option<SmallVec<[usize; 4]>> {
-        let range =
-            |axis: usize| block[axis].within(if axis == 0 { span } else { &(0..usize::MAX) });
-        let mut point = SmallVec::from_iter((0..block.len()).map(|axis| range(axis).start));
-        let last = block.len() - 1;
-        let count = range(last).len();
-        let coordinates: &mut [usize] = &mut point;
-        while !range(0).is_empty() {
-            let own = self.position(coordinates.iter().copied());
-            let target =
-                self.position(block.iter().zip(&*coordinates).map(|(axis, &at)| axis.target(at)));
-            if !visit(coordinates, own..own + count, target) {
-                return Some(point);
-            }
-            let axis = (0..last).rfind(|&axis| coordinates[axis] + 1 < range(axis).end)?;
-            coordinates[axis] += 1;
-            (axis + 1..last).for_each(|later| coordinates[later] = range(later).start);
-        }
-        None
     }
 
     /// The most terms that one program should have. Short rows without lanes take them one at a

@@ -26,7 +26,7 @@ struct InFloats<W, V> {
 
 impl<W: Weight, M: Merge<W> + Copy> Transposes<W, M> {
     pub fn new(algebra: M) -> Self {
-        Self { algebra, values: Prepared::new(true), reals: algebra.family(Floats) }
+        Self { algebra, values: Prepared::transposed(), reals: algebra.family(Floats) }
     }
 
     /// For each column, the merge of the values of some `rows`, each joined to its entry there. The
@@ -117,7 +117,7 @@ impl<W: Weight, V> Families<W, V> for Floats {
     {
         Some(InFloats {
             algebra: Reals { rate },
-            prepared: Prepared::new(true),
+            prepared: Prepared::transposed(),
             product,
             value,
             sum,

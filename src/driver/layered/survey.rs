@@ -1,7 +1,7 @@
 //! The steps of a layer that land in that same layer.
 
 use crate::driver::Context;
-use crate::driver::plan::MOST_LAYERS;
+use crate::driver::plan::{MOST_LAYERS, TOO_MANY_LAYERS};
 use crate::error::{Error, Result};
 use crate::rules::LayeredRules;
 use crate::transition::{Form, WITHIN};
@@ -32,7 +32,8 @@ impl Survey {
 
     fn add(&mut self, rises: Option<bool>) {
         self.could_cycle |= rises.is_none() || self.rises.or(rises) != rises;
-        (self.rises, self.forms) = (rises, self.forms + 1);
+        self.rises = rises;
+        self.forms += 1;
     }
 }
 
@@ -40,7 +41,7 @@ impl Survey {
 #[inline(never)]
 pub(super) fn can_scan<W>(rules: &dyn LayeredRules<W>, context: &Context) -> Result<bool> {
     if rules.layers() > MOST_LAYERS {
-        return Err(Error::TooLarge { what: "layers to visit one by one", limit: MOST_LAYERS });
+        return Err(TOO_MANY_LAYERS);
     }
     let mut can = true;
     let mut pace = context.pace();

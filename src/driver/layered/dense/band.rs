@@ -17,8 +17,8 @@ pub(super) struct Band<'a> {
     pub work: usize,
     /// The length of a tile on axis 0.
     pub tile: usize,
-    /// `None` if the steps are not known, so that any state may read any other.
-    pub record: Option<&'a Record>,
+    /// Whether the band has enough work to share its tiles among threads.
+    pub is_shared: bool,
     pub cone: &'a Cone,
 }
 
@@ -26,7 +26,7 @@ impl<'a> Band<'a> {
     /// The longest band that ends with `layers`, and whose tiles of up to `tile` overlap little.
     pub fn new(
         layers: Range<usize>,
-        record: Option<&'a Record>,
+        record: Option<&Record>,
         cone: &'a Cone,
         tile: usize,
         threads: usize,
@@ -38,7 +38,7 @@ impl<'a> Band<'a> {
         let mut work = 0;
         while first > earliest || first == layers.end {
             let layer = first - 1;
-            let length = cone.span(first - 1).len();
+            let length = cone.span(layer).len();
             let distance = match record.filter(|_| overlap < usize::MAX) {
                 None => usize::MAX,
                 Some(record) if layer >= record.layers.end => 0,
@@ -53,20 +53,30 @@ impl<'a> Band<'a> {
             if first < layers.end && widest.max(length) > tile && more > tile / OVERLAP {
                 break;
             }
-            (first, overlap, widest, work) = (layer, more, widest.max(length), work + length);
+            first = layer;
+            overlap = more;
+            widest = widest.max(length);
+            work += length;
         }
         // A thread gets a tile of its own only if that overlaps little too.
         let overlap = if first + 1 == layers.end { 0 } else { overlap };
         let share = widest.div_ceil(threads).max(overlap.saturating_mul(OVERLAP));
-        Self { layers: first..layers.end, work, tile: tile.min(share).max(1), record, cone }
+        Self {
+            layers: first..layers.end,
+            work,
+            tile: tile.min(share).max(1),
+            is_shared: false,
+            cone,
+        }
     }
 
     /// The span of each layer that a tile computes, for these `parts` of the first ones.
-    pub fn needs(&self, parts: &[Range<usize>]) -> Vec<Range<usize>> {
+    pub fn needs(&self, record: Option<&Record>, parts: &[Range<usize>]) -> Vec<Range<usize>> {
         let mut needs = parts.to_vec();
         needs.resize(self.layers.len(), 0..0);
+        let Some(record) = record else { return needs };
         for place in 0..needs.len() - 1 {
-            let (need, Some(record)) = (needs[place].clone(), self.record) else { break };
+            let need = needs[place].clone();
             for (leap, axis) in record.of(self.layers.start + place).leaps() {
                 if let Some(later) = needs.get_mut(place + leap) {
                     extend_range(later, axis.image(&need));

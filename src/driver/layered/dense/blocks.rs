@@ -101,14 +101,15 @@ impl<'a> Clipped<'a> {
         visit: &mut dyn FnMut(Stretch) -> Attempt<()>,
     ) -> Attempt<()> {
         let mut point = PerAxis::from_elem(0, self.axes.len());
-        self.for_each_from(0, [0, 0], &mut point, longest, visit)
+        self.for_each_from(0, 0, 0, &mut point, longest, visit)
     }
 
     /// Goes through the axes from `number` on. The earlier ones have given the two positions in `bases`.
     fn for_each_from(
         &self,
         number: usize,
-        [base, target_base]: [usize; 2],
+        base: usize,
+        target_base: usize,
         point: &mut [usize],
         longest: usize,
         visit: &mut dyn FnMut(Stretch) -> Attempt<()>,
@@ -129,9 +130,7 @@ impl<'a> Clipped<'a> {
                 true => {
                     visit(Stretch { first: point, positions: position..position + length, target })?
                 }
-                false => {
-                    self.for_each_from(number + 1, [position, target], point, longest, visit)?
-                }
+                false => self.for_each_from(number + 1, position, target, point, longest, visit)?,
             }
             at += length;
         }
@@ -160,6 +159,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     let Some(clipped) = Clipped::of(part, block, spaces) else { return Ok(()) };
     let source = part.sources[block.leap.unwrap_or(0)];
     let rests = |stretch: &Stretch| &source.cells[stretch.target.wrapping_sub(source.origin)..];
+    let one_target = clipped.has_one_target();
     let (range, row) = match block.weights {
         BlockWeights::Varying { range, row } => (range, row),
         BlockWeights::Constant(weight) => {
@@ -167,27 +167,21 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
             return clipped.for_each(usize::MAX, &mut |stretch| {
                 let rests = rests(&stretch);
                 let cells = part.into.at(stretch.positions);
-                merge_constant(
-                    algebra,
-                    dense.level,
-                    &weight,
-                    rests,
-                    clipped.has_one_target(),
-                    cells,
-                );
+                merge_constant(algebra, dense.level, &weight, rests, one_target, cells);
                 Ok(())
             });
         }
     };
     // Only the lanes of recorded blocks were chosen by the declared range.
     let declared = part.layout.and_then(|_| algebra.within(range));
-    let (algebra, terms) = (declared.unwrap_or(algebra), &[(0, algebra.one())]);
+    let terms = &[(0, algebra.one())];
+    let algebra = declared.unwrap_or(algebra);
     let mut weights = Vec::new();
     let mut repeated = Vec::new();
     clipped.for_each(CHUNK, &mut |stretch| {
         let mut cells = rests(&stretch);
         let into = part.into.at(stretch.positions);
-        if clipped.has_one_target() {
+        if one_target {
             repeated.clear();
             repeated.resize(into.len(), cells[0].clone());
             cells = &repeated;

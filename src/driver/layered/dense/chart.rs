@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::run::{BestJumps, DenseRun};
+use super::best_jumps::BestJumps;
+use super::run::DenseRun;
 use crate::backend::AnySpace;
 use crate::driver::layered::survey::Survey;
 use crate::driver::{Chart, Focus, Keep, Solved};
@@ -48,7 +49,12 @@ pub(super) struct IndexedChart<'c, W, V> {
     /// The most states of a layer.
     longest: usize,
     /// The spaces of the layers in focus, since one may take long to make. They go round a ring.
-    spaces: Vec<Option<(usize, Box<dyn AnySpace + 'c>)>>,
+    spaces: Vec<Option<SpaceInFocus<'c>>>,
+}
+
+struct SpaceInFocus<'c> {
+    layer: usize,
+    space: Box<dyn AnySpace + 'c>,
 }
 
 impl<'c, W, V: Value> IndexedChart<'c, W, V> {
@@ -87,7 +93,8 @@ impl<'c, W, V: Value> IndexedChart<'c, W, V> {
     /// The index of a state, if its layer is in focus.
     #[inline]
     fn index(&self, Vertex { level, state }: Vertex) -> Option<usize> {
-        let (layer, space) = self.spaces[level & (self.spaces.len() - 1)].as_ref()?;
+        let SpaceInFocus { layer, space } =
+            self.spaces[level & (self.spaces.len() - 1)].as_ref()?;
         (*layer == level).then(|| space.index(state))?
     }
 }
@@ -101,8 +108,9 @@ impl<W, V: Value> Chart<V> for IndexedChart<'_, W, V> {
         let last = first.saturating_add(self.rules.reach()).min(layers);
         for layer in first.saturating_sub(1)..=last {
             let slot = &mut self.spaces[layer & (slots - 1)];
-            if slot.as_ref().is_none_or(|(own, _)| *own != layer) {
-                *slot = Some((layer, self.rules.space(layer).ok_or(Error::NoSpace)?));
+            if slot.as_ref().is_none_or(|held| held.layer != layer) {
+                let space = self.rules.space(layer).ok_or(Error::NoSpace)?;
+                *slot = Some(SpaceInFocus { layer, space });
             }
         }
         let origin = (focus == Focus::Path).then(|| self.index(vertex)).flatten();

@@ -201,10 +201,9 @@ impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
     /// Takes the calls that no row operation serves, a step at a time.
     #[cold]
     fn single_steps(&self, part: &mut Part<A>, spaces: &Spaces) -> Attempt<()> {
-        let Part { dense, layer, .. } = &*part;
+        let Part { dense, layer, .. } = *part;
         let span = part.span.clone();
         let context = &*dense.context;
-        let layer = *layer;
         let space = |leap| self.rules.space(layer + leap).ok_or(Error::NoSpace);
         let by_leap = (0..part.sources.len()).map(space).collect::<Result<Vec<_>, _>>()?;
         let [mut states, mut targets] =

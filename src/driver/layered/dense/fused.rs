@@ -87,10 +87,10 @@ where
 {
     /// The space and the cells of the layer that is so many on.
     #[inline(always)]
-    fn row(&self, leap: usize) -> (X, &'a [A::Cell]) {
+    fn row(&self, leap: usize) -> LaterLayer<'a, X, A::Cell> {
         let space = (self.space)(self.part.layer + leap);
         let cells = self.part.sources[leap].states(space.size().unwrap_or(0));
-        (space, cells)
+        LaterLayer { space, cells }
     }
 
     /// Merges the steps of `rule` into `cells`, which begin at the index `first`, and says whether one
@@ -161,12 +161,18 @@ fn shift<V: Clone>(from: &mut V, to: &mut V) {
     if needs_drop::<V>() { std::mem::swap(from, to) } else { to.clone_from(from) }
 }
 
+/// A layer that steps land in, with a cell for each index of its space.
+struct LaterLayer<'a, X, C> {
+    space: X,
+    cells: &'a [C],
+}
+
 /// Sums the steps of one state after another.
 struct Pull<'a, W, A: Lift<W>, X> {
     algebra: A,
-    /// The space and the cells of the next layer, and of those after it.
-    next: (X, &'a [A::Cell]),
-    later: Vec<(X, &'a [A::Cell])>,
+    next: LaterLayer<'a, X, A::Cell>,
+    /// The layers after the next one, the nearest first.
+    later: Vec<LaterLayer<'a, X, A::Cell>>,
     /// What a step that stops reaches.
     one: &'a A::Cell,
     sum: A::Cell,
@@ -196,7 +202,7 @@ impl<P: Layered, W: Weight, A: Lift<W>, X: Space<P::State>> Sink<P> for Pull<'_,
             return self.algebra.merge(&mut self.sum, whole);
         };
         let row = if leap == 1 { Some(&self.next) } else { self.later.get(leap.wrapping_sub(2)) };
-        if let Some((space, cells)) = row
+        if let Some(LaterLayer { space, cells }) = row
             && let Some(index) = space.index(&target)
             && let Some(rest) = cells.get(index)
         {

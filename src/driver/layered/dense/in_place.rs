@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use crate::driver::cone::Cone;
-use crate::driver::layered::ops::{LayerOps, Record};
+use crate::driver::layered::ops::{LayerOps, Op, Record};
 use crate::error::Attempt;
 use crate::kernel::Layout;
 use crate::transition::Axis;
@@ -31,48 +31,60 @@ pub(super) struct Update<'a> {
 /// Says whether an op of a layer weighs nothing.
 pub(super) type IsFree<'a> = &'a dyn Fn(&LayerOps, usize) -> bool;
 
-/// The longest run of such layers that ends with `layers` and trails by at most `most`, the latest first.
+/// Lists the last of `layers` that can be updated in place together, the latest first. The earliest
+/// of them trails the latest by at most `most_lag`.
 pub(super) fn updates<'a>(
     layers: Range<usize>,
-    ops: &'a Record,
-    (cone, layout): (&Cone, &Layout),
-    most: usize,
+    record: &'a Record,
+    cone: &Cone,
+    layout: &Layout,
+    most_lag: usize,
     is_free: IsFree,
 ) -> Vec<Update<'a>> {
     let mut updates = Vec::<Update>::new();
-    for layer in layers.rev().take_while(|layer| ops.layers.contains(layer)) {
-        let ops = ops.of(layer);
-        let span = cone.span(layer);
-        let keeps_all = |op: &usize| {
-            let whole =
-                [span.clone()].into_iter().chain(layout.extents[1..].iter().map(|&end| 0..end));
-            let stays = |(axis, whole): (&Axis, Range<usize>)| {
-                axis.offset == 0 && axis.within(&whole) == whole
-            };
-            ops.axes(*op).iter().zip(whole).all(stays) && is_free(&ops, *op)
-        };
-        let shifts =
-            |op: usize| ops.ops[op].leap == 1 && ops.axes(op).iter().all(|axis| axis.keep != 0);
-        let simple = ops.ops.len() == 2 && (0..2).all(|op| shifts(op) && !ops.ops[op].is_varying);
-        let Some(op) = (0..2).find(|op| simple && keeps_all(op)).map(|kept| 1 - kept) else {
-            break;
-        };
+    for layer in layers.rev().take_while(|layer| record.layers.contains(layer)) {
+        let ops = record.of(layer);
+        let Some(op) = moving_op(&ops, cone.span(layer), layout, is_free) else { break };
         let axes = ops.axes(op);
-        let later = updates.last();
         let offset = axes
             .iter()
             .zip(&layout.strides)
-            .map(|(axis, stride)| axis.offset.wrapping_mul(*stride));
-        let mut update =
-            Update { layer, op, axes, offset: offset.fold(0, usize::wrapping_add), lag: 0 };
+            .map(|(axis, stride)| axis.offset.wrapping_mul(*stride))
+            .fold(0, usize::wrapping_add);
+        let mut update = Update { layer, op, axes, offset, lag: 0 };
+        let later = updates.last();
         update.lag = later.map_or(0, |later| later.lag + update.distance());
         let turns = later.is_some_and(|later| later.steps_down() != update.steps_down());
-        if update.distance() == 0 || update.run() < SHORTEST_RUN || update.lag > most || turns {
+        let is_short = update.distance() == 0 || update.run_length() < SHORTEST_RUN;
+        if is_short || update.lag > most_lag || turns {
             break;
         }
         updates.push(update);
     }
     updates
+}
+
+/// If a layer has just two constant shifts, and one of them keeps every state of `span` where it is
+/// for free, returns the number of the other.
+fn moving_op(
+    ops: &LayerOps,
+    span: Range<usize>,
+    layout: &Layout,
+    is_free: IsFree,
+) -> Option<usize> {
+    let is_constant_shift = |op: usize| {
+        let Op { leap, is_varying } = ops.ops[op];
+        leap == 1 && !is_varying && ops.axes(op).iter().all(|axis| axis.keep != 0)
+    };
+    if ops.ops.len() != 2 || !(0..2).all(is_constant_shift) {
+        return None;
+    }
+    let keeps_all = |&op: &usize| {
+        let sides = [span.clone()].into_iter().chain(layout.extents[1..].iter().map(|&end| 0..end));
+        let mut axes = ops.axes(op).iter().zip(sides);
+        axes.all(|(axis, side)| axis.offset == 0 && axis.within(&side) == side) && is_free(ops, op)
+    };
+    (0..2).find(keeps_all).map(|kept| 1 - kept)
 }
 
 impl Update<'_> {
@@ -85,8 +97,20 @@ impl Update<'_> {
     }
 
     /// The most consecutive positions that are apart from their targets.
-    fn run(&self) -> usize {
+    fn run_length(&self) -> usize {
         self.axes[1..].last().map_or(self.distance(), |last| last.end - last.start)
+    }
+
+    /// The position at which each row of the block starts, among the states with 0 on axis 0.
+    fn row_starts(&self, layout: &Layout) -> Vec<usize> {
+        let mut starts = vec![0];
+        for (number, axis) in self.axes.iter().enumerate().skip(1) {
+            let end = if number + 1 == self.axes.len() { axis.start + 1 } else { axis.end };
+            let stride = layout.strides[number];
+            let along = |base| (axis.start..end).map(move |at| base + at * stride);
+            starts = starts.into_iter().flat_map(along).collect();
+        }
+        starts
     }
 }
 
@@ -96,24 +120,15 @@ type Apply<'a> = &'a mut dyn FnMut(&Update, &[Range<usize>]) -> Attempt<()>;
 /// Passes `chunk` coordinates of axis 0 at a time through all `updates`.
 pub(super) fn run(
     updates: &[Update],
-    (cone, layout): (&Cone, &Layout),
+    cone: &Cone,
+    layout: &Layout,
     chunk: usize,
     apply: Apply,
 ) -> Attempt<()> {
     let whole = cone.span(updates[0].layer);
     let down = updates[0].steps_down();
     let slab = layout.strides[0];
-    // The first position of each row of an update, less that of its slab.
-    let rows = |update: &Update| {
-        let mut rows = Vec::new();
-        let first = update.axes[0].start;
-        layout.rows(update.axes, &(first..first + 1), &mut |_, own, _| {
-            rows.push(own.start - first * slab);
-            true
-        });
-        rows
-    };
-    let rows = Vec::from_iter(updates.iter().map(rows));
+    let rows = Vec::from_iter(updates.iter().map(|update| update.row_starts(layout)));
     let mut runs = Vec::new();
     for front in (0..whole.len() + updates[updates.len() - 1].lag).step_by(chunk) {
         for (update, rows) in updates.iter().zip(&rows) {
@@ -125,7 +140,7 @@ pub(super) fn run(
                 whole.start + near..whole.start + far
             };
             let span = cone.span(update.layer);
-            let run = update.run();
+            let run = update.run_length();
             let part = update.axes[0].within(&(part.start.max(span.start)..part.end.min(span.end)));
             runs.clear();
             if update.axes.len() == 1 {

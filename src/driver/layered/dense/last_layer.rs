@@ -48,10 +48,12 @@ pub(super) fn fill(
                 let step = strides[last];
                 runs.push(Scatter { places, first, step });
             }
-            (point[last], done) = (column + length, done + length);
+            point[last] = column + length;
+            done += length;
             for axis in (1..=last).rev() {
                 if point[axis] == extents[axis] {
-                    (point[axis], point[axis - 1]) = (0, point[axis - 1] + 1);
+                    point[axis] = 0;
+                    point[axis - 1] += 1;
                 }
             }
         }

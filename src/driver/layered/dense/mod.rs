@@ -8,6 +8,7 @@
 //! knows the row algebra. Only the loop over `each`, in [`fused`], is compiled with the plugin.
 
 mod band;
+mod best_jumps;
 mod blocks;
 mod chart;
 mod forms;
@@ -71,9 +72,10 @@ impl<'c> DenseRun<'c> {
         };
         // A step that leaves the space is an error only if its state can be reached. A frontier tells,
         // unless there are steps within layers, which only the memo driver can follow.
-        if swept.report().strayed && self.within {
-            return Err(Halt::Retry(Retry::StepWithinLayer));
-        } else if swept.report().strayed {
+        if swept.report().strayed {
+            if self.within {
+                return Err(Halt::Retry(Retry::StepWithinLayer));
+            }
             frontier::verify(&rules, context)?;
         }
         IndexedChart::solved(self, rules, &algebra, swept)

@@ -65,7 +65,7 @@ struct Workspace {
 }
 
 /// The rows that a band leaves behind, and their spans.
-type Outputs = SmallVec<[(Range<usize>, Row); 2]>;
+type Outputs = SmallVec<[Row; 2]>;
 
 impl<'c> DensePass<'c> {
     /// Fills every layer, and keeps those that the run asks for.
@@ -157,7 +157,7 @@ impl<'c> DensePass<'c> {
     }
 
     /// The band that ends with `layers`, and whether it is worth sharing among threads.
-    fn plan_band<'a>(&'a self, mut layers: Range<usize>, cone: &'a Cone) -> (Band<'a>, bool) {
+    fn plan_band<'a>(&self, mut layers: Range<usize>, cone: &'a Cone) -> Band<'a> {
         let DenseRun { context, reach, analysis: blocks, .. } = &self.dense;
         let owns = self.cell.owns;
         let slow = blocks.is_none() || owns;
@@ -180,22 +180,23 @@ impl<'c> DensePass<'c> {
             layers.start = layers.end - 1;
         }
         let threads = if slow { 1 } else { context.threads() };
-        let band = Band::new(layers, self.record(), cone, tile, threads);
-        let shared = match slow {
+        let mut band = Band::new(layers, self.record(), cone, tile, threads);
+        band.is_shared = match slow {
             true => band.work * self.layout.strides[0] >= 3 * TASK,
             false => self.bytes(band.work) >= SHARED_FROM,
         };
-        (band, shared)
+        band
     }
 
     /// Fills the band's first rows, in tiles.
-    fn fill_tiles(&self, band: &Band, outputs: Outputs, shared: bool) -> Attempt<Outputs> {
+    fn fill_tiles(&self, band: &Band, outputs: Outputs) -> Attempt<Outputs> {
         let context = &*self.dense.context;
         let mut whole = 0..0;
-        let spans = SmallVec::<[_; 2]>::from_iter(outputs.iter().map(|(span, _)| span.clone()));
+        let layers = band.layers.clone().take(outputs.len());
+        let spans = SmallVec::<[_; 2]>::from_iter(layers.map(|layer| band.cone.span(layer)));
         spans.iter().for_each(|span| extend_range(&mut whole, span.clone()));
         let count = whole.len().div_ceil(band.tile).max(1);
-        let shared = shared && count > 1 && context.threads() > 1;
+        let shared = band.is_shared && count > 1 && context.threads() > 1;
         let count = count.next_multiple_of(if shared { context.threads() } else { 1 });
         // Tiles meet between two vectors.
         let unit = if self.layout.extents.len() == 1 { self.layout.lanes } else { 1 };
@@ -230,7 +231,7 @@ impl<'c> DensePass<'c> {
         let first = band.layers.start;
         let is_whole =
             parts.iter().zip(first..).all(|(part, layer)| *part == band.cone.span(layer));
-        let needs = if is_whole { Vec::new() } else { band.needs(parts) };
+        let needs = if is_whole { Vec::new() } else { band.needs(self.record(), parts) };
         let mut pace = context.pace();
         for layer in band.layers.clone().rev() {
             let need = band.need(&needs, layer);
@@ -256,11 +257,11 @@ impl<'c> DensePass<'c> {
             match &mut own {
                 _ if need.is_empty() => {}
                 Some(row) => self.fill_row(layer, need, &sources, row, programs)?,
-                None => self.fill_row(layer, need, &sources, &mut lock(outputs)[0].1, programs)?,
+                None => self.fill_row(layer, need, &sources, &mut lock(outputs)[0], programs)?,
             }
             drop(sources);
             if let Some(part) = parts.get(layer - first).filter(|part| !part.is_empty()) {
-                let output = &mut lock(outputs)[layer - first].1;
+                let output = &mut lock(outputs)[layer - first];
                 let positions = self.layout.positions(part);
                 if let Some(own) = &own {
                     self.row_ops.copy(own, output, positions.clone());
@@ -270,7 +271,9 @@ impl<'c> DensePass<'c> {
                 }
             }
             // What values own is weighed only in the outputs, so no other row may keep them.
-            own.filter(|_| !self.cell.owns).into_iter().for_each(|row| ring.push_front(row));
+            if let Some(row) = own.filter(|_| !self.cell.owns) {
+                ring.push_front(row);
+            }
         }
         Ok(())
     }
@@ -330,23 +333,18 @@ impl<'c> DensePass<'c> {
         };
         // A row can be settled only between two runs.
         let due = self.period.map(|period| (layers.end - 1) / period * period);
-        let (grid, is_free) =
-            ((cone, &self.layout), |layer: &LayerOps, op| row_ops.is_free(op, layer));
+        let layout = &self.layout;
+        let is_free = &|layer: &LayerOps, op| row_ops.is_free(op, layer);
         let layers = layers.start.max(due.unwrap_or(0))..layers.end;
         let updates =
-            in_place::updates(layers.clone(), record, grid, self.units(2 * TILE), &is_free);
+            in_place::updates(layers.clone(), record, cone, layout, self.units(2 * TILE), is_free);
         let chunk = self.units(CHUNK);
         let Some(first) = updates.last().map(|update| update.layer) else { return Ok(None) };
         let mut row = self.rows.retain(usize::MAX, &|_| false).expect("the later layer is held");
         let mut pace = context.pace();
-        in_place::run(&updates, grid, chunk, &mut |update, runs| {
-            row_ops.update_in_place(
-                runs,
-                update.offset,
-                update.op,
-                &record.of(update.layer),
-                &mut row,
-            )?;
+        in_place::run(&updates, cone, layout, chunk, &mut |update, runs| {
+            let ops = record.of(update.layer);
+            row_ops.update_in_place(runs, update.offset, update.op, &ops, &mut row)?;
             Ok(pace.work(16)?)
         })?;
         if due == Some(first) {
@@ -401,33 +399,31 @@ impl Sweep for DensePass<'_> {
             record.cover(&blocks.recorder, layers.start..layers.end.min(self.dense.layers))?;
         }
         self.align(layers.end)?;
-        let (Band { layers: planned, work, tile, .. }, shared) =
-            self.plan_band(layers.clone(), cone);
+        let band = self.plan_band(layers.clone(), cone);
         // A row that outgrows the cache and gains little from a band is better updated in place.
-        if planned.len() < 4
+        if band.layers.len() < 4
             && cone.span(layers.end - 1).len() > 2 * self.units(TILE)
-            && (!shared || self.dense.context.threads() < 4)
+            && (!band.is_shared || self.dense.context.threads() < 4)
             && let Some(first) = self.update_in_place(layers, cone)?
         {
             return Ok(first);
         }
         let mut spare = self.spare.take();
         let mut outputs = Outputs::new();
-        for span in planned.clone().take(self.dense.reach).map(|layer| cone.span(layer)) {
+        for span in band.layers.clone().take(self.dense.reach).map(|layer| cone.span(layer)) {
             let most = self.layout.positions(&span).len() / 4 * 5 + 4 * self.margin();
-            let row = self.row(&span, spare.take(), 0, most)?;
-            outputs.push((span, row));
+            outputs.push(self.row(&span, spare.take(), 0, most)?);
         }
-        let first = planned.start;
-        let record = self.record();
-        let mut outputs =
-            self.fill_tiles(&Band { layers: planned, work, tile, record, cone }, outputs, shared)?;
-        self.dense.context.count(work * self.layout.extents[1..].iter().product::<usize>());
-        while let Some((span, mut row)) = outputs.pop() {
+        let first = band.layers.start;
+        let mut outputs = self.fill_tiles(&band, outputs)?;
+        self.dense.context.count(band.work * self.layout.extents[1..].iter().product::<usize>());
+        while let Some(mut row) = outputs.pop() {
+            let layer = first + outputs.len();
+            let span = cone.span(layer);
             if self.scale.is_some() {
                 self.row_ops.measure(&mut row, self.layout.positions(&span))?;
             }
-            self.rows.push(first + outputs.len(), span, row.memory.used(), row);
+            self.rows.push(layer, span, row.memory.used(), row);
         }
         Ok(first)
     }

@@ -12,7 +12,9 @@ const KEPT: usize = 32;
 
 /// A direct-mapped cache.
 #[derive(Default)]
-pub(super) struct Programs(Vec<Compiled>);
+pub(super) struct Programs {
+    slots: Vec<Compiled>,
+}
 
 /// The program of some ops of a layer.
 #[derive(Default)]
@@ -40,8 +42,8 @@ impl Programs {
         let groups = layer.ops.len().div_ceil(layout.terms());
         let number = layer.pattern * groups + first_op / layout.terms();
         let slot = if layout.extents.len() > 1 { number % KEPT } else { 0 };
-        self.0.resize_with(self.0.len().max(slot + 1), Compiled::default);
-        let compiled = &mut self.0[slot];
+        self.slots.resize_with(self.slots.len().max(slot + 1), Compiled::default);
+        let compiled = &mut self.slots[slot];
         if (compiled.pattern, compiled.first_op, &compiled.span) != (layer.pattern, first_op, span)
         {
             let mut terms = SmallVec::<[_; 16]>::new();
@@ -54,8 +56,9 @@ impl Programs {
                 }
             }
             compiled.program.compile(layout, span, &terms, first_op == 0);
-            (compiled.pattern, compiled.first_op, compiled.span) =
-                (layer.pattern, first_op, span.clone());
+            compiled.pattern = layer.pattern;
+            compiled.first_op = first_op;
+            compiled.span = span.clone();
         }
         compiled
     }

@@ -65,7 +65,7 @@ fn in_bands<'c, A: RowAlgebra + 'c>(
     algebra: A,
     kind: Cells,
 ) -> Attempt<FilledRows<'c, A::Cell>> {
-    let rows = RowsOf { algebra, plugin, dense: dense.clone(), matrices: Prepared::new(false) };
+    let rows = RowsOf { algebra, plugin, dense: dense.clone(), matrices: Prepared::new() };
     let cell =
         CellSize { bits: 8 * size_of::<A::Cell>() / A::PACKING, owns: needs_drop::<A::Cell>() };
     let (pass, checkpoints) = DensePass::run(dense, Box::new(rows), kind, cell)?;
@@ -90,10 +90,10 @@ fn roll<'c, A: RowAlgebra>(
     let mut strayed = false;
     let (rows, mask) = if dense.keep == Keep::Roots { (2, 1) } else { (layers + 1, usize::MAX) };
     let mut cells = memory.filled(rows.max(2) * length, algebra.blank())?;
-    let mut scales = memory.filled(if A::SCALED { rows } else { 0 }, 0)?;
+    let mut scales = if A::SCALED { memory.filled(rows, 0)? } else { Vec::new() };
     let mut bits = 0;
     let mut unsettled = 0;
-    let matrices = &Prepared::new(false);
+    let matrices = &Prepared::new();
     for layer in (0..=layers).rev() {
         let own = layer & mask;
         let next = (layer + 1) & mask;
@@ -160,18 +160,27 @@ enum FilledRows<'c, C> {
     },
 }
 
+/// A state is at `place` in a `row` whose scale has so many `bits`.
+struct HeldState<'a, C> {
+    row: &'a [C],
+    place: usize,
+    bits: i64,
+}
+
 impl<C: 'static> FilledRows<'_, C> {
     /// The row of a state, its place there and the row's scale, if it is held.
     #[inline]
-    fn find(&self, layer: usize, index: usize) -> Option<(&[C], usize, i64)> {
+    fn find(&self, layer: usize, index: usize) -> Option<HeldState<'_, C>> {
         match self {
             Self::Rolled { cells, length, scales, .. } => {
                 let row = cells.get(layer * length..(layer + 1) * length)?;
-                (index < *length).then(|| (row, index, scales.get(layer).map_or(0, |&bits| bits)))
+                let bits = scales.get(layer).map_or(0, |&bits| bits);
+                (index < *length).then_some(HeldState { row, place: index, bits })
             }
             Self::Banded { pass, .. } => {
                 let (row, position) = pass.find(layer, index)?;
-                Some((cells(row), position.wrapping_sub(row.origin), row.scale.bits))
+                let place = position.wrapping_sub(row.origin);
+                Some(HeldState { row: cells(row), place, bits: row.scale.bits })
             }
         }
     }
@@ -195,19 +204,18 @@ impl<W, A: Lift<W>, V> Swept<V> for SweptRows<'_, W, A, V> {
     }
 
     fn value(&self, layer: usize, index: usize) -> Option<V> {
-        let (cells, state, bits) = self.rows.find(layer, index)?;
-        Some((self.value)(self.algebra.value_at(self.algebra.get(cells, state), bits)))
+        let HeldState { row, place, bits } = self.rows.find(layer, index)?;
+        Some((self.value)(self.algebra.value_at(self.algebra.get(row, place), bits)))
     }
 
     fn costs(&self, layer: usize, indices: Range<usize>, list: &mut Vec<f64>) -> bool {
-        let ends = [indices.start, indices.end - 1].map(|index| self.rows.find(layer, index));
-        let ([Some((cells, first, _)), Some(_)], Some(_)) =
-            (ends, self.algebra.cost(&self.algebra.one()))
-        else {
+        if self.algebra.cost(&self.algebra.one()).is_none() {
             return false;
-        };
+        }
+        let ends = [indices.start, indices.end - 1].map(|index| self.rows.find(layer, index));
+        let [Some(first), Some(_)] = ends else { return false };
         let cost = |cell| self.algebra.cost(cell).unwrap_or_default();
-        list.extend(cells[first..][..indices.len()].iter().map(cost));
+        list.extend(first.row[first.place..][..indices.len()].iter().map(cost));
         true
     }
 

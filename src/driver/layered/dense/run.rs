@@ -1,14 +1,14 @@
 //! A dense run that is ready to begin: what it will visit, and in which cells.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use fearless_simd::Level;
 use smallvec::SmallVec;
 
-use crate::backend::{Memory, Storage};
+use super::best_jumps::BestJumps;
+use crate::backend::Storage;
 use crate::driver::cone::Cone;
-use crate::driver::context::lock;
 use crate::driver::layered::ops::{
     Analysis, AnalysisInput, LayerOps, Recording, extents, recorder,
 };
@@ -17,7 +17,6 @@ use crate::driver::{Context, Job, Keep};
 use crate::error::{Error, Result};
 use crate::kernel::{self, Bounds, Cells, CostRange, Family, Layout};
 use crate::rules::{LayerSpaces, LayeredRules};
-use crate::state::Map;
 use crate::transition::{Form, WITHIN};
 use crate::weight::{Goal, Objective, Weight};
 
@@ -57,16 +56,6 @@ struct RowCost {
     least_bytes: f64,
 }
 
-/// For each layer with jumps within it, the best target of each index. 0 stands for none.
-#[derive(Default)]
-pub(super) struct BestJumps(pub Mutex<Map<usize, (Vec<usize>, Memory)>>);
-
-impl BestJumps {
-    pub fn get(&self, layer: usize, index: usize) -> Option<usize> {
-        lock(&self.0).get(&layer)?.0.get(index).copied().filter(|&target| target > 0)
-    }
-}
-
 impl<'c> DenseRun<'c> {
     /// Fails if there is no space, or one of its layers does not fit the memory limit. Only a run that
     /// is told of steps `within` a layer takes them. The algebra is of this `family`, and its values take
@@ -85,7 +74,9 @@ impl<'c> DenseRun<'c> {
         let wants_tree = job.store.storage() == Some(Storage::Tree);
         let size = |layer| rules.size(layer).ok_or(Error::NoSpace);
         let first = size(0)?;
-        context.memory.afford(if first == usize::MAX { first } else { 0 })?;
+        if first == usize::MAX {
+            context.memory.afford(first)?;
+        }
         let widest = first.max(size(layers / 2)?).max(size(layers)?);
         let is_small = job.is_auto() && plan::is_too_small_to_record(widest);
         let recording = match !within && (wants_tree || context.options.kernels && !is_small) {
@@ -150,8 +141,8 @@ impl<'c> DenseRun<'c> {
         if job.store.storage() == Some(Storage::Tree) {
             self.is_tree = self.analysis.as_ref().is_some_and(|blocks| blocks.changes.is_some());
             self.advice = if self.is_tree { None } else { Some(Advice::ManyChanges) };
-        } else {
-            self.is_tree = job.is_auto() && self.in_tree(&self.estimate()).is_some();
+        } else if job.is_auto() && self.analysis.is_some() {
+            self.is_tree = self.in_tree(&self.estimate()).is_some();
         }
         let bytes = self.cone.longest as f64 * self.row_cost.least_bytes.max(0.125);
         self.context.memory.afford(bytes as usize).map(|()| self)
@@ -239,7 +230,7 @@ fn analyse<'c, W: Weight>(
 
 /// The index of each start in the space of layer 0. Fails if one has none.
 #[inline(never)]
-pub(super) fn start_indices<W>(rules: &dyn LayeredRules<W>) -> Result<SmallVec<[usize; 2]>> {
+fn start_indices<W>(rules: &dyn LayeredRules<W>) -> Result<SmallVec<[usize; 2]>> {
     let mut indices = Ok(SmallVec::new());
     rules.starts(&mut |_, state| match (&mut indices, rules.index(0, state)) {
         (Ok(indices), Some(index)) => indices.push(index),

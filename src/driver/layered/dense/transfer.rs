@@ -68,7 +68,7 @@ struct Transferring<'t, 'a, A: RowAlgebra> {
     /// The columns, each padded by a vector.
     columns: Vec<A::Cell>,
     /// A direct-mapped cache from a place to the start of its column.
-    slots: Vec<Option<(usize, usize)>>,
+    slots: Vec<Option<CachedColumn>>,
     /// For each target of the memory at hand, its column and its cell.
     terms: Vec<(usize, A::Cell)>,
     sums: Vec<A::Cell>,
@@ -76,6 +76,13 @@ struct Transferring<'t, 'a, A: RowAlgebra> {
     done: usize,
     pace: Pace<'a, 'a>,
     memory: Memory,
+}
+
+/// The column of the weights into `place` begins at `start` among the columns.
+#[derive(Clone, Copy)]
+struct CachedColumn {
+    place: usize,
+    start: usize,
 }
 
 impl<A: RowAlgebra> Transferring<'_, '_, A> {
@@ -101,8 +108,8 @@ impl<A: RowAlgebra> Transferring<'_, '_, A> {
                 continue;
             };
             let column = match self.slots[target.place & (self.slots.len() - 1)] {
-                Some((place, column)) if place == target.place && self.terms.len() < TERMS => {
-                    column
+                Some(known) if known.place == target.place && self.terms.len() < TERMS => {
+                    known.start
                 }
                 _ => self.column(target.place)?,
             };
@@ -131,8 +138,8 @@ impl<A: RowAlgebra> Transferring<'_, '_, A> {
         self.accumulate()?;
         let slot = to & (self.slots.len() - 1);
         let length = self.places.len() + A::LANES - 1;
-        if let Some((_, column)) = self.slots[slot].filter(|&(place, _)| place == to) {
-            return Ok(column);
+        if let Some(known) = self.slots[slot].filter(|known| known.place == to) {
+            return Ok(known.start);
         } else if size_of_val(&*self.columns) > BYTES.min(self.memory.available() / 4) {
             self.columns.clear();
             self.slots.fill(None);
@@ -140,7 +147,7 @@ impl<A: RowAlgebra> Transferring<'_, '_, A> {
         let column = self.columns.len();
         Halt::unless((self.lift)(self.places.clone(), to, &mut self.columns))?;
         self.columns.resize(column + length, self.part.algebra.zero());
-        self.slots[slot] = Some((to, column));
+        self.slots[slot] = Some(CachedColumn { place: to, start: column });
         let bytes = self.columns.capacity() * size_of::<A::Cell>();
         self.memory.grow(bytes.saturating_sub(self.memory.used()))?;
         self.pace.work(length)?;

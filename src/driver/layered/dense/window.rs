@@ -64,7 +64,8 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
             {
                 rarely();
                 assert_has_target(form.targets.len, window.end - 1);
-                (strayed, window) = (true, window.start.max(next.start)..window.end.min(next.end));
+                strayed = true;
+                window = window.start.max(next.start)..window.end.min(next.end);
             }
             if !window.is_empty() {
                 let sum = queue.sum(&algebra, window.start - next.start..window.end - next.start);
@@ -108,7 +109,9 @@ impl<C: Clone> TwoStacks<'_, C> {
                 algebra.merge(&mut sum, rest.clone());
                 suffix.clone_from(&sum);
             }
-            (self.front, self.end, self.back) = (window.clone(), window.end, algebra.zero());
+            self.front = window.clone();
+            self.end = window.end;
+            self.back = algebra.zero();
         }
         while self.end < window.end {
             algebra.merge(&mut self.back, self.rests[self.end].clone());

@@ -153,7 +153,8 @@ impl<'c> Analysis<'c> {
             has_varying |= ops.ops.iter().any(|op| op.is_varying);
             changes = changes.filter(|_| ops.suit_a_tree()).map(|changes| changes + ops.ops.len());
             let costs = costs(&ops);
-            (step, total) = (step.with(costs.least).with(costs.most), total.plus(costs));
+            step = step.with(costs.least).with(costs.most);
+            total = total.plus(costs);
             pace.work(4 + ops.ops.len())?;
         }
         longest.swap(swapped, axes - 1);
@@ -180,7 +181,8 @@ impl<'c> Analysis<'c> {
         let mut record = Record::new(known.dimensions, known.swapped, context.memory.open());
         for layer in layers.clone() {
             let span = ahead.pop_front().unwrap_or(0..0);
-            cone.push(span.clone()).and(pace.work(8))?;
+            cone.push(span.clone())?;
+            pace.work(8)?;
             if layer + 1 == layers.end {
                 break;
             } else if !known.layers.contains(&layer) {

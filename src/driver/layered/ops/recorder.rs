@@ -17,7 +17,9 @@ pub(in crate::driver::layered) type PerAxis = SmallVec<[usize; 4]>;
 pub(in crate::driver::layered) fn coordinates(mut index: usize, extents: &[usize]) -> PerAxis {
     let mut point = PerAxis::from_slice(extents);
     for coordinate in point.iter_mut().rev() {
-        (index, *coordinate) = (index / *coordinate, index % *coordinate);
+        let extent = *coordinate;
+        *coordinate = index % extent;
+        index /= extent;
     }
     point
 }

@@ -13,6 +13,12 @@ use crate::weight::Weight;
 /// About this many steps of later layers are compared with those of the first of a run.
 const TESTED_STEPS: usize = 1 << 13;
 
+/// A node, and the fewest layers of the run after which it is reached.
+struct Reached {
+    node: usize,
+    depth: usize,
+}
+
 /// The steps of each node that a `run` of layers reaches, unless they are too many to square. It starts
 /// from those that are `met` already, and a cell of the matrix takes `cell_bytes`.
 #[inline(never)]
@@ -27,18 +33,23 @@ pub(super) fn close<W: Weight>(
     let mut rows = vec![Vec::new(); met.len()];
     let mut moves = 0;
     let mut pace = context.pace();
-    let mut queue = Vec::from_iter((0..met.len()).filter(|&node| met[node]).map(|node| (node, 0)));
+    let mut queue = Vec::from_iter(
+        (0..met.len()).filter(|&node| met[node]).map(|node| Reached { node, depth: 0 }),
+    );
     let mut done = 0;
     // A node that is first reached after the last layer of the run takes no step in it.
-    while let Some(&(node, depth)) = queue.get(done).filter(|&&(_, depth)| depth < run.len()) {
+    while let Some(&Reached { node, depth }) = queue.get(done)
+        && depth < run.len()
+    {
         let steps = nodes.steps(run.start, node, true)?;
         for &Link { target, .. } in &steps {
             met.resize(met.len().max(target + 1), false);
             if !std::mem::replace(&mut met[target], true) {
-                queue.push((target, depth + 1));
+                queue.push(Reached { node: target, depth: depth + 1 });
             }
         }
-        (done, moves) = (done + 1, moves + steps.len());
+        done += 1;
+        moves += steps.len();
         pace.work(8 + steps.len())?;
         memory.grow(size_of_val(&*steps))?;
         rows.resize(met.len(), Vec::new());
@@ -72,7 +83,7 @@ pub(super) fn test_repeats<W: Weight>(
     let mut pace = context.pace();
     for layer in run.clone().skip(1).take(count / 2).chain([run.end - 1]).chain(scattered) {
         for node in 0..rows.len() {
-            nodes.test_repeat([run.start, layer], node, is_same)?;
+            nodes.test_repeat(run.start, layer, node, is_same)?;
         }
         pace.work(moves)?;
     }

@@ -12,7 +12,7 @@ mod pass;
 use std::ops::Range;
 
 use crate::backend::Storage;
-use crate::driver::plan::{MOST_LAYERS, Path, Reason};
+use crate::driver::plan::{MOST_LAYERS, Path, Reason, TOO_MANY_LAYERS};
 use crate::driver::{Job, Keep};
 use crate::error::{Attempt, Error, Halt, Result};
 use crate::kernel::Family;
@@ -29,15 +29,17 @@ pub(super) fn roots<W: Weight, M: Merge<W> + Copy>(
     algebra: M,
 ) -> Attempt<Option<Vec<M::Value>>> {
     let runs = repeats_of(rules)?;
-    let context = &*job.context;
-    let mut value = Ok(None);
     if runs.is_empty() {
         return Ok(None);
-    } else if job.keep == Keep::Roots {
+    }
+    let context = &*job.context;
+    let value = if job.keep == Keep::Roots {
         let nodes = &mut LayerNodes::new(rules, context);
         let task = Squaring { nodes, runs: &runs, layers: rules.layers(), context };
-        value = Family::of(&algebra).run_exact(algebra, task);
-    }
+        Family::of(&algebra).run_exact(algebra, task)
+    } else {
+        Ok(None)
+    };
     let too_long = rules.layers() > MOST_LAYERS;
     match value {
         Ok(Some(value)) => {
@@ -49,9 +51,7 @@ pub(super) fn roots<W: Weight, M: Merge<W> + Copy>(
         }
         Err(Halt::Failed(error)) if !too_long && error.is_memory() => Ok(None),
         Err(halt) => Err(halt),
-        Ok(None) if too_long => {
-            Err(Error::TooLarge { what: "layers to visit one by one", limit: MOST_LAYERS }.into())
-        }
+        Ok(None) if too_long => Err(TOO_MANY_LAYERS.into()),
         Ok(None) => Ok(None),
     }
 }

@@ -89,13 +89,14 @@ impl<'a, W: Weight> LayerNodes<'a, W> {
     #[inline(never)]
     pub fn test_repeat(
         &self,
-        layers: [usize; 2],
+        first: usize,
+        layer: usize,
         node: usize,
         is_same: SameWeight<W>,
     ) -> Result<()> {
         match &self.own.nodes.items()[node] {
             Some(node) if node.level == 0 => {
-                repeated_steps(self.rules, layers, &*node.state, is_same)
+                repeated_steps(self.rules, first, layer, &*node.state, is_same)
             }
             _ => Ok(()),
         }

@@ -52,13 +52,12 @@ fn attempt<W: Weight, A: Lift<W>>(
     let budget = if context.options.checkpoints { usize::MAX } else { budget };
     let nodes = &mut *task.nodes;
     let pace = context.pace();
-    let vector = PowerCells::new(context);
-    let mut pass = PowerPass { nodes, algebra, context, pace, vector, budget, largest_value };
     let mut vector = PowerCells::new(context);
-    for step in pass.nodes.starts()? {
+    for step in nodes.starts()? {
         vector.merge(&algebra, step.target, lift(&algebra, step.weight))?;
     }
-    pass.advance(vector);
+    let mut pass = PowerPass { nodes, algebra, context, pace, vector, budget, largest_value };
+    pass.advance();
     let mut layer = 0;
     let mut squared = false;
     for run in runs {
@@ -89,9 +88,8 @@ struct PowerPass<'a, 'r, W, A: RowAlgebra> {
 }
 
 impl<W: Weight, A: Lift<W>> PowerPass<'_, '_, W, A> {
-    fn advance(&mut self, vector: PowerCells<A::Cell>) {
-        self.context.count(vector.list.len());
-        self.vector = vector;
+    fn advance(&mut self) {
+        self.context.count(self.vector.list.len());
         self.nodes.advance();
     }
 
@@ -126,7 +124,8 @@ impl<W: Weight, A: Lift<W>> PowerPass<'_, '_, W, A> {
                 }
             }
         }
-        self.advance(next);
+        self.vector = next;
+        self.advance();
         Ok(())
     }
 

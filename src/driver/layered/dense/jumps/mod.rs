@@ -9,11 +9,10 @@ mod rows;
 use std::cell::RefCell;
 
 use super::part::{Part, Ranges};
-use crate::driver::context::lock;
 use crate::driver::laws::DeclaredJumps;
 use crate::driver::plan::Technique;
 use crate::error::{Attempt, Halt};
-use crate::kernel::{Family, Lift, RowAlgebra};
+use crate::kernel::{Family, Lift, RowAlgebra, Source};
 use crate::transition::{Jumps, JumpsForm, Law, WITHIN};
 use crate::weight::{Weight, Word};
 use monge::Monge;
@@ -39,11 +38,8 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     form: &JumpsForm<W>,
     ranges: Ranges,
 ) -> Attempt<()> {
-    let Part { algebra, dense, layer, .. } = &*part;
+    let Part { algebra, dense, layer, .. } = *part;
     let JumpsForm { jumps, positions, .. } = *form;
-    let algebra = *algebra;
-    let dense = *dense;
-    let layer = *layer;
     let Jumps { leap, shortest, longest, law } = jumps;
     let weights = RefCell::new(vec![W::default(); CHUNK.min(positions)]);
     let weigh = Weigh {
@@ -118,10 +114,9 @@ fn in_cells<A: RowAlgebra>(
         targets =
             first..rests.iter().rposition(is_live).map_or(first, |last| next.start + last + 1);
     }
-    let hints = dense.best_jumps.as_ref();
     let mut memory = context.memory.open();
     let is_optimum = context.options.kernels && matches!(dense.family, Family::Optimum(_));
-    let hints = hints.filter(|_| later.is_none() && is_optimum);
+    let best_jumps = dense.best_jumps.as_ref().filter(|_| later.is_none() && is_optimum);
     let mut rows = JumpRows {
         algebra,
         level,
@@ -131,8 +126,8 @@ fn in_cells<A: RowAlgebra>(
         targets,
         origin: own.start,
         cells: part.cells(),
-        later: later.map(|rests| (next.start, rests)),
-        best: memory.filled(hints.map_or(0, |_| own.len()), 0)?,
+        later: later.map(|cells| Source { cells, origin: next.start }),
+        best: memory.filled(best_jumps.map_or(0, |_| own.len()), 0)?,
         offers: vec![algebra.zero(); CHUNK.min(positions).min(jumps.longest)],
         is_finite: true,
         pace: context.pace(),
@@ -154,8 +149,8 @@ fn in_cells<A: RowAlgebra>(
         _ => rows.weigh_all().map(|()| Technique::JumpRows)?,
     };
     context.plan().used(technique);
-    if let Some(hints) = hints {
-        lock(&hints.0).insert(layer, (rows.best, memory));
+    if let Some(best_jumps) = best_jumps {
+        best_jumps.insert(layer, rows.best, memory);
     }
     Ok(true)
 }

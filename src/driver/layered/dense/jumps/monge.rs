@@ -96,7 +96,8 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
                 let start = best.as_ref().map_or(Fence::at(from + 1), Winner::start);
                 self.between(from + 1..sources.end, start, end)?;
             }
-            (sources.end, end) = (from, self.finish(from, best)?);
+            end = self.finish(from, best)?;
+            sources.end = from;
         }
         Ok(())
     }

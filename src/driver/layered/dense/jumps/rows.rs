@@ -9,7 +9,7 @@ use fearless_simd::Level;
 use crate::driver::Pace;
 use crate::driver::layered::dense::run::DenseRun;
 use crate::error::{Attempt, Halt};
-use crate::kernel::{Lift, RowAlgebra, in_vectors};
+use crate::kernel::{Lift, RowAlgebra, Source, in_vectors};
 use crate::transition::Jumps;
 use crate::weight::{Objective, Weight};
 
@@ -49,7 +49,7 @@ pub(super) struct JumpRows<'a, A: RowAlgebra> {
     /// The cells of the sources, and of the targets too if they are in the same layer.
     pub cells: &'a mut [A::Cell],
     /// The first position and the cells of the targets, if they are in the next layer.
-    pub later: Option<(usize, &'a [A::Cell])>,
+    pub later: Option<Source<'a, A::Cell>>,
     /// The best target of each source, if that is wanted.
     pub best: Vec<usize>,
     /// The offers of the last chunk.
@@ -84,7 +84,8 @@ impl<A: RowAlgebra> JumpRows<'_, A> {
     /// Puts the offers of at most [`CHUNK`] targets at the start of `offers`, and returns their merge.
     #[inline(always)]
     pub fn chunk(&mut self, from: usize, targets: Range<usize>) -> Attempt<A::Cell> {
-        let (origin, rests) = self.later.unwrap_or((self.origin, self.cells));
+        let own = Source { cells: self.cells, origin: self.origin };
+        let Source { cells: rests, origin } = self.later.unwrap_or(own);
         let rests = &rests[targets.start - origin..][..targets.len()];
         let offered =
             (self.weigh.row)(from, targets.start, rests, &mut self.offers[..targets.len()]);
@@ -104,7 +105,8 @@ impl<A: RowAlgebra> JumpRows<'_, A> {
     /// The rests of the targets from `first` on.
     #[inline]
     pub fn rests(&self, first: usize) -> &[A::Cell] {
-        let (origin, rests) = self.later.unwrap_or((self.origin, self.cells));
+        let own = Source { cells: self.cells, origin: self.origin };
+        let Source { cells: rests, origin } = self.later.unwrap_or(own);
         &rests[first - origin..]
     }
 
@@ -185,15 +187,16 @@ fn add_up<W: Weight, A: Lift<W>>(
     let mut left = &*offers;
     if in_lanes {
         let mut sums = [(); SUMS].map(|()| algebra.zero());
-        let groups = offers.as_chunks::<SUMS>();
-        for group in groups.0 {
+        let (groups, remainder) = offers.as_chunks::<SUMS>();
+        for group in groups {
             sums.iter_mut().zip(group).for_each(|(sum, offer)| algebra.merge(sum, offer.clone()));
         }
         for half in [8, 4, 2, 1] {
             let (low, high) = sums.split_at_mut(half);
             low.iter_mut().zip(&*high).for_each(|(sum, other)| algebra.merge(sum, other.clone()));
         }
-        (sum, left) = (sums[0].clone(), groups.1);
+        sum = sums[0].clone();
+        left = remainder;
     }
     left.iter().for_each(|offer| algebra.merge(&mut sum, offer.clone()));
     algebra.accepts(faults).then_some(Offered { sum, is_finite })

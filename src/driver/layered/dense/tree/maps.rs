@@ -22,8 +22,14 @@ pub(super) struct Tree<A: RowAlgebra> {
     /// Whether some map so far had a factor. Those that only merge in a term commute.
     has_factors: bool,
     /// Each node that was written, and what it held.
-    pub log: Option<Vec<(usize, Affine<A::Cell>)>>,
+    pub log: Option<Vec<Overwritten<A::Cell>>>,
     memory: Memory,
+}
+
+/// A node, and the map that it held before it was written.
+pub(super) struct Overwritten<C> {
+    node: usize,
+    map: Affine<C>,
 }
 
 impl<A: RowAlgebra> Tree<A> {
@@ -55,7 +61,7 @@ impl<A: RowAlgebra> Tree<A> {
 
     pub fn get(&self, state: usize) -> A::Cell {
         let mut node = self.leaves + state;
-        let mut cell = self.nodes[self.leaves + state].term.clone();
+        let mut cell = self.nodes[node].term.clone();
         while node > 1 {
             node /= 2;
             cell = self.image(&self.nodes[node], &cell);
@@ -73,13 +79,15 @@ impl<A: RowAlgebra> Tree<A> {
         match &mut self.log {
             None => self.memory.adjust(weigh(&old), new),
             Some(log) => {
-                self.memory.adjust(0, new).and_then(|()| self.memory.push(log, (node, old)))
+                self.memory.adjust(0, new)?;
+                self.memory.push(log, Overwritten { node, map: old })
             }
         }
     }
 
     pub fn undo(&mut self, mark: usize) {
-        for (node, map) in self.log.iter_mut().flat_map(|log| log.drain(mark..).rev()) {
+        for Overwritten { node, map } in self.log.iter_mut().flat_map(|log| log.drain(mark..).rev())
+        {
             self.nodes[node] = map;
         }
     }
@@ -109,7 +117,7 @@ impl<A: RowAlgebra> Tree<A> {
         for boundary in [left, right].into_iter().take(if self.has_factors { 2 } else { 0 }) {
             for height in (boundary.trailing_zeros() + 1..=self.leaves.ilog2()).rev() {
                 let node = boundary >> height;
-                let own = self.nodes[boundary >> height].clone();
+                let own = self.nodes[node].clone();
                 if own != identity {
                     for child in 2 * node..2 * node + 2 {
                         self.compose(child, &own)?;
@@ -135,7 +143,8 @@ pub(super) fn covering(leaves: Range<usize>) -> impl Iterator<Item = usize> {
         }
         // While both ends are even, the range is that of their parents.
         let height = (left | right).trailing_zeros();
-        (left, right) = (left >> height, right >> height);
+        left >>= height;
+        right >>= height;
         if left % 2 == 1 {
             left += 1;
             Some(left - 1)

@@ -50,11 +50,8 @@ impl<'c, W: Weight, V: 'static> WithRows<'c, W, V> for Planting<'_, 'c, W> {
         if const { !holds_sums::<A>() } {
             return Err(Halt::NARROW);
         }
-        let pass = TreePass::sweep(
-            self.dense,
-            last_layer(self.dense, self.rules, algebra)?,
-            lift::<W, A>,
-        )?;
+        let tree = last_layer(self.dense, self.rules, algebra)?;
+        let pass = TreePass::sweep(self.dense, tree, lift::<W, A>)?;
         Ok(Box::new(SweptTree { pass, value: move |cell| value(algebra.value(cell)) }))
     }
 }
@@ -153,9 +150,14 @@ struct TreePass<'c, A: RowAlgebra> {
     /// The layer whose values the tree has.
     layer: usize,
     /// Some layers and their trees, the latest first.
-    copies: Vec<(usize, Tree<A>)>,
+    copies: Vec<TreeCopy<A>>,
     /// The length of the log before each layer that it can undo, the latest first.
     marks: Vec<usize>,
+}
+
+struct TreeCopy<A: RowAlgebra> {
+    layer: usize,
+    tree: Tree<A>,
 }
 
 impl<'c, A: RowAlgebra> TreePass<'c, A> {
@@ -176,7 +178,7 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
         };
         while pass.layer > 0 {
             if dense.keep != Keep::Roots {
-                pass.copies.push((pass.layer, pass.tree.copy()?));
+                pass.copies.push(TreeCopy { layer: pass.layer, tree: pass.tree.copy()? });
             }
             pass.descend((pass.layer - 1) / stride * stride)?;
         }
@@ -239,9 +241,11 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
     #[inline(never)]
     fn focus(&mut self, layer: usize) -> Result<()> {
         if layer < self.layer || layer > self.layer + self.marks.len() {
-            let later = self.copies.partition_point(|copy| copy.0 >= layer).checked_sub(1);
-            let Some((top, copy)) = later.map(|place| &self.copies[place]) else { return Ok(()) };
-            (self.layer, self.tree, self.marks) = (*top, copy.copy()?, Vec::new());
+            let later = self.copies.partition_point(|copy| copy.layer >= layer).checked_sub(1);
+            let Some(copy) = later.map(|place| &self.copies[place]) else { return Ok(()) };
+            self.tree = copy.tree.copy()?;
+            self.layer = copy.layer;
+            self.marks = Vec::new();
             self.tree.log = Some(Vec::new());
             return self.descend(layer).map_err(Halt::into_error);
         }
