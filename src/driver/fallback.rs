@@ -7,7 +7,7 @@ use crate::backend::{Storage, Store};
 use crate::error::{Error, Result};
 
 /// Runs a query on a job, and keeps its own answer.
-pub type Query<'a, 'c> = &'a mut dyn FnMut(&Job<'c>) -> Result<()>;
+pub type RunQuery<'a, 'c> = &'a mut dyn FnMut(&Job<'c>) -> Result<()>;
 
 /// The backends that are left to a query which has run out of memory.
 pub struct Fallback {
@@ -34,7 +34,7 @@ impl Fallback {
 
 impl<'c> Job<'c> {
     /// Runs `query`, and falls back if `auto` runs out of memory. It then returns what is left to try.
-    pub fn attempt(&self, query: Query<'_, 'c>) -> Result<Option<Fallback>> {
+    pub fn attempt(&self, query: RunQuery<'_, 'c>) -> Result<Option<Fallback>> {
         *self.context.plan() = Plan::on(&self.store);
         match query(self) {
             Err(error) if self.is_auto() && error.is_memory() => {
@@ -52,7 +52,7 @@ impl<'c> Job<'c> {
     }
 
     /// Runs `query` on each backend that is left until one has the memory, and returns those after it.
-    pub fn fall_back(&self, mut fallback: Fallback, query: Query<'_, 'c>) -> Result<Fallback> {
+    pub fn fall_back(&self, mut fallback: Fallback, query: RunQuery<'_, 'c>) -> Result<Fallback> {
         while let Some(&storage) = fallback.left.split_off_first() {
             let store = Store::Shipped(storage);
             *self.context.plan() = Plan { reason: Reason::Fallback, ..Plan::on(&store) };

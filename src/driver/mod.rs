@@ -32,7 +32,7 @@ pub(crate) use fallback::Fallback;
 pub(crate) use layered::{repeats_of, suits_a_tree};
 pub(crate) use memo::by_single_moves;
 pub(crate) use pace::Pace;
-pub(crate) use prepared::Prepared;
+pub(crate) use prepared::PreparedMatrices;
 pub(crate) use view::{Driver, Key, Shaped};
 
 #[cfg(feature = "cli")]

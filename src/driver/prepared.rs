@@ -20,13 +20,13 @@ struct KnownMatrix<C> {
     panels: Arc<Panels<C>>,
 }
 
-pub(crate) struct Prepared<C> {
+pub(crate) struct PreparedMatrices<C> {
     /// Whether the rows of the panels are the columns of their matrix.
     transposed: bool,
     known: Mutex<Vec<KnownMatrix<C>>>,
 }
 
-impl<C: Clone> Prepared<C> {
+impl<C: Clone> PreparedMatrices<C> {
     pub fn new() -> Self {
         Self { transposed: false, known: Mutex::default() }
     }

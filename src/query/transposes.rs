@@ -1,6 +1,6 @@
 //! The product of a vector of values and a plugin's matrix, for a pass that goes forward.
 
-use crate::driver::{Context, Prepared, plan};
+use crate::driver::{Context, PreparedMatrices, plan};
 use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{self, Lift, Plain, Reals, RowAlgebra, Side, Source, Target};
 use crate::merge::{Families, Merge, Scaled};
@@ -9,16 +9,17 @@ use crate::weight::{Rate, RealFactor, Weight};
 
 pub(crate) struct Transposes<W, M: Merge<W>> {
     algebra: M,
-    values: Prepared<M::Value>,
+    values: PreparedMatrices<M::Value>,
     /// Set if the algebra sums reals, until an entry does not fit a float.
     reals: Option<InFloats<W, M::Value>>,
 }
 
-type Product<W, A, C> = fn(&A, &Prepared<C>, MatrixForm<W>, &[C], &Context) -> Attempt<Vec<C>>;
+type Product<W, A, C> =
+    fn(&A, &PreparedMatrices<C>, MatrixForm<W>, &[C], &Context) -> Attempt<Vec<C>>;
 
 struct InFloats<W, V> {
     algebra: Reals,
-    prepared: Prepared<f64>,
+    prepared: PreparedMatrices<f64>,
     product: Product<W, Reals, f64>,
     value: fn(Scaled) -> V,
     sum: fn(&V) -> Option<Scaled>,
@@ -26,7 +27,7 @@ struct InFloats<W, V> {
 
 impl<W: Weight, M: Merge<W> + Copy> Transposes<W, M> {
     pub fn new(algebra: M) -> Self {
-        Self { algebra, values: Prepared::transposed(), reals: algebra.family(Floats) }
+        Self { algebra, values: PreparedMatrices::transposed(), reals: algebra.family(Floats) }
     }
 
     /// For each column, the merge of the values of some `rows`, each joined to its entry there. The
@@ -86,7 +87,7 @@ impl<W: Weight, V> InFloats<W, V> {
 
 fn product<W: Weight, A: Lift<W>>(
     algebra: &A,
-    prepared: &Prepared<A::Cell>,
+    prepared: &PreparedMatrices<A::Cell>,
     weights: MatrixForm<W>,
     vector: &[A::Cell],
     context: &Context,
@@ -117,7 +118,7 @@ impl<W: Weight, V> Families<W, V> for Floats {
     {
         Some(InFloats {
             algebra: Reals { rate },
-            prepared: Prepared::transposed(),
+            prepared: PreparedMatrices::transposed(),
             product,
             value,
             sum,

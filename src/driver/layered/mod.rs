@@ -30,7 +30,7 @@ use crate::rules::LayeredRules;
 use crate::weight::{Cost, Weight, Word};
 use dense::{DenseRun, Sweeper};
 
-const WITHIN: Halt = Halt::Retry(Retry::StepWithinLayer);
+const STEP_WITHIN_LAYER: Halt = Halt::Retry(Retry::StepWithinLayer);
 const SWITCH_TO_DENSE: Halt = Halt::Retry(Retry::InArray);
 
 /// Evaluates any algebra. `sweeper` makes a dense pass in that algebra.
@@ -43,45 +43,10 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
 ) -> Result<Solved<'c, M::Value>> {
     let run = LayeredRun { rules, job, algebra, sweeper };
     let result = match run.between_layers() {
-        Err(WITHIN) => run.within_layers(),
+        Err(STEP_WITHIN_LAYER) => run.within_layers(),
         result => result,
     };
     result.map_err(Halt::into_error)
-}
-
-/// Finds the best solutions, by a pruned search if the problem and the options allow one.
-#[inline(never)]
-pub(super) fn search<'c>(
-    rules: &'c dyn LayeredRules<Word>,
-    job: &Job<'c>,
-    sweeper: Sweeper<'_, 'c, Cost>,
-) -> Result<Found<'c>> {
-    let options = &job.context.options;
-    let algebra = Cheapest(rules.objective());
-    if options.beam.is_some() || job.store.hashes() && options.prune && can_prune(rules) {
-        match (LayeredRun { rules, job, algebra, sweeper }).pruned() {
-            Err(WITHIN) if options.beam.is_some() => {
-                return Err(Error::usage("a beam needs steps that all land in later layers"));
-            }
-            Err(WITHIN) => {}
-            result => return result.map_err(Halt::into_error),
-        }
-    }
-    solve(rules, job, algebra, sweeper).map(Found::from)
-}
-
-/// The search of a job that has a beam, over the layers of another shape of problem.
-pub(super) fn beam<'c>(paths: Arc<dyn Paths<'c, Word> + 'c>, job: &Job<'c>) -> Result<Found<'c>> {
-    frontier::search(paths, None, job, &mut |_, _| Ok(())).found().map_err(Halt::into_error)
-}
-
-/// Whether the first start has a bound or a dominance.
-fn can_prune<W>(rules: &dyn LayeredRules<W>) -> bool {
-    let mut can = false;
-    rules.roots(&mut |start| {
-        can = rules.resources(start.state).is_some() || rules.bound(0, start.state).is_some();
-    });
-    can
 }
 
 struct LayeredRun<'a, 'c, W, M: Merge<W>> {
@@ -89,6 +54,87 @@ struct LayeredRun<'a, 'c, W, M: Merge<W>> {
     job: &'a Job<'c>,
     algebra: M,
     sweeper: Sweeper<'a, 'c, M::Value>,
+}
+
+impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
+    /// Solves a problem whose steps all land in later layers.
+    fn between_layers(&self) -> Attempt<Solved<'c, M::Value>> {
+        let Self { rules, job, algebra, .. } = *self;
+        if let Some(roots) = power::roots(rules, job, algebra)? {
+            return Ok(Solved { roots, chart: None });
+        }
+        let mut rival = match choose_opening(job, &|| self.prepare_dense(false))? {
+            Opening::Dense(dense) => return self.solve_dense(&dense),
+            Opening::Sparse(rival) => rival,
+        };
+        let watch = &mut |layer, width| match &mut rival {
+            Some(rival) => rival.watch(job, layer, width, false),
+            None => Ok(()),
+        };
+        match (frontier::solve(Arc::new(rules), job, algebra, watch), rival) {
+            (Err(SWITCH_TO_DENSE), Some(rival)) => self.solve_dense(&rival.dense),
+            (result, _) => result,
+        }
+    }
+
+    /// Solves a problem with steps that land in their own layer.
+    fn within_layers(&self) -> Attempt<Solved<'c, M::Value>> {
+        let Self { rules, job, algebra, .. } = *self;
+        let mut advice = job.store.allows_array().then_some(Advice::NoScan);
+        if survey::can_scan(rules, &job.context)? && job.store.allows_array() {
+            job.context.plan().choose(Storage::Dense, Reason::Structured);
+            match self
+                .prepare_dense(true)
+                .map_err(Halt::from)
+                .and_then(|dense| self.solve_dense(&dense))
+            {
+                Err(Halt::Failed(Error::NoSpace)) if job.is_auto() => {
+                    advice = Some(Advice::NoSpace)
+                }
+                Err(STEP_WITHIN_LAYER) => {}
+                result => return result,
+            }
+        }
+        job.context.plan().choose(Storage::Hash, Reason::Within);
+        job.context.plan().advice = advice;
+        Ok(by_single_moves(rules, job, algebra)?)
+    }
+
+    fn prepare_dense(&self, within: bool) -> Result<DenseRun<'c>> {
+        let family = Family::of(&self.algebra);
+        DenseRun::new(self.rules, self.job, family, size_of::<M::Value>(), within)
+    }
+
+    fn solve_dense(&self, dense: &DenseRun<'c>) -> Attempt<Solved<'c, M::Value>> {
+        dense.solve(self.rules, self.algebra, self.sweeper)
+    }
+}
+
+/// Chooses how a run begins, and notes why.
+fn choose_opening<'c>(
+    job: &Job,
+    prepare: &dyn Fn() -> Result<DenseRun<'c>>,
+) -> Result<Opening<'c>> {
+    if !job.store.allows_array() {
+        return Ok(Opening::Sparse(None));
+    }
+    let (opening, reason) = match prepare() {
+        dense if !job.is_auto() => return dense.map(Opening::Dense),
+        Err(Error::NoSpace) => {
+            job.context.plan().advice = Some(Advice::NoSpace);
+            (Opening::Sparse(None), Reason::NoSpace)
+        }
+        Err(error) if error.is_memory() => (Opening::Sparse(None), Reason::SpaceTooLarge),
+        Err(error) => return Err(error),
+        Ok(dense) if dense.is_structured => (Opening::Dense(dense), Reason::Structured),
+        Ok(dense) if dense.estimate().beats_any_sparse_run() => {
+            (Opening::Dense(dense), Reason::SmallLayers)
+        }
+        Ok(dense) => (Opening::Sparse(Some(Rival::new(dense))), Reason::StayedSparse),
+    };
+    let storage = if let Opening::Dense(_) = opening { Storage::Dense } else { Storage::Hash };
+    job.context.plan().choose(storage, reason);
+    Ok(opening)
 }
 
 /// How a run begins.
@@ -119,86 +165,39 @@ impl<'c> Rival<'c> {
     }
 }
 
-/// Chooses how a run begins, and notes why.
-fn choose_opening<'c>(
-    job: &Job,
-    prepare: &dyn Fn() -> Result<DenseRun<'c>>,
-) -> Result<Opening<'c>> {
-    if !job.store.allows_array() {
-        return Ok(Opening::Sparse(None));
+/// Finds the best solutions, by a pruned search if the problem and the options allow one.
+#[inline(never)]
+pub(super) fn search<'c>(
+    rules: &'c dyn LayeredRules<Word>,
+    job: &Job<'c>,
+    sweeper: Sweeper<'_, 'c, Cost>,
+) -> Result<Found<'c>> {
+    let options = &job.context.options;
+    let algebra = Cheapest(rules.objective());
+    if options.beam.is_some() || job.store.hashes() && options.prune && can_prune(rules) {
+        match (LayeredRun { rules, job, algebra, sweeper }).pruned() {
+            Err(STEP_WITHIN_LAYER) if options.beam.is_some() => {
+                return Err(Error::usage("a beam needs steps that all land in later layers"));
+            }
+            Err(STEP_WITHIN_LAYER) => {}
+            result => return result.map_err(Halt::into_error),
+        }
     }
-    let (start, reason) = match prepare() {
-        dense if !job.is_auto() => return dense.map(Opening::Dense),
-        Err(Error::NoSpace) => {
-            job.context.plan().advice = Some(Advice::NoSpace);
-            (Opening::Sparse(None), Reason::NoSpace)
-        }
-        Err(error) if error.is_memory() => (Opening::Sparse(None), Reason::SpaceTooLarge),
-        Err(error) => return Err(error),
-        Ok(dense) if dense.is_structured => (Opening::Dense(dense), Reason::Structured),
-        Ok(dense) if dense.estimate().beats_any_sparse_run() => {
-            (Opening::Dense(dense), Reason::SmallLayers)
-        }
-        Ok(dense) => (Opening::Sparse(Some(Rival::new(dense))), Reason::StayedSparse),
-    };
-    let storage = if let Opening::Dense(_) = start { Storage::Dense } else { Storage::Hash };
-    job.context.plan().choose(storage, reason);
-    Ok(start)
+    solve(rules, job, algebra, sweeper).map(Found::from)
 }
 
-impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
-    fn prepare(&self, within: bool) -> Result<DenseRun<'c>> {
-        DenseRun::new(
-            self.rules,
-            self.job,
-            Family::of(&self.algebra),
-            size_of::<M::Value>(),
-            within,
-        )
-    }
+/// The search of a job that has a beam, over the layers of another shape of problem.
+pub(super) fn beam<'c>(paths: Arc<dyn Paths<'c, Word> + 'c>, job: &Job<'c>) -> Result<Found<'c>> {
+    frontier::search(paths, None, job, &mut |_, _| Ok(())).found().map_err(Halt::into_error)
+}
 
-    fn densely(&self, dense: &DenseRun<'c>) -> Attempt<Solved<'c, M::Value>> {
-        dense.solve(self.rules, self.algebra, self.sweeper)
-    }
-
-    /// Solves a problem whose steps all land in later layers.
-    fn between_layers(&self) -> Attempt<Solved<'c, M::Value>> {
-        let Self { rules, job, algebra, .. } = *self;
-        if let Some(roots) = power::roots(rules, job, algebra)? {
-            return Ok(Solved { roots, chart: None });
-        }
-        let mut rival = match choose_opening(job, &|| self.prepare(false))? {
-            Opening::Dense(dense) => return self.densely(&dense),
-            Opening::Sparse(rival) => rival,
-        };
-        let watch = &mut |layer, width| match &mut rival {
-            Some(rival) => rival.watch(job, layer, width, false),
-            None => Ok(()),
-        };
-        match (frontier::solve(Arc::new(rules), job, algebra, watch), rival) {
-            (Err(SWITCH_TO_DENSE), Some(rival)) => self.densely(&rival.dense),
-            (result, _) => result,
-        }
-    }
-
-    /// Solves a problem with steps that land in their own layer.
-    fn within_layers(&self) -> Attempt<Solved<'c, M::Value>> {
-        let Self { rules, job, algebra, .. } = *self;
-        let mut advice = job.store.allows_array().then_some(Advice::NoScan);
-        if survey::can_scan(rules, &job.context)? && job.store.allows_array() {
-            job.context.plan().choose(Storage::Dense, Reason::Structured);
-            match self.prepare(true).map_err(Halt::from).and_then(|dense| self.densely(&dense)) {
-                Err(Halt::Failed(Error::NoSpace)) if job.is_auto() => {
-                    advice = Some(Advice::NoSpace)
-                }
-                Err(WITHIN) => {}
-                result => return result,
-            }
-        }
-        job.context.plan().choose(Storage::Hash, Reason::Within);
-        job.context.plan().advice = advice;
-        Ok(by_single_moves(rules, job, algebra)?)
-    }
+/// Whether the first start has a bound or a dominance.
+fn can_prune<W>(rules: &dyn LayeredRules<W>) -> bool {
+    let mut can = false;
+    rules.roots(&mut |start| {
+        can = rules.resources(start.state).is_some() || rules.bound(0, start.state).is_some();
+    });
+    can
 }
 
 impl<'c> LayeredRun<'_, 'c, Word, Cheapest> {
@@ -219,14 +218,14 @@ impl<'c> LayeredRun<'_, 'c, Word, Cheapest> {
             if !may_switch || spent <= 4 * DenseEstimate::BRIEF {
                 return Ok(());
             }
-            match rival.get_or_insert_with(|| self.prepare(false).map(Rival::new)) {
+            match rival.get_or_insert_with(|| self.prepare_dense(false).map(Rival::new)) {
                 Ok(rival) => rival.watch(job, layer, width, true),
                 Err(_) => Ok(()),
             }
         };
         let mut outcome = frontier::search(Arc::new(rules), Some(rules), job, watch);
         if let (Some(SWITCH_TO_DENSE), Some(Ok(rival))) = (&outcome.halt, rival) {
-            match self.densely(&rival.dense) {
+            match self.solve_dense(&rival.dense) {
                 Ok(solved) => return Ok(solved.into()),
                 Err(halt) => outcome.halt = Some(halt),
             }

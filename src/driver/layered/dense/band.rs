@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::driver::cone::{Cone, extend_range};
-use crate::driver::layered::ops::Record;
+use crate::driver::layered::ops::OpRecord;
 
 /// A tile may read this fraction of its length beyond its ends.
 const OVERLAP: usize = 5;
@@ -26,7 +26,7 @@ impl<'a> Band<'a> {
     /// The longest band that ends with `layers`, and whose tiles of up to `tile` overlap little.
     pub fn new(
         layers: Range<usize>,
-        record: Option<&Record>,
+        record: Option<&OpRecord>,
         cone: &'a Cone,
         tile: usize,
         threads: usize,
@@ -71,7 +71,7 @@ impl<'a> Band<'a> {
     }
 
     /// The span of each layer that a tile computes, for these `parts` of the first ones.
-    pub fn needs(&self, record: Option<&Record>, parts: &[Range<usize>]) -> Vec<Range<usize>> {
+    pub fn needs(&self, record: Option<&OpRecord>, parts: &[Range<usize>]) -> Vec<Range<usize>> {
         let mut needs = parts.to_vec();
         needs.resize(self.layers.len(), 0..0);
         let Some(record) = record else { return needs };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use fearless_simd::Level;
 use smallvec::SmallVec;
 
-use super::part::{Part, Spaces};
+use super::part::{LayerSides, Part};
 use super::scan::{self, Shift};
 use crate::driver::layered::ops::PerAxis;
 use crate::error::{Attempt, Error, Halt, Retry};
@@ -43,7 +43,7 @@ impl<'a> Clipped<'a> {
     fn of<W, A: RowAlgebra>(
         part: &mut Part<A>,
         block: &BlockForm<W>,
-        spaces: &'a Spaces,
+        spaces: &'a LayerSides,
     ) -> Option<Self> {
         Self::new(block.axes, block.leap, spaces, part.layout, &part.span, &mut part.strayed)
     }
@@ -52,7 +52,7 @@ impl<'a> Clipped<'a> {
     fn new(
         axes: &[Axis],
         leap: Option<usize>,
-        spaces: &'a Spaces,
+        spaces: &'a LayerSides,
         layout: Option<&Layout>,
         span: &Range<usize>,
         strayed: &mut bool,
@@ -150,7 +150,7 @@ fn unpadded_strides(sides: &[Range<usize>]) -> PerAxis {
 pub(super) fn take<W: Weight, A: Lift<W>>(
     part: &mut Part<A>,
     block: &BlockForm<W>,
-    spaces: &Spaces,
+    spaces: &LayerSides,
 ) -> Attempt<()> {
     let Part { algebra, dense, layer, .. } = *part;
     if matches!(block.weights, BlockWeights::Constant(weight) if dense.objective.forbids(weight)) {
@@ -231,7 +231,7 @@ fn merge_constant<A: RowAlgebra>(
 pub(super) fn shift<W: Weight, A: Lift<W>>(
     part: &mut Part<A>,
     block: &BlockForm<W>,
-    spaces: &Spaces,
+    spaces: &LayerSides,
 ) -> Attempt<Shift<A::Cell>> {
     let Part { algebra, dense, .. } = *part;
     let only_shifts = block.axes.iter().all(|axis| axis.keep != 0);

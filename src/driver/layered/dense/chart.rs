@@ -27,14 +27,14 @@ pub(in crate::driver) trait Swept<V> {
         false
     }
 
-    fn report(&self) -> Met {
-        Met::default()
+    fn findings(&self) -> Findings {
+        Findings::default()
     }
 }
 
 /// What a pass has met.
 #[derive(Clone, Copy, Default)]
-pub(in crate::driver) struct Met {
+pub(in crate::driver) struct Findings {
     /// Whether some step leaves the space.
     pub strayed: bool,
     /// Whether some matrix was multiplied in rows.

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::part::{Part, Spaces};
+use super::part::{LayerSides, Part};
 use super::{blocks, jumps, matrix, scan, transfer, window};
 use crate::backend::AnySpace;
 use crate::driver::Pace;
@@ -45,7 +45,7 @@ pub(super) trait EachLoop<A: RowAlgebra>: Sync {
 }
 
 /// The [`Filler`] of a plugin whose weights come as a `W`.
-pub(super) struct Forms<'c, W, A> {
+pub(super) struct FormFiller<'c, W, A> {
     rules: &'c dyn LayeredRules<W>,
     each: &'c dyn EachLoop<A>,
     /// Whether the last layer had a call of `each`. The next then begins with that loop, which saves a
@@ -53,14 +53,14 @@ pub(super) struct Forms<'c, W, A> {
     had_each: AtomicBool,
 }
 
-impl<'c, W, A> Forms<'c, W, A> {
+impl<'c, W, A> FormFiller<'c, W, A> {
     #[inline]
     pub fn new(rules: &'c dyn LayeredRules<W>, each: &'c dyn EachLoop<A>) -> Self {
         Self { rules, each, had_each: true.into() }
     }
 }
 
-impl<W: Weight, A: Lift<W>> Filler<A> for Forms<'_, W, A> {
+impl<W: Weight, A: Lift<W>> Filler<A> for FormFiller<'_, W, A> {
     fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<bool> {
         let mut can_finish = [false; FINISHES];
         let mut weights = [W::default(); FINISHES];
@@ -72,12 +72,8 @@ impl<W: Weight, A: Lift<W>> Filler<A> for Forms<'_, W, A> {
                 continue;
             }
             any = true;
-            Halt::unless(algebra.lift_row(
-                kernel::level(true),
-                self.rules.objective(),
-                weights,
-                cells,
-            ))?;
+            let objective = self.rules.objective();
+            Halt::unless(algebra.lift_row(kernel::level(true), objective, weights, cells))?;
             if can_finish[..cells.len()].contains(&false) {
                 let dead_ends = cells.iter_mut().zip(&can_finish).filter(|(_, can)| !**can);
                 dead_ends.for_each(|(cell, _)| *cell = algebra.zero());
@@ -114,7 +110,7 @@ impl<W: Weight, A: Lift<W>> Filler<A> for Forms<'_, W, A> {
     }
 }
 
-impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
+impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
     /// Has `take` take each call of `layer`, up to its first failure.
     fn for_each(&self, layer: usize, take: &mut dyn FnMut(&Form<W>) -> Attempt<()>) -> Attempt<()> {
         let mut result = Ok(());
@@ -131,7 +127,7 @@ impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
         if const { A::PACKING > 1 } {
             return Err(Halt::NARROW);
         }
-        let spaces = Spaces::of(self.rules, part.layer);
+        let spaces = LayerSides::of(self.rules, part.layer);
         let mut calls = 0;
         self.for_each(part.layer, &mut |form| {
             if let Form::Block(block) = form
@@ -151,14 +147,14 @@ impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
     #[inline(never)]
     fn other_forms(&self, part: &mut Part<A>, each_is_done: bool) -> Attempt<()> {
         let layer = part.layer;
-        let spaces = Spaces::of(self.rules, part.layer);
+        let spaces = LayerSides::of(self.rules, part.layer);
         let kernels = part.dense.context.options.kernels;
         let mut has_each = false;
         let mut has_singles = false;
         let mut has_jumps_within = false;
         let mut shifts = Vec::new();
         self.for_each(layer, &mut |form| {
-            if !spaces.serve(form, kernels) {
+            if !spaces.have_row_operation(form, kernels) {
                 has_singles = true;
                 return Ok(());
             }
@@ -200,7 +196,7 @@ impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
 
     /// Takes the calls that no row operation serves, a step at a time.
     #[cold]
-    fn single_steps(&self, part: &mut Part<A>, spaces: &Spaces) -> Attempt<()> {
+    fn single_steps(&self, part: &mut Part<A>, spaces: &LayerSides) -> Attempt<()> {
         let Part { dense, layer, .. } = *part;
         let span = part.span.clone();
         let context = &*dense.context;
@@ -223,7 +219,7 @@ impl<W: Weight, A: Lift<W>> Forms<'_, W, A> {
 /// Merges the single steps of some states into their cells.
 struct SingleSteps<'s, 'a, A: RowAlgebra> {
     part: &'s mut Part<'a, A>,
-    spaces: &'s Spaces<'s>,
+    spaces: &'s LayerSides<'s>,
     /// The space of the layer, and of those after it.
     by_leap: &'s [Box<dyn AnySpace + 's>],
     /// The index of the first of the states.
@@ -233,7 +229,7 @@ struct SingleSteps<'s, 'a, A: RowAlgebra> {
 
 impl<W: Weight, A: Lift<W>> Consumer<W> for SingleSteps<'_, '_, A> {
     fn takes(&mut self, form: &Form<W>) -> bool {
-        self.spaces.serve(form, self.part.dense.context.options.kernels)
+        self.spaces.have_row_operation(form, self.part.dense.context.options.kernels)
     }
 
     fn consume(&mut self, batch: Batch<W>) -> Attempt<()> {

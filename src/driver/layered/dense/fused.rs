@@ -30,14 +30,14 @@ impl<P: Layered, W: Weight, A: Lift<W>> EachLoop<A> for Fused<P, W> {
         let space = |layer| self.0.space(layer).expect("a layer's space is the same at every call");
         let layer = part.layer;
         let types = PhantomData::<(P, W)>;
-        let mut host = Puller { part, space, has_other_forms: false, result: Ok(()), types };
+        let mut host = EachHost { part, space, has_other_forms: false, result: Ok(()), types };
         self.0.steps(layer, &mut host);
         host.result.map(|()| host.has_other_forms)
     }
 }
 
 /// Turns each call of `each` into one loop over a part.
-struct Puller<'p, 'a, P, W, A: RowAlgebra, F> {
+struct EachHost<'p, 'a, P, W, A: RowAlgebra, F> {
     part: &'p mut Part<'a, A>,
     /// The plugin's space for a layer. It is asked for beside each loop, where the compiler then
     /// sees the plugin's constants and drops most checks of an index.
@@ -47,9 +47,9 @@ struct Puller<'p, 'a, P, W, A: RowAlgebra, F> {
     types: PhantomData<(P, W)>,
 }
 
-impl<P, W, A: RowAlgebra, F> Sealed for Puller<'_, '_, P, W, A, F> {}
+impl<P, W, A: RowAlgebra, F> Sealed for EachHost<'_, '_, P, W, A, F> {}
 
-impl<'a, P, W, A, X, F> Host<P> for Puller<'_, 'a, P, W, A, F>
+impl<'a, P, W, A, X, F> Host<P> for EachHost<'_, 'a, P, W, A, F>
 where
     P: Layered,
     W: Weight,
@@ -57,7 +57,7 @@ where
     X: Space<P::State>,
     F: Fn(usize) -> X,
 {
-    type Sink = Pull<'a, W, A, X>;
+    type Sink = StepSum<'a, W, A, X>;
 
     #[inline(always)]
     fn one_at_a_time(&mut self, rule: impl Fn(&P::State, &mut Next<P, Self::Sink>)) {
@@ -66,7 +66,7 @@ where
             let cells = std::mem::take(&mut self.part.into.cells);
             let own = &mut cells[span.start.wrapping_sub(self.part.into.origin)..][..span.len()];
             self.result =
-                self.pull(span.start, own, rule).map(|strayed| self.part.strayed |= strayed);
+                self.sum_steps(span.start, own, rule).map(|strayed| self.part.strayed |= strayed);
             self.part.into.cells = cells;
         }
     }
@@ -77,7 +77,7 @@ where
     }
 }
 
-impl<'a, P, W, A, X, F> Puller<'_, 'a, P, W, A, F>
+impl<'a, P, W, A, X, F> EachHost<'_, 'a, P, W, A, F>
 where
     P: Layered,
     W: Weight,
@@ -97,19 +97,19 @@ where
     /// strayed. As an argument, `cells` is known to overlap nothing, so all else that the loop reads can
     /// stay in registers.
     #[inline(never)]
-    fn pull(
+    fn sum_steps(
         &self,
         mut first: usize,
         cells: &mut [A::Cell],
-        rule: impl Fn(&P::State, &mut Next<P, Pull<'a, W, A, X>>),
+        rule: impl Fn(&P::State, &mut Next<P, StepSum<'a, W, A, X>>),
     ) -> Attempt<bool> {
         let Part { algebra, dense, layer, sources, .. } = *self.part;
-        // The list is filled apart from `pull`, which would otherwise be kept in memory.
+        // The list is filled apart from `sink`, which would otherwise be kept in memory.
         let mut later = Vec::new();
         for leap in 2..sources.len() {
             later.push(self.row(leap));
         }
-        let pull = Pull {
+        let sink = StepSum {
             algebra,
             next: self.row(1),
             later,
@@ -120,7 +120,7 @@ where
             strayed: false,
         };
         let own = (self.space)(layer);
-        let mut next = Next::new(pull);
+        let mut next = Next::new(sink);
         let mut is_stopped = false;
         for cells in cells.chunks_mut(STATES) {
             let indices = first..first + cells.len();
@@ -139,9 +139,9 @@ where
                         return;
                     }
                     next.sink.moves = 0;
-                    shift(cell, &mut next.sink.sum);
+                    move_cell(cell, &mut next.sink.sum);
                     rule(state, &mut next);
-                    shift(&mut next.sink.sum, cell);
+                    move_cell(&mut next.sink.sum, cell);
                     if next.sink.moves > MOVES {
                         is_stopped = dense.context.is_stopped();
                     }
@@ -157,7 +157,7 @@ where
 
 /// Moves a value in the cheapest way, and leaves any in its place.
 #[inline(always)]
-fn shift<V: Clone>(from: &mut V, to: &mut V) {
+fn move_cell<V: Clone>(from: &mut V, to: &mut V) {
     if needs_drop::<V>() { std::mem::swap(from, to) } else { to.clone_from(from) }
 }
 
@@ -168,7 +168,7 @@ struct LaterLayer<'a, X, C> {
 }
 
 /// Sums the steps of one state after another.
-struct Pull<'a, W, A: Lift<W>, X> {
+struct StepSum<'a, W, A: Lift<W>, X> {
     algebra: A,
     next: LaterLayer<'a, X, A::Cell>,
     /// The layers after the next one, the nearest first.
@@ -181,7 +181,7 @@ struct Pull<'a, W, A: Lift<W>, X> {
     strayed: bool,
 }
 
-impl<P: Layered, W: Weight, A: Lift<W>, X: Space<P::State>> Sink<P> for Pull<'_, W, A, X> {
+impl<P: Layered, W: Weight, A: Lift<W>, X: Space<P::State>> Sink<P> for StepSum<'_, W, A, X> {
     type Weight = W;
 
     const TAKES_FORBIDDEN: bool = A::TAKES_FORBIDDEN;

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use crate::driver::cone::Cone;
-use crate::driver::layered::ops::{LayerOps, Op, Record};
+use crate::driver::layered::ops::{LayerOps, Op, OpRecord};
 use crate::error::Attempt;
 use crate::kernel::Layout;
 use crate::transition::Axis;
@@ -35,7 +35,7 @@ pub(super) type IsFree<'a> = &'a dyn Fn(&LayerOps, usize) -> bool;
 /// of them trails the latest by at most `most_lag`.
 pub(super) fn updates<'a>(
     layers: Range<usize>,
-    record: &'a Record,
+    record: &'a OpRecord,
     cone: &Cone,
     layout: &Layout,
     most_lag: usize,

@@ -21,12 +21,13 @@ mod part;
 mod pass;
 mod programs;
 mod row;
-mod rows;
 mod run;
 mod scan;
+mod sweep;
 mod sweeper;
 mod transfer;
 mod tree;
+mod typed_rows;
 mod window;
 
 pub(super) use run::DenseRun;
@@ -62,9 +63,9 @@ impl<'c> DenseRun<'c> {
                 let in_rows = Path::RowKernels(cells);
                 let path = if self.analysis.is_some() { in_rows } else { Path::DenseMoves };
                 context.plan().follow(path, self.advice);
-                // This is `rows::sweep`, in the row algebra that has these cells.
+                // This is `sweep::sweep`, in the row algebra that has these cells.
                 let swept = sweeper(self, cells)?;
-                if swept.report().multiplied {
+                if swept.findings().multiplied {
                     context.plan().follow(in_rows, None);
                 }
                 Ok(swept)
@@ -72,7 +73,7 @@ impl<'c> DenseRun<'c> {
         };
         // A step that leaves the space is an error only if its state can be reached. A frontier tells,
         // unless there are steps within layers, which only the memo driver can follow.
-        if swept.report().strayed {
+        if swept.findings().strayed {
             if self.within {
                 return Err(Halt::Retry(Retry::StepWithinLayer));
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::run::DenseRun;
 use crate::backend::Sides;
-use crate::driver::Prepared;
+use crate::driver::PreparedMatrices;
 use crate::error::Result;
 use crate::kernel::{Layout, RowAlgebra, Source, Target};
 use crate::rules::LayerSpaces;
@@ -16,7 +16,7 @@ pub(super) struct Part<'a, A: RowAlgebra> {
     pub algebra: A,
     pub dense: &'a DenseRun<'a>,
     /// The matrices that have been multiplied in rows.
-    pub matrices: &'a Prepared<A::Cell>,
+    pub matrices: &'a PreparedMatrices<A::Cell>,
     pub layer: usize,
     /// Coordinates on axis 0 if there is a `layout`, and otherwise indices.
     pub span: Range<usize>,
@@ -55,14 +55,14 @@ pub(super) struct Ranges {
 }
 
 /// The sides of the spaces of a layer and of those after it.
-pub(super) struct Spaces<'a> {
+pub(super) struct LayerSides<'a> {
     spaces: &'a dyn LayerSpaces,
     layer: usize,
     pub own: Sides,
     next: Sides,
 }
 
-impl<'a> Spaces<'a> {
+impl<'a> LayerSides<'a> {
     pub fn of(spaces: &'a dyn LayerSpaces, layer: usize) -> Self {
         Self { spaces, layer, own: spaces.sides(layer), next: spaces.sides(layer + 1) }
     }
@@ -84,7 +84,7 @@ impl<'a> Spaces<'a> {
     }
 
     /// Whether `form` is taken as a whole, if the row `kernels` are on or off.
-    pub fn serve<W>(&self, form: &Form<W>, kernels: bool) -> bool {
+    pub fn have_row_operation<W>(&self, form: &Form<W>, kernels: bool) -> bool {
         match form {
             Form::Each | Form::Transfer(_) => true,
             Form::Block(block) if block.leap == Some(WITHIN) => true,

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 use smallvec::SmallVec;
 
 use super::band::Band;
-use super::chart::Met;
-use super::programs::Programs;
+use super::chart::Findings;
+use super::programs::ProgramCache;
 use super::row::{Row, RowOps};
 use super::run::DenseRun;
 use super::{in_place, last_layer};
@@ -17,7 +17,7 @@ use crate::driver::Keep;
 use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
 use crate::driver::cone::{Cone, extend_range};
 use crate::driver::context::lock;
-use crate::driver::layered::ops::{LayerOps, PerAxis, Record, coordinates, extents};
+use crate::driver::layered::ops::{LayerOps, OpRecord, PerAxis, coordinates, extents};
 use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Cells, Layout, Scale};
 
@@ -39,7 +39,7 @@ pub(super) struct DensePass<'c> {
     scale: Option<i64>,
     layout: Layout,
     /// The blocks of the layers at hand, if those of the analysis are not all.
-    record: Option<Record>,
+    record: Option<OpRecord>,
     rows: Rows<Row>,
     /// A dropped row, whose memory can serve again.
     spare: Option<Row>,
@@ -61,7 +61,7 @@ pub(super) struct CellSize {
 struct Workspace {
     /// The rows inside a band, the latest first.
     ring: VecDeque<Row>,
-    programs: Programs,
+    programs: ProgramCache,
 }
 
 /// The rows that a band leaves behind, and their spans.
@@ -75,9 +75,11 @@ impl<'c> DensePass<'c> {
         cells: Cells,
         cell: CellSize,
     ) -> Attempt<(Self, Checkpoints<'c>)> {
-        let DenseRun { context, analysis: blocks, cone, .. } = dense;
-        let partial =
-            blocks.as_ref().map(|blocks| &blocks.record).filter(|ops| ops.layers.start > 0);
+        let DenseRun { context, analysis, cone, .. } = dense;
+        let partial = analysis
+            .as_ref()
+            .map(|analysis| &analysis.record)
+            .filter(|record| record.layers.start > 0);
         let mut pass = Self {
             dense: dense.clone(),
             row_ops,
@@ -85,12 +87,13 @@ impl<'c> DensePass<'c> {
             period: cells.period(),
             scale: (cells == Cells::Reals).then_some(0),
             layout: dense.layout(cells)?,
-            record: partial
-                .map(|ops| Record::new(ops.dimensions, ops.swapped, context.memory.open())),
+            record: partial.map(|record| {
+                OpRecord::new(record.dimensions, record.swapped, context.memory.open())
+            }),
             rows: Rows::new(),
             spare: None,
             workspaces: Mutex::default(),
-            strayed: blocks.as_ref().is_some_and(|blocks| blocks.may_stray).into(),
+            strayed: analysis.as_ref().is_some_and(|analysis| analysis.may_stray).into(),
         };
         // This is the whole pass: it calls `fill_band`, below, until layer 0 is filled.
         let checkpoints = Checkpoints::sweep_all(
@@ -104,8 +107,8 @@ impl<'c> DensePass<'c> {
         Ok((pass, checkpoints))
     }
 
-    pub fn report(&self) -> Met {
-        Met { strayed: self.strayed.load(Relaxed), multiplied: self.row_ops.has_multiplied() }
+    pub fn findings(&self) -> Findings {
+        Findings { strayed: self.strayed.load(Relaxed), multiplied: self.row_ops.has_multiplied() }
     }
 
     /// The row and the position of a state, if it is held.
@@ -114,60 +117,85 @@ impl<'c> DensePass<'c> {
         let point = self.point(layer, index);
         span.contains(&point[0]).then(|| (row, self.layout.position(point)))
     }
+}
 
-    /// The coordinates of a state, in the order of the layout.
-    fn point(&self, layer: usize, index: usize) -> PerAxis {
-        if self.layout.extents.len() == 1 {
-            return PerAxis::from_slice(&[index]);
+impl Sweep for DensePass<'_> {
+    fn fill_band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize> {
+        if let (Some(record), Some(analysis)) = (&mut self.record, &self.dense.analysis) {
+            record.cover(&analysis.recorder, layers.start..layers.end.min(self.dense.layers))?;
         }
-        let mut point = coordinates(index, &extents(self.dense.spaces, layer));
-        point.swap(self.dense.swapped(), self.layout.extents.len() - 1);
-        point
-    }
-
-    /// A step along the last axis may read this far outside the positions of a row.
-    fn margin(&self) -> usize {
-        if self.layout.lanes > 1 { self.layout.lanes } else { 0 }
-    }
-
-    /// A row for `span`, in the memory of `old` if that has room for it and for no more than
-    /// `most` positions. A new row gets `slack` more than it needs.
-    fn row(&self, span: &Range<usize>, old: Option<Row>, slack: usize, most: usize) -> Result<Row> {
-        let positions = self.layout.positions(span);
-        let margin = self.margin();
-        let origin = positions.start.wrapping_sub(margin);
-        let room = positions.len() + 2 * margin;
-        let mut scale = Scale::NONE;
-        scale.bits = self.scale.unwrap_or(0);
-        if let Some(old) = old.filter(|old| (room..=most).contains(&old.room)) {
-            let mut row = Row { origin, scale, ..old };
-            self.row_ops.clear(&mut row, positions.end..positions.end + margin);
-            return Ok(row);
+        self.align_scales(layers.end)?;
+        let band = self.plan_band(layers.clone(), cone);
+        // A row that outgrows the cache and gains little from a band is better updated in place.
+        if band.layers.len() < 4
+            && cone.span(layers.end - 1).len() > 2 * self.span_length(TILE)
+            && (!band.is_shared || self.dense.context.threads() < 4)
+            && let Some(first) = self.update_in_place(layers, cone)?
+        {
+            return Ok(first);
         }
-        let room = (room + slack).next_multiple_of(self.layout.lanes);
-        let mut memory = self.dense.context.memory.open();
-        memory.grow(Rows::<Row>::ENTRY + 64)?;
-        let cells = self.row_ops.allocate(room, &mut memory)?;
-        Ok(Row { origin, room, cells, scale, memory })
+        let mut spare = self.spare.take();
+        let mut outputs = Outputs::new();
+        for span in band.layers.clone().take(self.dense.reach).map(|layer| cone.span(layer)) {
+            let most = self.layout.positions(&span).len() / 4 * 5 + 4 * self.margin();
+            outputs.push(self.new_row(&span, spare.take(), 0, most)?);
+        }
+        let first = band.layers.start;
+        let mut outputs = self.fill_tiles(&band, outputs)?;
+        self.dense.context.count(band.work * self.layout.extents[1..].iter().product::<usize>());
+        while let Some(mut row) = outputs.pop() {
+            let layer = first + outputs.len();
+            let span = cone.span(layer);
+            if self.scale.is_some() {
+                self.row_ops.measure(&mut row, self.layout.positions(&span))?;
+            }
+            self.rows.push(layer, span, row.memory.used(), row);
+        }
+        Ok(first)
     }
 
-    /// The record that holds the layers at hand.
-    fn record(&self) -> Option<&Record> {
-        self.record.as_ref().or(self.dense.analysis.as_ref().map(|blocks| &blocks.record))
+    fn cone(&self, layers: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>> {
+        match (&self.dense.analysis, origin) {
+            (Some(analysis), Some(index)) => {
+                let origin = self.point(layers.start, index)[0];
+                analysis.cone(layers, origin, &self.dense.context).map(Arc::new)
+            }
+            _ => Ok(self.dense.cone.clone()),
+        }
     }
 
+    fn is_local(&self) -> bool {
+        self.dense.analysis.is_some()
+    }
+
+    fn bytes(&self, length: usize) -> usize {
+        let positions =
+            length.saturating_mul(self.layout.strides[0]).saturating_add(3 * self.margin());
+        (positions.saturating_mul(self.cell.bits) / 8).saturating_add(128 + Rows::<Row>::ENTRY)
+    }
+
+    fn held(&self) -> &[Held] {
+        &self.rows.held
+    }
+
+    fn retain(&mut self, end: usize, wanted: &dyn Fn(usize) -> bool) {
+        self.spare = self.rows.retain(end, wanted).filter(|_| !self.cell.owns);
+    }
+}
+
+impl DensePass<'_> {
     /// The band that ends with `layers`, and whether it is worth sharing among threads.
     fn plan_band<'a>(&self, mut layers: Range<usize>, cone: &'a Cone) -> Band<'a> {
-        let DenseRun { context, reach, analysis: blocks, .. } = &self.dense;
+        let DenseRun { context, reach, analysis, .. } = &self.dense;
         let owns = self.cell.owns;
-        let slow = blocks.is_none() || owns;
+        let slow = analysis.is_none() || owns;
         let top = cone.span(layers.end - 1).len();
         let tile = match slow {
             // A window, a jump or a scan may span its whole layer.
             true if self.dense.is_structured => cone.longest,
             true if owns => TASK.div_ceil(self.layout.strides[0]),
             true => (top / (4 * context.threads())).clamp(TASK, 16 * TASK),
-            false => self.units(TILE),
+            false => self.span_length(TILE),
         };
         // The rows inside a band take memory, and what their values own is not weighed.
         let ring = self.bytes(cone.longest.min(2 * tile)).saturating_mul(4 * (reach + 1));
@@ -244,7 +272,7 @@ impl<'c> DensePass<'c> {
                     None
                 };
                 let slack = self.layout.positions(&need).len() / 8;
-                own = Some(self.row(&need, old, slack, usize::MAX)?);
+                own = Some(self.new_row(&need, old, slack, usize::MAX)?);
             }
             let mut sources = SmallVec::<[_; 4]>::new();
             for leap in 1..=(*reach).min(layers - layer) {
@@ -285,7 +313,7 @@ impl<'c> DensePass<'c> {
         span: Range<usize>,
         sources: &[Option<&Row>],
         into: &mut Row,
-        programs: &mut Programs,
+        programs: &mut ProgramCache,
     ) -> Attempt<()> {
         let Self { dense, row_ops, layout, .. } = self;
         let last = layer == self.dense.layers;
@@ -324,10 +352,10 @@ impl<'c> DensePass<'c> {
     /// Computes the last of `layers` and some before it [in place](in_place), if that applies and no
     /// other row is wanted. Returns the earliest layer done.
     fn update_in_place(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<Option<usize>> {
-        let DenseRun { context, analysis: blocks, keep, reach, .. } = &self.dense;
+        let DenseRun { context, analysis, keep, reach, .. } = &self.dense;
         let row_ops = &*self.row_ops;
         let applies = *keep == Keep::Roots && *reach == 1 && self.cell.bits >= 8 && !self.cell.owns;
-        let record = self.record.as_ref().or(blocks.as_ref().map(|blocks| &blocks.record));
+        let record = self.record.as_ref().or(analysis.as_ref().map(|analysis| &analysis.record));
         let Some(record) = record.filter(|_| applies && self.scale.is_none()) else {
             return Ok(None);
         };
@@ -336,9 +364,15 @@ impl<'c> DensePass<'c> {
         let layout = &self.layout;
         let is_free = &|layer: &LayerOps, op| row_ops.is_free(op, layer);
         let layers = layers.start.max(due.unwrap_or(0))..layers.end;
-        let updates =
-            in_place::updates(layers.clone(), record, cone, layout, self.units(2 * TILE), is_free);
-        let chunk = self.units(CHUNK);
+        let updates = in_place::updates(
+            layers.clone(),
+            record,
+            cone,
+            layout,
+            self.span_length(2 * TILE),
+            is_free,
+        );
+        let chunk = self.span_length(CHUNK);
         let Some(first) = updates.last().map(|update| update.layer) else { return Ok(None) };
         let mut row = self.rows.retain(usize::MAX, &|_| false).expect("the later layer is held");
         let mut pace = context.pace();
@@ -356,7 +390,7 @@ impl<'c> DensePass<'c> {
     }
 
     /// Brings the rows that the layer before `next` reads to one scale.
-    fn align(&mut self, next: usize) -> Attempt<()> {
+    fn align_scales(&mut self, next: usize) -> Attempt<()> {
         let Some(bits) = &mut self.scale else { return Ok(()) };
         let end = next + self.dense.reach;
         *bits =
@@ -367,72 +401,55 @@ impl<'c> DensePass<'c> {
         Ok(())
     }
 
+    /// The coordinates of a state, in the order of the layout.
+    fn point(&self, layer: usize, index: usize) -> PerAxis {
+        if self.layout.extents.len() == 1 {
+            return PerAxis::from_slice(&[index]);
+        }
+        let mut point = coordinates(index, &extents(self.dense.spaces, layer));
+        point.swap(self.dense.swapped(), self.layout.extents.len() - 1);
+        point
+    }
+
+    /// A step along the last axis may read this far outside the positions of a row.
+    fn margin(&self) -> usize {
+        if self.layout.lanes > 1 { self.layout.lanes } else { 0 }
+    }
+
+    /// A row for `span`, in the memory of `old` if that has room for it and for no more than
+    /// `most` positions. A new row gets `slack` more than it needs.
+    fn new_row(
+        &self,
+        span: &Range<usize>,
+        old: Option<Row>,
+        slack: usize,
+        most: usize,
+    ) -> Result<Row> {
+        let positions = self.layout.positions(span);
+        let margin = self.margin();
+        let origin = positions.start.wrapping_sub(margin);
+        let room = positions.len() + 2 * margin;
+        let mut scale = Scale::NONE;
+        scale.bits = self.scale.unwrap_or(0);
+        if let Some(old) = old.filter(|old| (room..=most).contains(&old.room)) {
+            let mut row = Row { origin, scale, ..old };
+            self.row_ops.clear(&mut row, positions.end..positions.end + margin);
+            return Ok(row);
+        }
+        let room = (room + slack).next_multiple_of(self.layout.lanes);
+        let mut memory = self.dense.context.memory.open();
+        memory.grow(Rows::<Row>::ENTRY + 64)?;
+        let cells = self.row_ops.allocate(room, &mut memory)?;
+        Ok(Row { origin, room, cells, scale, memory })
+    }
+
+    /// The record that holds the layers at hand.
+    fn record(&self) -> Option<&OpRecord> {
+        self.record.as_ref().or(self.dense.analysis.as_ref().map(|analysis| &analysis.record))
+    }
+
     /// The length of a span whose row takes about so many `bytes`.
-    fn units(&self, bytes: usize) -> usize {
+    fn span_length(&self, bytes: usize) -> usize {
         (8 * bytes).div_ceil(self.layout.strides[0].saturating_mul(self.cell.bits).max(1))
-    }
-}
-
-impl Sweep for DensePass<'_> {
-    fn cone(&self, layers: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>> {
-        match (&self.dense.analysis, origin) {
-            (Some(blocks), Some(index)) => {
-                let origin = self.point(layers.start, index)[0];
-                blocks.cone(layers, origin, &self.dense.context).map(Arc::new)
-            }
-            _ => Ok(self.dense.cone.clone()),
-        }
-    }
-
-    fn is_local(&self) -> bool {
-        self.dense.analysis.is_some()
-    }
-
-    fn bytes(&self, length: usize) -> usize {
-        let positions =
-            length.saturating_mul(self.layout.strides[0]).saturating_add(3 * self.margin());
-        (positions.saturating_mul(self.cell.bits) / 8).saturating_add(128 + Rows::<Row>::ENTRY)
-    }
-
-    fn fill_band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize> {
-        if let (Some(record), Some(blocks)) = (&mut self.record, &self.dense.analysis) {
-            record.cover(&blocks.recorder, layers.start..layers.end.min(self.dense.layers))?;
-        }
-        self.align(layers.end)?;
-        let band = self.plan_band(layers.clone(), cone);
-        // A row that outgrows the cache and gains little from a band is better updated in place.
-        if band.layers.len() < 4
-            && cone.span(layers.end - 1).len() > 2 * self.units(TILE)
-            && (!band.is_shared || self.dense.context.threads() < 4)
-            && let Some(first) = self.update_in_place(layers, cone)?
-        {
-            return Ok(first);
-        }
-        let mut spare = self.spare.take();
-        let mut outputs = Outputs::new();
-        for span in band.layers.clone().take(self.dense.reach).map(|layer| cone.span(layer)) {
-            let most = self.layout.positions(&span).len() / 4 * 5 + 4 * self.margin();
-            outputs.push(self.row(&span, spare.take(), 0, most)?);
-        }
-        let first = band.layers.start;
-        let mut outputs = self.fill_tiles(&band, outputs)?;
-        self.dense.context.count(band.work * self.layout.extents[1..].iter().product::<usize>());
-        while let Some(mut row) = outputs.pop() {
-            let layer = first + outputs.len();
-            let span = cone.span(layer);
-            if self.scale.is_some() {
-                self.row_ops.measure(&mut row, self.layout.positions(&span))?;
-            }
-            self.rows.push(layer, span, row.memory.used(), row);
-        }
-        Ok(first)
-    }
-
-    fn held(&self) -> &[Held] {
-        &self.rows.held
-    }
-
-    fn retain(&mut self, end: usize, wanted: &dyn Fn(usize) -> bool) {
-        self.spare = self.rows.retain(end, wanted).filter(|_| !self.cell.owns);
     }
 }

@@ -12,13 +12,13 @@ const KEPT: usize = 32;
 
 /// A direct-mapped cache.
 #[derive(Default)]
-pub(super) struct Programs {
-    slots: Vec<Compiled>,
+pub(super) struct ProgramCache {
+    slots: Vec<CompiledOps>,
 }
 
 /// The program of some ops of a layer.
 #[derive(Default)]
-pub(super) struct Compiled {
+pub(super) struct CompiledOps {
     pattern: usize,
     first_op: usize,
     span: Range<usize>,
@@ -27,7 +27,7 @@ pub(super) struct Compiled {
     pub program: Program,
 }
 
-impl Programs {
+impl ProgramCache {
     /// The program that fills `span` from as many ops of `layer` as one can take, from `first_op` on. It
     /// leaves out those whose weights vary, if the run `reads_weights`.
     #[inline]
@@ -38,11 +38,11 @@ impl Programs {
         first_op: usize,
         span: &Range<usize>,
         reads_weights: bool,
-    ) -> &Compiled {
+    ) -> &CompiledOps {
         let groups = layer.ops.len().div_ceil(layout.terms());
         let number = layer.pattern * groups + first_op / layout.terms();
         let slot = if layout.extents.len() > 1 { number % KEPT } else { 0 };
-        self.slots.resize_with(self.slots.len().max(slot + 1), Compiled::default);
+        self.slots.resize_with(self.slots.len().max(slot + 1), CompiledOps::default);
         let compiled = &mut self.slots[slot];
         if (compiled.pattern, compiled.first_op, &compiled.span) != (layer.pattern, first_op, span)
         {

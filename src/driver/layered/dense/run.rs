@@ -83,14 +83,14 @@ impl<'c> DenseRun<'c> {
             true => analyse(rules, family, context)?,
             false => Recording::Declined(None),
         };
-        let (blocks, advice) = match recording {
+        let (analysis, advice) = match recording {
             Recording::Complete(analysis) => (Some(Arc::new(analysis)), None),
             Recording::Declined(advice) => (None, advice),
         };
-        let reads_weights = blocks.as_ref().is_none_or(|blocks| {
-            blocks.has_varying && (!family.ignores_weights() || objective.can_forbid())
+        let reads_weights = analysis.as_ref().is_none_or(|analysis| {
+            analysis.has_varying && (!family.ignores_weights() || objective.can_forbid())
         });
-        if blocks.is_none() && matches!(family, Family::Optimum(own) if own != objective) {
+        if analysis.is_none() && matches!(family, Family::Optimum(own) if own != objective) {
             // The loop over `each` has the problem's own goal built in.
             family = Family::Other;
         }
@@ -103,11 +103,11 @@ impl<'c> DenseRun<'c> {
             layers,
             reach: rules.reach_from(0).max(1),
             family,
-            cone: match &blocks {
-                Some(blocks) => blocks.live.clone(),
+            cone: match &analysis {
+                Some(analysis) => analysis.live.clone(),
                 None => whole_layers(rules, context)?,
             },
-            analysis: blocks,
+            analysis,
             advice,
             reads_weights,
             row_cost: RowCost { states: 1.0, least_bytes: value_bytes.min(4) as f64 },
@@ -125,11 +125,11 @@ impl<'c> DenseRun<'c> {
             dense.is_structured |=
                 sample.iter().any(|&layer| layer < layers && is_structured(rules, layer));
         }
-        dense.with_layout(job, value_bytes)
+        dense.choose_rows_or_tree(job, value_bytes)
     }
 
     /// Chooses between rows and a tree, and fails if one row would not fit the memory limit.
-    fn with_layout(mut self, job: &Job, value_bytes: usize) -> Result<Self> {
+    fn choose_rows_or_tree(mut self, job: &Job, value_bytes: usize) -> Result<Self> {
         if self.analysis.is_some() {
             let cells = self.family.cells(self.bounds(CostRange::FREE), !self.reads_weights, None);
             let layout = self.layout(cells)?;
@@ -139,7 +139,8 @@ impl<'c> DenseRun<'c> {
             };
         }
         if job.store.storage() == Some(Storage::Tree) {
-            self.is_tree = self.analysis.as_ref().is_some_and(|blocks| blocks.changes.is_some());
+            self.is_tree =
+                self.analysis.as_ref().is_some_and(|analysis| analysis.changes.is_some());
             self.advice = if self.is_tree { None } else { Some(Advice::ManyChanges) };
         } else if job.is_auto() && self.analysis.is_some() {
             self.is_tree = self.in_tree(&self.estimate()).is_some();
@@ -157,8 +158,8 @@ impl<'c> DenseRun<'c> {
     }
 
     fn in_tree(&self, in_rows: &DenseEstimate) -> Option<DenseEstimate> {
-        let blocks = self.analysis.as_ref()?;
-        in_rows.in_tree(blocks.extents[0], blocks.changes?)
+        let analysis = self.analysis.as_ref()?;
+        in_rows.in_tree(analysis.extents[0], analysis.changes?)
     }
 
     /// The states that the run would visit in `layer`.
@@ -168,9 +169,9 @@ impl<'c> DenseRun<'c> {
 
     /// What is known of the costs, if those of finishing are in this range.
     pub(super) fn bounds(&self, finishing: CostRange) -> Bounds {
-        self.analysis.as_ref().map_or(Bounds::Moves, |blocks| Bounds::Paths {
-            step: blocks.step.with(finishing.least).with(finishing.most),
-            total: blocks.total.plus(finishing),
+        self.analysis.as_ref().map_or(Bounds::Moves, |analysis| Bounds::Paths {
+            step: analysis.step.with(finishing.least).with(finishing.most),
+            total: analysis.total.plus(finishing),
         })
     }
 
@@ -189,7 +190,7 @@ impl<'c> DenseRun<'c> {
 
     pub(super) fn layout(&self, cells: Cells) -> Result<Layout> {
         let indices = [self.cone.longest];
-        let extents = self.analysis.as_ref().map_or(&indices[..], |blocks| &blocks.extents);
+        let extents = self.analysis.as_ref().map_or(&indices[..], |analysis| &analysis.extents);
         let layout = Layout::new(extents, cells.lanes().unwrap_or(1));
         layout.ok_or_else(|| self.context.memory.refusal(usize::MAX))
     }
@@ -209,7 +210,7 @@ impl<'c> DenseRun<'c> {
 
     /// The axis of the plugin's along which the rows run.
     pub(super) fn swapped(&self) -> usize {
-        self.analysis.as_ref().map_or(0, |blocks| blocks.record.swapped)
+        self.analysis.as_ref().map_or(0, |analysis| analysis.record.swapped)
     }
 }
 
@@ -257,7 +258,7 @@ fn is_structured<W>(rules: &dyn LayeredRules<W>, layer: usize) -> bool {
 pub(crate) fn suits_a_tree<W: Weight>(rules: &dyn LayeredRules<W>, context: &Context) -> bool {
     let analysis = || analyse(rules, Family::Other, context);
     rules.size(0).is_some_and(|size| size < usize::MAX)
-        && matches!(analysis(), Ok(Recording::Complete(blocks)) if blocks.changes.is_some())
+        && matches!(analysis(), Ok(Recording::Complete(analysis)) if analysis.changes.is_some())
 }
 
 /// Every index of every layer.

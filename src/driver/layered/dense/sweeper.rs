@@ -3,10 +3,10 @@
 use ref_cast::RefCast;
 
 use super::chart::Swept;
-use super::forms::Forms;
+use super::forms::FormFiller;
 use super::fused::Fused;
-use super::rows;
 use super::run::DenseRun;
+use super::sweep::sweep;
 use crate::error::Attempt;
 use crate::kernel::{Cells, Lift, WithRows};
 use crate::merge::Merge;
@@ -23,21 +23,22 @@ pub(in crate::driver) fn sweeper<'c, P: Layered, W: Weight, M: Merge<W> + Copy +
     problem: &'c P,
     algebra: M,
 ) -> impl Fn(&DenseRun<'c>, Cells) -> Attempt<Box<dyn Swept<M::Value> + 'c>> {
-    move |dense, cells| cells.run(algebra, Sweeping { dense, problem, cells })
+    move |dense, cells| cells.run(algebra, SweepTask { dense, problem, cells })
 }
 
-struct Sweeping<'a, 'c, P> {
+struct SweepTask<'a, 'c, P> {
     dense: &'a DenseRun<'c>,
     problem: &'c P,
     cells: Cells,
 }
 
-impl<'c, P: Layered, W: Weight, V: 'static> WithRows<'c, W, V> for Sweeping<'_, 'c, P> {
+impl<'c, P: Layered, W: Weight, V: 'static> WithRows<'c, W, V> for SweepTask<'_, 'c, P> {
     type Output = Attempt<Box<dyn Swept<V> + 'c>>;
 
     #[inline]
     fn run<A: Lift<W> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
-        let forms = Forms::new(as_layered(self.problem), Fused::<P, W>::ref_cast(self.problem));
-        rows::sweep(self.dense, forms, algebra, self.cells, value)
+        let forms =
+            FormFiller::new(as_layered(self.problem), Fused::<P, W>::ref_cast(self.problem));
+        sweep(self.dense, forms, algebra, self.cells, value)
     }
 }

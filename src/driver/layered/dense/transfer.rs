@@ -34,7 +34,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     };
     let span = part.span.clone();
     let mut result = Ok(());
-    let mut products = Transferring {
+    let mut products = TransferProducts {
         rests: part.sources[1].states(dense.spaces.size(layer + 1).unwrap_or(0)),
         part,
         lift,
@@ -58,7 +58,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
 /// Appends the weights from some places to one, and says whether the algebra accepts them.
 type LiftColumn<'a, C> = &'a dyn Fn(Range<usize>, usize, &mut Vec<C>) -> bool;
 
-struct Transferring<'t, 'a, A: RowAlgebra> {
+struct TransferProducts<'t, 'a, A: RowAlgebra> {
     part: &'t mut Part<'a, A>,
     lift: LiftColumn<'t, A::Cell>,
     /// The cells of the next layer.
@@ -85,7 +85,7 @@ struct CachedColumn {
     start: usize,
 }
 
-impl<A: RowAlgebra> Transferring<'_, '_, A> {
+impl<A: RowAlgebra> TransferProducts<'_, '_, A> {
     /// Merges in the steps of the states of one memory.
     #[inline(never)]
     fn take(&mut self, TransferRun { places: run, targets }: TransferRun) -> Attempt<()> {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::record::{LayerOps, Obstacle, Op, Record, Recorder};
+use super::record::{LayerOps, Obstacle, Op, OpRecord, Recorder};
 use super::recorder::{PerAxis, coordinates, extents};
 use crate::driver::Context;
 use crate::driver::cone::{Cone, extend_range};
@@ -29,7 +29,7 @@ pub(in crate::driver::layered) struct Analysis<'c> {
     /// Whether a step leaves the grid from the box of states that a start can reach.
     pub may_stray: bool,
     /// The last layers that were recorded: all of them, if they are few.
-    pub record: Record,
+    pub record: OpRecord,
 }
 
 /// The range of the costs of a recorded layer and of 0.
@@ -55,12 +55,12 @@ pub(in crate::driver::layered) struct AnalysisInput<'a, 'c> {
 
 impl<'c> Analysis<'c> {
     /// Records the blocks of every layer, along the axis that suits the rows best.
-    pub fn record(blocks: AnalysisInput<'_, 'c>, context: &Context) -> Result<Recording<'c>> {
-        let layers = blocks.spaces.layers();
-        let middle = extents(blocks.spaces, layers / 2);
+    pub fn record(input: AnalysisInput<'_, 'c>, context: &Context) -> Result<Recording<'c>> {
+        let layers = input.spaces.layers();
+        let middle = extents(input.spaces, layers / 2);
         let Some(last) = middle.len().checked_sub(1) else {
-            let mut record = Record::new(0, 0, context.memory.open());
-            let missed = if layers > 0 { (blocks.recorder)(0, &mut record)? } else { None };
+            let mut record = OpRecord::new(0, 0, context.memory.open());
+            let missed = if layers > 0 { (input.recorder)(0, &mut record)? } else { None };
             return Ok(Recording::Declined(
                 (missed == Some(Obstacle::Slow(Advice::NoGrid))).then_some(Advice::NoGrid),
             ));
@@ -68,7 +68,7 @@ impl<'c> Analysis<'c> {
         // Short rows waste their vectors, so a much longer axis takes the place of the last.
         let longest = (0..=last).max_by_key(|&axis| middle[axis]).unwrap_or(last);
         let swaps = middle[last] < 64 && middle[longest] >= 2 * middle[last];
-        let along = |axis, axes| Self::along(axis, axes, blocks, context);
+        let along = |axis, axes| Self::along(axis, axes, input, context);
         let mut axis = if swaps { longest } else { last };
         let outcome = match along(axis, 0)? {
             // Varying weights come along the last axis.
@@ -90,10 +90,10 @@ impl<'c> Analysis<'c> {
     fn along(
         swapped: usize,
         boxed: usize,
-        blocks: AnalysisInput<'_, 'c>,
+        input: AnalysisInput<'_, 'c>,
         context: &Context,
     ) -> Result<Recording<'c>> {
-        let AnalysisInput { spaces, recorder, starts, costs } = blocks;
+        let AnalysisInput { spaces, recorder, starts, costs } = input;
         let layers = spaces.layers();
         let reach = spaces.reach_from(0).max(1);
         let mut longest = extents(spaces, 0);
@@ -101,7 +101,7 @@ impl<'c> Analysis<'c> {
         let mut pace = context.pace();
         let axes = longest.len();
         let mut live = Cone::new(0, context.memory.open());
-        let mut record = Record::new(axes, swapped, context.memory.open());
+        let mut record = OpRecord::new(axes, swapped, context.memory.open());
         let slots = (reach + 1).next_power_of_two();
         let mut boxes = Boxes {
             ranges: memory.filled(slots.saturating_mul(boxed + 1), 0..0)?,
@@ -145,7 +145,7 @@ impl<'c> Analysis<'c> {
             }
             match recorder(layer, &mut record)? {
                 Some(Obstacle::Slow(advice)) => return Ok(Recording::Declined(Some(advice))),
-                Some(Obstacle::Rows) => return Ok(Recording::Declined(None)),
+                Some(Obstacle::OtherForm) => return Ok(Recording::Declined(None)),
                 None => {}
             }
             let ops = record.of(layer);
@@ -178,7 +178,7 @@ impl<'c> Analysis<'c> {
         let mut pace = context.pace();
         let known = &self.record;
         let mut ahead = VecDeque::from_iter(Some(origin..origin + 1));
-        let mut record = Record::new(known.dimensions, known.swapped, context.memory.open());
+        let mut record = OpRecord::new(known.dimensions, known.swapped, context.memory.open());
         for layer in layers.clone() {
             let span = ahead.pop_front().unwrap_or(0..0);
             cone.push(span.clone())?;

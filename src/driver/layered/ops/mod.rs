@@ -5,5 +5,5 @@ mod record;
 mod recorder;
 
 pub(super) use analysis::{Analysis, AnalysisInput, Recording};
-pub(super) use record::{LayerOps, Op, Record};
+pub(super) use record::{LayerOps, Op, OpRecord};
 pub(super) use recorder::{PerAxis, coordinates, extents, recorder};

@@ -17,14 +17,14 @@ const BYTES: usize = 256 << 10;
 
 /// Adds a layer to a record, and says why if blocks on a grid are not all its steps.
 pub(in crate::driver::layered) type Recorder<'c> =
-    Arc<dyn Fn(usize, &mut Record) -> Result<Option<Obstacle>> + Send + Sync + 'c>;
+    Arc<dyn Fn(usize, &mut OpRecord) -> Result<Option<Obstacle>> + Send + Sync + 'c>;
 
 /// What keeps a layer from being recorded.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::driver::layered) enum Obstacle {
     Slow(Advice),
     /// A form that has row operations of its own.
-    Rows,
+    OtherForm,
 }
 
 /// One block, cut down to the states of its grid whose steps land in theirs.
@@ -42,7 +42,7 @@ impl Op {
 }
 
 /// The ops of some consecutive layers, and their weights. Coordinates count from the corner of their grid.
-pub(in crate::driver::layered) struct Record {
+pub(in crate::driver::layered) struct OpRecord {
     pub layers: Range<usize>,
     pub dimensions: usize,
     /// The axis that changes places with the last, so that the rows are long.
@@ -88,7 +88,7 @@ pub(in crate::driver::layered) struct LayerOps<'a> {
     first_weight: usize,
 }
 
-impl Record {
+impl OpRecord {
     pub fn new(dimensions: usize, swapped: usize, memory: Memory) -> Self {
         Self {
             layers: 0..0,

@@ -45,7 +45,7 @@ pub(in crate::driver::layered) fn recorder<'c, W: Weight>(
                 let block = match form {
                     Form::Block(block) if block.leap != Some(WITHIN) => block,
                     Form::Each => return obstacle = Some(Obstacle::Slow(Advice::Each { layer })),
-                    _ => return obstacle = obstacle.or(Some(Obstacle::Rows)),
+                    _ => return obstacle = obstacle.or(Some(Obstacle::OtherForm)),
                 };
                 let (ends, is_varying) = match block.weights {
                     BlockWeights::Constant(weight) if objective.forbids(weight) => return,

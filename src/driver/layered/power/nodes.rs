@@ -21,12 +21,12 @@ pub(super) struct Link<W> {
 type PowerNode = Option<OwnedVertex>;
 
 /// The nodes of a layer, numbered in order of arrival.
-struct Numbers {
+struct NodeNumbers {
     nodes: ListOf<PowerNode>,
     memory: Memory,
 }
 
-impl Numbers {
+impl NodeNumbers {
     fn new(memory: &Memory) -> Self {
         Self { nodes: ListOf::new(memory.open()), memory: memory.open() }
     }
@@ -41,13 +41,17 @@ impl Numbers {
 
 pub(super) struct LayerNodes<'a, W> {
     rules: &'a dyn LayeredRules<W>,
-    own: Numbers,
-    next: Numbers,
+    own: NodeNumbers,
+    next: NodeNumbers,
 }
 
 impl<'a, W: Weight> LayerNodes<'a, W> {
     pub fn new(rules: &'a dyn LayeredRules<W>, context: &Context) -> Self {
-        Self { rules, own: Numbers::new(&context.memory), next: Numbers::new(&context.memory) }
+        Self {
+            rules,
+            own: NodeNumbers::new(&context.memory),
+            next: NodeNumbers::new(&context.memory),
+        }
     }
 
     /// Forgets all nodes, and gives the steps into the first layer.
@@ -71,7 +75,7 @@ impl<'a, W: Weight> LayerNodes<'a, W> {
         let numbers = if repeats { &mut self.own } else { &mut self.next };
         match node.as_ref().map(OwnedVertex::vertex) {
             Some(Vertex { level: 0, state }) => {
-                let mut lister = Lister { layer, numbers, links: Ok(Vec::new()) };
+                let mut lister = LinkLister { layer, numbers, links: Ok(Vec::new()) };
                 self.rules.moves(Vertex { level: layer, state }, &mut lister);
                 lister.links
             }
@@ -105,19 +109,19 @@ impl<'a, W: Weight> LayerNodes<'a, W> {
     /// Goes on to the nodes of the next layer.
     #[inline(never)]
     pub fn advance(&mut self) {
-        let empty = Numbers::new(&self.own.memory);
+        let empty = NodeNumbers::new(&self.own.memory);
         self.own = std::mem::replace(&mut self.next, empty);
     }
 }
 
 /// Lists the moves of a state of `layer` as links.
-struct Lister<'a, W> {
+struct LinkLister<'a, W> {
     layer: usize,
-    numbers: &'a mut Numbers,
+    numbers: &'a mut NodeNumbers,
     links: Attempt<Vec<Link<W>>>,
 }
 
-impl<W> Receiver<W> for Lister<'_, W> {
+impl<W> Receiver<W> for LinkLister<'_, W> {
     fn add(&mut self, _: Option<&dyn AnyState>, weight: Parts<W>, children: &[Vertex]) {
         let Ok(links) = &mut self.links else { return };
         let child = children.first().copied();

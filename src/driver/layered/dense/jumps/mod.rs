@@ -16,7 +16,7 @@ use crate::kernel::{Family, Lift, RowAlgebra, Source};
 use crate::transition::{Jumps, JumpsForm, Law, WITHIN};
 use crate::weight::{Weight, Word};
 use monge::Monge;
-use rows::{CHUNK, JumpRows, Weigh, offer_all};
+use rows::{CHUNK, JumpRows, JumpWeights, offer_all};
 
 /// How the jumps of a layer are searched.
 enum Method<'a, C> {
@@ -42,7 +42,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     let JumpsForm { jumps, positions, .. } = *form;
     let Jumps { leap, shortest, longest, law } = jumps;
     let weights = RefCell::new(vec![W::default(); CHUNK.min(positions)]);
-    let weigh = Weigh {
+    let weigh = JumpWeights {
         row: &|from, first, rests, offers| {
             let weights = &mut weights.borrow_mut()[..offers.len()];
             (form.row)(from, first, weights);
@@ -94,7 +94,7 @@ fn in_cells<A: RowAlgebra>(
     method: Method<A::Cell>,
     positions: usize,
     Ranges { own, next }: Ranges,
-    weigh: &Weigh<A::Cell>,
+    weigh: &JumpWeights<A::Cell>,
 ) -> Attempt<bool> {
     let Part { algebra, dense, layer, .. } = *part;
     let context = &*dense.context;

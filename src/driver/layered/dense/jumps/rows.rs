@@ -19,7 +19,7 @@ pub(super) const CHUNK: usize = 512;
 pub(super) const SUMS: usize = 16;
 
 /// The plugin's weights, as cells.
-pub(super) struct Weigh<'a, C> {
+pub(super) struct JumpWeights<'a, C> {
     /// Gets a source, the first of some targets and their rests, and writes their offers. It is `None`
     /// unless the algebra accepts the weights.
     pub row: WeighRow<'a, C>,
@@ -40,7 +40,7 @@ pub(super) struct Offered<C> {
 pub(super) struct JumpRows<'a, A: RowAlgebra> {
     pub algebra: A,
     pub level: Level,
-    pub weigh: &'a Weigh<'a, A::Cell>,
+    pub weigh: &'a JumpWeights<'a, A::Cell>,
     pub jumps: Jumps<()>,
     pub sources: Range<usize>,
     pub targets: Range<usize>,
@@ -146,7 +146,7 @@ impl<A: RowAlgebra> JumpRows<'_, A> {
     }
 }
 
-/// Writes the offer of each of `weights` joined to its rest. See [`Weigh::row`].
+/// Writes the offer of each of `weights` joined to its rest. See [`JumpWeights::row`].
 #[inline(always)]
 pub(super) fn offer_all<W: Weight, A: Lift<W>>(
     algebra: A,

@@ -14,7 +14,7 @@ pub(super) struct Affine<C> {
 }
 
 /// Node 1 is the root, and the children of `n` are `2n` and `2n + 1`. A leaf's value is its term.
-pub(super) struct Tree<A: RowAlgebra> {
+pub(super) struct SegmentTree<A: RowAlgebra> {
     pub algebra: A,
     pub states: usize,
     pub leaves: usize,
@@ -32,7 +32,7 @@ pub(super) struct Overwritten<C> {
     map: Affine<C>,
 }
 
-impl<A: RowAlgebra> Tree<A> {
+impl<A: RowAlgebra> SegmentTree<A> {
     /// A tree of zeros.
     pub fn new(algebra: A, states: usize, mut memory: Memory) -> Result<Self> {
         let leaves = states.checked_next_power_of_two().unwrap_or(usize::MAX);

@@ -9,13 +9,13 @@ mod maps;
 
 use std::ops::Range;
 
-use maps::{Affine, Tree, covering};
+use maps::{Affine, SegmentTree, covering};
 
 use crate::driver::Keep;
 use crate::driver::layered::dense::chart::Swept;
 use crate::driver::layered::dense::forms::BATCH;
 use crate::driver::layered::dense::run::DenseRun;
-use crate::driver::layered::ops::{LayerOps, Op, Record};
+use crate::driver::layered::ops::{LayerOps, Op, OpRecord};
 use crate::driver::plan::Path;
 use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Bounds, Lift, RowAlgebra, WithRows, holds_sums};
@@ -35,15 +35,15 @@ pub(super) fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     let step = dense.analysis.as_ref().expect("a tree takes recorded blocks").step;
     let bounds = Bounds::Sums { step, steps: dense.cone.layers.end as f64 };
     dense.context.plan().follow(Path::SegmentTree, None);
-    dense.family.widen(bounds, false, &mut |cells| cells.run(algebra, Planting { dense, rules }))
+    dense.family.widen(bounds, false, &mut |cells| cells.run(algebra, TreeTask { dense, rules }))
 }
 
-struct Planting<'a, 'c, W> {
+struct TreeTask<'a, 'c, W> {
     dense: &'a DenseRun<'c>,
     rules: &'a dyn LayeredRules<W>,
 }
 
-impl<'c, W: Weight, V: 'static> WithRows<'c, W, V> for Planting<'_, 'c, W> {
+impl<'c, W: Weight, V: 'static> WithRows<'c, W, V> for TreeTask<'_, 'c, W> {
     type Output = Attempt<Box<dyn Swept<V> + 'c>>;
 
     fn run<A: Lift<W> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
@@ -62,9 +62,9 @@ fn last_layer<W: Weight, A: Lift<W>>(
     dense: &DenseRun,
     rules: &dyn LayeredRules<W>,
     algebra: A,
-) -> Attempt<Tree<A>> {
-    let states = dense.analysis.as_ref().map_or(0, |blocks| blocks.extents[0]);
-    let mut tree = Tree::new(algebra, states, dense.context.memory.open())?;
+) -> Attempt<SegmentTree<A>> {
+    let states = dense.analysis.as_ref().map_or(0, |analysis| analysis.extents[0]);
+    let mut tree = SegmentTree::new(algebra, states, dense.context.memory.open())?;
     let live = dense.last_span();
     let mut can_finish = [false; BATCH];
     let mut weights = [W::default(); BATCH];
@@ -80,11 +80,11 @@ fn last_layer<W: Weight, A: Lift<W>>(
 }
 
 /// Lists the weights of the ops of a recorded layer.
-type LiftLayer<A> = fn(&A, &Record, usize, &mut Vec<<A as RowAlgebra>::Cell>) -> Attempt<()>;
+type LiftLayer<A> = fn(&A, &OpRecord, usize, &mut Vec<<A as RowAlgebra>::Cell>) -> Attempt<()>;
 
 fn lift<W: Weight, A: Lift<W>>(
     algebra: &A,
-    record: &Record,
+    record: &OpRecord,
     layer: usize,
     cells: &mut Vec<A::Cell>,
 ) -> Attempt<()> {
@@ -106,12 +106,12 @@ struct Changes {
 struct Change {
     op: usize,
     ranges: Range<usize>,
-    target: Destination,
+    target: BlockTarget,
 }
 
 /// Where a block takes each of its states.
 #[derive(Clone, Copy, PartialEq)]
-enum Destination {
+enum BlockTarget {
     End,
     Itself,
     State(usize),
@@ -133,9 +133,9 @@ impl Changes {
             let axis = layer.axes(op)[0];
             let range = |at| cuts.partition_point(|&cut| cut < at);
             let target = match layer.ops[op].leap {
-                0 => Destination::End,
-                _ if axis.keep != 0 && axis.offset == 0 => Destination::Itself,
-                _ => Destination::State(axis.target(axis.start)),
+                0 => BlockTarget::End,
+                _ if axis.keep != 0 && axis.offset == 0 => BlockTarget::Itself,
+                _ => BlockTarget::State(axis.target(axis.start)),
             };
             blocks.push(Change { op, ranges: range(axis.start)..range(axis.end), target });
         }
@@ -144,8 +144,8 @@ impl Changes {
 
 struct TreePass<'c, A: RowAlgebra> {
     dense: DenseRun<'c>,
-    tree: Tree<A>,
-    record: Record,
+    tree: SegmentTree<A>,
+    record: OpRecord,
     weights: LiftLayer<A>,
     /// The layer whose values the tree has.
     layer: usize,
@@ -157,19 +157,19 @@ struct TreePass<'c, A: RowAlgebra> {
 
 struct TreeCopy<A: RowAlgebra> {
     layer: usize,
-    tree: Tree<A>,
+    tree: SegmentTree<A>,
 }
 
 impl<'c, A: RowAlgebra> TreePass<'c, A> {
     /// Takes the `tree` of the last layer back to the first.
     #[inline(never)]
-    fn sweep(dense: &DenseRun<'c>, tree: Tree<A>, weights: LiftLayer<A>) -> Attempt<Self> {
+    fn sweep(dense: &DenseRun<'c>, tree: SegmentTree<A>, weights: LiftLayer<A>) -> Attempt<Self> {
         let last = dense.cone.layers.end - 1;
         let stride = (tree.leaves / LEAVES).max(8);
         let mut pass = Self {
             dense: dense.clone(),
             tree,
-            record: Record::new(1, 0, dense.context.memory.open()),
+            record: OpRecord::new(1, 0, dense.context.memory.open()),
             weights,
             // The last live layer has only steps that stop, unless it is the last of all.
             layer: if last < dense.layers { last + 1 } else { last },
@@ -208,13 +208,13 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
             maps.resize(2 * ranges, Affine { factor: algebra.zero(), term: algebra.zero() });
             for Change { op, ranges: own, target } in blocks {
                 let weight = match *target {
-                    Destination::State(state) => algebra.join(&weights[*op], &self.tree.get(state)),
+                    BlockTarget::State(state) => algebra.join(&weights[*op], &self.tree.get(state)),
                     _ => weights[*op].clone(),
                 };
                 for node in covering(ranges + own.start..ranges + own.end) {
                     let Affine { factor, term } = &mut maps[node];
                     algebra.merge(
-                        if *target == Destination::Itself { factor } else { term },
+                        if *target == BlockTarget::Itself { factor } else { term },
                         weight.clone(),
                     );
                 }

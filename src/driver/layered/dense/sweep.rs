@@ -1,0 +1,226 @@
+//! Sweep.
+
+use std::marker::PhantomData;
+use std::mem::needs_drop;
+use std::ops::Range;
+
+use super::chart::{Findings, Swept};
+use super::forms::{Filler, FormFiller};
+use super::part::Part;
+use super::pass::{CellSize, DensePass};
+use super::run::DenseRun;
+use super::typed_rows::{TypedRows, cells};
+use crate::backend::Memory;
+use crate::driver::checkpoints::Checkpoints;
+use crate::driver::{Context, Keep, PreparedMatrices, plan};
+use crate::error::{Attempt, Halt, Result};
+use crate::kernel::{Cells, Lift, RowAlgebra, Scale, Source, Target};
+use crate::weight::Weight;
+
+/// Makes a pass in cells of this `kind`, which `value` turns into the values of the run's algebra.
+#[inline(never)]
+pub(super) fn sweep<'c, W: Weight, A: Lift<W> + 'c, V: 'static>(
+    dense: &DenseRun<'c>,
+    forms: FormFiller<'c, W, A>,
+    algebra: A,
+    kind: Cells,
+    value: fn(A::Value) -> V,
+) -> Attempt<Box<dyn Swept<V> + 'c>> {
+    let rows = fill_rows(dense, forms, algebra, kind)?;
+    Ok(Box::new(SweptRows { rows, algebra, value, weight: PhantomData }))
+}
+
+/// The part of [`sweep`] that knows no type of value.
+#[inline(never)]
+fn fill_rows<'c, W: Weight, A: Lift<W> + 'c>(
+    dense: &DenseRun<'c>,
+    forms: FormFiller<'c, W, A>,
+    algebra: A,
+    kind: Cells,
+) -> Attempt<FilledRows<'c, A::Cell>> {
+    let is_small = plan::is_too_small_to_record(dense.cone.longest) && dense.analysis.is_none();
+    let fits = || {
+        let row =
+            dense.cone.longest.next_multiple_of(A::LANES) * size_of::<A::Cell>() + size_of::<i64>();
+        let Context { memory, options, .. } = &*dense.context;
+        !options.checkpoints && row.saturating_mul(dense.layers + 1) <= memory.available() / 2
+    };
+    if const { A::SINGLE_MOVES && !needs_drop::<A::Cell>() }
+        && is_small
+        && dense.reach == 1
+        && (dense.keep == Keep::Roots || fits())
+    {
+        return in_one_array(dense, &forms, algebra, kind.period());
+    }
+    in_bands(dense, Box::new(forms), algebra, kind)
+}
+
+#[inline(never)]
+fn in_bands<'c, A: RowAlgebra + 'c>(
+    dense: &DenseRun<'c>,
+    plugin: Box<dyn Filler<A> + 'c>,
+    algebra: A,
+    kind: Cells,
+) -> Attempt<FilledRows<'c, A::Cell>> {
+    let rows =
+        TypedRows { algebra, plugin, dense: dense.clone(), matrices: PreparedMatrices::new() };
+    let cell =
+        CellSize { bits: 8 * size_of::<A::Cell>() / A::PACKING, owns: needs_drop::<A::Cell>() };
+    let (pass, checkpoints) = DensePass::run(dense, Box::new(rows), kind, cell)?;
+    Ok(FilledRows::InBands { pass: Box::new(pass), checkpoints })
+}
+
+/// Short rows in one array: two that take turns for the roots, or else one for each layer. For such
+/// layers the bookkeeping of a pass would take longer than the steps.
+#[inline(never)]
+fn in_one_array<'c, A: RowAlgebra>(
+    dense: &DenseRun,
+    plugin: &dyn Filler<A>,
+    algebra: A,
+    period: Option<usize>,
+) -> Attempt<FilledRows<'c, A::Cell>> {
+    let &DenseRun { level, layers, .. } = dense;
+    let context = &*dense.context;
+    let cone = &*dense.cone;
+    let length = cone.longest.next_multiple_of(A::LANES);
+    let mut memory = context.memory.open();
+    let mut pace = context.pace();
+    let mut strayed = false;
+    let (rows, mask) = if dense.keep == Keep::Roots { (2, 1) } else { (layers + 1, usize::MAX) };
+    let mut cells = memory.filled(rows.max(2) * length, algebra.blank())?;
+    let mut scales = if A::SCALED { memory.filled(rows, 0)? } else { Vec::new() };
+    let mut bits = 0;
+    let mut unsettled = 0;
+    let matrices = &PreparedMatrices::new();
+    for layer in (0..=layers).rev() {
+        let own = layer & mask;
+        let next = (layer + 1) & mask;
+        let (low, high) = cells.split_at_mut(own.max(next) * length);
+        let (row, later) = match own < next {
+            true => (&mut low[own * length..], &*high),
+            false => (&mut high[..length], &*low),
+        };
+        row.fill(algebra.zero());
+        let span = cone.span(layer);
+        pace.work(span.len() + 1)?;
+        if layer == layers {
+            plugin.finish(&algebra, span.start, &mut row[span])?;
+        } else {
+            let one = [algebra.one_at(bits)];
+            let into = Target { cells: row, origin: 0 };
+            let sources = &[Source { cells: &one, origin: 0 }, Source { cells: later, origin: 0 }];
+            let mut part = Part {
+                algebra,
+                dense,
+                matrices,
+                layer,
+                span,
+                layout: None,
+                sources,
+                into,
+                strayed,
+            };
+            plugin.steps(&mut part)?;
+            strayed = part.strayed;
+        }
+        unsettled += 1;
+        if period == Some(unsettled) {
+            Halt::unless(algebra.settle_row(level, row))?;
+            unsettled = 0;
+        }
+        if const { A::SCALED } {
+            let mut scale = algebra.measure(level, row, bits).ok_or(Halt::NARROW)?;
+            bits = Scale::common([scale].into_iter()).ok_or(Halt::NARROW)?;
+            if bits != scale.bits {
+                algebra.rescale(row, &mut scale, bits);
+            }
+            scales[own] = bits;
+        }
+    }
+    context.count(cone.total as usize);
+    let findings = Findings { strayed, multiplied: matrices.is_used() };
+    Ok(FilledRows::InOneArray { cells, length, scales, findings, _memory: memory })
+}
+
+enum FilledRows<'c, C> {
+    /// The result of [`in_one_array`].
+    InOneArray {
+        cells: Vec<C>,
+        length: usize,
+        /// The bits of each row, if rows have scales.
+        scales: Vec<i64>,
+        findings: Findings,
+        _memory: Memory,
+    },
+    InBands {
+        pass: Box<DensePass<'c>>,
+        checkpoints: Checkpoints<'c>,
+    },
+}
+
+/// A state is at `place` in a `row` whose scale has so many `bits`.
+struct HeldState<'a, C> {
+    row: &'a [C],
+    place: usize,
+    bits: i64,
+}
+
+impl<C: 'static> FilledRows<'_, C> {
+    /// The row of a state, its place there and the row's scale, if it is held.
+    #[inline]
+    fn find(&self, layer: usize, index: usize) -> Option<HeldState<'_, C>> {
+        match self {
+            Self::InOneArray { cells, length, scales, .. } => {
+                let row = cells.get(layer * length..(layer + 1) * length)?;
+                let bits = scales.get(layer).map_or(0, |&bits| bits);
+                (index < *length).then_some(HeldState { row, place: index, bits })
+            }
+            Self::InBands { pass, .. } => {
+                let (row, position) = pass.find(layer, index)?;
+                let place = position.wrapping_sub(row.origin);
+                Some(HeldState { row: cells(row), place, bits: row.scale.bits })
+            }
+        }
+    }
+}
+
+struct SweptRows<'c, W, A: Lift<W>, V> {
+    rows: FilledRows<'c, A::Cell>,
+    algebra: A,
+    value: fn(A::Value) -> V,
+    weight: PhantomData<W>,
+}
+
+impl<W, A: Lift<W>, V> Swept<V> for SweptRows<'_, W, A, V> {
+    fn focus(&mut self, first: usize, origin: Option<usize>) -> Result<()> {
+        match &mut self.rows {
+            FilledRows::InOneArray { .. } => Ok(()),
+            FilledRows::InBands { pass, checkpoints } => {
+                checkpoints.focus(&mut **pass, first, origin)
+            }
+        }
+    }
+
+    fn value(&self, layer: usize, index: usize) -> Option<V> {
+        let HeldState { row, place, bits } = self.rows.find(layer, index)?;
+        Some((self.value)(self.algebra.value_at(self.algebra.get(row, place), bits)))
+    }
+
+    fn costs(&self, layer: usize, indices: Range<usize>, list: &mut Vec<f64>) -> bool {
+        if self.algebra.cost(&self.algebra.one()).is_none() {
+            return false;
+        }
+        let ends = [indices.start, indices.end - 1].map(|index| self.rows.find(layer, index));
+        let [Some(first), Some(_)] = ends else { return false };
+        let cost = |cell| self.algebra.cost(cell).unwrap_or_default();
+        list.extend(first.row[first.place..][..indices.len()].iter().map(cost));
+        true
+    }
+
+    fn findings(&self) -> Findings {
+        match &self.rows {
+            FilledRows::InOneArray { findings, .. } => *findings,
+            FilledRows::InBands { pass, .. } => pass.findings(),
+        }
+    }
+}
