@@ -1,4 +1,5 @@
-//! What a driver gives to the queries.
+//! What a driver gives to the queries: the values of the roots, and a [`Chart`] of the other
+//! states' values. A query says with [`Keep`] how much of the chart it will read.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,6 @@
-//! Which layers of a backward pass stay in memory, and how the others come back.
+//! Runs the loop of a backward pass, and decides which of its layers stay in memory and how the
+//! others are recomputed. The dense, sparse and lattice passes each implement [`Sweep`], and call
+//! [`Checkpoints::sweep_all`].
 //!
 //! For the value alone, only the layers that the next one reads are kept. For a chart, all are
 //! kept if they fit. Otherwise evenly spaced checkpoints are, and the layers ahead of a walk are
@@ -12,15 +14,16 @@ use super::cone::Cone;
 use crate::driver::{Context, Keep};
 use crate::error::{Attempt, Halt, Result};
 
-/// Where recomputing is local, more memory than this costs more in page faults than it saves.
+/// If a walk recomputes only a narrow cone, more memory than this costs more in page faults than it
+/// saves.
 const AMPLE: usize = 32 << 20;
 /// This many layers may go without a checkpoint, in time quadratic in their number.
 const SHORT: usize = 64;
 
 /// A backward pass: it computes and holds rows of values, each made from those of later layers.
 pub(super) trait Sweep {
-    /// The part of each of `layers` that is needed for the state with index `origin` in the first
-    /// of them, or without one, for the starts.
+    /// The part of each of `layers` that is needed for the value of one state, which has the index
+    /// `origin` in the first of them. Without an `origin`, it is the part that the starts need.
     fn cone(&self, layers: Range<usize>, origin: Option<usize>) -> Result<Arc<Cone>>;
 
     /// Whether a state's cone is narrower than its layers.
@@ -29,8 +32,8 @@ pub(super) trait Sweep {
     /// The memory of a row over a span of this length, less what its values own.
     fn bytes(&self, length: usize) -> usize;
 
-    /// Computes the last of `layers`, and as many before it as it likes. It returns the earliest
-    /// layer done, and holds the rows from there on that an earlier layer can read.
+    /// Computes the last of `layers`, and as many before it as suits the pass, and returns the
+    /// earliest one that it did. It then holds each of those rows that an earlier layer can read.
     fn fill_band(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<usize>;
 
     /// The rows that it holds, the latest layer first.
@@ -110,6 +113,7 @@ impl<R> Rows<R> {
     }
 }
 
+/// The place of `layer` among the `held` rows.
 #[inline]
 fn find(held: &[Held], layer: usize) -> Option<usize> {
     // The layers on top of the stack tend to be consecutive.
@@ -156,8 +160,8 @@ impl<'c> Checkpoints<'c> {
         Ok(this)
     }
 
-    /// Makes the sweep hold the layer `first`, and those after it that a step from the layer before
-    /// it can reach: in full, or the part that is read from the state there with the index `origin`.
+    /// Makes the sweep hold the rows that the layer before `first` reads. Given the index `origin`
+    /// of a state in that layer, it need only hold the parts that this state reads.
     pub fn focus(&self, sweep: &mut dyn Sweep, first: usize, origin: Option<usize>) -> Result<()> {
         if self.complete || first >= self.end {
             return Ok(());
@@ -195,8 +199,7 @@ impl<'c> Checkpoints<'c> {
         }
     }
 
-    /// The memory that the checkpoints of `layers` may take, and the distance between them that
-    /// should keep to it. A distance of 1 keeps every layer.
+    /// Spaces the checkpoints of `layers` as closely as the memory allows.
     fn plan(&self, sweep: &dyn Sweep, cone: &Cone, layers: &Range<usize>, keep: Keep) -> Spacing {
         // Half of the spare memory is left for recomputing, and for the query.
         let working = self.working_bytes(sweep, cone);
@@ -226,8 +229,8 @@ impl<'c> Checkpoints<'c> {
         sweep.bytes(cone.longest).saturating_mul(self.reach + 1)
     }
 
-    /// Computes `layers` from the rows after them, keeping the first window and the checkpoints,
-    /// and returns the distance between those.
+    /// Computes `layers` from the rows after them. It keeps the first `reach` rows, and as many at
+    /// each checkpoint, and returns the distance between two checkpoints.
     fn descend(
         &self,
         sweep: &mut dyn Sweep,

@@ -1,4 +1,6 @@
-//! The part of each layer that some states can reach.
+//! The part of each layer that some states can reach, which is all that a backward pass has to
+//! fill. The passes make cones, and [`Checkpoints`](super::checkpoints::Checkpoints) plans its
+//! memory by them.
 
 use std::ops::Range;
 
@@ -9,9 +11,10 @@ use crate::backend::Memory;
 use crate::error::Result;
 use crate::transition::Outline;
 
-/// A span of states for each of some layers. The last span stands for all that repeat it.
+/// A span of states for each of some consecutive layers.
 pub(super) struct Cone {
     pub layers: Range<usize>,
+    /// The span of each layer. If the last layers all have the same span, it is stored only once.
     spans: SmallVec<[Range<usize>; 1]>,
     /// If the layers are the anti-diagonals of a lattice, their spans follow from this and take no memory.
     lattice: Option<Wedge>,

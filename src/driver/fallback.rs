@@ -1,12 +1,14 @@
-//! What `auto` does when its choice runs out of memory: it starts over on each shipped backend in turn,
-//! so that it fails only where they all do.
+//! What `auto` does when its choice runs out of memory: it starts over on each shipped backend in
+//! turn, so that it fails only where they all do. The queries run their drivers inside [`Job::ask`]
+//! or [`Job::attempt`] for this.
 
 use super::Job;
 use super::plan::{Plan, Reason};
 use crate::backend::{Storage, Store};
 use crate::error::{Error, Result};
 
-/// Runs a query on a job, and keeps its own answer.
+/// Runs a query on a job. The closure stores the answer itself, so that this type need not be
+/// generic in it.
 pub type RunQuery<'a, 'c> = &'a mut dyn FnMut(&Job<'c>) -> Result<()>;
 
 /// The backends that are left to a query which has run out of memory.
@@ -33,7 +35,8 @@ impl Fallback {
 }
 
 impl<'c> Job<'c> {
-    /// Runs `query`, and falls back if `auto` runs out of memory. It then returns what is left to try.
+    /// Runs `query`, and tries the other backends if `auto` runs out of memory. If it had to, it
+    /// returns the backends that it has not tried yet.
     pub fn attempt(&self, query: RunQuery<'_, 'c>) -> Result<Option<Fallback>> {
         *self.context.plan() = Plan::on(&self.store);
         match query(self) {
@@ -44,7 +47,8 @@ impl<'c> Job<'c> {
         }
     }
 
-    /// [`attempt`](Self::attempt), for a query that returns its answer.
+    /// Calls `query` with this job and returns its answer. Like [`attempt`](Self::attempt), it
+    /// calls it again on other backends if `auto` runs out of memory.
     pub fn ask<T>(&self, mut query: impl FnMut(&Self) -> Result<T>) -> Result<T> {
         let mut answer = None;
         self.attempt(&mut |job| query(job).map(|found| answer = Some(found)))?;

@@ -173,10 +173,11 @@ impl DeclaredJumps<'_> {
         }
     }
 
-    /// Tests the share of a run of so many `layers`, and returns the judge for further tests.
+    /// Tests this layer's share of the cases, in a run of so many `layers`, and returns the judge
+    /// for further tests.
     ///
-    /// A small layer is tested in full. Otherwise the layers share out the cases between neighbouring
-    /// positions, and each adds some of every length, drawn from a seed of its own.
+    /// A small layer is tested in full. Otherwise the layers share out the cases between
+    /// neighbouring positions, and each adds some of every length, drawn from a seed of its own.
     pub fn test_sample(&self, objective: Objective, layers: usize) -> Result<Judge> {
         let positions = self.positions;
         let last = self.positions.saturating_sub(1);

@@ -109,7 +109,8 @@ impl Plan {
         }
     }
 
-    /// Records what `auto` chose. Any other backend stays as it is.
+    /// Records the storage that `auto` chose. It does nothing if the user or a fallback has named
+    /// the backend.
     pub fn choose(&mut self, storage: Storage, reason: Reason) {
         if self.own.is_none() && (self.storage == Storage::Auto || self.reason.is_automatic()) {
             self.storage = storage;
@@ -128,6 +129,7 @@ impl Plan {
         self.path == Path::Tabulation || self.technique.is_some()
     }
 
+    /// Notes that the pass has used `technique`. The plan keeps the strongest one.
     pub fn used(&mut self, technique: Technique) {
         self.technique = self.technique.max(Some(technique));
     }
@@ -191,7 +193,8 @@ pub fn pays_to_square(nodes: usize, degree: f64, layers: usize) -> bool {
     layers >= 64.0 && 8.0 * nodes.powi(3) * layers.log2() <= layers * (nodes * degree + 512.0)
 }
 
-/// How many hashed moves in the other layers are worth it, to skip so many `repeated` ones.
+/// How many single moves squaring may take in the layers that do not repeat, for the sake of
+/// skipping so many `repeated` layers.
 pub fn moves_around_squaring(repeated: usize) -> usize {
     repeated / 2
 }
@@ -223,7 +226,8 @@ impl DenseEstimate {
     /// A run of this many hashed states takes well under a millisecond.
     pub const BRIEF: usize = 10_000;
 
-    /// For so many `states` in all, on the row kernels if their bytes of a state are given.
+    /// Estimates a run over so many `states` in all layers together. `kernel_bytes` is the size of
+    /// one state on the row kernels, or `None` if the run takes single moves.
     pub fn new(states: f64, layers: usize, kernel_bytes: Option<f64>) -> Self {
         let single_moves = 1.0 / 11.0;
         let rate = kernel_bytes.map_or(single_moves, |bytes| (bytes / 600.0).min(single_moves));
@@ -246,10 +250,13 @@ impl DenseEstimate {
         self.time() <= Self::HASHED_LAYER * self.layers
     }
 
-    /// Whether starting over densely beats going on from a `layer` that has `width` hashed states
-    /// and `size` dense ones, if the later layers are as full as this one.
+    /// Whether starting over densely is quicker than going on with the sparse run. That has just
+    /// reached `width` of the `size` states of `layer`, and the later layers are assumed to be as
+    /// full. `pruned` says whether it is a search with bounds or dominance.
     pub fn overtakes(&mut self, layer: usize, width: usize, size: f64, pruned: bool) -> bool {
-        // Bounds take time, and the layers that they leave wide may narrow again.
+        // `cost` is the time of one sparse state. The sparse run may always spend the share
+        // `patience` of the dense run's time. Both are higher for a search, since bounds take time,
+        // and the layers that they leave wide may narrow again.
         let (cost, patience) = if pruned { (4.0, 0.1) } else { (1.0, 0.002) };
         let passed = if layer > self.last_layer { self.passed_states } else { 0.0 };
         self.passed_states = passed + size;

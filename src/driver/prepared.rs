@@ -1,4 +1,6 @@
-//! The matrices of a plugin, lifted once for all the layers that share them.
+//! Converts a plugin's matrices to the [`Panels`] that the kernels multiply, and keeps them for all
+//! the layers that share a matrix. The dense pass uses the matrices as they are, and the queries
+//! that go forward use their transposes.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, Weak};
@@ -111,7 +113,7 @@ impl<'a, W: Weight> Entries<'a, W> {
         self.transpose.as_ref().map_or(self.form.sparsity, |transpose| &transpose.sparsity)
     }
 
-    /// The entries of some `rows` that are moves: the row among those and the column of each, and its weight.
+    /// Lists the entries of the panel that has these `rows`.
     #[inline(never)]
     fn of(&self, rows: Range<usize>, context: &Context) -> Result<PanelEntries<W>> {
         let places = self.sparsity().places(rows.clone());

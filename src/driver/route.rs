@@ -1,4 +1,6 @@
-//! Sends the optima, the counts and `Any` to the drivers for weights that are [`Word`]s.
+//! Passes a query's algebra on to the view's [`Driver`]. The optima, the counts and `Any` are
+//! replaced by algebras whose weights are [`Word`]s, for which this crate has compiled the drivers
+//! already.
 //!
 //! Any other algebra has the drivers compiled again, for the plugin's own weights.
 
@@ -19,7 +21,8 @@ pub(crate) fn evaluate<'c, V: Driver + 'c, M: Merge<V::Weight>>(
     algebra.family(Route { view, job, algebra })
 }
 
-/// The least costs under `goal`, which need not be the problem's own.
+/// Evaluates the least costs under `goal`, which need not be the problem's own. Every goal is a
+/// minimum inside the engine, so the costs of `Max` are negated weights.
 pub(crate) fn optimum_costs<'c, V: Driver<Weight: Number> + 'c>(
     view: V,
     job: &Job<'c>,
@@ -31,6 +34,7 @@ pub(crate) fn optimum_costs<'c, V: Driver<Weight: Number> + 'c>(
     }
 }
 
+/// The arguments of [`evaluate`]. The algebra calls back the method of its own family.
 struct Route<'a, 'c, V, M> {
     view: V,
     job: &'a Job<'c>,

@@ -1,9 +1,13 @@
-//! One layer after another.
+//! The driver of layered problems, which chooses how their layers are stored. The view calls
+//! [`solve`] for the value under any algebra, and [`search`] for the best solutions.
 //!
 //! Sparse storage goes forward with a [`frontier`], and so meets only the reachable states. Dense
 //! storage goes backward, where every cell is independent of its neighbours, and so vectorises and
 //! splits among threads. `auto` starts sparse, and starts over densely once that is estimated to be
 //! quicker. Layers that repeat may be skipped by [`power`].
+//!
+//! A dense run has two stages. `DenseRun::new` records the blocks with [`ops`], which gives `auto`
+//! its estimate, and `DenseRun::solve` in [`dense`] fills the rows.
 //!
 //! Steps that land in their own layer need a scan of an array, or else the memo driver.
 
@@ -33,7 +37,8 @@ use dense::{DenseRun, Sweeper};
 const STEP_WITHIN_LAYER: Halt = Halt::Retry(Retry::StepWithinLayer);
 const SWITCH_TO_DENSE: Halt = Halt::Retry(Retry::InArray);
 
-/// Evaluates any algebra. `sweeper` makes a dense pass in that algebra.
+/// Evaluates any algebra. `sweeper` starts a dense pass in that algebra, if one is needed. The view
+/// makes it, since it holds the one loop that is compiled with the plugin.
 #[inline(never)]
 pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     rules: &'c dyn LayeredRules<W>,
@@ -42,6 +47,7 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     sweeper: Sweeper<'_, 'c, M::Value>,
 ) -> Result<Solved<'c, M::Value>> {
     let run = LayeredRun { rules, job, algebra, sweeper };
+    // Steps within a layer are rare, so the run assumes that there are none until it meets one.
     let result = match run.between_layers() {
         Err(STEP_WITHIN_LAYER) => run.within_layers(),
         result => result,
@@ -49,6 +55,7 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     result.map_err(Halt::into_error)
 }
 
+/// The arguments of [`solve`], which every way of solving needs.
 struct LayeredRun<'a, 'c, W, M: Merge<W>> {
     rules: &'c dyn LayeredRules<W>,
     job: &'a Job<'c>,
@@ -100,6 +107,8 @@ impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
         Ok(by_single_moves(rules, job, algebra)?)
     }
 
+    /// Plans a dense run without filling any row. `within` says whether it has to take steps that
+    /// land in their own layer.
     fn prepare_dense(&self, within: bool) -> Result<DenseRun<'c>> {
         let family = Family::of(&self.algebra);
         DenseRun::new(self.rules, self.job, family, size_of::<M::Value>(), within)
@@ -110,7 +119,8 @@ impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
     }
 }
 
-/// Chooses how a run begins, and notes why.
+/// Chooses whether a run begins with an array or a hash table, and notes why in the plan. It calls
+/// `prepare` even if it then chooses a hash table, since the estimate comes from the dense run.
 fn choose_opening<'c>(
     job: &Job,
     prepare: &dyn Fn() -> Result<DenseRun<'c>>,
@@ -140,7 +150,8 @@ fn choose_opening<'c>(
 /// How a run begins.
 enum Opening<'c> {
     Dense(DenseRun<'c>),
-    /// With a frontier. `auto` has a dense run ready for when that turns out slower.
+    /// The run begins with a frontier. Under `auto` it has a rival, unless no dense run is
+    /// possible.
     Sparse(Option<Rival<'c>>),
 }
 
@@ -155,7 +166,8 @@ impl<'c> Rival<'c> {
         Self { estimate: dense.estimate(), dense }
     }
 
-    /// Is shown each layer of the sparse run and its width, and halts that run once it is the slower.
+    /// The sparse run calls this with the `width` of each layer. It halts that run with
+    /// [`SWITCH_TO_DENSE`] once the dense one is estimated to be quicker.
     fn watch(&mut self, job: &Job, layer: usize, width: usize, pruned: bool) -> Attempt<()> {
         if !self.estimate.overtakes(layer, width, self.dense.states(layer), pruned) {
             return Ok(());
@@ -186,7 +198,8 @@ pub(super) fn search<'c>(
     solve(rules, job, algebra, sweeper).map(Found::from)
 }
 
-/// The search of a job that has a beam, over the layers of another shape of problem.
+/// Runs the beam search of `job` over `paths`. The lattice driver calls it with its anti-diagonals
+/// as layers.
 pub(super) fn beam<'c>(paths: Arc<dyn Paths<'c, Word> + 'c>, job: &Job<'c>) -> Result<Found<'c>> {
     frontier::search(paths, None, job, &mut |_, _| Ok(())).found().map_err(Halt::into_error)
 }

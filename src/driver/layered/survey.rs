@@ -1,4 +1,5 @@
-//! The steps of a layer that land in that same layer.
+//! Looks through a layer's forms for steps that land in that same layer. The layered driver asks
+//! whether a scan can take them all, and the dense chart asks which way they move.
 
 use crate::driver::Context;
 use crate::driver::plan::{MOST_LAYERS, TOO_MANY_LAYERS};
@@ -6,10 +7,10 @@ use crate::error::{Error, Result};
 use crate::rules::LayeredRules;
 use crate::transition::{Form, WITHIN};
 
-/// What a layer has that lands in it.
+/// The forms of one layer whose steps land in that layer.
 #[derive(Default)]
 pub(super) struct Survey {
-    /// Whether those steps rise, if there are any.
+    /// Whether those steps go to higher indices, or `None` if there are no such steps.
     pub rises: Option<bool>,
     could_cycle: bool,
     forms: usize,
@@ -37,7 +38,8 @@ impl Survey {
     }
 }
 
-/// Whether the forms of each layer allow a scan. Fails if some could cycle.
+/// Whether the steps within each layer are either all blocks, or one call of `jumps`. Fails if the
+/// steps within some layer could cycle.
 #[inline(never)]
 pub(super) fn can_scan<W>(rules: &dyn LayeredRules<W>, context: &Context) -> Result<bool> {
     if rules.layers() > MOST_LAYERS {

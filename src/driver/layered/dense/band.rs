@@ -1,4 +1,5 @@
-//! Several layers at a time, in tiles that stay in the cache.
+//! Plans a band: several layers that the [pass](super::pass) fills together, in tiles that stay in
+//! the cache. The method is known as overlapped tiling.
 //!
 //! A tile is a range of axis 0. It computes for itself all that it reads of the layers inside the
 //! band, a little of it twice with its neighbours, so tiles share nothing and run in parallel.
@@ -23,7 +24,8 @@ pub(super) struct Band<'a> {
 }
 
 impl<'a> Band<'a> {
-    /// The longest band that ends with `layers`, and whose tiles of up to `tile` overlap little.
+    /// Takes as many of the last `layers` as it can while tiles of the length `tile` overlap
+    /// little. Without a `record` the steps are not known, so any state may read any other.
     pub fn new(
         layers: Range<usize>,
         record: Option<&OpRecord>,
@@ -70,7 +72,8 @@ impl<'a> Band<'a> {
         }
     }
 
-    /// The span of each layer that a tile computes, for these `parts` of the first ones.
+    /// Lists the span that a tile has to compute in each layer of the band, in order to fill these
+    /// `parts` of its first layers.
     pub fn needs(&self, record: Option<&OpRecord>, parts: &[Range<usize>]) -> Vec<Range<usize>> {
         let mut needs = parts.to_vec();
         needs.resize(self.layers.len(), 0..0);
@@ -86,7 +89,8 @@ impl<'a> Band<'a> {
         needs
     }
 
-    /// The span of `layer` among the [`needs`](Self::needs) of a tile; without any, of the cone.
+    /// The span of `layer` among the [`needs`](Self::needs) of a tile. An empty list stands for a
+    /// tile that covers the whole cone.
     #[inline]
     pub fn need(&self, needs: &[Range<usize>], layer: usize) -> Range<usize> {
         needs.get(layer - self.layers.start).cloned().unwrap_or_else(|| self.cone.span(layer))

@@ -1,5 +1,6 @@
-//! The blocks that no program takes, a row of their grid at a time: those with varying weights, and
-//! those of a layer that was not recorded.
+//! Takes the blocks that no program takes, one row of their grid at a time: those with varying
+//! weights, and those of a layer that was not recorded. [`forms`](super::forms) calls [`take`], or
+//! [`shift`] for a block that lands in its own layer.
 
 use std::ops::Range;
 
@@ -29,8 +30,9 @@ struct Stretch<'a> {
 /// The part of a block that is in its grid and lands in that of its targets.
 struct Clipped<'a> {
     axes: SmallVec<[Axis; 4]>,
-    /// The sides of the block's grid, and how far apart the positions on each axis of both grids are.
+    /// The sides of the block's grid.
     own: &'a [Range<usize>],
+    /// The distance between neighbours on each axis, in this layer and in that of the targets.
     strides: PerAxis,
     target_strides: PerAxis,
     /// The positions that are to be filled.
@@ -38,7 +40,8 @@ struct Clipped<'a> {
 }
 
 impl<'a> Clipped<'a> {
-    /// The part of `block` in `part`, or `None` if no step of it is left. It notes if some step strays.
+    /// Cuts `block` down to its steps in `part`, or returns `None` if none is left. It sets
+    /// `part.strayed` if a step leaves the space.
     #[inline(always)]
     fn of<W, A: RowAlgebra>(
         part: &mut Part<A>,
@@ -104,7 +107,8 @@ impl<'a> Clipped<'a> {
         self.for_each_from(0, 0, 0, &mut point, longest, visit)
     }
 
-    /// Goes through the axes from `number` on. The earlier ones have given the two positions in `bases`.
+    /// Goes through the axes from `number` on. The earlier axes have added `base` to the position
+    /// of a state, and `target_base` to that of its target.
     fn for_each_from(
         &self,
         number: usize,
@@ -227,7 +231,8 @@ fn merge_constant<A: RowAlgebra>(
     );
 }
 
-/// A block within its layer, for the scan. The part is the whole layer.
+/// Turns a block that lands in its own layer into a [`Shift`] for the scan. `part` must be the
+/// whole layer.
 pub(super) fn shift<W: Weight, A: Lift<W>>(
     part: &mut Part<A>,
     block: &BlockForm<W>,

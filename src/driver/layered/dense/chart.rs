@@ -1,4 +1,6 @@
-//! From the plugin's states to the indices by which a dense run knows them.
+//! Reads the values of a finished dense run. `DenseRun::solve` ends with [`IndexedChart::solved`],
+//! which gives the value of the starts and, if the query needs one, a [`Chart`]. The chart turns
+//! the plugin's states into the indices by which the rows know them.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -32,7 +34,7 @@ pub(in crate::driver) trait Swept<V> {
     }
 }
 
-/// What a pass has met.
+/// What a pass found out about the steps while it took them.
 #[derive(Clone, Copy, Default)]
 pub(in crate::driver) struct Findings {
     /// Whether some step leaves the space.
@@ -44,11 +46,13 @@ pub(in crate::driver) struct Findings {
 pub(super) struct IndexedChart<'c, W, V> {
     rules: &'c dyn LayeredRules<W>,
     swept: Box<dyn Swept<V> + 'c>,
-    /// If steps land in their own layers, the best jumps among them.
+    /// The best jumps within each layer. It is `Some` whenever steps land in their own layers, even
+    /// if none of them is a jump.
     best_jumps: Option<Arc<BestJumps>>,
     /// The most states of a layer.
     longest: usize,
-    /// The spaces of the layers in focus, since one may take long to make. They go round a ring.
+    /// The spaces of the layers in focus, which are kept since one may take long to make. A layer's
+    /// slot is its number modulo the length, a power of two.
     spaces: Vec<Option<SpaceInFocus<'c>>>,
 }
 

@@ -1,5 +1,6 @@
-//! Fills a part of a layer from the plugin's calls. Each form goes to its own row operation, and one that
-//! has none on this space is taken a step at a time.
+//! Fills a part of a layer by calling the plugin's `steps`. Each form goes to the row operation in
+//! the file of its name, and a form that has none on this space is taken a step at a time.
+//! `TypedRows` and `in_one_array` call this through [`Filler`].
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -15,17 +16,18 @@ use crate::transition::{BlockWeights, Form, WITHIN};
 use crate::weight::{Parts, Weight};
 
 /// The states that are taken in one batch.
-pub(super) const BATCH: usize = 512;
+const BATCH: usize = 512;
 /// The plugin gives the weights of finishing for so many states in one call.
 const FINISHES: usize = 128;
 
-/// A plugin, as a dense pass in the row algebra `A` calls it.
+/// What a dense pass in the row algebra `A` asks of the plugin. The trait hides the type of the
+/// plugin's weights.
 pub(super) trait Filler<A: RowAlgebra>: Sync {
     /// Sets some cleared cells to the weights of finishing in the states of the last layer, from the index
     /// `first` on. Says whether a solution can finish in any.
     fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<bool>;
 
-    /// Sets a cell to the weight of each of some `ops` of a recorded layer.
+    /// Sets each of `cells` to the weight of the matching one of these `ops` of a recorded layer.
     fn lift(
         &self,
         algebra: &A,
@@ -34,7 +36,8 @@ pub(super) trait Filler<A: RowAlgebra>: Sync {
         cells: &mut [A::Cell],
     ) -> Attempt<()>;
 
-    /// Merges into `part` the steps that its recorded blocks do not give in full.
+    /// Merges the layer's steps into `part`. If the blocks were recorded, a program has taken the
+    /// constant ones, and only those with varying weights are left.
     fn steps(&self, part: &mut Part<A>) -> Attempt<()>;
 }
 
@@ -48,8 +51,8 @@ pub(super) trait EachLoop<A: RowAlgebra>: Sync {
 pub(super) struct FormFiller<'c, W, A> {
     rules: &'c dyn LayeredRules<W>,
     each: &'c dyn EachLoop<A>,
-    /// Whether the last layer had a call of `each`. The next then begins with that loop, which saves a
-    /// second call of the plugin if there is nothing else.
+    /// Whether the layer that was filled last had a call of `each`. If so, the next begins with
+    /// that loop, which saves a second call of the plugin when the layer has no other form.
     had_each: AtomicBool,
 }
 
@@ -111,7 +114,7 @@ impl<W: Weight, A: Lift<W>> Filler<A> for FormFiller<'_, W, A> {
 }
 
 impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
-    /// Has `take` take each call of `layer`, up to its first failure.
+    /// Calls `take` on each form of `layer`, and stops at its first failure.
     fn for_each(&self, layer: usize, take: &mut dyn FnMut(&Form<W>) -> Attempt<()>) -> Attempt<()> {
         let mut result = Ok(());
         self.rules.forms(layer, &mut |form| {

@@ -1,4 +1,6 @@
-//! The one loop of a dense run that is compiled together with the plugin: that over the rule of `each`.
+//! Takes the steps of `each`, by running the plugin's rule for one state after another and merging
+//! its steps into that state's cell. This is the only loop of a dense run that is compiled with the
+//! plugin, so that the rule is inlined. [`forms`](super::forms) calls it through [`EachLoop`].
 
 use std::marker::PhantomData;
 use std::mem::needs_drop;
@@ -85,7 +87,7 @@ where
     X: Space<P::State>,
     F: Fn(usize) -> X,
 {
-    /// The space and the cells of the layer that is so many on.
+    /// The space and the cells of the layer that a step with this `leap` reaches.
     #[inline(always)]
     fn row(&self, leap: usize) -> LaterLayer<'a, X, A::Cell> {
         let space = (self.space)(self.part.layer + leap);
@@ -155,7 +157,7 @@ where
     }
 }
 
-/// Moves a value in the cheapest way, and leaves any in its place.
+/// Moves a value in the cheapest way. What is left in `from` has no meaning.
 #[inline(always)]
 fn move_cell<V: Clone>(from: &mut V, to: &mut V) {
     if needs_drop::<V>() { std::mem::swap(from, to) } else { to.clone_from(from) }

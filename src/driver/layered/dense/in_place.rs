@@ -1,5 +1,6 @@
-//! Several layers in the one row that follows them, if each keeps every state for free and has one
-//! other block, which moves along axis 0.
+//! Computes several layers by overwriting one row, as a textbook knapsack does. Each must keep
+//! every state for free, and have one other block, which moves along axis 0. The
+//! [pass](super::pass) lists such layers with [`updates`], and then calls [`run`].
 //!
 //! Such layers are updated against the direction of their step, so that they read only what they
 //! have not yet overwritten. Each earlier layer trails the later one by the length of its step, so
@@ -19,10 +20,10 @@ const SHORTEST_RUN: usize = 64;
 /// A layer that can be updated in place.
 pub(super) struct Update<'a> {
     pub layer: usize,
-    /// The number of the op that moves, and what it does.
+    /// The number of the op that moves.
     pub op: usize,
     axes: &'a [Axis],
-    /// From a state's position to that of its target, modulo the word size.
+    /// The distance from a state's position to that of its target, modulo the word size.
     pub offset: usize,
     /// How far the layer trails the latest one, on axis 0.
     lag: usize,
@@ -96,7 +97,8 @@ impl Update<'_> {
         self.axes[0].offset.cast_signed() < 0
     }
 
-    /// The most consecutive positions that are apart from their targets.
+    /// How many consecutive positions can be updated at once, since none of them is another's
+    /// target.
     fn run_length(&self) -> usize {
         self.axes[1..].last().map_or(self.distance(), |last| last.end - last.start)
     }
@@ -114,7 +116,7 @@ impl Update<'_> {
     }
 }
 
-/// Takes an update, and runs of positions that are apart from their targets, in order.
+/// Carries out an update on some runs of positions, in their order. No run overlaps its targets.
 type Apply<'a> = &'a mut dyn FnMut(&Update, &[Range<usize>]) -> Attempt<()>;
 
 /// Passes `chunk` coordinates of axis 0 at a time through all `updates`.

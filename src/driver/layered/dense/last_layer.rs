@@ -1,13 +1,17 @@
-//! The last layer of a dense pass, whose cells are the weights of finishing.
+//! Fills the last layer for the [pass](super::pass), with the weights of finishing. The plugin
+//! gives those in the order of its indices, so they are scattered to the positions of a row whose
+//! axes may be padded or swapped.
 
 use std::ops::Range;
 
-use super::forms::BATCH;
 use super::row::{Row, RowOps, Scatter};
 use super::run::DenseRun;
 use crate::driver::layered::ops::{coordinates, extents};
 use crate::error::Attempt;
 use crate::kernel::Layout;
+
+/// The states whose weights are scattered at a time.
+const BATCH: usize = 512;
 
 /// Stores the weights of finishing in `span` of the last layer, some rows of its grid at a time.
 pub(super) fn fill(

@@ -1,4 +1,5 @@
-//! The steps of `matrix`, as one matrix-vector product.
+//! Takes the steps of `matrix` for [`forms`](super::forms), as one matrix-vector product. A small
+//! matrix is taken a step at a time.
 
 use std::ops::Range;
 

@@ -1,11 +1,24 @@
-//! Any algebra over the whole space, backward, in rows of a row algebra.
+//! Evaluates any algebra over the whole space of each layer, from the last layer to the first. The
+//! layered driver plans the run with `DenseRun::new`, in [`run`], and then calls
+//! [`DenseRun::solve`].
 //!
-//! If every step is a block on a grid, the recorded blocks run as programs over the live part of each
-//! layer. Otherwise the same pass takes each layer's [`forms`] one after another, as the plugin states
-//! them. Blocks that change few ranges go to a segment [`tree`] instead of any pass.
+//! If every step is a block on a grid, the blocks have been recorded, and a run goes through these
+//! files:
 //!
-//! [`pass`] and [`band`] decide what to fill when, and know neither the plugin nor the algebra. [`rows`]
-//! knows the row algebra. Only the loop over `each`, in [`fused`], is compiled with the plugin.
+//! 1. [`sweeper`](mod@sweeper) turns the chosen kind of cell into a row algebra, and [`sweep`]
+//!    starts the pass.
+//! 2. [`pass`] and [`band`] decide which part of which layer is filled when. They know neither the
+//!    plugin nor the algebra, which they reach through the trait `RowOps` in [`row`].
+//! 3. [`programs`] compiles the blocks of a layer, and [`typed_rows`] hands the program to the kernel.
+//! 4. [`chart`] reads the value of the start from the finished rows.
+//!
+//! If the blocks were not recorded, [`forms`] replaces step 3, and takes each form as the plugin
+//! states it. Only its loop over `each`, in [`fused`], is compiled with the plugin. Blocks that change
+//! few ranges go to a segment [`tree`] instead of any pass.
+//!
+//! A *row* holds the cells of one layer, and a *span* is the part of a layer that is filled. A state's
+//! *index* is its number in the plugin's space, and its *position* is its place in the padded row. A
+//! *rest* is the value of the state that a step reaches. A step *strays* if it leaves the space.
 
 mod band;
 mod best_jumps;
@@ -45,7 +58,8 @@ use crate::weight::Weight;
 use chart::IndexedChart;
 
 impl<'c> DenseRun<'c> {
-    /// Evaluates `algebra`, whose passes `sweeper` makes.
+    /// Evaluates `algebra` in the narrowest cells that hold its values. `sweeper` makes the pass in
+    /// one kind of cell, and is called again with wider ones if those turn out too narrow.
     pub(super) fn solve<W: Weight, M: Merge<W> + Copy + 'c>(
         &self,
         rules: &'c dyn LayeredRules<W>,
@@ -63,7 +77,7 @@ impl<'c> DenseRun<'c> {
                 let in_rows = Path::RowKernels(cells);
                 let path = if self.analysis.is_some() { in_rows } else { Path::DenseMoves };
                 context.plan().follow(path, self.advice);
-                // This is `sweep::sweep`, in the row algebra that has these cells.
+                // This calls `sweep`, in `sweep.rs`, with the row algebra that has these cells.
                 let swept = sweeper(self, cells)?;
                 if swept.findings().multiplied {
                     context.plan().follow(in_rows, None);

@@ -1,4 +1,6 @@
-//! Some states of one layer, as the plugin's calls fill them.
+//! The arguments that every form's row operation shares: the [`Part`] of a layer that it fills, and
+//! the [`LayerSides`] of the spaces that its steps leave and reach. [`forms`](super::forms) passes
+//! them on.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -18,11 +20,14 @@ pub(super) struct Part<'a, A: RowAlgebra> {
     /// The matrices that have been multiplied in rows.
     pub matrices: &'a PreparedMatrices<A::Cell>,
     pub layer: usize,
-    /// Coordinates on axis 0 if there is a `layout`, and otherwise indices.
+    /// The states to fill. They are coordinates on axis 0 if there is a `layout`, and otherwise
+    /// indices.
     pub span: Range<usize>,
-    /// Where the states are, if the blocks were recorded. Otherwise each is at its index.
+    /// The positions of the states, if the blocks were recorded. Otherwise a state's position is
+    /// its index.
     pub layout: Option<&'a Layout>,
-    /// The rows by the leap that reaches them. A step that stops has the leap 0, and reads a single cell.
+    /// The rows that the steps read, indexed by their leap. A step that stops has the leap 0, and
+    /// reads a single cell.
     pub sources: &'a [Source<'a, A::Cell>],
     pub into: Target<'a, A::Cell>,
     /// Whether a step left the space.
@@ -83,7 +88,8 @@ impl<'a> LayerSides<'a> {
         Ranges { own: self.own[0].clone(), next: [&self.own, &self.next][leap][0].clone() }
     }
 
-    /// Whether `form` is taken as a whole, if the row `kernels` are on or off.
+    /// Whether a row operation can take `form` on these spaces. If not, it is taken a step at a
+    /// time. `kernels` says whether the row kernels are on.
     pub fn have_row_operation<W>(&self, form: &Form<W>, kernels: bool) -> bool {
         match form {
             Form::Each | Form::Transfer(_) => true,

@@ -1,4 +1,9 @@
-//! The backward pass: which part of which layer is filled when, from which rows.
+//! The backward pass of a dense run, which decides which part of which layer is filled when.
+//!
+//! `sweep` calls [`DensePass::run`], which hands the loop over the layers to [`Checkpoints`]. That
+//! calls back `fill_band` for a [`Band`] of several layers at a time. From there, `fill_tiles` cuts
+//! the band into tiles that fit the cache, `fill_tile` goes through the layers of one tile, and
+//! `fill_row` gives one layer of it to the kernel, through [`RowOps`].
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -34,12 +39,15 @@ pub(super) struct DensePass<'c> {
     dense: DenseRun<'c>,
     row_ops: Box<dyn RowOps + 'c>,
     cell: CellSize,
+    /// The most layers from one settled row to the next, if the cells need settling.
     period: Option<usize>,
     /// If rows have scales, the binary exponent of those that are being read and filled.
     scale: Option<i64>,
     layout: Layout,
-    /// The blocks of the layers at hand, if those of the analysis are not all.
+    /// The blocks of the layers that are being filled. It is `None` if the analysis had room to
+    /// keep those of all layers, or if there is no analysis.
     record: Option<OpRecord>,
+    /// The finished rows that are still held.
     rows: Rows<Row>,
     /// A dropped row, whose memory can serve again.
     spare: Option<Row>,
@@ -56,15 +64,15 @@ pub(super) struct CellSize {
     pub owns: bool,
 }
 
-/// What one tile after another reuses.
+/// The memory that a thread reuses from one tile to the next.
 #[derive(Default)]
 struct Workspace {
-    /// The rows inside a band, the latest first.
+    /// The rows that the tile has filled last, the most recent first.
     ring: VecDeque<Row>,
     programs: ProgramCache,
 }
 
-/// The rows that a band leaves behind, and their spans.
+/// The rows of a band's first layers, which earlier layers will read.
 type Outputs = SmallVec<[Row; 2]>;
 
 impl<'c> DensePass<'c> {
@@ -95,7 +103,7 @@ impl<'c> DensePass<'c> {
             workspaces: Mutex::default(),
             strayed: analysis.as_ref().is_some_and(|analysis| analysis.may_stray).into(),
         };
-        // This is the whole pass: it calls `fill_band`, below, until layer 0 is filled.
+        // This is the whole pass: it calls `fill_band` until layer 0 is filled.
         let checkpoints = Checkpoints::sweep_all(
             &mut pass,
             cone,
@@ -184,10 +192,11 @@ impl Sweep for DensePass<'_> {
 }
 
 impl DensePass<'_> {
-    /// The band that ends with `layers`, and whether it is worth sharing among threads.
+    /// Chooses how many of the last `layers` make the next band, and how long its tiles are.
     fn plan_band<'a>(&self, mut layers: Range<usize>, cone: &'a Cone) -> Band<'a> {
         let DenseRun { context, reach, analysis, .. } = &self.dense;
         let owns = self.cell.owns;
+        // A cell is slow to fill if it takes a call of the plugin or an allocation.
         let slow = analysis.is_none() || owns;
         let top = cone.span(layers.end - 1).len();
         let tile = match slow {
@@ -197,7 +206,8 @@ impl DensePass<'_> {
             true => (top / (4 * context.threads())).clamp(TASK, 16 * TASK),
             false => self.span_length(TILE),
         };
-        // The rows inside a band take memory, and what their values own is not weighed.
+        // Some bands have just one layer. The rows inside a longer one take memory, what their
+        // values own is not weighed, and they cannot be rescaled.
         let ring = self.bytes(cone.longest.min(2 * tile)).saturating_mul(4 * (reach + 1));
         if owns
             || self.scale.is_some()
@@ -216,7 +226,7 @@ impl DensePass<'_> {
         band
     }
 
-    /// Fills the band's first rows, in tiles.
+    /// Cuts the band into tiles along axis 0, and has each fill its part of the `outputs`.
     fn fill_tiles(&self, band: &Band, outputs: Outputs) -> Attempt<Outputs> {
         let context = &*self.dense.context;
         let mut whole = 0..0;
@@ -245,8 +255,9 @@ impl DensePass<'_> {
         Ok(std::mem::take(&mut lock(&outputs)))
     }
 
-    /// Fills these `parts` of the band's first rows. If other threads share those, it fills rows of
-    /// its own and copies them.
+    /// Goes backward through the layers of one tile, which is to fill these `parts` of the
+    /// `outputs`. If the outputs are `shared` with other threads, it fills rows of its own and
+    /// copies them.
     fn fill_tile(
         &self,
         band: &Band,
@@ -264,6 +275,7 @@ impl DensePass<'_> {
         for layer in band.layers.clone().rev() {
             let need = band.need(&needs, layer);
             pace.work(8 + self.layout.positions(&need).len() / self.layout.lanes)?;
+            // Only the band's first layer can be filled straight into its output.
             let mut own = None;
             if layer > first || shared {
                 let old = if ring.len() > *reach || band.layers.len() == 1 {
@@ -349,8 +361,9 @@ impl DensePass<'_> {
         }
     }
 
-    /// Computes the last of `layers` and some before it [in place](in_place), if that applies and no
-    /// other row is wanted. Returns the earliest layer done.
+    /// Computes the last few `layers` [in place](in_place), and returns the earliest of them.
+    /// Returns `None` if the last layer does not allow that, or if the query needs other rows than
+    /// the first.
     fn update_in_place(&mut self, layers: Range<usize>, cone: &Cone) -> Attempt<Option<usize>> {
         let DenseRun { context, analysis, keep, reach, .. } = &self.dense;
         let row_ops = &*self.row_ops;
@@ -364,14 +377,8 @@ impl DensePass<'_> {
         let layout = &self.layout;
         let is_free = &|layer: &LayerOps, op| row_ops.is_free(op, layer);
         let layers = layers.start.max(due.unwrap_or(0))..layers.end;
-        let updates = in_place::updates(
-            layers.clone(),
-            record,
-            cone,
-            layout,
-            self.span_length(2 * TILE),
-            is_free,
-        );
+        let most_lag = self.span_length(2 * TILE);
+        let updates = in_place::updates(layers.clone(), record, cone, layout, most_lag, is_free);
         let chunk = self.span_length(CHUNK);
         let Some(first) = updates.last().map(|update| update.layer) else { return Ok(None) };
         let mut row = self.rows.retain(usize::MAX, &|_| false).expect("the later layer is held");
@@ -416,8 +423,8 @@ impl DensePass<'_> {
         if self.layout.lanes > 1 { self.layout.lanes } else { 0 }
     }
 
-    /// A row for `span`, in the memory of `old` if that has room for it and for no more than
-    /// `most` positions. A new row gets `slack` more than it needs.
+    /// Makes a row for `span`. It reuses the memory of `old` if that is large enough, and has room
+    /// for at most `most` positions. Otherwise it allocates `slack` more positions than it needs.
     fn new_row(
         &self,
         span: &Range<usize>,

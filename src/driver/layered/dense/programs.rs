@@ -1,4 +1,6 @@
-//! The programs that one thread has compiled from recorded blocks. Layers with equal blocks share one.
+//! Compiles the recorded blocks of a layer to a [`Program`] for the kernels, when the pass's
+//! `fill_row` asks for one. Each thread keeps its last programs, so layers with equal blocks share
+//! one.
 
 use std::ops::Range;
 
@@ -10,7 +12,7 @@ use crate::kernel::{Layout, Program, Term};
 /// The most programs that are kept.
 const KEPT: usize = 32;
 
-/// A direct-mapped cache.
+/// A direct-mapped cache of programs.
 #[derive(Default)]
 pub(super) struct ProgramCache {
     slots: Vec<CompiledOps>,
@@ -28,8 +30,9 @@ pub(super) struct CompiledOps {
 }
 
 impl ProgramCache {
-    /// The program that fills `span` from as many ops of `layer` as one can take, from `first_op` on. It
-    /// leaves out those whose weights vary, if the run `reads_weights`.
+    /// Returns the program that fills `span` from the ops of `layer`, starting at `first_op` and
+    /// taking as many as one program can. If the run `reads_weights`, the ops whose weights vary
+    /// are left out, for `blocks.rs` to take.
     #[inline]
     pub fn get(
         &mut self,

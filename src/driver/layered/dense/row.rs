@@ -1,4 +1,5 @@
-//! What a dense pass asks of a row algebra, without knowing its cells.
+//! A row whose type of cell is hidden, and the operations that the [pass](super::pass) needs on it.
+//! So the pass is compiled only once. [`typed_rows`](super::typed_rows) has the one implementation.
 
 use std::any::Any;
 use std::ops::Range;
@@ -10,7 +11,7 @@ use crate::kernel::{Layout, Program, Scale};
 
 /// The operations on the rows of one row algebra. Positions are those of the [`Layout`].
 pub(super) trait RowOps: Sync {
-    /// A `Buffer` for so many positions.
+    /// Allocates the `cells` of a [`Row`] with room for so many `positions`.
     fn allocate(&self, positions: usize, memory: &mut Memory)
     -> Result<Box<dyn Any + Send + Sync>>;
 
@@ -21,7 +22,8 @@ pub(super) trait RowOps: Sync {
     /// The heap memory that the values own.
     fn weigh(&self, row: &Row, positions: Range<usize>) -> usize;
 
-    /// Stores in cleared cells the weights of finishing in the states with these `indices`.
+    /// Asks the plugin for the weights of finishing in the states with these `indices`, and stores
+    /// them where `runs` say. Those cells must have been cleared.
     fn finish(&self, indices: Range<usize>, runs: &[Scatter], into: &mut Row) -> Attempt<()>;
 
     /// Carries out `program`, whose terms are these `ops` of a recorded layer.
@@ -34,10 +36,11 @@ pub(super) trait RowOps: Sync {
         into: &mut Row,
     ) -> Attempt<()>;
 
-    /// Whether an op of a recorded layer weighs nothing.
+    /// Whether the weight of an op of a recorded layer is the algebra's `one`.
     fn is_free(&self, op: usize, layer: &LayerOps) -> bool;
 
-    /// Merges into each of the `runs` in turn the step of an op, to the positions `offset` further on.
+    /// Takes the steps of `op` within one row. For each of the `runs` of positions in turn, it
+    /// joins the op's weight to the cells that are `offset` further on, and merges them in.
     fn update_in_place(
         &self,
         runs: &[Range<usize>],
@@ -47,7 +50,8 @@ pub(super) trait RowOps: Sync {
         row: &mut Row,
     ) -> Attempt<()>;
 
-    /// Has the plugin merge in the steps of `span` that need its closures; says whether one strayed.
+    /// Calls the plugin's `steps` for `layer`, and merges into `span` those that no program has
+    /// taken. Returns whether one of them left the space.
     fn run_forms(
         &self,
         layer: usize,
@@ -60,7 +64,7 @@ pub(super) trait RowOps: Sync {
     /// Whether some matrix was multiplied in rows.
     fn has_multiplied(&self) -> bool;
 
-    /// Halts if the cells are too narrow.
+    /// Checks that the cells hold true values, and halts the pass if they are too narrow for that.
     fn settle(&self, row: &mut Row, positions: Range<usize>) -> Attempt<()>;
 
     /// Completes the scale of a row that has been filled. Halts as `settle` does.
@@ -69,7 +73,7 @@ pub(super) trait RowOps: Sync {
     fn rescale(&self, row: &mut Row, positions: Range<usize>, bits: i64);
 }
 
-/// Where some consecutive items of a list go in a row.
+/// Says that the items at these `places` of a list go to evenly spaced positions of a row.
 pub(super) struct Scatter {
     pub places: Range<usize>,
     /// The position of the first, and the distance from one to the next.
@@ -77,7 +81,7 @@ pub(super) struct Scatter {
     pub step: usize,
 }
 
-/// The cells of some consecutive positions, between margins of a vector.
+/// The cells of some consecutive positions of a layer, with a margin of one vector on each side.
 pub(super) struct Row {
     /// The position of the first cell of the margin.
     pub origin: usize,

@@ -1,4 +1,6 @@
-//! A dense run that is ready to begin: what it will visit, and in which cells.
+//! Plans a dense run: it records the blocks if they are all the steps, finds the part of each layer
+//! that has to be filled, and estimates the time. The layered driver calls [`DenseRun::new`] before
+//! it chooses its storage, and `DenseRun::solve`, in `mod.rs`, if it chooses this run.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -20,11 +22,12 @@ use crate::rules::{LayerSpaces, LayeredRules};
 use crate::transition::{Form, WITHIN};
 use crate::weight::{Goal, Objective, Weight};
 
-/// A dense run that is ready to begin, for any row algebra.
+/// The plan of a dense run, which holds for any row algebra.
 #[derive(Clone)]
 pub(in crate::driver) struct DenseRun<'c> {
     pub(super) spaces: &'c dyn LayerSpaces,
     pub(super) context: Arc<Context<'c>>,
+    /// The instruction set of the kernels.
     pub(super) level: Level,
     pub(super) keep: Keep,
     pub(super) objective: Objective,
@@ -34,10 +37,12 @@ pub(in crate::driver) struct DenseRun<'c> {
     pub(super) family: Family,
     /// The recorded blocks and what follows from them, if they are all the steps.
     pub(super) analysis: Option<Arc<Analysis<'c>>>,
+    /// Why the run misses a faster path, if the plugin could change that.
     pub(super) advice: Option<Advice>,
-    /// Whether varying weights have to be read.
+    /// Whether the pass has to ask the plugin for weights that the record does not hold.
     pub(super) reads_weights: bool,
-    /// The span of each layer: on axis 0 for recorded blocks, and otherwise all its indices.
+    /// The span of each layer that is filled. For recorded blocks it is a range of coordinates on
+    /// axis 0, and otherwise it is all the layer's indices.
     pub(super) cone: Arc<Cone>,
     row_cost: RowCost,
     /// Whether the run takes steps that land in their own layer.
@@ -49,7 +54,7 @@ pub(in crate::driver) struct DenseRun<'c> {
     pub(super) best_jumps: Option<Arc<BestJumps>>,
 }
 
-/// What one unit of a layer's span stands for.
+/// The states in one unit of a layer's span, and the bytes that they take in the narrowest cells.
 #[derive(Clone, Copy)]
 struct RowCost {
     states: f64,
@@ -57,9 +62,9 @@ struct RowCost {
 }
 
 impl<'c> DenseRun<'c> {
-    /// Fails if there is no space, or one of its layers does not fit the memory limit. Only a run that
-    /// is told of steps `within` a layer takes them. The algebra is of this `family`, and its values take
-    /// `value_bytes`.
+    /// Plans a run in an algebra of this `family`, whose values take `value_bytes`. Unless `within`
+    /// is set, a step that lands in its own layer will halt the run. Fails if the problem has no
+    /// space, or if one layer does not fit the memory limit.
     #[inline(never)]
     pub fn new<W: Weight>(
         rules: &'c dyn LayeredRules<W>,
@@ -157,6 +162,7 @@ impl<'c> DenseRun<'c> {
         self.in_tree(&in_rows).filter(|_| self.is_tree).unwrap_or(in_rows)
     }
 
+    /// The estimate for a segment tree, if one can take the blocks and is quicker than `in_rows`.
     fn in_tree(&self, in_rows: &DenseEstimate) -> Option<DenseEstimate> {
         let analysis = self.analysis.as_ref()?;
         in_rows.in_tree(analysis.extents[0], analysis.changes?)
@@ -167,7 +173,7 @@ impl<'c> DenseRun<'c> {
         self.cone.span(layer).len() as f64 * self.row_cost.states
     }
 
-    /// What is known of the costs, if those of finishing are in this range.
+    /// What is known of the costs of all solutions, if the costs of finishing are in this range.
     pub(super) fn bounds(&self, finishing: CostRange) -> Bounds {
         self.analysis.as_ref().map_or(Bounds::Moves, |analysis| Bounds::Paths {
             step: analysis.step.with(finishing.least).with(finishing.most),
@@ -175,7 +181,8 @@ impl<'c> DenseRun<'c> {
         })
     }
 
-    /// The range of the costs of finishing and of 0, where the choice of cells depends on it.
+    /// A range that holds 0 and every cost of finishing. The plugin is asked only if the choice of
+    /// cells depends on it.
     pub(super) fn finishing_costs(&self) -> CostRange {
         let (Family::Optimum(objective), Some(_)) = (self.family, &self.analysis) else {
             return CostRange::FREE;
@@ -195,7 +202,7 @@ impl<'c> DenseRun<'c> {
         layout.ok_or_else(|| self.context.memory.refusal(usize::MAX))
     }
 
-    /// The indices of the last layer that hold the states of `span`, for recorded blocks.
+    /// For recorded blocks, a range of the last layer's indices that holds all states of `span`.
     pub(super) fn last_indices(&self, span: Range<usize>) -> Range<usize> {
         let extents = extents(self.spaces, self.layers);
         let slab: usize = extents[1..].iter().product();
@@ -208,7 +215,7 @@ impl<'c> DenseRun<'c> {
         self.cone.span(self.layers)
     }
 
-    /// The axis of the plugin's along which the rows run.
+    /// The plugin's axis along which the rows run. It changes places with the last axis.
     pub(super) fn swapped(&self) -> usize {
         self.analysis.as_ref().map_or(0, |analysis| analysis.record.swapped)
     }
@@ -261,7 +268,7 @@ pub(crate) fn suits_a_tree<W: Weight>(rules: &dyn LayeredRules<W>, context: &Con
         && matches!(analysis(), Ok(Recording::Complete(analysis)) if analysis.changes.is_some())
 }
 
-/// Every index of every layer.
+/// Makes the cone that has every index of every layer.
 fn whole_layers(spaces: &dyn LayerSpaces, context: &Context) -> Result<Arc<Cone>> {
     let mut cone = Cone::new(0, context.memory.open());
     let mut pace = context.pace();

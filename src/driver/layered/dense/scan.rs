@@ -1,4 +1,5 @@
-//! The blocks within a layer, as one scan against their direction.
+//! Takes the blocks that land in their own layer, in one scan against their direction.
+//! [`forms`](super::forms) calls [`close`] after all other steps of the layer.
 //!
 //! A state is final once the scan has passed it. States that are closer together than the shortest
 //! step do not depend on each other, and are taken as one row operation.
@@ -16,10 +17,10 @@ const SHORTEST: usize = 4;
 /// The states between two looks at the clock.
 const STATES: usize = 1 << 14;
 
-/// A block within its layer, over indices.
+/// A block within its layer, which moves each of a range of indices by the same distance.
 pub(super) struct Shift<C> {
     pub states: Range<usize>,
-    /// From a state to its target, modulo the word size.
+    /// The distance from a state to its target, modulo the word size.
     pub offset: usize,
     /// One weight, or one for each state of the layer.
     pub weights: Vec<C>,
@@ -40,7 +41,8 @@ pub(super) fn relax<A: RowAlgebra>(
     }
 }
 
-/// Takes the `shifts` of a part that is a whole layer, and has all its other steps.
+/// Merges in the steps of `shifts`. `part` must be a whole layer, whose other steps are merged
+/// already.
 #[inline(never)]
 pub(super) fn close<A: RowAlgebra>(part: &mut Part<A>, shifts: &[Shift<A::Cell>]) -> Attempt<()> {
     let algebra = part.algebra;
@@ -91,8 +93,8 @@ fn pieces(
     pieces
 }
 
-/// Makes some `states` final, and says whether the cells hold their values. Each is settled before it
-/// is read, since a layer may add up any number of steps.
+/// Makes some `states` final, and returns whether the cells were wide enough. Each cell is settled
+/// before it is read, since a layer may add up any number of steps.
 #[inline(always)]
 fn scan<A: RowAlgebra>(
     algebra: &A,

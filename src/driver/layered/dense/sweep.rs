@@ -1,4 +1,9 @@
-//! Sweep.
+//! Fills the rows of a dense run in one row algebra, and lets the chart read them. The
+//! [sweeper](mod@super::sweeper) calls [`sweep`].
+//!
+//! Most runs go on to [`in_bands`], which starts a [`DensePass`]. Layers of few states take the
+//! plain loop [`in_one_array`]. This file is compiled once for each row algebra, and not again for
+//! each plugin.
 
 use std::marker::PhantomData;
 use std::mem::needs_drop;
@@ -17,7 +22,8 @@ use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Cells, Lift, RowAlgebra, Scale, Source, Target};
 use crate::weight::Weight;
 
-/// Makes a pass in cells of this `kind`, which `value` turns into the values of the run's algebra.
+/// Fills the rows in cells of this `kind`. `value` turns the values of `algebra` into those of the
+/// algebra that the query asked for.
 #[inline(never)]
 pub(super) fn sweep<'c, W: Weight, A: Lift<W> + 'c, V: 'static>(
     dense: &DenseRun<'c>,
@@ -30,7 +36,8 @@ pub(super) fn sweep<'c, W: Weight, A: Lift<W> + 'c, V: 'static>(
     Ok(Box::new(SweptRows { rows, algebra, value, weight: PhantomData }))
 }
 
-/// The part of [`sweep`] that knows no type of value.
+/// Chooses the loop that fills the rows. It is apart from [`sweep`] so that it is not compiled
+/// again for each type of value.
 #[inline(never)]
 fn fill_rows<'c, W: Weight, A: Lift<W> + 'c>(
     dense: &DenseRun<'c>,
@@ -55,6 +62,7 @@ fn fill_rows<'c, W: Weight, A: Lift<W> + 'c>(
     in_bands(dense, Box::new(forms), algebra, kind)
 }
 
+/// Hides the row algebra behind `RowOps`, and runs a [`DensePass`].
 #[inline(never)]
 fn in_bands<'c, A: RowAlgebra + 'c>(
     dense: &DenseRun<'c>,
@@ -70,8 +78,9 @@ fn in_bands<'c, A: RowAlgebra + 'c>(
     Ok(FilledRows::InBands { pass: Box::new(pass), checkpoints })
 }
 
-/// Short rows in one array: two that take turns for the roots, or else one for each layer. For such
-/// layers the bookkeeping of a pass would take longer than the steps.
+/// Fills short layers one after another, where the bookkeeping of a [`DensePass`] would take longer
+/// than the steps. The array has a row for each layer, or two rows that take turns if only the
+/// roots are wanted.
 #[inline(never)]
 fn in_one_array<'c, A: RowAlgebra>(
     dense: &DenseRun,
@@ -142,8 +151,8 @@ fn in_one_array<'c, A: RowAlgebra>(
     Ok(FilledRows::InOneArray { cells, length, scales, findings, _memory: memory })
 }
 
+/// The rows that were kept, by the function that filled them.
 enum FilledRows<'c, C> {
-    /// The result of [`in_one_array`].
     InOneArray {
         cells: Vec<C>,
         length: usize,
@@ -166,7 +175,7 @@ struct HeldState<'a, C> {
 }
 
 impl<C: 'static> FilledRows<'_, C> {
-    /// The row of a state, its place there and the row's scale, if it is held.
+    /// Finds a state, unless its row has been dropped or does not cover it.
     #[inline]
     fn find(&self, layer: usize, index: usize) -> Option<HeldState<'_, C>> {
         match self {
@@ -184,6 +193,7 @@ impl<C: 'static> FilledRows<'_, C> {
     }
 }
 
+/// The filled rows, with what it takes to turn their cells into values.
 struct SweptRows<'c, W, A: Lift<W>, V> {
     rows: FilledRows<'c, A::Cell>,
     algebra: A,

@@ -1,4 +1,8 @@
-//! Starts a dense pass in the row algebra that was chosen, with the plugin's own loop over `each`.
+//! Turns the kind of cell that `DenseRun::solve` has chosen into a row algebra, and calls [`sweep`]
+//! with it.
+//!
+//! The view makes a [`Sweeper`] while it still knows the plugin's type, so that the pass gets the
+//! plugin's own loop over `each`. The driver in between sees only a closure.
 
 use ref_cast::RefCast;
 
@@ -14,7 +18,7 @@ use crate::rules::as_layered;
 use crate::transition::Layered;
 use crate::weight::Weight;
 
-/// Makes the pass of a run in some cells.
+/// Fills all rows of a dense run, in the given kind of cell.
 pub(in crate::driver) type Sweeper<'a, 'c, V> =
     &'a dyn Fn(&DenseRun<'c>, Cells) -> Attempt<Box<dyn Swept<V> + 'c>>;
 
@@ -26,6 +30,7 @@ pub(in crate::driver) fn sweeper<'c, P: Layered, W: Weight, M: Merge<W> + Copy +
     move |dense, cells| cells.run(algebra, SweepTask { dense, problem, cells })
 }
 
+/// The call of [`sweep`], as a task that [`Cells::run`] can give any row algebra.
 struct SweepTask<'a, 'c, P> {
     dense: &'a DenseRun<'c>,
     problem: &'c P,

@@ -1,4 +1,5 @@
-//! The steps of `transfer`, as one matrix-vector product for each memory.
+//! Takes the steps of `transfer` for [`forms`](super::forms). A state of that form is a memory and
+//! a place, and the states of one memory take one matrix-vector product.
 //!
 //! The matrix has a column for each place that is reached. A column is lifted when a step first
 //! reaches its place, and then serves every memory.
@@ -69,7 +70,7 @@ struct TransferProducts<'t, 'a, A: RowAlgebra> {
     columns: Vec<A::Cell>,
     /// A direct-mapped cache from a place to the start of its column.
     slots: Vec<Option<CachedColumn>>,
-    /// For each target of the memory at hand, its column and its cell.
+    /// For each target of the current memory, the start of its column and its rest.
     terms: Vec<(usize, A::Cell)>,
     sums: Vec<A::Cell>,
     /// The index of the first state that is not done.
@@ -132,7 +133,8 @@ impl<A: RowAlgebra> TransferProducts<'_, '_, A> {
         Ok(())
     }
 
-    /// The start of the column of the place `to`, after the terms so far have been taken.
+    /// Returns the start of the column of the place `to`, which it lifts unless it is cached. That
+    /// may empty the cache, so it first merges in the terms so far.
     #[cold]
     fn column(&mut self, to: usize) -> Attempt<usize> {
         self.accumulate()?;

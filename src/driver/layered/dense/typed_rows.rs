@@ -1,5 +1,6 @@
-//! The side of a dense pass that knows the type of its cells. It is compiled once for each row
-//! algebra, and not again for each plugin.
+//! Implements [`RowOps`] for a row algebra. The pass calls these methods with rows whose type it
+//! does not know, and each recovers the cells and calls the kernel or the plugin. Recorded blocks
+//! reach the kernel in `run_program`, by way of [`RowAlgebra::combine`].
 
 use std::any::Any;
 use std::ops::Range;
@@ -52,7 +53,8 @@ impl<A: RowAlgebra> TypedRows<'_, A> {
         &mut target(row).cells[places]
     }
 
-    /// The rows by the leap that reaches them. A step that stops has a leap of 0, and reads `one`.
+    /// Lists the cells that a step reads, indexed by its leap. A step that stops has a leap of 0,
+    /// and reads `one`.
     fn sources<'r>(one: &'r [A::Cell], rows: &[Option<&'r Row>]) -> Vec<Source<'r, A::Cell>> {
         let mut sources = vec![Source { cells: one, origin: 0 }; rows.len() + 1];
         for (leap, row) in rows.iter().enumerate() {
@@ -112,6 +114,7 @@ impl<A: RowAlgebra> RowOps for TypedRows<'_, A> {
         into: &mut Row,
     ) -> Attempt<()> {
         let algebra = self.algebra;
+        // The list holds the weight of each op, and then the `one` that a step that stops reads.
         let mut lifted = vec![algebra.one_at(into.scale.bits); ops.len() + 1];
         self.plugin.lift(&algebra, layer, ops, &mut lifted)?;
         algebra.combine(

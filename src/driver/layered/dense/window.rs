@@ -1,4 +1,5 @@
-//! The steps of `window`, from a queue of two stacks: no subtraction, so it serves every algebra.
+//! Takes the steps of `window` for [`forms`](super::forms), by sliding a queue of two stacks along
+//! the next layer. The queue never subtracts, so it serves every algebra.
 
 use std::ops::Range;
 
@@ -89,7 +90,8 @@ fn falls(ends: &dyn Fn(usize, &mut [Range<usize>]), states: Range<usize>) -> boo
     windows.next().zip(windows.next_back()).is_some_and(|(a, b)| b.start < a.start || b.end < a.end)
 }
 
-/// A window of `rests`, as a `front` that has the sum of each of its suffixes, and the sum of the rest.
+/// A window of `rests`, in two parts. `suffixes` holds the sum of each suffix of the part `front`,
+/// and `back` is the sum of what follows it, up to `end`.
 struct TwoStacks<'a, C> {
     rests: &'a [C],
     suffixes: &'a mut [C],
@@ -99,7 +101,8 @@ struct TwoStacks<'a, C> {
 }
 
 impl<C: Clone> TwoStacks<'_, C> {
-    /// The sum of a window that is not empty. One that breaks the law only costs more.
+    /// Moves the queue to a `window` that is not empty, and returns its sum. If the window has
+    /// moved backward, the sum is still right but takes longer.
     #[inline(always)]
     fn sum<A: RowAlgebra<Cell = C>>(&mut self, algebra: &A, window: Range<usize>) -> C {
         if !self.front.contains(&window.start) || window.end < self.end {

@@ -1,5 +1,6 @@
-//! One forward pass over the recorded operations: which part of each layer is live, how large the
-//! costs can grow, and whether a step can leave its grid.
+//! Records the blocks of each layer in one forward pass, for `DenseRun::new`. By following the
+//! ranges that the starts can reach, it finds which part of each layer is live, how large the costs
+//! can grow, and whether a step can leave its grid.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -20,8 +21,9 @@ pub(in crate::driver::layered) struct Analysis<'c> {
     pub extents: PerAxis,
     /// For each layer up to the last live one, the coordinates on axis 0 that a start can reach.
     pub live: Arc<Cone>,
-    /// The costs of any one step, and of any sequence of at most one step from each layer.
+    /// The range of the cost of one step.
     pub step: CostRange,
+    /// The range of the cost of any sequence of at most one step from each layer.
     pub total: CostRange,
     pub has_varying: bool,
     /// The number of ops, if a segment tree can take them all.
@@ -32,7 +34,7 @@ pub(in crate::driver::layered) struct Analysis<'c> {
     pub record: OpRecord,
 }
 
-/// The range of the costs of a recorded layer and of 0.
+/// Gives a range that holds 0 and the cost of each op of a recorded layer.
 pub(in crate::driver::layered) type Costs<'a> = &'a dyn Fn(&LayerOps) -> CostRange;
 
 /// What came of recording a problem's blocks.
@@ -70,6 +72,7 @@ impl<'c> Analysis<'c> {
         let swaps = middle[last] < 64 && middle[longest] >= 2 * middle[last];
         let along = |axis, axes| Self::along(axis, axes, input, context);
         let mut axis = if swaps { longest } else { last };
+        // The first pass follows no boxes, since most problems have no step that could stray.
         let outcome = match along(axis, 0)? {
             // Varying weights come along the last axis.
             Recording::Complete(analysis) if swaps && analysis.has_varying => {
@@ -86,7 +89,8 @@ impl<'c> Analysis<'c> {
         }
     }
 
-    /// The analysis for rows that run along the axis `swapped`, with boxes on the first `boxed` axes.
+    /// Makes the forward pass, for rows that run along the axis `swapped`. It follows the reached
+    /// states on the first `boxed` axes, which only serves to rule out that a step strays.
     fn along(
         swapped: usize,
         boxed: usize,
@@ -198,8 +202,11 @@ impl<'c> Analysis<'c> {
     }
 }
 
-/// For each of the next layers, a box that holds the states that are reached so far, and then its
-/// live span. A pass fills whole rows, so the span follows every op that meets it on axis 0.
+/// What is reached so far in each of the next few layers, which share a ring of slots.
+///
+/// A slot has a range for each of the first `axes` axes, and those form a box around the reached
+/// states. Its last range is the live span on axis 0. That can be wider than the box: a pass fills
+/// whole rows, so the span follows every op that meets it on axis 0.
 struct Boxes {
     ranges: Vec<Range<usize>>,
     axes: usize,
@@ -210,6 +217,7 @@ struct Boxes {
 }
 
 impl Boxes {
+    /// The place in `ranges` at which the slot of `layer` begins.
     #[inline(always)]
     fn first(&self, layer: usize) -> usize {
         (layer & (self.slots - 1)) * (self.axes + 1)

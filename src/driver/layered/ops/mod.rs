@@ -1,4 +1,8 @@
-//! The blocks of a layered problem as plain data, and what follows from them for any algebra.
+//! Records the blocks of a layered problem as plain data, so that a dense pass can plan ahead and
+//! need not call the plugin. A recorded block is called an *op*.
+//!
+//! `DenseRun::new` calls `Analysis::record`, in [`analysis`]. That has a [`recorder`](mod@recorder)
+//! add each layer to a [`record`].
 
 mod analysis;
 mod record;

@@ -1,4 +1,7 @@
-//! The recorded operations of some consecutive layers. Layers with equal blocks share them.
+//! Stores the ops of some consecutive layers, which the [recorder](mod@super::recorder) adds and
+//! the dense pass reads. Layers with equal blocks share one *pattern* of ops, and differ only in
+//! their weights. A record is kept small, so a long problem is recorded again, piece by piece, as
+//! the pass goes backward.
 
 use std::any::Any;
 use std::ops::Range;
@@ -22,8 +25,9 @@ pub(in crate::driver::layered) type Recorder<'c> =
 /// What keeps a layer from being recorded.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::driver::layered) enum Obstacle {
+    /// The layer needs a slower path, which the plugin could avoid by following the advice.
     Slow(Advice),
-    /// A form that has row operations of its own.
+    /// The layer has a form that is no block, and has a row operation of its own.
     OtherForm,
 }
 
@@ -51,14 +55,18 @@ pub(in crate::driver::layered) struct OpRecord {
     /// For each op, an entry for each axis.
     axes: Vec<Axis>,
     patterns: Vec<Pattern>,
-    /// The patterns of earlier contents, so that a number is never used twice.
+    /// How many patterns were dropped by restarts. It is added to each pattern's number, so that no
+    /// number is used twice.
     retired: usize,
     entries: Vec<RecordedLayer>,
-    /// The two ends of the weights of each op of each layer: a `Vec<[W; 2]>`, for the problem's weights `W`.
+    /// The least and the greatest weight of each op of each layer. It is a `Vec<[W; 2]>`, where `W`
+    /// is the problem's type of weight.
     weights: Box<dyn Any + Send + Sync>,
-    /// How many of them are in use, and their size.
+    /// How many entries of `weights` are in use.
     count: usize,
+    /// The size of one entry of `weights`.
     weight_bytes: usize,
+    /// The bytes beyond which the record is full.
     budget: usize,
     memory: Memory,
 }
@@ -107,7 +115,7 @@ impl OpRecord {
         }
     }
 
-    /// Empties the record, for layers on either side of the boundary before `layer`.
+    /// Empties the record. The next layer to be added is `layer` or the one before it.
     pub fn restart(&mut self, layer: usize) {
         self.layers = layer..layer;
         self.retired += self.patterns.len();
@@ -191,7 +199,8 @@ impl OpRecord {
         self.ops.len() - before
     }
 
-    /// Ends an op that landing has cut down, and adds one for each part that was cut off.
+    /// Ends an op that has lost some states because their steps leave the grid. Each part that was
+    /// cut off becomes an op with the leap [`Op::STRAYS`].
     #[cold]
     fn push_clipped(&mut self, op: Op, axes: &[Axis], own: &[Range<usize>]) {
         let inside = self.axes.split_off(self.axes.len() - self.dimensions);
@@ -224,7 +233,8 @@ impl OpRecord {
         self.ops.push(op);
     }
 
-    /// Gives the ops since the last pattern to `layer`, or an equal pattern if there is one.
+    /// Makes the ops that were just pushed the pattern of `layer`. If an earlier pattern is equal,
+    /// the layer shares that instead.
     fn end_layer(&mut self, layer: usize) {
         let first = self.patterns.last().map_or(0, |pattern| pattern.ops.end);
         let own = first..self.ops.len();
@@ -273,7 +283,7 @@ impl OpRecord {
 }
 
 impl<'a> LayerOps<'a> {
-    /// The two ends of the weights of each op.
+    /// The least and the greatest weight of each op. They are equal unless its weights vary.
     #[inline]
     pub fn weights<W: Weight>(&self) -> &'a [[W; 2]] {
         let weights: &Vec<_> = self.weights.downcast_ref().expect("a run has one type of weight");

@@ -1,4 +1,6 @@
-//! Records the blocks of a layer as the plugin states them.
+//! Makes the [`Recorder`] of a plugin, which calls its `steps` for one layer and adds each block to
+//! a record. The analysis calls that going forward, and the dense pass again for layers that were
+//! not kept.
 
 use std::sync::Arc;
 

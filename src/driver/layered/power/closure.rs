@@ -1,4 +1,5 @@
-//! The steps between all the nodes that a run of repeated layers reaches.
+//! Finds the matrix that the pass squares, by a breadth-first search of the nodes that a run of
+//! repeated layers reaches. It also tests on a sample that those layers do repeat.
 
 use std::ops::Range;
 
@@ -19,8 +20,9 @@ struct Reached {
     depth: usize,
 }
 
-/// The steps of each node that a `run` of layers reaches, unless they are too many to square. It starts
-/// from those that are `met` already, and a cell of the matrix takes `cell_bytes`.
+/// Lists the steps of each node that a `run` of layers reaches from those that are marked in `met`.
+/// Returns `None` if there are too many nodes for squaring to pay. A cell of the matrix takes
+/// `cell_bytes`.
 #[inline(never)]
 pub(super) fn close<W: Weight>(
     nodes: &mut LayerNodes<W>,

@@ -1,4 +1,5 @@
-//! The value of a problem whose layers repeat, by repeated squaring.
+//! Computes the value of a problem whose layers repeat, by repeated squaring. The layered driver
+//! tries [`roots`] before any other path.
 //!
 //! The pass goes forward over the reachable states. A layer is a linear map on nodes: a state, a
 //! step that is still on its leap, or the end of a solution. A run of equal layers is a power of that

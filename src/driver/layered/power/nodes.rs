@@ -1,4 +1,5 @@
-//! Numbers the nodes of a layer, and lists their steps.
+//! Numbers the nodes of a layer and lists their steps, so that the pass of squaring deals only in
+//! numbers and weights.
 
 use crate::backend::{ListOf, Memory};
 use crate::driver::Context;
@@ -12,7 +13,8 @@ use crate::weight::{Parts, Weight};
 #[derive(Clone, Copy)]
 pub(super) struct Link<W> {
     pub target: usize,
-    /// It is `None` unless the step is a move.
+    /// The weight of the move. It is `None` for a link that only carries a leap or a finished
+    /// solution on to the next layer, and for a start without a weight.
     pub weight: Option<Parts<W>>,
 }
 
@@ -89,7 +91,7 @@ impl<'a, W: Weight> LayerNodes<'a, W> {
         }
     }
 
-    /// Tests that a node has the same steps in both `layers`, of which the first begins a run.
+    /// Tests that `node` has the same steps in `layer` as in the `first` layer of its run.
     #[inline(never)]
     pub fn test_repeat(
         &self,

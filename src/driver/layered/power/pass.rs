@@ -1,4 +1,6 @@
-//! The algebra's side of squaring: a vector of cells, taken through each layer or a power of one.
+//! The forward pass of squaring, which `roots` runs in an exact row algebra. It keeps a vector with
+//! a cell for each node, and multiplies that by each ordinary layer, or by a power of a repeated
+//! one.
 
 use std::ops::Range;
 
@@ -41,7 +43,9 @@ fn run<W: Weight, A: Lift<W>>(mut task: Squaring<W>, algebra: A) -> Attempt<Opti
     Err(Error::TooLarge { what: "bytes in one exact value", limit: LARGEST_VALUES[1] }.into())
 }
 
-/// The vector after the last step, whose only node is the end of a solution.
+/// Makes one pass, which gives up on values that own more than `largest_value` bytes. Returns the
+/// vector after the last step, whose only node is the end of a solution, or `None` if squaring does
+/// not pay.
 fn attempt<W: Weight, A: Lift<W>>(
     task: &mut Squaring<W>,
     algebra: A,
@@ -88,6 +92,7 @@ struct PowerPass<'a, 'r, W, A: RowAlgebra> {
 }
 
 impl<W: Weight, A: Lift<W>> PowerPass<'_, '_, W, A> {
+    /// Goes on to the next layer, whose cells `vector` already holds.
     fn advance(&mut self) {
         self.context.count(self.vector.list.len());
         self.nodes.advance();

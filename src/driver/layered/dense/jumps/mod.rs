@@ -1,4 +1,6 @@
-//! The steps of `jumps`: in rows, and for the problem's own goal only those that their law leaves.
+//! Takes the steps of `jumps` for [`forms`](super::forms). In general every jump is weighed, a
+//! [row](rows) at a time. For the problem's own goal, a declared law lets [`monge`] or [`pelt`]
+//! skip most of them.
 //!
 //! Each method finds the first best target of a state, so ties break as among the single steps.
 

@@ -20,16 +20,16 @@ pub(super) const SUMS: usize = 16;
 
 /// The plugin's weights, as cells.
 pub(super) struct JumpWeights<'a, C> {
-    /// Gets a source, the first of some targets and their rests, and writes their offers. It is `None`
-    /// unless the algebra accepts the weights.
+    /// `row(from, first, rests, offers)` writes the offers of the jumps from `from` to the targets
+    /// from `first` on. It returns `None` if a weight does not fit the cells.
     pub row: WeighRow<'a, C>,
-    /// The weight from one position to another, if the algebra accepts it.
+    /// `one(from, to)` is the weight of one jump, or `None` if it does not fit the cells.
     pub one: &'a dyn Fn(usize, usize) -> Option<C>,
 }
 
 type WeighRow<'a, C> = &'a dyn Fn(usize, usize, &[C], &mut [C]) -> Option<Offered<C>>;
 
-/// What some offers come to.
+/// The merge of a row of offers.
 pub(super) struct Offered<C> {
     sum: C,
     /// Whether none of their weights is infinite.
@@ -48,7 +48,7 @@ pub(super) struct JumpRows<'a, A: RowAlgebra> {
     pub origin: usize,
     /// The cells of the sources, and of the targets too if they are in the same layer.
     pub cells: &'a mut [A::Cell],
-    /// The first position and the cells of the targets, if they are in the next layer.
+    /// The cells of the targets, if they are in the next layer.
     pub later: Option<Source<'a, A::Cell>>,
     /// The best target of each source, if that is wanted.
     pub best: Vec<usize>,
@@ -137,7 +137,8 @@ impl<A: RowAlgebra> JumpRows<'_, A> {
         self.settle(from..from + 1)
     }
 
-    /// Settles cells that are final within their layer, which may add up any number of jumps.
+    /// Settles the cells at `positions` if the jumps land in their own layer, where a solution may
+    /// add up any number of them.
     #[inline(always)]
     pub fn settle(&mut self, mut positions: Range<usize>) -> Attempt<()> {
         let sound = self.later.is_some()

@@ -85,6 +85,7 @@ impl<A: RowAlgebra> SegmentTree<A> {
         }
     }
 
+    /// Undoes the writes since the log had the length `mark`.
     pub fn undo(&mut self, mark: usize) {
         for Overwritten { node, map } in self.log.iter_mut().flat_map(|log| log.drain(mark..).rev())
         {
@@ -92,7 +93,7 @@ impl<A: RowAlgebra> SegmentTree<A> {
         }
     }
 
-    /// Follows the map of a node by `map`.
+    /// Replaces the map of `node` by that map followed by `map`.
     #[inline(always)]
     fn compose(&mut self, node: usize, map: &Affine<A::Cell>) -> Result<()> {
         let mut factor = self.algebra.zero();
@@ -102,6 +103,7 @@ impl<A: RowAlgebra> SegmentTree<A> {
         self.write(node, Affine { factor, term })
     }
 
+    /// Applies `map` to the value of each of these `states`.
     #[inline(never)]
     pub fn apply(&mut self, states: Range<usize>, map: &Affine<A::Cell>) -> Result<()> {
         let identity = Self::identity(&self.algebra);

@@ -1,4 +1,5 @@
-//! Layers that change few ranges, in one segment tree.
+//! Evaluates recorded layers that change few ranges, in one segment tree. `DenseRun::solve` calls
+//! [`sweep`] in place of a pass over rows.
 //!
 //! Going backward, such a layer maps each range of states by `x ↦ factor ⊗ x ⊕ term`: the factor
 //! sums the blocks that stay, and the term those with one target. These maps compose in any semiring,
@@ -13,7 +14,6 @@ use maps::{Affine, SegmentTree, covering};
 
 use crate::driver::Keep;
 use crate::driver::layered::dense::chart::Swept;
-use crate::driver::layered::dense::forms::BATCH;
 use crate::driver::layered::dense::run::DenseRun;
 use crate::driver::layered::ops::{LayerOps, Op, OpRecord};
 use crate::driver::plan::Path;
@@ -25,6 +25,8 @@ use crate::weight::Weight;
 
 /// There are this many leaves for each layer between two copies, which balances copies and log.
 const LEAVES: usize = 16;
+/// The plugin gives the weights of finishing for so many states in one call.
+const BATCH: usize = 512;
 
 /// Evaluates `algebra` in a tree.
 pub(super) fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
@@ -38,6 +40,7 @@ pub(super) fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     dense.family.widen(bounds, false, &mut |cells| cells.run(algebra, TreeTask { dense, rules }))
 }
 
+/// The pass in a tree, as a task that `Cells::run` can give any row algebra.
 struct TreeTask<'a, 'c, W> {
     dense: &'a DenseRun<'c>,
     rules: &'a dyn LayeredRules<W>,
@@ -102,7 +105,7 @@ struct Changes {
     blocks: Vec<Change>,
 }
 
-/// A block, by the number of its op and those of the ranges that it covers.
+/// One block: the number of its op, and the numbers of the ranges between cuts that it covers.
 struct Change {
     op: usize,
     ranges: Range<usize>,
@@ -118,7 +121,7 @@ enum BlockTarget {
 }
 
 impl Changes {
-    /// Makes these the changes of a `layer` of so many `states`.
+    /// Replaces the contents by the changes of `layer`, which has so many `states`.
     #[inline(never)]
     fn list(&mut self, layer: LayerOps, states: usize) {
         let Self { cuts, blocks } = self;
