@@ -195,8 +195,12 @@ impl<T: State> List for ListOf<T> {
     }
 
     fn intern_all(&mut self, items: &dyn List, places: &mut [u32]) -> Result<()> {
+        // Moves tend to repeat an order, so the place after the last one is tried first.
+        let mut guess = 0;
         for (item, place) in items.typed().iter().zip(places) {
-            *place = self.place(item)? as u32;
+            let found = if self.items.get(guess) == Some(item) { guess } else { self.place(item)? };
+            *place = found as u32;
+            guess = found + 1;
         }
         Ok(())
     }

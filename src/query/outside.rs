@@ -44,7 +44,9 @@ pub(super) struct Outside<W, M: Merge<W>> {
     /// For the children of a move: their seats, and the joins of their last inside values.
     seats: Vec<Seat>,
     suffixes: Vec<M::Value>,
-    /// For a batch of steps: the places of their targets in a tier, and of their labels in `labels`.
+    /// For a batch of steps: their lifted weights, and the places of their targets in a tier and of
+    /// their labels in `labels`.
+    lifted: Vec<M::Value>,
     target_places: Vec<u32>,
     label_places: Vec<u32>,
 }
@@ -68,6 +70,7 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
             transposes: Transposes::new(charted.algebra),
             seats: Vec::new(),
             suffixes: Vec::new(),
+            lifted: Vec::new(),
             target_places: Vec::new(),
             label_places: Vec::new(),
         };
@@ -196,16 +199,20 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
     /// Takes the edges of a `batch`, which all land in the next layer.
     fn take_edges(&mut self, batch: &Batch<W>) -> Result<()> {
         let Charted { algebra, zero, .. } = self.charted;
-        let Outside { agenda, labels, target_places, label_places, .. } = &mut *self.pass;
+        let Outside { agenda, labels, lifted, target_places, label_places, .. } = &mut *self.pass;
         let next = agenda.seat_all(self.next_layer, batch.targets, target_places, self.charted)?;
         let mut labelled = labels.as_mut().zip(batch.labels);
         if let Some((sums, labels)) = &mut labelled {
             sums.place_all(labels.list, label_places, |_, _| Ok(zero.clone()))?;
         }
-        for (number, (edge, &place)) in batch.edges.iter().zip(&*target_places).enumerate() {
-            let prefix =
-                algebra.join(self.sources[edge.from as usize], &lift_parts(algebra, edge.weight));
-            let values = &mut next.values[place as usize];
+        // In a loop of their own, the lifts of several steps overlap.
+        lifted.clear();
+        for edge in batch.edges {
+            lifted.push(lift_parts(algebra, edge.weight));
+        }
+        for (number, (edge, weight)) in batch.edges.iter().zip(&*lifted).enumerate() {
+            let prefix = algebra.join(self.sources[edge.from as usize], weight);
+            let values = &mut next.values[target_places[number] as usize];
             if let Some((sums, labels)) = &mut labelled
                 && let Some(label) = labels.of_edges[number]
             {
