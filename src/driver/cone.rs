@@ -65,24 +65,31 @@ impl Cone {
     }
 
     /// Adds the next layer.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, span: Range<usize>) -> Result<()> {
         self.total += span.len() as f64;
-        self.longest = self.longest.max(span.len());
         if self.spans.last() != Some(&span) {
-            let before = self.layers.len();
-            let repeated = self.spans.last().cloned();
-            if before >= self.spans.capacity() {
-                let capacity = before + before / 2 + 4;
-                self.memory.grow((capacity - self.spans.capacity()) * size_of_val(&span))?;
-                self.spans.grow(capacity);
-            }
-            if self.spans.len() < before {
-                self.spans.resize(before, repeated.unwrap_or_default());
-            }
-            self.spans.push(span);
+            self.store(span)?;
         }
         self.layers.end += 1;
+        Ok(())
+    }
+
+    /// Stores the span of the next layer, which differs from that of the last.
+    #[inline(never)]
+    fn store(&mut self, span: Range<usize>) -> Result<()> {
+        self.longest = self.longest.max(span.len());
+        let before = self.layers.len();
+        if before >= self.spans.capacity() {
+            let capacity = before + before / 2 + 4;
+            self.memory.grow((capacity - self.spans.capacity()) * size_of_val(&span))?;
+            self.spans.grow(capacity);
+        }
+        if self.spans.len() < before {
+            let repeated = self.spans.last().cloned().unwrap_or_default();
+            self.spans.resize(before, repeated);
+        }
+        self.spans.push(span);
         Ok(())
     }
 

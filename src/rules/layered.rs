@@ -65,8 +65,8 @@ pub trait LayeredRules<W>: LayerSpaces + Hypergraph<W> {
     }
 
     /// For each state of the last layer from the index `first` on, writes whether a solution can finish
-    /// there, and if so its weight.
-    fn finishes(&self, first: usize, can_finish: &mut [bool], weights: &mut [W]);
+    /// there, and if so its weight. Returns how many can.
+    fn finishes(&self, first: usize, can_finish: &mut [bool], weights: &mut [W]) -> usize;
 
     /// See [`Layered::bound`].
     fn bound(&self, layer: usize, state: &dyn AnyState) -> Option<W>;
@@ -213,16 +213,20 @@ impl<P: Layered, W: Weight> LayeredRules<W> for ErasedLayered<P> {
         _ = relay(&self.0, layer, &[], None, None, Output::Forms(visit));
     }
 
-    fn finishes(&self, first: usize, can_finish: &mut [bool], weights: &mut [W]) {
-        let Some(space) = self.0.space(self.0.layers()) else { return };
+    fn finishes(&self, first: usize, can_finish: &mut [bool], weights: &mut [W]) -> usize {
+        let Some(space) = self.0.space(self.0.layers()) else { return 0 };
         let indices = first..first + weights.len();
         let mut places = can_finish.iter_mut().zip(weights);
+        let mut count = 0;
         space.for_each(indices, |state| {
             if let Some((can_finish, own)) = places.next() {
                 let weight = finish_of(&self.0, state);
-                (*can_finish, *own) = (weight.is_some(), recast(weight.unwrap_or_default()));
+                *can_finish = weight.is_some();
+                *own = recast(weight.unwrap_or_default());
+                count += usize::from(weight.is_some());
             }
         });
+        count
     }
 
     fn bound(&self, layer: usize, state: &dyn AnyState) -> Option<W> {

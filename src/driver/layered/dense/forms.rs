@@ -70,14 +70,14 @@ impl<W: Weight, A: Lift<W>> Filler<A> for FormFiller<'_, W, A> {
         let mut any = false;
         for (cells, first) in cells.chunks_mut(FINISHES).zip((first..).step_by(FINISHES)) {
             let weights = &mut weights[..cells.len()];
-            self.rules.finishes(first, &mut can_finish, weights);
-            if !can_finish[..cells.len()].iter().fold(false, |any, can| any | can) {
+            let count = self.rules.finishes(first, &mut can_finish, weights);
+            if count == 0 {
                 continue;
             }
             any = true;
             let objective = self.rules.objective();
             Halt::unless(algebra.lift_row(kernel::level(true), objective, weights, cells))?;
-            if can_finish[..cells.len()].contains(&false) {
+            if count < cells.len() {
                 let dead_ends = cells.iter_mut().zip(&can_finish).filter(|(_, can)| !**can);
                 dead_ends.for_each(|(cell, _)| *cell = algebra.zero());
             }
