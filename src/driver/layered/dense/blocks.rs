@@ -28,73 +28,81 @@ struct Stretch<'a> {
 }
 
 /// The part of a block that is in its grid and lands in that of its targets.
-struct Clipped<'a> {
-    axes: SmallVec<[Axis; 4]>,
-    /// The sides of the block's grid.
-    own: &'a [Range<usize>],
-    /// The distance between neighbours on each axis, in this layer and in that of the targets.
-    strides: PerAxis,
-    target_strides: PerAxis,
+#[derive(Default)]
+struct Clipped {
+    axes: SmallVec<[ClippedAxis; 4]>,
     /// The positions that are to be filled.
     wanted: Range<usize>,
 }
 
-impl<'a> Clipped<'a> {
-    /// Cuts `block` down to its steps in `part`, or returns `None` if none is left. It sets
+struct ClippedAxis {
+    /// Its coordinates count from `origin`, where the side of the block's grid begins.
+    axis: Axis,
+    origin: usize,
+    /// The distance between neighbours, in this layer and in that of the targets.
+    stride: usize,
+    target_stride: usize,
+}
+
+impl Clipped {
+    /// Takes the steps of `block` that are in `part`, and says whether there are any. It sets
     /// `part.strayed` if a step leaves the space.
     #[inline(always)]
-    fn of<W, A: RowAlgebra>(
-        part: &mut Part<A>,
+    fn cut_from<W, A: RowAlgebra>(
+        &mut self,
         block: &BlockForm<W>,
-        spaces: &'a LayerSides,
-    ) -> Option<Self> {
-        Self::new(block.axes, block.leap, spaces, part.layout, &part.span, &mut part.strayed)
+        part: &mut Part<A>,
+        spaces: &LayerSides,
+    ) -> bool {
+        let unit = part.layout.map_or(1, |layout| layout.strides[0]);
+        self.wanted = part.span.start * unit..part.span.end * unit;
+        self.cut_axes(block.axes, block.leap, spaces, part.layout, &mut part.strayed)
     }
 
     #[inline(never)]
-    fn new(
+    fn cut_axes(
+        &mut self,
         axes: &[Axis],
         leap: Option<usize>,
-        spaces: &'a LayerSides,
+        spaces: &LayerSides,
         layout: Option<&Layout>,
-        span: &Range<usize>,
         strayed: &mut bool,
-    ) -> Option<Self> {
+    ) -> bool {
         let own = &spaces.own[..];
         if axes.iter().zip(own).any(|(axis, own)| axis.within(own).is_empty()) {
-            return None;
+            return false;
         }
         // The analysis of recorded blocks knows better which of them can stray.
         let may_stray = layout.is_none();
         let target = leap.map(|leap| spaces.after(leap));
-        if target.as_ref().is_some_and(Option::is_none) {
-            *strayed |= may_stray;
-            return None;
-        }
-        let target = target.flatten();
-        let mut clipped = SmallVec::<[Axis; 4]>::new();
-        for (number, (axis, own)) in axes.iter().zip(own).enumerate() {
-            let inside = axis.clipped(own, target.as_ref().map(|sides| &sides[number]));
-            *strayed |= may_stray && (inside.start..inside.end).len() != axis.within(own).len();
-            clipped.push(inside);
-        }
-        let strides = |sides: &[Range<usize>]| match layout {
-            Some(layout) => PerAxis::from_slice(&layout.strides),
-            None => unpadded_strides(sides),
+        let target = match &target {
+            None => None,
+            Some(Some(sides)) => Some(&sides[..]),
+            Some(None) => {
+                *strayed |= may_stray;
+                return false;
+            }
         };
-        let unit = layout.map_or(1, |layout| layout.strides[0]);
-        clipped.iter().all(|axis| axis.start < axis.end).then(|| Self {
-            axes: clipped,
-            own,
-            strides: strides(own),
-            target_strides: strides(target.as_ref().map_or(own, |sides| sides)),
-            wanted: span.start * unit..span.end * unit,
-        })
+        for (number, (axis, side)) in axes.iter().zip(own).enumerate() {
+            let inside = axis.clipped(side, target.map(|sides| &sides[number]));
+            *strayed |= may_stray && (inside.start..inside.end).len() != axis.within(side).len();
+            let stride = |sides: &[Range<usize>]| match layout {
+                Some(layout) => layout.strides[number],
+                None => sides[number + 1..].iter().map(Range::len).product(),
+            };
+            self.axes.push(ClippedAxis {
+                axis: inside,
+                origin: side.start,
+                stride: stride(own),
+                target_stride: stride(target.unwrap_or(own)),
+            });
+        }
+        self.axes.iter().all(|ClippedAxis { axis, .. }| axis.start < axis.end)
     }
 
     /// Whether all states of a stretch reach the same target.
     fn has_one_target(&self) -> bool {
-        self.axes[self.axes.len() - 1].keep == 0
+        self.axes[self.axes.len() - 1].axis.keep == 0
     }
 
     /// Visits the block's states in stretches of at most `longest`.
@@ -118,17 +126,16 @@ impl<'a> Clipped<'a> {
         longest: usize,
         visit: &mut dyn FnMut(Stretch) -> Attempt<()>,
     ) -> Attempt<()> {
-        let axis = self.axes[number];
-        let stride = self.strides[number];
+        let ClippedAxis { axis, origin, stride, target_stride } = self.axes[number];
         let is_last = number + 1 == point.len();
         let [low, high] = [self.wanted.start, self.wanted.end].map(|end| end.saturating_sub(base));
         let covered =
             axis.within(&if is_last { low..high } else { low / stride..high.div_ceil(stride) });
         let mut at = covered.start;
         while at < covered.end {
-            point[number] = self.own[number].start + at;
+            point[number] = origin + at;
             let position = base + at * stride;
-            let target = target_base + axis.target(at) * self.target_strides[number];
+            let target = target_base + axis.target(at) * target_stride;
             let length = if is_last { longest.min(covered.end - at) } else { 1 };
             match is_last {
                 true => {
@@ -142,14 +149,6 @@ impl<'a> Clipped<'a> {
     }
 }
 
-fn unpadded_strides(sides: &[Range<usize>]) -> PerAxis {
-    let mut strides = PerAxis::from_elem(1, sides.len());
-    for axis in (1..sides.len()).rev() {
-        strides[axis - 1] = strides[axis] * sides[axis].len();
-    }
-    strides
-}
-
 /// Merges in a block that lands in a later layer, or stops.
 pub(super) fn take<W: Weight, A: Lift<W>>(
     part: &mut Part<A>,
@@ -160,7 +159,10 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     if matches!(block.weights, BlockWeights::Constant(weight) if dense.objective.forbids(weight)) {
         return Ok(());
     }
-    let Some(clipped) = Clipped::of(part, block, spaces) else { return Ok(()) };
+    let mut clipped = Clipped::default();
+    if !clipped.cut_from(block, part, spaces) {
+        return Ok(());
+    }
     let source = part.sources[block.leap.unwrap_or(0)];
     let rests = |stretch: &Stretch| &source.cells[stretch.target.wrapping_sub(source.origin)..];
     let one_target = clipped.has_one_target();
@@ -182,7 +184,9 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     let algebra = declared.unwrap_or(algebra);
     let mut weights = Vec::new();
     let mut repeated = Vec::new();
-    clipped.for_each(CHUNK, &mut |stretch| {
+    // The plugin merges weights straight into costs of 64 bits, so no buffer has to fit the cache.
+    let is_fused = A::LEAST && size_of::<A::Cell>() == 8;
+    clipped.for_each(if is_fused { 8 * CHUNK } else { CHUNK }, &mut |stretch| {
         let mut cells = rests(&stretch);
         let into = part.into.at(stretch.positions);
         if one_target {
@@ -245,9 +249,10 @@ pub(super) fn shift<W: Weight, A: Lift<W>>(
     }
     let mut shift =
         Shift { states: 0..0, offset: 0, weights: Vec::new(), memory: dense.context.memory.open() };
-    let Some(clipped) = Clipped::of(part, block, spaces) else {
+    let mut clipped = Clipped::default();
+    if !clipped.cut_from(block, part, spaces) {
         return Ok(shift);
-    };
+    }
     let has_one_weight =
         matches!(block.weights, BlockWeights::Constant(_)) && block.axes.len() == 1;
     let length = if has_one_weight { 1 } else { part.span.len() };
