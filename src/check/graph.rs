@@ -28,7 +28,7 @@ impl Names {
 }
 
 /// A move, whose label and children are numbers.
-pub struct Edge<W> {
+pub struct GraphMove<W> {
     pub label: Option<usize>,
     pub weight: Parts<W>,
     pub children: Vec<usize>,
@@ -38,7 +38,7 @@ pub struct Edge<W> {
 pub struct Graph<W> {
     pub states: Names,
     pub labels: Names,
-    pub edges: Vec<Vec<Edge<W>>>,
+    pub edges: Vec<Vec<GraphMove<W>>>,
     pub roots: Vec<usize>,
 }
 
@@ -59,7 +59,7 @@ impl<W: Copy> Graph<W> {
         let (mut numbers, mut room) = (Map::<usize, Option<usize>>::default(), 10 * limit);
         while let Some((state, moves)) = stack.pop() {
             let vertex = met.items[state].clone();
-            if let Some::<Vec<Edge<W>>>(mut moves) = moves {
+            if let Some::<Vec<GraphMove<W>>>(mut moves) = moves {
                 for child in moves.iter_mut().flat_map(|edge| &mut edge.children) {
                     *child = numbers[child].expect("children are numbered first");
                 }
@@ -79,7 +79,7 @@ impl<W: Copy> Graph<W> {
                     if moves.len() <= room {
                         let label = label.map(|label| graph.labels.add(Vertex::of(label)));
                         let children = children.iter().map(|&child| met.add(child)).collect();
-                        moves.push(Edge { label, weight, children });
+                        moves.push(GraphMove { label, weight, children });
                     }
                 },
             );
@@ -129,11 +129,12 @@ impl<W: Copy> Graph<W> {
     pub fn enumerate<'g>(
         &'g self,
         limit: usize,
-        mut visit: impl FnMut(&[&'g Edge<W>]) -> Result<()>,
+        mut visit: impl FnMut(&[&'g GraphMove<W>]) -> Result<()>,
     ) -> Result<()> {
         let mut solvable = Vec::new();
-        let usable =
-            |edge: &Edge<W>, solvable: &[bool]| edge.children.iter().all(|&child| solvable[child]);
+        let usable = |edge: &GraphMove<W>, solvable: &[bool]| {
+            edge.children.iter().all(|&child| solvable[child])
+        };
         for edges in &self.edges {
             solvable.push(edges.iter().any(|edge| usable(edge, &solvable)));
         }

@@ -23,7 +23,7 @@ use crate::backend::Storage;
 use crate::driver::{Driver, Options, Shaped, by_single_moves};
 use crate::error::{Error, Result};
 use crate::merge::{Merge, lift_parts};
-use crate::query::value::value;
+use crate::query::value::merge_roots;
 use crate::query::{Run, Sampler};
 use crate::state::Map;
 use crate::weight::{Cost, Number};
@@ -127,8 +127,9 @@ impl<'p, V: Shape + 'p> Run<'p, V> {
             outcomes.push((name, Run { view: self.view, options }.value(algebra)));
         }
         let hashed = Variant::on(Storage::Hash, &options).options;
-        let by_memo =
-            value(algebra, &hashed, &|job| Ok(by_single_moves(rules.graph(), job, algebra)?.roots));
+        let by_memo = merge_roots(algebra, &hashed, &|job| {
+            Ok(by_single_moves(rules.graph(), job, algebra)?.roots)
+        });
         outcomes.push(("the memo driver".into(), by_memo));
         for (name, outcome) in outcomes {
             if let Some(value) = applied(outcome)?.map(|outcome| outcome.into_value()) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::graph::{Edge, Graph};
+use super::graph::{Graph, GraphMove};
 use super::laws::ensure;
 use super::{MOVES, same};
 use crate::driver::Options;
@@ -68,8 +68,9 @@ impl<'a> Truth<'a> {
     ) -> Result<()> {
         let (objective, true_count) =
             (self.objective, self.costs.values().map(Vec::len).sum::<usize>());
-        let count = value::value::<Word, _>(&Count, options, &|job| Ok(solver.counts(job)?.roots))?
-            .into_value();
+        let count =
+            value::merge_roots::<Word, _>(&Count, options, &|job| Ok(solver.counts(job)?.roots))?
+                .into_value();
         ensure!(
             count == Natural::from(true_count as u64),
             "{name} counts {count} solutions, and enumeration {true_count}"
@@ -125,7 +126,7 @@ impl<'a> Truth<'a> {
 }
 
 /// Whether two solutions first differ in where they apply one labelled rule with several children.
-fn part_at_a_cut(one: &[&Edge<Word>], other: &[&Edge<Word>]) -> bool {
+fn part_at_a_cut(one: &[&GraphMove<Word>], other: &[&GraphMove<Word>]) -> bool {
     let parting = one.iter().zip(other).find(|(a, b)| !std::ptr::eq(**a, **b));
     parting.is_some_and(|(a, b)| {
         a.label.is_some() && a.label == b.label && a.children.len() > 1 && a.children != b.children

@@ -110,7 +110,7 @@ pub struct Solve {
 // The flags that `solve` has for a problem over pairs. A doc comment would replace the command's own.
 #[derive(Args)]
 #[command(next_help_heading = "One against many")]
-pub struct Search {
+pub struct OneAgainstMany {
     /// Compare the one record of this file with each record of the inputs
     #[arg(long = "query", id = "query_file", value_name = "FILE")]
     pub query: Option<PathBuf>,
@@ -119,7 +119,7 @@ pub struct Search {
     pub best: Option<NonZeroUsize>,
 }
 
-impl Search {
+impl OneAgainstMany {
     /// The flags among a command's `arguments`, which need not have them.
     pub fn given(arguments: &ArgMatches) -> Self {
         Self {
@@ -290,7 +290,7 @@ Exit status: 0 answered, 1 a check failed, 2 bad input or usage, 3 a limit was r
     let has_pairs = |problem: &Syntax| problem.has_pairs;
     let program = match named.map_or_else(|| problems.iter().any(has_pairs), has_pairs) {
         true => program.mut_subcommands(|command| match command.get_name() {
-            "solve" => Search::augment_args(command),
+            "solve" => OneAgainstMany::augment_args(command),
             _ => command,
         }),
         false => program,

@@ -9,7 +9,7 @@ use super::args::Limits;
 use super::console::Console;
 use super::failure::{Failure, Outcome};
 use super::instance::{Entry, Instance, Question, Task};
-use super::source::{Feed, Source};
+use super::source::{Feed, SourceText};
 use crate::driver::{Context, Options, lock};
 use crate::error::Error;
 
@@ -20,7 +20,7 @@ const AHEAD_SHARE: usize = 16;
 /// The answers that wait for their turn may hold one part in this many of the memory limit.
 const WAITING_SHARE: usize = 16;
 
-pub struct Batch<'a> {
+pub struct InstanceBatch<'a> {
     pub console: &'a Console,
     pub limits: Limits,
     question: &'a (dyn Fn() -> Question<'a> + Sync),
@@ -29,7 +29,7 @@ pub struct Batch<'a> {
     threads: Arc<Context<'static>>,
 }
 
-impl<'a> Batch<'a> {
+impl<'a> InstanceBatch<'a> {
     /// Starts the clock. Instances run `together` if their answers are short enough to wait for their turn.
     pub fn new(
         console: &'a Arc<Console>,
@@ -46,7 +46,7 @@ impl<'a> Batch<'a> {
 
     pub fn run_files(&self, plugin: &Entry, files: &[PathBuf]) -> Outcome {
         let Self { console, limits: Limits { memory_limit, .. }, .. } = *self;
-        Source::all(files, plugin, console, memory_limit)
+        SourceText::all(files, plugin, console, memory_limit)
             .try_for_each(|source| self.run(&mut source?.instances(plugin, console, memory_limit)))
     }
 

@@ -8,7 +8,7 @@ pub const FREE: usize = 6 << 20;
 const PARSED: usize = 8;
 
 #[derive(Clone, Copy)]
-pub struct Budget {
+pub struct InputBudget {
     memory_limit: usize,
     /// What is held for longer than any instance, such as the text.
     pub held: usize,
@@ -17,7 +17,7 @@ pub struct Budget {
     charged: usize,
 }
 
-impl Budget {
+impl InputBudget {
     pub fn new(memory_limit: usize, held: usize) -> Self {
         Self { memory_limit, held, longest: 0, charged: 0 }
     }

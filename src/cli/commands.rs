@@ -7,12 +7,12 @@ use std::sync::Arc;
 use clap::FromArgMatches;
 
 use super::args::{self, Command, Limits};
-use super::batch::Batch;
+use super::batch::InstanceBatch;
 use super::console::Console;
 use super::destination::Destination;
 use super::failure::{Failure, Outcome};
 use super::instance::{Entry, Question, Solving, Task};
-use super::source::{Feed, Source};
+use super::source::{Feed, SourceText};
 use super::{compare, search, trace};
 use crate::driver::DEFAULT_MEMORY_LIMIT;
 
@@ -24,18 +24,19 @@ pub fn run(grammar: &dyn Fn() -> clap::Command, mut plugins: Vec<Entry>) -> Exit
     for plugin in &mut plugins {
         plugin.given = plugin.flags.iter().filter_map(|flag| flag.given(arguments)).collect();
     }
-    let search = args::Search::given(arguments);
-    let outcome = Program { plugins: &plugins, console: &console, search }.run(&command, grammar);
+    let search = args::OneAgainstMany::given(arguments);
+    let outcome =
+        Invocation { plugins: &plugins, console: &console, search }.run(&command, grammar);
     console.finish(outcome).into()
 }
 
-struct Program<'a> {
+struct Invocation<'a> {
     plugins: &'a [Entry],
     console: &'a Arc<Console>,
-    search: args::Search,
+    search: args::OneAgainstMany,
 }
 
-impl<'a> Program<'a> {
+impl<'a> Invocation<'a> {
     fn run(&self, command: &'a Command, grammar: &dyn Fn() -> clap::Command) -> Outcome {
         let mut output = &**self.console;
         match command {
@@ -49,7 +50,7 @@ impl<'a> Program<'a> {
             Command::Solve(args) => {
                 let question = || Question::Solve(Solving { args, origin: None, candidate: None });
                 let (plugin, limits) = (self.plugin(&args.input.problem)?, args.query.limits);
-                let batch = Batch::new(self.console, limits, &question, args.top.is_none());
+                let batch = InstanceBatch::new(self.console, limits, &question, args.top.is_none());
                 match &self.search.query {
                     Some(query) => search::run(&batch, plugin, query, self.search.best, args),
                     None => batch.run_files(plugin, &args.input.files),
@@ -73,7 +74,8 @@ impl<'a> Program<'a> {
             }
             Command::Check(args) => self.batch(&args.input, args.limits, false, || Question::Check),
             Command::Generate(args) => {
-                let source = Source::generate(self.plugin(&args.problem)?, args.size, args.seed)?;
+                let source =
+                    SourceText::generate(self.plugin(&args.problem)?, args.size, args.seed)?;
                 Ok(output.write_all(source.text().as_bytes())?)
             }
             Command::Compare(args) => {
@@ -105,7 +107,8 @@ impl<'a> Program<'a> {
         question: impl Fn() -> Question<'a> + Sync,
     ) -> Outcome {
         let question = &|| question();
-        Batch::new(self.console, limits, question, together).run_files(self.plugin(problem)?, files)
+        InstanceBatch::new(self.console, limits, question, together)
+            .run_files(self.plugin(problem)?, files)
     }
 
     /// Asks a question whose answer is a whole file, and so is `done` only for the first instance.
@@ -118,7 +121,7 @@ impl<'a> Program<'a> {
         output: &mut dyn Write,
     ) -> Outcome {
         let (plugin, console) = (self.plugin(&input.problem)?, &**self.console);
-        let mut sources = Source::all(&input.files, plugin, console, limits.memory_limit);
+        let mut sources = SourceText::all(&input.files, plugin, console, limits.memory_limit);
         let source = sources.next().expect("there is a file or standard input")?;
         let mut instances = source.instances(plugin, console, limits.memory_limit);
         let instance =
@@ -137,7 +140,7 @@ impl<'a> Program<'a> {
     fn trace(&self, args: &args::Trace) -> Outcome {
         let (mut format, mut destination) = (trace::Format::Html, None);
         if let Some(path) = &args.output {
-            let (inputs, plugin) = (Source::paths(&args.input.files), &args.input.problem);
+            let (inputs, plugin) = (SourceText::paths(&args.input.files), &args.input.problem);
             let file = Destination::new("--output", path, &inputs, self.plugin(plugin)?)?;
             format = match trace::Format::of(path) {
                 Err(_) if file.is_stream() => format,

@@ -10,7 +10,7 @@ use super::console::Console;
 use super::destination::Destination;
 use super::failure::{Failure, Outcome, show_bytes};
 use super::instance::{Entry, Instance, Question, Task};
-use super::source::{Feed, Source};
+use super::source::{Feed, SourceText};
 use super::{chart, watchdog};
 use crate::check::compare::COMPARE_TIME_LIMIT;
 use crate::check::{Figures, Measurement};
@@ -19,7 +19,8 @@ use crate::error::Error;
 pub fn run(plugin: &Entry, args: &Compare, console: &Console) -> Outcome {
     let limits =
         Limits { time_limit: args.limits.time_limit.or(Some(COMPARE_TIME_LIMIT)), ..args.limits };
-    let inputs = if args.sizes.is_empty() { Source::paths(&args.input.files) } else { Vec::new() };
+    let inputs =
+        if args.sizes.is_empty() { SourceText::paths(&args.input.files) } else { Vec::new() };
     let chart = args.svg.as_deref().map(|path| Destination::new("--svg", path, &inputs, plugin));
     let chart = chart.transpose()?;
     // The instances of a file have no size, so they are numbered.
@@ -50,7 +51,7 @@ pub fn run(plugin: &Entry, args: &Compare, console: &Console) -> Outcome {
     for &size in &args.sizes {
         let what = format!("generating and reading the instance of size {size}");
         let (instances, memory_left) = watchdog::within(limits, console, &what, || {
-            let source = Source::generate(plugin, size, args.seed)?;
+            let source = SourceText::generate(plugin, size, args.seed)?;
             let mut instances = source.instances(plugin, console, limits.memory_limit);
             Ok((instances.by_ref().collect::<Outcome<Vec<_>>>()?, instances.budget().memory_left()))
         })?;
@@ -59,7 +60,7 @@ pub fn run(plugin: &Entry, args: &Compare, console: &Console) -> Outcome {
             .try_for_each(|instance| measure(Some(size), instance, memory_left))?;
     }
     if args.sizes.is_empty() {
-        for source in Source::all(&args.input.files, plugin, console, limits.memory_limit) {
+        for source in SourceText::all(&args.input.files, plugin, console, limits.memory_limit) {
             let source = source?;
             let mut instances = source.instances(plugin, console, limits.memory_limit);
             while let Some(instance) = instances.next() {

@@ -8,7 +8,7 @@ use super::ties::{Tied, Ties};
 use crate::driver::{Driver, Job, Keep, Options};
 use crate::error::{Error, Result};
 use crate::merge::{Count, Modulo};
-use crate::query::value::{merged, value};
+use crate::query::value::{merge_roots, merged};
 use crate::query::{self, Sampler, best};
 use crate::transition::objective_of;
 use crate::weight::{Cost, Number, Word};
@@ -41,12 +41,12 @@ pub fn count<'p>(
 ) -> Outcome<query::Outcome<String>> {
     if !args.optimal {
         return Ok(match args.modulus.and_then(Modulo::new) {
-            Some(modulo) => {
-                in_decimal(value::<Word, _>(&modulo, options, &|job| solver.residues(job, modulo))?)
-            }
-            None => {
-                in_decimal(value::<Word, _>(&Count, options, &|job| Ok(solver.counts(job)?.roots))?)
-            }
+            Some(modulo) => in_decimal(merge_roots::<Word, _>(&modulo, options, &|job| {
+                solver.residues(job, modulo)
+            })?),
+            None => in_decimal(merge_roots::<Word, _>(&Count, options, &|job| {
+                Ok(solver.counts(job)?.roots)
+            })?),
         });
     }
     let job = Job::new(options, Keep::Roots);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::budget::Budget;
+use super::budget::InputBudget;
 use super::console::{Console, SearchProgress};
 use super::failure::{Failure, Outcome};
 use super::input::InputError;
@@ -35,7 +35,7 @@ pub struct Database<'a> {
     /// The bytes of the files that are done, and of all files if that is known.
     done: u64,
     total: Option<u64>,
-    pub budget: Budget,
+    pub budget: InputBudget,
 }
 
 /// The part of a file that is in hand.
@@ -59,7 +59,7 @@ impl<'a> Database<'a> {
         console: &'a Console,
         memory_limit: usize,
     ) -> Self {
-        let budget = Budget::new(memory_limit, query.bytes);
+        let budget = InputBudget::new(memory_limit, query.bytes);
         let size = |path: &Path| Some(path.metadata().ok().filter(|file| file.is_file())?.len());
         let files = Vec::from_iter(paths.into_iter().map(|path| (path, size(path))));
         let (total, files) = (files.iter().map(|(_, size)| *size).sum(), files.into_iter());

@@ -15,7 +15,7 @@ use crate::driver::lock;
 use crate::weight::Goal;
 
 /// The memory of a place in the ranking, beside its answer.
-const ENTRY: usize = 2 * size_of::<(Place, Reported)>();
+const ENTRY: usize = 2 * size_of::<(RankedRecord, Reported)>();
 
 /// How good an answer is. The least is the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,7 @@ impl Rank {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct RankedRecord {
     rank: Rank,
     record: u64,
 }
@@ -62,7 +62,7 @@ pub struct Ranking {
 
 #[derive(Default)]
 struct Leaders {
-    best: BTreeMap<Place, Reported>,
+    best: BTreeMap<RankedRecord, Reported>,
     bytes: usize,
 }
 
@@ -91,7 +91,7 @@ impl Ranking {
     }
 
     /// The place that a record has to beat, once all are taken.
-    fn last_place(&self) -> Option<Place> {
+    fn last_place(&self) -> Option<RankedRecord> {
         let best = &lock(&self.held).best;
         best.keys().next_back().copied().filter(|_| best.len() == self.places)
     }
@@ -101,7 +101,7 @@ impl Ranking {
 pub struct Candidate<'a> {
     ranking: &'a Ranking,
     record: u64,
-    place: Cell<Option<Place>>,
+    place: Cell<Option<RankedRecord>>,
 }
 
 impl Candidate<'_> {
@@ -115,7 +115,7 @@ impl Candidate<'_> {
 
     /// Notes the record's `rank`, and says whether that is among the best so far.
     pub fn enter(&self, rank: Rank) -> bool {
-        let place = Place { rank, record: self.record };
+        let place = RankedRecord { rank, record: self.record };
         self.place.set(self.ranking.last_place().is_none_or(|last| place < last).then_some(place));
         self.place.get().is_some()
     }

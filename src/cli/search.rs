@@ -6,30 +6,30 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::args;
-use super::batch::{Batch, Bounded};
-use super::budget::Budget;
+use super::batch::{Bounded, InstanceBatch};
+use super::budget::InputBudget;
 use super::database::{Database, Located};
 use super::failure::{Failure, Outcome};
 use super::instance::{Entry, Instance, Question, Solving, Task};
 use super::ranking::{Ranking, Reported};
-use super::source::{Feed, QueryRecord, Source};
+use super::source::{Feed, QueryRecord, SourceText};
 use super::text::Text;
 
 /// The answers of the best records may hold one part in this many of the memory limit.
 const RANKING_SHARE: usize = 2;
 
 pub fn run(
-    batch: &Batch,
+    batch: &InstanceBatch,
     plugin: &Entry,
     query: &Path,
     best: Option<NonZeroUsize>,
     args: &args::Solve,
 ) -> Outcome {
-    let (paths, memory_limit) = (Source::paths(&args.input.files), batch.limits.memory_limit);
+    let (paths, memory_limit) = (SourceText::paths(&args.input.files), batch.limits.memory_limit);
     if query.as_os_str() == "-" && paths.contains(&query) {
         return Err(Failure::bad("standard input cannot hold both the query and the database"));
     }
-    let budget = Budget::new(memory_limit, 0);
+    let budget = InputBudget::new(memory_limit, 0);
     let text = Text::load(query, budget.room())?;
     let Some(query) = QueryRecord::read(&text, plugin, batch.console, budget)? else {
         return Err(Failure::bad(format!("--query: {} holds several records, not one", text.name)));
@@ -53,7 +53,7 @@ struct Search<'a> {
 }
 
 impl Feed for Search<'_> {
-    fn budget(&mut self) -> &mut Budget {
+    fn budget(&mut self) -> &mut InputBudget {
         let ranked = self.ranking.as_ref().map_or(0, |ranking| ranking.bytes());
         let budget = &mut self.database.budget;
         budget.held = budget.held + ranked - std::mem::replace(&mut self.ranked, ranked);

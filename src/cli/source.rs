@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::budget::Budget;
+use super::budget::InputBudget;
 use super::console::Console;
 use super::failure::{Failure, Outcome};
 use super::input::{Input, InputError};
@@ -17,7 +17,7 @@ const USE_QUERY: &str = "to compare one record with many, use `solve --query FIL
 
 /// Some instances up to the first bad one, and the memory that they take.
 pub trait Feed: Iterator<Item = Outcome<Box<dyn Instance>>> {
-    fn budget(&mut self) -> &mut Budget;
+    fn budget(&mut self) -> &mut InputBudget;
 }
 
 /// The record of a file that holds only one, as the second of each pair.
@@ -34,7 +34,7 @@ impl QueryRecord {
         text: &Text,
         plugin: &Entry,
         console: &Console,
-        mut budget: Budget,
+        mut budget: InputBudget,
     ) -> Outcome<Option<Self>> {
         let Some(read_query) = &plugin.read_query else { return Ok(None) };
         let mut input = text.input(plugin);
@@ -52,12 +52,12 @@ impl QueryRecord {
 }
 
 /// The text of one file. If that holds only the first record of a pair, it has the second one too.
-pub struct Source {
+pub struct SourceText {
     text: Text,
     second: Option<QueryRecord>,
 }
 
-impl Source {
+impl SourceText {
     pub fn generate(plugin: &Entry, size: usize, seed: u64) -> Outcome<Self> {
         let lines = (plugin.generate)(size, &mut Random::new(seed));
         let lines = lines.ok_or_else(|| {
@@ -80,7 +80,7 @@ impl Source {
         console: &'a Console,
         memory_limit: usize,
     ) -> Box<dyn Iterator<Item = Outcome<Self>> + 'a> {
-        let budget = Budget::new(memory_limit, 0);
+        let budget = InputBudget::new(memory_limit, 0);
         let load = move |path: &Path| Text::load(path, budget.room());
         let alone = move |text: Text| {
             if files.len() > 1 && QueryRecord::read(&text, plugin, console, budget)?.is_some() {
@@ -95,7 +95,7 @@ impl Source {
             return Box::new(Self::paths(files).into_iter().map(move |path| alone(load(path)?)));
         };
         let sources = load(first).and_then(|text| {
-            let budget = Budget::new(memory_limit, text.lines.len());
+            let budget = InputBudget::new(memory_limit, text.lines.len());
             let other = Text::load(second, budget.room())?;
             Ok(match QueryRecord::read(&other, plugin, console, budget) {
                 Ok(second @ Some(_)) => vec![Ok(Self { text, second })],
@@ -121,7 +121,7 @@ impl Source {
         memory_limit: usize,
     ) -> Instances<'a> {
         let held = self.text.lines.len() + self.second.as_ref().map_or(0, |second| second.bytes);
-        let (input, budget) = (self.text.input(plugin), Budget::new(memory_limit, held));
+        let (input, budget) = (self.text.input(plugin), InputBudget::new(memory_limit, held));
         Instances { source: self, input, plugin, console, budget, done: false }
     }
 
@@ -160,16 +160,16 @@ impl Source {
 
 /// The instances of a source, up to the first bad one.
 pub struct Instances<'a> {
-    source: &'a Source,
+    source: &'a SourceText,
     input: Input<'a>,
     plugin: &'a Entry,
     console: &'a Console,
-    budget: Budget,
+    budget: InputBudget,
     done: bool,
 }
 
 impl Feed for Instances<'_> {
-    fn budget(&mut self) -> &mut Budget {
+    fn budget(&mut self) -> &mut InputBudget {
         &mut self.budget
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::plan::Plan;
 use super::{Keep, Progress, Stats};
 use crate::backend::{Memory, Storage, Store};
-use crate::error::{Attempt, Error, Result};
+use crate::error::{Attempt, Error, Halt, Result};
 
 /// The time between two calls of the progress callback, in milliseconds.
 const REPORT_EVERY: u64 = 50;
@@ -133,7 +133,7 @@ impl<'p> Context<'p> {
         let peak_bytes = self.memory.peak();
         let plan = self.plan().clone();
         let elapsed = self.started.elapsed();
-        Stats { plan, words: OnceLock::new(), states, peak_bytes, elapsed }
+        Stats { plan, wording: OnceLock::new(), states, peak_bytes, elapsed }
     }
 
     /// Enforces the time limit and serves the progress callback.
@@ -187,16 +187,16 @@ impl<'p> Context<'p> {
             return (0..tasks).try_for_each(job);
         };
         let next = AtomicUsize::new(0);
-        let failed = Mutex::new((tasks, Ok(())));
+        let first_failure: Mutex<Option<Failure>> = Mutex::new(None);
         let work = || loop {
             let task = next.fetch_add(1, Relaxed);
             if task >= tasks {
                 break;
-            } else if let Err(error) = job(task) {
+            } else if let Err(halt) = job(task) {
                 next.store(tasks, Relaxed);
-                let mut failed = lock(&failed);
-                if task < failed.0 {
-                    *failed = (task, Err(error));
+                let mut first = lock(&first_failure);
+                if first.as_ref().is_none_or(|failure| task < failure.task) {
+                    *first = Some(Failure { task, halt });
                 }
             }
         };
@@ -204,7 +204,7 @@ impl<'p> Context<'p> {
             (1..tasks).take(pool.current_num_threads()).for_each(|_| scope.spawn(|_| work()));
             work();
         });
-        lock(&failed).1.clone()
+        lock(&first_failure).take().map_or(Ok(()), |failure| Err(failure.halt))
     }
 
     /// [`spread`](Self::spread), with an item for each task to change.
@@ -215,15 +215,11 @@ impl<'p> Context<'p> {
         job: &(dyn Fn(usize, &mut T) -> Attempt<()> + Sync),
     ) -> Attempt<()> {
         let tasks = items.len();
-        let items = Mutex::new((0, items));
+        let items = Mutex::new(items.iter_mut().enumerate());
         // Which thread gets which item does not matter, since an item brings its own number.
         self.spread(worth, tasks, &|_| {
-            let mut rest = lock(&items);
-            let number = rest.0;
-            let item = rest.1.split_off_first_mut();
-            rest.0 += 1;
-            drop(rest);
-            item.map_or(Ok(()), |item| job(number, item))
+            let next = lock(&items).next();
+            next.map_or(Ok(()), |(number, item)| job(number, item))
         })
     }
 
@@ -232,6 +228,12 @@ impl<'p> Context<'p> {
         let start = || rayon::ThreadPoolBuilder::new().num_threads(self.threads() - 1).build().ok();
         self.pool.get_or_init(|| (self.threads() > 1).then(start).flatten()).as_ref()
     }
+}
+
+/// A task of [`Context::spread`] that did not finish.
+struct Failure {
+    task: usize,
+    halt: Halt,
 }
 
 /// A plugin's panic is already on its way to the caller, so a poisoned lock needs no second one.

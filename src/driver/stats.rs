@@ -9,11 +9,18 @@ use super::plan::Plan;
 #[derive(Clone, Debug)]
 pub struct Stats {
     pub(super) plan: Plan,
-    /// The reason and the advice, once they are asked for.
-    pub(super) words: OnceLock<(String, Option<String>)>,
+    /// It is made only when it is asked for, since that would slow a tiny run.
+    pub(super) wording: OnceLock<PlanWording>,
     pub(super) states: u64,
     pub(super) peak_bytes: usize,
     pub(super) elapsed: Duration,
+}
+
+/// A plan in words.
+#[derive(Clone, Debug)]
+pub(super) struct PlanWording {
+    reason: String,
+    advice: Option<String>,
 }
 
 impl Stats {
@@ -24,7 +31,7 @@ impl Stats {
 
     /// Why that backend was used, and how. For people: the wording may change.
     pub fn reason(&self) -> &str {
-        &self.words().0
+        &self.wording().reason
     }
 
     /// The path that ran, such as `row-kernels`, `sparse-moves` or `monge`. The tutorial's
@@ -36,11 +43,14 @@ impl Stats {
     /// If the run missed a faster path, why, and what would reach it. For people: the wording may
     /// change.
     pub fn advice(&self) -> Option<&str> {
-        self.words().1.as_deref()
+        self.wording().advice.as_deref()
     }
 
-    fn words(&self) -> &(String, Option<String>) {
-        self.words.get_or_init(|| (self.plan.to_string(), self.plan.advice.map(|a| a.to_string())))
+    fn wording(&self) -> &PlanWording {
+        self.wording.get_or_init(|| PlanWording {
+            reason: self.plan.to_string(),
+            advice: self.plan.advice.map(|advice| advice.to_string()),
+        })
     }
 
     /// How many states were given a value, over all passes. Dense storage counts unreachable ones.

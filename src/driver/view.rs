@@ -77,7 +77,8 @@ pub trait Driver: Transition + Copy {
         self.solve::<Word, _>(job, modulo)
     }
 
-    /// Evaluates the least costs for the problem's own goal.
+    /// Evaluates the least costs for the problem's own goal. Within the engine both `Max` and `Min`
+    /// are `Cheapest`, which makes each weight a cost to be minimised.
     fn least_costs<'c>(self, job: &Job<'c>) -> Result<Solved<'c, Cost>>
     where
         Self: 'c,

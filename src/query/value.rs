@@ -35,28 +35,28 @@ impl<'p, V: Driver + 'p, M: Merge<V::Weight>> Families<V::Weight, M::Value>
 {
     type Output = Result<Outcome<M::Value>>;
 
-    fn optimum(self, goal: Goal, value: fn(Cost) -> M::Value) -> Self::Output
+    fn optimum(self, goal: Goal, to_value: fn(Cost) -> M::Value) -> Self::Output
     where
         V::Weight: Number,
     {
         let Run { view, options } = self.run;
         let cost =
             best_root(view, options, &|job| Ok(route::optimum_costs(*view, job, goal)?.roots))?;
-        Ok(Outcome { value: value(cost.value), stats: cost.stats })
+        Ok(Outcome { value: to_value(cost.value), stats: cost.stats })
     }
 
     fn other(self) -> Self::Output {
         let Self { run: Run { view, options }, algebra } = self;
-        value(algebra, options, &|job| Ok(route::evaluate(*view, job, algebra)?.roots))
+        merge_roots(algebra, options, &|job| Ok(route::evaluate(*view, job, algebra)?.roots))
     }
 }
 
 /// Runs a driver for the values of the roots alone.
 pub(crate) type RootValues<'a, 'p, V> = &'a dyn Fn(&Job<'p>) -> Result<Vec<V>>;
 
-/// [`Run::value`].
+/// The merge of the values of the `roots`, which is [`Run::value`] for any algebra but an optimum.
 #[inline(never)]
-pub(crate) fn value<'p, W, M: Merge<W>>(
+pub(crate) fn merge_roots<'p, W, M: Merge<W>>(
     algebra: &M,
     options: &Options<'p>,
     roots: RootValues<'_, 'p, M::Value>,
@@ -65,7 +65,10 @@ pub(crate) fn value<'p, W, M: Merge<W>>(
         .ask(|job| Ok(Outcome { value: merged(algebra, roots(job)?), stats: job.context.stats() }))
 }
 
-/// The least cost of the `roots`. Fails if that is lost to a NaN, which it could only show as an overflow.
+/// The least cost of the `roots`.
+///
+/// A NaN among the weights looks like an overflow in that cost. Only then is `solver` used, to find
+/// the move that the error should name.
 fn best_root<'p>(
     solver: &dyn Solver<'p>,
     options: &Options<'p>,

@@ -51,7 +51,7 @@ impl<'p, W: Weight, M: Merge<W>> Walker<'p, W, M> {
         let Self { charted, choices, expected_labels } = self;
         let (graph, context, mut pending) =
             (charted.graph, charted.context.clone(), charted.vertices());
-        let mut labels = Labels::new(graph.label_list(context.memory.open()), *expected_labels);
+        let mut labels = WalkLabels::new(graph.label_list(context.memory.open()), *expected_labels);
         let mut pace = context.pace();
         first.map_or(Ok(()), |first| pending.push(first))?;
         loop {
@@ -114,12 +114,12 @@ impl<M: Merge<Word>> Walker<'_, Word, M> {
 }
 
 /// The labels of a walk. Once they do not fit the memory limit they are only counted.
-struct Labels {
+struct WalkLabels {
     list: Result<Box<dyn List>>,
     count: usize,
 }
 
-impl Labels {
+impl WalkLabels {
     fn new(mut list: Box<dyn List>, capacity: usize) -> Self {
         Self { list: list.reserve(capacity).map(|()| list), count: 0 }
     }

@@ -3,7 +3,7 @@
 //! No driver hands out its table, so the values come from the whole hypergraph, solved plainly,
 //! and the real run must then agree with them.
 
-use super::model::{self, Axis, Layout, Move, Node, Place, Trace};
+use super::model::{self, AxisLabels, Move, Place, Trace, TraceLayout, TracedState};
 use super::{STATES, shape};
 use crate::check::Graph;
 use crate::cli::decimal;
@@ -58,11 +58,11 @@ pub fn of_problem<'p>(
 
 /// The axes of a `layout`, with a plugin's `names` and elements.
 fn axes(
-    layout: &Layout,
+    layout: &TraceLayout,
     names: &[&'static str],
     element: &dyn Fn(usize, usize) -> Option<String>,
-) -> Vec<Axis> {
-    let axis = |(axis, length)| Axis {
+) -> Vec<AxisLabels> {
+    let axis = |(axis, length)| AxisLabels {
         elements: (0..length).map(|position| element(axis, position)).collect(),
         name: names.get(axis).copied(),
     };
@@ -76,7 +76,7 @@ fn nodes(
     decimals: u32,
     labels: &[String],
     place: &dyn Fn(usize) -> Place,
-) -> (Vec<Node>, Vec<Cost>) {
+) -> (Vec<TracedState>, Vec<Cost>) {
     let (costs, counts) = (graph.values(&Cheapest(objective)), graph.values(&Count));
     let show = |cost| show(objective, cost, decimals);
     let mut states = Vec::new();
@@ -99,14 +99,21 @@ fn nodes(
             moves.push(Move { label, weight, children: edge.children.clone(), value, play: None });
         }
         let (place, count) = (place(number), Some(counts[number].to_string()));
-        states.push(Node { place, value: show(costs[number]), count, moves, winner, turn: None });
+        states.push(TracedState {
+            place,
+            value: show(costs[number]),
+            count,
+            moves,
+            winner,
+            turn: None,
+        });
     }
     (states, costs)
 }
 
 /// The least cost of the `roots`, and the states of each witness.
 fn best(
-    states: &[Node],
+    states: &[TracedState],
     costs: &[Cost],
     roots: &[usize],
     objective: Objective,
@@ -123,7 +130,7 @@ fn best(
 /// The labels of each of the `solutions`.
 fn winning_labels(
     graph: &Graph<Word>,
-    states: &[Node],
+    states: &[TracedState],
     solutions: &[Vec<usize>],
 ) -> Vec<Vec<usize>> {
     let mut all = Vec::new();

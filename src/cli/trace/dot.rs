@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
-use super::model::{Figure, Move, Node, Trace};
+use super::model::{Figure, Move, Trace, TracedState};
 use crate::transition::Mover;
 use crate::weight::Goal;
 
@@ -23,7 +23,9 @@ pub fn write(trace: &Trace, output: &mut dyn Write) -> io::Result<()> {
 
     let best: HashSet<_> = trace.solutions.iter().flatten().collect();
     let mut reached: HashSet<_> = trace.roots.iter().collect();
-    for (state, node @ Node { place, value, moves, .. }) in trace.states.iter().enumerate().rev() {
+    for (state, node @ TracedState { place, value, moves, .. }) in
+        trace.states.iter().enumerate().rev()
+    {
         if !reached.contains(&state) {
             continue;
         }

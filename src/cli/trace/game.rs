@@ -1,6 +1,6 @@
 //! From a game to plain data. The values and the best moves are those of its policy.
 
-use super::model::{Figure, Layout, Move, Node, Place, Play, Trace};
+use super::model::{Figure, GameMove, Move, Place, Trace, TraceLayout, TracedState};
 use super::{STATES, shape};
 use crate::check::Graph;
 use crate::cli::decimal;
@@ -34,10 +34,10 @@ pub fn of_game<'p>(
                 value: Some(
                     objective.number_type.narrow(play.value).map_or("overflow".into(), show),
                 ),
-                play: Some(Play { probability, alternates, returns }),
+                play: Some(GameMove { probability, alternates, returns }),
             });
         }
-        states.push(Node {
+        states.push(TracedState {
             place: Place { name: words.state_name(vertex), level: 0, cell: None },
             value: Some(show(value.ok_or_else(|| Error::changed(vertex.state))?)),
             count: None,
@@ -51,7 +51,7 @@ pub fn of_game<'p>(
         problem: words.name(),
         goal: objective.goal,
         answer: words.answer(solve(game, options)?).line,
-        layout: Layout { figure: Figure::Game, rooms },
+        layout: TraceLayout { figure: Figure::Game, rooms },
         axes: Vec::new(),
         solutions: vec![played(&states)],
         roots: graph.roots,
@@ -60,7 +60,7 @@ pub fn of_game<'p>(
 }
 
 /// The states that best play can reach from the last, which is the start; parents first.
-fn played(states: &[Node]) -> Vec<usize> {
+fn played(states: &[TracedState]) -> Vec<usize> {
     let mut reached = Vec::from_iter((1..=states.len()).map(|count| count == states.len()));
     let mut played = Vec::new();
     for (number, state) in states.iter().enumerate().rev() {

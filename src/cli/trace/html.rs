@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::model::{Axis, Figure, Move, Node, Room, Trace};
+use super::model::{AxisLabels, Figure, Move, Room, Trace, TracedState};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = concat!(
@@ -62,7 +62,7 @@ fn data(trace: &Trace) -> Value {
     })
 }
 
-fn axis(Axis { name, elements }: &Axis) -> Value {
+fn axis(AxisLabels { name, elements }: &AxisLabels) -> Value {
     json!({ "name": name, "elements": elements })
 }
 
@@ -72,7 +72,7 @@ fn room(Room { size, extents }: &Room) -> Value {
 }
 
 /// States and moves are most of the file, so they go without field names. A game's come last.
-fn state(node @ Node { place, value, count, moves, winner, .. }: &Node) -> Value {
+fn state(node @ TracedState { place, value, count, moves, winner, .. }: &TracedState) -> Value {
     let moves = Value::from_iter(moves.iter().map(step));
     let fields = json!([place.name, place.level, place.cell, value, count, winner, moves]);
     appended(fields, node.mover().map(Value::from))

@@ -8,16 +8,16 @@ pub struct Trace {
     pub problem: &'static str,
     pub goal: Goal,
     pub answer: String,
-    pub layout: Layout,
-    pub axes: Vec<Axis>,
+    pub layout: TraceLayout,
+    pub axes: Vec<AxisLabels>,
     /// Children come before their parents. Everything else names a state by its place here.
-    pub states: Vec<Node>,
+    pub states: Vec<TracedState>,
     pub roots: Vec<usize>,
     /// The states of each witness, in the order of its moves. For a game, those of best play.
     pub solutions: Vec<Vec<usize>>,
 }
 
-pub struct Layout {
+pub struct TraceLayout {
     pub figure: Figure,
     /// What dense storage allocates: a room for each layer, or one for the whole problem. `None`
     /// if the problem does not number its states.
@@ -41,7 +41,7 @@ pub enum Figure {
     Game,
 }
 
-impl Layout {
+impl TraceLayout {
     /// The number of positions on each axis. The sides of a grid count only as far as the `named`
     /// axes go, and one that is too long to draw has no positions.
     pub fn lengths(&self, named: usize) -> Vec<usize> {
@@ -62,7 +62,7 @@ impl Layout {
 }
 
 /// What the plugin calls an axis, and what it writes at each position.
-pub struct Axis {
+pub struct AxisLabels {
     pub name: Option<&'static str>,
     pub elements: Vec<Option<String>>,
 }
@@ -84,7 +84,7 @@ pub struct Place {
     pub cell: Option<usize>,
 }
 
-pub struct Node {
+pub struct TracedState {
     pub place: Place,
     /// Under the goal's algebra; `None` if the state has no solution.
     pub value: Option<String>,
@@ -97,7 +97,7 @@ pub struct Node {
     pub turn: Option<Mover>,
 }
 
-impl Node {
+impl TracedState {
     /// Whether a best solution, or best play, may go on from here by the `nth` move.
     pub fn follows(&self, nth: usize) -> bool {
         self.winner == Some(nth) || matches!(self.turn, Some(Mover::Chance | Mover::End))
@@ -120,11 +120,11 @@ pub struct Move {
     pub children: Vec<usize>,
     /// The weight joined with the children's values; `None` if one of them has no solution.
     pub value: Option<String>,
-    pub play: Option<Play>,
+    pub play: Option<GameMove>,
 }
 
 /// What a move of a game has beside its reward.
-pub struct Play {
+pub struct GameMove {
     /// 1 unless chance moves.
     pub probability: f64,
     /// Whether the value of the child is subtracted.
@@ -135,7 +135,7 @@ pub struct Play {
 
 /// The states met by following winning moves from `root`, parents first and from left to right.
 /// Children may be shared, so there can be far more of them than there are states.
-pub fn solution(states: &[Node], root: usize) -> Result<Vec<usize>> {
+pub fn solution(states: &[TracedState], root: usize) -> Result<Vec<usize>> {
     let (mut pending, mut solution) = (vec![root], Vec::new());
     while let Some(state) = pending.pop() {
         if solution.len() == super::STATES {

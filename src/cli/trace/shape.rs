@@ -1,6 +1,6 @@
 //! What a picture needs to know about each shape of problem.
 
-use super::model::{Figure, Layout, Place, Room};
+use super::model::{Figure, Place, Room, TraceLayout};
 use super::{LAYERS, STATES};
 use crate::backend::AnySpace;
 use crate::driver::Shaped;
@@ -10,7 +10,7 @@ use crate::transition::{ENTRY, Node, Outline, Span};
 use crate::weight::Word;
 
 /// Fails at once if the outline of a problem alone is too large. The other functions rely on that.
-pub fn layout(rules: Shaped<Word>) -> Result<Layout> {
+pub fn layout(rules: Shaped<Word>) -> Result<TraceLayout> {
     let (figure, levels) = match rules {
         Shaped::Layered(rules) if rules.layers() > LAYERS => {
             return Err(Error::TooLarge { what: "layers", limit: LAYERS });
@@ -34,7 +34,7 @@ pub fn layout(rules: Shaped<Word>) -> Result<Layout> {
         Shaped::General(_) => (Figure::Graph, 1),
     };
     let rooms = (0..levels).map(|level| Some(room(&*rules.graph().space(level)?))).collect();
-    Ok(Layout { figure, rooms })
+    Ok(TraceLayout { figure, rooms })
 }
 
 /// The states that the driver fills in whether or not a root needs them. Working upwards, the interval

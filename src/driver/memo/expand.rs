@@ -16,7 +16,6 @@ use crate::weight::{Weight, recast};
 pub fn search_graph<W, F: Fold<W>>(
     graph: &mut Numbered<W>,
     fold: F,
-
     descent: Descent,
 ) -> Attempt<Descended<F::Cell>> {
     search(&mut Indirect { graph, fold }, fold, descent)

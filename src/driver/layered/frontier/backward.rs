@@ -189,7 +189,7 @@ impl<W: Weight, M: Merge<W>> Sweep for Backward<'_, W, M> {
             let shard = &*states[shard];
             column.lengthen(algebra, shard.len())?;
             let mut stepper = Stepper::new(paths.graph(), memory);
-            stepper.steps((&**paths, job), layer, shard, 0..shard.len(), &mut |first, batch| {
+            stepper.steps(&**paths, job, layer, shard, 0..shard.len(), &mut |first, batch| {
                 for (&Edge { from, leap, weight }, state) in
                     batch.edges.iter().zip(batch.targets.iter())
                 {

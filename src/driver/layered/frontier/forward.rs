@@ -163,7 +163,8 @@ impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
         let Self { paths, job, ref algebra, layer, ref mut ahead, ref mut ended, .. } = *self;
         let Outbox { stepper, sorted } = &mut self.outboxes[0];
         stepper.steps(
-            (paths, job),
+            paths,
+            job,
             layer - 1,
             source.shard,
             source.numbers.clone(),
@@ -195,7 +196,7 @@ impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
         let counts = Vec::from_iter(ahead.iter().map(|layer| layer.states.len()));
         job.context.spread_over(true, outboxes, &|task, Outbox { stepper, sorted }| {
             let Senders { shard, ref numbers, .. } = wave[task];
-            stepper.steps((paths, job), layer - 1, shard, numbers.clone(), &mut |first, batch| {
+            stepper.steps(paths, job, layer - 1, shard, numbers.clone(), &mut |first, batch| {
                 Ok(sorted.sort(paths, job, first, &batch, &counts)?)
             })
         })?;

@@ -172,7 +172,8 @@ impl Stepper {
     #[inline(never)]
     pub fn steps<W: Weight>(
         &mut self,
-        (paths, job): (&dyn Paths<W>, &Job),
+        paths: &dyn Paths<W>,
+        job: &Job,
         layer: usize,
         shard: &dyn Numbering,
         numbers: Range<usize>,

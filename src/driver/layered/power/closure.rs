@@ -15,7 +15,7 @@ use crate::weight::Weight;
 const TESTED_STEPS: usize = 1 << 13;
 
 /// A node, and the fewest layers of the run after which it is reached.
-struct Reached {
+struct ReachedNode {
     node: usize,
     depth: usize,
 }
@@ -36,18 +36,18 @@ pub(super) fn close<W: Weight>(
     let mut moves = 0;
     let mut pace = context.pace();
     let mut queue = Vec::from_iter(
-        (0..met.len()).filter(|&node| met[node]).map(|node| Reached { node, depth: 0 }),
+        (0..met.len()).filter(|&node| met[node]).map(|node| ReachedNode { node, depth: 0 }),
     );
     let mut done = 0;
     // A node that is first reached after the last layer of the run takes no step in it.
-    while let Some(&Reached { node, depth }) = queue.get(done)
+    while let Some(&ReachedNode { node, depth }) = queue.get(done)
         && depth < run.len()
     {
         let steps = nodes.steps(run.start, node, true)?;
         for &Link { target, .. } in &steps {
             met.resize(met.len().max(target + 1), false);
             if !std::mem::replace(&mut met[target], true) {
-                queue.push(Reached { node: target, depth: depth + 1 });
+                queue.push(ReachedNode { node: target, depth: depth + 1 });
             }
         }
         done += 1;
