@@ -41,13 +41,20 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         rests = &weighted;
     }
     let suffixes = &mut memory.filled(rests.len(), algebra.zero())?;
-    let mut queue = TwoStacks { rests, suffixes, front: 0..0, end: 0, back: algebra.zero() };
+    let mut queue = TwoStacks {
+        rests,
+        origin: next.start,
+        suffixes,
+        front: 0..0,
+        end: 0,
+        back: algebra.zero(),
+    };
     // The queue needs its ends to rise, so windows that fall are taken from the last state down.
     let falls = falls(form.ends, own.clone());
     let length = CHUNK.min(own.len());
     let mut windows = vec![0..0; length];
     let mut weights = vec![W::default(); length];
-    let mut lifted = vec![algebra.zero(); length];
+    let mut sums = vec![algebra.zero(); length];
     let mut pace = context.pace();
     let mut chunks = part.cells().chunks_mut(CHUNK).zip(own.step_by(CHUNK));
     let mut strayed = false;
@@ -56,23 +63,18 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         let weights = &mut weights[..cells.len()];
         (form.ends)(first, windows);
         (form.weights)(first, windows, weights);
-        Halt::unless(algebra.lift_row(dense.level, dense.objective, weights, &mut lifted))?;
-        for count in 0..cells.len() {
-            let place = if falls { cells.len() - 1 - count } else { count };
-            let mut window = windows[place].clone();
-            if !window.is_empty()
-                && (window.start < next.start || window.end > next.start + rests.len())
-            {
-                rarely();
-                assert_has_target(form.targets.len, window.end - 1);
-                strayed = true;
-                window = window.start.max(next.start)..window.end.min(next.end);
-            }
-            if !window.is_empty() {
-                let sum = queue.sum(&algebra, window.start - next.start..window.end - next.start);
-                algebra.merge(&mut cells[place], algebra.join(&lifted[place], &sum));
-            }
+        let sums = &mut sums[..cells.len()];
+        if falls {
+            windows.reverse();
         }
+        if let Some(target) = queue.slide(algebra, windows, sums) {
+            assert_has_target(form.targets.len, target);
+            strayed = true;
+        }
+        if falls {
+            sums.reverse();
+        }
+        Halt::unless(algebra.relax_row(dense.level, dense.objective, weights, sums, cells))?;
         pace.work(CHUNK / 16)?;
     }
     part.strayed |= strayed;
@@ -94,6 +96,8 @@ fn falls(ends: &dyn Fn(usize, &mut [Range<usize>]), states: Range<usize>) -> boo
 /// and `back` is the sum of what follows it, up to `end`.
 struct TwoStacks<'a, C> {
     rests: &'a [C],
+    /// The position that the first of the `rests` has in its layer.
+    origin: usize,
     suffixes: &'a mut [C],
     front: Range<usize>,
     end: usize,
@@ -101,25 +105,69 @@ struct TwoStacks<'a, C> {
 }
 
 impl<C: Clone> TwoStacks<'_, C> {
-    /// Moves the queue to a `window` that is not empty, and returns its sum. If the window has
-    /// moved backward, the sum is still right but takes longer.
-    #[inline(always)]
-    fn sum<A: RowAlgebra<Cell = C>>(&mut self, algebra: &A, window: Range<usize>) -> C {
-        if !self.front.contains(&window.start) || window.end < self.end {
-            let mut sum = algebra.zero();
-            let suffixes = self.suffixes[window.clone()].iter_mut();
-            for (suffix, rest) in suffixes.zip(&self.rests[window.clone()]).rev() {
-                algebra.merge(&mut sum, rest.clone());
-                suffix.clone_from(&sum);
+    /// Writes the sum of each of the `windows` to `sums`. If some stray outside the rests, it returns
+    /// their greatest target.
+    #[inline(never)]
+    fn slide<A: RowAlgebra<Cell = C>>(
+        &mut self,
+        algebra: A,
+        windows: &[Range<usize>],
+        sums: &mut [C],
+    ) -> Option<usize> {
+        let origin = self.origin;
+        let mut stray = None;
+        for (stated, sum) in windows.iter().zip(sums) {
+            let mut window = stated.start.wrapping_sub(origin)..stated.end.wrapping_sub(origin);
+            if !self.can_advance_to(&window) {
+                rarely();
+                let held = stated.start.max(origin)..stated.end.min(origin + self.rests.len());
+                if !stated.is_empty() && held != *stated {
+                    stray = stray.max(Some(stated.end - 1));
+                }
+                if held.is_empty() {
+                    *sum = algebra.zero();
+                    continue;
+                }
+                window = held.start - origin..held.end - origin;
+                if !self.can_advance_to(&window) {
+                    self.restart(&algebra, window.clone());
+                }
             }
-            self.front = window.clone();
-            self.end = window.end;
-            self.back = algebra.zero();
+            *sum = self.advance(&algebra, window);
         }
-        while self.end < window.end {
-            algebra.merge(&mut self.back, self.rests[self.end].clone());
-            self.end += 1;
+        stray
+    }
+
+    /// Whether `window` starts in the front, and ends neither before the queue nor past the rests.
+    /// Such a window is not empty.
+    #[inline(always)]
+    fn can_advance_to(&self, window: &Range<usize>) -> bool {
+        self.front.contains(&window.start) && (self.end..=self.rests.len()).contains(&window.end)
+    }
+
+    /// Makes all of `window` the front. That takes time for its length, so windows that move
+    /// backward are slow, though their sums are right.
+    #[inline(always)]
+    fn restart<A: RowAlgebra<Cell = C>>(&mut self, algebra: &A, window: Range<usize>) {
+        let mut sum = algebra.zero();
+        let suffixes = self.suffixes[window.clone()].iter_mut();
+        for (suffix, rest) in suffixes.zip(&self.rests[window.clone()]).rev() {
+            algebra.merge(&mut sum, rest.clone());
+            suffix.clone_from(&sum);
         }
+        self.end = window.end;
+        self.front = window;
+        self.back = algebra.zero();
+    }
+
+    /// Moves the queue on to a `window` that it [can advance to](Self::can_advance_to), and returns
+    /// its sum.
+    #[inline(always)]
+    fn advance<A: RowAlgebra<Cell = C>>(&mut self, algebra: &A, window: Range<usize>) -> C {
+        for rest in &self.rests[self.end..window.end] {
+            algebra.merge(&mut self.back, rest.clone());
+        }
+        self.end = window.end;
         let mut sum = self.suffixes[window.start].clone();
         algebra.merge(&mut sum, self.back.clone());
         sum
