@@ -85,7 +85,7 @@ fn splits(rules: &dyn IntervalRules<Word>, span: &dyn AnyState) -> Result<()> {
         SplitWeights::ByCut { range: Some(range), rows } => {
             split.cuts(start, end).try_for_each(|cut| {
                 let row = &|skipped, row: &mut [Word]| {
-                    rows(start, &[cut], end + skipped, WeightRows::Buffer(row))
+                    rows(start, &[cut], end + skipped, &mut WeightRows::Buffer(row))
                 };
                 varying(
                     rules.objective(),
@@ -157,7 +157,7 @@ fn block(
         && (block.coordinates)(&*next) == following
         && graph.states.find(Vertex { level: layer, state: &*next }).is_some();
     let row = &|skipped: usize, weights: &mut [Word]| {
-        row([&own, &following][skipped], WeightRows::Buffer(weights))
+        row([&own, &following][skipped], &mut WeightRows::Buffer(weights))
     };
     varying(objective, &format_args!("{state:?} in layer {layer}"), range, goes_on, row)
 }

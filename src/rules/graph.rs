@@ -174,6 +174,9 @@ impl<P: Transition, W: Weight> Hypergraph<W> for ErasedGraph<P> {
         let state = states.items()[place].clone();
         let mut numbers = SmallVec::<[usize; 4]>::new();
         let mut take = |weight, children: &[P::State]| {
+            if let [child] = children {
+                return visit(weight, &[states.place(child)?]);
+            }
             numbers.clear();
             for child in children {
                 numbers.push(states.place(child)?);

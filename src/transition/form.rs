@@ -38,7 +38,7 @@ pub enum BlockWeights<'a, W> {
         range: &'a RangeInclusive<W>,
         /// [Gives](WeightRows::take) the weights of the state at these coordinates and of those that
         /// follow it on the last axis.
-        row: &'a dyn Fn(&[usize], WeightRows<W>) -> bool,
+        row: &'a dyn Fn(&[usize], &mut WeightRows<W>) -> bool,
     },
 }
 

@@ -201,7 +201,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState,
     {
         self.in_bulk(|singles| {
-            let row = &|first: &[usize], row: WeightRows<_>| {
+            let row = &|first: &[usize], row: &mut WeightRows<_>| {
                 vectorized(
                     Level::new(),
                     #[inline(always)]

@@ -111,7 +111,7 @@ pub enum SplitWeights<'a, W> {
 
 /// Gets a start, some cuts and a first end, and [gives](WeightRows::take) a row for each cut: the
 /// weights for that end and those that follow it.
-pub type CutRows<'a, W> = &'a dyn Fn(usize, &[usize], usize, WeightRows<W>) -> bool;
+pub type CutRows<'a, W> = &'a dyn Fn(usize, &[usize], usize, &mut WeightRows<W>) -> bool;
 
 impl<W: Default> SplitWeights<'_, W> {
     #[inline]
@@ -121,7 +121,7 @@ impl<W: Default> SplitWeights<'_, W> {
             Self::BySpan(weight) => weight(start, end),
             Self::ByCut { rows, .. } => {
                 let mut weight = W::default();
-                let row = WeightRows::Buffer(std::slice::from_mut(&mut weight));
+                let row = &mut WeightRows::Buffer(std::slice::from_mut(&mut weight));
                 assert!(rows(start, &[cut], end, row), "{TOO_FEW_WEIGHTS}");
                 weight
             }
@@ -169,7 +169,7 @@ impl<P: Interval, W: Weight> SplitForms<'_, P, W> {
 #[inline(always)]
 fn cut_rows<P: Problem, I: Iterator<Item = P::Weight>>(
     cuts: &[usize],
-    rows: WeightRows<impl Weight>,
+    rows: &mut WeightRows<impl Weight>,
     weights: impl Fn(usize, usize) -> I,
 ) -> bool {
     vectorized(

@@ -96,7 +96,7 @@ impl<W: Weight> WeightRows<'_, W> {
     /// unless it `negates` as the plugin's own goal does, since its loop is compiled for that.
     #[inline(always)]
     pub fn take<I: Iterator<Item: Weight>>(
-        self,
+        &mut self,
         negates: bool,
         cuts: Option<usize>,
         row: impl Fn(usize, usize) -> I,
@@ -122,12 +122,13 @@ impl<W: Weight> WeightRows<'_, W> {
 impl<L: Lane> Relaxation<'_, L> {
     #[inline(always)]
     fn take<W: Weight, I: Iterator<Item = W>>(
-        self,
+        &mut self,
         negates: bool,
         joins_terms: bool,
         row: impl Fn(usize, usize) -> I,
     ) -> bool {
-        let Self { lanes, operands: Operands { terms, cells, into } } = self;
+        let Self { lanes, operands: Operands { terms, cells, .. } } = *self;
+        let into = &mut *self.operands.into;
         // No loop is compiled for the lanes of another kind of weight.
         if NumberType::of::<W>().is_float() != L::IS_FLOAT || lanes.negates != negates {
             return false;

@@ -32,25 +32,25 @@ pub(super) struct Cuts<'a, C> {
 pub(super) fn relax<W: Weight, A: Lift<W>>(
     grammar: &Grammar<W>,
     number: usize,
-    algebra: A,
+    algebra: &A,
     Cuts { start, end, cuts, terms, cells, into }: Cuts<A::Cell>,
     weights: &mut Vec<W>,
 ) -> Attempt<()> {
     let declared = grammar.ranges[number].as_ref().and_then(|range| algebra.within(range));
-    let algebra = declared.unwrap_or(algebra);
+    let algebra = declared.unwrap_or(*algebra);
     let objective = grammar.objective;
     weights.resize(weights.len().max(GROUP * into.len()), W::default());
     let refused = grammar.with_weights(number, |form| {
         let SplitWeights::ByCut { rows, .. } = form else { return None };
         let fused = algebra.fused(Operands { terms, cells, into });
-        if fused.is_some_and(|fused| rows(start, cuts, end, fused)) {
+        if fused.is_some_and(|mut fused| rows(start, cuts, end, &mut fused)) {
             return None;
         }
         // If the fused loop has stopped at a weight that does not fit, this loop meets the same
         // weight, and finds its cut.
         for (cuts, terms) in cuts.chunks(GROUP).zip(terms.chunks(GROUP)) {
             let weights = &mut weights[..cuts.len() * into.len()];
-            assert!(rows(start, cuts, end, WeightRows::Buffer(weights)), "{TOO_FEW_WEIGHTS}");
+            assert!(rows(start, cuts, end, &mut WeightRows::Buffer(weights)), "{TOO_FEW_WEIGHTS}");
             if !merge_group(algebra, objective, weights, terms, cells, into) {
                 let is_refused = |&weight: &W| algebra.lift_one(weight).is_none();
                 return Some(cuts[weights.iter().position(is_refused).unwrap_or(0) / into.len()]);

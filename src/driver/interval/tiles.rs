@@ -374,6 +374,6 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
         let cells = &cells[columns.start..];
         let into = &mut sums[columns];
         let cuts = Cuts { start, end, cuts, terms, cells, into };
-        relax(self.grammar, number, algebra, cuts, &mut self.weights)
+        relax(self.grammar, number, &self.algebra, cuts, &mut self.weights)
     }
 }

@@ -195,12 +195,12 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
             cells = &repeated;
         }
         let fused = algebra.fused(Operands { terms, cells, into });
-        if fused.is_some_and(|fused| row(stretch.first, fused)) {
+        if fused.is_some_and(|mut fused| row(stretch.first, &mut fused)) {
             return Ok(());
         }
         // If that loop has failed at a weight, this one fails too, and finds out why.
         weights.resize(into.len(), W::default());
-        assert!(row(stretch.first, WeightRows::Buffer(&mut weights)), "{TOO_FEW_WEIGHTS}");
+        assert!(row(stretch.first, &mut WeightRows::Buffer(&mut weights)), "{TOO_FEW_WEIGHTS}");
         if algebra.relax_row(dense.level, dense.objective, &weights, cells, into) {
             return Ok(());
         }
@@ -268,7 +268,10 @@ pub(super) fn shift<W: Weight, A: Lift<W>>(
         match block.weights {
             BlockWeights::Constant(weight) => weights.fill(weight),
             BlockWeights::Varying { row, .. } => {
-                assert!(row(stretch.first, WeightRows::Buffer(&mut weights)), "{TOO_FEW_WEIGHTS}");
+                assert!(
+                    row(stretch.first, &mut WeightRows::Buffer(&mut weights)),
+                    "{TOO_FEW_WEIGHTS}"
+                );
             }
         }
         Halt::unless(algebra.lift_row(dense.level, dense.objective, &weights, cells))

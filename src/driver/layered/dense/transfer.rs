@@ -101,7 +101,6 @@ impl<A: RowAlgebra> TransferProducts<'_, '_, A> {
             self.slots.clear();
             self.slots.resize(self.places.len().next_power_of_two().max(64), None);
         }
-        self.sums.clear();
         self.sums.resize(run.len().next_multiple_of(A::LANES), algebra.zero());
         for target in targets {
             let Some(rest) = self.rests.get(target.index) else {
@@ -118,7 +117,10 @@ impl<A: RowAlgebra> TransferProducts<'_, '_, A> {
         }
         self.accumulate()?;
         let cells = self.part.into.at(self.done..self.done + run.len());
-        cells.iter_mut().zip(self.sums.drain(..)).for_each(|(cell, sum)| algebra.merge(cell, sum));
+        for (cell, sum) in cells.iter_mut().zip(&mut self.sums) {
+            algebra.merge_stored(cell, std::mem::replace(sum, algebra.zero()));
+        }
+        self.sums.clear();
         self.done += run.len();
         Ok(())
     }
