@@ -65,7 +65,8 @@ pub struct Positions<'a> {
 #[derive(Clone, Copy)]
 pub struct WindowForm<'a, W> {
     pub ends: &'a dyn Fn(usize, &mut [Range<usize>]),
-    /// It asks only for the weights of the positions whose `ends` are not empty.
+    /// Writes a weight for each window. An empty one gets the default weight, and the plugin is not
+    /// asked for it.
     pub weights: WindowWeights<'a, W>,
     pub targets: WeightList<'a, W>,
 }

@@ -283,9 +283,11 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                 ends: &|first, row| _ = fill_row(row, (first..).map(ends)),
                 weights: &|first, windows, row| {
                     for ((own, window), from) in row.iter_mut().zip(windows).zip(first..) {
-                        if !window.is_empty() {
-                            *own = recast(weight(from));
-                        }
+                        *own = recast(if window.is_empty() {
+                            Default::default()
+                        } else {
+                            weight(from)
+                        });
                     }
                 },
                 targets: WeightList { len: targets.len(), copy: &WeightList::copier(targets) },

@@ -1,8 +1,8 @@
 //! Steps within a layer, windows, jumps, Knuth's bounds and the segment tree, against single moves.
 
 use dp_engine::{
-    Block, Count, Error, Goal, Grid, Interval, Layered, Layers, Max, Min, Moves, Problem, Random,
-    Run, Space, Span, Split, Splits, Steps, Storage,
+    Block, Count, Error, Goal, Grid, Interval, Layered, Layers, Max, Merge, Min, Moves, Problem,
+    Random, Run, Space, Span, Split, Splits, Steps, Storage,
 };
 
 use crate::differential::{Tally, compare_dense, weights};
@@ -69,6 +69,81 @@ fn windows<W>(ladder: &Ladder<W>, random: &mut Random) -> Vec<Form> {
 #[test]
 fn sliding_windows() {
     assert_eq!(compare(&[1, 7, 20, 35], 4, windows, windows).matches("sliding-window").count(), 24);
+}
+
+/// The start leads to three states, of which `empty` has no window and can only stay. The windows of
+/// all states that are not reached weigh infinitely much.
+struct Gap {
+    empty: usize,
+}
+
+impl Problem for Gap {
+    type State = usize;
+    type Move = ();
+    type Weight = f64;
+    const GOAL: Goal = Goal::Max;
+}
+
+impl Layered for Gap {
+    fn layers(&self) -> usize {
+        2
+    }
+
+    fn start(&self) -> usize {
+        0
+    }
+
+    fn space(&self, _: usize) -> Option<impl Space<usize>> {
+        Some(0..1000)
+    }
+
+    fn steps(&self, layer: usize, steps: &mut impl Steps<Self>) {
+        let reached = [0, self.empty, 999];
+        if layer == 0 {
+            return steps.each(|_, next| reached.iter().for_each(|&to| next.to((), 1.0, to)));
+        }
+        let ends = |from| from..from + usize::from(from != self.empty);
+        let weight = |from| if reached.contains(&from) { 2.0 } else { f64::INFINITY };
+        steps.window(ends, weight, &[], |_, _| ());
+        steps.block(Block::all(), 1.0, |_| ());
+    }
+
+    fn finish(&self, _: &usize) -> Option<f64> {
+        Some(1.0)
+    }
+}
+
+/// Sums of products in plain floats, where infinity times zero is not zero.
+struct Products;
+
+impl Merge<f64> for Products {
+    type Value = f64;
+
+    fn zero(&self) -> f64 {
+        0.0
+    }
+    fn one(&self) -> f64 {
+        1.0
+    }
+    fn lift(&self, weight: f64) -> f64 {
+        weight
+    }
+    fn join(&self, first: &f64, second: &f64) -> f64 {
+        first * second
+    }
+    fn merge(&self, into: &mut f64, other: f64) {
+        *into += other;
+    }
+}
+
+#[test]
+fn an_empty_window_takes_no_weight_of_another_state() {
+    for empty in [100, 300, 900] {
+        let gap = Gap { empty };
+        let sum = Run::layered(&gap).backend(Storage::Dense).value(&Products).unwrap();
+        // Three states stay for 1, and two take their window for 2.
+        assert_eq!((*sum.value(), sum.stats().path()), (7.0, "sliding-window"), "{empty}");
+    }
 }
 
 #[test]
