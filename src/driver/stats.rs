@@ -9,7 +9,7 @@ use super::plan::Plan;
 #[derive(Clone, Debug)]
 pub struct Stats {
     pub(super) plan: Plan,
-    /// It is made only when it is asked for, since that would slow a tiny run.
+    /// The plan is put into words on first use, since formatting it would slow a tiny run.
     pub(super) wording: OnceLock<PlanWording>,
     pub(super) states: u64,
     pub(super) peak_bytes: usize,

@@ -39,7 +39,7 @@ pub(crate) fn top<'p>(
 ) -> Result<AnySolutions<'p>> {
     let maker = Lazy::new(exhaustive(options, Keep::All), move |job| {
         let (graph, solved) = (solver.rules().graph(), solver.search(job)?.solved);
-        let mut ranking = Enumeration::new(&solved.roots, job.context.memory.open());
+        let mut ranking = TopRanking::new(&solved.roots, job.context.memory.open());
         let mut walker = Walker::new(Charted::new(
             graph,
             Cheapest(graph.objective()),
@@ -89,7 +89,8 @@ impl PartialOrd for Ranked {
     }
 }
 
-struct Enumeration {
+/// The solutions that have been listed, best first, and the candidates for the next one.
+struct TopRanking {
     found: Vec<Ranked>,
     next: BinaryHeap<Reverse<Ranked>>,
     memory: Memory,
@@ -98,7 +99,7 @@ struct Enumeration {
 /// Walks the solution that is chosen.
 type Walk<'a> = &'a mut dyn FnMut(Choose<Cost>) -> Result<()>;
 
-impl Enumeration {
+impl TopRanking {
     fn new(roots: &[Cost], memory: Memory) -> Self {
         let cost = least(roots);
         let best = (cost != Cost::NEVER).then_some(Reverse(Ranked { cost, parent: None }));

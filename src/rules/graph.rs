@@ -174,6 +174,7 @@ impl<P: Transition, W: Weight> Hypergraph<W> for ErasedGraph<P> {
         let state = states.items()[place].clone();
         let mut numbers = SmallVec::<[usize; 4]>::new();
         let mut take = |weight, children: &[P::State]| {
+            // Most moves have one child, and are quicker without the list.
             if let [child] = children {
                 return visit(weight, &[states.place(child)?]);
             }

@@ -54,7 +54,8 @@ impl<W: Weight> WeightList<'_, W> {
     }
 }
 
-/// Takes some equally long rows of weights.
+/// Takes some equally long rows of weights. It is passed by reference, since a copy would wait for
+/// the stores that have just made it.
 pub enum WeightRows<'a, W> {
     /// Gets them one after another.
     Buffer(&'a mut [W]),

@@ -101,6 +101,7 @@ impl<A: RowAlgebra> TransferProducts<'_, '_, A> {
             self.slots.clear();
             self.slots.resize(self.places.len().next_power_of_two().max(64), None);
         }
+        self.sums.clear();
         self.sums.resize(run.len().next_multiple_of(A::LANES), algebra.zero());
         for target in targets {
             let Some(rest) = self.rests.get(target.index) else {
@@ -120,7 +121,6 @@ impl<A: RowAlgebra> TransferProducts<'_, '_, A> {
         for (cell, sum) in cells.iter_mut().zip(&mut self.sums) {
             algebra.merge_stored(cell, std::mem::replace(sum, algebra.zero()));
         }
-        self.sums.clear();
         self.done += run.len();
         Ok(())
     }
