@@ -66,6 +66,7 @@ mod backend;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod closure;
 mod driver;
 mod error;
 mod kernel;
@@ -90,7 +91,8 @@ struct Readme;
 
 pub use backend::{Backend, Memory, Storage, Table};
 pub use check::{Figures, Measurement, Shape};
-pub use driver::{Memo, Progress, Stats, Tabulated};
+pub use closure::{game, interval, lattice, layered, recurrence, stepwise};
+pub use driver::{Memo, Progress, Recursion, Stats, Tabulated};
 pub use error::{Error, Result};
 pub use merge::{
     Any, Count, Lexicographic, LogSum, Max, Merge, Min, Modulo, Natural, Project, Scaled,
@@ -101,7 +103,7 @@ pub use query::{
     ValueTable,
 };
 pub use random::Random;
-pub use space::{Grid, Space, Subsets};
+pub use space::{Grid, Space, Subsets, Triangle};
 pub use state::{Set, State};
 pub use transition::{
     Block, Dominance, Game, GridState, Interval, Jumps, Lattice, Layered, Layers, Matrix, Moves,

@@ -29,7 +29,7 @@ fn run_in_bulk() {
 /// The folds of these drivers have other cells for integers than for floats.
 fn run_single_moves<W: Number>() {
     let states = &Blank::<(), W>(PhantomData);
-    black_box((Run::memo(states).solve().ok(), Run::tabulate(states).solve().ok()));
+    black_box((Run::memo(states).solve().ok(), Run::recurrence(states).solve().ok()));
     black_box(Run::game(states).solve().ok());
 }
 

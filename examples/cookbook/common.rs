@@ -4,20 +4,15 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use dp_engine::cli::{Input, InputError};
-use dp_engine::{Modulo, Number, Problem, Stopped};
+use dp_engine::{Number, Problem};
 
 pub const MODULUS: u64 = 1_000_000_007;
 
 /// What to print.
 pub type Answer = Result<String, Box<dyn std::error::Error>>;
 
-pub fn modulo() -> Modulo {
-    Modulo::new(MODULUS).expect("the modulus is not 0")
-}
-
 /// The best value of a run.
-pub fn best<P: Problem<Weight: Number>>(run: Result<dp_engine::Answer<P>, Stopped<P>>) -> Answer {
-    let answer = run.map_err(dp_engine::Error::from)?;
+pub fn best<P: Problem<Weight: Number>>(answer: dp_engine::Answer<P>) -> Answer {
     Ok(answer.value().ok_or("there is no solution")?.to_string())
 }
 

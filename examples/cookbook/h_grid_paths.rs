@@ -2,45 +2,9 @@
 //! and enter no wall.
 
 use dp_engine::cli::Input;
-use dp_engine::{Goal, Grid, Moves, Problem, Run, Space, Transition};
+use dp_engine::{Grid, recurrence};
 
-use crate::common::{Answer, modulo};
-
-struct Maze {
-    rows: Vec<Vec<u8>>,
-}
-
-impl Problem for Maze {
-    type State = [usize; 2]; // the row and the column
-    type Move = char; // the direction
-    type Weight = i64;
-    const GOAL: Goal = Goal::Any;
-}
-
-impl Transition for Maze {
-    fn roots(&self) -> Vec<[usize; 2]> {
-        vec![[self.rows.len() - 1, self.rows[0].len() - 1]]
-    }
-
-    fn space(&self) -> Option<impl Space<[usize; 2]>> {
-        Some(Grid::new([self.rows.len(), self.rows[0].len()]))
-    }
-
-    fn moves(&self, &[row, column]: &[usize; 2], moves: &mut impl Moves<Self>) {
-        if self.rows[row][column] == b'#' {
-            return;
-        }
-        if [row, column] == [0, 0] {
-            moves.add(None, 0, &[]);
-        }
-        if row > 0 {
-            moves.add('v', 0, &[[row - 1, column]]);
-        }
-        if column > 0 {
-            moves.add('>', 0, &[[row, column - 1]]);
-        }
-    }
-}
+use crate::common::{Answer, MODULUS};
 
 pub fn solve(input: &mut Input) -> Answer {
     let height = input.number("the height", 1..)?;
@@ -48,11 +12,22 @@ pub fn solve(input: &mut Input) -> Answer {
     while rows.len() < height {
         let row = input.word("a row")?;
         if row.len() != width || !row.bytes().all(|cell| cell == b'.' || cell == b'#') {
-            return Err(input
-                .expected(format_args!("a row of {width} cells, `.` or `#`"), row)
-                .into());
+            let expected = format_args!("a row of {width} cells, `.` or `#`");
+            return Err(input.expected(expected, row).into());
         }
-        rows.push(row.into());
+        rows.push(row.as_bytes().to_vec());
     }
-    Ok(Run::tabulate(&Maze { rows }).value(&modulo())?.value().to_string())
+
+    let frame = recurrence([height - 1, width - 1]).over(Grid::new([height, width]));
+    let paths = frame.count(|&[row, column], moves| match [row, column] {
+        _ if rows[row][column] == b'#' => {}
+        [0, 0] => moves.end(()),
+        [0, _] => moves.to([0, column - 1], ()),
+        [_, 0] => moves.to([row - 1, 0], ()),
+        _ => {
+            moves.to([row - 1, column], ());
+            moves.to([row, column - 1], ());
+        }
+    });
+    Ok(paths.modulo(MODULUS)?.to_string())
 }

@@ -3,42 +3,19 @@
 //! it leaves.
 
 use dp_engine::cli::Input;
-use dp_engine::{Game, Goal, Problem, Run, Space, Turn};
+use dp_engine::game;
 
 use crate::common::Answer;
 
-struct Pile {
-    stones: usize,
-    takes: Vec<usize>,
-}
-
-impl Problem for Pile {
-    type State = usize; // the stones left
-    type Move = usize; // the stones taken
-    type Weight = i64;
-    const GOAL: Goal = Goal::Max;
-}
-
-impl Game for Pile {
-    fn start(&self) -> usize {
-        self.stones
-    }
-
-    fn space(&self) -> Option<impl Space<usize>> {
-        Some(0..=self.stones)
-    }
-
-    fn turn(&self, &left: &usize, turn: &mut impl Turn<Self>) {
-        for &take in self.takes.iter().filter(|&&take| take <= left) {
-            turn.alternate(take, 1, left - take);
-        }
-    }
-}
-
 pub fn solve(input: &mut Input) -> Answer {
     let count = input.number("the number of moves", ..)?;
-    let stones = input.number("the number of stones", ..=100_000)?;
-    let takes = input.numbers(count, "a number to take", 1..)?;
-    let wins = Run::game(&Pile { stones, takes }).solve()?.into_value() == 1;
-    Ok(if wins { "First" } else { "Second" }.into())
+    let stones: usize = input.number("the number of stones", ..=100_000)?;
+    let takes: Vec<usize> = input.numbers(count, "a number to take", 1..)?;
+
+    let pile = game(stones).over(0..=stones).maximize(|&left, moves| {
+        for take in takes.iter().filter(|&&take| take <= left) {
+            moves.alternate(left - take, 1);
+        }
+    });
+    Ok(if *pile.solve()?.value() == 1 { "First" } else { "Second" }.into())
 }

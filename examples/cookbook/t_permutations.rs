@@ -2,40 +2,9 @@
 //! rank of the last number among the unused ones matters.
 
 use dp_engine::cli::Input;
-use dp_engine::{Goal, Layered, Problem, Run, Space, Starts, Steps};
+use dp_engine::layered;
 
-use crate::common::{Answer, modulo};
-
-struct Permutations {
-    rises: Vec<bool>,
-}
-
-impl Problem for Permutations {
-    type State = usize; // how many unused numbers are less than the last
-    type Move = usize; // that count, for the next number
-    type Weight = i64;
-    const GOAL: Goal = Goal::Any;
-}
-
-impl Layered for Permutations {
-    fn layers(&self) -> usize {
-        self.rises.len()
-    }
-
-    fn starts(&self, starts: &mut Starts<Self>) {
-        (0..=self.rises.len()).for_each(|less| starts.at(less, 0, less));
-    }
-
-    fn space(&self, place: usize) -> Option<impl Space<usize>> {
-        Some(0..=self.rises.len() - place)
-    }
-
-    fn steps(&self, place: usize, steps: &mut impl Steps<Self>) {
-        let unused = self.rises.len() - place;
-        let ends = |less| if self.rises[place] { less..unused } else { 0..less };
-        steps.window(ends, |_| 0, &[], |_, less| less);
-    }
-}
+use crate::common::{Answer, MODULUS};
 
 pub fn solve(input: &mut Input) -> Answer {
     let length: usize = input.number("the length", 2..=3000)?;
@@ -43,6 +12,12 @@ pub fn solve(input: &mut Input) -> Answer {
     if signs.len() != length - 1 || !signs.chars().all(|sign| sign == '<' || sign == '>') {
         return Err(input.expected(format_args!("{} signs, `<` or `>`", length - 1), signs).into());
     }
-    let rises = signs.chars().map(|sign| sign == '<').collect();
-    Ok(Run::layered(&Permutations { rises }).value(&modulo())?.value().to_string())
+
+    // A state is how many unused numbers are less than the last.
+    let frame = layered(length - 1, 0).or_from(1..length).over_each(|place| 0..length - place);
+    let permutations = frame.count(|place, steps| {
+        let (rises, unused) = (signs.as_bytes()[place] == b'<', length - 1 - place);
+        steps.window(|less| if rises { less..unused } else { 0..less }, |_| (), &[]);
+    });
+    Ok(permutations.modulo(MODULUS)?.to_string())
 }

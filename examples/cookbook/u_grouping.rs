@@ -2,43 +2,12 @@
 //! Find the greatest total. The next group is always that of the first rabbit left.
 
 use dp_engine::cli::Input;
-use dp_engine::{Goal, Moves, Problem, Run, Space, Transition};
+use dp_engine::recurrence;
 
 use crate::common::{Answer, best, square};
 
-struct Grouping {
-    /// The score of each group, by its bits.
-    scores: Vec<i64>,
-}
-
-impl Problem for Grouping {
-    type State = usize; // a bit for each rabbit left
-    type Move = usize; // the group
-    type Weight = i64;
-    const GOAL: Goal = Goal::Max;
-}
-
-impl Transition for Grouping {
-    fn roots(&self) -> Vec<usize> {
-        vec![self.scores.len() - 1]
-    }
-
-    fn space(&self) -> Option<impl Space<usize>> {
-        Some(0..self.scores.len())
-    }
-
-    fn moves(&self, &left: &usize, moves: &mut impl Moves<Self>) {
-        let others = left & left.wrapping_sub(1);
-        moves.add(left, self.scores[left], &[]);
-        let mut rest = others;
-        while rest != 0 {
-            moves.add(left ^ rest, self.scores[left ^ rest], &[rest]);
-            rest = (rest - 1) & others;
-        }
-    }
-}
-
 pub fn solve(input: &mut Input) -> Answer {
+    // The score of each group, by its bits.
     let (count, mut scores) = (input.number("the number of rabbits", ..=16)?, vec![0]);
     for pairs in square::<i64>(input, count, -1_000_000_000..=1_000_000_000)? {
         for group in 0..scores.len() {
@@ -46,5 +15,16 @@ pub fn solve(input: &mut Input) -> Answer {
             scores.push(scores[group] + members.map(|member| pairs[member]).sum::<i64>());
         }
     }
-    best(Run::tabulate(&Grouping { scores }).solve())
+
+    // A state has a bit for each rabbit that is left.
+    let groups = recurrence(scores.len() - 1).over(0..scores.len()).maximize(|&left, moves| {
+        moves.end(scores[left]);
+        let others = left & left.wrapping_sub(1);
+        let mut rest = others;
+        while rest != 0 {
+            moves.to(rest, scores[left ^ rest]);
+            rest = (rest - 1) & others;
+        }
+    });
+    best(groups.solve()?)
 }

@@ -41,6 +41,9 @@ pub trait AnySpace: Send + Sync {
 
     /// See [`Space::axis_lengths`].
     fn axis_lengths(&self) -> Vec<usize>;
+
+    /// See [`Space::stage_length`].
+    fn stage_length(&self) -> Option<usize>;
 }
 
 /// Hides the type of `space`.
@@ -88,6 +91,10 @@ impl<S: State, X: Space<S>> AnySpace for ErasedSpace<X, S> {
         let mut lengths = Vec::new();
         self.space.axis_lengths(Private(())).for_each(|length| lengths.push(length));
         lengths
+    }
+
+    fn stage_length(&self) -> Option<usize> {
+        self.space.stage_length(Private(()))
     }
 }
 

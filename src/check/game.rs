@@ -50,7 +50,8 @@ pub(crate) fn check<'p>(game: &'p dyn AnyGame, options: &Options<'p>) -> Result<
         let mut seen = Map::default();
         for label in edges.iter().filter_map(|edge| edge.label) {
             let name = &graph.labels.items[label];
-            ensure!(seen.insert(label, ()).is_none(), "two moves of {state:?} are {name:?}");
+            let is_new = seen.insert(label, ()).is_none();
+            ensure!(is_new || game.graph().reports_states(), "two moves of {state:?} are {name:?}");
         }
         let rest = |children: &[usize]| children.first().map_or(Cost::ZERO, |&child| truth[child]);
         let moves =

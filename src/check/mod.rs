@@ -37,7 +37,7 @@ const MEMORY: usize = 64 << 20;
 
 /// The view through which a [`Run`] sees its problem: [`Layers`](crate::Layers),
 /// [`Spans`](crate::Spans), [`Nodes`](crate::Nodes),
-/// [`Tabulated`](crate::Tabulated) or [`Memo`](crate::Memo). It is a bound
+/// [`Recursion`](crate::Recursion), [`Tabulated`](crate::Tabulated) or [`Memo`](crate::Memo). It is a bound
 /// for code that takes any run. Sealed.
 ///
 /// Its associated type `Rules` is the plugin behind the view:
@@ -148,8 +148,7 @@ pub(crate) fn check<'p>(solver: Arc<dyn Sampler<'p> + 'p>, options: &Options<'p>
     let (rules, options) = (solver.rules(), small(options));
     let graph = Graph::new(rules.graph(), &[], STATES)?;
     audit::audit(rules, &graph, &options.store)?;
-    let (truth, mut outcomes) =
-        (Truth::new(&graph, rules.graph().objective())?, Outcomes::default());
+    let (truth, mut outcomes) = (Truth::new(&graph, rules.graph())?, Outcomes::default());
     for Variant { name, options } in shipped(rules, &Options { prune: false, ..options.clone() }) {
         outcomes.add(truth.compare(&name, &solver, &options));
         if let Shaped::Layered(_) | Shaped::Lattice(_) = rules {

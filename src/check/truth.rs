@@ -9,6 +9,7 @@ use crate::driver::Options;
 use crate::error::{Error, Result};
 use crate::merge::{Count, Natural};
 use crate::query::{AnySolution, Sampler, best, top, value};
+use crate::rules::Hypergraph;
 use crate::state::{Map, OwnedVertex};
 use crate::weight::{Cost, Goal, Objective, Word};
 
@@ -32,7 +33,8 @@ pub(super) struct Truth<'a> {
 }
 
 impl<'a> Truth<'a> {
-    pub fn new(graph: &'a Graph<Word>, objective: Objective) -> Result<Self> {
+    pub fn new(graph: &'a Graph<Word>, rules: &dyn Hypergraph<Word>) -> Result<Self> {
+        let objective = rules.objective();
         let (mut costs, mut best) = (Map::<_, Vec<Cost>>::default(), (Cost::NEVER, None));
         // The last solution with each list of labels. They come in order, so it is the most alike.
         let mut latest = Map::default();
@@ -47,7 +49,8 @@ impl<'a> Truth<'a> {
             }
             let earlier = latest.insert(labels.clone(), edges.to_vec());
             ensure!(
-                earlier.is_none_or(|earlier| part_at_a_cut(&earlier, edges)),
+                rules.reports_states()
+                    || earlier.is_none_or(|earlier| part_at_a_cut(&earlier, edges)),
                 "two solutions have the same labels: {:?}; label the moves in which they \
                  differ or, if they are one solution, leave it only one way through the rules",
                 labels_of(graph, &labels)

@@ -24,7 +24,7 @@ mod tabulate;
 mod view;
 
 pub use stats::{Progress, Stats};
-pub use view::{Memo, Tabulated};
+pub use view::{Memo, Recursion, Tabulated};
 
 pub(crate) use chart::{Chart, Focus, Found, Keep, Solved};
 pub(crate) use context::{Context, Job, Options};

@@ -205,6 +205,12 @@ pub fn states_before_array(bytes: usize) -> usize {
     if bytes <= 16 << 10 { 0 } else { bytes / 256 }
 }
 
+/// How many states `auto` hashes before it turns to nested loops over a space of this `size`. That
+/// takes a few hundredths of the loops' time.
+pub fn states_before_loops(size: usize) -> usize {
+    if size < 1 << 16 { 0 } else { size / 1024 }
+}
+
 /// The time of a dense run of a layered problem, against which `auto` measures a sparse one. Its
 /// unit is the time of one hashed state.
 pub struct DenseEstimate {

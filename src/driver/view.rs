@@ -182,8 +182,7 @@ impl<P: Lattice> Driver for Nodes<'_, P> {
     }
 
     fn key(vertex: Vertex) -> Node {
-        let node: Node = cloned(vertex);
-        if node.is_stated() { node } else { Node { kind: 0, ..node } }
+        cloned::<Node>(vertex).stated()
     }
 
     fn solve<'c, W: Weight, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
@@ -212,7 +211,12 @@ pub struct Memo<'p, P>(pub(crate) &'p P);
 #[derive(Debug)]
 pub struct Tabulated<'p, P>(pub(crate) &'p P);
 
-/// The two views of a [`Transition`] differ only in their order of evaluation.
+/// A [`Transition`] as it is, in the order that suits it: the shape of
+/// [`Run::recurrence`](crate::Run::recurrence).
+#[derive(Debug)]
+pub struct Recursion<'p, P>(pub(crate) &'p P);
+
+/// The views of a [`Transition`] differ only in their order of evaluation.
 macro_rules! views {
     ($($view:ident $order:path),*) => {$(
         impl<P> Clone for $view<'_, P> {
@@ -282,4 +286,4 @@ macro_rules! views {
     )*};
 }
 
-views!(Memo memo::DepthFirst, Tabulated tabulate::NestedLoops);
+views!(Memo memo::DepthFirst, Tabulated tabulate::NestedLoops, Recursion tabulate::LoopsOrSearch);

@@ -86,6 +86,10 @@ impl<P: Problem> Solution<P> {
     pub fn moves(&self) -> &[P::Move] {
         &self.moves
     }
+
+    pub(crate) fn into_moves(self) -> Vec<P::Move> {
+        self.moves
+    }
 }
 
 impl<P: Problem> Clone for Solution<P> {
@@ -132,7 +136,6 @@ impl<P: Problem> Answer<P> {
         Self { value, bound, optimal, roots, solutions, stats }
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn into_solutions(self) -> Vec<Solution<P>> {
         self.solutions
     }

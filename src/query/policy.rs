@@ -163,6 +163,9 @@ impl<'p> AnyPolicy<'p> {
                 } else {
                     rest
                 });
+                // A closure names a move by the state that it leads to.
+                let reached = next.first().map(|next| next.state);
+                let label = if self.graph.reports_states() { reached } else { label };
                 plays.push(Play { label: label.map(|label| label.boxed()), ply, value });
             };
             if chart.value(Vertex::of(state)).is_some() {

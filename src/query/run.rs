@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::backend::Backend;
-use crate::driver::{Driver, Key, Memo, Options, Progress, Tabulated};
+use crate::driver::{Driver, Key, Memo, Options, Progress, Recursion, Tabulated};
 use crate::space::Private;
 use crate::transition::{Interval, Lattice, Layered, Layers, Nodes, Spans, Transition};
 
 /// A problem, its driver, a backend and limits: the one way to ask anything.
 ///
 /// Start with [`layered`](Self::layered), [`interval`](Self::interval), [`lattice`](Self::lattice),
-/// [`tabulate`](Self::tabulate) or [`memo`](Self::memo), set options, and end with a query. Each
+/// [`recurrence`](Self::recurrence) or a closure's [`run`](crate::closure::Model::run), set options, and end with a query. Each
 /// query is a run of its own, with the full limits. A [`game`](Self::game) has a builder with fewer queries.
 ///
 /// | Query | Gives |
@@ -54,6 +54,15 @@ impl<'p, P: Lattice> Run<'p, Nodes<'p, P>> {
     /// Runs `problem` one anti-diagonal after another.
     pub fn lattice(problem: &'p P) -> Self {
         Self::new(Nodes(problem))
+    }
+}
+
+impl<'p, P: Transition> Run<'p, Recursion<'p, P>> {
+    /// Runs `problem` as [`tabulate`](Self::tabulate) does if nested loops can fill its space, and
+    /// otherwise as [`memo`](Self::memo) does. It also takes `memo` for a large space of which very
+    /// little is reached.
+    pub fn recurrence(problem: &'p P) -> Self {
+        Self::new(Recursion(problem))
     }
 }
 

@@ -8,12 +8,13 @@ use super::charted::Charted;
 use super::lazy::{Cursor, Lazy};
 use super::outside::{Outside, Scope};
 use super::walk::Walker;
-use super::{Evaluate, Run};
+use super::{Evaluate, Outcome, Run};
 use crate::backend::List;
 use crate::driver::{Driver, Focus, Job, Keep, Stats, route};
 use crate::error::Result;
 use crate::merge::{Merge, Selective};
 use crate::rules::Hypergraph;
+use crate::space::Space;
 use crate::state::{AnyState, OwnedVertex, Vertex, hash_of};
 use crate::transition::{Layered, Layers, Problem};
 use crate::weight::Weight;
@@ -27,6 +28,34 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
         let (view, job) = (self.view, Job::new(&self.options, Keep::All));
         let evaluate = Box::new(move |job: &Job<'p>| route::evaluate(view, job, algebra));
         AnyValueTable::new(view.rules().graph(), algebra, job, evaluate).map(ValueTable)
+    }
+}
+
+impl<'p, P: Layered> Run<'p, Layers<'p, P>> {
+    /// Each state that the steps reach after the last layer, with the merge of the paths that lead
+    /// to it under `algebra`. Where solutions may end plays no part. A state whose value is the
+    /// algebra's zero is left out. The states are in the order of their space, if there is one.
+    ///
+    /// **Cost:** one pass forward, which hashes the states of a layer.
+    pub fn last_layer<M: Merge<P::Weight>>(
+        &self,
+        algebra: &M,
+    ) -> Result<Outcome<Vec<(P::State, M::Value)>>> {
+        algebra.validate()?;
+        let Layers(problem) = self.view;
+        let table = self.table(algebra)?;
+        let mut values = Vec::new();
+        table.0.0.borrow_mut().read(|reader| {
+            values.clear();
+            reader.last_layer(problem.layers(), &mut |state, value| {
+                values.push((state.typed::<P::State>().clone(), value.clone()));
+            })
+        })?;
+        if let Some(space) = problem.space(problem.layers()).filter(|space| space.size().is_some())
+        {
+            values.sort_by_key(|(state, _)| space.index(state));
+        }
+        Ok(Outcome { value: values, stats: table.stats() })
     }
 }
 
@@ -173,6 +202,24 @@ struct Forward<W, M: Merge<W>> {
 }
 
 impl<W: Weight, M: Merge<W> + Copy> Reader<'_, W, M> {
+    /// Visits the states of the layer `last` whose forward values are not zero.
+    fn last_layer(
+        &mut self,
+        last: usize,
+        visit: &mut dyn FnMut(&dyn AnyState, &M::Value),
+    ) -> Result<()> {
+        let charted = &mut self.walker.charted;
+        let mut pass = Outside::new(charted, Scope::Outside)?;
+        while let Some(tier) = pass.advance(charted)? {
+            for (vertex, values) in tier.iter().filter(|(vertex, _)| vertex.level == last) {
+                if values.outside != charted.zero {
+                    visit(vertex.state, &values.outside);
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn forward(&mut self, vertex: Vertex) -> Result<Option<M::Value>> {
         let charted = &mut self.walker.charted;
         let depth = charted.chart.depth(&vertex);

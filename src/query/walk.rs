@@ -95,6 +95,10 @@ impl<'p, W: Weight, M: Merge<W>> Walker<'p, W, M> {
                 return Ok(None);
             }
         }
+        // Outside layers, a closure labels a move with the state that it leaves, which is no news here.
+        if charted.graph.reports_states() && !charted.graph.repeats_states() {
+            return Ok(Some(best.children.clone().next().map(|at| choices.children.get(at).state)));
+        }
         Ok(Some(best.label.map(|place| choices.labels.get(place))))
     }
 }

@@ -6,14 +6,17 @@ use smallvec::SmallVec;
 use super::batch::Consumer;
 use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
 use crate::error::{Attempt, Error};
-use crate::state::{AnyState, State, Vertex};
-use crate::transition::{Form, Transition, moves_of};
+use crate::state::{AnyState, Vertex};
+use crate::transition::{Form, Problem, Transition, moves_of};
 use crate::weight::{Objective, Parts, Weight, recast};
 
 /// The states and the single moves of a problem whose weights come as a `W`, which is their own type
 /// or [`Word`](crate::weight::Word).
 pub trait Hypergraph<W>: Sync {
     fn objective(&self) -> Objective;
+
+    /// See [`Problem::REPORTS_STATES`].
+    fn reports_states(&self) -> bool;
 
     /// Visits the states to solve, in order.
     fn roots(&self, visit: &mut dyn FnMut(Vertex));
@@ -105,16 +108,19 @@ impl<W, F: FnMut(Option<&dyn AnyState>, Parts<W>, &[Vertex])> Receiver<W> for F 
     }
 }
 
-/// Hands `receiver` a move whose children are states of these levels.
+/// Hands `receiver` a move whose children are states of these levels. A problem that reports states
+/// labels it with its `parent`.
 #[inline(always)]
-pub(super) fn pass_on<S: State, L: State, W>(
+pub(super) fn pass_on<P: Problem, W>(
     receiver: &mut dyn Receiver<W>,
-    label: Option<L>,
+    parent: &P::State,
+    label: Option<P::Move>,
     weight: W,
-    children: &[S],
-    level: impl Fn(&S) -> usize,
+    children: &[P::State],
+    level: impl Fn(&P::State) -> usize,
 ) {
-    let label = label.as_ref().map(|label| label as _);
+    let label =
+        if P::REPORTS_STATES { Some(parent as _) } else { label.as_ref().map(|own| own as _) };
     if let [state] = children {
         return receiver.add(label, weight.into(), &[Vertex { level: level(state), state }]);
     }
@@ -128,6 +134,10 @@ macro_rules! types_of_problem {
     () => {
         fn objective(&self) -> crate::weight::Objective {
             crate::transition::objective_of::<P>()
+        }
+
+        fn reports_states(&self) -> bool {
+            P::REPORTS_STATES
         }
 
         fn state_list(&self, memory: Memory) -> Box<dyn List> {
@@ -158,8 +168,9 @@ impl<P: Transition, W: Weight> Hypergraph<W> for ErasedGraph<P> {
     }
 
     fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>) {
-        moves_of(&self.0, vertex.state.typed(), |label, weight, children| {
-            pass_on(receiver, label, recast(weight), children, |_| 0);
+        let state = vertex.state.typed();
+        moves_of(&self.0, state, |label, weight, children| {
+            pass_on::<P, _>(receiver, state, label, recast(weight), children, |_| 0);
         });
     }
 

@@ -123,7 +123,8 @@ impl<P: Interval, W: Weight> Hypergraph<W> for ErasedInterval<P> {
     fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>) {
         let kinds = self.0.kinds();
         let parent = IntervalRules::<W>::index(self, vertex.state);
-        span_moves(&self.0, *vertex.state.typed(), &mut |label, weight, children| {
+        let span = vertex.state.typed();
+        span_moves(&self.0, *span, &mut |label, weight, children| {
             if objective_of::<P>().forbids(weight) {
                 return;
             }
@@ -132,7 +133,7 @@ impl<P: Interval, W: Weight> Hypergraph<W> for ErasedInterval<P> {
                     receiver.warn(error);
                 }
             }
-            pass_on(receiver, label, weight, children, |_| 0);
+            pass_on::<P, _>(receiver, span, label, weight, children, |_| 0);
         });
     }
 

@@ -4,7 +4,7 @@
 use crate::backend::{List, ListOf};
 use crate::error::{Attempt, Error};
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Form, Layered, Problem, Sink, WITHIN, steps_of};
+use crate::transition::{Form, Layered, Problem, Sink, WITHIN, landing_layer, steps_of};
 use crate::weight::{Parts, Weight, recast};
 
 use super::batch::{Batch, Consumer, Edge, Labels};
@@ -195,7 +195,7 @@ impl<W> Outlet<'_, W> {
         if !is_lawful(leap, self.reach) {
             receiver.warn(bad_leap(self.layer, source, leap));
         }
-        let level = self.layer.saturating_add(if leap == WITHIN { 0 } else { leap });
+        let level = landing_layer(self.layer, leap);
         receiver.add(label, weight, &[Vertex { level, state }]);
     }
 

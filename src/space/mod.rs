@@ -2,16 +2,18 @@
 
 mod grid;
 mod subsets;
+mod triangle;
 
 use std::ops::{Range, RangeInclusive};
 
 pub use grid::Grid;
 pub use subsets::Subsets;
+pub use triangle::Triangle;
 
 /// A numbering of states from 0, which lets an array store them.
 ///
 /// These are spaces: a range of integers; an array or slice that lists the states (found by
-/// linear search); a [`Grid`]; [`Subsets`]; and a pair or triple of spaces, whose states are
+/// linear search); a [`Grid`]; a [`Triangle`]; [`Subsets`]; and a pair or triple of spaces, whose states are
 /// pairs or triples.
 ///
 /// **Laws:** `index` and `state` are inverse to each other on `0..size`, and every reachable
@@ -59,6 +61,13 @@ pub trait Space<S>: Send + Sync {
         std::iter::once(self.size().unwrap_or(usize::MAX))
     }
 
+    /// The most states that one turn of the outermost loop visits, if there are several loops.
+    #[doc(hidden)]
+    #[inline]
+    fn stage_length(&self, private: Private) -> Option<usize> {
+        self.axis_lengths(private).skip(1).reduce(usize::saturating_mul)
+    }
+
     /// Visits each index and its state by a loop for each axis, which runs down if `descending`
     /// says so. It stops at the first error.
     #[doc(hidden)]
@@ -88,7 +97,8 @@ pub trait Space<S>: Send + Sync {
 pub struct Private(pub(crate) ());
 
 /// The type of the space of a problem that has none.
-pub(crate) enum NoSpace {}
+#[derive(Clone, Copy, Debug)]
+pub enum NoSpace {}
 
 impl<S> Space<S> for NoSpace {
     fn size(&self) -> Option<usize> {

@@ -33,6 +33,8 @@ pub struct Block<S> {
     offset: S,
     /// How many layers the step advances, or `None` if it stops.
     pub(crate) layers: Option<usize>,
+    /// Whether the states whose targets are outside the space are left out.
+    pub(crate) is_clipped: bool,
 }
 
 impl<S: Point> Block<S> {
@@ -41,7 +43,14 @@ impl<S: Point> Block<S> {
     pub fn all() -> Self {
         let zeros = S::splat(0);
         let ones = S::splat(usize::MAX);
-        Self { start: zeros, end: ones, keep: ones, offset: zeros, layers: Some(1) }
+        Self {
+            start: zeros,
+            end: ones,
+            keep: ones,
+            offset: zeros,
+            layers: Some(1),
+            is_clipped: false,
+        }
     }
 
     /// Keeps only the states whose coordinate on `axis` is in `range`.
@@ -62,7 +71,8 @@ impl<S: Point> Block<S> {
         self
     }
 
-    /// Adds `amount` to the coordinate on `axis`. The result must stay in the space.
+    /// Adds `amount` to the coordinate on `axis`. The result must stay in the space, unless the
+    /// block is [`clipped`](Self::clipped).
     #[inline(always)]
     pub fn up(self, axis: usize, amount: usize) -> Self {
         self.on(axis, ..usize::MAX - amount).send(axis, usize::MAX, amount)
@@ -80,6 +90,16 @@ impl<S: Point> Block<S> {
         self.send(axis, 0, coordinate)
     }
 
+    /// Leaves out the states whose step would leave the space, as [`down`](Self::down) does those
+    /// that have too little. Otherwise such a step is an
+    /// [`Error::OutsideSpace`](crate::Error::OutsideSpace).
+    ///
+    /// It holds on every backend. A problem without a space has nothing to leave, and loses no step.
+    #[inline(always)]
+    pub fn clipped(self) -> Self {
+        Self { is_clipped: true, ..self }
+    }
+
     /// Advances this many layers: from 1 to the problem's [reach](crate::Layered::reach).
     #[inline(always)]
     pub fn leap(self, layers: usize) -> Self {
@@ -90,7 +110,8 @@ impl<S: Point> Block<S> {
     ///
     /// **Law:** all such steps of a layer move one way: the first axis that each changes goes
     /// [`up`](Self::up) in all of them, or [`down`](Self::down) in all. Otherwise they could cycle,
-    /// which is an [`Error::BrokenLaw`](crate::Error::BrokenLaw).
+    /// which is an [`Error::BrokenLaw`](crate::Error::BrokenLaw). So is a layer that has no other
+    /// call, since no solution could leave it. If that is meant, state a block without states.
     ///
     /// **Cost:** on a range or a grid, dense storage closes the layer with one scan, on one thread.
     /// Any other storage holds every reachable state at once. The problem is neither pruned nor
@@ -135,6 +156,17 @@ impl<S: Point> Block<S> {
         self
     }
 
+    /// Leaves out the states whose target is not within the `side` of each axis that has one.
+    pub(crate) fn landing_in(mut self, side: impl Fn(usize) -> Option<Range<usize>>) -> Self {
+        let block = self;
+        for (number, axis) in block.axes().enumerate() {
+            let inside = side(number).map_or(axis, |side| axis.landing_in(&side));
+            self.start.as_mut()[number] = inside.start;
+            self.end.as_mut()[number] = inside.end;
+        }
+        self
+    }
+
     /// Where the step takes `point`, unless it stops.
     #[inline(always)]
     pub(crate) fn target(&self, mut point: S) -> Option<(usize, S)> {
@@ -143,6 +175,12 @@ impl<S: Point> Block<S> {
         }
         Some((self.layers?, point))
     }
+}
+
+/// The layer in which a step out of `layer` lands.
+#[inline(always)]
+pub(crate) fn landing_layer(layer: usize, leap: usize) -> usize {
+    layer.saturating_add(if leap == WITHIN { 0 } else { leap })
 }
 
 /// Changes one coordinate without indexing by it, which lets a block live in registers.

@@ -110,6 +110,7 @@ impl<P: Game, const IN_SPACE: bool> Problem for Plies<P, IN_SPACE> {
     type Move = P::Move;
     type Weight = Ply;
     const GOAL: Goal = P::GOAL;
+    const REPORTS_STATES: bool = P::REPORTS_STATES;
 }
 
 impl<P: Game, const IN_SPACE: bool> Transition for Plies<P, IN_SPACE> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
-use super::{Moves, Problem, Sealed};
+use super::{Moves, Problem, Sealed, SplitForm};
 use crate::space::Space;
 use crate::state::State;
 
@@ -23,6 +23,26 @@ impl<K> Span<K> {
     #[inline]
     pub fn new(kind: K, positions: Range<usize>) -> Self {
         Self { kind, start: positions.start, end: positions.end }
+    }
+
+    /// The number of positions.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.end - self.start
+    }
+
+    /// Whether the span has no positions.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// The span of a problem with only one kind.
+impl From<Range<usize>> for Span {
+    #[inline]
+    fn from(positions: Range<usize>) -> Self {
+        Self::new((), positions)
     }
 }
 
@@ -92,6 +112,14 @@ pub struct Split<K> {
     pub(crate) shortest_left: usize,
     pub(crate) shortest_right: usize,
     pub(crate) monge: bool,
+}
+
+/// The split of a problem with only one kind.
+impl Default for Split<()> {
+    #[inline]
+    fn default() -> Self {
+        Self::new((), (), ())
+    }
 }
 
 impl<K> Split<K> {
@@ -205,4 +233,8 @@ pub trait Splits<P: Interval + ?Sized>: Sealed {
         weights: impl Fn(usize, usize, usize) -> I,
         label: impl Fn(usize, usize, usize) -> L,
     );
+
+    /// States a split that a closure has turned into data already.
+    #[doc(hidden)]
+    fn form(&mut self, form: &SplitForm<P::Kind, P::Weight>);
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Problem, Sealed};
+use super::{Problem, Sealed, StepForm};
 
 /// The kinds of a lattice are the numbers below this. The engine's own follow them.
 pub(crate) const KINDS: usize = u32::BITS as usize;
@@ -28,6 +28,12 @@ impl Node {
     /// Whether the node is the plugin's, and not one on the way to a start away from the corner.
     pub(crate) fn is_stated(&self) -> bool {
         self.kind < KINDS
+    }
+
+    /// The node as the plugin knows it. One on the way to a start stands for that of kind 0.
+    #[inline]
+    pub(crate) fn stated(self) -> Self {
+        if self.is_stated() { self } else { Self { kind: 0, ..self } }
     }
 }
 
@@ -257,4 +263,8 @@ pub trait Rules<P: Problem + ?Sized>: Sealed {
     ) where
         W: Into<Option<P::Weight>>,
         L: Into<Option<P::Move>>;
+
+    /// States a step that a closure has turned into data already.
+    #[doc(hidden)]
+    fn form(&mut self, form: StepForm<P::Weight>);
 }

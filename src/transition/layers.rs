@@ -1,7 +1,7 @@
 //! A layered problem seen as a hypergraph.
 
 use super::{Layered, Moves, Problem, Sink, Start, Transition};
-use super::{WITHIN, starts_of, steps_of};
+use super::{landing_layer, starts_of, steps_of};
 use crate::space::Space;
 use crate::state::State;
 use crate::weight::{Goal, Parts};
@@ -100,8 +100,7 @@ impl<'p, P: Layered + 'p, M: Moves<Layers<'p, P>>> Sink<P> for StepsAsMoves<'_, 
         target: Option<(usize, P::State)>,
     ) {
         assert!(weight.second.is_none(), "a step whose target has a weight needs `Run::layered`");
-        let layer = |leap| self.layer.saturating_add(if leap == WITHIN { 0 } else { leap });
-        let child = target.map(|(leap, state)| (layer(leap), state));
+        let child = target.map(|(leap, state)| (landing_layer(self.layer, leap), state));
         self.moves.add(label, weight.first, child.as_slice());
     }
 }

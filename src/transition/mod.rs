@@ -12,6 +12,7 @@ mod matrix;
 mod nodes;
 mod outline;
 mod point;
+mod rows;
 mod singles;
 mod spans;
 mod step_form;
@@ -30,19 +31,21 @@ pub use point::{GridState, Point};
 pub use spans::Spans;
 pub use steps::{Next, Steps};
 
-pub(crate) use block::{Axis, WITHIN};
+pub(crate) use block::{Axis, WITHIN, landing_layer};
 pub(crate) use form::{BlockForm, BlockWeights, Form, JumpsForm, Positions};
 pub(crate) use form::{TransferForm, TransferRun, WindowForm};
-pub(crate) use game::{Mover, Plies, Ply};
+pub(crate) use game::{Float, Mover, Plies, Ply};
 pub(crate) use jumps::Law;
 pub(crate) use layered::{Start, finish_of, starts_of};
 pub(crate) use layers::ENTRY;
 pub(crate) use matrix::{MatrixForm, Sparsity};
 pub(crate) use nodes::node_moves;
 pub(crate) use outline::{Outline, Skip, skips};
+pub(crate) use rows::{cut_rows, jump_rows, recasting, recasting_rows, state_at, varying_rows};
+pub(crate) use rows::{weighted_cut_rows, window_ends, window_weights};
 pub(crate) use singles::{Host, Singles, steps_of};
 pub(crate) use spans::{SplitForm, SplitWeights, span_moves, splits_of};
-pub(crate) use step_form::{PairWeights, StepForm, StepWeights, steps_of_lattice};
+pub(crate) use step_form::{PairWeights, Pairs, StepForm, StepWeights, steps_of_lattice};
 pub(crate) use steps::{Sink, TOO_FEW_WEIGHTS, assert_has_target, first_weight};
 
 use crate::space::{NoSpace, Space};
@@ -77,6 +80,11 @@ pub trait Problem: Sync {
     /// Which solutions are best. A problem that only counts can take [`Goal::Any`], and 0 for
     /// every weight.
     const GOAL: Goal;
+
+    /// Whether the problem is a [closure](crate::closure), whose labels are the states that a
+    /// solution visits. Two moves between the same states then have the same label.
+    #[doc(hidden)]
+    const REPORTS_STATES: bool = false;
 }
 
 /// The goal of a problem, and the type of its weights.

@@ -1,21 +1,21 @@
 //! The one implementation of [`Steps`]. It shows each call as a [`Form`], and unless that deals
 //! with it, derives the call's single steps for some states.
 
+use std::convert::identity;
 use std::ops::{Range, RangeInclusive};
 
-use fearless_simd::Level;
 use smallvec::SmallVec;
 
 use super::form::{Positions, Reach, TransferRun, TransferTarget};
 use super::{
     Axis, Block, BlockForm, BlockWeights, Form, GridState, Jumps, JumpsForm, Layered, objective_of,
 };
-use super::{Matrix, MatrixForm, Next, Point, Problem, Sealed, Sink, Steps};
+use super::{Matrix, MatrixForm, Next, Problem, Sealed, Sink, Steps};
 use super::{TransferForm, WindowForm, assert_has_target, finish_of, first_weight};
+use super::{jump_rows, landing_layer, state_at, varying_rows, window_ends, window_weights};
 use crate::space::{Private, Space};
 use crate::state::{AnyState, State};
-use crate::vectorize::vectorized;
-use crate::weight::{Goal, Parts, WeightList, WeightRows, fill_row, recast};
+use crate::weight::{Parts, WeightList, recast};
 
 /// What receives the calls of a layer. It is generic so that the rule of `each` can be compiled into
 /// a driver's own loop. [`Singles`] is the host for everything else.
@@ -56,7 +56,7 @@ pub(crate) fn steps_of<P: Layered, F: Sink<P>>(
 /// Some states of a layer, and where their steps go.
 pub struct Singles<'s, P: Problem, F> {
     problem: &'s P,
-    layer: usize,
+    pub(crate) layer: usize,
     states: &'s [P::State],
     next: Next<P, F>,
 }
@@ -79,20 +79,23 @@ impl<P: Problem, F: Sink<P>> Singles<'_, P, F> {
     }
 }
 
-impl<P: Problem<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
+impl<P: Layered<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
     /// States the step of `block` from each state in it.
     #[inline(always)]
-    fn block(
+    pub(crate) fn add_block(
         &mut self,
-        block: Block<<P::State as GridState>::Point>,
+        block: BlockOf<P>,
         weights: BlockWeights<F::Weight>,
         weight: impl Fn(P::State) -> P::Weight,
         label: impl Fn(P::State) -> Option<P::Move>,
     ) {
-        let block = block.landing_up_to(P::State::MOST);
+        let mut block = block.landing_up_to(P::State::MOST);
+        if block.is_clipped {
+            block = self.clip(block);
+        }
         let mut axes = SmallVec::<[Axis; 8]>::new();
         block.axes().for_each(|axis| axes.push(axis));
-        let state = |coordinates: &[usize]| Box::new(at::<P::State>(coordinates)) as _;
+        let state = |coordinates: &[usize]| Box::new(state_at::<P::State>(coordinates)) as _;
         let coordinates =
             |state: &dyn AnyState| state.typed::<P::State>().point().as_ref().to_vec();
         let form = BlockForm { axes: &axes, leap: block.layers, weights, state, coordinates };
@@ -116,19 +119,123 @@ impl<P: Problem<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
                     return;
                 }
                 let state = states[place];
+                if block.is_clipped && self.leaves_space(&block, state) {
+                    continue;
+                }
                 let label = self.next.sink.reads_labels().then(|| label(state)).flatten();
                 self.next.along(&block, state, label, weight(state));
             }
         }
     }
+
+    /// The space that the steps of `block` land in.
+    fn target_space(&self, block: &BlockOf<P>) -> Option<impl Space<P::State>> {
+        let layer = landing_layer(self.layer, block.layers?);
+        (layer <= self.problem.layers()).then(|| self.problem.space(layer))?
+    }
+
+    /// Cuts `block` down to the states whose targets are in the space, if that is a range or a grid.
+    #[inline(never)]
+    fn clip(&self, block: BlockOf<P>) -> BlockOf<P> {
+        let Some(space) = self.target_space(&block) else { return block };
+        let mut inside = block.landing_in(|axis| space.coordinates(axis, Private(())));
+        // The steps into any other space are taken one at a time, and tested then.
+        inside.is_clipped = space.coordinates(0, Private(())).is_none() && space.size().is_some();
+        inside
+    }
+
+    #[inline(never)]
+    fn leaves_space(&self, block: &BlockOf<P>, state: P::State) -> bool {
+        let target = block.target(state.point()).map(|(_, point)| P::State::at(point));
+        self.target_space(block).zip(target).is_some_and(|(space, to)| space.index(&to).is_none())
+    }
 }
 
-/// The state with these coordinates.
-#[inline(always)]
-fn at<S: GridState>(coordinates: &[usize]) -> S {
-    let mut point = S::Point::splat(0);
-    point.as_mut().copy_from_slice(coordinates);
-    S::at(point)
+type BlockOf<P> = Block<<<P as Problem>::State as GridState>::Point>;
+
+impl<P: Layered<State: GridState<Point = [usize; 1]>>, F: Sink<P>> Singles<'_, P, F> {
+    /// States the steps of a matrix. Each entry and each of the `targets` stands for a `weight`.
+    #[inline(always)]
+    pub(crate) fn add_matrix<T: Copy>(
+        &mut self,
+        Matrix { sparsity, weights }: &Matrix<T>,
+        targets: &[T],
+        weight: impl Fn(T) -> P::Weight + Copy,
+        label: impl Fn(usize) -> Option<P::Move> + Copy,
+    ) {
+        assert!(
+            targets.is_empty() || targets.len() >= sparsity.width,
+            "the weights of the targets must cover every column of their matrix"
+        );
+        let form = MatrixForm {
+            sparsity,
+            entries: WeightList { len: weights.len(), copy: &WeightList::copier(weights, weight) },
+            targets: WeightList { len: targets.len(), copy: &WeightList::copier(targets, weight) },
+            most: P::State::MOST,
+            objective: objective_of::<P>(),
+        };
+        let step = &|_, to, reach: Reach| show::<P>(label(to), to, reach);
+        let positions = Positions { position: position::<P::State>, step };
+        if self.declines(Form::Matrix(form, positions)) {
+            self.for_all(|state, next| {
+                let [from] = state.point();
+                let places = sparsity.places(from..from.saturating_add(1));
+                for (&to, &entry) in sparsity.columns[places.clone()].iter().zip(&weights[places]) {
+                    if to <= P::State::MOST {
+                        let second = targets.get(to).copied().map(weight);
+                        next.step_to_position(1, to, Parts { first: weight(entry), second }, label);
+                    }
+                }
+            });
+        }
+    }
+
+    /// States the steps of a window. `weight` gets the state that is left and the one that is reached.
+    #[inline(always)]
+    pub(crate) fn add_window(
+        &mut self,
+        form: WindowForm<F::Weight>,
+        weight: impl Fn(usize, usize) -> Parts<P::Weight>,
+        label: impl Fn(usize, usize) -> Option<P::Move>,
+    ) {
+        if self.declines(Form::Window(form)) {
+            self.for_all(|state, next| {
+                let [from] = state.point();
+                let mut window = 0..0;
+                (form.ends)(from, std::slice::from_mut(&mut window));
+                for to in window {
+                    assert_has_target(form.targets.len, to);
+                    next.step_to_position(1, to, weight(from, to), |to| label(from, to));
+                }
+            });
+        }
+    }
+
+    /// States the jumps among so many `points`. `row` is their [`JumpsForm::row`], and `weight` gives
+    /// the weight of one.
+    #[inline(always)]
+    pub(crate) fn add_jumps(
+        &mut self,
+        jumps: Jumps<P::Weight>,
+        points: usize,
+        row: &dyn Fn(usize, usize, &mut [F::Weight]),
+        weight: impl Fn(usize, usize) -> P::Weight,
+        label: impl Fn(usize, usize) -> Option<P::Move>,
+    ) {
+        let points = points.min(P::State::MOST.saturating_add(1));
+        let step = &|from, to, reach: Reach| show::<P>(label(from, to), to, reach);
+        let positions = Positions { position: position::<P::State>, step };
+        let form = JumpsForm { jumps: jumps.map(recast), positions: points, row };
+        if self.declines(Form::Jumps(form, positions)) {
+            self.for_all(|state, next| {
+                let [from] = state.point();
+                for to in jumps.targets(from, points) {
+                    let weight = weight(from, to).into();
+                    next.step_to_position(jumps.leap, to, weight, |to| label(from, to));
+                }
+            });
+        }
+    }
 }
 
 fn position<S: State + GridState<Point = [usize; 1]>>(state: &dyn AnyState) -> usize {
@@ -181,7 +288,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState,
     {
         self.in_bulk(|singles| {
-            singles.block(
+            singles.add_block(
                 block,
                 BlockWeights::Constant(recast(weight)),
                 |_| weight,
@@ -201,24 +308,11 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState,
     {
         self.in_bulk(|singles| {
-            let row = &|first: &[usize], row: &mut WeightRows<_>| {
-                vectorized(
-                    Level::new(),
-                    #[inline(always)]
-                    || {
-                        row.take(
-                            P::GOAL == Goal::Max,
-                            None,
-                            #[inline(always)]
-                            |_, _| weights(at(first)),
-                        )
-                    },
-                )
-            };
+            let row = &varying_rows(|| P::GOAL, &weights);
             let weight = |state| first_weight(weights(state));
             let range = &(recast(*range.start())..=recast(*range.end()));
             let weights = BlockWeights::Varying { range, row };
-            singles.block(block, weights, weight, |state| label(state).into());
+            singles.add_block(block, weights, weight, |state| label(state).into());
         });
     }
 
@@ -231,37 +325,8 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
     ) where
         P::State: GridState<Point = [usize; 1]>,
     {
-        self.in_bulk(|singles| {
-            let Matrix { sparsity, weights } = matrix;
-            assert!(
-                targets.is_empty() || targets.len() >= sparsity.width,
-                "the weights of the targets must cover every column of their matrix"
-            );
-            let form = MatrixForm {
-                sparsity,
-                entries: WeightList { len: weights.len(), copy: &WeightList::copier(weights) },
-                targets: WeightList { len: targets.len(), copy: &WeightList::copier(targets) },
-                most: P::State::MOST,
-                objective: objective_of::<P>(),
-            };
-            let label = |to| label(P::State::at([to])).into();
-            let step = &|_, to, reach: Reach| show::<P>(label(to), to, reach);
-            let positions = Positions { position: position::<P::State>, step };
-            if singles.declines(Form::Matrix(form, positions)) {
-                singles.for_all(|state, next| {
-                    let [from] = state.point();
-                    let places = sparsity.places(from..from.saturating_add(1));
-                    for (&to, &first) in
-                        sparsity.columns[places.clone()].iter().zip(&weights[places])
-                    {
-                        if to <= P::State::MOST {
-                            let weight = Parts { first, second: targets.get(to).copied() };
-                            next.step_to_position(1, to, weight, label);
-                        }
-                    }
-                });
-            }
-        });
+        let label = |to| label(P::State::at([to])).into();
+        self.in_bulk(|singles| singles.add_matrix(matrix, targets, identity, label));
     }
 
     #[inline]
@@ -275,34 +340,14 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState<Point = [usize; 1]>,
     {
         self.in_bulk(|singles| {
-            let ends = |from| {
-                let Range { start, end } = ends(from);
-                start..end.min(P::State::MOST.saturating_add(1))
-            };
+            let copy = &WeightList::copier(targets, identity);
             let form = WindowForm {
-                ends: &|first, row| _ = fill_row(row, (first..).map(ends)),
-                weights: &|first, windows, row| {
-                    for ((own, window), from) in row.iter_mut().zip(windows).zip(first..) {
-                        *own = recast(if window.is_empty() {
-                            Default::default()
-                        } else {
-                            weight(from)
-                        });
-                    }
-                },
-                targets: WeightList { len: targets.len(), copy: &WeightList::copier(targets) },
+                ends: &window_ends::<P::State>(ends),
+                weights: &window_weights(&weight),
+                targets: WeightList { len: targets.len(), copy },
             };
-            if singles.declines(Form::Window(form)) {
-                singles.for_all(|state, next| {
-                    let [from] = state.point();
-                    for to in ends(from) {
-                        assert_has_target(targets.len(), to);
-                        let weight =
-                            Parts { first: weight(from), second: targets.get(to).copied() };
-                        next.step_to_position(1, to, weight, |to| label(from, to).into());
-                    }
-                });
-            }
+            let weight = |from, to| Parts { first: weight(from), second: targets.get(to).copied() };
+            singles.add_window(form, weight, |from, to| label(from, to).into());
         });
     }
 
@@ -317,33 +362,9 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState<Point = [usize; 1]>,
     {
         self.in_bulk(|singles| {
-            let points = &points[..points.len().min(P::State::MOST.saturating_add(1))];
-            let row = &|from: usize, first: usize, row: &mut [_]| {
-                if let [own] = row {
-                    return *own = recast(weight(&points[from], &points[first]));
-                }
-                vectorized(
-                    Level::new(),
-                    #[inline(always)]
-                    || {
-                        let from = &points[from];
-                        let targets = &points[first..][..row.len()];
-                        fill_row(row, targets.iter().map(|to| recast(weight(from, to))));
-                    },
-                );
-            };
-            let step = &|from, to, reach: Reach| show::<P>(label(from, to).into(), to, reach);
-            let positions = Positions { position: position::<P::State>, step };
-            let form = JumpsForm { jumps: jumps.map(recast), positions: points.len(), row };
-            if singles.declines(Form::Jumps(form, positions)) {
-                singles.for_all(|state, next| {
-                    let [from] = state.point();
-                    for to in jumps.targets(from, points.len()) {
-                        let weight = weight(&points[from], &points[to]).into();
-                        next.step_to_position(jumps.leap, to, weight, |to| label(from, to).into());
-                    }
-                });
-            }
+            let row = &jump_rows(points, &weight);
+            let weight = |from: usize, to: usize| weight(&points[from], &points[to]);
+            singles.add_jumps(jumps, points.len(), row, weight, |from, to| label(from, to).into());
         });
     }
 
@@ -387,5 +408,10 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                 });
             }
         });
+    }
+
+    #[inline(always)]
+    fn forms(&mut self, call: impl FnOnce(&mut Singles<P, H::Sink>)) {
+        self.in_bulk(call);
     }
 }

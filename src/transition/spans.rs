@@ -6,12 +6,9 @@
 
 use std::ops::RangeInclusive;
 
-use fearless_simd::Level;
-
 use super::{Interval, Moves, Problem, Sealed, Span, Split, Splits, Transition};
-use super::{TOO_FEW_WEIGHTS, sink};
-use crate::space::Space;
-use crate::vectorize::vectorized;
+use super::{TOO_FEW_WEIGHTS, cut_rows, recasting_rows, sink, weighted_cut_rows};
+use crate::space::{Space, Triangle};
 use crate::weight::{Goal, Weight, WeightRows, recast};
 
 /// The [`Transition`] view of an [`Interval`] problem. Each split becomes a move with two
@@ -25,8 +22,8 @@ impl<'p, P: Interval> Spans<'p, P> {
         Self(problem)
     }
 
-    pub(crate) fn triangle(self) -> Triangle<impl Space<P::Kind>> {
-        Triangle { kinds: self.0.kinds(), length: self.0.length() }
+    pub(crate) fn triangle(self) -> impl Space<Span<P::Kind>> {
+        EverySpan((Triangle::new(self.0.length()), self.0.kinds()))
     }
 }
 
@@ -165,27 +162,6 @@ impl<P: Interval, W: Weight> SplitForms<'_, P, W> {
     }
 }
 
-/// The body of a [`CutRows`]. `weights` gets a cut and the length of a row, and gives that row.
-#[inline(always)]
-fn cut_rows<P: Problem, I: Iterator<Item = P::Weight>>(
-    cuts: &[usize],
-    rows: &mut WeightRows<impl Weight>,
-    weights: impl Fn(usize, usize) -> I,
-) -> bool {
-    vectorized(
-        Level::new(),
-        #[inline(always)]
-        || {
-            rows.take(
-                P::GOAL == Goal::Max,
-                Some(cuts.len()),
-                #[inline(always)]
-                |number, length| weights(cuts[number], length),
-            )
-        },
-    )
-}
-
 impl<P: Interval, W: Weight> Sealed for SplitForms<'_, P, W> {}
 
 impl<P: Interval, W: Weight> Splits<P> for SplitForms<'_, P, W> {
@@ -215,20 +191,7 @@ impl<P: Interval, W: Weight> Splits<P> for SplitForms<'_, P, W> {
         weight: impl Fn(usize, usize, usize) -> P::Weight,
         label: impl Fn(usize, usize, usize) -> L,
     ) {
-        let weight = &weight;
-        let rows: CutRows<_> = &|start, cuts, end, rows| {
-            cut_rows::<P, _>(
-                cuts,
-                rows,
-                #[inline(always)]
-                |cut, length| {
-                    // Once the last weight has passed its checks of indices, the compiler drops the others'.
-                    let last = end.checked_add(length - 1).expect("the ends are in the sequence");
-                    weight(start, cut, last);
-                    (end..last + 1).map(move |end| weight(start, cut, end))
-                },
-            )
-        };
+        let rows = &weighted_cut_rows(|| P::GOAL, &weight);
         self.show(split, SplitWeights::ByCut { range: None, rows }, label);
     }
 
@@ -240,44 +203,47 @@ impl<P: Interval, W: Weight> Splits<P> for SplitForms<'_, P, W> {
         weights: impl Fn(usize, usize, usize) -> I,
         label: impl Fn(usize, usize, usize) -> L,
     ) {
-        let rows: CutRows<_> = &|start, cuts, end, rows| {
-            cut_rows::<P, _>(
-                cuts,
-                rows,
-                #[inline(always)]
-                |cut, _| weights(start, cut, end),
-            )
-        };
+        let rows = &cut_rows(
+            || P::GOAL,
+            #[inline(always)]
+            |start, cut, end, _| weights(start, cut, end),
+        );
         let range = recast(*range.start())..=recast(*range.end());
         self.show(split, SplitWeights::ByCut { range: Some(&range), rows }, label);
     }
+
+    #[inline]
+    fn form(&mut self, &SplitForm { split, weights }: &SplitForm<P::Kind, P::Weight>) {
+        let label = |_, _, _| None;
+        match weights {
+            SplitWeights::Free => self.free(split, label),
+            SplitWeights::BySpan(weight) => self.by_span(split, weight, label),
+            SplitWeights::ByCut { range, rows } => {
+                let range = range.map(|range| recast(*range.start())..=recast(*range.end()));
+                let rows: CutRows<_> = &|start, cuts, end, into| {
+                    recasting_rows(into, |own| rows(start, cuts, end, own))
+                };
+                self.show(split, SplitWeights::ByCut { range: range.as_ref(), rows }, label);
+            }
+        }
+    }
 }
 
-/// Every span of every kind, numbered by end, then start, then kind.
-pub(crate) struct Triangle<X> {
-    kinds: X,
-    length: usize,
-}
+/// Every span of every kind.
+struct EverySpan<X>((Triangle, X));
 
-impl<K, X: Space<K>> Space<Span<K>> for Triangle<X> {
+impl<K: Copy, X: Space<K>> Space<Span<K>> for EverySpan<X> {
     fn size(&self) -> Option<usize> {
-        let ends = self.length.checked_add(1)?;
-        (ends.checked_mul(ends.checked_add(1)?)? / 2).checked_mul(self.kinds.size()?)
+        self.0.size()
     }
 
     #[inline(always)]
-    fn index(&self, span: &Span<K>) -> Option<usize> {
-        if span.start > span.end || span.end > self.length {
-            return None;
-        }
-        let positions = span.end * (span.end + 1) / 2 + span.start;
-        Some(positions * self.kinds.size()? + self.kinds.index(&span.kind)?)
+    fn index(&self, &Span { kind, start, end }: &Span<K>) -> Option<usize> {
+        self.0.index(&([start, end], kind))
     }
 
     fn state(&self, index: usize) -> Span<K> {
-        let kinds = self.kinds.size().expect("there are no more kinds than spans");
-        let positions = index / kinds;
-        let end = ((8 * positions + 1).isqrt() - 1) / 2;
-        Span::new(self.kinds.state(index % kinds), positions - end * (end + 1) / 2..end)
+        let ([start, end], kind) = self.0.state(index);
+        Span { kind, start, end }
     }
 }

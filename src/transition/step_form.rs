@@ -7,7 +7,7 @@
 
 use fearless_simd::Level;
 
-use super::{Lattice, Problem, Rules, Sealed, Step};
+use super::{Lattice, Problem, Rules, Sealed, Step, recasting};
 use crate::vectorize::vectorized;
 use crate::weight::{Lanes, NumberType, Weight, recast};
 
@@ -58,10 +58,11 @@ pub trait PairWeights<W> {
     fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize;
 }
 
-struct Pairs<'a, A, B, F> {
-    first: &'a [A],
-    second: &'a [B],
-    weight: F,
+/// The [`PairWeights`] of a call of `pairs`.
+pub(crate) struct Pairs<'a, A, B, F> {
+    pub first: &'a [A],
+    pub second: &'a [B],
+    pub weight: F,
 }
 
 impl<A, B, F> Pairs<'_, A, B, F> {
@@ -141,6 +142,31 @@ where
             0 => find_letter(self.first, letters, position),
             _ => find_letter(self.second, letters, position),
         }
+    }
+}
+
+/// Pairs whose weights are recast from the problem's `Own` type.
+struct RecastPairs<'a, Own>(&'a dyn PairWeights<Own>);
+
+impl<Own: Weight, W: Weight> PairWeights<W> for RecastPairs<'_, Own> {
+    fn lengths(&self) -> [usize; 2] {
+        self.0.lengths()
+    }
+
+    fn at(&self, i: usize, j: usize) -> Option<W> {
+        self.0.at(i, j).map(recast)
+    }
+
+    fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool {
+        recasting(weights, |own| self.0.anti_diagonal(i, j, own, is_step))
+    }
+
+    fn costs(&self, i: usize, j: usize, lanes: Lanes<f64>, costs: &mut [f64]) -> bool {
+        self.0.costs(i, j, lanes, costs)
+    }
+
+    fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize {
+        self.0.find_letter(axis, letters, position)
     }
 }
 
@@ -225,5 +251,17 @@ impl<P: Problem, W: Weight> Rules<P> for StepForms<'_, P, W> {
     ) {
         let pairs = Pairs { first, second, weight: |a: &A, b: &B| weight(a, b).into() };
         self.show(step, StepWeights::Pairs(&pairs), label);
+    }
+
+    #[inline]
+    fn form(&mut self, StepForm { step, weights }: StepForm<P::Weight>) {
+        let label = |_, _| None;
+        match weights {
+            StepWeights::Constant(weight) => self.step(step, weight, label),
+            StepWeights::Along { axis, weight } => self.along(step, axis, weight, label),
+            StepWeights::Pairs(pairs) => {
+                self.show(step, StepWeights::Pairs(&RecastPairs(pairs)), label);
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
-use super::{Block, Form, GridState, Jumps, Matrix, Problem, Sealed};
+use super::{Block, Form, GridState, Jumps, Matrix, Problem, Sealed, Singles};
 use crate::weight::{Parts, Weight};
 
 /// Receives the steps out of one layer. Sealed.
@@ -124,6 +124,12 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
         label: impl Fn(usize, usize) -> L,
     ) where
         P: Problem<State = (A, usize)>;
+
+    /// Lets a closure state its forms without their types. See [`Host::in_bulk`](super::Host::in_bulk).
+    #[doc(hidden)]
+    fn forms(&mut self, call: impl FnOnce(&mut Singles<P, Self::Sink>))
+    where
+        P: Sized;
 }
 
 /// Takes the steps of one state. Each has a label, a weight and, unless it stops, the layers that

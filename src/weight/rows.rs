@@ -29,10 +29,13 @@ impl<W: Weight> WeightList<'_, W> {
         })
     }
 
-    /// The function `copy` for these `weights`.
+    /// The function `copy` for a list of `items`, each of which stands for a `weight`.
     #[inline(always)]
-    pub fn copier<U: Weight>(weights: &[U]) -> impl Fn(usize, &mut [W]) {
-        |first, row| _ = fill_row(row, weights[first..].iter().map(|&weight| recast(weight)))
+    pub fn copier<T: Copy, U: Weight>(
+        items: &[T],
+        weight: impl Fn(T) -> U,
+    ) -> impl Fn(usize, &mut [W]) {
+        move |first, row| _ = fill_row(row, items[first..].iter().map(|&item| recast(weight(item))))
     }
 
     /// The weights at those of the `places` that the list has.
@@ -121,6 +124,13 @@ impl<W: Weight> WeightRows<'_, W> {
 }
 
 impl<L: Lane> Relaxation<'_, L> {
+    /// The same operation, for a shorter time.
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Relaxation<'_, L> {
+        let Operands { terms, cells, ref mut into } = self.operands;
+        Relaxation { lanes: self.lanes, operands: Operands { terms, cells, into } }
+    }
+
     #[inline(always)]
     fn take<W: Weight, I: Iterator<Item = W>>(
         &mut self,

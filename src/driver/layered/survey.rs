@@ -15,6 +15,8 @@ pub(super) struct Survey {
     could_cycle: bool,
     forms: usize,
     has_jumps: bool,
+    /// Whether the layer has some other form too.
+    has_way_out: bool,
 }
 
 impl Survey {
@@ -26,7 +28,7 @@ impl Survey {
                 survey.has_jumps = true;
                 survey.add(Some(true));
             }
-            _ => {}
+            _ => survey.has_way_out = true,
         });
         survey
     }
@@ -39,7 +41,7 @@ impl Survey {
 }
 
 /// Whether the steps within each layer are either all blocks, or one call of `jumps`. Fails if the
-/// steps within some layer could cycle.
+/// steps within some layer could cycle, or are all that it has.
 #[inline(never)]
 pub(super) fn can_scan<W>(rules: &dyn LayeredRules<W>, context: &Context) -> Result<bool> {
     if rules.layers() > MOST_LAYERS {
@@ -52,6 +54,12 @@ pub(super) fn can_scan<W>(rules: &dyn LayeredRules<W>, context: &Context) -> Res
         if survey.could_cycle {
             return Err(Error::law(format!(
                 "the steps within layer {layer} could cycle; they must all move up, or all down"
+            )));
+        }
+        if survey.forms > 0 && !survey.has_way_out {
+            return Err(Error::law(format!(
+                "every step of layer {layer} lands `within` it, so no solution can leave it; add a \
+                 step to the next layer, such as `Block::all()`, or one that stops"
             )));
         }
         can &= !survey.has_jumps || survey.forms == 1;

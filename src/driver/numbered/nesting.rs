@@ -16,7 +16,9 @@ pub struct Nesting {
     descending: Vec<bool>,
     /// For each axis, the first move that fixed its direction.
     evidence: Vec<Option<Dependency>>,
-    /// The most that a move has changed the first axis by.
+    /// See [`Space::stage_length`](crate::Space::stage_length).
+    stage: Option<usize>,
+    /// The most by which the number of a child has differed from that of its parent.
     reach: usize,
 }
 
@@ -30,9 +32,10 @@ impl Nesting {
     /// Every axis runs up, until a move says otherwise.
     pub fn new<W>(graph: &Numbered<W>) -> Self {
         let space = graph.graph.space(0).filter(|space| space.size().is_some());
+        let stage = space.as_ref().and_then(|space| space.stage_length());
         let lengths = space.map(|space| space.axis_lengths()).unwrap_or_default();
         let axes = lengths.len();
-        Self { lengths, descending: vec![false; axes], evidence: vec![None; axes], reach: 0 }
+        Self { lengths, descending: vec![false; axes], evidence: vec![None; axes], stage, reach: 0 }
     }
 
     /// Whether the moves of the states nearest the `roots` could all be met by nested loops.
@@ -44,22 +47,17 @@ impl Nesting {
         }
     }
 
-    /// The length of each axis, outermost first.
-    pub fn lengths(&self) -> &[usize] {
-        &self.lengths
-    }
-
     /// Whether each axis runs down.
     pub fn descending(&self) -> &[bool] {
         &self.descending
     }
 
-    /// How many states share a coordinate on the first axis.
-    pub fn stage(&self) -> usize {
-        self.lengths[1..].iter().product()
+    /// The most states of one turn of the outermost loop, if there are several loops.
+    pub fn stage(&self) -> Option<usize> {
+        self.stage
     }
 
-    /// The most stages that a move has been seen to span.
+    /// The most numbers that a move has been seen to span.
     pub fn reach(&self) -> usize {
         self.reach
     }
@@ -145,10 +143,7 @@ impl Nesting {
 
     fn require(&mut self, edge: Dependency) -> Result<(), Conflict> {
         let axis = self.leading_axis(edge).ok_or(Conflict::Loop(edge.parent))?;
-        if axis == 0 {
-            let stage = self.stage();
-            self.reach = self.reach.max((edge.parent / stage).abs_diff(edge.child / stage));
-        }
+        self.reach = self.reach.max(edge.parent.abs_diff(edge.child));
         let first = *self.evidence[axis].get_or_insert(edge);
         self.descending[axis] = first.child > first.parent;
         if self.descending[axis] == (edge.child > edge.parent) {

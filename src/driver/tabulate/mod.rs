@@ -8,13 +8,13 @@ mod stages;
 
 use stages::Stages;
 
-use super::memo::fill_as_met;
+use super::memo::{DepthFirst, fill_as_met};
 use super::numbered::{CellList, Evaluation, Fault, Fold, Nesting, Numbered, OUTSIDE};
 use super::numbered::{NumberBy, Order};
-use super::plan::{Path, Reason};
+use super::plan::{Advice, Path, Reason, states_before_loops};
 use super::{Context, Keep};
 use crate::backend::Storage;
-use crate::error::{Attempt, Error, Halt};
+use crate::error::{Attempt, Error, Halt, Retry};
 use crate::space::{Private, Space};
 use crate::transition::{Transition, moves_of};
 use crate::weight::{Weight, recast};
@@ -33,6 +33,54 @@ impl Order for NestedLoops {
             return fill_as_met(graph, fold(), usize::MAX);
         }
         tabulate::<P, _, _, _>(problem, size, graph, fold)
+    }
+}
+
+/// Nested loops where they serve, and otherwise a depth-first search.
+pub(super) struct LoopsOrSearch;
+
+impl Order for LoopsOrSearch {
+    fn fill<P: Transition, W: Weight, F: Fold<W>>(
+        problem: &P,
+        graph: &mut Numbered<W>,
+        fold: impl Fn() -> F + Copy,
+    ) -> Attempt<Evaluation<F::Cell>> {
+        let by_loops =
+            &|graph: &mut Numbered<W>, size| tabulate::<P, _, _, _>(problem, size, graph, fold);
+        if let Some(table) = try_loops(graph, fold(), by_loops)? {
+            return Ok(table);
+        }
+        let table = DepthFirst::fill(problem, graph, fold)?;
+        graph.job.context.plan().advice.take_if(|advice| *advice == Advice::InOrder);
+        Ok(table)
+    }
+}
+
+/// Tabulates a graph whose space has this size.
+type Tabulate<'a, W, C> = &'a dyn Fn(&mut Numbered<W>, usize) -> Attempt<Evaluation<C>>;
+
+/// Fills `graph` with `by_loops`, unless a short search finds that few states are reached and so solves
+/// it. It is `None` if there is no array for the loops, or no order.
+#[inline(never)]
+fn try_loops<W: Copy, F: Fold<W>>(
+    graph: &mut Numbered<W>,
+    fold: F,
+    by_loops: Tabulate<W, F::Cell>,
+) -> Attempt<Option<Evaluation<F::Cell>>> {
+    let Some(size) = graph.size().filter(|_| graph.job.store.allows_array()) else {
+        return Ok(None);
+    };
+    let patience = if graph.job.is_auto() { states_before_loops(size) } else { 0 };
+    if patience > 0 {
+        match fill_as_met(graph, fold, patience) {
+            Err(Halt::Retry(Retry::InArray)) => {}
+            table => return table.map(Some),
+        }
+    }
+    match by_loops(graph, size) {
+        // The search needs no order, and names the state at fault.
+        Err(Halt::Failed(Error::BrokenLaw { .. })) => Ok(None),
+        table => table.map(Some),
     }
 }
 
@@ -60,8 +108,7 @@ fn fill<W, F: Fold<W>>(
 ) -> Attempt<Evaluation<F::Cell>> {
     let context = &*graph.job.context;
     let mut order = Nesting::new(graph);
-    let may_slide =
-        F::NARROW && graph.job.keep == Keep::Roots && Stages::may_serve(size, order.lengths());
+    let may_slide = F::NARROW && graph.job.keep == Keep::Roots && Stages::may_serve(size, &order);
     let afford = |cells: usize| context.memory.afford(cells.saturating_mul(size_of::<F::Cell>()));
     afford(if may_slide { 0 } else { size })?;
     context.plan().choose(Storage::Dense, Reason::EveryState);

@@ -25,18 +25,18 @@ impl Stages {
         Self { first: 0, length: size, descending: false }
     }
 
-    /// Whether a table of this `size`, with axes of these `lengths`, might do with a few stages. One with
+    /// Whether a table of this `size`, filled in this `order`, might do with a few stages. One with
     /// too many ever to finish is kept whole, and so is refused for its memory.
-    pub fn may_serve(size: usize, lengths: &[usize]) -> bool {
-        size >= SMALL && lengths.len() > 1 && lengths[0] - 1 <= MOST_LAYERS
+    pub fn may_serve(size: usize, order: &Nesting) -> bool {
+        size >= SMALL && order.stage().is_some_and(|stage| size / stage <= MOST_LAYERS + 1)
     }
 
     /// Enough stages for the moves that `order` has met, if they are much shorter than the table and still
     /// hold the `roots` at the end.
     pub fn sliding(size: usize, order: &Nesting, roots: &[usize]) -> Option<Self> {
-        let stage = order.stage();
+        let stage = order.stage()?;
         let descending = order.descending()[0];
-        let half = order.reach().max(STEP.div_ceil(stage)).checked_mul(stage)?;
+        let half = order.reach().max(STEP).checked_next_multiple_of(stage)?;
         let is_late = |&root: &usize| if descending { root < half } else { root + half >= size };
         (half <= size / 4 && roots.iter().all(is_late)).then(|| {
             let first = if descending { size - 2 * half } else { 0 };

@@ -1,0 +1,163 @@
+//! Turns a plugin's function for one weight into a function for a row of them.
+//!
+//! The row function is compiled together with the plugin's, so its loop can vectorise, and a driver
+//! pays for one virtual call a row. The receivers of plugins and of closures both use these.
+//!
+//! A `goal` comes as a function, so that it is a constant in the loop.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+use smallvec::SmallVec;
+
+use super::{GridState, Point};
+use crate::vectorize::vectorized;
+use crate::weight::{Goal, Weight, WeightRows, fill_row, recast};
+
+/// The state with these coordinates.
+#[inline(always)]
+pub(crate) fn state_at<S: GridState>(coordinates: &[usize]) -> S {
+    let mut point = S::Point::splat(0);
+    point.as_mut().copy_from_slice(coordinates);
+    S::at(point)
+}
+
+/// The row function of [`BlockWeights::Varying`](super::BlockWeights::Varying).
+#[inline(always)]
+pub(crate) fn varying_rows<S: GridState, I: Iterator<Item: Weight>, W: Weight>(
+    goal: impl Fn() -> Goal,
+    weights: impl Fn(S) -> I,
+) -> impl Fn(&[usize], &mut WeightRows<W>) -> bool {
+    move |first, row| {
+        vectorized(
+            Level::new(),
+            #[inline(always)]
+            || {
+                row.take(
+                    goal() == Goal::Max,
+                    None,
+                    #[inline(always)]
+                    |_, _| weights(state_at(first)),
+                )
+            },
+        )
+    }
+}
+
+/// [`WindowForm::ends`](super::WindowForm::ends). A window is cut off where `S` has no states.
+#[inline(always)]
+pub(crate) fn window_ends<S: GridState>(
+    ends: impl Fn(usize) -> Range<usize>,
+) -> impl Fn(usize, &mut [Range<usize>]) {
+    move |first, row| {
+        let cut = |Range { start, end }: Range<usize>| start..end.min(S::MOST.saturating_add(1));
+        fill_row(row, (first..).map(&ends).map(cut));
+    }
+}
+
+/// [`WindowForm::weights`](super::WindowForm::weights).
+#[inline(always)]
+pub(crate) fn window_weights<Own: Weight, W: Weight>(
+    weight: impl Fn(usize) -> Own,
+) -> impl Fn(usize, &[Range<usize>], &mut [W]) {
+    move |first, windows, row| {
+        for ((own, window), from) in row.iter_mut().zip(windows).zip(first..) {
+            *own = recast(if window.is_empty() { Own::default() } else { weight(from) });
+        }
+    }
+}
+
+/// [`JumpsForm::row`](super::JumpsForm::row).
+#[inline(always)]
+pub(crate) fn jump_rows<T, Own: Weight, W: Weight>(
+    points: &[T],
+    weight: impl Fn(&T, &T) -> Own,
+) -> impl Fn(usize, usize, &mut [W]) {
+    move |from, first, row| {
+        if let [own] = row {
+            return *own = recast(weight(&points[from], &points[first]));
+        }
+        vectorized(
+            Level::new(),
+            #[inline(always)]
+            || {
+                let from = &points[from];
+                let targets = &points[first..][..row.len()];
+                fill_row(row, targets.iter().map(|to| recast(weight(from, to))));
+            },
+        );
+    }
+}
+
+/// The [`CutRows`](super::CutRows) of a split whose `weights` come a row at a time. They get a start,
+/// a cut, the first end and the length of the row.
+#[inline(always)]
+pub(crate) fn cut_rows<I: Iterator<Item: Weight>, W: Weight>(
+    goal: impl Fn() -> Goal,
+    weights: impl Fn(usize, usize, usize, usize) -> I,
+) -> impl Fn(usize, &[usize], usize, &mut WeightRows<W>) -> bool {
+    move |start, cuts, end, rows| {
+        vectorized(
+            Level::new(),
+            #[inline(always)]
+            || {
+                rows.take(
+                    goal() == Goal::Max,
+                    Some(cuts.len()),
+                    #[inline(always)]
+                    |number, length| weights(start, cuts[number], end, length),
+                )
+            },
+        )
+    }
+}
+
+/// As [`cut_rows`], for a `weight` that gets a start, a cut and one end.
+#[inline(always)]
+pub(crate) fn weighted_cut_rows<Own: Weight, W: Weight>(
+    goal: impl Fn() -> Goal,
+    weight: &impl Fn(usize, usize, usize) -> Own,
+) -> impl Fn(usize, &[usize], usize, &mut WeightRows<W>) -> bool {
+    cut_rows(
+        goal,
+        #[inline(always)]
+        move |start, cut, end: usize, length| {
+            // Once the last weight has passed its checks of indices, the compiler drops the others'.
+            let last = end.checked_add(length - 1).expect("the ends are in the sequence");
+            weight(start, cut, last);
+            (end..last + 1).map(move |end| weight(start, cut, end))
+        },
+    )
+}
+
+/// Fills `row` by way of a row of the problem's `Own` weights. A closure's row functions write those,
+/// since it cannot be generic in the type that a driver wants.
+#[inline]
+pub(crate) fn recasting<Own: Weight, W: Weight, R>(
+    row: &mut [W],
+    fill: impl FnOnce(&mut [Own]) -> R,
+) -> R {
+    if let [weight] = row {
+        let mut own = [Own::default()];
+        let result = fill(&mut own);
+        *weight = recast(own[0]);
+        return result;
+    }
+    let mut own = SmallVec::<[Own; 128]>::from_elem(Own::default(), row.len());
+    let result = fill(&mut own);
+    fill_row(row, own.iter().map(|&weight| recast(weight)));
+    result
+}
+
+/// [`recasting`], for [`WeightRows`]. A relaxation takes the problem's own weights as they are.
+#[inline]
+pub(crate) fn recasting_rows<Own: Weight, W: Weight>(
+    rows: &mut WeightRows<W>,
+    fill: impl FnOnce(&mut WeightRows<Own>) -> bool,
+) -> bool {
+    match rows {
+        WeightRows::Buffer(row) => recasting(row, |own| fill(&mut WeightRows::Buffer(own))),
+        WeightRows::Whole(relaxation) => fill(&mut WeightRows::Whole(relaxation.reborrow())),
+        WeightRows::Real(relaxation) => fill(&mut WeightRows::Real(relaxation.reborrow())),
+    }
+}
