@@ -1,6 +1,6 @@
 //! Write a recurrence once, run it on any storage, and ask it anything.
 //!
-//! A *plugin* states the rules of a dynamic program: its states, and the moves that lead from one
+//! You state the rules of a dynamic program: its states, and the moves that lead from one
 //! to others. The engine supplies the tables, the loops, the SIMD and the traceback. The same rules
 //! give the best value, a best solution, the number of solutions, the k best, random samples and
 //! the probability of each move.
@@ -9,42 +9,30 @@
 //! [`Block`] states one step for all states at once, which the engine runs as a row operation:
 //!
 //! ```
-//! use dp_engine::{Block, Count, Goal, Layered, Problem, Run, Space, Steps};
+//! use dp_engine::{Block, Count, layered};
 //!
-//! struct Knapsack { capacity: usize, items: Vec<(usize, i64)> }
-//!
-//! impl Problem for Knapsack {
-//!     type State = usize; // the room left
-//!     type Move = usize; // the item packed
-//!     type Weight = i64;
-//!     const GOAL: Goal = Goal::Max;
-//! }
-//!
-//! impl Layered for Knapsack {
-//!     fn layers(&self) -> usize { self.items.len() }
-//!     fn start(&self) -> usize { self.capacity }
-//!     fn space(&self, _: usize) -> Option<impl Space<usize>> { Some(0..=self.capacity) }
-//!     fn steps(&self, item: usize, steps: &mut impl Steps<Self>) {
-//!         let (size, value) = self.items[item];
-//!         steps.block(Block::all(), 0, |_| None); // leave it
-//!         steps.block(Block::all().down(0, size), value, |_| item); // pack it, where it fits
-//!     }
-//! }
-//!
-//! let knapsack = Knapsack { capacity: 5, items: vec![(2, 30), (3, 40), (4, 60)] };
-//! let run = Run::layered(&knapsack);
-//! assert_eq!(run.solve()?.value(), Some(70));
-//! assert_eq!(run.witness()?.solutions()[0].moves(), [0, 1]);
-//! assert_eq!(run.value(&Count)?.value().to_string(), "5"); // nothing, any one, or the first two
+//! let (capacity, items) = (5_usize, [(2, 30), (3, 40), (4, 60)]);
+//! let knapsack = layered(items.len(), capacity).over(0..=capacity).maximize(|item, steps| {
+//!     let (size, value) = items[item];
+//!     steps.keep(); // leave it
+//!     steps.block(Block::all().down(0, size), value); // pack it, where it fits
+//! });
+//! assert_eq!(knapsack.solve()?.value(), Some(70));
+//! assert_eq!(knapsack.witness()?.unwrap(), [(0, 5), (1, 3), (2, 0), (3, 0)]); // layers and states
+//! assert_eq!(knapsack.run().value(&Count)?.value().to_string(), "5"); // the ways to pack
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
+//!
+//! There are [closures](closure) for layers, for two sequences, for spans, for any other recursion and
+//! for games. Each is a thin adaptor to the traits below. A *plugin* implements those itself, when it
+//! needs labels on its moves, bounds or a command line.
 //!
 //! # Vocabulary
 //!
 //! | Part | The question that it answers | Shipped |
 //! |---|---|---|
 //! | [`Problem`] | What are the states, moves and weights, and which solution is best? | |
-//! | [`State`], [`Space`] | What is a subproblem, and can they be numbered? | ranges, [`Grid`], [`Subsets`], tuples |
+//! | [`State`], [`Space`] | What is a subproblem, and can they be numbered? | ranges, [`Grid`], [`Triangle`], [`Subsets`], tuples |
 //! | [`Layered`], [`Lattice`], [`Interval`], [`Transition`] | Which moves solve a state, from which smaller states? | layered, lattice, interval, tabulation and memo drivers |
 //! | [`Game`] | Who moves at each state: the player, an opponent or chance? | a value and a [`Policy`] |
 //! | [`Block`], [`Matrix`], [`Jumps`], [`Step`], [`Split`] | Which pattern do many moves share? | row kernels, scans, Monge searches, PELT, Knuth's bounds |
@@ -54,7 +42,7 @@
 //!
 //! # Where next
 //!
-//! The [tutorial] starts with [a layered problem](tutorial::_01_layered), and goes on to
+//! The [tutorial] starts with [closures](tutorial::_00_closures), and goes on to [plugins](tutorial::_01_layered),
 //! [interval problems](tutorial::_06_interval), [any other recurrence](tutorial::_07_memo),
 //! [testing](tutorial::_13_testing), [two sequences](tutorial::_15_lattice),
 //! [declared structure](tutorial::_16_structure) and [games](tutorial::_17_games).
@@ -69,6 +57,7 @@ pub mod cli;
 pub mod closure;
 mod driver;
 mod error;
+mod inline;
 mod kernel;
 mod merge;
 #[cfg(not(test))]

@@ -5,6 +5,30 @@ use hashbrown::HashTable;
 use super::Memory;
 use crate::error::{Error, Result};
 
+/// The memory of a hash table with room for so many entries. An eighth of the buckets stays empty,
+/// and each has a byte beside its entry.
+#[inline]
+fn table_bytes<T>(capacity: usize) -> usize {
+    (size_of::<T>() + 1).saturating_mul((capacity * 8 / 7).next_power_of_two()).saturating_add(16)
+}
+
+/// Doubles the capacity of a full `table`, and charges that first.
+#[cold]
+#[inline(never)]
+pub fn grow_table<T>(
+    table: &mut HashTable<T>,
+    memory: &mut Memory,
+    hash: impl Fn(&T) -> u64,
+) -> Result<()> {
+    let more = table.len().max(56);
+    let bytes = table_bytes::<T>(table.len() + more);
+    let old = table.allocation_size();
+    memory.grow(bytes)?;
+    table.try_reserve(more, hash).map_err(|_| Error::OutOfMemory { bytes })?;
+    memory.shrink(old);
+    Ok(())
+}
+
 /// The places of the keys in a list that someone else owns. It never grows by itself, so that its
 /// memory is always charged first.
 #[derive(Default)]
@@ -32,8 +56,7 @@ impl Index {
             self.0.clear();
             return Ok(());
         }
-        // An eighth of the buckets stays empty, and each takes five bytes.
-        let bytes = 5 * (capacity * 8 / 7).next_power_of_two() + 16;
+        let bytes = table_bytes::<u32>(capacity);
         memory.grow(bytes)?;
         let mut table = HashTable::new();
         table.try_reserve(capacity, |_| 0).map_err(|_| Error::OutOfMemory { bytes })?;

@@ -16,7 +16,7 @@ pub use memory::Memory;
 pub use storage::Storage;
 
 pub(crate) use any_space::{AnySpace, Sides, any_space, sides_of};
-pub(crate) use index::Index;
+pub(crate) use index::{Index, grow_table};
 pub(crate) use list::{FEW, List, ListOf, Vertices};
 pub(crate) use numbering::{ByLevel, Indexed, Interned, Listed, Numbering};
 pub(crate) use store::{AnyBackend, Store};

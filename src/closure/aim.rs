@@ -1,21 +1,25 @@
 //! What a closure asks for, and the four methods with which each constructor's chain ends.
 
 use crate::merge::{Count, Max, Min, SumProduct};
-use crate::weight::{Factor, Goal, Number, Weight};
+use crate::weight::{Factor, Goal, Number, Weight, Word};
 
 /// The goal of a closure that states weights of type `W`. The algebra that it will be asked about
 /// stands for it.
 pub trait Aim<W>: 'static {
     /// The weight that the engine gets for a stated one.
     type Weight: Weight;
+    /// The type in which the closure's bulk forms hand over their weights: the one that the drivers of
+    /// the usual questions take.
+    type Row: Weight;
 
     const GOAL: Goal;
 
     fn weight(stated: W) -> Self::Weight;
 }
 
-impl<W: Weight> Aim<W> for Max {
+impl<W: Number> Aim<W> for Max {
     type Weight = W;
+    type Row = Word;
     const GOAL: Goal = Goal::Max;
 
     #[inline(always)]
@@ -24,8 +28,9 @@ impl<W: Weight> Aim<W> for Max {
     }
 }
 
-impl<W: Weight> Aim<W> for Min {
+impl<W: Number> Aim<W> for Min {
     type Weight = W;
+    type Row = Word;
     const GOAL: Goal = Goal::Min;
 
     #[inline(always)]
@@ -37,6 +42,7 @@ impl<W: Weight> Aim<W> for Min {
 /// The weight is a number, so that the solutions can also be listed, sampled and checked.
 impl Aim<()> for Count {
     type Weight = i64;
+    type Row = Word;
     const GOAL: Goal = Goal::Any;
 
     #[inline(always)]
@@ -47,6 +53,7 @@ impl Aim<()> for Count {
 
 impl<W: Number> Aim<W> for SumProduct {
     type Weight = Factor<W>;
+    type Row = Factor<W>;
     const GOAL: Goal = Goal::Any;
 
     #[inline(always)]
@@ -60,7 +67,7 @@ impl<W: Number> Aim<W> for SumProduct {
 macro_rules! aims {
     (Fn($($argument:ty),*; $receiver:ident<$($state:ty)?>)) => {
         /// Seeks the greatest sum of weights.
-        pub fn maximize<W: $crate::Weight, F>(self, rule: F) -> Model<Self, W, $crate::Max, F>
+        pub fn maximize<W: $crate::Number, F>(self, rule: F) -> Model<Self, W, $crate::Max, F>
         where
             F: Fn($($argument,)* &mut $receiver<$($state,)? W, $crate::Max>) + Sync,
         {
@@ -68,7 +75,7 @@ macro_rules! aims {
         }
 
         /// Seeks the least sum of weights.
-        pub fn minimize<W: $crate::Weight, F>(self, rule: F) -> Model<Self, W, $crate::Min, F>
+        pub fn minimize<W: $crate::Number, F>(self, rule: F) -> Model<Self, W, $crate::Min, F>
         where
             F: Fn($($argument,)* &mut $receiver<$($state,)? W, $crate::Min>) + Sync,
         {

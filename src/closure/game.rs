@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use super::aim::Aim;
 use super::spaces::{Same, Spaces, Unnumbered};
 use crate::error::Result;
+use crate::inline::call_inlined;
 use crate::merge::{Max, Min};
 use crate::query::{GameRun, Outcome, Policy, Run};
 use crate::space::Space;
@@ -200,7 +201,7 @@ where
 
     #[inline(always)]
     fn turn(&self, state: &S, turn: &mut impl Turn<Self>) {
-        (self.rule)(state, &mut GameMoves(&mut ToTurn(turn, PhantomData::<Self>)));
+        call_inlined(&self.rule, (state, &mut GameMoves(&mut ToTurn(turn, PhantomData::<Self>))));
     }
 
     #[inline(always)]

@@ -6,11 +6,13 @@ use std::ops::RangeInclusive;
 use super::aim::{Aim, aims};
 use super::model::{Frame, Model, Runnable};
 use super::moves::{MoveSink, StateMoves, ToMoves};
+use crate::inline::call_inlined;
 use crate::query::Run;
 use crate::space::Space;
 use crate::state::State;
 use crate::transition::{Interval, Moves, Span, Spans, Split, SplitForm, SplitWeights, Splits};
 use crate::transition::{cut_rows, weighted_cut_rows};
+use crate::weight::recast;
 
 /// Begins a problem that builds each span of a sequence of this `length` from shorter spans. The closure
 /// states the base cases and the ways to cut a span, once for all spans.
@@ -62,7 +64,7 @@ impl<K: State, X: Sync> Frame for IntervalFrame<K, X> {
 
 /// Receives the rules of an [`interval`] problem. Each split is that of [`Splits`] without its label,
 /// and has the same laws, cost and panics.
-pub struct SpanRules<'a, K, W, A: Aim<W>>(Asked<'a, K, W, A::Weight>);
+pub struct SpanRules<'a, K, W, A: Aim<W>>(Asked<'a, K, W, A::Row>);
 
 /// What one call of the closure is for. The closure's other statements do nothing then.
 enum Asked<'a, K, Stated, W> {
@@ -89,7 +91,7 @@ impl<K: Copy, W: Copy, A: Aim<W>> SpanRules<'_, K, W, A> {
     /// A split whose `weight` gets the start and the end of the span. See [`Splits::by_span`].
     #[inline]
     pub fn by_span(&mut self, split: Split<K>, weight: impl Fn(usize, usize) -> W) {
-        self.add(split, SplitWeights::BySpan(&|start, end| A::weight(weight(start, end))));
+        self.add(split, SplitWeights::BySpan(&|start, end| recast(A::weight(weight(start, end)))));
     }
 
     /// A split whose `weight` gets the start, the cut and the end. See [`Splits::weighted`].
@@ -109,7 +111,7 @@ impl<K: Copy, W: Copy, A: Aim<W>> SpanRules<'_, K, W, A> {
         range: RangeInclusive<W>,
         weights: impl Fn(usize, usize, usize) -> I,
     ) {
-        let range = A::weight(*range.start())..=A::weight(*range.end());
+        let range = recast(A::weight(*range.start()))..=recast(A::weight(*range.end()));
         let rows = &cut_rows(
             || A::GOAL,
             #[inline(always)]
@@ -119,7 +121,7 @@ impl<K: Copy, W: Copy, A: Aim<W>> SpanRules<'_, K, W, A> {
     }
 
     #[inline(always)]
-    fn add(&mut self, split: Split<K>, weights: SplitWeights<A::Weight>) {
+    fn add(&mut self, split: Split<K>, weights: SplitWeights<A::Row>) {
         if let Asked::Splits(sink) = &mut self.0 {
             sink(&SplitForm { split, weights });
         }
@@ -146,13 +148,14 @@ where
     }
 
     fn splits(&self, splits: &mut impl Splits<Self>) {
-        (self.rule)(&mut SpanRules(Asked::Splits(&mut |form| splits.form(form))));
+        let sink = &mut |form: &SplitForm<_, _>| splits.form(form);
+        call_inlined(&self.rule, (&mut SpanRules(Asked::Splits(sink)),));
     }
 
     #[inline(always)]
     fn moves(&self, span: Span<K>, moves: &mut impl Moves<Self>) {
         let sink = &mut ToMoves::<Self, A, _>(moves, PhantomData);
-        (self.rule)(&mut SpanRules(Asked::Moves(span, sink)));
+        call_inlined(&self.rule, (&mut SpanRules(Asked::Moves(span, sink)),));
     }
 }
 

@@ -4,6 +4,7 @@ use super::aim::{Aim, aims};
 use super::model::{Frame, Model, Runnable};
 use crate::query::Run;
 use crate::transition::{Lattice, Node, Nodes, Pairs, Region, Rules, Step, StepForm, StepWeights};
+use crate::weight::recast;
 
 /// Begins a problem over two sequences of these lengths. The closure states the steps of a path through
 /// the table that has one along each side, once for all its [nodes](Node).
@@ -62,14 +63,14 @@ impl Frame for LatticeFrame {
 /// Receives the steps of a [`lattice`]. Each form is that of [`Rules`] without its label, and has the
 /// same laws, cost and panics. A weight of `None` is no step.
 pub struct LatticeSteps<'a, W, A: Aim<W>> {
-    sink: &'a mut dyn FnMut(StepForm<A::Weight>),
+    sink: &'a mut dyn FnMut(StepForm<A::Row>),
 }
 
 impl<W, A: Aim<W>> LatticeSteps<'_, W, A> {
     /// A step with one weight everywhere. See [`Rules::step`].
     #[inline]
     pub fn step(&mut self, step: impl Into<Step>, weight: W) {
-        self.add(step.into(), StepWeights::Constant(A::weight(weight)));
+        self.add(step.into(), StepWeights::Constant(recast(A::weight(weight))));
     }
 
     /// A step whose weight depends on the position that it leaves in the sequence on `axis`, 0 or 1.
@@ -81,7 +82,7 @@ impl<W, A: Aim<W>> LatticeSteps<'_, W, A> {
         axis: usize,
         weight: impl Fn(usize) -> Option<W>,
     ) {
-        let weight = &|position| weight(position).map(A::weight);
+        let weight = &|position| weight(position).map(A::weight).map(recast);
         self.add(step.into(), StepWeights::Along { axis, weight });
     }
 
@@ -100,7 +101,7 @@ impl<W, A: Aim<W>> LatticeSteps<'_, W, A> {
     }
 
     #[inline]
-    fn add(&mut self, step: Step, weights: StepWeights<A::Weight>) {
+    fn add(&mut self, step: Step, weights: StepWeights<A::Row>) {
         (self.sink)(StepForm { step, weights });
     }
 }

@@ -9,6 +9,7 @@ use super::model::{Frame, Model, Origins, Runnable};
 use super::moves::{StateSteps, StepSink};
 use super::spaces::{ByLayer, Same, Spaces, Unnumbered};
 use super::steps::LayerSteps;
+use crate::inline::call_inlined;
 use crate::query::Run;
 use crate::space::Space;
 use crate::state::State;
@@ -196,7 +197,7 @@ where
             #[inline(always)]
             move |state, next| {
                 let sink = &mut ToNext::<_, A, _> { next, layer, aim: PhantomData };
-                rule(layer, state, &mut StateSteps { sink, aim: PhantomData });
+                call_inlined(rule, (layer, state, &mut StateSteps { sink, aim: PhantomData }));
             },
         );
     }

@@ -1,7 +1,7 @@
 //! The receivers of closures that state one move at a time.
 //!
 //! A closure cannot be generic, so each receiver is one type with a `dyn` inside. A hot loop builds it
-//! right beside the call of the closure. Once that call is inlined the compiler knows the `dyn`, and
+//! right beside the call of the closure. That call is [inlined](crate::inline), so the compiler knows the `dyn`, and
 //! the loop is the same as that of a plugin.
 
 use std::marker::PhantomData;

@@ -7,6 +7,7 @@ use super::model::{Frame, Model, Origins, Runnable};
 use super::moves::{StateMoves, ToMoves};
 use super::spaces::{Same, Spaces, Unnumbered};
 use crate::driver::Recursion;
+use crate::inline::call_inlined;
 use crate::query::Run;
 use crate::space::Space;
 use crate::state::State;
@@ -71,7 +72,7 @@ where
     #[inline(always)]
     fn moves(&self, state: &S, moves: &mut impl Moves<Self>) {
         let sink = &mut ToMoves::<Self, A, _>(moves, PhantomData);
-        (self.rule)(state, &mut StateMoves::new(sink));
+        call_inlined(&self.rule, (state, &mut StateMoves::new(sink)));
     }
 
     #[inline(always)]

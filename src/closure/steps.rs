@@ -10,7 +10,7 @@ use crate::state::State;
 use crate::transition::{Block, BlockWeights, GridState, Jumps, Layered, Matrix, Singles, Sink};
 use crate::transition::{TOO_FEW_WEIGHTS, WindowForm, jump_rows, landing_layer, recasting};
 use crate::transition::{recasting_rows, varying_rows, window_ends, window_weights};
-use crate::weight::{Parts, Weight, WeightList, WeightRows, recast};
+use crate::weight::{Parts, Weight, WeightList, WeightRows, recast, restate};
 
 /// Receives the steps out of one layer of a [`layered`](super::layered) problem. A state has the steps
 /// of every call that covers it, and one without steps is a dead end.
@@ -85,7 +85,7 @@ type WindowEnds<'a> = &'a dyn Fn(usize, &mut [Range<usize>]);
 type WindowRow<'a, W> = &'a dyn Fn(usize, &[Range<usize>], &mut [W]);
 type JumpRow<'a, W> = &'a dyn Fn(usize, usize, &mut [W]);
 
-/// Takes the forms of a layer, with their row functions in the problem's own weights.
+/// Takes the forms of a layer.
 pub(super) trait FormSink<S, W, A: Aim<W>> {
     fn block(&mut self, block: &Block<S::Point>, weight: A::Weight)
     where
@@ -95,7 +95,7 @@ pub(super) trait FormSink<S, W, A: Aim<W>> {
         &mut self,
         block: &Block<S::Point>,
         range: RangeInclusive<A::Weight>,
-        row: VaryingRow<A::Weight>,
+        row: VaryingRow<A::Row>,
     ) where
         S: GridState;
 
@@ -103,11 +103,11 @@ pub(super) trait FormSink<S, W, A: Aim<W>> {
     where
         S: GridState<Point = [usize; 1]>;
 
-    fn window(&mut self, ends: WindowEnds, weights: WindowRow<A::Weight>, targets: &[W])
+    fn window(&mut self, ends: WindowEnds, weights: WindowRow<A::Row>, targets: &[W])
     where
         S: GridState<Point = [usize; 1]>;
 
-    fn jumps(&mut self, jumps: Jumps<A::Weight>, points: usize, row: JumpRow<A::Weight>)
+    fn jumps(&mut self, jumps: Jumps<A::Weight>, points: usize, row: JumpRow<A::Row>)
     where
         S: GridState<Point = [usize; 1]>;
 }
@@ -126,10 +126,10 @@ fn reached<S: GridState>(
 
 /// The one weight that `fill` writes to a row of one.
 #[inline(always)]
-fn only<W: Weight>(fill: impl FnOnce(&mut [W])) -> W {
-    let mut row = [W::default()];
+fn only<R: Weight, W: Weight>(fill: impl FnOnce(&mut [R])) -> W {
+    let mut row = [R::default()];
     fill(&mut row);
-    row[0]
+    restate(row[0])
 }
 
 impl<S: State, W: Copy, A: Aim<W>, P, F: Sink<P>> FormSink<S, W, A> for Singles<'_, P, F>
@@ -141,14 +141,14 @@ where
         S: GridState,
     {
         let weights = BlockWeights::Constant(recast(weight));
-        self.add_block(*block, weights, |_| weight, reached(block, self.layer));
+        self.add_block(block, weights, |_| weight, reached(block, self.layer));
     }
 
     fn varying(
         &mut self,
         block: &Block<S::Point>,
         range: RangeInclusive<A::Weight>,
-        row: VaryingRow<A::Weight>,
+        row: VaryingRow<A::Row>,
     ) where
         S: GridState,
     {
@@ -162,7 +162,7 @@ where
                 assert!(is_written, "{TOO_FEW_WEIGHTS}");
             })
         };
-        self.add_block(*block, weights, weight, reached(block, self.layer));
+        self.add_block(block, weights, weight, reached(block, self.layer));
     }
 
     fn matrix(&mut self, matrix: &Matrix<W>, targets: &[W])
@@ -173,7 +173,7 @@ where
         self.add_matrix(matrix, targets, A::weight, move |to| Some((next, S::at([to]))));
     }
 
-    fn window(&mut self, ends: WindowEnds, weights: WindowRow<A::Weight>, targets: &[W])
+    fn window(&mut self, ends: WindowEnds, weights: WindowRow<A::Row>, targets: &[W])
     where
         S: GridState<Point = [usize; 1]>,
     {
@@ -191,7 +191,7 @@ where
         self.add_window(form, weight, |_, to| Some((next, S::at([to]))));
     }
 
-    fn jumps(&mut self, jumps: Jumps<A::Weight>, points: usize, row: JumpRow<A::Weight>)
+    fn jumps(&mut self, jumps: Jumps<A::Weight>, points: usize, row: JumpRow<A::Row>)
     where
         S: GridState<Point = [usize; 1]>,
     {

@@ -16,6 +16,7 @@ mod layered;
 mod memo;
 mod numbered;
 mod pace;
+mod pattern;
 pub(crate) mod plan;
 mod prepared;
 pub(crate) mod route;

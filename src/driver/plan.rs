@@ -90,13 +90,26 @@ pub enum Reason {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Advice {
     NoSpace,
-    Each { layer: usize },
+    Each { layer: usize, pattern: Pattern },
+    Tabulated(Pattern),
     NoGrid,
     InOrder,
     WeightForEachCut { split: usize },
     NoScan,
     ManyChanges,
     NoKnuth,
+}
+
+/// A bulk form that some single moves seem to fit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pattern {
+    Blocks,
+    Varying,
+    Window,
+    Jumps,
+    Matrix,
+    Lattice,
+    Splits,
 }
 
 impl Plan {
@@ -177,6 +190,16 @@ impl Reason {
 #[inline]
 pub fn is_too_small_to_record(states: usize) -> bool {
     states <= 176
+}
+
+/// The most states of a layer whose blocks are taken as a convolution. On a longer row, recording them
+/// is repaid by narrower lanes.
+pub const LONGEST_CONVOLVED: usize = 4096;
+
+/// Whether so many blocks are quicker as one convolution than as a program, or one by one.
+#[inline]
+pub fn pays_to_convolve(terms: usize) -> bool {
+    terms >= 4
 }
 
 /// Whether a matrix with so many entries is quicker as a product than a move at a time.
@@ -328,9 +351,20 @@ impl fmt::Display for Advice {
             Self::NoSpace => formatter.write_str(
                 "no `space`, so the states are hashed; with one, arrays can hold them if many are reached",
             ),
-            Self::Each { layer } => write!(
+            Self::Each { layer, pattern } => {
+                write!(formatter, "layer {layer} uses `each`, so the row kernels are off; {pattern}")
+            }
+            Self::Tabulated(pattern @ (Pattern::Lattice | Pattern::Splits)) => {
+                write!(formatter, "the moves are taken one at a time; {pattern}")
+            }
+            Self::Tabulated(Pattern::Jumps) => write!(
                 formatter,
-                "layer {layer} uses `each`, so the row kernels are off; state its steps with `block` or `varying`"
+                "the moves are taken one at a time; make them one `layered` step `within` its layer, and {}",
+                Pattern::Jumps
+            ),
+            Self::Tabulated(pattern) => write!(
+                formatter,
+                "the moves are taken one at a time; make the first axis the layers of a `layered` problem, and {pattern}"
             ),
             Self::NoGrid => formatter.write_str(
                 "the space is neither a range nor a `Grid`, so the row kernels are off; make it one",
@@ -350,5 +384,19 @@ impl fmt::Display for Advice {
                 "split {split} uses `weighted`, so each cut is a call; give its weights a row at a time with `varying`"
             ),
         }
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Blocks => "state its steps with `block`",
+            Self::Varying => "state its steps with `varying`",
+            Self::Window => "state its steps with `window`",
+            Self::Jumps => "state its steps with `jumps`",
+            Self::Matrix => "state its steps with `matrix`, or with `varying` if all weights change with the layer",
+            Self::Lattice => "if the weights compare two sequences, state the problem as a `lattice`",
+            Self::Splits => "state the problem as an `interval`, with splits",
+        })
     }
 }

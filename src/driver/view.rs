@@ -3,9 +3,10 @@
 //! A view hides the plugin's type behind its [rules](crate::rules) and calls its driver,
 //! to which it also hands the loops that are compiled together with the plugin's rules.
 
-use super::numbered::{narrow_costs, residues};
+use super::layered::{Loops, PushForward};
+use super::numbered::{SmallResidues, narrow_costs, residues};
 use super::{Found, Job, Solved, interval, lattice, layered, memo, tabulate};
-use crate::error::{Error, Result};
+use crate::error::{Error, Halt, Result};
 use crate::merge::{Cheapest, Merge, Modulo};
 use crate::rules::{Hypergraph, IntervalRules, LatticeRules, LayeredRules};
 use crate::rules::{as_graph, as_interval, as_lattice, as_layered};
@@ -127,12 +128,33 @@ impl<P: Layered> Driver for Layers<'_, P> {
         Self: 'c,
         M: Merge<W> + Copy + 'c,
     {
-        layered::solve(
-            as_layered(self.0),
-            job,
-            algebra,
-            &layered::sweeper::<_, W, _>(self.0, algebra),
-        )
+        let sweeper = &layered::sweeper::<_, W, _>(self.0, algebra);
+        layered::solve(as_layered(self.0), job, algebra, &Loops { sweeper, frontier: None })
+    }
+
+    fn residues<'c>(self, job: &Job<'c>, modulo: Modulo) -> Result<Solved<'c, u64>>
+    where
+        Self: 'c,
+    {
+        let loops = Loops {
+            sweeper: &layered::sweeper::<_, Word, _>(self.0, modulo),
+            frontier: Some(&|job, watch| {
+                let small = SmallResidues::new(modulo.modulus()).ok_or(Halt::NARROW)?;
+                self.0.push_forward(move || small, job, watch)
+            }),
+        };
+        layered::solve::<Word, _>(as_layered(self.0), job, modulo, &loops)
+    }
+
+    fn least_costs<'c>(self, job: &Job<'c>) -> Result<Solved<'c, Cost>>
+    where
+        Self: 'c,
+        Self::Weight: Number,
+    {
+        let algebra = Cheapest(objective_of::<P>());
+        with_goal_loops(self.0, &|loops| {
+            layered::solve::<Word, _>(as_layered(self.0), job, algebra, loops)
+        })
     }
 
     fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c>>
@@ -140,12 +162,19 @@ impl<P: Layered> Driver for Layers<'_, P> {
         Self: 'c,
         Self::Weight: Number,
     {
-        layered::search(
-            as_layered(self.0),
-            job,
-            &layered::sweeper::<_, Word, _>(self.0, Cheapest(objective_of::<P>())),
-        )
+        with_goal_loops(self.0, &|loops| layered::search(as_layered(self.0), job, loops))
     }
+}
+
+/// Calls `run` with the loops for the problem's own goal.
+fn with_goal_loops<'c, P: Layered<Weight: Number>, R>(
+    problem: &'c P,
+    run: &dyn Fn(&Loops<'_, 'c, Cost>) -> R,
+) -> R {
+    run(&Loops {
+        sweeper: &layered::sweeper::<_, Word, _>(problem, Cheapest(objective_of::<P>())),
+        frontier: Some(&|job, watch| problem.push_least_costs(job, watch)),
+    })
 }
 
 impl<P: Interval> Driver for Spans<'_, P> {

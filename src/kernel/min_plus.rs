@@ -10,8 +10,7 @@ use fearless_simd::{Level, Simd, f64x8, i8x64, i16x32, i32x16, i64x8, prelude::*
 use super::lanes::{Extremes, LaneLimits, SINGLE_STEPS};
 use super::simd::{self, Vectors};
 use super::{
-    Lift, Offsets, Program, RowAlgebra, Side, Source, Stencil, Target, VECTOR_BYTES, rarely,
-    simd_stencil,
+    Lift, Offsets, Program, RowAlgebra, Side, Source, Stencil, Target, VECTOR_BYTES, simd_stencil,
 };
 use crate::vectorize::dispatch;
 use crate::weight::{
@@ -221,7 +220,6 @@ macro_rules! integers {
                 const MOST: u64 = MinPlus::<$lane>::NEVER as u64 / (2 * SINGLE_STEPS);
                 let least = if objective.number_type.is_unsigned() { 0 } else { MOST };
                 if (Word::of(weight).signed() as u64).wrapping_add(least) > least + MOST {
-                    rarely();
                     *faults = -1;
                 }
                 let lane = Word::of(weight).signed() as $lane;
@@ -266,7 +264,6 @@ impl<W: Weight> Lift<W> for MinPlus<f64> {
         // A weight that is infinitely good needs no test: the cell that it reaches will not settle.
         let weight = Word::of(weight).float();
         if weight.is_nan() {
-            rarely();
             *faults = 1;
         }
         if objective.goal == Goal::Max { -weight } else { weight }

@@ -25,12 +25,14 @@ pub trait Hypergraph<W>: Sync {
     fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>);
 
     /// As `moves`, for the state at a place in `states`, where it [interns](List::intern) the children.
-    /// It stops at the first failure of `visit`. It is `None` if the shape has no such loop.
+    /// It fills `moves`, and has `take` empty that when it is long, and at the end. It stops at the first
+    /// failure, and is `None` if the shape has no such loop.
     fn interned_moves(
         &self,
-        _: &mut dyn List,
-        _: usize,
-        _: NumberedMove<W>,
+        _states: &mut dyn List,
+        _place: usize,
+        _moves: &mut NumberedMoves<W>,
+        _take: TakeMoves<W>,
     ) -> Option<Attempt<()>> {
         None
     }
@@ -83,8 +85,24 @@ pub trait Hypergraph<W>: Sync {
     }
 }
 
-/// Takes the weight of a move and the numbers of its children.
-pub type NumberedMove<'a, W> = &'a mut dyn FnMut(W, &[usize]) -> Attempt<()>;
+/// Some moves of a state. Looking up all their children in one short loop lets the misses of the cache
+/// overlap.
+pub struct NumberedMoves<W> {
+    pub moves: Vec<NumberedMove<W>>,
+    /// The numbers of the children of one move after another.
+    pub children: Vec<usize>,
+}
+
+pub struct NumberedMove<W> {
+    pub weight: W,
+    /// How many children it has.
+    pub arity: usize,
+}
+
+pub type TakeMoves<'a, W> = &'a mut dyn FnMut(&mut NumberedMoves<W>) -> Attempt<()>;
+
+/// A list of numbered moves is handed on once it has this many.
+const LISTED: usize = 256;
 
 /// Takes the moves of a state. Any closure with the arguments of [`add`](Self::add) is one.
 pub trait Receiver<W> {
@@ -178,31 +196,33 @@ impl<P: Transition, W: Weight> Hypergraph<W> for ErasedGraph<P> {
         &self,
         states: &mut dyn List,
         place: usize,
-        visit: NumberedMove<W>,
+        list: &mut NumberedMoves<W>,
+        take: TakeMoves<W>,
     ) -> Option<Attempt<()>> {
         let states = states.typed_mut::<P::State>();
         let mut result = Ok(());
         let state = states.items()[place].clone();
-        let mut numbers = SmallVec::<[usize; 4]>::new();
-        let mut take = |weight, children: &[P::State]| {
-            // Most moves have one child, and are quicker without the list.
-            if let [child] = children {
-                return visit(weight, &[states.place(child)?]);
-            }
-            numbers.clear();
-            for child in children {
-                numbers.push(states.place(child)?);
-            }
-            visit(weight, &numbers)
-        };
-        moves_of(&self.0, &state, |_, weight, children| {
-            if result.is_ok()
-                && let Err(halt) = take(recast(weight), children)
-            {
-                result = Err(halt);
-            }
-        });
-        Some(result)
+        moves_of(
+            &self.0,
+            &state,
+            #[inline(always)]
+            |_, weight, children| {
+                if result.is_err() {
+                    return;
+                }
+                for child in children {
+                    match states.place(child) {
+                        Ok(number) => list.children.push(number),
+                        Err(error) => return result = Err(error.into()),
+                    }
+                }
+                list.moves.push(NumberedMove { weight: recast(weight), arity: children.len() });
+                if list.moves.len() == LISTED {
+                    result = take(list);
+                }
+            },
+        );
+        Some(result.and_then(|()| take(list)))
     }
 
     fn space(&self, _: usize) -> Option<Box<dyn AnySpace + '_>> {

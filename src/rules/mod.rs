@@ -15,7 +15,7 @@ mod layered;
 mod relay;
 
 pub(crate) use batch::{Batch, Consumer, Edge};
-pub(crate) use graph::{Hypergraph, Receiver, as_graph};
+pub(crate) use graph::{Hypergraph, NumberedMove, NumberedMoves, Receiver, as_graph};
 pub(crate) use interval::{IntervalRules, ListedMove, MoveList, SpanIndex, as_interval};
 pub(crate) use lattice::{LatticeRules, as_lattice};
 pub(crate) use layered::{Classes, LayerSpaces, LayeredRules, as_layered};

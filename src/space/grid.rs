@@ -53,22 +53,38 @@ impl<const D: usize> Space<[usize; D]> for Grid<D> {
         state
     }
 
-    #[inline]
+    #[inline(always)]
     fn for_each(&self, indices: Range<usize>, mut visit: impl FnMut(&[usize; D])) {
-        let mut left = indices.len();
-        if left == 0 {
+        self.zip(
+            indices.start,
+            &mut vec![(); indices.len()],
+            #[inline(always)]
+            |state, ()| visit(state),
+            Private(()),
+        );
+    }
+
+    #[inline(always)]
+    fn zip<C>(
+        &self,
+        first: usize,
+        mut cells: &mut [C],
+        mut visit: impl FnMut(&[usize; D], &mut C),
+        _: Private,
+    ) {
+        if cells.is_empty() {
             return;
         }
-        let mut row = self.state(indices.start);
-        while left > 0 {
-            let columns = row[D - 1]..self.0[D - 1].min(row[D - 1] + left);
-            left -= columns.len();
-            for column in columns {
+        let mut row = self.state(first);
+        while !cells.is_empty() {
+            let (own, later) = cells.split_at_mut(cells.len().min(self.0[D - 1] - row[D - 1]));
+            cells = later;
+            // Asserting the bounds here spares the visitor the same test at each step that keeps an axis.
+            assert!(self.index(&row).is_some(), "an index is past the end of its grid");
+            for (place, cell) in own.iter_mut().enumerate() {
                 let mut state = row;
-                state[D - 1] = column;
-                // Said here, it spares the visitor the same test at each step that keeps an axis.
-                assert!(self.index(&state).is_some(), "an index is past the end of its grid");
-                visit(&state);
+                state[D - 1] += place;
+                visit(&state, cell);
             }
             row[D - 1] = 0;
             for axis in (0..D - 1).rev() {

@@ -39,11 +39,24 @@ pub trait Space<S>: Send + Sync {
 
     /// Visits the states with these numbers, in order. Override it if stepping to the next state
     /// is cheaper than [`state`](Self::state).
-    #[inline]
+    #[inline(always)]
     fn for_each(&self, indices: Range<usize>, mut visit: impl FnMut(&S)) {
         for index in indices {
             visit(&self.state(index));
         }
+    }
+
+    /// Visits the states from the index `first` on, each with its own one of `cells`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn zip<C>(&self, first: usize, cells: &mut [C], mut visit: impl FnMut(&S, &mut C), _: Private) {
+        let indices = first..first + cells.len();
+        let mut cells = cells.iter_mut();
+        self.for_each(
+            indices,
+            #[inline(always)]
+            |state| visit(state, cells.next().expect("a space visits each index once")),
+        );
     }
 
     /// Visits the same states as `for_each`, in runs: a state, and how many there are from it on
@@ -149,6 +162,22 @@ macro_rules! ranges {
             fn state(&self, index: usize) -> $integer {
                 self.start.wrapping_add(index as $integer)
             }
+            #[inline(always)]
+            fn zip<C>(
+                &self,
+                first: usize,
+                cells: &mut [C],
+                mut visit: impl FnMut(&$integer, &mut C),
+                _: Private,
+            ) {
+                // The compiler sees that this state does not wrap, and so vectorises a step down from it.
+                let start = self.state(first);
+                let states = start..self.state(first + cells.len());
+                let cells = &mut cells[..states.size().unwrap_or(0)];
+                for state in states {
+                    visit(&state, &mut cells[(state as u64).wrapping_sub(start as u64) as usize]);
+                }
+            }
             consecutive!($integer);
         }
 
@@ -160,6 +189,19 @@ macro_rules! ranges {
             #[inline]
             fn state(&self, index: usize) -> $integer {
                 self.start().wrapping_add(index as $integer)
+            }
+            #[inline(always)]
+            fn zip<C>(
+                &self,
+                first: usize,
+                cells: &mut [C],
+                mut visit: impl FnMut(&$integer, &mut C),
+                _: Private,
+            ) {
+                // A loop with one counter has one exit, and so can vectorise.
+                for place in 0..cells.len() {
+                    visit(&self.state(first + place), &mut cells[place]);
+                }
             }
             consecutive!($integer);
         }
@@ -215,7 +257,7 @@ impl<A: Clone, B: Clone, X: Space<A>, Y: Space<B>> Space<(A, B)> for (X, Y) {
         (self.0.state(index / inner), self.1.state(index % inner))
     }
 
-    #[inline]
+    #[inline(always)]
     fn for_each(&self, indices: Range<usize>, mut visit: impl FnMut(&(A, B))) {
         for_each_row(self, indices, |a, columns| {
             let mut state = (a.clone(), self.1.state(columns.start));

@@ -6,6 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use super::{Moves, Problem, Sealed, SplitForm};
 use crate::space::Space;
 use crate::state::State;
+use crate::weight::Weight;
 
 /// The positions `start..end` of a sequence, solved as one kind of thing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -236,5 +237,5 @@ pub trait Splits<P: Interval + ?Sized>: Sealed {
 
     /// States a split that a closure has turned into data already.
     #[doc(hidden)]
-    fn form(&mut self, form: &SplitForm<P::Kind, P::Weight>);
+    fn form<R: Weight>(&mut self, form: &SplitForm<P::Kind, R>);
 }

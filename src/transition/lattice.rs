@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Problem, Sealed, StepForm};
+use crate::weight::Weight;
 
 /// The kinds of a lattice are the numbers below this. The engine's own follow them.
 pub(crate) const KINDS: usize = u32::BITS as usize;
@@ -266,5 +267,5 @@ pub trait Rules<P: Problem + ?Sized>: Sealed {
 
     /// States a step that a closure has turned into data already.
     #[doc(hidden)]
-    fn form(&mut self, form: StepForm<P::Weight>);
+    fn form<R: Weight>(&mut self, form: StepForm<R>);
 }

@@ -7,12 +7,13 @@
 
 use std::ops::Range;
 
+use castaway::cast;
 use fearless_simd::Level;
 use smallvec::SmallVec;
 
 use super::{GridState, Point};
 use crate::vectorize::vectorized;
-use crate::weight::{Goal, Weight, WeightRows, fill_row, recast};
+use crate::weight::{Goal, Weight, WeightRows, fill_row, recast, restate};
 
 /// The state with these coordinates.
 #[inline(always)]
@@ -130,26 +131,25 @@ pub(crate) fn weighted_cut_rows<Own: Weight, W: Weight>(
     )
 }
 
-/// Fills `row` by way of a row of the problem's `Own` weights. A closure's row functions write those,
-/// since it cannot be generic in the type that a driver wants.
-#[inline]
+/// Has `fill` write `row`, by way of a buffer unless both have the same type of weight. A closure's
+/// row functions write one type, since it cannot be generic in the one that a driver wants.
+#[inline(always)]
 pub(crate) fn recasting<Own: Weight, W: Weight, R>(
     row: &mut [W],
     fill: impl FnOnce(&mut [Own]) -> R,
 ) -> R {
-    if let [weight] = row {
-        let mut own = [Own::default()];
-        let result = fill(&mut own);
-        *weight = recast(own[0]);
-        return result;
+    match cast!(row, &mut [Own]) {
+        Ok(row) => fill(row),
+        Err(row) => {
+            let mut own = SmallVec::<[Own; 64]>::from_elem(Own::default(), row.len());
+            let result = fill(&mut own);
+            fill_row(row, own.iter().map(|&weight| restate(weight)));
+            result
+        }
     }
-    let mut own = SmallVec::<[Own; 128]>::from_elem(Own::default(), row.len());
-    let result = fill(&mut own);
-    fill_row(row, own.iter().map(|&weight| recast(weight)));
-    result
 }
 
-/// [`recasting`], for [`WeightRows`]. A relaxation takes the problem's own weights as they are.
+/// [`recasting`], for [`WeightRows`]. A relaxation has no type of weight.
 #[inline]
 pub(crate) fn recasting_rows<Own: Weight, W: Weight>(
     rows: &mut WeightRows<W>,

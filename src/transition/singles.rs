@@ -84,14 +84,18 @@ impl<P: Layered<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
     #[inline(always)]
     pub(crate) fn add_block(
         &mut self,
-        block: BlockOf<P>,
+        block: &BlockOf<P>,
         weights: BlockWeights<F::Weight>,
         weight: impl Fn(P::State) -> P::Weight,
         label: impl Fn(P::State) -> Option<P::Move>,
     ) {
-        let mut block = block.landing_up_to(P::State::MOST);
-        if block.is_clipped {
-            block = self.clip(block);
+        // Most blocks are read where they are, since a copy would wait for the stores that made them.
+        let clipped;
+        let mut block = block;
+        if block.is_clipped || P::State::MOST < usize::MAX {
+            let held = block.landing_up_to(P::State::MOST);
+            clipped = if block.is_clipped { self.clip(held) } else { held };
+            block = &clipped;
         }
         let mut axes = SmallVec::<[Axis; 8]>::new();
         block.axes().for_each(|axis| axes.push(axis));
@@ -119,11 +123,11 @@ impl<P: Layered<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
                     return;
                 }
                 let state = states[place];
-                if block.is_clipped && self.leaves_space(&block, state) {
+                if block.is_clipped && self.leaves_space(block, state) {
                     continue;
                 }
                 let label = self.next.sink.reads_labels().then(|| label(state)).flatten();
-                self.next.along(&block, state, label, weight(state));
+                self.next.along(block, state, label, weight(state));
             }
         }
     }
@@ -289,7 +293,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
     {
         self.in_bulk(|singles| {
             singles.add_block(
-                block,
+                &block,
                 BlockWeights::Constant(recast(weight)),
                 |_| weight,
                 |at| label(at).into(),
@@ -312,7 +316,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
             let weight = |state| first_weight(weights(state));
             let range = &(recast(*range.start())..=recast(*range.end()));
             let weights = BlockWeights::Varying { range, row };
-            singles.add_block(block, weights, weight, |state| label(state).into());
+            singles.add_block(&block, weights, weight, |state| label(state).into());
         });
     }
 

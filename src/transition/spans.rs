@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use super::{Interval, Moves, Problem, Sealed, Span, Split, Splits, Transition};
 use super::{TOO_FEW_WEIGHTS, cut_rows, recasting_rows, sink, weighted_cut_rows};
 use crate::space::{Space, Triangle};
-use crate::weight::{Goal, Weight, WeightRows, recast};
+use crate::weight::{Goal, Weight, WeightRows, recast, restate};
 
 /// The [`Transition`] view of an [`Interval`] problem. Each split becomes a move with two
 /// children for each cut.
@@ -213,13 +213,15 @@ impl<P: Interval, W: Weight> Splits<P> for SplitForms<'_, P, W> {
     }
 
     #[inline]
-    fn form(&mut self, &SplitForm { split, weights }: &SplitForm<P::Kind, P::Weight>) {
+    fn form<R: Weight>(&mut self, &SplitForm { split, weights }: &SplitForm<P::Kind, R>) {
         let label = |_, _, _| None;
         match weights {
             SplitWeights::Free => self.free(split, label),
-            SplitWeights::BySpan(weight) => self.by_span(split, weight, label),
+            SplitWeights::BySpan(weight) => {
+                self.by_span(split, |start, end| restate(weight(start, end)), label)
+            }
             SplitWeights::ByCut { range, rows } => {
-                let range = range.map(|range| recast(*range.start())..=recast(*range.end()));
+                let range = range.map(|range| restate(*range.start())..=restate(*range.end()));
                 let rows: CutRows<_> = &|start, cuts, end, into| {
                     recasting_rows(into, |own| rows(start, cuts, end, own))
                 };

@@ -9,7 +9,7 @@ use fearless_simd::Level;
 
 use super::{Lattice, Problem, Rules, Sealed, Step, recasting};
 use crate::vectorize::vectorized;
-use crate::weight::{Lanes, NumberType, Weight, recast};
+use crate::weight::{Lanes, NumberType, Weight, recast, restate};
 
 /// One call of [`Rules`] as data.
 pub struct StepForm<'a, W> {
@@ -145,7 +145,7 @@ where
     }
 }
 
-/// Pairs whose weights are recast from the problem's `Own` type.
+/// Pairs whose weights are recast from a closure's `Own` type.
 struct RecastPairs<'a, Own>(&'a dyn PairWeights<Own>);
 
 impl<Own: Weight, W: Weight> PairWeights<W> for RecastPairs<'_, Own> {
@@ -154,7 +154,7 @@ impl<Own: Weight, W: Weight> PairWeights<W> for RecastPairs<'_, Own> {
     }
 
     fn at(&self, i: usize, j: usize) -> Option<W> {
-        self.0.at(i, j).map(recast)
+        self.0.at(i, j).map(restate)
     }
 
     fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool {
@@ -254,11 +254,15 @@ impl<P: Problem, W: Weight> Rules<P> for StepForms<'_, P, W> {
     }
 
     #[inline]
-    fn form(&mut self, StepForm { step, weights }: StepForm<P::Weight>) {
+    fn form<R: Weight>(&mut self, StepForm { step, weights }: StepForm<R>) {
         let label = |_, _| None;
         match weights {
-            StepWeights::Constant(weight) => self.step(step, weight, label),
-            StepWeights::Along { axis, weight } => self.along(step, axis, weight, label),
+            StepWeights::Constant(weight) => {
+                self.step(step, restate::<_, P::Weight>(weight), label)
+            }
+            StepWeights::Along { axis, weight } => {
+                self.along(step, axis, |at| weight(at).map(restate::<_, P::Weight>), label)
+            }
             StepWeights::Pairs(pairs) => {
                 self.show(step, StepWeights::Pairs(&RecastPairs(pairs)), label);
             }

@@ -1,4 +1,4 @@
-//! A layered problem: one decision after another.
+//! A layered problem as a plugin: one decision after another.
 //!
 //! Each day offers a shift with its own pay, and you may work at most `limit` days in a row. What
 //! is the most that you can earn? Three questions turn this into a plugin:
@@ -26,7 +26,7 @@
 //!
 //! A block begins as [`all`](Block::all) states, each going to itself. [`on`](Block::on) narrows
 //! it, and [`up`](Block::up), [`down`](Block::down) and [`set`](Block::set) say where its states
-//! go, which must be inside the space. Their first argument is the axis, and an integer has only
+//! go, which must be inside the space unless the block is [`clipped`](Block::clipped). Their first argument is the axis, and an integer has only
 //! axis 0. This is the fastest form of a layered problem: the engine runs each block as an
 //! operation on a row of its table, with SIMD.
 //!

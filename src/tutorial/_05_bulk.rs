@@ -1,6 +1,6 @@
 //! Speed: which form fits a recurrence, and which path a run takes.
 //!
-//! A closure hides the pattern of the steps, so the engine must call it for every state. A form
+//! A rule for one state hides the pattern of the steps, so the engine must call it for every state. A form
 //! that states the pattern in bulk turns a step into an operation on a row of the table. That holds
 //! under every algebra, and the shipped optima, residues and real sums have SIMD code of their own,
 //! in lanes as narrow as the values allow. `docs/performance.md` measures the gain.
@@ -23,7 +23,7 @@
 //! | other `jumps`, with a range | a position to any later one | a weight for each jump, in rows | `jump-rows` |
 //! | [`matrix`](Steps::matrix), with a range | any state to any other: Markov models, walks | a matrix-vector product | `row-kernels` |
 //! | [`transfer`](Steps::transfer), with a pair of a space and a range | a state that is a memory and a place: tours | an index and a row operation for each target of a memory | `dense-moves` |
-//! | [`each`](Steps::each), with a space | any other steps, where much of the space is reached | a call for each state of the space, and an index for each step | `dense-moves` |
+//! | [`each`](Steps::each), with a space | any other steps, where much of the space is reached | a call for each state of the space, and an index for each step; a simple rule vectorises | `dense-moves` |
 //! | any of these, without a space | states that are few, or hard to number | a call for each reached state, and a hash look-up for each step; bulk forms gain nothing | `sparse-moves` |
 //! | any of these, with [`repeats`](Layered::repeats) | very many equal layers of few states | O(log n) matrix products for n layers | `squaring` |
 //! | **[`Lattice`]** | [two sequences](super::_15_lattice): alignments, edit distances, time warping | memory for a few anti-diagonals, if only a value is asked | |
@@ -166,12 +166,13 @@
 //! assert_eq!(slow.stats().path(), "dense-moves");
 //! assert_eq!(
 //!     slow.stats().advice().unwrap(),
-//!     "layer 0 uses `each`, so the row kernels are off; state its steps with `block` or `varying`",
+//!     "layer 0 uses `each`, so the row kernels are off; state its steps with `block`",
 //! );
 //! # Ok(()) }
 //! ```
 //!
-//! Advice also points out a missing space, blocks whose space is neither a range nor a `Grid`, a
+//! A form is advised only if the moves of a few states have its pattern, after a long run of `each` or
+//! of tabulation. Advice also points out a missing space, blocks whose space is neither a range nor a `Grid`, a
 //! `weighted` split, and a memo run that `tabulate` may serve. It says when a
 //! scan, Knuth's bounds or a requested tree could not be used. It is about the run at hand, so ask
 //! on an instance of full size. On the command line, `--stats` prints the path and the advice.

@@ -55,6 +55,7 @@
 //!
 //! [`Run::memo`] runs the same rules from the roots down, and needs no space and no order. In
 //! either case a move may have any number of children, all of which must be solved.
+//! [`Run::recurrence`] chooses between the two, as a closure does.
 //!
 //! A bank buys a token of value `n` for `n`, or exchanges it for three tokens of `n / 2`, `n / 3`
 //! and `n / 4`, rounded down. What is a token worth?

@@ -1,15 +1,16 @@
-//! The tutorial: from a first problem to every shape, and your own algebra, backend and command line.
+//! The tutorial: from a first closure to every shape, and your own algebra, backend and command line.
 //!
 //! The chapters are short and follow one path, and their code is tested. These modules are
 //! documentation only. `docs/abstraction.md` explains the model behind them, and `examples/` holds
-//! whole programs. If you know your recurrence, the [table of forms](_05_bulk#which-form-fits) says
-//! how to state it. The chapters on [two sequences](_15_lattice),
-//! [declared structure](_16_structure) and [games](_17_games) can be read straight after the first
-//! seven.
+//! whole programs. [The first](_00_closures) is enough for most recurrences, and the
+//! [table of forms](_05_bulk#which-form-fits) says what each costs. The chapters on [two sequences](_15_lattice),
+//! [declared structure](_16_structure) and [games](_17_games) can be read straight after chapter
+//! 7.
 
 // Each chapter imports the crate for its links alone.
 #![allow(unused_imports)]
 
+pub mod _00_closures;
 pub mod _01_layered;
 pub mod _02_algebras;
 pub mod _03_solutions;

@@ -19,7 +19,7 @@ pub(crate) use factor::{Rate, RealFactor, WholeFactor, is_factor};
 pub(crate) use objective::Objective;
 pub(crate) use parts::Parts;
 pub(crate) use rows::{FEW_WEIGHTS, Lanes, Operands, Relaxation, WeightList, WeightRows, fill_row};
-pub(crate) use word::{NumberType, Scalar, Word, nearest_float, recast};
+pub(crate) use word::{NumberType, Scalar, Word, nearest_float, recast, restate};
 
 /// What a move pays or costs: any small plain value. Its `Default` is the weight of a free move.
 ///

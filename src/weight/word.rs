@@ -61,6 +61,15 @@ pub fn recast<W: Weight, U: Weight>(weight: W) -> U {
     }
 }
 
+/// [`recast`], which also turns a [`Word`] back into the type `U` of the number that it holds.
+#[inline(always)]
+pub fn restate<W: Weight, U: Weight>(weight: W) -> U {
+    match (cast!(weight, U), cast!(weight, Word)) {
+        (Err(_), Ok(word)) => NumberType::of::<U>().scalar(word).typed(),
+        _ => recast(weight),
+    }
+}
+
 /// The nearest float to a plugin's own weight. An `f64` never becomes a word on the way, which would move
 /// the arithmetic that made it to integer registers.
 #[inline(always)]

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use dp_engine::{
-    Any, Block, Count, Goal, Jumps, Layered, Layers, Modulo, Problem, Run, Shape, Space, Stats,
-    Steps, Storage,
+    Any, Block, Count, Goal, Grid, Jumps, Layered, Layers, Modulo, Problem, Run, Shape, Space,
+    Stats, Steps, Storage, Triangle, recurrence, stepwise,
 };
 
 use crate::oracle::{PRIME, Unit, Visit};
@@ -196,4 +196,65 @@ fn steps_within_a_layer_that_no_scan_takes_name_the_storage_that_they_use() {
         assert_eq!((answer.value(), answer.stats().backend()), (Some(6), used));
         assert!(answer.stats().advice().unwrap().contains("a scan needs"));
     }
+}
+
+/// The advice for 300 layers of 200 states, whose `rule` lists the target and the weight of each step.
+fn advice_on_steps(rule: fn(usize) -> Vec<(usize, usize)>) -> Option<String> {
+    let model = stepwise(300, 100).over(0..200).minimize(|_, &state, steps| {
+        rule(state).into_iter().for_each(|(to, weight)| steps.to(to, weight));
+    });
+    model.run().backend(Storage::Dense).solve().unwrap().stats().advice().map(str::to_owned)
+}
+
+#[test]
+fn the_form_that_is_advised_fits_the_steps() {
+    type Rule = fn(usize) -> Vec<(usize, usize)>;
+    let fitting: [(&str, Rule); 5] = [
+        ("`block`", |state| vec![((state + 3) % 200, 1), (0, 2)]),
+        ("`varying`", |state| vec![((state + 3) % 200, state), (0, 2 * state)]),
+        ("`window`", |state| (state / 2..=state).map(|to| (to, state)).collect()),
+        ("`jumps`", |state| (state + 1..200).map(|to| (to, state * to % 11)).collect()),
+        ("`matrix`", |state| (0..20).map(|to| (9 * to, state * to % 11)).collect()),
+    ];
+    for (form, rule) in fitting {
+        let advice = advice_on_steps(rule).unwrap_or_default();
+        assert!(advice.contains(&format!("state its steps with {form}")), "{form}: {advice}");
+    }
+    assert_eq!(advice_on_steps(|state| vec![(state, 0), (state * 7 % 200, 1)]), None);
+    assert_eq!(
+        advice_on_steps(|state| vec![((state ^ 85) % 200, 0), (state * state % 200, 1)]),
+        None
+    );
+}
+
+/// The advice for a table of 200 by 200, whose `rule` lists the children of each move of an inner state.
+fn advice_on_table(rule: fn([usize; 2]) -> Vec<Vec<[usize; 2]>>) -> Option<String> {
+    let model =
+        recurrence([199, 199]).over(Grid::new([200, 200])).minimize(|&state, moves| match state {
+            [..5, _] | [_, ..5] => moves.end(0),
+            _ => rule(state).into_iter().for_each(|children| moves.to_all(children, 0)),
+        });
+    model.solve().unwrap().stats().advice().map(str::to_owned)
+}
+
+#[test]
+fn a_tabulation_is_told_of_a_quicker_shape() {
+    let has = |advice: Option<String>, words| {
+        assert!(advice.as_ref().is_some_and(|own| own.contains(words)), "{advice:?}")
+    };
+    has(advice_on_table(|[i, j]| vec![vec![[i - 1, j]], vec![[i - 1, j - 4]]]), "`block`");
+    has(advice_on_table(|[i, j]| vec![vec![[i - 1, j]], vec![[i, j - 1]]]), "`lattice`");
+    assert_eq!(advice_on_table(|[i, j]| vec![vec![[i - 1, j * 7 % 200]]]), None);
+    assert_eq!(advice_on_table(|[i, j]| vec![vec![[i - 1, j], [i - 1, j - 4]]]), None);
+
+    let hops = recurrence(1199).over(0..1200_usize).minimize(|&stone, moves| {
+        moves.end(stone * stone);
+        (stone.saturating_sub(40)..stone).for_each(|next| moves.to(next, next % 7));
+    });
+    has(hops.solve().unwrap().stats().advice().map(str::to_owned), "`jumps`");
+    let cuts = recurrence([0, 70]).over(Triangle::new(70)).minimize(|&[start, end], moves| {
+        moves.end(end * end - start * start);
+        (start + 1..end).for_each(|cut| moves.to_all([[start, cut], [cut, end]], 1));
+    });
+    has(cuts.solve().unwrap().stats().advice().map(str::to_owned), "`interval`");
 }

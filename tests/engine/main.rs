@@ -2,6 +2,7 @@
 
 mod advice;
 mod algebras;
+mod closures;
 mod conformance;
 mod declarations;
 mod differential;
@@ -13,6 +14,7 @@ mod integers;
 mod intervals;
 mod jumps;
 mod lattices;
+mod loops;
 mod matrices;
 mod memo;
 mod memory;

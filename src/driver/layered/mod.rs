@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub(crate) use dense::suits_a_tree;
 pub(super) use dense::sweeper;
-pub(super) use frontier::Paths;
+pub(super) use frontier::{Paths, PushForward};
 pub(crate) use power::repeats_of;
 
 use super::plan::{Advice, DenseEstimate, Reason};
@@ -33,20 +33,29 @@ use crate::merge::{Cheapest, Merge};
 use crate::rules::LayeredRules;
 use crate::weight::{Cost, Weight, Word};
 use dense::{DenseRun, Sweeper};
+use frontier::FusedFrontier;
 
 const STEP_WITHIN_LAYER: Halt = Halt::Retry(Retry::StepWithinLayer);
 const SWITCH_TO_DENSE: Halt = Halt::Retry(Retry::InArray);
 
-/// Evaluates any algebra. `sweeper` starts a dense pass in that algebra, if one is needed. The view
-/// makes it, since it holds the one loop that is compiled with the plugin.
+/// The hot loops that are compiled with the plugin, for an algebra whose values have the type `V`. The
+/// view makes them.
+pub(super) struct Loops<'a, 'c, V> {
+    /// Starts a dense pass.
+    pub sweeper: Sweeper<'a, 'c, V>,
+    /// Goes through hashed layers, if the algebra has a fold in machine numbers.
+    pub frontier: Option<FusedFrontier<'a, V>>,
+}
+
+/// Evaluates any algebra.
 #[inline(never)]
 pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     rules: &'c dyn LayeredRules<W>,
     job: &Job<'c>,
     algebra: M,
-    sweeper: Sweeper<'_, 'c, M::Value>,
+    loops: &Loops<'_, 'c, M::Value>,
 ) -> Result<Solved<'c, M::Value>> {
-    let run = LayeredRun { rules, job, algebra, sweeper };
+    let run = LayeredRun { rules, job, algebra, loops };
     // Steps within a layer are rare, so the run assumes that there are none until it meets one.
     let result = match run.between_layers() {
         Err(STEP_WITHIN_LAYER) => run.within_layers(),
@@ -60,7 +69,7 @@ struct LayeredRun<'a, 'c, W, M: Merge<W>> {
     rules: &'c dyn LayeredRules<W>,
     job: &'a Job<'c>,
     algebra: M,
-    sweeper: Sweeper<'a, 'c, M::Value>,
+    loops: &'a Loops<'a, 'c, M::Value>,
 }
 
 impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
@@ -78,7 +87,7 @@ impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
             Some(rival) => rival.watch(job, layer, width, false),
             None => Ok(()),
         };
-        match (frontier::solve(Arc::new(rules), job, algebra, watch), rival) {
+        match (frontier::solve(Arc::new(rules), job, algebra, self.loops.frontier, watch), rival) {
             (Err(SWITCH_TO_DENSE), Some(rival)) => self.solve_dense(&rival.dense),
             (result, _) => result,
         }
@@ -115,7 +124,7 @@ impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
     }
 
     fn solve_dense(&self, dense: &DenseRun<'c>) -> Attempt<Solved<'c, M::Value>> {
-        dense.solve(self.rules, self.algebra, self.sweeper)
+        dense.solve(self.rules, self.algebra, self.loops.sweeper)
     }
 }
 
@@ -182,12 +191,12 @@ impl<'c> Rival<'c> {
 pub(super) fn search<'c>(
     rules: &'c dyn LayeredRules<Word>,
     job: &Job<'c>,
-    sweeper: Sweeper<'_, 'c, Cost>,
+    loops: &Loops<'_, 'c, Cost>,
 ) -> Result<Found<'c>> {
     let options = &job.context.options;
     let algebra = Cheapest(rules.objective());
     if options.beam.is_some() || job.store.hashes() && options.prune && can_prune(rules) {
-        match (LayeredRun { rules, job, algebra, sweeper }).pruned() {
+        match (LayeredRun { rules, job, algebra, loops }).pruned() {
             Err(STEP_WITHIN_LAYER) if options.beam.is_some() => {
                 return Err(Error::usage("a beam needs steps that all land in later layers"));
             }
@@ -195,7 +204,7 @@ pub(super) fn search<'c>(
             result => return result.map_err(Halt::into_error),
         }
     }
-    solve(rules, job, algebra, sweeper).map(Found::from)
+    solve(rules, job, algebra, loops).map(Found::from)
 }
 
 /// Runs the beam search of `job` over `paths`. The lattice driver calls it with its anti-diagonals

@@ -36,14 +36,18 @@ impl<W, F: Fold<W>> Expand<W, F> for Indirect<'_, '_, '_, W, F> {
         pace: &mut Pace,
     ) -> Attempt<F::Sum> {
         let mut sum = self.fold.zero();
-        self.graph.moves(number, |weight, children| {
-            let weight = F::weight(weight);
-            let numbers = children.iter().copied();
-            if !self.fold.add_move(&mut sum, weight, numbers.clone(), cells) {
-                backlog.defer(weight, numbers.map(Ok), known::<W, F>(cells));
-            }
-            Ok(pace.work(1 + children.len())?)
-        })?;
+        self.graph.moves(
+            number,
+            #[inline(always)]
+            |weight, children| {
+                let weight = F::weight(weight);
+                let numbers = children.iter().copied();
+                if !self.fold.add_move(&mut sum, weight, numbers.clone(), cells) {
+                    backlog.defer(weight, numbers.map(Ok), known::<W, F>(cells));
+                }
+                Ok(pace.work(1 + children.len())?)
+            },
+        )?;
         Ok(sum)
     }
 

@@ -3,7 +3,7 @@
 use crate::backend::{ByLevel, Indexed, Interned, List, Memory, Numbering};
 use crate::driver::Job;
 use crate::error::{Attempt, Error, Halt, Result, Retry};
-use crate::rules::{Hypergraph, Receiver};
+use crate::rules::{Hypergraph, NumberedMove, NumberedMoves, Receiver};
 use crate::state::{AnyState, Vertex};
 use crate::weight::Parts;
 
@@ -22,9 +22,9 @@ pub struct Numbered<'a, 'c, W> {
     pub job: &'a Job<'c>,
     pub numbering: Box<dyn Numbering + 'c>,
     limit: usize,
-    /// The state in hand, and the children of its move in hand.
+    /// The state in hand, and its moves in hand.
     state: Box<dyn List>,
-    children: Vec<usize>,
+    listed: NumberedMoves<W>,
 }
 
 impl<'a, 'c, W> Numbered<'a, 'c, W> {
@@ -33,7 +33,8 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
     pub fn new(graph: &'c dyn Hypergraph<W>, job: &'a Job<'c>) -> Self {
         let list = || graph.state_list(job.context.memory.open());
         let numbering = Box::new(Interned(list()));
-        Self { graph, job, numbering, limit: 0, state: list(), children: Vec::new() }
+        let listed = NumberedMoves { moves: Vec::new(), children: Vec::new() };
+        Self { graph, job, numbering, limit: 0, state: list(), listed }
     }
 
     /// The size of the space if there is one, and `usize::MAX` if that is too large to count.
@@ -82,22 +83,31 @@ impl<'a, 'c, W> Numbered<'a, 'c, W> {
         number: usize,
         mut visit: impl FnMut(Parts<W>, &[usize]) -> Attempt<()>,
     ) -> Attempt<()> {
-        let Self { graph, numbering, limit, state, children, .. } = self;
-        let within_limit = &mut |weight: W, children: &[usize]| {
+        let Self { graph, numbering, limit, state, listed, .. } = self;
+        listed.moves.clear();
+        listed.children.clear();
+        let take = &mut |NumberedMoves { moves, children }: &mut NumberedMoves<W>| {
             if children.iter().any(|child| child >= limit) {
                 return Err(Halt::Retry(Retry::InArray));
             }
-            visit(weight.into(), children)
+            let mut rest = &children[..];
+            for NumberedMove { weight, arity } in moves.drain(..) {
+                let (own, later) = rest.split_at(arity);
+                visit(weight.into(), own)?;
+                rest = later;
+            }
+            children.clear();
+            Ok(())
         };
         let list = numbering.as_list();
-        if let Some(done) = list.and_then(|list| graph.interned_moves(list, number, within_limit)) {
+        if let Some(done) = list.and_then(|list| graph.interned_moves(list, number, listed, take)) {
             return done;
         }
         let vertex = vertex(*graph, &**numbering, number, &mut **state)?;
         let mut numberer = Numberer {
             numbering: &mut **numbering,
             limit: *limit,
-            children,
+            children: &mut listed.children,
             visit,
             result: Ok(()),
         };

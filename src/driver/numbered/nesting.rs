@@ -83,14 +83,16 @@ impl Nesting {
         roots: &[usize],
         thorough: bool,
     ) -> Attempt<()> {
-        let mut queue = Vec::from_iter(roots.iter().copied().take(PROBED / 2));
+        // In a small space, a pass in a wrong direction costs less than a long probe.
+        let most = if thorough { PROBED } else { PROBED.min(4 + graph.numbering.len() / 256) };
+        let mut queue = Vec::from_iter(roots.iter().copied().take(most / 2));
         let mut next = 0;
         let mut pace = graph.job.context.pace();
-        while (next + 1..PROBED).contains(&queue.len())
+        while (next + 1..most).contains(&queue.len())
             && (thorough || self.evidence.iter().any(Option::is_none))
         {
             self.learn(graph, queue[next], &mut |child| {
-                queue.extend((queue.len() < PROBED).then_some(child));
+                queue.extend((queue.len() < most).then_some(child));
                 pace.work(1)
             })?;
             next += 1;

@@ -11,6 +11,7 @@ use stages::Stages;
 use super::memo::{DepthFirst, fill_as_met};
 use super::numbered::{CellList, Evaluation, Fault, Fold, Nesting, Numbered, OUTSIDE};
 use super::numbered::{NumberBy, Order};
+use super::pattern::advise_table;
 use super::plan::{Advice, Path, Reason, states_before_loops};
 use super::{Context, Keep};
 use crate::backend::Storage;
@@ -32,8 +33,17 @@ impl Order for NestedLoops {
         if !graph.job.store.allows_array() {
             return fill_as_met(graph, fold(), usize::MAX);
         }
-        tabulate::<P, _, _, _>(problem, size, graph, fold)
+        advised(tabulate::<P, _, _, _>(problem, size, graph, fold), graph)
     }
+}
+
+/// Passes on the outcome of a tabulation. If it succeeded, this advises a bulk form that the moves fit.
+fn advised<W: Weight, T>(table: Attempt<T>, graph: &Numbered<W>) -> Attempt<T> {
+    if table.is_ok() {
+        let advice = advise_table(graph.graph, graph.numbering.len() as u64);
+        graph.job.context.plan().advice = advice;
+    }
+    table
 }
 
 /// Nested loops where they serve, and otherwise a depth-first search.
@@ -62,7 +72,7 @@ type Tabulate<'a, W, C> = &'a dyn Fn(&mut Numbered<W>, usize) -> Attempt<Evaluat
 /// Fills `graph` with `by_loops`, unless a short search finds that few states are reached and so solves
 /// it. It is `None` if there is no array for the loops, or no order.
 #[inline(never)]
-fn try_loops<W: Copy, F: Fold<W>>(
+fn try_loops<W: Weight, F: Fold<W>>(
     graph: &mut Numbered<W>,
     fold: F,
     by_loops: Tabulate<W, F::Cell>,
@@ -77,7 +87,7 @@ fn try_loops<W: Copy, F: Fold<W>>(
             table => return table.map(Some),
         }
     }
-    match by_loops(graph, size) {
+    match advised(by_loops(graph, size), graph) {
         // The search needs no order, and names the state at fault.
         Err(Halt::Failed(Error::BrokenLaw { .. })) => Ok(None),
         table => table.map(Some),

@@ -213,7 +213,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
 
 /// Merges into `cells` one `weight` joined to each of `rests`, or to the first if all have `one_target`.
 #[inline(never)]
-fn merge_constant<A: RowAlgebra>(
+pub(super) fn merge_constant<A: RowAlgebra>(
     algebra: A,
     level: Level,
     weight: &A::Cell,

@@ -4,6 +4,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::convolution::Convolution;
 use super::part::{LayerSides, Part};
 use super::{blocks, jumps, matrix, scan, transfer, window};
 use crate::backend::AnySpace;
@@ -115,11 +116,13 @@ impl<W: Weight, A: Lift<W>> Filler<A> for FormFiller<'_, W, A> {
 
 impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
     /// Calls `take` on each form of `layer`, and stops at its first failure.
-    fn for_each(&self, layer: usize, take: &mut dyn FnMut(&Form<W>) -> Attempt<()>) -> Attempt<()> {
+    fn for_each(&self, layer: usize, mut take: impl FnMut(&Form<W>) -> Attempt<()>) -> Attempt<()> {
         let mut result = Ok(());
         self.rules.forms(layer, &mut |form| {
-            if result.is_ok() {
-                result = take(form);
+            if result.is_ok()
+                && let Err(halt) = take(form)
+            {
+                result = Err(halt);
             }
         });
         result
@@ -132,7 +135,7 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
         }
         let spaces = LayerSides::of(self.rules, part.layer);
         let mut calls = 0;
-        self.for_each(part.layer, &mut |form| {
+        self.for_each(part.layer, |form| {
             if let Form::Block(block) = form
                 && let BlockWeights::Varying { .. } = block.weights
             {
@@ -156,7 +159,14 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
         let mut has_singles = false;
         let mut has_jumps_within = false;
         let mut shifts = Vec::new();
-        self.for_each(layer, &mut |form| {
+        let mut convolution = Convolution::new();
+        self.for_each(layer, |form| {
+            if let Form::Block(block) = form
+                && kernels
+                && convolution.take(part, block, &spaces)?
+            {
+                return Ok(());
+            }
             if !spaces.have_row_operation(form, kernels) {
                 has_singles = true;
                 return Ok(());
@@ -175,6 +185,7 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
             }
             Ok(part.pause()?)
         })?;
+        convolution.finish(part, &spaces);
         self.had_each.store(has_each, Relaxed);
         if has_each && !each_is_done {
             self.each.fill(part)?;
@@ -187,7 +198,7 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
             if !part.dense.within || spaces.own.len() != 1 {
                 return Err(Halt::Retry(Retry::StepWithinLayer));
             }
-            self.for_each(layer, &mut |form| match form {
+            self.for_each(layer, |form| match form {
                 Form::Jumps(form, _) if form.jumps.leap == WITHIN => {
                     jumps::take(part, form, spaces.ranges(0))
                 }

@@ -5,18 +5,20 @@
 use std::marker::PhantomData;
 use std::mem::needs_drop;
 
+use fearless_simd::Simd;
 use ref_cast::RefCast;
 
 use super::forms::EachLoop;
 use super::part::Part;
 use crate::error::{Attempt, Halt};
-use crate::kernel::{Lift, RowAlgebra, rarely};
-use crate::space::Space;
+use crate::kernel::{Lift, RowAlgebra};
+use crate::space::{Private, Space};
 use crate::transition::{Host, Layered, Next, Sealed, Singles, Sink, objective_of};
+use crate::vectorize::dispatch;
 use crate::weight::{NumberType, Parts, Weight, recast};
 
 /// The clock is read after this many states, and after each state that has more moves than this.
-const STATES: usize = 4096;
+const STATES: usize = 1024;
 const MOVES: usize = 1024;
 
 /// A plugin as an [`EachLoop`], for a row algebra that takes its weights as a `W`.
@@ -29,13 +31,38 @@ impl<P: Layered, W: Weight, A: Lift<W>> EachLoop<A> for Fused<P, W> {
         if const { !A::SINGLE_MOVES } || !A::can_hold(NumberType::of::<P::Weight>()) {
             return Err(Halt::NARROW);
         }
-        let space = |layer| self.0.space(layer).expect("a layer's space is the same at every call");
-        let layer = part.layer;
-        let types = PhantomData::<(P, W)>;
-        let mut host = EachHost { part, space, has_other_forms: false, result: Ok(()), types };
-        self.0.steps(layer, &mut host);
-        host.result.map(|()| host.has_other_forms)
+        self.0.fill_by_each::<W, A>(part)
     }
+}
+
+/// As a method of the plugin, the loop lands in the same unit of code generation as `steps`, which can
+/// then be inlined into the copy for each instruction set.
+trait FillByEach: Layered + Sized {
+    #[inline(never)]
+    fn fill_by_each<W: Weight, A: Lift<W>>(&self, part: &mut Part<A>) -> Attempt<bool> {
+        if const { A::LANES > 1 } {
+            dispatch!(part.dense.level, simd => call_steps::<_, W, A, _>(self, part, simd))
+        } else {
+            call_steps::<_, W, A, _>(self, part, ())
+        }
+    }
+}
+
+impl<P: Layered> FillByEach for P {}
+
+/// Each `InstructionSet` gives the host another type, and so has a copy of `steps` to itself.
+#[inline(always)]
+fn call_steps<P: Layered, W: Weight, A: Lift<W>, InstructionSet>(
+    problem: &P,
+    part: &mut Part<A>,
+    _: InstructionSet,
+) -> Attempt<bool> {
+    let space = |layer| problem.space(layer).expect("a layer's space is the same at every call");
+    let layer = part.layer;
+    let types = PhantomData::<(P, W)>;
+    let mut host = EachHost { part, space, has_other_forms: false, result: Ok(()), types };
+    problem.steps(layer, &mut host);
+    host.result.map(|()| host.has_other_forms)
 }
 
 /// Turns each call of `each` into one loop over a part.
@@ -67,8 +94,8 @@ where
         if self.result.is_ok() && !span.is_empty() {
             let cells = std::mem::take(&mut self.part.into.cells);
             let own = &mut cells[span.start.wrapping_sub(self.part.into.origin)..][..span.len()];
-            self.result =
-                self.sum_steps(span.start, own, rule).map(|strayed| self.part.strayed |= strayed);
+            let strayed = self.sum_steps(span.start, own, rule);
+            self.result = strayed.map(|strayed| self.part.strayed |= strayed);
             self.part.into.cells = cells;
         }
     }
@@ -98,7 +125,9 @@ where
     /// Merges the steps of `rule` into `cells`, which begin at the index `first`, and says whether one
     /// strayed. As an argument, `cells` is known to overlap nothing, so all else that the loop reads can
     /// stay in registers.
-    #[inline(never)]
+    ///
+    /// The loop has no exit of its own, so it vectorises if the rule allows that.
+    #[inline]
     fn sum_steps(
         &self,
         mut first: usize,
@@ -124,36 +153,46 @@ where
         let own = (self.space)(layer);
         let mut next = Next::new(sink);
         let mut is_stopped = false;
+        let mut strayed = false;
         for cells in cells.chunks_mut(STATES) {
             let indices = first..first + cells.len();
-            let mut cells = cells.iter_mut();
             first = indices.end;
             // Asserting the bound here lets the compiler drop the bounds check inside the rule.
             assert!(
                 indices.start < indices.end && own.size().is_some_and(|size| indices.end <= size)
             );
-            own.for_each(
-                indices.clone(),
+            // The compiler gathers counts in vectors, but not flags.
+            let mut straying = 0_u32;
+            let mut faulty = 0_u32;
+            own.zip(
+                indices.start,
+                cells,
                 #[inline(always)]
-                |state| {
-                    let cell = cells.next().expect("a space visits each index once");
+                |state, cell| {
                     if is_stopped {
                         return;
                     }
                     next.sink.moves = 0;
+                    next.sink.strayed = false;
+                    next.sink.faults = A::Faults::default();
                     move_cell(cell, &mut next.sink.sum);
                     rule(state, &mut next);
                     move_cell(&mut next.sink.sum, cell);
+                    straying += u32::from(next.sink.strayed);
+                    faulty += u32::from(!algebra.accepts(next.sink.faults));
                     if next.sink.moves > MOVES {
                         is_stopped = dense.context.is_stopped();
                     }
                 },
+                Private(()),
             );
+            Halt::unless(faulty == 0)?;
+            strayed |= straying > 0;
             if is_stopped || indices.len() == STATES {
                 dense.context.tick()?;
             }
         }
-        Halt::unless(algebra.accepts(next.sink.faults)).map(|()| next.sink.strayed)
+        Ok(strayed)
     }
 }
 
@@ -210,7 +249,6 @@ impl<P: Layered, W: Weight, A: Lift<W>, X: Space<P::State>> Sink<P> for StepSum<
         {
             self.algebra.merge(&mut self.sum, self.algebra.join(&weight, rest));
         } else {
-            rarely();
             self.strayed = true;
         }
     }

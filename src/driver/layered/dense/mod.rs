@@ -24,6 +24,7 @@ mod band;
 mod best_jumps;
 mod blocks;
 mod chart;
+mod convolution;
 mod forms;
 mod fused;
 mod in_place;
@@ -50,10 +51,12 @@ pub(in crate::driver) use sweeper::{Sweeper, sweeper};
 use super::frontier;
 use crate::backend::Storage;
 use crate::driver::Solved;
+use crate::driver::pattern::advise_layer;
 use crate::driver::plan::{Path, Reason};
 use crate::error::{Attempt, Halt, Retry};
 use crate::merge::Merge;
 use crate::rules::LayeredRules;
+use crate::transition::Form;
 use crate::weight::Weight;
 use chart::IndexedChart;
 
@@ -75,7 +78,7 @@ impl<'c> DenseRun<'c> {
             let bounds = self.bounds(self.finishing_costs());
             self.family.widen(bounds, !self.reads_weights, &mut |cells| {
                 let in_rows = Path::RowKernels(cells);
-                let path = if self.analysis.is_some() { in_rows } else { Path::DenseMoves };
+                let path = if self.has_row_kernels() { in_rows } else { Path::DenseMoves };
                 context.plan().follow(path, self.advice);
                 // This calls `sweep`, in `sweep.rs`, with the row algebra that has these cells.
                 let swept = sweeper(self, cells)?;
@@ -93,6 +96,19 @@ impl<'c> DenseRun<'c> {
             }
             frontier::verify(&rules, context)?;
         }
+        if let Some(layer) = self.layer_of_each.filter(|_| self.advice.is_none()) {
+            self.advise(rules, layer);
+        }
         IndexedChart::solved(self, rules, &algebra, swept)
+    }
+
+    /// Advises a bulk form for the calls of `each` in `layer`, if it has some and they fit one.
+    #[inline(never)]
+    fn advise<W: Weight>(&self, rules: &dyn LayeredRules<W>, layer: usize) {
+        let mut has_each = false;
+        rules.forms(layer, &mut |form| has_each |= matches!(form, Form::Each));
+        if has_each && let Some(advice) = advise_layer(rules, layer, self.cone.total as u64) {
+            self.context.plan().advice = Some(advice);
+        }
     }
 }

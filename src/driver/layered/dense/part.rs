@@ -64,7 +64,7 @@ pub(super) struct LayerSides<'a> {
     spaces: &'a dyn LayerSpaces,
     layer: usize,
     pub own: Sides,
-    next: Sides,
+    pub next: Sides,
 }
 
 impl<'a> LayerSides<'a> {

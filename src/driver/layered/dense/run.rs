@@ -9,6 +9,8 @@ use fearless_simd::Level;
 use smallvec::SmallVec;
 
 use super::best_jumps::BestJumps;
+use super::convolution::offset_of;
+use super::part::LayerSides;
 use crate::backend::Storage;
 use crate::driver::cone::Cone;
 use crate::driver::layered::ops::{
@@ -39,6 +41,8 @@ pub(in crate::driver) struct DenseRun<'c> {
     pub(super) analysis: Option<Arc<Analysis<'c>>>,
     /// Why the run misses a faster path, if the plugin could change that.
     pub(super) advice: Option<Advice>,
+    /// A layer whose calls of `each`, if it has any, may keep the run off the row kernels.
+    pub(super) layer_of_each: Option<usize>,
     /// Whether the pass has to ask the plugin for weights that the record does not hold.
     pub(super) reads_weights: bool,
     /// The span of each layer that is filled. For recorded blocks it is a range of coordinates on
@@ -49,6 +53,8 @@ pub(in crate::driver) struct DenseRun<'c> {
     pub(super) within: bool,
     /// Whether some form makes dense storage the best.
     pub is_structured: bool,
+    /// Whether the blocks were not recorded because they are quicker as convolutions.
+    is_convolved: bool,
     /// Whether a segment tree takes the place of the pass.
     pub(super) is_tree: bool,
     pub(super) best_jumps: Option<Arc<BestJumps>>,
@@ -84,11 +90,19 @@ impl<'c> DenseRun<'c> {
         }
         let widest = first.max(size(layers / 2)?).max(size(layers)?);
         let is_small = job.is_auto() && plan::is_too_small_to_record(widest);
-        let recording = match !within && (wants_tree || context.options.kernels && !is_small) {
+        let may_record = context.options.kernels && !is_small;
+        let is_convolved =
+            may_record && !wants_tree && widest <= plan::LONGEST_CONVOLVED && is_convolution(rules);
+        let recording = match !within && (wants_tree || may_record && !is_convolved) {
             true => analyse(rules, family, context)?,
             false => Recording::Declined(None),
         };
+        let layer_of_each = match recording {
+            Recording::Each { layer } => Some(layer),
+            _ => (is_small && context.options.kernels && layers > 0).then_some(layers / 2),
+        };
         let (analysis, advice) = match recording {
+            Recording::Each { .. } => (None, None),
             Recording::Complete(analysis) => (Some(Arc::new(analysis)), None),
             Recording::Declined(advice) => (None, advice),
         };
@@ -114,10 +128,12 @@ impl<'c> DenseRun<'c> {
             },
             analysis,
             advice,
+            layer_of_each,
             reads_weights,
             row_cost: RowCost { states: 1.0, least_bytes: value_bytes.min(4) as f64 },
             within,
             is_structured: within,
+            is_convolved,
             is_tree: false,
             best_jumps: (within && job.keep != Keep::Roots).then(Arc::default),
         };
@@ -154,9 +170,14 @@ impl<'c> DenseRun<'c> {
         self.context.memory.afford(bytes as usize).map(|()| self)
     }
 
+    /// Whether the steps are known to be blocks that run as operations on rows.
+    pub(super) fn has_row_kernels(&self) -> bool {
+        self.analysis.is_some() || self.is_convolved
+    }
+
     pub fn estimate(&self) -> DenseEstimate {
         let RowCost { states, least_bytes } = self.row_cost;
-        let kernel_bytes = self.analysis.as_ref().map(|_| least_bytes / states);
+        let kernel_bytes = self.has_row_kernels().then(|| least_bytes / states);
         let in_rows =
             DenseEstimate::new(self.cone.total * states, self.cone.layers.end, kernel_bytes);
         self.in_tree(&in_rows).filter(|_| self.is_tree).unwrap_or(in_rows)
@@ -246,6 +267,22 @@ fn start_indices<W>(rules: &dyn LayeredRules<W>) -> Result<SmallVec<[usize; 2]>>
         (Err(_), _) => {}
     });
     indices
+}
+
+/// Whether the middle layer is mostly the terms of a convolution, and has enough of them.
+fn is_convolution<W>(rules: &dyn LayeredRules<W>) -> bool {
+    let layer = rules.layers() / 2;
+    let mut terms = 0;
+    let mut others = 0;
+    if layer < rules.layers() {
+        let spaces = LayerSides::of(rules, layer);
+        rules.forms(layer, &mut |form| match form {
+            Form::Block(block) if offset_of(block, &spaces).is_some() => terms += 1,
+            Form::Block(_) => others += 1,
+            _ => others = usize::MAX / 2,
+        });
+    }
+    plan::pays_to_convolve(terms) && others <= terms
 }
 
 /// Whether `layer` has a window, jumps, or a step within it.

@@ -2,7 +2,8 @@
 //! [`forms`](super::forms) calls [`close`] after all other steps of the layer.
 //!
 //! A state is final once the scan has passed it. States that are closer together than the shortest
-//! step do not depend on each other, and are taken as one row operation.
+//! long step do not depend on each other by any long one, so each of those is one row operation for
+//! them. Only the short steps are then taken a state at a time.
 
 use std::ops::Range;
 
@@ -13,7 +14,7 @@ use crate::error::{Attempt, Halt};
 use crate::kernel::{RowAlgebra, in_vectors};
 
 /// Steps that are shorter than this are taken a state at a time.
-const SHORTEST: usize = 4;
+const SHORTEST: usize = 8;
 /// The states between two looks at the clock.
 const STATES: usize = 1 << 14;
 
@@ -25,6 +26,13 @@ pub(super) struct Shift<C> {
     /// One weight, or one for each state of the layer.
     pub weights: Vec<C>,
     pub memory: Memory,
+}
+
+impl<C> Shift<C> {
+    #[inline(always)]
+    fn length(&self) -> usize {
+        self.offset.cast_signed().unsigned_abs()
+    }
 }
 
 /// Merges `weight` joined to each of `rests` into `cells`.
@@ -54,19 +62,19 @@ pub(super) fn close<A: RowAlgebra>(part: &mut Part<A>, shifts: &[Shift<A::Cell>]
     let rises = first.offset.cast_signed() > 0;
     let cells = part.cells();
     let mut pace = context.pace();
-    let mut active = Vec::with_capacity(shifts.len());
+    let mut long = Vec::new();
+    let mut short = Vec::new();
     for states in pieces(cells.len(), shifts.len(), &|place| shifts[place].states.clone(), rises) {
-        active.clear();
-        for shift in shifts {
-            if shift.states.contains(&states.start) {
-                active.push(shift);
-            }
+        long.clear();
+        short.clear();
+        for shift in shifts.iter().filter(|shift| shift.states.contains(&states.start)) {
+            if shift.length() < SHORTEST { short.push(shift) } else { long.push(shift) }
         }
         pace.work(shifts.len() + states.len())?;
         let sound = in_vectors::<A, _>(
             level,
             #[inline(always)]
-            || scan(&algebra, &active, states, rises, cells),
+            || scan(&algebra, &long, &short, states, rises, cells),
         );
         Halt::unless(sound)?;
     }
@@ -98,25 +106,14 @@ fn pieces(
 #[inline(always)]
 fn scan<A: RowAlgebra>(
     algebra: &A,
-    shifts: &[&Shift<A::Cell>],
+    long: &[&Shift<A::Cell>],
+    short: &[&Shift<A::Cell>],
     mut states: Range<usize>,
     rises: bool,
     cells: &mut [A::Cell],
 ) -> bool {
-    let lengths = shifts.iter().map(|shift| shift.offset.cast_signed().unsigned_abs());
-    let shortest = lengths.min().unwrap_or(states.len());
+    let shortest = long.iter().map(|shift| shift.length()).min().unwrap_or(states.len());
     let mut sound = true;
-    if shortest < SHORTEST {
-        while let Some(state) = if rises { states.next_back() } else { states.next() } {
-            let mut sum = cells[state].clone();
-            for Shift { offset, weights, .. } in shifts {
-                let weight = &weights[state.min(weights.len() - 1)];
-                algebra.merge(&mut sum, algebra.join(weight, &cells[state.wrapping_add(*offset)]));
-            }
-            sound &= algebra.settle(&mut sum);
-            cells[state] = sum;
-        }
-    }
     while !states.is_empty() {
         let length = shortest.min(states.len());
         let run = if rises {
@@ -125,7 +122,7 @@ fn scan<A: RowAlgebra>(
             states.start..states.start + length
         };
         states = if rises { states.start..run.start } else { run.end..states.end };
-        for Shift { offset, weights, .. } in shifts {
+        for Shift { offset, weights, .. } in long {
             let targets = run.start.wrapping_add(*offset)..run.end.wrapping_add(*offset);
             let [own, rests] = cells
                 .get_disjoint_mut([run.clone(), targets])
@@ -141,7 +138,56 @@ fn scan<A: RowAlgebra>(
                 }
             }
         }
-        sound &= cells[run].iter_mut().fold(true, |sound, cell| sound & algebra.settle(cell));
+        sound &= match *short {
+            [] => cells[run].iter_mut().fold(true, |sound, cell| sound & algebra.settle(cell)),
+            [shift] if shift.length() == 1 => carry(algebra, shift, run, rises, cells),
+            _ => one_by_one(algebra, short, run, rises, cells),
+        };
+    }
+    sound
+}
+
+/// Takes the short steps of some `states` a state at a time, and settles them.
+#[inline(always)]
+fn one_by_one<A: RowAlgebra>(
+    algebra: &A,
+    shifts: &[&Shift<A::Cell>],
+    mut states: Range<usize>,
+    rises: bool,
+    cells: &mut [A::Cell],
+) -> bool {
+    let mut sound = true;
+    while let Some(state) = if rises { states.next_back() } else { states.next() } {
+        let mut sum = cells[state].clone();
+        for Shift { offset, weights, .. } in shifts {
+            let weight = &weights[state.min(weights.len() - 1)];
+            algebra.merge(&mut sum, algebra.join(weight, &cells[state.wrapping_add(*offset)]));
+        }
+        sound &= algebra.settle(&mut sum);
+        cells[state] = sum;
+    }
+    sound
+}
+
+/// [`one_by_one`] for a single step to a neighbour, whose value then stays in a register.
+#[inline(always)]
+fn carry<A: RowAlgebra>(
+    algebra: &A,
+    Shift { offset, weights, .. }: &Shift<A::Cell>,
+    mut states: Range<usize>,
+    rises: bool,
+    cells: &mut [A::Cell],
+) -> bool {
+    let first = if rises { states.end - 1 } else { states.start };
+    let mut rest = cells[first.wrapping_add(*offset)].clone();
+    let mut sound = true;
+    while let Some(state) = if rises { states.next_back() } else { states.next() } {
+        let cell = &mut cells[state];
+        let offer = algebra.join(&weights[state.min(weights.len() - 1)], &rest);
+        rest.clone_from(cell);
+        algebra.merge(&mut rest, offer);
+        sound &= algebra.settle(&mut rest);
+        cell.clone_from(&rest);
     }
     sound
 }

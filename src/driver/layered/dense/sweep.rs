@@ -17,10 +17,13 @@ use super::run::DenseRun;
 use super::typed_rows::{TypedRows, cells};
 use crate::backend::Memory;
 use crate::driver::checkpoints::Checkpoints;
-use crate::driver::{Context, Keep, PreparedMatrices, plan};
+use crate::driver::{Context, Keep, PreparedMatrices};
 use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Cells, Lift, RowAlgebra, Scale, Source, Target};
 use crate::weight::Weight;
+
+/// Layers of up to so many states are filled [in one array](in_one_array).
+const SHORT_LAYER: usize = 1024;
 
 /// Fills the rows in cells of this `kind`. `value` turns the values of `algebra` into those of the
 /// algebra that the query asked for.
@@ -45,7 +48,7 @@ fn fill_rows<'c, W: Weight, A: Lift<W> + 'c>(
     algebra: A,
     kind: Cells,
 ) -> Attempt<FilledRows<'c, A::Cell>> {
-    let is_small = plan::is_too_small_to_record(dense.cone.longest) && dense.analysis.is_none();
+    let is_small = dense.cone.longest <= SHORT_LAYER && dense.analysis.is_none();
     let fits = || {
         let row =
             dense.cone.longest.next_multiple_of(A::LANES) * size_of::<A::Cell>() + size_of::<i64>();

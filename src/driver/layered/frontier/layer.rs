@@ -13,7 +13,7 @@ use crate::weight::Weight;
 /// A hashed layer of this many states is split into shards, so that threads can fill them and each
 /// stays in the cache. The split does not depend on the threads, so neither does any result.
 const SHARDED_FROM: usize = 1 << 16;
-const SHARDS: usize = 64;
+pub(super) const SHARDS: usize = 64;
 /// The states that one call of the plugin serves.
 const BATCH: usize = 512;
 
@@ -101,11 +101,16 @@ pub(super) fn count(states: &States) -> usize {
     states.iter().map(|shard| shard.len()).sum()
 }
 
-/// Which of `count` shards holds `state`. The hash is mixed again, since the tables use it too.
+/// Which of `count` shards holds `state`.
 #[inline]
 pub(super) fn shard_of(count: usize, state: &dyn AnyState) -> usize {
-    let mixed = || state.digest().wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    if count == 1 { 0 } else { (mixed() >> (u64::BITS - SHARDS.ilog2())) as usize }
+    if count == 1 { 0 } else { shard_of_hash(state.digest()) }
+}
+
+/// Which of [`SHARDS`] holds a state with this `hash`. It is mixed again, since the tables use it too.
+#[inline(always)]
+pub(super) fn shard_of_hash(hash: u64) -> usize {
+    (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SHARDS.ilog2())) as usize
 }
 
 /// The shard of `state` and its number there, if it is one of `states`.

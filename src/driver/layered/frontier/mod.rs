@@ -3,37 +3,48 @@
 //! A [`Frontier`] pushes the value of each state along its steps, one layer after another. That is all
 //! that a value takes. For a chart it only finds the states, and `backward` then values them. The
 //! pruned search in `beams` is the same frontier, with a `filter` that drops states from each layer.
+//! The commonest questions first try the simpler loop in `fused`.
 
 mod backward;
 mod beams;
 mod evidence;
 mod filter;
 mod forward;
+mod fused;
 mod layer;
+mod slots;
 
 use std::sync::Arc;
 
 pub(super) use beams::search;
+pub(in crate::driver) use fused::{FusedFrontier, PushForward};
 pub(in crate::driver) use layer::Paths;
 
 use crate::backend::{Storage, Store};
 use crate::driver::{Context, Job, Keep, Solved};
-use crate::error::Attempt;
+use crate::error::{Attempt, Halt};
 use crate::merge::{Merge, Reached};
 use crate::weight::Weight;
 use backward::Sets;
 use forward::{Frontier, Watch};
 
-/// Evaluates any algebra, unless `watch` halts the run.
+/// Evaluates any algebra, unless `watch` halts the run. It tries the `fused` loop first, if there is one.
 #[inline(never)]
 pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     paths: Arc<dyn Paths<'c, W> + 'c>,
     job: &Job<'c>,
     algebra: M,
+    fused: Option<FusedFrontier<M::Value>>,
     watch: Watch,
 ) -> Attempt<Solved<'c, M::Value>> {
     if job.keep != Keep::Roots {
         return backward::sweep(Sets::find(paths, job, watch)?, algebra);
+    }
+    if let Some(fused) = fused.filter(|_| job.store.hashes() && paths.longest_leap() == 1) {
+        match fused(job, watch) {
+            Err(Halt::NARROW) => {}
+            value => return Ok(Solved { roots: Vec::from_iter(value?), chart: None }),
+        }
     }
     let value = Frontier::at_starts(&*paths, job, algebra)?.run(watch, &mut |_| Ok(()))?;
     let mut roots = Vec::new();

@@ -41,7 +41,11 @@ pub(in crate::driver::layered) type Costs<'a> = &'a dyn Fn(&LayerOps) -> CostRan
 #[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub(in crate::driver::layered) enum Recording<'c> {
     Complete(Analysis<'c>),
-    /// The steps are not all blocks on a grid. There is advice if the plugin could change that.
+    /// The steps are not all blocks on a grid, because this layer has a call of `each`.
+    Each {
+        layer: usize,
+    },
+    /// They are not for another reason. There is advice if the plugin could change that.
     Declined(Option<Advice>),
 }
 
@@ -64,7 +68,7 @@ impl<'c> Analysis<'c> {
             let mut record = OpRecord::new(0, 0, context.memory.open());
             let missed = if layers > 0 { (input.recorder)(0, &mut record)? } else { None };
             return Ok(Recording::Declined(
-                (missed == Some(Obstacle::Slow(Advice::NoGrid))).then_some(Advice::NoGrid),
+                (missed == Some(Obstacle::NoGrid)).then_some(Advice::NoGrid),
             ));
         };
         // Short rows waste their vectors, so a much longer axis takes the place of the last.
@@ -148,7 +152,8 @@ impl<'c> Analysis<'c> {
                 record.restart(layer);
             }
             match recorder(layer, &mut record)? {
-                Some(Obstacle::Slow(advice)) => return Ok(Recording::Declined(Some(advice))),
+                Some(Obstacle::Each) => return Ok(Recording::Each { layer }),
+                Some(Obstacle::NoGrid) => return Ok(Recording::Declined(Some(Advice::NoGrid))),
                 Some(Obstacle::OtherForm) => return Ok(Recording::Declined(None)),
                 None => {}
             }

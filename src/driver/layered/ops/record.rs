@@ -8,7 +8,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::backend::Memory;
-use crate::driver::plan::Advice;
 use crate::error::Result;
 use crate::transition::Axis;
 use crate::weight::Weight;
@@ -25,8 +24,10 @@ pub(in crate::driver::layered) type Recorder<'c> =
 /// What keeps a layer from being recorded.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::driver::layered) enum Obstacle {
-    /// The layer needs a slower path, which the plugin could avoid by following the advice.
-    Slow(Advice),
+    /// The layer has a call of `each`.
+    Each,
+    /// Its blocks are on a space that is neither a range nor a grid.
+    NoGrid,
     /// The layer has a form that is no block, and has a row operation of its own.
     OtherForm,
 }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::record::{Obstacle, Op, Recorder};
-use crate::driver::plan::Advice;
 use crate::rules::{LayerSpaces, LayeredRules};
 use crate::transition::{BlockWeights, Form, WITHIN};
 use crate::weight::Weight;
@@ -46,7 +45,7 @@ pub(in crate::driver::layered) fn recorder<'c, W: Weight>(
             rules.forms(layer, &mut |form| {
                 let block = match form {
                     Form::Block(block) if block.leap != Some(WITHIN) => block,
-                    Form::Each => return obstacle = Some(Obstacle::Slow(Advice::Each { layer })),
+                    Form::Each => return obstacle = Some(Obstacle::Each),
                     _ => return obstacle = obstacle.or(Some(Obstacle::OtherForm)),
                 };
                 let (ends, is_varying) = match block.weights {
@@ -65,7 +64,7 @@ pub(in crate::driver::layered) fn recorder<'c, W: Weight>(
                     _ => &rules.sides(layer + leap),
                 };
                 if own.len() != block.axes.len() || target.len() != own.len() {
-                    return obstacle = Some(Obstacle::Slow(Advice::NoGrid));
+                    return obstacle = Some(Obstacle::NoGrid);
                 }
                 let added = ops.push(Op { leap, is_varying }, block.axes, &own, target);
                 weights.resize(weights.len() + added, ends);

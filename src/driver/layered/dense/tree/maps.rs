@@ -18,9 +18,10 @@ pub(super) struct SegmentTree<A: RowAlgebra> {
     pub algebra: A,
     pub states: usize,
     pub leaves: usize,
-    nodes: Vec<Affine<A::Cell>>,
-    /// Whether some map so far had a factor. Those that only merge in a term commute.
-    has_factors: bool,
+    terms: Vec<A::Cell>,
+    /// It is empty until some map has a factor. Until then the maps commute, and the tree does the
+    /// work of a Fenwick tree.
+    factors: Vec<A::Cell>,
     /// Each node that was written, and what it held.
     pub log: Option<Vec<Overwritten<A::Cell>>>,
     memory: Memory,
@@ -36,8 +37,8 @@ impl<A: RowAlgebra> SegmentTree<A> {
     /// A tree of zeros.
     pub fn new(algebra: A, states: usize, mut memory: Memory) -> Result<Self> {
         let leaves = states.checked_next_power_of_two().unwrap_or(usize::MAX);
-        let nodes = memory.filled(leaves.saturating_mul(2), Self::identity(&algebra))?;
-        Ok(Self { algebra, states, leaves, nodes, has_factors: false, log: None, memory })
+        let terms = memory.filled(leaves.saturating_mul(2), algebra.zero())?;
+        Ok(Self { algebra, states, leaves, terms, factors: Vec::new(), log: None, memory })
     }
 
     #[inline]
@@ -48,7 +49,20 @@ impl<A: RowAlgebra> SegmentTree<A> {
     pub fn copy(&self) -> Result<Self> {
         let mut memory = self.memory.open();
         memory.grow(self.memory.used())?;
-        Ok(Self { nodes: self.nodes.clone(), log: None, memory, ..*self })
+        Ok(Self {
+            terms: self.terms.clone(),
+            factors: self.factors.clone(),
+            log: None,
+            memory,
+            ..*self
+        })
+    }
+
+    /// The map of `node`. That of a leaf is never applied, so only inner nodes keep a factor.
+    #[inline(always)]
+    fn map(&self, node: usize) -> Affine<A::Cell> {
+        let factor = self.factors.get(node).cloned().unwrap_or_else(|| self.algebra.one());
+        Affine { factor, term: self.terms[node].clone() }
     }
 
     /// `map` applied to `cell`.
@@ -59,23 +73,50 @@ impl<A: RowAlgebra> SegmentTree<A> {
         sum
     }
 
+    /// Brings the lowest nodes above `state` into the cache.
+    #[inline(always)]
+    pub fn fetch(&self, state: usize) {
+        if !std::mem::needs_drop::<A::Cell>() {
+            for height in 0..3 {
+                std::hint::black_box(self.terms[(self.leaves + state) >> height].clone());
+            }
+        }
+    }
+
     pub fn get(&self, state: usize) -> A::Cell {
         let mut node = self.leaves + state;
-        let mut cell = self.nodes[node].term.clone();
+        let mut cell = self.terms[node].clone();
         while node > 1 {
             node /= 2;
-            cell = self.image(&self.nodes[node], &cell);
+            match self.factors.is_empty() {
+                true => self.algebra.merge(&mut cell, self.terms[node].clone()),
+                false => cell = self.image(&self.map(node), &cell),
+            }
         }
         cell
     }
 
+    /// Stores `map` in `node`, and returns the map that was there.
+    #[inline(always)]
+    fn replace(&mut self, node: usize, mut map: Affine<A::Cell>) -> Affine<A::Cell> {
+        std::mem::swap(&mut self.terms[node], &mut map.term);
+        match self.factors.get_mut(node) {
+            Some(factor) => std::mem::swap(factor, &mut map.factor),
+            None => map.factor = self.algebra.one(),
+        }
+        map
+    }
+
     #[inline(always)]
     pub fn write(&mut self, node: usize, map: Affine<A::Cell>) -> Result<()> {
+        let Self { algebra, ref factors, .. } = *self;
+        let has_factor = node < factors.len();
         let weigh = |map: &Affine<_>| {
-            self.algebra.heap_bytes(&map.factor) + self.algebra.heap_bytes(&map.term)
+            algebra.heap_bytes(&map.term)
+                + usize::from(has_factor) * algebra.heap_bytes(&map.factor)
         };
         let new = weigh(&map);
-        let old = std::mem::replace(&mut self.nodes[node], map);
+        let old = self.replace(node, map);
         match &mut self.log {
             None => self.memory.adjust(weigh(&old), new),
             Some(log) => {
@@ -87,20 +128,21 @@ impl<A: RowAlgebra> SegmentTree<A> {
 
     /// Undoes the writes since the log had the length `mark`.
     pub fn undo(&mut self, mark: usize) {
-        for Overwritten { node, map } in self.log.iter_mut().flat_map(|log| log.drain(mark..).rev())
+        while let Some(log) = self.log.as_mut().filter(|log| log.len() > mark)
+            && let Some(Overwritten { node, map }) = log.pop()
         {
-            self.nodes[node] = map;
+            self.replace(node, map);
         }
     }
 
     /// Replaces the map of `node` by that map followed by `map`.
     #[inline(always)]
     fn compose(&mut self, node: usize, map: &Affine<A::Cell>) -> Result<()> {
+        let own = self.map(node);
         let mut factor = self.algebra.zero();
-        let term = self.image(map, &self.nodes[node].term);
         // The merge keeps a lane that stands for no solution from growing.
-        self.algebra.merge(&mut factor, self.algebra.join(&map.factor, &self.nodes[node].factor));
-        self.write(node, Affine { factor, term })
+        self.algebra.merge(&mut factor, self.algebra.join(&map.factor, &own.factor));
+        self.write(node, Affine { factor, term: self.image(map, &own.term) })
     }
 
     /// Applies `map` to the value of each of these `states`.
@@ -114,12 +156,15 @@ impl<A: RowAlgebra> SegmentTree<A> {
         let end = if states.end == self.states { self.leaves } else { states.end };
         let left = self.leaves + states.start;
         let right = self.leaves + end;
+        if self.factors.is_empty() && map.factor != identity.factor {
+            self.factors = self.memory.filled(self.leaves, identity.factor.clone())?;
+        }
         // Older maps come first, so those above the ends of the range are passed down.
-        self.has_factors |= map.factor != identity.factor;
-        for boundary in [left, right].into_iter().take(if self.has_factors { 2 } else { 0 }) {
+        for boundary in [left, right].into_iter().take(if self.factors.is_empty() { 0 } else { 2 })
+        {
             for height in (boundary.trailing_zeros() + 1..=self.leaves.ilog2()).rev() {
                 let node = boundary >> height;
-                let own = self.nodes[node].clone();
+                let own = self.map(node);
                 if own != identity {
                     for child in 2 * node..2 * node + 2 {
                         self.compose(child, &own)?;

@@ -10,6 +10,8 @@ mod maps;
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use maps::{Affine, SegmentTree, covering};
 
 use crate::driver::Keep;
@@ -25,6 +27,8 @@ use crate::weight::Weight;
 
 /// There are this many leaves for each layer between two copies, which balances copies and log.
 const LEAVES: usize = 16;
+/// The targets of so many layers are fetched together.
+const AHEAD: usize = 32;
 /// The plugin gives the weights of finishing for so many states in one call.
 const BATCH: usize = 512;
 
@@ -201,6 +205,9 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
         let mut pace = context.pace();
         for layer in (first..self.layer).rev() {
             self.record.cover(recorder, first..layer + 1)?;
+            if layer.is_multiple_of(AHEAD) {
+                self.fetch_targets(layer.saturating_sub(AHEAD)..layer);
+            }
             (self.weights)(&algebra, &self.record, layer, &mut weights)?;
             changes.list(self.record.of(layer), self.tree.states);
             let Changes { cuts, blocks } = &changes;
@@ -238,6 +245,17 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
             self.layer = layer;
         }
         Ok(())
+    }
+
+    /// Reads the leaves that some `layers` will need, as far as the record has those. A leaf is rarely in
+    /// the cache, and the misses of one short loop overlap.
+    fn fetch_targets(&self, layers: Range<usize>) {
+        let mut targets = SmallVec::<[usize; 2 * AHEAD]>::new();
+        for layer in layers.start.max(self.record.layers.start)..layers.end {
+            let setting = self.record.of(layer).leaps().filter(|(_, axis)| axis.keep == 0);
+            setting.for_each(|(_, axis)| targets.push(axis.offset));
+        }
+        targets.iter().for_each(|&state| self.tree.fetch(state));
     }
 
     /// Brings the tree to `layer`.
