@@ -6,6 +6,7 @@ mod beside;
 
 mod algebras;
 mod backends;
+mod closures;
 mod forms;
 mod handwritten;
 #[path = "../examples/occupancy/increasing.rs"]
@@ -28,6 +29,7 @@ fn main() {
     handwritten::knapsack(&mut criterion);
     algebras::own(&mut criterion);
     tabulate::textbook(&mut criterion);
+    closures::natural(&mut criterion);
     forms::lattice(&mut criterion);
     forms::within(&mut criterion);
     forms::game(&mut criterion);

@@ -3,7 +3,7 @@
 //! The compiler always inlines a closure that is called in one place. One that several loops call is
 //! inlined only if it is short, and the loops otherwise take about four times as long. So every call
 //! goes through the one function [`Rule::apply`], which takes the closure in first, and is itself
-//! inlined into the loops afterwards.
+//! inlined into the loops afterwards. The benchmarks named `closure-` show whether that still works.
 
 /// A closure that takes this tuple of `Arguments`.
 pub(crate) trait Rule<Arguments> {
@@ -25,6 +25,7 @@ rules!((a: A) (a: A, b: B) (a: A, b: B, c: C));
 
 /// Calls `rule`, inlined. Only the speed depends on the compiler doing as the module says.
 #[inline(always)]
+#[expect(clippy::single_element_loop, reason = "the loop is what hides the function")]
 pub(crate) fn call_inlined<A, F: Rule<A>>(rule: &F, arguments: A) {
     // A direct call would be inlined before `apply` has taken the closure in. The loop of one turn
     // hides which function this is until then.

@@ -12,16 +12,18 @@ use std::marker::PhantomData;
 use crate::merge::{Count, Modulo};
 use crate::query::Sampler;
 use crate::{
-    Game, Goal, Interval, Lattice, Layered, Moves, Node, Number, Problem, Rules, Run, Shape,
+    Block, Game, Goal, Interval, Lattice, Moves, Node, Number, Problem, Rules, Run, Shape,
 };
-use crate::{Space, Span, Splits, State, Steps, Transition, Turn};
+use crate::{Space, Span, Splits, State, Transition, Turn, layered};
 
 /// Nothing calls this. It only keeps the compiler from dropping the code.
 #[used]
 static RUNS: [fn(); 3] = [run_in_bulk, run_single_moves::<i64>, run_single_moves::<f64>];
 
 fn run_in_bulk() {
-    run(Run::layered(&Blank::<(), i64>(PhantomData)));
+    // A closure brings in the functions that recast its forms, and the narrow frontier of its states.
+    run(layered(0, 0_usize).minimize(|_, steps| steps.block(Block::all(), 0_i64)).run());
+    black_box(layered(0, 0_usize).minimize(|_, steps| steps.block(Block::all(), 0.0)).solve().ok());
     run(Run::interval(&Blank::<Span<usize>, i64>(PhantomData)));
     run(Run::lattice(&Blank::<Node, i64>(PhantomData)));
 }
@@ -49,13 +51,6 @@ impl<S: State, W: Number> Problem for Blank<S, W> {
     type Move = ();
     type Weight = W;
     const GOAL: Goal = Goal::Min;
-}
-
-impl<W: Number> Layered for Blank<(), W> {
-    fn layers(&self) -> usize {
-        0
-    }
-    fn steps(&self, _: usize, _: &mut impl Steps<Self>) {}
 }
 
 impl<W: Number> Interval for Blank<Span<usize>, W> {

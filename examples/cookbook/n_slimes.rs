@@ -13,11 +13,7 @@ pub fn solve(input: &mut Input) -> Answer {
     }
 
     let merges = interval(count).minimize(|rules| {
-        rules.each(|span, moves| {
-            if span.len() == 1 {
-                moves.end(0)
-            }
-        });
+        rules.leaves(|_| 0);
         rules.by_span(Split::default().monge(), |start, end| before[end] - before[start]);
     });
     best(merges.solve()?)

@@ -23,7 +23,7 @@ use crate::weight::recast;
 /// // The fewest multiplications for a chain of matrices with these sides.
 /// let side = [10, 30, 5, 60];
 /// let chain = interval(side.len() - 1).minimize(|rules| {
-///     rules.each(|span, moves| if span.len() == 1 { moves.end(0) });
+///     rules.leaves(|_| 0);
 ///     rules.weighted(Split::default(), |start, cut, end| side[start] * side[cut] * side[end]);
 /// });
 /// assert_eq!(chain.solve()?.value(), Some(4500));
@@ -70,6 +70,18 @@ pub struct SpanRules<'a, K, W, A: Aim<W>>(Asked<'a, K, W, A::Row>);
 enum Asked<'a, K, Stated, W> {
     Splits(&'a mut dyn FnMut(&SplitForm<K, W>)),
     Moves(Span<K>, &'a mut dyn MoveSink<Span<K>, Stated>),
+}
+
+impl<W: Copy, A: Aim<W>> SpanRules<'_, (), W, A> {
+    /// The usual base case: the span of one position is solved, at that position's `weight`.
+    #[inline(always)]
+    pub fn leaves(&mut self, weight: impl Fn(usize) -> W) {
+        self.each(|span, moves| {
+            if span.len() == 1 {
+                moves.end(weight(span.start));
+            }
+        });
+    }
 }
 
 impl<K: Copy, W: Copy, A: Aim<W>> SpanRules<'_, K, W, A> {

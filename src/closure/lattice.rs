@@ -23,7 +23,13 @@ use crate::weight::recast;
 /// **Laws and cost:** those of [`Lattice`].
 pub fn lattice(first: usize, second: usize) -> LatticeFrame {
     let corner = Region::Corner;
-    LatticeFrame { extents: [first, second], starts: corner, ends: corner, band: None }
+    LatticeFrame {
+        extents: [first, second],
+        starts: corner,
+        ends: corner,
+        last_kind: None,
+        band: None,
+    }
 }
 
 /// A [`lattice`] that waits for its closure. Unless it is told otherwise, a solution goes from one
@@ -33,6 +39,7 @@ pub struct LatticeFrame {
     extents: [usize; 2],
     starts: Region,
     ends: Region,
+    last_kind: Option<usize>,
     band: Option<usize>,
 }
 
@@ -45,6 +52,11 @@ impl LatticeFrame {
     /// Where a solution may end.
     pub fn ending(self, ends: Region) -> Self {
         Self { ends, ..self }
+    }
+
+    /// Accepts only the solutions that end in this [`kind`](Node::kind).
+    pub fn ending_in(self, kind: usize) -> Self {
+        Self { last_kind: Some(kind), ..self }
     }
 
     /// The most by which the positions in the two sequences may differ.
@@ -119,8 +131,9 @@ impl<W, A: Aim<W>, F: Fn(&mut LatticeSteps<W, A>) + Sync> Lattice for Model<Latt
         self.frame.starts
     }
 
-    fn ends(&self, _: usize) -> Region {
-        self.frame.ends
+    fn ends(&self, kind: usize) -> Region {
+        let LatticeFrame { ends, last_kind, .. } = self.frame;
+        if last_kind.is_none_or(|last| last == kind) { ends } else { Region::Nowhere }
     }
 
     fn band(&self) -> Option<usize> {

@@ -180,7 +180,7 @@ where
     where
         P: Layered<State = S, Move = (usize, S), Weight = A::Weight>,
     {
-        steps.forms(|singles| rule(layer, &mut LayerSteps { sink: singles }));
+        steps.forms(|singles| rule(layer, &mut LayerSteps { sink: singles, layer }));
     }
 }
 

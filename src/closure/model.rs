@@ -130,8 +130,10 @@ impl<S: State> Origins<S> {
     }
 
     pub fn extend(&mut self, states: impl IntoIterator<Item = S>) {
-        let mut seen = Map::from_iter(self.iter().map(|state| (state.clone(), ())));
-        self.others.extend(states.into_iter().filter(|own| seen.insert(own.clone(), ()).is_none()));
+        self.others.extend(states);
+        let mut seen = Map::with_capacity_and_hasher(self.others.len() + 1, Default::default());
+        seen.insert(self.first.clone(), ());
+        self.others.retain(|state| seen.insert(state.clone(), ()).is_none());
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &S> {

@@ -40,7 +40,7 @@ pub struct RecurrenceFrame<S, X = Unnumbered> {
     spaces: X,
 }
 
-impl<S: State, X: Spaces<S>> RecurrenceFrame<S, X> {
+impl<S: State, X> RecurrenceFrame<S, X> {
     /// Numbers the states, so that an array can hold them, which is many times quicker than hashing.
     /// The closure may then be asked about any state of the [`Space`], reachable or not.
     pub fn over<Y: Space<S> + Clone>(self, space: Y) -> RecurrenceFrame<S, Same<Y>> {

@@ -1,16 +1,17 @@
 //! The receiver of a closure that states the steps of a layer in bulk.
 //!
-//! Each method turns the closure's functions into functions for whole rows, and hands those through a
-//! `dyn` to the same [`Singles`] that a plugin's calls reach.
+//! Each method turns the closure's functions into a form, whose functions give whole rows. It hands
+//! that through a `dyn` to the same [`Singles`] that a plugin's calls reach.
 
 use std::ops::{Range, RangeInclusive};
 
 use super::aim::Aim;
 use crate::state::State;
-use crate::transition::{Block, BlockWeights, GridState, Jumps, Layered, Matrix, Singles, Sink};
-use crate::transition::{TOO_FEW_WEIGHTS, WindowForm, jump_rows, landing_layer, recasting};
-use crate::transition::{recasting_rows, varying_rows, window_ends, window_weights};
-use crate::weight::{Parts, Weight, WeightList, WeightRows, recast, restate};
+use crate::transition::{Block, BlockWeights, Form, GridState, Jumps, JumpsForm, Layered, Matrix};
+use crate::transition::{MatrixForm, Positions, Reach, Singles, Sink, TOO_FEW_WEIGHTS, WindowForm};
+use crate::transition::{jump_rows, landing_layer, position, recasting_rows, varying_rows};
+use crate::transition::{window_ends, window_weights};
+use crate::weight::{Objective, Weight, WeightList, WeightRows, recast, restate};
 
 /// Receives the steps out of one layer of a [`layered`](super::layered) problem. A state has the steps
 /// of every call that covers it, and one without steps is a dead end.
@@ -18,20 +19,21 @@ use crate::weight::{Parts, Weight, WeightList, WeightRows, recast, restate};
 /// Each form is that of [`Steps`](crate::Steps) without its label, and has the same laws, cost and
 /// panics.
 pub struct LayerSteps<'a, S, W, A: Aim<W>> {
-    pub(super) sink: &'a mut dyn FormSink<S, W, A>,
+    pub(super) sink: &'a mut dyn FormSink<S, A::Row>,
+    pub(super) layer: usize,
 }
 
 impl<S: GridState, W: Weight, A: Aim<W>> LayerSteps<'_, S, W, A> {
     /// Every state may go on to the next layer as it is, for free.
     #[inline]
     pub fn keep(&mut self) {
-        self.sink.block(&Block::all(), Default::default());
+        self.sink.block(&Block::all(), &BlockWeights::Constant(recast(A::Weight::default())));
     }
 
     /// One step, at one weight, for every state in `block`. See [`Steps::block`](crate::Steps::block).
     #[inline]
     pub fn block(&mut self, block: Block<S::Point>, weight: W) {
-        self.sink.block(&block, A::weight(weight));
+        self.sink.block(&block, &BlockWeights::Constant(recast(A::weight(weight))));
     }
 
     /// One step for every state in `block`, at weights in `range`. `weights` yields that of a state,
@@ -44,18 +46,34 @@ impl<S: GridState, W: Weight, A: Aim<W>> LayerSteps<'_, S, W, A> {
         range: RangeInclusive<W>,
         weights: impl Fn(S) -> I,
     ) {
-        let range = A::weight(*range.start())..=A::weight(*range.end());
-        let row = varying_rows(|| A::GOAL, |first| weights(first).map(A::weight));
-        self.sink.varying(&block, range, &row);
+        let range = &(recast(A::weight(*range.start()))..=recast(A::weight(*range.end())));
+        let row = &varying_rows(|| A::GOAL, |first| weights(first).map(A::weight));
+        self.sink.block(&block, &BlockWeights::Varying { range, row });
     }
 }
 
-impl<S: GridState<Point = [usize; 1]>, W: Weight, A: Aim<W>> LayerSteps<'_, S, W, A> {
+impl<S: State + GridState<Point = [usize; 1]>, W: Weight, A: Aim<W>> LayerSteps<'_, S, W, A> {
     /// A step for every entry of `matrix`. `targets` is empty, or has a weight for reaching each state.
     /// See [`Steps::matrix`](crate::Steps::matrix).
     #[inline]
     pub fn matrix(&mut self, matrix: &Matrix<W>, targets: &[W]) {
-        self.sink.matrix(matrix, targets);
+        matrix.assert_covered(targets);
+        let Matrix { sparsity, weights } = matrix;
+        let form = MatrixForm {
+            sparsity,
+            entries: WeightList {
+                len: weights.len(),
+                copy: &WeightList::copier(weights, A::weight),
+            },
+            targets: WeightList {
+                len: targets.len(),
+                copy: &WeightList::copier(targets, A::weight),
+            },
+            most: S::MOST,
+            objective: Objective::of::<A::Weight>(A::GOAL),
+        };
+        let step = &show_target::<S>(self.layer + 1);
+        self.sink.form(&Form::Matrix(form, Positions { position: position::<S>, step }));
     }
 
     /// A step of `weight(state)` from each state to each one in the range `ends(state)`, which slides
@@ -67,141 +85,87 @@ impl<S: GridState<Point = [usize; 1]>, W: Weight, A: Aim<W>> LayerSteps<'_, S, W
         weight: impl Fn(usize) -> W,
         targets: &[W],
     ) {
-        let weights = window_weights(|from| A::weight(weight(from)));
-        self.sink.window(&window_ends::<S>(ends), &weights, targets);
+        self.sink.form(&Form::Window(WindowForm {
+            ends: &window_ends::<S>(ends),
+            weights: &window_weights(|from| A::weight(weight(from))),
+            targets: WeightList {
+                len: targets.len(),
+                copy: &WeightList::copier(targets, A::weight),
+            },
+        }));
     }
 
     /// A step from each position among `points` to each later one. `weight` gets the two points. See
     /// [`Steps::jumps`](crate::Steps::jumps).
     #[inline]
     pub fn jumps<T>(&mut self, jumps: Jumps<W>, points: &[T], weight: impl Fn(&T, &T) -> W) {
-        let row = jump_rows(points, |from, to| A::weight(weight(from, to)));
-        self.sink.jumps(jumps.map(A::weight), points.len(), &row);
+        let points = &points[..points.len().min(S::MOST.saturating_add(1))];
+        let form = JumpsForm {
+            jumps: jumps.map(A::weight).map(recast),
+            positions: points.len(),
+            row: &jump_rows(points, |from, to| A::weight(weight(from, to))),
+        };
+        let step = &show_target::<S>(landing_layer(self.layer, jumps.leap));
+        self.sink.form(&Form::Jumps(form, Positions { position: position::<S>, step }));
     }
 }
 
-type VaryingRow<'a, W> = &'a dyn Fn(&[usize], &mut WeightRows<W>) -> bool;
-type WindowEnds<'a> = &'a dyn Fn(usize, &mut [Range<usize>]);
-type WindowRow<'a, W> = &'a dyn Fn(usize, &[Range<usize>], &mut [W]);
-type JumpRow<'a, W> = &'a dyn Fn(usize, usize, &mut [W]);
-
-/// Takes the forms of a layer.
-pub(super) trait FormSink<S, W, A: Aim<W>> {
-    fn block(&mut self, block: &Block<S::Point>, weight: A::Weight)
-    where
-        S: GridState;
-
-    fn varying(
-        &mut self,
-        block: &Block<S::Point>,
-        range: RangeInclusive<A::Weight>,
-        row: VaryingRow<A::Row>,
-    ) where
-        S: GridState;
-
-    fn matrix(&mut self, matrix: &Matrix<W>, targets: &[W])
-    where
-        S: GridState<Point = [usize; 1]>;
-
-    fn window(&mut self, ends: WindowEnds, weights: WindowRow<A::Row>, targets: &[W])
-    where
-        S: GridState<Point = [usize; 1]>;
-
-    fn jumps(&mut self, jumps: Jumps<A::Weight>, points: usize, row: JumpRow<A::Row>)
-    where
-        S: GridState<Point = [usize; 1]>;
-}
-
-/// Labels the step of a `block` out of `layer` with its target.
-#[inline(always)]
-fn reached<S: GridState>(
-    block: &Block<S::Point>,
+/// [`Positions::step`], for steps that land in `layer` and are labelled with their targets.
+fn show_target<S: State + GridState<Point = [usize; 1]>>(
     layer: usize,
-) -> impl Fn(S) -> Option<(usize, S)> {
-    move |state| {
-        let (leap, point) = block.target(state.point())?;
-        Some((landing_layer(layer, leap), S::at(point)))
-    }
+) -> impl Fn(usize, usize, Reach) {
+    move |_, to, reach| reach(Some(&(layer, S::at([to]))), &S::at([to]))
 }
 
-/// The one weight that `fill` writes to a row of one.
-#[inline(always)]
-fn only<R: Weight, W: Weight>(fill: impl FnOnce(&mut [R])) -> W {
-    let mut row = [R::default()];
-    fill(&mut row);
-    restate(row[0])
+/// Takes the forms of a layer, whose weights have the type `R`, and labels each step with its target.
+pub(super) trait FormSink<S, R> {
+    fn block(&mut self, block: &Block<S::Point>, weights: &BlockWeights<R>)
+    where
+        S: GridState;
+
+    /// Takes a matrix, a window or jumps.
+    fn form(&mut self, form: &Form<R>)
+    where
+        S: GridState<Point = [usize; 1]>;
 }
 
-impl<S: State, W: Copy, A: Aim<W>, P, F: Sink<P>> FormSink<S, W, A> for Singles<'_, P, F>
+impl<S: State, R: Weight, P, F: Sink<P>> FormSink<S, R> for Singles<'_, P, F>
 where
-    P: Layered<State = S, Move = (usize, S), Weight = A::Weight>,
+    P: Layered<State = S, Move = (usize, S)>,
 {
-    fn block(&mut self, block: &Block<S::Point>, weight: A::Weight)
+    fn block(&mut self, block: &Block<S::Point>, weights: &BlockWeights<R>)
     where
         S: GridState,
     {
-        let weights = BlockWeights::Constant(recast(weight));
-        self.add_block(block, weights, |_| weight, reached(block, self.layer));
-    }
-
-    fn varying(
-        &mut self,
-        block: &Block<S::Point>,
-        range: RangeInclusive<A::Weight>,
-        row: VaryingRow<A::Row>,
-    ) where
-        S: GridState,
-    {
-        let weights = BlockWeights::Varying {
-            range: &(recast(*range.start())..=recast(*range.end())),
-            row: &|first, rows| recasting_rows(rows, |own| row(first, own)),
+        let layer = self.layer;
+        let label = |state: S| {
+            let (leap, point) = block.target(state.point())?;
+            Some((landing_layer(layer, leap), S::at(point)))
         };
-        let weight = |state: S| {
-            only(|own| {
-                let is_written = row(state.point().as_ref(), &mut WeightRows::Buffer(own));
+        let weight = |state: S| match *weights {
+            BlockWeights::Constant(weight) => restate(weight),
+            BlockWeights::Varying { row, .. } => {
+                let mut own = [R::default()];
+                let is_written = row(state.point().as_ref(), &mut WeightRows::Buffer(&mut own));
                 assert!(is_written, "{TOO_FEW_WEIGHTS}");
-            })
+                restate(own[0])
+            }
         };
-        self.add_block(block, weights, weight, reached(block, self.layer));
+        let recast = match *weights {
+            BlockWeights::Constant(weight) => BlockWeights::Constant(restate(weight)),
+            BlockWeights::Varying { range, row } => BlockWeights::Varying {
+                range: &(restate(*range.start())..=restate(*range.end())),
+                row: &move |first, rows| recasting_rows(rows, &|own| row(first, own)),
+            },
+        };
+        self.add_block(block, recast, weight, label);
     }
 
-    fn matrix(&mut self, matrix: &Matrix<W>, targets: &[W])
+    fn form(&mut self, form: &Form<R>)
     where
         S: GridState<Point = [usize; 1]>,
     {
-        let next = self.layer + 1;
-        self.add_matrix(matrix, targets, A::weight, move |to| Some((next, S::at([to]))));
-    }
-
-    fn window(&mut self, ends: WindowEnds, weights: WindowRow<A::Row>, targets: &[W])
-    where
-        S: GridState<Point = [usize; 1]>,
-    {
-        let next = self.layer + 1;
-        let copy = &WeightList::copier(targets, A::weight);
-        let form = WindowForm {
-            ends,
-            weights: &|first, windows, row| recasting(row, |own| weights(first, windows, own)),
-            targets: WeightList { len: targets.len(), copy },
-        };
-        let weight = |from, to| Parts {
-            first: only(|own| weights(from, std::slice::from_ref(&(to..to + 1)), own)),
-            second: targets.get(to).copied().map(A::weight),
-        };
-        self.add_window(form, weight, |_, to| Some((next, S::at([to]))));
-    }
-
-    fn jumps(&mut self, jumps: Jumps<A::Weight>, points: usize, row: JumpRow<A::Row>)
-    where
-        S: GridState<Point = [usize; 1]>,
-    {
-        let next = landing_layer(self.layer, jumps.leap);
-        self.add_jumps(
-            jumps,
-            points,
-            &|from, first, into| recasting(into, |own| row(from, first, own)),
-            |from, to| only(|own| row(from, to, own)),
-            |_, to| Some((next, S::at([to]))),
-        );
+        let layer = self.layer;
+        self.add_form(form, |leap, to| Some((landing_layer(layer, leap), S::at([to]))));
     }
 }

@@ -50,8 +50,8 @@ impl Pace<'_, '_> {
     }
 
     #[inline(always)]
-    pub fn count_state(&mut self) {
-        self.states += 1;
+    pub fn count_states(&mut self, states: usize) {
+        self.states += states;
     }
 
     /// How many states have been counted.

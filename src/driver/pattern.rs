@@ -7,10 +7,12 @@
 
 use std::any::Any;
 
-use super::plan::{Advice, Pattern};
+use super::plan::{Advice, BulkForm};
 use crate::backend::AnySpace;
-use crate::rules::Hypergraph;
+use crate::error::Error;
+use crate::rules::{Hypergraph, Receiver};
 use crate::state::{AnyState, Vertex};
+use crate::transition::Form;
 use crate::weight::{Parts, Weight};
 
 /// A run of fewer moves is too brief for advice.
@@ -34,7 +36,7 @@ struct SampledMove<W> {
 }
 
 /// The states of one level of a graph.
-struct Level<'a, W> {
+struct SampledLevel<'a, W> {
     graph: &'a dyn Hypergraph<W>,
     level: usize,
     space: Box<dyn AnySpace + 'a>,
@@ -48,19 +50,20 @@ pub(super) fn advise_layer<W: Weight>(
     layer: usize,
     states: u64,
 ) -> Option<Advice> {
-    let level = Level::new(graph, layer, states).filter(|own| !own.space.sides().is_empty())?;
+    let level =
+        SampledLevel::new(graph, layer, states).filter(|own| !own.space.sides().is_empty())?;
     let samples = level.samples(states)?;
     let is_line = level.lengths.len() == 1;
     let is_wide = is_line && samples.iter().all(Sample::reaches_a_range);
     let is_level = |own: &Sample<W>| own.moves.iter().all(|other| alike(other, &own.moves[0]));
     let same_targets = |own: &Sample<W>| own.targets().eq(samples[0].targets());
     let pattern = match level.blocks(&samples) {
-        _ if is_wide && samples.iter().all(is_level) => Pattern::Window,
-        Some(Pattern::Blocks) => Pattern::Blocks,
+        _ if is_wide && samples.iter().all(is_level) => BulkForm::Window,
+        Some(BulkForm::Blocks) => BulkForm::Blocks,
         _ if is_line && samples[0].moves.len() >= MANY && samples.iter().all(same_targets) => {
-            Pattern::Matrix
+            BulkForm::Matrix
         }
-        _ if is_wide && samples.iter().all(|own| own.goes(true)) => Pattern::Jumps,
+        _ if is_wide && samples.iter().all(|own| own.goes(true)) => BulkForm::Jumps,
         blocks => blocks?,
     };
     Some(Advice::Each { layer, pattern })
@@ -69,25 +72,25 @@ pub(super) fn advise_layer<W: Weight>(
 /// The advice for a tabulation of so many `states`.
 #[inline(never)]
 pub(super) fn advise_table<W: Weight>(graph: &dyn Hypergraph<W>, states: u64) -> Option<Advice> {
-    let level = Level::new(graph, 0, states)?;
+    let level = SampledLevel::new(graph, 0, states)?;
     let samples = level.samples(states)?;
     let all = |test: &dyn Fn(&Sample<W>) -> bool| samples.iter().all(test);
     let pattern = if all(&Sample::is_cut) {
-        Pattern::Splits
+        BulkForm::Splits
     } else if samples[0].point.len() == 1 {
         let is_one_way = all(&|own| own.goes(true)) || all(&|own| own.goes(false));
-        (is_one_way && all(&Sample::reaches_a_range)).then_some(Pattern::Jumps)?
+        (is_one_way && all(&Sample::reaches_a_range)).then_some(BulkForm::Jumps)?
     } else if level.lengths.len() == 1 || !all(&Sample::takes_one_stage) {
         return None;
     } else if all(&Sample::steps_to_neighbours) {
-        Pattern::Lattice
+        BulkForm::Lattice
     } else {
         level.blocks(&samples)?
     };
     Some(Advice::Tabulated(pattern))
 }
 
-impl<'a, W: Weight> Level<'a, W> {
+impl<'a, W: Weight> SampledLevel<'a, W> {
     /// It is `None` without a space, or if the run had so few `states` that a look would slow it.
     fn new(graph: &'a dyn Hypergraph<W>, level: usize, states: u64) -> Option<Self> {
         (states >= FEW).then_some(())?;
@@ -113,24 +116,13 @@ impl<'a, W: Weight> Level<'a, W> {
         (!samples.is_empty()).then_some(samples)
     }
 
-    /// The state with this `index`, unless one of its children is outside the space.
+    /// The state with this `index`, unless one of its moves breaks a law or leaves the space.
     fn sample(&self, index: usize) -> Option<Sample<W>> {
         let state = self.space.state(index);
-        let mut moves = Some(Vec::new());
-        let mut add = |_: Option<&dyn AnyState>, weight: Parts<W>, children: &[Vertex]| {
-            if !children.is_empty() && moves.as_ref().is_some_and(|moves| moves.len() < MOST) {
-                let children = children.iter().map(|&child| self.point(child)).collect();
-                match (&mut moves, children) {
-                    (Some(moves), Some(children)) => {
-                        moves.push(SampledMove { weight: weight.first, children });
-                    }
-                    _ => moves = None,
-                }
-            }
-        };
         let vertex = Vertex { level: self.level, state: &*state };
-        self.graph.moves(vertex, &mut add);
-        Some(Sample { point: self.point(vertex)?, moves: moves? })
+        let mut listener = Listener { level: self, moves: Some(Vec::new()) };
+        self.graph.moves(vertex, &mut listener);
+        Some(Sample { point: self.point(vertex)?, moves: listener.moves? })
     }
 
     /// The coordinates of a state. A pair of positions has its own, in whatever space.
@@ -149,7 +141,7 @@ impl<'a, W: Weight> Level<'a, W> {
 
     /// Blocks, with constant or varying weights, if nearly all moves of the `samples` go on in the next
     /// state on the last axis. The others may be at the edge of a block.
-    fn blocks(&self, samples: &[Sample<W>]) -> Option<Pattern> {
+    fn blocks(&self, samples: &[Sample<W>]) -> Option<BulkForm> {
         let mut moves = 0;
         let mut continued = 0;
         let mut constant = 0;
@@ -174,7 +166,32 @@ impl<'a, W: Weight> Level<'a, W> {
         }
         let is_most = |count: usize| count > 0 && 5 * count >= 4 * moves;
         is_most(continued)
-            .then(|| if is_most(constant) { Pattern::Blocks } else { Pattern::Varying })
+            .then(|| if is_most(constant) { BulkForm::Blocks } else { BulkForm::Varying })
+    }
+}
+
+/// Lists the single moves of a state. They are `None` once one is at fault.
+struct Listener<'l, 'a, W> {
+    level: &'l SampledLevel<'a, W>,
+    moves: Option<Vec<SampledMove<W>>>,
+}
+
+impl<W: Weight> Receiver<W> for Listener<'_, '_, W> {
+    fn add(&mut self, _: Option<&dyn AnyState>, weight: Parts<W>, children: &[Vertex]) {
+        let is_wanted = |moves: &&mut Vec<_>| !children.is_empty() && moves.len() < MOST;
+        let Some(moves) = self.moves.as_mut().filter(is_wanted) else { return };
+        match children.iter().map(|&child| self.level.point(child)).collect() {
+            Some(children) => moves.push(SampledMove { weight: weight.first, children }),
+            None => self.moves = None,
+        }
+    }
+
+    fn takes(&mut self, form: &Form<W>) -> bool {
+        !matches!(form, Form::Each)
+    }
+
+    fn warn(&mut self, _: Error) {
+        self.moves = None;
     }
 }
 

@@ -90,8 +90,8 @@ pub enum Reason {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Advice {
     NoSpace,
-    Each { layer: usize, pattern: Pattern },
-    Tabulated(Pattern),
+    Each { layer: usize, pattern: BulkForm },
+    Tabulated(BulkForm),
     NoGrid,
     InOrder,
     WeightForEachCut { split: usize },
@@ -102,7 +102,7 @@ pub enum Advice {
 
 /// A bulk form that some single moves seem to fit.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pattern {
+pub enum BulkForm {
     Blocks,
     Varying,
     Window,
@@ -352,15 +352,15 @@ impl fmt::Display for Advice {
                 "no `space`, so the states are hashed; with one, arrays can hold them if many are reached",
             ),
             Self::Each { layer, pattern } => {
-                write!(formatter, "layer {layer} uses `each`, so the row kernels are off; {pattern}")
+                write!(formatter, "layer {layer} uses `each` or `stepwise`, so the row kernels are off; as a `layered` problem, {pattern}")
             }
-            Self::Tabulated(pattern @ (Pattern::Lattice | Pattern::Splits)) => {
+            Self::Tabulated(pattern @ (BulkForm::Lattice | BulkForm::Splits)) => {
                 write!(formatter, "the moves are taken one at a time; {pattern}")
             }
-            Self::Tabulated(Pattern::Jumps) => write!(
+            Self::Tabulated(BulkForm::Jumps) => write!(
                 formatter,
                 "the moves are taken one at a time; make them one `layered` step `within` its layer, and {}",
-                Pattern::Jumps
+                BulkForm::Jumps
             ),
             Self::Tabulated(pattern) => write!(
                 formatter,
@@ -387,7 +387,7 @@ impl fmt::Display for Advice {
     }
 }
 
-impl fmt::Display for Pattern {
+impl fmt::Display for BulkForm {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Blocks => "state its steps with `block`",

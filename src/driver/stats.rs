@@ -10,7 +10,7 @@ use super::plan::Plan;
 pub struct Stats {
     pub(super) plan: Plan,
     /// The plan is put into words on first use, since formatting it would slow a tiny run.
-    pub(super) wording: OnceLock<PlanWording>,
+    pub(super) wording: OnceLock<Box<PlanWording>>,
     pub(super) states: u64,
     pub(super) peak_bytes: usize,
     pub(super) elapsed: Duration,
@@ -47,9 +47,11 @@ impl Stats {
     }
 
     fn wording(&self) -> &PlanWording {
-        self.wording.get_or_init(|| PlanWording {
-            reason: self.plan.to_string(),
-            advice: self.plan.advice.map(|advice| advice.to_string()),
+        self.wording.get_or_init(|| {
+            Box::new(PlanWording {
+                reason: self.plan.to_string(),
+                advice: self.plan.advice.map(|advice| advice.to_string()),
+            })
         })
     }
 

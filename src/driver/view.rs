@@ -3,7 +3,7 @@
 //! A view hides the plugin's type behind its [rules](crate::rules) and calls its driver,
 //! to which it also hands the loops that are compiled together with the plugin's rules.
 
-use super::layered::{Loops, PushForward};
+use super::layered::{PluginLoops, PushForward};
 use super::numbered::{SmallResidues, narrow_costs, residues};
 use super::{Found, Job, Solved, interval, lattice, layered, memo, tabulate};
 use crate::error::{Error, Halt, Result};
@@ -129,14 +129,14 @@ impl<P: Layered> Driver for Layers<'_, P> {
         M: Merge<W> + Copy + 'c,
     {
         let sweeper = &layered::sweeper::<_, W, _>(self.0, algebra);
-        layered::solve(as_layered(self.0), job, algebra, &Loops { sweeper, frontier: None })
+        layered::solve(as_layered(self.0), job, algebra, &PluginLoops { sweeper, frontier: None })
     }
 
     fn residues<'c>(self, job: &Job<'c>, modulo: Modulo) -> Result<Solved<'c, u64>>
     where
         Self: 'c,
     {
-        let loops = Loops {
+        let loops = PluginLoops {
             sweeper: &layered::sweeper::<_, Word, _>(self.0, modulo),
             frontier: Some(&|job, watch| {
                 let small = SmallResidues::new(modulo.modulus()).ok_or(Halt::NARROW)?;
@@ -169,9 +169,9 @@ impl<P: Layered> Driver for Layers<'_, P> {
 /// Calls `run` with the loops for the problem's own goal.
 fn with_goal_loops<'c, P: Layered<Weight: Number>, R>(
     problem: &'c P,
-    run: &dyn Fn(&Loops<'_, 'c, Cost>) -> R,
+    run: &dyn Fn(&PluginLoops<'_, 'c, Cost>) -> R,
 ) -> R {
-    run(&Loops {
+    run(&PluginLoops {
         sweeper: &layered::sweeper::<_, Word, _>(problem, Cheapest(objective_of::<P>())),
         frontier: Some(&|job, watch| problem.push_least_costs(job, watch)),
     })

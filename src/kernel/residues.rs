@@ -6,7 +6,7 @@ use fearless_simd::{Level, Simd, prelude::*, u32x16, u64x8};
 
 use super::rows;
 use super::simd::{self, Vectors};
-use super::{Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
+use super::{Lift, Program, RowAlgebra, Side, Source, Stencil, Target, VECTOR_BYTES};
 use crate::vectorize::{dispatch, vectorized};
 use crate::weight::WholeFactor;
 
@@ -21,11 +21,12 @@ pub(super) struct Residues<L> {
 }
 
 macro_rules! residues {
-    ($($lane:ident $wide:ident $vector:ident;)*) => {$(
+    ($($lane:ident $wide:ident $vector:ident { $($methods:tt)* })*) => {$(
         impl RowAlgebra for Residues<$lane> {
             type Cell = $lane;
 
             const LANES: usize = VECTOR_BYTES / size_of::<$lane>();
+            const CANCELS: bool = true;
 
             #[inline(always)]
             fn zero(&self) -> $lane {
@@ -61,6 +62,12 @@ macro_rules! residues {
             fn update(&self, level: Level, weight: &$lane, runs: &[Range<usize>], offset: usize, row: Target<$lane>) {
                 dispatch!(level, simd => simd::update(simd, self, *weight, runs, offset, row));
             }
+            #[inline(always)]
+            fn without(&self, whole: &$lane, part: &$lane) -> $lane {
+                let rest = whole.wrapping_sub(*part);
+                rest.wrapping_add(std::hint::select_unpredictable(whole < part, self.modulus, 0))
+            }
+            $($methods)*
             /// Shoup's multiplication: one division for each factor, and none for a cell.
             fn accumulate(
                 &self,
@@ -123,8 +130,13 @@ macro_rules! residues {
 }
 
 residues! {
-    u32 u64 u32x16;
-    u64 u128 u64x8;
+    u32 u64 u32x16 {
+        /// The `join` of products has no branch, and so vectorises.
+        fn apply(&self, level: Level, stencil: &Stencil<u32>, into: &mut [u32]) {
+            Products::new(self.modulus).apply(level, stencil, into);
+        }
+    }
+    u64 u128 u64x8 {}
 }
 
 /// Residues whose weights are any residues, for a modulus from 2 to 2^31. The compiler vectorises

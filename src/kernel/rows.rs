@@ -76,6 +76,8 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     const SCALED: bool = false;
     /// Whether a value is a least cost, so that a search may leave out steps that cannot be the best.
     const LEAST: bool = false;
+    /// Whether a merge can be undone exactly, by [`without`](Self::without).
+    const CANCELS: bool = false;
 
     /// Whether the algebra is ever chosen for weights of this type. A plugin has no loop compiled otherwise.
     #[inline(always)]
@@ -92,6 +94,11 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     #[inline(always)]
     fn merge_stored(&self, into: &mut Self::Cell, other: Self::Cell) {
         self.merge(into, other);
+    }
+
+    /// The cell that gives `whole` when `part` is merged into it, if the algebra [cancels](Self::CANCELS).
+    fn without(&self, _whole: &Self::Cell, _part: &Self::Cell) -> Self::Cell {
+        unreachable!("only an algebra that cancels is asked")
     }
 
     fn heap_bytes(&self, _: &Self::Cell) -> usize {

@@ -86,7 +86,7 @@ impl<'p, P: Transition> Run<'p, Tabulated<'p, P>> {
     ///
     /// **Cost:** a cell and a call of the rules for each state of the space. An axis that the
     /// states near the roots do not show to run down costs one more pass. For a best value alone, a
-    /// large space with several axes keeps only the part of its first axis that a move spans. A backend other than
+    /// large space keeps only the part of its first axis that a move spans. A backend other than
     /// `Auto` and `Dense` is run as by [`memo`](Self::memo), which needs no order.
     ///
     /// # Errors

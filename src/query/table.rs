@@ -33,10 +33,11 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
 
 impl<'p, P: Layered> Run<'p, Layers<'p, P>> {
     /// Each state that the steps reach after the last layer, with the merge of the paths that lead
-    /// to it under `algebra`. Where solutions may end plays no part. A state whose value is the
+    /// to it under `algebra`. It need not be one in which a solution may end. A state whose value is the
     /// algebra's zero is left out. The states are in the order of their space, if there is one.
     ///
-    /// **Cost:** one pass forward, which hashes the states of a layer.
+    /// **Cost:** that of [`table`](Self::table), and a pass forward that hashes the states of a layer.
+    #[expect(clippy::type_complexity, reason = "an alias would hide the pairs")]
     pub fn last_layer<M: Merge<P::Weight>>(
         &self,
         algebra: &M,
@@ -53,7 +54,7 @@ impl<'p, P: Layered> Run<'p, Layers<'p, P>> {
         })?;
         if let Some(space) = problem.space(problem.layers()).filter(|space| space.size().is_some())
         {
-            values.sort_by_key(|(state, _)| space.index(state));
+            values.sort_by_cached_key(|(state, _)| space.index(state));
         }
         Ok(Outcome { value: values, stats: table.stats() })
     }

@@ -96,7 +96,8 @@ impl<'p, W: Weight, M: Merge<W>> Walker<'p, W, M> {
             }
         }
         // Outside layers, a closure labels a move with the state that it leaves, which is no news here.
-        if charted.graph.reports_states() && !charted.graph.repeats_states() {
+        let is_layered = charted.graph.repeats_states();
+        if charted.graph.reports_states() && !is_layered {
             return Ok(Some(best.children.clone().next().map(|at| choices.children.get(at).state)));
         }
         Ok(Some(best.label.map(|place| choices.labels.get(place))))

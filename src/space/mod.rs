@@ -399,11 +399,12 @@ impl<A, B, C, X: Space<A>, Y: Space<B>, Z: Space<C>> Space<(A, B, C)> for (X, Y,
 /// The numbers under `length`, upwards or downwards, as one loop for both.
 #[inline(always)]
 fn coordinates(length: usize, descending: bool) -> impl Iterator<Item = usize> {
-    // A step down from 0 wraps, and so ends the loop as a step up to `length` does.
-    let (mut next, step) = if descending { (length.wrapping_sub(1), -1) } else { (0, 1) };
+    // A coordinate that took steps of either sign would cost a register for each index made from it.
+    let mask = if descending { usize::MAX } else { 0 };
+    let mut count = 0_usize;
     std::iter::from_fn(move || {
-        let coordinate = next;
-        next = next.wrapping_add_signed(step);
+        let coordinate = (count ^ mask).wrapping_add(length & mask);
+        count += 1;
         (coordinate < length).then_some(coordinate)
     })
 }

@@ -41,7 +41,8 @@ impl Space<[usize; 2]> for Triangle {
 
     #[inline(always)]
     fn index(&self, &[start, end]: &[usize; 2]) -> Option<usize> {
-        (start <= end && end <= self.length).then(|| longest(end) - start)
+        let ends = if end <= self.length { end + 1 } else { 0 };
+        (start < ends).then(|| longest(end) - start)
     }
 
     #[inline]

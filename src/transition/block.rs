@@ -95,6 +95,7 @@ impl<S: Point> Block<S> {
     /// [`Error::OutsideSpace`](crate::Error::OutsideSpace).
     ///
     /// It holds on every backend. A problem without a space has nothing to leave, and loses no step.
+    /// Layers that [repeat](crate::Layered::repeats) must have one space, or their steps would differ.
     #[inline(always)]
     pub fn clipped(self) -> Self {
         Self { is_clipped: true, ..self }

@@ -2,9 +2,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{Axis, Jumps, MatrixForm};
+use super::{Axis, Jumps, MatrixForm, assert_has_target, recasting};
 use crate::state::AnyState;
-use crate::weight::{WeightList, WeightRows};
+use crate::weight::{Parts, Weight, WeightList, WeightRows, restate};
 
 /// The form in which some steps of a layer were stated.
 #[derive(Clone, Copy)]
@@ -16,6 +16,92 @@ pub enum Form<'a, W> {
     Window(WindowForm<'a, W>),
     Jumps(JumpsForm<'a, W>, Positions<'a>),
     Transfer(TransferForm<'a, W>),
+}
+
+/// A closure hands over a matrix, a window or jumps as a form. These methods serve those three.
+impl<W: Weight> Form<'_, W> {
+    /// Shows `takes` the same form with weights of type `U`, and returns what that says.
+    #[inline(never)]
+    pub fn recast<U: Weight>(&self, takes: &mut dyn FnMut(&Form<U>) -> bool) -> bool {
+        let copy = |list: WeightList<W>, first, row: &mut [U]| {
+            written(row, &|own| (list.copy)(first, own));
+        };
+        match *self {
+            Self::Matrix(MatrixForm { sparsity, entries, targets, most, objective }, positions) => {
+                let form = MatrixForm {
+                    sparsity,
+                    entries: WeightList {
+                        len: entries.len,
+                        copy: &|at, row| copy(entries, at, row),
+                    },
+                    targets: WeightList {
+                        len: targets.len,
+                        copy: &|at, row| copy(targets, at, row),
+                    },
+                    most,
+                    objective,
+                };
+                takes(&Form::Matrix(form, positions))
+            }
+            Self::Window(WindowForm { ends, weights, targets }) => {
+                takes(&Form::Window(WindowForm {
+                    ends,
+                    weights: &|first, windows, row| {
+                        written(row, &|own| weights(first, windows, own))
+                    },
+                    targets: WeightList {
+                        len: targets.len,
+                        copy: &|at, row| copy(targets, at, row),
+                    },
+                }))
+            }
+            Self::Jumps(JumpsForm { jumps, positions: count, row }, positions) => {
+                let row = &|from, to, into: &mut [U]| written(into, &|own| row(from, to, own));
+                let form = JumpsForm { jumps: jumps.map(restate), positions: count, row };
+                takes(&Form::Jumps(form, positions))
+            }
+            _ => unreachable!("only forms on positions are handed over"),
+        }
+    }
+
+    /// Visits the leap, the target and the weight of each step out of the position `from`.
+    #[inline(never)]
+    pub fn for_each_step(&self, from: usize, visit: &mut dyn FnMut(usize, usize, Parts<W>)) {
+        match self {
+            Self::Matrix(form, _) => {
+                form.for_each_step(
+                    from,
+                    |to| form.targets.get(to),
+                    |to, weight| visit(1, to, weight),
+                );
+            }
+            Self::Window(WindowForm { ends, weights, targets }) => {
+                let mut window = 0..0;
+                let mut first = W::default();
+                ends(from, std::slice::from_mut(&mut window));
+                weights(from, std::slice::from_ref(&window), std::slice::from_mut(&mut first));
+                for to in window {
+                    assert_has_target(targets.len, to);
+                    visit(1, to, Parts { first, second: targets.get(to) });
+                }
+            }
+            Self::Jumps(form, _) => {
+                for to in form.jumps.targets(from, form.positions) {
+                    visit(form.jumps.leap, to, form.weight(from, to).into());
+                }
+            }
+            _ => unreachable!("only forms on positions are handed over"),
+        }
+    }
+}
+
+/// [`recasting`], for a function that cannot fail.
+#[inline(always)]
+fn written<Own: Weight, W: Weight>(row: &mut [W], fill: &impl Fn(&mut [Own])) {
+    recasting(row, &mut |own| {
+        fill(own);
+        true
+    });
 }
 
 /// A call of `block` or `varying`.

@@ -59,6 +59,17 @@ impl<W: Weight> Matrix<W> {
     }
 }
 
+impl<W> Matrix<W> {
+    /// Panics unless `targets` is empty, or has a weight for every column.
+    #[inline]
+    pub(crate) fn assert_covered(&self, targets: &[W]) {
+        assert!(
+            targets.is_empty() || targets.len() >= self.sparsity.width,
+            "the weights of the targets must cover every column of their matrix"
+        );
+    }
+}
+
 impl Sparsity {
     /// The pattern of these pairs of a row and a column, and for each of its places the number of a pair.
     fn new(pairs: &[[usize; 2]]) -> (Self, Vec<usize>) {

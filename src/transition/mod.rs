@@ -32,7 +32,7 @@ pub use spans::Spans;
 pub use steps::{Next, Steps};
 
 pub(crate) use block::{Axis, WITHIN, landing_layer};
-pub(crate) use form::{BlockForm, BlockWeights, Form, JumpsForm, Positions};
+pub(crate) use form::{BlockForm, BlockWeights, Form, JumpsForm, Positions, Reach};
 pub(crate) use form::{TransferForm, TransferRun, WindowForm};
 pub(crate) use game::{Float, Mover, Plies, Ply};
 pub(crate) use jumps::Law;
@@ -43,7 +43,7 @@ pub(crate) use nodes::node_moves;
 pub(crate) use outline::{Outline, Skip, skips};
 pub(crate) use rows::{cut_rows, jump_rows, recasting, recasting_rows, state_at, varying_rows};
 pub(crate) use rows::{weighted_cut_rows, window_ends, window_weights};
-pub(crate) use singles::{Host, Singles, steps_of};
+pub(crate) use singles::{Host, Singles, position, steps_of};
 pub(crate) use spans::{SplitForm, SplitWeights, span_moves, splits_of};
 pub(crate) use step_form::{PairWeights, Pairs, StepForm, StepWeights, steps_of_lattice};
 pub(crate) use steps::{Sink, TOO_FEW_WEIGHTS, assert_has_target, first_weight};

@@ -34,6 +34,7 @@ impl<P: Lattice> Problem for Nodes<'_, P> {
     type Move = P::Move;
     type Weight = P::Weight;
     const GOAL: Goal = P::GOAL;
+    const REPORTS_STATES: bool = P::REPORTS_STATES;
 }
 
 impl<P: Lattice> Transition for Nodes<'_, P> {

@@ -6,7 +6,7 @@ use super::Sealed;
 // The compiler blames this trait, and not `GridState`, for most states that blocks cannot move.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a point that blocks can move",
-    note = "make the state an unsigned integer or an array `[usize; N]`, or state the steps with `steps.each`",
+    note = "make the state an unsigned integer or an array `[usize; N]`, or state one move at a time: with `stepwise`, or `steps.each` in a plugin",
     note = "a tuple becomes an array with a `Grid` for its space, and a signed integer needs an offset"
 )]
 pub trait Point: Sealed + Copy + AsRef<[usize]> + AsMut<[usize]> {
@@ -38,7 +38,7 @@ impl<const D: usize> Point for [usize; D] {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "blocks cannot move states of type `{Self}`",
-    note = "make the state an unsigned integer or an array `[usize; N]`, or state the steps with `steps.each`"
+    note = "make the state an unsigned integer or an array `[usize; N]`, or state one move at a time: with `stepwise`, or `steps.each` in a plugin"
 )]
 pub trait GridState: Sealed + Copy {
     /// The coordinates of a state: an array itself, or `[usize; 1]` for an integer.

@@ -52,7 +52,11 @@ pub(crate) fn window_ends<S: GridState>(
 ) -> impl Fn(usize, &mut [Range<usize>]) {
     move |first, row| {
         let cut = |Range { start, end }: Range<usize>| start..end.min(S::MOST.saturating_add(1));
-        fill_row(row, (first..).map(&ends).map(cut));
+        vectorized(
+            Level::new(),
+            #[inline(always)]
+            || row.iter_mut().enumerate().for_each(|(place, own)| *own = cut(ends(first + place))),
+        );
     }
 }
 
@@ -132,12 +136,13 @@ pub(crate) fn weighted_cut_rows<Own: Weight, W: Weight>(
 }
 
 /// Has `fill` write `row`, by way of a buffer unless both have the same type of weight. A closure's
-/// row functions write one type, since it cannot be generic in the one that a driver wants.
-#[inline(always)]
-pub(crate) fn recasting<Own: Weight, W: Weight, R>(
+/// row functions write one type, since it cannot be generic in the one that a driver wants. It
+/// returns what `fill` does.
+#[inline(never)]
+pub(crate) fn recasting<Own: Weight, W: Weight>(
     row: &mut [W],
-    fill: impl FnOnce(&mut [Own]) -> R,
-) -> R {
+    fill: &mut dyn FnMut(&mut [Own]) -> bool,
+) -> bool {
     match cast!(row, &mut [Own]) {
         Ok(row) => fill(row),
         Err(row) => {
@@ -150,13 +155,13 @@ pub(crate) fn recasting<Own: Weight, W: Weight, R>(
 }
 
 /// [`recasting`], for [`WeightRows`]. A relaxation has no type of weight.
-#[inline]
+#[inline(never)]
 pub(crate) fn recasting_rows<Own: Weight, W: Weight>(
     rows: &mut WeightRows<W>,
-    fill: impl FnOnce(&mut WeightRows<Own>) -> bool,
+    fill: &dyn Fn(&mut WeightRows<Own>) -> bool,
 ) -> bool {
     match rows {
-        WeightRows::Buffer(row) => recasting(row, |own| fill(&mut WeightRows::Buffer(own))),
+        WeightRows::Buffer(row) => recasting(row, &mut |own| fill(&mut WeightRows::Buffer(own))),
         WeightRows::Whole(relaxation) => fill(&mut WeightRows::Whole(relaxation.reborrow())),
         WeightRows::Real(relaxation) => fill(&mut WeightRows::Real(relaxation.reborrow())),
     }

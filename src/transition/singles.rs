@@ -15,7 +15,7 @@ use super::{TransferForm, WindowForm, assert_has_target, finish_of, first_weight
 use super::{jump_rows, landing_layer, state_at, varying_rows, window_ends, window_weights};
 use crate::space::{Private, Space};
 use crate::state::{AnyState, State};
-use crate::weight::{Parts, WeightList, recast};
+use crate::weight::{Parts, Weight, WeightList, recast, restate};
 
 /// What receives the calls of a layer. It is generic so that the rule of `each` can be compiled into
 /// a driver's own loop. [`Singles`] is the host for everything else.
@@ -143,7 +143,7 @@ impl<P: Layered<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
     fn clip(&self, block: BlockOf<P>) -> BlockOf<P> {
         let Some(space) = self.target_space(&block) else { return block };
         let mut inside = block.landing_in(|axis| space.coordinates(axis, Private(())));
-        // The steps into any other space are taken one at a time, and tested then.
+        // The steps into any other space are taken one at a time, so it stays to be clipped then.
         inside.is_clipped = space.coordinates(0, Private(())).is_none() && space.size().is_some();
         inside
     }
@@ -157,92 +157,25 @@ impl<P: Layered<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
 
 type BlockOf<P> = Block<<<P as Problem>::State as GridState>::Point>;
 
-impl<P: Layered<State: GridState<Point = [usize; 1]>>, F: Sink<P>> Singles<'_, P, F> {
-    /// States the steps of a matrix. Each entry and each of the `targets` stands for a `weight`.
+impl<P: Problem<State: GridState<Point = [usize; 1]>>, F: Sink<P>> Singles<'_, P, F> {
+    /// States the steps of a closure's matrix, window or jumps. `label` gets a leap and a target.
     #[inline(always)]
-    pub(crate) fn add_matrix<T: Copy>(
+    pub(crate) fn add_form<R: Weight>(
         &mut self,
-        Matrix { sparsity, weights }: &Matrix<T>,
-        targets: &[T],
-        weight: impl Fn(T) -> P::Weight + Copy,
-        label: impl Fn(usize) -> Option<P::Move> + Copy,
-    ) {
-        assert!(
-            targets.is_empty() || targets.len() >= sparsity.width,
-            "the weights of the targets must cover every column of their matrix"
-        );
-        let form = MatrixForm {
-            sparsity,
-            entries: WeightList { len: weights.len(), copy: &WeightList::copier(weights, weight) },
-            targets: WeightList { len: targets.len(), copy: &WeightList::copier(targets, weight) },
-            most: P::State::MOST,
-            objective: objective_of::<P>(),
-        };
-        let step = &|_, to, reach: Reach| show::<P>(label(to), to, reach);
-        let positions = Positions { position: position::<P::State>, step };
-        if self.declines(Form::Matrix(form, positions)) {
-            self.for_all(|state, next| {
-                let [from] = state.point();
-                let places = sparsity.places(from..from.saturating_add(1));
-                for (&to, &entry) in sparsity.columns[places.clone()].iter().zip(&weights[places]) {
-                    if to <= P::State::MOST {
-                        let second = targets.get(to).copied().map(weight);
-                        next.step_to_position(1, to, Parts { first: weight(entry), second }, label);
-                    }
-                }
-            });
-        }
-    }
-
-    /// States the steps of a window. `weight` gets the state that is left and the one that is reached.
-    #[inline(always)]
-    pub(crate) fn add_window(
-        &mut self,
-        form: WindowForm<F::Weight>,
-        weight: impl Fn(usize, usize) -> Parts<P::Weight>,
+        form: &Form<R>,
         label: impl Fn(usize, usize) -> Option<P::Move>,
     ) {
-        if self.declines(Form::Window(form)) {
+        if !form.recast(&mut |form| self.next.sink.takes(form)) {
             self.for_all(|state, next| {
-                let [from] = state.point();
-                let mut window = 0..0;
-                (form.ends)(from, std::slice::from_mut(&mut window));
-                for to in window {
-                    assert_has_target(form.targets.len, to);
-                    next.step_to_position(1, to, weight(from, to), |to| label(from, to));
-                }
-            });
-        }
-    }
-
-    /// States the jumps among so many `points`. `row` is their [`JumpsForm::row`], and `weight` gives
-    /// the weight of one.
-    #[inline(always)]
-    pub(crate) fn add_jumps(
-        &mut self,
-        jumps: Jumps<P::Weight>,
-        points: usize,
-        row: &dyn Fn(usize, usize, &mut [F::Weight]),
-        weight: impl Fn(usize, usize) -> P::Weight,
-        label: impl Fn(usize, usize) -> Option<P::Move>,
-    ) {
-        let points = points.min(P::State::MOST.saturating_add(1));
-        let step = &|from, to, reach: Reach| show::<P>(label(from, to), to, reach);
-        let positions = Positions { position: position::<P::State>, step };
-        let form = JumpsForm { jumps: jumps.map(recast), positions: points, row };
-        if self.declines(Form::Jumps(form, positions)) {
-            self.for_all(|state, next| {
-                let [from] = state.point();
-                for to in jumps.targets(from, points) {
-                    let weight = weight(from, to).into();
-                    next.step_to_position(jumps.leap, to, weight, |to| label(from, to));
-                }
+                form.for_each_step(state.point()[0], &mut |leap, to, weight| {
+                    next.step_to_position(leap, to, weight.map(restate), |to| label(leap, to));
+                });
             });
         }
     }
 }
 
-fn position<S: State + GridState<Point = [usize; 1]>>(state: &dyn AnyState) -> usize {
+pub(crate) fn position<S: State + GridState<Point = [usize; 1]>>(state: &dyn AnyState) -> usize {
     state.typed::<S>().point()[0]
 }
 
@@ -329,8 +262,40 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
     ) where
         P::State: GridState<Point = [usize; 1]>,
     {
-        let label = |to| label(P::State::at([to])).into();
-        self.in_bulk(|singles| singles.add_matrix(matrix, targets, identity, label));
+        self.in_bulk(|singles| {
+            matrix.assert_covered(targets);
+            let Matrix { sparsity, weights } = matrix;
+            let form = MatrixForm {
+                sparsity,
+                entries: WeightList {
+                    len: weights.len(),
+                    copy: &WeightList::copier(weights, identity),
+                },
+                targets: WeightList {
+                    len: targets.len(),
+                    copy: &WeightList::copier(targets, identity),
+                },
+                most: P::State::MOST,
+                objective: objective_of::<P>(),
+            };
+            let label = |to| label(P::State::at([to])).into();
+            let step = &|_, to, reach: Reach| show::<P>(label(to), to, reach);
+            let positions = Positions { position: position::<P::State>, step };
+            if singles.declines(Form::Matrix(form, positions)) {
+                singles.for_all(|state, next| {
+                    let [from] = state.point();
+                    let places = sparsity.places(from..from.saturating_add(1));
+                    for (&to, &first) in
+                        sparsity.columns[places.clone()].iter().zip(&weights[places])
+                    {
+                        if to <= P::State::MOST {
+                            let weight = Parts { first, second: targets.get(to).copied() };
+                            next.step_to_position(1, to, weight, label);
+                        }
+                    }
+                });
+            }
+        });
     }
 
     #[inline]
@@ -346,12 +311,21 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         self.in_bulk(|singles| {
             let copy = &WeightList::copier(targets, identity);
             let form = WindowForm {
-                ends: &window_ends::<P::State>(ends),
+                ends: &window_ends::<P::State>(&ends),
                 weights: &window_weights(&weight),
                 targets: WeightList { len: targets.len(), copy },
             };
-            let weight = |from, to| Parts { first: weight(from), second: targets.get(to).copied() };
-            singles.add_window(form, weight, |from, to| label(from, to).into());
+            if singles.declines(Form::Window(form)) {
+                singles.for_all(|state, next| {
+                    let [from] = state.point();
+                    for to in ends(from).take_while(|&to| to <= P::State::MOST) {
+                        assert_has_target(targets.len(), to);
+                        let weight =
+                            Parts { first: weight(from), second: targets.get(to).copied() };
+                        next.step_to_position(1, to, weight, |to| label(from, to).into());
+                    }
+                });
+            }
         });
     }
 
@@ -366,9 +340,20 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState<Point = [usize; 1]>,
     {
         self.in_bulk(|singles| {
+            let points = &points[..points.len().min(P::State::MOST.saturating_add(1))];
             let row = &jump_rows(points, &weight);
-            let weight = |from: usize, to: usize| weight(&points[from], &points[to]);
-            singles.add_jumps(jumps, points.len(), row, weight, |from, to| label(from, to).into());
+            let step = &|from, to, reach: Reach| show::<P>(label(from, to).into(), to, reach);
+            let positions = Positions { position: position::<P::State>, step };
+            let form = JumpsForm { jumps: jumps.map(recast), positions: points.len(), row };
+            if singles.declines(Form::Jumps(form, positions)) {
+                singles.for_all(|state, next| {
+                    let [from] = state.point();
+                    for to in jumps.targets(from, points.len()) {
+                        let weight = weight(&points[from], &points[to]).into();
+                        next.step_to_position(jumps.leap, to, weight, |to| label(from, to).into());
+                    }
+                });
+            }
         });
     }
 

@@ -41,6 +41,7 @@ impl<P: Interval> Problem for Spans<'_, P> {
     type Move = P::Move;
     type Weight = P::Weight;
     const GOAL: Goal = P::GOAL;
+    const REPORTS_STATES: bool = P::REPORTS_STATES;
 }
 
 impl<P: Interval> Transition for Spans<'_, P> {
@@ -223,7 +224,7 @@ impl<P: Interval, W: Weight> Splits<P> for SplitForms<'_, P, W> {
             SplitWeights::ByCut { range, rows } => {
                 let range = range.map(|range| restate(*range.start())..=restate(*range.end()));
                 let rows: CutRows<_> = &|start, cuts, end, into| {
-                    recasting_rows(into, |own| rows(start, cuts, end, own))
+                    recasting_rows(into, &|own| rows(start, cuts, end, own))
                 };
                 self.show(split, SplitWeights::ByCut { range: range.as_ref(), rows }, label);
             }

@@ -158,7 +158,7 @@ impl<Own: Weight, W: Weight> PairWeights<W> for RecastPairs<'_, Own> {
     }
 
     fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool {
-        recasting(weights, |own| self.0.anti_diagonal(i, j, own, is_step))
+        recasting(weights, &mut |own| self.0.anti_diagonal(i, j, own, is_step))
     }
 
     fn costs(&self, i: usize, j: usize, lanes: Lanes<f64>, costs: &mut [f64]) -> bool {

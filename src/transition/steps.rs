@@ -82,7 +82,7 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
     /// **Law:** as the state rises, neither end ever falls, or neither ever rises. Empty ranges do not
     /// count. [`Run::check`](crate::Run::check) tests this.
     ///
-    /// **Cost:** in a range of states, dense storage takes three merges and a join for each state,
+    /// **Cost:** in a range of states, dense storage takes up to three merges and a join for each state,
     /// under any algebra.
     ///
     /// # Panics

@@ -34,10 +34,10 @@
 //! | The problem | Shape | Steps |
 //! |---|---|---|
 //! | two sequences: alignments, edit distances, subsequences | [`lattice`] | `pairs`, `step` |
-//! | spans that are cut at every point: bracketings, parses | [`interval`] | `each` for the base cases, and `by_span` or `weighted` |
+//! | spans that are cut at every point: bracketings, parses | [`interval`] | `leaves` or `each` for the base cases, and `by_span`, `varying` or `weighted` |
 //! | for each item, add a constant to the state or set it: knapsacks, subset sums, increasing subsequences | [`layered`] | `keep`, `block` |
 //! | the same, with any number of each item: coin change, rod cutting | `layered` | `block` with [`within`](Block::within), and `keep` |
-//! | the same, with a weight for each state: paths through a grid | `layered` | `varying` |
+//! | the same, with a weight for each state: cheapest paths through a table | `layered` | `varying`, `within` the layer for a step along its row |
 //! | each state to a range of states: "from 0 to k of these" | `layered` | `window` |
 //! | a position to any later one: cutting a sequence into pieces | `layered` | `jumps` |
 //! | any state to any other: Markov models | `layered` | `matrix` |
@@ -45,7 +45,7 @@
 //! | an opponent or chance also moves | [`game`] | `choose`, `oppose`, `alternate`, `chance` |
 //! | anything else: trees, graphs, subsets, the two ends of a span | [`recurrence`] | `to`, `to_all`, `end` |
 //!
-//! The [`closure`] module has an example of each. A long run that would be quicker in another form says
+//! Each constructor has an example. A long run that would be quicker in another form says
 //! so in [`Stats::advice`].
 //!
 //! # Layers, in bulk
@@ -72,10 +72,39 @@
 //! leave the space in any way. A step [`within`](Block::within) its layer can be taken again, and
 //! [`keep`](closure::LayerSteps::keep) goes on to the next layer with the same state.
 //!
+//! [`varying`](closure::LayerSteps::varying) takes a weight for each state, as an iterator from a given
+//! state on, and a range that holds them all. [`jumps`](closure::LayerSteps::jumps) go from each of some
+//! points to each later one, so give a point whatever the weight needs, its index included.
+//!
+//! ```
+//! use dp_engine::*;
+//!
+//! // The cheapest way down a table, from any column, by steps straight down or to the right.
+//! let cost = [[5, 1, 4], [1, 9, 2], [7, 8, 3]];
+//! let way = layered(3, 0_usize).or_from(0..3).over(0..3).minimize(|row, steps| {
+//!     for step in [Block::all(), Block::all().up(0, 1).clipped()] {
+//!         steps.varying(step, 0..=9, |column| cost[row][column..].iter().copied());
+//!     }
+//! });
+//! assert_eq!(way.solve()?.value(), Some(1 + 2 + 3));
+//!
+//! // Two legs of a journey, with the least sum of their squares. A layer is a leg.
+//! let stops = [0_i64, 3, 4, 9];
+//! let legs = layered(2, 0_usize).over(0..4).ending_at(3).minimize(|_, steps| {
+//!     steps.jumps(Jumps::forward(), &stops, |from, to| (to - from).pow(2));
+//! });
+//! assert_eq!(legs.solve()?.value(), Some(16 + 25));
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! A [frame](closure::LayeredFrame) has more ways to say where solutions start and end, and so has
+//! [that of a lattice](closure::LatticeFrame).
+//!
 //! # Counting and probabilities
 //!
 //! `count` takes the place of `maximize` or `minimize`, and every weight is then `()`. With `sum`,
-//! the weights multiply along a solution, and the solutions add up.
+//! the weights multiply along a solution, and the solutions add up. To ask only whether there is a
+//! solution, call `solve` on a count: its value is `None` if there is none.
 //!
 //! ```
 //! use dp_engine::*;
@@ -85,6 +114,7 @@
 //! let ways = dice().count(|_, steps| (1..=6).for_each(|face| steps.block(Block::all().down(0, face), ())));
 //! assert_eq!(ways.modulo(1_000_000_007)?, 27);
 //!
+//! // A window steps to a range of states. The empty list says that those have no weights of their own.
 //! let odds = dice().sum(|_, steps| steps.window(|left| left.saturating_sub(6)..left, |_| 1.0 / 6.0, &[]));
 //! assert!((odds.total()? - 27.0_f64 / 216.0).abs() < 1e-12);
 //! # Ok::<(), Error>(())
@@ -107,6 +137,10 @@
 //! run.check()?;
 //! let second = run.top()?.nth(1).unwrap()?;
 //! assert_eq!((second.value(), second.moves()), (60, &[(0, 5), (1, 5), (2, 5), (3, 1)][..]));
+//!
+//! // Unlike the short `modulo`, the questions of a run come with statistics and advice.
+//! let ways = run.value(&Modulo::new(7).unwrap())?;
+//! assert_eq!((*ways.value(), ways.stats().path()), (5, "sparse-moves"));
 //!
 //! // The best value for each room that is left in the end.
 //! let (room, best) = run.last_layer(&Max)?.into_value()[2];

@@ -166,7 +166,8 @@
 //! assert_eq!(slow.stats().path(), "dense-moves");
 //! assert_eq!(
 //!     slow.stats().advice().unwrap(),
-//!     "layer 0 uses `each`, so the row kernels are off; state its steps with `block`",
+//!     "layer 0 uses `each` or `stepwise`, so the row kernels are off; \
+//!      as a `layered` problem, state its steps with `block`",
 //! );
 //! # Ok(()) }
 //! ```

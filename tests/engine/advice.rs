@@ -258,3 +258,12 @@ fn a_tabulation_is_told_of_a_quicker_shape() {
     });
     has(cuts.solve().unwrap().stats().advice().map(str::to_owned), "`interval`");
 }
+
+/// Only the state 1 is reached, and the others leap past the last layer.
+#[test]
+fn advice_asks_for_no_space_past_the_last_layer() {
+    let sizes = [2000; 11];
+    let frame = stepwise(10, 1).over_each(|layer| 0..sizes[layer]);
+    let model = frame.maximize(|_, &state, steps| steps.leap(state, 1, 1));
+    assert_runs(model.run().backend(Storage::Dense), "dense-moves", None);
+}

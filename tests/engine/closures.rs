@@ -250,6 +250,13 @@ fn a_lattice_visits_nodes() {
     assert_eq!(local.witness().unwrap().unwrap(), path);
     local.run().check().unwrap();
 
+    // Of the ten paths, six end with a step in the first sequence.
+    let turning = lattice(3, 2).ending_in(1).count(|steps| {
+        steps.step(Step::by([1, 0]).to(1), ());
+        steps.step([0, 1], ());
+    });
+    assert_eq!(turning.modulo(PRIME), Ok(6));
+
     let paths = |frame: dp_engine::closure::LatticeFrame| {
         frame.count(|steps| steps.step(Step::by([1, 0]).or([0, 1]), ())).modulo(PRIME)
     };
@@ -267,11 +274,7 @@ fn an_interval_problem_visits_spans() {
     }
     for is_varying in [false, true] {
         let chain = interval(6).minimize(|rules| {
-            rules.each(|span, moves| {
-                if span.len() == 1 {
-                    moves.end(0)
-                }
-            });
+            rules.leaves(|_| 0);
             let row = |start: usize, cut: usize, end: usize| {
                 let factor = side[start] * side[cut];
                 side[end..].iter().map(move |last| factor * last)

@@ -1,6 +1,8 @@
 //! The loops that serve the usual ways to write a problem, at the sizes where they take over.
 
-use dp_engine::{Block, Count, Error, Grid, Max, Modulo, Random, Storage, layered, stepwise};
+use dp_engine::{
+    Block, Count, Error, Grid, Max, Modulo, Random, Storage, layered, recurrence, stepwise,
+};
 
 use crate::oracle::PRIME;
 
@@ -130,5 +132,31 @@ fn a_vectorised_rule_misses_no_fault() {
         assert_eq!(large, Some(1 << 41));
         let strays = model(3000, 1).run().backend(Storage::Dense).value(&Max);
         assert!(matches!(strays, Err(Error::OutsideSpace { .. })));
+    }
+}
+
+/// The count of the state that breaks a law is 0 modulo 2.
+#[test]
+fn a_hashed_count_of_zero_hides_no_fault() {
+    let model = stepwise(4, 0).count(|layer, _, steps| {
+        (0..if layer == 0 { 2 } else { 1 })
+            .for_each(|_| steps.leap(if layer == 2 { 5 } else { 1 }, 1, ()));
+    });
+    assert!(matches!(model.modulo(2), Err(Error::BrokenLaw { .. })));
+}
+
+/// A line keeps only its last states, unless a move that is far from the root needs an earlier one.
+#[test]
+fn a_long_line_is_tabulated_in_little_memory() {
+    const LAST: usize = 300_000;
+    for (far, is_small) in [(0, true), (150_000, false)] {
+        let line = recurrence(LAST).over(0..=LAST).minimize(|&state, moves| match state {
+            0 => moves.end(0),
+            _ if state == far => moves.to(1, 1),
+            _ => moves.to(state - 1, 1),
+        });
+        let answer = line.solve().unwrap();
+        assert_eq!(answer.value(), Some(if far == 0 { LAST } else { LAST - far + 2 }));
+        assert_eq!(answer.stats().peak_bytes() < 2 * LAST, is_small);
     }
 }

@@ -33,18 +33,18 @@ use crate::merge::{Cheapest, Merge};
 use crate::rules::LayeredRules;
 use crate::weight::{Cost, Weight, Word};
 use dense::{DenseRun, Sweeper};
-use frontier::FusedFrontier;
+use frontier::NarrowFrontier;
 
 const STEP_WITHIN_LAYER: Halt = Halt::Retry(Retry::StepWithinLayer);
 const SWITCH_TO_DENSE: Halt = Halt::Retry(Retry::InArray);
 
 /// The hot loops that are compiled with the plugin, for an algebra whose values have the type `V`. The
 /// view makes them.
-pub(super) struct Loops<'a, 'c, V> {
+pub(super) struct PluginLoops<'a, 'c, V> {
     /// Starts a dense pass.
     pub sweeper: Sweeper<'a, 'c, V>,
     /// Goes through hashed layers, if the algebra has a fold in machine numbers.
-    pub frontier: Option<FusedFrontier<'a, V>>,
+    pub frontier: Option<NarrowFrontier<'a, V>>,
 }
 
 /// Evaluates any algebra.
@@ -53,7 +53,7 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     rules: &'c dyn LayeredRules<W>,
     job: &Job<'c>,
     algebra: M,
-    loops: &Loops<'_, 'c, M::Value>,
+    loops: &PluginLoops<'_, 'c, M::Value>,
 ) -> Result<Solved<'c, M::Value>> {
     let run = LayeredRun { rules, job, algebra, loops };
     // Steps within a layer are rare, so the run assumes that there are none until it meets one.
@@ -69,7 +69,7 @@ struct LayeredRun<'a, 'c, W, M: Merge<W>> {
     rules: &'c dyn LayeredRules<W>,
     job: &'a Job<'c>,
     algebra: M,
-    loops: &'a Loops<'a, 'c, M::Value>,
+    loops: &'a PluginLoops<'a, 'c, M::Value>,
 }
 
 impl<'c, W: Weight, M: Merge<W> + Copy + 'c> LayeredRun<'_, 'c, W, M> {
@@ -191,7 +191,7 @@ impl<'c> Rival<'c> {
 pub(super) fn search<'c>(
     rules: &'c dyn LayeredRules<Word>,
     job: &Job<'c>,
-    loops: &Loops<'_, 'c, Cost>,
+    loops: &PluginLoops<'_, 'c, Cost>,
 ) -> Result<Found<'c>> {
     let options = &job.context.options;
     let algebra = Cheapest(rules.objective());

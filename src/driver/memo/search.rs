@@ -124,7 +124,7 @@ pub fn search<W, F: Fold<W>>(
                 if keep == Keep::All {
                     ranks.set(frame.number, pace.states(), 0)?;
                 }
-                pace.count_state();
+                pace.count_states(1);
 
                 let Some(parent) = path.pop() else { break 'descend };
                 memory.adjust(fold.heap_bytes(&parent.sum), 0)?;

@@ -12,7 +12,7 @@ mod table;
 
 pub(super) use fold::{Fault, Fold, General};
 pub(super) use graph::{NumberBy, Numbered};
-pub(super) use narrow::Narrow;
+pub(super) use narrow::{Cell, Narrow};
 pub(super) use nesting::Nesting;
 pub(super) use residues::SmallResidues;
 pub(super) use table::{CellList, Evaluation};
@@ -23,7 +23,6 @@ use crate::merge::{Cheapest, Merge, Modulo};
 use crate::rules::as_graph;
 use crate::transition::{Transition, objective_of};
 use crate::weight::{Cost, Number, Numeric, Weight, Word};
-use narrow::Cell;
 
 /// The number of a state that is outside its space. No table has a cell for it.
 pub(super) const OUTSIDE: usize = usize::MAX;

@@ -13,6 +13,11 @@ impl SmallResidues {
     pub fn new(modulus: u64) -> Option<Self> {
         (2..=u32::MAX.into()).contains(&modulus).then_some(Self(modulus))
     }
+
+    #[inline(always)]
+    pub fn modulus(self) -> u32 {
+        self.0 as u32
+    }
 }
 
 impl Fold<Word> for SmallResidues {

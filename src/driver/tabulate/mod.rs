@@ -16,6 +16,7 @@ use super::plan::{Advice, Path, Reason, states_before_loops};
 use super::{Context, Keep};
 use crate::backend::Storage;
 use crate::error::{Attempt, Error, Halt, Retry};
+use crate::kernel::rarely;
 use crate::space::{Private, Space};
 use crate::transition::{Transition, moves_of};
 use crate::weight::{Weight, recast};
@@ -128,10 +129,15 @@ fn fill<W, F: Fold<W>>(
     // If the probe missed a longer move, a root is left without a value and the table is kept whole.
     if let Some(stages) = may_slide.then(|| Stages::sliding(size, &order, &roots)).flatten() {
         let mut cells = CellList::new(stages.length, F::UNKNOWN, context.memory.open())?;
-        let stages = pass(order.descending(), stages, &mut cells)?;
-        let roots = Vec::from_iter(roots.iter().map(|&root| stages.place(root)));
-        if roots.iter().all(|&root| F::is_known(&cells.list, root)) {
-            return Ok(Evaluation { roots, cells, rank: Box::new(|_| 0) });
+        match pass(order.descending(), stages, &mut cells) {
+            Err(Halt::Retry(Retry::InArray)) => {}
+            stages => {
+                let stages = stages?;
+                let roots = Vec::from_iter(roots.iter().map(|&root| stages.place(root)));
+                if roots.iter().all(|&root| F::is_known(&cells.list, root)) {
+                    return Ok(Evaluation { roots, cells, rank: Box::new(|_| 0) });
+                }
+            }
         }
     }
     loop {
@@ -188,9 +194,6 @@ trait FusedLoops {
             descending,
             #[inline(always)]
             |number, state| {
-                if stages.place(number) >= cells.len() {
-                    stages = stages.slid(cells, F::UNKNOWN);
-                }
                 let mut sum = fold.zero();
                 let mut complete = true;
                 let mut is_stopped = false;
@@ -202,28 +205,45 @@ trait FusedLoops {
                         pace.add(1 + children.len() / 4);
                         // The rules cannot be interrupted, but a costly algebra can be left out.
                         is_stopped = is_stopped || !F::NARROW && pace.work(0).is_err();
-                        if !is_stopped {
-                            let index = |child| {
-                                space.index(child).map_or(OUTSIDE, |child| stages.place(child))
-                            };
-                            let numbers = children.iter().map(index);
-                            let weight = F::weight(recast::<_, W>(weight).into());
-                            if !fold.add_move(&mut sum, weight, numbers, cells) {
-                                complete = false;
+                        let place = |child| Some(stages.place(space.index(child)?));
+                        let weight = F::weight(recast::<_, W>(weight).into());
+                        let is_added = match children {
+                            _ if is_stopped => true,
+                            // With a branch of its own, a child that is outside costs the others nothing.
+                            [child] => place(child).is_some_and(
+                                #[inline(always)]
+                                |place| fold.add_move(&mut sum, weight, [place].into_iter(), cells),
+                            ),
+                            _ => {
+                                let places =
+                                    children.iter().map(|child| place(child).unwrap_or(OUTSIDE));
+                                fold.add_move(&mut sum, weight, places, cells)
                             }
+                        };
+                        if !is_added {
+                            rarely();
+                            complete = false;
                         }
                     },
                 );
+                let mut cell = F::UNKNOWN;
                 if complete {
                     memory.adjust(0, fold.heap_bytes(&sum))?;
                     match fold.cell(sum) {
-                        Ok(cell) => cells[stages.place(number)] = cell,
+                        Ok(own) => cell = own,
                         Err(Fault::Narrow) => return Err(Halt::NARROW),
                         // The state may be one that no root reaches.
-                        Err(_) => {}
+                        Err(_) => rarely(),
                     }
                 }
-                pace.count_state();
+                match cells.get_mut(stages.place(number)) {
+                    Some(own) => *own = cell,
+                    None => {
+                        stages = stages.slid::<W, F>(cells)?;
+                        cells[stages.place(number)] = cell;
+                    }
+                }
+                pace.count_states(1);
                 Ok(pace.work(1)?)
             },
             Private(()),

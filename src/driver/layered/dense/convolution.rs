@@ -7,10 +7,13 @@
 use super::blocks::merge_constant;
 use super::part::{LayerSides, Part};
 use crate::driver::plan::{LONGEST_CONVOLVED, pays_to_convolve};
-use crate::error::{Attempt, Halt};
+use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Lift, RowAlgebra, Side, in_vectors};
 use crate::transition::{BlockForm, BlockWeights};
 use crate::weight::Weight;
+
+/// The most terms of one product, after which the clock is read.
+const TERMS: usize = 128;
 
 /// The blocks of one layer that have been put off.
 pub(super) struct Convolution<C> {
@@ -47,7 +50,7 @@ impl<C: Clone> Convolution<C> {
     #[inline(always)]
     pub fn take<W: Weight, A: Lift<W, Cell = C>>(
         &mut self,
-        part: &Part<A>,
+        part: &mut Part<A>,
         block: &BlockForm<W>,
         spaces: &LayerSides,
     ) -> Attempt<bool> {
@@ -57,21 +60,42 @@ impl<C: Clone> Convolution<C> {
             return Ok(false);
         };
         if !part.dense.objective.forbids(weight) {
-            self.terms.reserve(if self.terms.is_empty() { 64 } else { 0 });
+            if self.terms.len() == TERMS {
+                self.flush(part, spaces)?;
+            }
+            self.terms.reserve(TERMS - self.terms.len());
             self.terms.push((offset, part.algebra.lift_one(weight).ok_or(Halt::NARROW)?));
         }
         Ok(true)
     }
 
-    /// Merges the terms into `part`.
+    /// Merges the terms into `part`, and drops them.
+    #[inline]
+    pub fn flush<A: RowAlgebra<Cell = C>>(
+        &mut self,
+        part: &mut Part<A>,
+        spaces: &LayerSides,
+    ) -> Result<()> {
+        if !self.terms.is_empty() {
+            self.multiply(part, spaces)?;
+            self.terms.clear();
+        }
+        Ok(())
+    }
+
     #[inline(never)]
-    pub fn finish<A: RowAlgebra<Cell = C>>(mut self, part: &mut Part<A>, spaces: &LayerSides) {
+    fn multiply<A: RowAlgebra<Cell = C>>(
+        &mut self,
+        part: &mut Part<A>,
+        spaces: &LayerSides,
+    ) -> Result<()> {
         let offsets = self.terms.iter().map(|(offset, _)| offset.cast_signed());
-        let (Some(least), Some(most)) = (offsets.clone().min(), offsets.max()) else { return };
+        let (Some(least), Some(most)) = (offsets.clone().min(), offsets.max()) else {
+            return Ok(());
+        };
         let Part { algebra, dense, .. } = *part;
         let rests = part.sources[1].states(spaces.next[0].len());
         let first = part.span.start.cast_signed();
-        let cells = part.cells();
         // The rests from the index `from` on, and how many places come before the first that exists.
         let from_index = |from: isize| {
             (from.min(0).unsigned_abs(), rests.get(from.max(0) as usize..).unwrap_or_default())
@@ -79,12 +103,14 @@ impl<C: Clone> Convolution<C> {
         if A::LANES == 1 || !pays_to_convolve(self.terms.len()) {
             for (offset, weight) in &self.terms {
                 let (skipped, rests) = from_index(first + offset.cast_signed());
-                let cells = cells.get_mut(skipped..).unwrap_or_default();
+                let cells = part.cells().get_mut(skipped..).unwrap_or_default();
                 merge_constant(algebra, dense.level, weight, rests, false, cells);
+                part.pause()?;
             }
-            return;
+            return Ok(());
         }
 
+        let cells = part.cells();
         let width = cells.len().next_multiple_of(A::LANES);
         let mut buffer = vec![algebra.zero(); 2 * width + most.abs_diff(least)];
         let (sums, padded) = buffer.split_at_mut(width);
@@ -104,5 +130,6 @@ impl<C: Clone> Convolution<C> {
                     .for_each(|(own, sum)| algebra.merge_stored(own, sum.clone()))
             },
         );
+        part.pause()
     }
 }

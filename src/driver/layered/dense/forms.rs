@@ -185,7 +185,7 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
             }
             Ok(part.pause()?)
         })?;
-        convolution.finish(part, &spaces);
+        convolution.flush(part, &spaces)?;
         self.had_each.store(has_each, Relaxed);
         if has_each && !each_is_done {
             self.each.fill(part)?;

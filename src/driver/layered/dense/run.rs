@@ -21,7 +21,7 @@ use crate::driver::{Context, Job, Keep};
 use crate::error::{Error, Result};
 use crate::kernel::{self, Bounds, Cells, CostRange, Family, Layout};
 use crate::rules::{LayerSpaces, LayeredRules};
-use crate::transition::{Form, WITHIN};
+use crate::transition::{BlockForm, BlockWeights, Form, WITHIN};
 use crate::weight::{Goal, Objective, Weight};
 
 /// The plan of a dense run, which holds for any row algebra.
@@ -273,16 +273,17 @@ fn start_indices<W>(rules: &dyn LayeredRules<W>) -> Result<SmallVec<[usize; 2]>>
 fn is_convolution<W>(rules: &dyn LayeredRules<W>) -> bool {
     let layer = rules.layers() / 2;
     let mut terms = 0;
-    let mut others = 0;
+    let mut other_blocks = 0;
+    let mut has_other_forms = false;
     if layer < rules.layers() {
         let spaces = LayerSides::of(rules, layer);
         rules.forms(layer, &mut |form| match form {
             Form::Block(block) if offset_of(block, &spaces).is_some() => terms += 1,
-            Form::Block(_) => others += 1,
-            _ => others = usize::MAX / 2,
+            Form::Block(BlockForm { weights: BlockWeights::Constant(_), .. }) => other_blocks += 1,
+            _ => has_other_forms = true,
         });
     }
-    plan::pays_to_convolve(terms) && others <= terms
+    plan::pays_to_convolve(terms) && other_blocks <= terms && !has_other_forms
 }
 
 /// Whether `layer` has a window, jumps, or a step within it.

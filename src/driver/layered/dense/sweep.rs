@@ -96,7 +96,7 @@ fn in_one_array<'c, A: RowAlgebra>(
     let cone = &*dense.cone;
     let length = cone.longest.next_multiple_of(A::LANES);
     let mut memory = context.memory.open();
-    let mut pace = context.pace();
+    let mut pace = context.pace().over(cone.total as usize);
     let mut strayed = false;
     let (rows, mask) = if dense.keep == Keep::Roots { (2, 1) } else { (layers + 1, usize::MAX) };
     let mut cells = memory.filled(rows.max(2) * length, algebra.blank())?;
@@ -114,6 +114,7 @@ fn in_one_array<'c, A: RowAlgebra>(
         };
         row.fill(algebra.zero());
         let span = cone.span(layer);
+        pace.count_states(span.len());
         pace.work(span.len() + 1)?;
         if layer == layers {
             plugin.finish(&algebra, span.start, &mut row[span])?;
@@ -149,7 +150,7 @@ fn in_one_array<'c, A: RowAlgebra>(
             scales[own] = bits;
         }
     }
-    context.count(cone.total as usize);
+    pace.finish();
     let findings = Findings { strayed, multiplied: matrices.is_used() };
     Ok(FilledRows::InOneArray { cells, length, scales, findings, _memory: memory })
 }

@@ -1,7 +1,10 @@
 //! Takes the steps of `window` for [`forms`](super::forms), by sliding a queue of two stacks along
-//! the next layer. The queue never subtracts, so it serves every algebra.
+//! the next layer. The queue never subtracts, so it serves every algebra. One that can subtract
+//! exactly takes the difference of two prefix sums instead.
 
 use std::ops::Range;
+
+use smallvec::SmallVec;
 
 use super::part::{Part, Ranges};
 use crate::driver::plan::Technique;
@@ -12,6 +15,8 @@ use crate::weight::Weight;
 
 /// The states whose windows the plugin gives in one call.
 const CHUNK: usize = 256;
+/// The lists for a layer of up to so many states need no allocation.
+const SHORT: usize = 128;
 
 /// Merges the steps into `part`.
 #[inline(never)]
@@ -40,21 +45,24 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         ))?;
         rests = &weighted;
     }
-    let suffixes = &mut memory.filled(rests.len(), algebra.zero())?;
+    let table = &mut memory.filled(rests.len() + 1, algebra.zero())?;
+    if const { A::CANCELS } {
+        sum_prefixes(algebra, rests, table);
+    }
     let mut queue = TwoStacks {
         rests,
         origin: next.start,
-        suffixes,
+        suffixes: table,
         front: 0..0,
         end: 0,
         back: algebra.zero(),
     };
     // The queue needs its ends to rise, so windows that fall are taken from the last state down.
-    let falls = falls(form.ends, own.clone());
+    let falls = !A::CANCELS && falls(form.ends, own.clone());
     let length = CHUNK.min(own.len());
-    let mut windows = vec![0..0; length];
-    let mut weights = vec![W::default(); length];
-    let mut sums = vec![algebra.zero(); length];
+    let mut windows = SmallVec::<[_; SHORT]>::from_elem(0..0, length);
+    let mut weights = SmallVec::<[_; SHORT]>::from_elem(W::default(), length);
+    let mut sums = SmallVec::<[_; SHORT]>::from_elem(algebra.zero(), length);
     let mut pace = context.pace();
     let mut chunks = part.cells().chunks_mut(CHUNK).zip(own.step_by(CHUNK));
     let mut strayed = false;
@@ -67,7 +75,11 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         if falls {
             windows.reverse();
         }
-        if let Some(target) = queue.slide(algebra, windows, sums) {
+        let stray = match const { A::CANCELS } {
+            true => subtract(algebra, queue.suffixes, next.start, windows, sums),
+            false => queue.slide(algebra, windows, sums),
+        };
+        if let Some(target) = stray {
             assert_has_target(form.targets.len, target);
             strayed = true;
         }
@@ -90,6 +102,57 @@ fn falls(ends: &dyn Fn(usize, &mut [Range<usize>]), states: Range<usize>) -> boo
     };
     let mut windows = states.map(window).filter(|window| !window.is_empty());
     windows.next().zip(windows.next_back()).is_some_and(|(a, b)| b.start < a.start || b.end < a.end)
+}
+
+/// The part of a `stated` window that is among the positions `held`, counted from the first of those. If
+/// that is not all of it, it raises `stray` to its last target.
+#[cold]
+fn clip(stated: &Range<usize>, held: Range<usize>, stray: &mut Option<usize>) -> Range<usize> {
+    let inside = stated.start.max(held.start)..stated.end.min(held.end);
+    if !stated.is_empty() && inside != *stated {
+        *stray = (*stray).max(Some(stated.end - 1));
+    }
+    if inside.is_empty() { 0..0 } else { inside.start - held.start..inside.end - held.start }
+}
+
+/// Writes the sum of the first `count` of `rests` to `prefixes[count]`.
+#[inline(never)]
+fn sum_prefixes<A: RowAlgebra>(algebra: A, rests: &[A::Cell], prefixes: &mut [A::Cell]) {
+    let plus = |mut sum: A::Cell, other: &A::Cell| {
+        algebra.merge(&mut sum, other.clone());
+        sum
+    };
+    // Two rests are summed first, so that only every other merge waits for the last.
+    let mut sum = algebra.zero();
+    let pairs = prefixes[1..].as_chunks_mut().0.iter_mut().zip(rests.as_chunks().0);
+    for (own, [first, second]) in pairs {
+        let next = plus(plus(first.clone(), second), &sum);
+        *own = [plus(sum, first), next.clone()];
+        sum = next;
+    }
+    if let [last] = rests.as_chunks::<2>().1 {
+        prefixes[rests.len()] = plus(sum, last);
+    }
+}
+
+/// As [`TwoStacks::slide`], from the `prefixes` of a layer whose first position is `origin`.
+#[inline(never)]
+fn subtract<A: RowAlgebra>(
+    algebra: A,
+    prefixes: &[A::Cell],
+    origin: usize,
+    windows: &[Range<usize>],
+    sums: &mut [A::Cell],
+) -> Option<usize> {
+    let mut stray = None;
+    for (stated, sum) in windows.iter().zip(sums) {
+        let mut window = stated.start.wrapping_sub(origin)..stated.end.wrapping_sub(origin);
+        if window.start > window.end || window.end >= prefixes.len() {
+            window = clip(stated, origin..origin + prefixes.len() - 1, &mut stray);
+        }
+        *sum = algebra.without(&prefixes[window.end], &prefixes[window.start]);
+    }
+    stray
 }
 
 /// A window of `rests`, in two parts. `suffixes` holds the sum of each suffix of the part `front`,
@@ -120,15 +183,14 @@ impl<C: Clone> TwoStacks<'_, C> {
             let mut window = stated.start.wrapping_sub(origin)..stated.end.wrapping_sub(origin);
             if !self.can_advance_to(&window) {
                 rarely();
-                let held = stated.start.max(origin)..stated.end.min(origin + self.rests.len());
-                if !stated.is_empty() && held != *stated {
-                    stray = stray.max(Some(stated.end - 1));
+                // Most windows that come here are inside the rests, and only begin a new front.
+                if window.start >= window.end || window.end > self.rests.len() {
+                    window = clip(stated, origin..origin + self.rests.len(), &mut stray);
                 }
-                if held.is_empty() {
+                if window.is_empty() {
                     *sum = algebra.zero();
                     continue;
                 }
-                window = held.start - origin..held.end - origin;
                 if !self.can_advance_to(&window) {
                     self.restart(&algebra, window.clone());
                 }

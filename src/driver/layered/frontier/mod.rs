@@ -3,22 +3,22 @@
 //! A [`Frontier`] pushes the value of each state along its steps, one layer after another. That is all
 //! that a value takes. For a chart it only finds the states, and `backward` then values them. The
 //! pruned search in `beams` is the same frontier, with a `filter` that drops states from each layer.
-//! The commonest questions first try the simpler loop in `fused`.
+//! The commonest questions first try the simpler loop in `narrow`.
 
 mod backward;
 mod beams;
 mod evidence;
 mod filter;
 mod forward;
-mod fused;
 mod layer;
+mod narrow;
 mod slots;
 
 use std::sync::Arc;
 
 pub(super) use beams::search;
-pub(in crate::driver) use fused::{FusedFrontier, PushForward};
 pub(in crate::driver) use layer::Paths;
+pub(in crate::driver) use narrow::{NarrowFrontier, PushForward};
 
 use crate::backend::{Storage, Store};
 use crate::driver::{Context, Job, Keep, Solved};
@@ -28,21 +28,23 @@ use crate::weight::Weight;
 use backward::Sets;
 use forward::{Frontier, Watch};
 
-/// Evaluates any algebra, unless `watch` halts the run. It tries the `fused` loop first, if there is one.
+/// Evaluates any algebra, unless `watch` halts the run. It tries the `narrow` loop first, if there is one.
 #[inline(never)]
 pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     paths: Arc<dyn Paths<'c, W> + 'c>,
     job: &Job<'c>,
     algebra: M,
-    fused: Option<FusedFrontier<M::Value>>,
+    narrow: Option<NarrowFrontier<M::Value>>,
     watch: Watch,
 ) -> Attempt<Solved<'c, M::Value>> {
     if job.keep != Keep::Roots {
         return backward::sweep(Sets::find(paths, job, watch)?, algebra);
     }
-    if let Some(fused) = fused.filter(|_| job.store.hashes() && paths.longest_leap() == 1) {
-        match fused(job, watch) {
+    if let Some(narrow) = narrow.filter(|_| job.store.hashes() && paths.longest_leap() == 1) {
+        match narrow(job, watch) {
             Err(Halt::NARROW) => {}
+            // The general frontier takes less memory for large states.
+            Err(Halt::Failed(error)) if error.is_memory() => {}
             value => return Ok(Solved { roots: Vec::from_iter(value?), chart: None }),
         }
     }

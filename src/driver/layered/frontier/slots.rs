@@ -1,4 +1,4 @@
-//! The tables of the [fused](super::fused) frontier, in which a state shares a slot with its sum.
+//! The tables of the [narrow](super::narrow) frontier, in which a state shares a slot with its sum.
 
 use std::mem::needs_drop;
 
@@ -6,7 +6,7 @@ use hashbrown::HashTable;
 
 use super::layer::shard_of_hash;
 use crate::backend::{List, ListOf, Memory, grow_table};
-use crate::driver::numbered::Fold;
+use crate::driver::numbered::{Cell, Fold, Narrow, SmallResidues};
 use crate::error::{Attempt, Halt, Result};
 use crate::state::{State, hash_of, heap_bytes};
 use crate::weight::Word;
@@ -16,27 +16,41 @@ const SAMPLE: usize = 8;
 
 /// A fold in machine numbers, whose `join` commutes.
 pub(in crate::driver) trait PlainFold:
-    Fold<Word, Sum: Copy + PartialEq + Send + Sync, Cell: Copy + Send + Sync>
+    Sync + Fold<Word, Sum: Copy + PartialEq + Send + Sync, Cell: Copy + Send + Sync>
 {
+    /// The cell of a state that has been reached. It makes no sum zero, so that only the slot of a state
+    /// that has not been reached is.
+    #[inline(always)]
+    fn carried(self, sum: Self::Sum) -> Attempt<Self::Cell> {
+        self.cell(sum).map_err(|_| Halt::NARROW)
+    }
 }
 
-impl<F: Fold<Word, Sum: Copy + PartialEq + Send + Sync, Cell: Copy + Send + Sync>> PlainFold for F {}
+impl<C: Cell<Sum: Send + Sync> + Send + Sync> PlainFold for Narrow<C> {}
+
+impl PlainFold for SmallResidues {
+    #[inline(always)]
+    fn carried(self, sum: u64) -> Attempt<u32> {
+        let residue = self.cell(sum).map_err(|_| Halt::NARROW)?;
+        Ok(if residue == 0 { self.modulus() } else { residue })
+    }
+}
 
 /// Merges `other` into `sum`.
 #[inline(always)]
 pub(super) fn merge_sums<F: PlainFold>(fold: F, sum: &mut F::Sum, other: F::Sum) -> Attempt<()> {
-    let cell = fold.cell(other).map_err(|_| Halt::NARROW)?;
+    let cell = fold.carried(other)?;
     Halt::unless(fold.add_move(sum, F::weight(Word::default().into()), [0].into_iter(), &[cell]))
 }
 
 /// Some states of a complete layer, and the value of the paths to each.
-pub(super) struct Reached<S, C> {
+pub(super) struct CompleteLayer<S, C> {
     pub states: ListOf<S>,
     pub cells: Vec<C>,
     memory: Memory,
 }
 
-impl<S: State, C> Reached<S, C> {
+impl<S: State, C> CompleteLayer<S, C> {
     pub fn new(memory: &Memory) -> Self {
         Self { states: ListOf::new(memory.open()), cells: Vec::new(), memory: memory.open() }
     }
@@ -49,6 +63,8 @@ struct Slot<S, T> {
 }
 
 /// Where the steps out of a layer go: into a table, or if there are bins, each into that of its shard.
+/// Threads fill neighbouring inboxes, so no two share a line of the cache.
+#[repr(align(128))]
 pub(in crate::driver) struct Inbox<S, T> {
     table: HashTable<Slot<S, T>>,
     bins: Vec<Vec<Slot<S, T>>>,
@@ -110,11 +126,15 @@ impl<S: State, T: Copy + PartialEq> Inbox<S, T> {
     /// If one layer has mostly the states of the last, their slots stay, with sums of zero. A step then
     /// nearly always finds its target, which is quicker than adding it.
     #[inline(never)]
-    pub(super) fn collect<F>(&mut self, fold: F, layer: &mut Reached<S, F::Cell>) -> Attempt<()>
+    pub(super) fn collect<F>(
+        &mut self,
+        fold: F,
+        layer: &mut CompleteLayer<S, F::Cell>,
+    ) -> Attempt<()>
     where
         F: PlainFold<Sum = T>,
     {
-        let Reached { states, cells, memory } = layer;
+        let CompleteLayer { states, cells, memory } = layer;
         let zero = fold.zero();
         let recurs = |state: &&S| {
             let slot = self.table.find(hash_of(state), |slot| slot.state == **state);
@@ -134,7 +154,7 @@ impl<S: State, T: Copy + PartialEq> Inbox<S, T> {
         let mut add = |state, sum| {
             if sum != zero {
                 states.add(state)?;
-                cells.push(fold.cell(sum).map_err(|_| Halt::NARROW)?);
+                cells.push(fold.carried(sum)?);
             }
             Attempt::Ok(())
         };

@@ -239,13 +239,11 @@ impl OpRecord {
     fn end_layer(&mut self, layer: usize) {
         let first = self.patterns.last().map_or(0, |pattern| pattern.ops.end);
         let own = first..self.ops.len();
-        let digest = self
-            .axes_of(&own)
-            .iter()
-            .map(|axis| axis.end ^ axis.offset << 7)
-            .fold(0, usize::wrapping_add);
         // A layer of one axis compiles too quickly to gain from sharing.
         let compared = if self.dimensions > 1 { PATTERNS } else { 0 };
+        let axes = if compared > 0 { self.axes_of(&own) } else { &[] };
+        let digest =
+            axes.iter().map(|axis| axis.end ^ axis.offset << 7).fold(0, usize::wrapping_add);
         let known = self.patterns.iter().take(compared).position(|other| {
             other.digest == digest
                 && self.ops[other.ops.clone()] == self.ops[first..]

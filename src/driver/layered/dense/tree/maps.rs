@@ -77,7 +77,7 @@ impl<A: RowAlgebra> SegmentTree<A> {
     #[inline(always)]
     pub fn fetch(&self, state: usize) {
         if !std::mem::needs_drop::<A::Cell>() {
-            for height in 0..3 {
+            for height in 0..6 {
                 std::hint::black_box(self.terms[(self.leaves + state) >> height].clone());
             }
         }

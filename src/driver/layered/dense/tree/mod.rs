@@ -240,10 +240,11 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
             for range in 0..ranges {
                 self.tree.apply(cuts[range]..cuts[range + 1], &maps[ranges + range])?;
             }
-            context.count(ranges);
+            pace.count_states(ranges);
             pace.work(16 * ranges)?;
             self.layer = layer;
         }
+        pace.finish();
         Ok(())
     }
 

@@ -10,11 +10,13 @@
 
 use super::forward::Watch;
 use super::layer::SHARDS;
-use super::slots::{Inbox, PlainFold, Reached, merge_sums};
-use crate::driver::numbered::Narrow;
+use super::slots::{CompleteLayer, Inbox, PlainFold, merge_sums};
+use crate::driver::numbered::{Fold, Narrow};
 use crate::driver::{Context, Job};
 use crate::error::{Attempt, Halt};
-use crate::transition::{Layered, Sink, objective_of, starts_of, steps_of};
+use crate::rules::{LayeredRules, as_layered};
+use crate::state::State;
+use crate::transition::{Layered, Sink, objective_of, steps_of};
 use crate::weight::{Cost, Number, Numeric, Parts, Word, recast};
 
 /// The states that one call of the plugin serves.
@@ -27,11 +29,11 @@ const WIDE: usize = 1 << 17;
 const SHARE: usize = 1 << 12;
 
 /// Gives the value of all solutions, or none if there is no start.
-pub(in crate::driver) type FusedFrontier<'a, V> = &'a dyn Fn(&Job, Watch) -> Attempt<Option<V>>;
+pub(in crate::driver) type NarrowFrontier<'a, V> = &'a dyn Fn(&Job, Watch) -> Attempt<Option<V>>;
 
 /// As methods of the plugin, the loops land in the same unit of code generation as `steps`.
 pub(in crate::driver) trait PushForward: Layered + Sized {
-    /// The [`FusedFrontier`] of the problem's own goal.
+    /// The [`NarrowFrontier`] of the problem's own goal.
     fn push_least_costs(&self, job: &Job, watch: Watch) -> Attempt<Option<Cost>>
     where
         Self::Weight: Number,
@@ -43,81 +45,18 @@ pub(in crate::driver) trait PushForward: Layered + Sized {
         }
     }
 
-    /// The [`FusedFrontier`] of a fold. That comes as a function, so that what it holds is constant in the
+    /// The [`NarrowFrontier`] of a fold. That comes as a function, so that what it holds is constant in the
     /// hot loop.
-    #[inline(never)]
     fn push_forward<F: PlainFold>(
         &self,
         fold: impl Fn() -> F + Copy + Sync,
         job: &Job,
         watch: Watch,
     ) -> Attempt<Option<F::Value>> {
-        let context = &*job.context;
-        let mut pace = context.pace();
-        let mut inboxes = vec![Inbox::new(fold(), 0, &context.memory)];
-        let mut outboxes = Vec::new();
-        let mut shards = Vec::new();
-        let starts = starts_of(self);
-        for start in starts.iter() {
-            let weight = F::weight(recast::<_, Word>(start.weight.unwrap_or_default()).into());
-            let sum = inboxes[0].sum(start.state.clone(), fold().zero())?;
-            Halt::unless(fold().add_move(sum, weight, [].into_iter(), &[]))?;
-        }
-        for layer in 0..=self.layers() {
-            shards.resize_with(inboxes.len(), || Reached::new(&context.memory));
-            if let ([inbox], [shard]) = (&mut inboxes[..], &mut shards[..]) {
-                inbox.collect(fold(), shard)?;
-            } else {
-                let pairs = &mut Vec::from_iter(inboxes.iter_mut().zip(&mut shards));
-                context
-                    .spread_over(true, pairs, &|_, (inbox, shard)| inbox.collect(fold(), shard))?;
-            }
-            let width = shards.iter().map(|shard| shard.cells.len()).sum();
-            if width == 0 {
-                break;
-            }
-            watch(layer, width)?;
-            context.reached(layer, self.layers());
-            context.count(width);
-            pace.work(8 + width)?;
-            if width < WIDE {
-                inboxes.truncate(1);
-                for Reached { states, cells, .. } in &shards {
-                    self.expand(fold, layer, states.items(), cells, &mut inboxes[0], context)?;
-                }
-                continue;
-            }
-
-            inboxes.resize_with(SHARDS, || Inbox::new(fold(), 0, &context.memory));
-            outboxes.resize_with(context.threads(), || Inbox::new(fold(), SHARDS, &context.memory));
-            let tasks = outboxes.len();
-            for wave in 0..width.div_ceil(SHARE * tasks) {
-                context.spread_over(true, &mut outboxes, &|task, outbox| {
-                    // The task takes these places among the states of all shards.
-                    let mut start = (wave * tasks + task) * SHARE;
-                    let mut end = start + SHARE;
-                    for Reached { states, cells, .. } in &shards {
-                        let own = start.min(cells.len())..end.min(cells.len());
-                        let states = &states.items()[own.clone()];
-                        self.expand(fold, layer, states, &cells[own], outbox, context)?;
-                        start = start.saturating_sub(cells.len());
-                        end = end.saturating_sub(cells.len());
-                    }
-                    Ok(())
-                })?;
-                context.spread_over(true, &mut inboxes, &|shard, inbox| {
-                    context.tick()?;
-                    outboxes.iter().try_for_each(|outbox| inbox.receive(fold(), outbox, shard))
-                })?;
-                outboxes.iter_mut().for_each(Inbox::empty_bins);
-            }
-        }
-        let mut ended = inboxes[0].ended;
-        for outbox in &outboxes {
-            merge_sums(fold(), &mut ended, outbox.ended)?;
-        }
-        let cell = fold().cell(ended).map_err(|_| Halt::NARROW)?;
-        Ok(starts.first.and(F::value(&cell).map(|value| value.into_owned())))
+        let expand: Expand<_, F> = &|layer, states, cells, next| {
+            self.expand(fold, layer, states, cells, next, &job.context)
+        };
+        run(as_layered(self), fold(), expand, job, watch)
     }
 
     /// Takes the steps out of some `states` of `layer`, which have the values in `cells`.
@@ -145,6 +84,99 @@ pub(in crate::driver) trait PushForward: Layered + Sized {
 }
 
 impl<P: Layered> PushForward for P {}
+
+/// [`PushForward::expand`], for states of type `S`.
+type Expand<'a, S, F> = &'a (
+        dyn Fn(
+    usize,
+    &[S],
+    &[<F as Fold<Word>>::Cell],
+    &mut Inbox<S, <F as Fold<Word>>::Sum>,
+) -> Attempt<()>
+            + Sync
+    );
+
+/// Goes through the layers. It knows the type of the states, but not that of the plugin.
+#[inline(never)]
+fn run<S: State, F: PlainFold>(
+    rules: &dyn LayeredRules<Word>,
+    fold: F,
+    expand: Expand<S, F>,
+    job: &Job,
+    watch: Watch,
+) -> Attempt<Option<F::Value>> {
+    let context = &*job.context;
+    let mut pace = context.pace();
+    let mut inboxes = vec![Inbox::new(fold, 0, &context.memory)];
+    let mut outboxes = Vec::new();
+    let mut shards = Vec::new();
+    let mut started = None;
+    rules.starts(&mut |weight, state| {
+        let result = started.take().unwrap_or(Ok(())).and_then(|()| {
+            let weight = F::weight(weight.unwrap_or_default().into());
+            let sum = inboxes[0].sum(state.typed::<S>().clone(), fold.zero())?;
+            Halt::unless(fold.add_move(sum, weight, [].into_iter(), &[]))
+        });
+        started = Some(result);
+    });
+    if started.transpose()?.is_none() {
+        return Ok(None);
+    }
+    for layer in 0..=rules.layers() {
+        shards.resize_with(inboxes.len(), || CompleteLayer::new(&context.memory));
+        if let ([inbox], [shard]) = (&mut inboxes[..], &mut shards[..]) {
+            inbox.collect(fold, shard)?;
+        } else {
+            let pairs = &mut Vec::from_iter(inboxes.iter_mut().zip(&mut shards));
+            context.spread_over(true, pairs, &|_, (inbox, shard)| inbox.collect(fold, shard))?;
+        }
+        let width = shards.iter().map(|shard| shard.cells.len()).sum();
+        if width == 0 {
+            break;
+        }
+        watch(layer, width)?;
+        context.reached(layer, rules.layers());
+        context.count(width);
+        pace.work(8 + width)?;
+        if width < WIDE {
+            inboxes.truncate(1);
+            for CompleteLayer { states, cells, .. } in &shards {
+                expand(layer, states.items(), cells, &mut inboxes[0])?;
+            }
+            continue;
+        }
+
+        inboxes.resize_with(SHARDS, || Inbox::new(fold, 0, &context.memory));
+        outboxes.resize_with(context.threads(), || Inbox::new(fold, SHARDS, &context.memory));
+        let tasks = outboxes.len();
+        for wave in 0..width.div_ceil(SHARE * tasks) {
+            context.spread_over(true, &mut outboxes, &|task, outbox| {
+                // The task takes these places among the states of all shards.
+                let mut start = (wave * tasks + task) * SHARE;
+                let mut end = start + SHARE;
+                for CompleteLayer { states, cells, .. } in &shards {
+                    let own = start.min(cells.len())..end.min(cells.len());
+                    let states = &states.items()[own.clone()];
+                    expand(layer, states, &cells[own], outbox)?;
+                    start = start.saturating_sub(cells.len());
+                    end = end.saturating_sub(cells.len());
+                }
+                Ok(())
+            })?;
+            context.spread_over(true, &mut inboxes, &|shard, inbox| {
+                context.tick()?;
+                outboxes.iter().try_for_each(|outbox| inbox.receive(fold, outbox, shard))
+            })?;
+            outboxes.iter_mut().for_each(Inbox::empty_bins);
+        }
+    }
+    let mut ended = inboxes[0].ended;
+    for outbox in &outboxes {
+        merge_sums(fold, &mut ended, outbox.ended)?;
+    }
+    let cell = fold.cell(ended).map_err(|_| Halt::NARROW)?;
+    Ok(F::value(&cell).map(|value| value.into_owned()))
+}
 
 /// Joins each step to the cell of the state that it leaves, and merges it into its target's sum.
 struct Offers<'a, S, F: PlainFold, G> {
