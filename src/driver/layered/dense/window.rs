@@ -4,8 +4,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::part::{Part, Ranges};
 use crate::driver::plan::Technique;
 use crate::error::{Attempt, Halt};
@@ -14,9 +12,7 @@ use crate::transition::{WindowForm, assert_has_target};
 use crate::weight::Weight;
 
 /// The states whose windows the plugin gives in one call.
-const CHUNK: usize = 256;
-/// The lists for a layer of up to so many states need no allocation.
-const SHORT: usize = 128;
+const CHUNK: usize = 128;
 
 /// Merges the steps into `part`.
 #[inline(never)]
@@ -59,10 +55,9 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     };
     // The queue needs its ends to rise, so windows that fall are taken from the last state down.
     let falls = !A::CANCELS && falls(form.ends, own.clone());
-    let length = CHUNK.min(own.len());
-    let mut windows = SmallVec::<[_; SHORT]>::from_elem(0..0, length);
-    let mut weights = SmallVec::<[_; SHORT]>::from_elem(W::default(), length);
-    let mut sums = SmallVec::<[_; SHORT]>::from_elem(algebra.zero(), length);
+    let mut windows = [const { 0..0 }; CHUNK];
+    let mut weights = [W::default(); CHUNK];
+    let mut sums: [_; CHUNK] = std::array::from_fn(|_| algebra.zero());
     let mut pace = context.pace();
     let mut chunks = part.cells().chunks_mut(CHUNK).zip(own.step_by(CHUNK));
     let mut strayed = false;
