@@ -75,7 +75,8 @@ pub(super) fn advise_table<W: Weight>(graph: &dyn Hypergraph<W>, states: u64) ->
     let level = SampledLevel::new(graph, 0, states)?;
     let samples = level.samples(states)?;
     let all = |test: &dyn Fn(&Sample<W>) -> bool| samples.iter().all(test);
-    let pattern = if all(&Sample::is_cut) {
+    // A short span has few cuts, so half of the samples are enough.
+    let pattern = if 2 * samples.iter().filter(|own| own.is_cut()).count() >= samples.len() {
         BulkForm::Splits
     } else if samples[0].point.len() == 1 {
         let is_one_way = all(&|own| own.goes(true)) || all(&|own| own.goes(false));
@@ -109,7 +110,7 @@ impl<'a, W: Weight> SampledLevel<'a, W> {
             }))
         };
         let is_long = |moves: usize| states.saturating_mul(moves as u64) >= BRIEF;
-        if !is_long(1) && !is_long(at(3)?.moves.len()) {
+        if !is_long(1) && ![3, 5].into_iter().filter_map(at).any(|own| is_long(own.moves.len())) {
             return None;
         }
         let samples = Vec::from_iter((0..7).filter_map(at).filter(|own| !own.moves.is_empty()));

@@ -1,6 +1,7 @@
 //! The numbers in which a game's values are stored: machine numbers first, and wider ones for a game
 //! in which some state's value does not fit those.
 
+use crate::kernel::rarely;
 use crate::transition::Ply;
 use crate::weight::{Cost, NumberType};
 
@@ -13,9 +14,9 @@ pub trait Payoff: Copy + PartialOrd + Default + 'static {
 
     fn is_known(self) -> bool;
 
-    /// The reward of `ply`, a number of `number_type`, plus or less `rest`, unless
-    /// that is unknown, or the result is undefined or too large an integer. A float that overflows is
-    /// `LEAST` or `MOST`, so it does no harm to a side that has a better move.
+    /// The reward of `ply`, a number of `number_type`, plus or less `rest`, unless that is unknown or
+    /// the result is undefined. A result that overflows is `LEAST` or `MOST`, so it does no harm to
+    /// a side that has a better move.
     fn after(ply: &Ply, number_type: NumberType, rest: Self) -> Option<Self>;
 
     /// The number in the unit in which expectations are summed. Only floats have any.
@@ -48,7 +49,12 @@ macro_rules! integers {
             fn after(ply: &Ply, number_type: NumberType, rest: Self) -> Option<Self> {
                 let reward = number_type.scalar(ply.reward).whole();
                 let reward = Self::try_from(reward).ok().filter(|_| rest != Self::UNKNOWN)?;
-                if ply.alternates { reward.checked_sub(rest) } else { reward.checked_add(rest) }
+                let sum = if ply.alternates { reward.checked_sub(rest) } else { reward.checked_add(rest) };
+                // A branch is quicker than saturating every sum.
+                Some(sum.unwrap_or_else(|| {
+                    rarely();
+                    if reward < 0 { Self::LEAST } else { Self::MOST }
+                }))
             }
             fn widen(self) -> Cost {
                 Cost::from_whole(self.into())
