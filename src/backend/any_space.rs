@@ -10,6 +10,20 @@ use crate::error::Result;
 use crate::space::{Private, Space};
 use crate::state::{AnyState, State};
 
+/// A number for each axis.
+pub type PerAxis = SmallVec<[usize; 4]>;
+
+/// The coordinates of the point with this index in a grid.
+pub fn coordinates(mut index: usize, extents: &[usize]) -> PerAxis {
+    let mut point = PerAxis::from_slice(extents);
+    for coordinate in point.iter_mut().rev() {
+        let extent = *coordinate;
+        *coordinate = index % extent;
+        index /= extent;
+    }
+    point
+}
+
 /// The coordinates on each axis of a grid or a range. Any other space has none.
 pub type Sides = SmallVec<[Range<usize>; 4]>;
 

@@ -15,7 +15,7 @@ mod store;
 pub use memory::Memory;
 pub use storage::Storage;
 
-pub(crate) use any_space::{AnySpace, Sides, any_space, sides_of};
+pub(crate) use any_space::{AnySpace, PerAxis, Sides, any_space, coordinates, sides_of};
 pub(crate) use index::{Index, grow_table};
 pub(crate) use list::{FEW, List, ListOf, Vertices};
 pub(crate) use numbering::{ByLevel, Indexed, Interned, Listed, Numbering};

@@ -8,7 +8,7 @@
 use std::any::Any;
 
 use super::plan::{Advice, BulkForm};
-use crate::backend::AnySpace;
+use crate::backend::{AnySpace, coordinates};
 use crate::error::Error;
 use crate::rules::{Hypergraph, Receiver};
 use crate::state::{AnyState, Vertex};
@@ -132,12 +132,7 @@ impl<'a, W: Weight> SampledLevel<'a, W> {
             return Some(pair.to_vec());
         }
         let space = self.graph.space(level).filter(|space| space.size().is_some())?;
-        let mut index = space.index(state)?;
-        let mut point = space.axis_lengths();
-        for coordinate in point.iter_mut().rev() {
-            (index, *coordinate) = (index / *coordinate, index % *coordinate);
-        }
-        Some(point)
+        Some(coordinates(space.index(state)?, &space.axis_lengths()).into_vec())
     }
 
     /// Blocks, with constant or varying weights, if nearly all moves of the `samples` go on in the next

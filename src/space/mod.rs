@@ -110,8 +110,7 @@ pub trait Space<S>: Send + Sync {
 pub struct Private(pub(crate) ());
 
 /// The type of the space of a problem that has none.
-#[derive(Clone, Copy, Debug)]
-pub enum NoSpace {}
+pub(crate) enum NoSpace {}
 
 impl<S> Space<S> for NoSpace {
     fn size(&self) -> Option<usize> {

@@ -19,7 +19,7 @@ use crate::weight::{Goal, Number, Weight, Word, nearest_float};
 ///
 /// **Cost:** with a space that nested loops can fill, that of [`Run::tabulate`](crate::Run::tabulate),
 /// so make the stage its first axis. Otherwise that of [`Run::memo`](crate::Run::memo) with a hash table.
-/// If the value of some move does not fit an `i64` or an `f64`, the memo driver starts over in wider cells.
+/// If the value of some state does not fit an `i64` or an `f64`, the memo driver starts over in wider cells.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a `Game`")]
 pub trait Game: Problem<Weight: Number> {
     /// The state before the first move.

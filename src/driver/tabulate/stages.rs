@@ -56,8 +56,9 @@ impl Stages {
         number.wrapping_sub(self.first)
     }
 
-    /// Moves on by half the length, and clears the new cells. On a line, it gives up at once if a state has been
-    /// left without a value, as one is whose child has gone.
+    /// Moves on by half the length, and clears the new cells. In a space of one axis it first checks that
+    /// the latest states all have values. One without may have needed a child that was already dropped,
+    /// so the run then starts over with the whole table.
     #[inline(always)]
     pub fn slid<W, F: Fold<W>>(self, cells: &mut [F::Cell]) -> Attempt<Self> {
         // No call gets `self`, which can then stay in registers.

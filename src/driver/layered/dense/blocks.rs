@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::part::{LayerSides, Part};
 use super::scan::{self, Shift};
-use crate::driver::layered::ops::PerAxis;
+use crate::backend::PerAxis;
 use crate::error::{Attempt, Error, Halt, Retry};
 use crate::kernel::{Layout, Lift, RowAlgebra, in_vectors};
 use crate::transition::{Axis, BlockForm, BlockWeights, TOO_FEW_WEIGHTS};

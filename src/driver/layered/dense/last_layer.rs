@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use super::row::{Row, RowOps, Scatter};
 use super::run::DenseRun;
-use crate::driver::layered::ops::{coordinates, extents};
+use crate::backend::coordinates;
+use crate::driver::layered::ops::extents;
 use crate::error::Attempt;
 use crate::kernel::Layout;
 

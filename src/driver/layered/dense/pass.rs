@@ -18,11 +18,12 @@ use super::programs::ProgramCache;
 use super::row::{Row, RowOps};
 use super::run::DenseRun;
 use super::{in_place, last_layer};
+use crate::backend::{PerAxis, coordinates};
 use crate::driver::Keep;
 use crate::driver::checkpoints::{Checkpoints, Held, Rows, Sweep};
 use crate::driver::cone::{Cone, extend_range};
 use crate::driver::context::lock;
-use crate::driver::layered::ops::{LayerOps, OpRecord, PerAxis, coordinates, extents};
+use crate::driver::layered::ops::{LayerOps, OpRecord, extents};
 use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Cells, Layout, Scale};
 

@@ -11,7 +11,7 @@
 use super::forward::Watch;
 use super::layer::SHARDS;
 use super::slots::{CompleteLayer, Inbox, PlainFold, merge_sums};
-use crate::driver::numbered::{Fold, Narrow};
+use crate::driver::numbered::Narrow;
 use crate::driver::{Context, Job};
 use crate::error::{Attempt, Halt};
 use crate::rules::{LayeredRules, as_layered};
@@ -53,7 +53,7 @@ pub(in crate::driver) trait PushForward: Layered + Sized {
         job: &Job,
         watch: Watch,
     ) -> Attempt<Option<F::Value>> {
-        let expand: Expand<_, F> = &|layer, states, cells, next| {
+        let expand: Expand<_, _, _> = &|layer, states, cells, next| {
             self.expand(fold, layer, states, cells, next, &job.context)
         };
         run(as_layered(self), fold(), expand, job, watch)
@@ -86,22 +86,15 @@ pub(in crate::driver) trait PushForward: Layered + Sized {
 impl<P: Layered> PushForward for P {}
 
 /// [`PushForward::expand`], for states of type `S`.
-type Expand<'a, S, F> = &'a (
-        dyn Fn(
-    usize,
-    &[S],
-    &[<F as Fold<Word>>::Cell],
-    &mut Inbox<S, <F as Fold<Word>>::Sum>,
-) -> Attempt<()>
-            + Sync
-    );
+type Expand<'a, S, Cell, Sum> =
+    &'a (dyn Fn(usize, &[S], &[Cell], &mut Inbox<S, Sum>) -> Attempt<()> + Sync);
 
 /// Goes through the layers. It knows the type of the states, but not that of the plugin.
 #[inline(never)]
 fn run<S: State, F: PlainFold>(
     rules: &dyn LayeredRules<Word>,
     fold: F,
-    expand: Expand<S, F>,
+    expand: Expand<S, F::Cell, F::Sum>,
     job: &Job,
     watch: Watch,
 ) -> Attempt<Option<F::Value>> {

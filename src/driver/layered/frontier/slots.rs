@@ -18,8 +18,8 @@ const SAMPLE: usize = 8;
 pub(in crate::driver) trait PlainFold:
     Sync + Fold<Word, Sum: Copy + PartialEq + Send + Sync, Cell: Copy + Send + Sync>
 {
-    /// The cell of a state that has been reached. It makes no sum zero, so that only the slot of a state
-    /// that has not been reached is.
+    /// The cell of a state that has been reached. A sum of zero marks a slot as not reached, so a step
+    /// from this cell must never give zero. A residue of 0 is therefore carried as the modulus.
     #[inline(always)]
     fn carried(self, sum: Self::Sum) -> Attempt<Self::Cell> {
         self.cell(sum).map_err(|_| Halt::NARROW)

@@ -7,7 +7,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::record::{LayerOps, Obstacle, Op, OpRecord, Recorder};
-use super::recorder::{PerAxis, coordinates, extents};
+use super::recorder::extents;
+use crate::backend::{PerAxis, coordinates};
 use crate::driver::Context;
 use crate::driver::cone::{Cone, extend_range};
 use crate::driver::plan::Advice;

@@ -10,4 +10,4 @@ mod recorder;
 
 pub(super) use analysis::{Analysis, AnalysisInput, Recording};
 pub(super) use record::{LayerOps, Op, OpRecord};
-pub(super) use recorder::{PerAxis, coordinates, extents, recorder};
+pub(super) use recorder::{extents, recorder};

@@ -4,26 +4,11 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::record::{Obstacle, Op, Recorder};
+use crate::backend::PerAxis;
 use crate::rules::{LayerSpaces, LayeredRules};
 use crate::transition::{BlockWeights, Form, WITHIN};
 use crate::weight::Weight;
-
-/// A number for each axis.
-pub(in crate::driver::layered) type PerAxis = SmallVec<[usize; 4]>;
-
-/// The coordinates of the point with this index in a grid.
-pub(in crate::driver::layered) fn coordinates(mut index: usize, extents: &[usize]) -> PerAxis {
-    let mut point = PerAxis::from_slice(extents);
-    for coordinate in point.iter_mut().rev() {
-        let extent = *coordinate;
-        *coordinate = index % extent;
-        index /= extent;
-    }
-    point
-}
 
 /// The length of each axis of the space of `layer`: none unless it is a grid or a range.
 pub(in crate::driver::layered) fn extents(spaces: &dyn LayerSpaces, layer: usize) -> PerAxis {
