@@ -26,6 +26,17 @@ pub fn time(
     plain: impl Fn() -> f64,
     engine: impl Fn() -> f64,
 ) {
+    time_within(criterion, name, 1e-10, plain, engine);
+}
+
+/// As [`time`], for values that may differ by this `share`.
+pub fn time_within(
+    criterion: &mut Criterion,
+    name: &str,
+    share: f64,
+    plain: impl Fn() -> f64,
+    engine: impl Fn() -> f64,
+) {
     let (mut group, expected) = (criterion.benchmark_group(name), LazyCell::new(&plain));
     group.sampling_mode(SamplingMode::Flat);
     group.bench_function("plain-loop", |bencher| bencher.iter(&plain));
@@ -33,7 +44,7 @@ pub fn time(
         let expected = *expected;
         bencher.iter(|| {
             let value = engine();
-            assert!((value - expected).abs() <= 1e-10 * expected.abs(), "{value} for {expected}");
+            assert!((value - expected).abs() <= share * expected.abs(), "{value} for {expected}");
         });
     });
 }

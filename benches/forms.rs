@@ -4,10 +4,8 @@ use std::hint::black_box;
 
 use criterion::Criterion;
 use dp_engine::{Block, Lattice, Layered, Node, Random, Rules, Run, Space, Step, Steps};
-use dp_problems::card_draw::CardDraw;
 
 use crate::beside::{best, time};
-use crate::handwritten::place;
 
 pub fn lattice(criterion: &mut Criterion) {
     let mut random = Random::new(1);
@@ -23,41 +21,6 @@ pub fn within(criterion: &mut Criterion) {
     let knapsack = Unbounded { items: (0..200).map(item).collect(), room: 100_000 };
     let engine = || best(Run::layered(&knapsack), "scan") as f64;
     time(criterion, "form-within-knapsack", || black_box(&knapsack).by_loop() as f64, engine);
-}
-
-pub fn game(criterion: &mut Criterion) {
-    let draw = CardDraw::new(100);
-    let engine = || Run::game(&draw).solve().expect("the game fits the limits").into_value();
-    time(criterion, "form-game-card-draw", || draw_by_loop(black_box(100)), engine);
-}
-
-/// The expected money from so many cards. Of the 14 names, four are worth 10, and the joker 0.
-fn draw_by_loop(cards: usize) -> f64 {
-    let (mut later, mut now) = (vec![[[0.0; 22]; 22]; 22], vec![[[0.0; 22]; 22]; 22]);
-    for _ in 0..cards {
-        for (a, plane) in now.iter_mut().enumerate() {
-            for (b, row) in plane.iter_mut().enumerate() {
-                for (c, cell) in row.iter_mut().enumerate() {
-                    *cell = 0.0;
-                    for points in 0..11 {
-                        let mut best = 0.0;
-                        for slot in 0..3 {
-                            let (mut totals, pay);
-                            totals = [a, b, c];
-                            if totals[slot] < 21 {
-                                (totals[slot], pay) = place(points, slot, totals[slot]);
-                                let money = pay as f64 + later[totals[0]][totals[1]][totals[2]];
-                                best = if money > best { money } else { best };
-                            }
-                        }
-                        *cell += best * if points == 10 { 4.0 / 14.0 } else { 1.0 / 14.0 };
-                    }
-                }
-            }
-        }
-        std::mem::swap(&mut later, &mut now);
-    }
-    later[0][0][0]
 }
 
 /// The longest common subsequence of two sequences.

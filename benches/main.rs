@@ -7,6 +7,7 @@ mod beside;
 mod algebras;
 mod backends;
 mod closures;
+mod control;
 mod forms;
 mod handwritten;
 #[path = "../examples/occupancy/increasing.rs"]
@@ -32,7 +33,7 @@ fn main() {
     closures::natural(&mut criterion);
     forms::lattice(&mut criterion);
     forms::within(&mut criterion);
-    forms::game(&mut criterion);
+    control::policies(&mut criterion);
     structure::growth(&mut criterion);
     criterion.final_summary();
 }

@@ -80,7 +80,7 @@ struct Readme;
 
 pub use backend::{Backend, Memory, Storage, Table};
 pub use check::{Figures, Measurement, Shape};
-pub use closure::{game, interval, lattice, layered, recurrence, stepwise};
+pub use closure::{control, game, interval, lattice, layered, recurrence, stepwise};
 pub use driver::{Memo, Progress, Recursion, Stats, Tabulated};
 pub use error::{Error, Result};
 pub use merge::{
@@ -95,8 +95,8 @@ pub use random::Random;
 pub use space::{Grid, Space, Subsets, Triangle};
 pub use state::{Set, State};
 pub use transition::{
-    Block, Dominance, Game, GridState, Interval, Jumps, Lattice, Layered, Layers, Matrix, Moves,
-    Next, Node, Nodes, Point, Problem, Region, Rules, Span, Spans, Split, Splits, Starts, Step,
-    Steps, Transition, Turn,
+    Actions, Block, Control, Dominance, Game, GridState, Interval, Jumps, Lattice, Layered, Layers,
+    Matrix, Moves, Next, Node, Nodes, Point, Position, Problem, Region, Rules, Span, Spans, Split,
+    Splits, Starts, Step, Steps, Transition, Turn, Turns,
 };
 pub use weight::{Factor, Goal, Number, Weight};

@@ -7,10 +7,10 @@ use super::variants::Variant;
 use super::{Measurement, Outcomes, STATES, audit, same, small};
 use crate::backend::Storage;
 use crate::driver::Options;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::query::game::solve;
 use crate::query::{AnyGame, AnyPolicy, GameRun, as_game};
-use crate::state::Map;
+use crate::state::{Map, Vertex};
 use crate::transition::{Game, Mover, Ply};
 use crate::weight::{Cost, Goal, Objective};
 
@@ -20,6 +20,7 @@ impl<'p, P: Game> GameRun<'p, P> {
     /// Tests a game, and this run's backend, on a small instance: that the space is a bijection that
     /// holds every reachable state; that each turn keeps its laws, and its labels tell its moves
     /// apart; and that each backend gives every state the value that plain recursion does.
+    /// Without a horizon, each value of a control problem must follow from those after its moves.
     ///
     /// # Errors
     /// [`Error::BrokenLaw`](crate::Error::BrokenLaw) or [`Error::Cycle`](crate::Error::Cycle) names
@@ -42,6 +43,11 @@ impl<'p, P: Game> GameRun<'p, P> {
 
 /// [`GameRun::check`].
 pub(crate) fn check<'p>(game: &'p dyn AnyGame, options: &Options<'p>) -> Result<()> {
+    if let Some(schedule) = game.stages().map(|rules| rules.schedule())
+        && schedule.horizon.is_none()
+    {
+        return check_fixed_point(game, options, schedule.tolerance);
+    }
     let graph = Graph::new(game.graph(), &[], STATES)?;
     let states = Vec::from_iter(graph.vertices().map(|vertex| vertex.state));
     audit::storage("the space", game.graph(), 0, &states, &options.store)?;
@@ -87,6 +93,40 @@ pub(crate) fn check<'p>(game: &'p dyn AnyGame, options: &Options<'p>) -> Result<
     outcomes.verdict()
 }
 
+/// Checks a game that goes on for ever: the value of each reachable state must follow from its single
+/// moves, within twice the `tolerance` of the values.
+fn check_fixed_point<'p>(
+    game: &'p dyn AnyGame,
+    options: &Options<'p>,
+    tolerance: f64,
+) -> Result<()> {
+    let policy = AnyPolicy::new(game, &small(options))?;
+    let states = policy.states().take(STATES + 1).collect::<Result<Vec<_>>>()?;
+    if states.len() > STATES {
+        return Err(Error::TooLarge { what: "states", limit: STATES });
+    }
+    let largest = policy.values(0)?.iter().fold(0.0, |most, value| value.abs().max(most));
+    for (state, own) in states {
+        let plays = policy.plays(&*state)?;
+        let mut seen = Map::default();
+        for label in plays.iter().filter_map(|play| play.label.as_deref()) {
+            let is_new = seen.insert(Vertex::of(label).owned(), ()).is_none();
+            ensure!(is_new, "two moves of {state:?} are {label:?}");
+        }
+        // The worth of a play holds its reward and its discount already.
+        let bare = |ply: Ply| Ply { probability: ply.probability, ..Ply::new(ply.mover, 0.0) };
+        let moves = Vec::from_iter(plays.iter().map(|play| (bare(play.ply), play.value)));
+        let expected = value(game.objective(), &moves);
+        ensure!(
+            same(own.widen(), expected)
+                || (own.real() - expected.real()).abs() <= 2.0 * tolerance * largest,
+            "{state:?} has the value {own:?}, and its moves give {}",
+            expected.real()
+        );
+    }
+    Ok(())
+}
+
 /// [`GameRun::compare`].
 pub(crate) fn compare<'p>(
     game: &'p dyn AnyGame,
@@ -103,13 +143,7 @@ pub(crate) fn compare<'p>(
 
 /// The value of a state by its definition, from its moves and the values that they lead to.
 fn value(objective: Objective, moves: &[(Ply, Cost)]) -> Cost {
-    let values = moves.iter().map(|&(ply, rest)| {
-        objective.scalar(ply.reward).widen().plus(if ply.alternates {
-            rest.negated()
-        } else {
-            rest
-        })
-    });
+    let values = moves.iter().map(|&(ply, rest)| ply.worth(objective, rest));
     let best = match (moves.first().map(|(ply, _)| ply.mover), objective.goal) {
         (Some(Mover::Chance), _) => {
             let (mut expected, mut leaving) = (0.0, 0.0);

@@ -27,6 +27,7 @@
 //! | [`interval`] | spans that are cut in two | [`SpanRules`] | [`Interval`](crate::Interval) |
 //! | [`recurrence`] | any other recursion without cycles | a state and [`StateMoves`] | [`Transition`](crate::Transition) |
 //! | [`game`] | play against an opponent or chance | a state and [`GameMoves`] | [`Game`](crate::Game) |
+//! | [`control`] | the same in bulk, on a grid, with a discount | a stage and [`Turns`](crate::Turns) | [`Control`](crate::Control) |
 //!
 //! | Last method | A move's weight is | Ask with |
 //! |---|---|---|
@@ -47,6 +48,7 @@
 //! bounds, a [`transfer`](crate::Steps::transfer) or a command line.
 
 mod aim;
+mod control;
 mod ending;
 mod game;
 mod interval;
@@ -58,6 +60,7 @@ mod recurrence;
 mod spaces;
 mod steps;
 
+pub use control::{ControlFrame, ControlModel, control};
 pub use game::{GameFrame, GameModel, GameMoves, game};
 pub use interval::{IntervalFrame, SpanRules, interval};
 pub use lattice::{LatticeFrame, LatticeSteps, lattice};

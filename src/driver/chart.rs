@@ -61,6 +61,11 @@ pub trait Chart<V: Clone> {
         None
     }
 
+    /// The arrays of a control problem, if this chart holds them.
+    fn stage_arrays(&mut self) -> Option<&mut dyn StageArrays> {
+        None
+    }
+
     /// A number that is greater for a child than for its parent. By default it goes by the level, and
     /// the root of several starts, whose level is the greatest number, comes first.
     fn depth(&self, &vertex: &Vertex) -> usize {
@@ -71,6 +76,15 @@ pub trait Chart<V: Clone> {
     fn has_flat_layers(&self) -> bool {
         false
     }
+}
+
+/// The values and the best actions of a control problem, each for all cells in the order of their space.
+pub trait StageArrays {
+    /// The values before the first turn of `stage`.
+    fn values(&mut self, stage: usize) -> Result<Vec<f64>>;
+
+    /// The actions of one turn. Those of a draw come for one outcome after another.
+    fn actions(&mut self, stage: usize, turn: usize) -> Result<Vec<usize>>;
 }
 
 /// The values of the roots, in their order, and a chart if one was asked for.

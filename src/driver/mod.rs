@@ -7,6 +7,7 @@ mod chart;
 mod checkpoints;
 mod cone;
 mod context;
+pub(crate) mod control;
 mod fallback;
 pub(crate) mod game;
 mod interval;
@@ -27,7 +28,7 @@ mod view;
 pub use stats::{Progress, Stats};
 pub use view::{Memo, Recursion, Tabulated};
 
-pub(crate) use chart::{Chart, Focus, Found, Keep, Solved};
+pub(crate) use chart::{Chart, Focus, Found, Keep, Solved, StageArrays};
 pub(crate) use context::{Context, Job, Options};
 pub(crate) use fallback::Fallback;
 pub(crate) use layered::{repeats_of, suits_a_tree};

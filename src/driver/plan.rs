@@ -43,6 +43,8 @@ pub(crate) enum Path {
     Memo,
     SegmentTree,
     Knuth,
+    BackwardInduction,
+    ValueIteration,
 }
 
 /// How a dense layered pass takes a form that is no block.
@@ -78,6 +80,8 @@ pub enum Reason {
     ManySpans,
     EveryState,
     EveryNode,
+    EveryCell,
+    NoHorizon,
     /// A band with so much `room` on each side of the corners is proved to hold the best solutions.
     Band {
         room: usize,
@@ -166,6 +170,8 @@ impl Plan {
             (Path::Memo, _) => "memo",
             (Path::SegmentTree, _) => "segment-tree",
             (Path::Knuth, _) => "knuth",
+            (Path::BackwardInduction, _) => "backward-induction",
+            (Path::ValueIteration, _) => "value-iteration",
         }
     }
 
@@ -336,6 +342,8 @@ impl fmt::Display for Reason {
             Self::EverySpan | Self::ManySpans => "the interval driver visits every span",
             Self::EveryState => "tabulation visits every state",
             Self::EveryNode => "the lattice driver visits every node",
+            Self::EveryCell => "each turn is stated for all cells at once",
+            Self::NoHorizon => "a stage that repeats for ever needs the values of all cells",
             Self::Band { room } => {
                 return write!(formatter, "no best solution strays over {room} from the diagonal");
             }

@@ -8,6 +8,8 @@
 mod bits;
 mod buffer;
 mod cells;
+pub(crate) mod decisions;
+mod dot;
 mod lanes;
 mod lift;
 mod min_plus;
@@ -31,6 +33,7 @@ use fearless_simd::Level;
 pub(crate) use bits::or_rows;
 pub(crate) use buffer::Buffer;
 pub(crate) use cells::{Cells, Family, WithRows, holds_sums};
+pub(crate) use dot::dot;
 pub(crate) use lanes::{Bounds, CostRange, Extremes};
 pub(crate) use lift::Lift;
 pub(crate) use offsets::{Base, Offsets, SIDE, transpose};

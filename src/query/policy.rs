@@ -7,11 +7,11 @@ use ref_cast::RefCast;
 
 use super::lazy::{Cursor, Lazy};
 use crate::backend::{Interned, Numbering};
-use crate::driver::{Chart, Context, Job, Keep, Options, Solved, Stats, game};
+use crate::driver::{Chart, Context, Focus, Job, Keep, Options, Solved, StageArrays, Stats, game};
 use crate::error::{Error, Result};
 use crate::rules::{Hypergraph, as_graph};
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Game, Mover, Plies, Ply, objective_of};
+use crate::transition::{Control, Game, Mover, Plies, Ply, StageRules, objective_of};
 use crate::weight::{Cost, Goal, Objective, Parts, Scalar};
 
 /// The values and best moves of a game's states, from [`GameRun::policy`](crate::GameRun::policy).
@@ -55,12 +55,38 @@ impl<P: Game> Policy<'_, P> {
     }
 }
 
+/// A control problem's policy as arrays, each in the order of its [cells](Control::cells). Without a
+/// horizon, the one stage is number 0.
+///
+/// **Cost:** the pass stores a float for each cell of a stage, and a byte or more for each cell of a
+/// decision. If the floats do not fit half of the memory limit, it keeps those of every √n-th stage,
+/// and reading all of them in order takes one more pass.
+///
+/// # Errors
+/// [`Error::Usage`] if there is no such stage or decision, or if the backend is not an array.
+impl<P: Control> Policy<'_, P> {
+    /// The value of every cell before the first turn of `stage`, which may be the horizon.
+    pub fn values(&self, stage: usize) -> Result<Vec<f64>> {
+        self.0.values(stage)
+    }
+
+    /// The first best action of every cell in one `turn` of `stage`, both counted from 0. For a
+    /// [draw](crate::Turns::draw) it is one such array after another, one for each outcome, and
+    /// they are worked out as they are read.
+    pub fn actions(&self, stage: usize, turn: usize) -> Result<Vec<usize>> {
+        self.0.arrays(|arrays| arrays.actions(stage, turn))
+    }
+}
+
 /// A [`Game`] with its driver.
 pub(crate) trait AnyGame {
     /// The goal, and the type of the rewards.
     fn objective(&self) -> Objective;
 
     fn graph(&self) -> &dyn Hypergraph<Ply>;
+
+    /// The turns in bulk, if the game is a control problem.
+    fn stages(&self) -> Option<&dyn StageRules>;
 
     fn solve<'c>(&'c self, job: &Job<'c>) -> Result<Solved<'c, Cost>>;
 }
@@ -79,6 +105,10 @@ impl<P: Game> AnyGame for Plies<P> {
         as_graph(self)
     }
 
+    fn stages(&self) -> Option<&dyn StageRules> {
+        self.0.stages()
+    }
+
     fn solve<'c>(&'c self, job: &Job<'c>) -> Result<Solved<'c, Cost>> {
         game::solve(&self.0, job)
     }
@@ -87,6 +117,12 @@ impl<P: Game> AnyGame for Plies<P> {
 /// A value in the type of the rewards.
 pub(super) fn narrow(objective: Objective, value: Cost) -> Result<Scalar> {
     objective.number_type.narrow(value).ok_or(Error::Overflow)
+}
+
+/// The value of `state`, which is then in focus together with its children.
+fn value_in(chart: &mut dyn Chart<Cost>, state: &dyn AnyState) -> Result<Option<Cost>> {
+    chart.focus(Vertex::of(state), Focus::Own)?;
+    Ok(chart.value(Vertex::of(state)).map(|value| *value))
 }
 
 /// A [`Policy`] with the types of its states and labels hidden.
@@ -113,10 +149,7 @@ impl<'p> AnyPolicy<'p> {
     }
 
     pub fn value(&self, state: &dyn AnyState) -> Result<Option<Scalar>> {
-        let value = self
-            .chart
-            .borrow_mut()
-            .read(|chart| Ok(chart.value(Vertex::of(state)).map(|own| *own)))?;
+        let value = self.chart.borrow_mut().read(|chart| value_in(&mut **chart, state))?;
         value.map(|value| narrow(self.objective, value)).transpose()
     }
 
@@ -135,11 +168,25 @@ impl<'p> AnyPolicy<'p> {
                 |search, chart| {
                     let Some(state) = search.next(&context)? else { return Ok(None) };
                     let value =
-                        *chart.value(Vertex::of(&*state)).ok_or_else(|| Error::changed(&state))?;
+                        value_in(&mut **chart, &*state)?.ok_or_else(|| Error::changed(&state))?;
                     Ok(Some((state, narrow(self.objective, value)?)))
                 },
                 |(state, _)| state.digest(),
             )
+        })
+    }
+
+    pub fn values(&self, stage: usize) -> Result<Vec<f64>> {
+        self.arrays(|arrays| arrays.values(stage))
+    }
+
+    fn arrays<R>(&self, read: impl Fn(&mut dyn StageArrays) -> Result<R>) -> Result<R> {
+        self.chart.borrow_mut().read(|chart| match chart.stage_arrays() {
+            Some(arrays) => read(arrays),
+            None => Err(Error::usage(
+                "a sparse backend holds only the positions that are reached; for arrays, ask for \
+                 `Storage::Dense` and enough memory",
+            )),
         })
     }
 
@@ -152,23 +199,20 @@ impl<'p> AnyPolicy<'p> {
     pub fn plays(&self, state: &dyn AnyState) -> Result<Vec<Play>> {
         self.chart.borrow_mut().read(|chart| {
             let mut plays = Vec::new();
+            let has_value = value_in(&mut **chart, state)?.is_some();
             let mut add = |label: Option<&dyn AnyState>, ply: Parts<Ply>, next: &[Vertex]| {
                 let rest = next
                     .first()
                     .and_then(|&next| chart.value(next))
                     .map_or(Cost::ZERO, |rest| *rest);
                 let ply = ply.first;
-                let value = self.objective.scalar(ply.reward).widen().plus(if ply.alternates {
-                    rest.negated()
-                } else {
-                    rest
-                });
+                let value = ply.worth(self.objective, rest);
                 // A closure names a move by the state that it leads to.
                 let reached = next.first().map(|next| next.state);
                 let label = if self.graph.reports_states() { reached } else { label };
                 plays.push(Play { label: label.map(|label| label.boxed()), ply, value });
             };
-            if chart.value(Vertex::of(state)).is_some() {
+            if has_value {
                 self.graph.moves(Vertex::of(state), &mut add);
             }
             Ok(plays)

@@ -84,6 +84,14 @@ impl<S: Point> Block<S> {
         self.on(axis, amount..).send(axis, usize::MAX, amount.wrapping_neg())
     }
 
+    /// Moves the coordinate on `axis` up or down by a signed `amount`. The block is then
+    /// [`clipped`](Self::clipped), so the states that would leave the space leave the block.
+    #[inline(always)]
+    pub fn shift(self, axis: usize, amount: isize) -> Self {
+        let distance = amount.unsigned_abs();
+        if amount < 0 { self.down(axis, distance) } else { self.up(axis, distance) }.clipped()
+    }
+
     /// Sets the coordinate on `axis`.
     #[inline(always)]
     pub fn set(self, axis: usize, coordinate: usize) -> Self {

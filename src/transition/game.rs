@@ -2,9 +2,9 @@
 
 use ref_cast::RefCast;
 
-use super::{Moves, Problem, Sealed, Transition};
+use super::{Moves, Problem, Sealed, StageRules, Transition};
 use crate::space::{NoSpace, Space};
-use crate::weight::{Goal, Number, Weight, Word, nearest_float};
+use crate::weight::{Cost, Goal, Number, Objective, Weight, Word, nearest_float};
 
 /// A problem in which the player, an opponent or chance moves at each state. The value of a state
 /// is the sum of the rewards from there on under best play, or its expectation. The player seeks
@@ -31,6 +31,16 @@ pub trait Game: Problem<Weight: Number> {
     /// A numbering of the states, which tabulation and the array backends need.
     fn space(&self) -> Option<impl Space<Self::State>> {
         None::<NoSpace>
+    }
+
+    /// Whether the game is a [`Control`](crate::Control) problem, and so needs no loops of its own.
+    #[doc(hidden)]
+    const IS_CONTROL: bool = false;
+
+    /// The turns of a control problem, in bulk.
+    #[doc(hidden)]
+    fn stages(&self) -> Option<&dyn StageRules> {
+        None
     }
 }
 
@@ -60,6 +70,10 @@ pub trait Turn<P: Problem + ?Sized>: Sealed {
 
     /// The game ends here, with this reward.
     fn end(&mut self, reward: P::Weight);
+
+    /// Reports a move of a control problem as it is.
+    #[doc(hidden)]
+    fn ply(&mut self, label: Option<P::Move>, ply: Ply, next: Option<P::State>);
 }
 
 /// A weight that can hold an expectation.
@@ -74,7 +88,7 @@ impl Float for f64 {}
 
 /// Who takes a move.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Mover {
+pub enum Mover {
     Player,
     Opponent,
     Chance,
@@ -85,17 +99,21 @@ pub(crate) enum Mover {
 
 /// The weight of a move in the graph of a game.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Ply {
+pub struct Ply {
     pub mover: Mover,
     pub reward: Word,
     /// The [nearest float](nearest_float) to the reward.
     pub real_reward: f64,
     /// 1 unless chance moves.
     pub probability: f64,
+    /// What the value of the child is multiplied by. It is 1 unless a stage of a control problem ends.
+    pub discount: f64,
     /// Whether the value of the child is subtracted.
     pub alternates: bool,
     /// Whether the move returns to its own state. It then has no child.
     pub returns: bool,
+    /// If this is no move but the breach of a law, the words that follow the state's name.
+    pub breach: Option<&'static str>,
 }
 
 /// The graph of a game. A move has at most one child, and none if its probability is 0.
@@ -177,18 +195,33 @@ impl<P: Game, F: Fn(&P::State) -> bool, M: Moves<Plies<P, IN_SPACE>>, const IN_S
     fn end(&mut self, reward: P::Weight) {
         self.moves.add(None, Ply::new(Mover::End, reward), &[]);
     }
+
+    #[inline]
+    fn ply(&mut self, label: Option<P::Move>, ply: Ply, next: Option<P::State>) {
+        self.moves.add(label, ply, next.as_slice());
+    }
 }
 
 impl Ply {
     #[inline(always)]
-    fn new(mover: Mover, reward: impl Weight) -> Self {
+    pub fn new(mover: Mover, reward: impl Weight) -> Self {
         Self {
             mover,
             reward: Word::of(reward),
             real_reward: nearest_float(reward),
             probability: 1.0,
+            discount: 1.0,
             alternates: false,
             returns: false,
+            breach: None,
         }
+    }
+
+    /// What the move is worth if its child is worth `rest`.
+    pub fn worth(&self, objective: Objective, rest: Cost) -> Cost {
+        let rest = if self.alternates { rest.negated() } else { rest };
+        let rest =
+            if self.discount == 1.0 { rest } else { Cost::from_real(self.discount * rest.real()) };
+        objective.scalar(self.reward).widen().plus(rest)
     }
 }

@@ -60,6 +60,13 @@ impl<W: Weight> Matrix<W> {
 }
 
 impl<W> Matrix<W> {
+    /// The columns and the weights of the entries in one row, from left to right.
+    #[inline]
+    pub(crate) fn row(&self, from: usize) -> (&[usize], &[W]) {
+        let places = self.sparsity.places(from..from.saturating_add(1));
+        (&self.sparsity.columns[places.clone()], &self.weights[places])
+    }
+
     /// Panics unless `targets` is empty, or has a weight for every column.
     #[inline]
     pub(crate) fn assert_covered(&self, targets: &[W]) {

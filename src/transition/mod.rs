@@ -1,6 +1,7 @@
 //! How subproblems connect: the general hypergraph, and the shapes that say more.
 
 mod block;
+mod control;
 mod form;
 mod game;
 mod interval;
@@ -15,10 +16,13 @@ mod point;
 mod rows;
 mod singles;
 mod spans;
+mod stages;
 mod step_form;
 mod steps;
+pub(crate) mod turns;
 
 pub use block::Block;
+pub use control::{Control, Position};
 pub use game::{Game, Turn};
 pub use interval::{Interval, Span, Split, Splits};
 pub use jumps::Jumps;
@@ -30,6 +34,7 @@ pub use nodes::Nodes;
 pub use point::{GridState, Point};
 pub use spans::Spans;
 pub use steps::{Next, Steps};
+pub use turns::{Actions, Turns};
 
 pub(crate) use block::{Axis, WITHIN, landing_layer};
 pub(crate) use form::{BlockForm, BlockWeights, Form, JumpsForm, Positions, Reach};
@@ -45,8 +50,10 @@ pub(crate) use rows::{cut_rows, jump_rows, recasting, recasting_rows, state_at, 
 pub(crate) use rows::{weighted_cut_rows, window_ends, window_weights};
 pub(crate) use singles::{Host, Singles, position, steps_of};
 pub(crate) use spans::{SplitForm, SplitWeights, span_moves, splits_of};
+pub(crate) use stages::{Coordinates, Schedule, StageRules};
 pub(crate) use step_form::{PairWeights, Pairs, StepForm, StepWeights, steps_of_lattice};
 pub(crate) use steps::{Sink, TOO_FEW_WEIGHTS, assert_has_target, first_weight};
+pub(crate) use turns::{ActionForm, ListActions, Rewards, TurnForm, WindowRewards};
 
 use crate::space::{NoSpace, Space};
 use crate::state::State;
@@ -56,7 +63,7 @@ use crate::weight::{Goal, Objective, Weight};
 pub trait Sealed {}
 
 /// The types and the goal of a problem. Its rules go in one of [`Layered`], [`Interval`],
-/// [`Lattice`], [`Game`] and [`Transition`].
+/// [`Lattice`], [`Game`], [`Control`] and [`Transition`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not say what its states, moves, weights and goal are",
     note = "add `impl Problem for {Self}` with `State`, `Move`, `Weight` and `GOAL`"

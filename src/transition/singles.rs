@@ -284,10 +284,8 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
             if singles.declines(Form::Matrix(form, positions)) {
                 singles.for_all(|state, next| {
                     let [from] = state.point();
-                    let places = sparsity.places(from..from.saturating_add(1));
-                    for (&to, &first) in
-                        sparsity.columns[places.clone()].iter().zip(&weights[places])
-                    {
+                    let (columns, weights) = matrix.row(from);
+                    for (&to, &first) in columns.iter().zip(weights) {
                         if to <= P::State::MOST {
                             let weight = Parts { first, second: targets.get(to).copied() };
                             next.step_to_position(1, to, weight, label);

@@ -4,6 +4,7 @@ mod advice;
 mod algebras;
 mod closures;
 mod conformance;
+mod control;
 mod declarations;
 mod differential;
 mod errors;

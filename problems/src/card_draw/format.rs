@@ -1,9 +1,9 @@
 //! The number of cards, an instance a line.
 
-use dp_engine::Random;
 use dp_engine::cli::{Input, InputError, Plugin};
+use dp_engine::{Position, Random};
 
-use super::{CardDraw, EMPTY, card};
+use super::{CardDraw, STOP, card};
 use crate::card_game::{describe, name};
 
 /// The engine visits no more stages than this, and a stage is a card.
@@ -30,14 +30,14 @@ impl Plugin for CardDraw {
         Some(format!("{size}\n"))
     }
 
-    fn state_name(&self, &[left, hand, a, b, c]: &[usize; 5]) -> String {
-        let holding =
-            if hand == EMPTY { String::new() } else { format!(", holding {}", name(card(hand))) };
-        format!("slots {}, {left} left{holding}", describe(&[a, b, c]))
+    fn state_name(&self, position: &Position<[usize; 3]>) -> String {
+        let holding = position.outcome.map(|seen| format!(", holding {}", name(card(seen))));
+        let left = self.cards - position.stage;
+        format!("slots {}, {left} left{}", describe(&position.cell), holding.unwrap_or_default())
     }
 
-    fn label(&self, slot: &usize) -> String {
-        format!("slot {}", slot + 1)
+    fn label(&self, &action: &usize) -> String {
+        if action == STOP { String::new() } else { format!("slot {}", action + 1) }
     }
 }
 
@@ -46,8 +46,18 @@ mod tests {
     use dp_engine::Run;
 
     use super::*;
-    use crate::card_game::{Card, place};
+    use crate::card_game::{Card, OVER};
     use crate::testing::{assert_refused, read};
+
+    /// The total of a slot after `card`, and the pay. `None` if the slot is over 21, and takes no card.
+    fn place(card: Card, slot: usize, total: usize) -> Option<(usize, u32)> {
+        let sum = match card {
+            Card::Points(points) => total + usize::from(points),
+            Card::Joker => 21,
+        };
+        let pay = 50 + if sum == 21 { 100 * (slot as u32 + 1) } else { 0 };
+        (total < OVER).then_some((if sum == 21 { 0 } else { sum.min(OVER) }, pay))
+    }
 
     /// The expectation over every card in turn, with no table.
     fn expected(left: usize, totals: [usize; 3]) -> f64 {

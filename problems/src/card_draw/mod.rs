@@ -2,18 +2,17 @@
 
 mod format;
 
-use dp_engine::{Game, Goal, Grid, Problem, Space, Turn};
+use dp_engine::{Control, Goal, Grid, Position, Problem, Space, Turns};
 
-use crate::card_game::{Card, OVER, place};
+use crate::card_game::{Card, OVER, all_over, placings};
 
-/// No card is in the hand. Otherwise the hand holds the card's points, or [`JOKER`].
-const EMPTY: usize = 0;
-const JOKER: usize = 11;
+/// The action of a player whose slots are all over 21. The others are the slots, from 0.
+const STOP: usize = 3;
 
 /// A game of so many cards, each of `A 2 3 4 5 6 7 8 9 T J Q K F` with equal chance.
 ///
-/// A state is the number of cards left to place, the card in the hand, and the totals of the three
-/// slots. The hand is 0 before the draw, then the card's points, or 11 for the joker. A move is a slot.
+/// A stage is a card, and a cell the totals of the three slots. An outcome is the card's points less
+/// one, or 10 for the joker. An action is a slot, or 3 once no slot takes a card.
 #[derive(Clone, Copy, Debug)]
 pub struct CardDraw {
     cards: usize,
@@ -27,42 +26,38 @@ impl CardDraw {
 }
 
 impl Problem for CardDraw {
-    type State = [usize; 5];
+    type State = Position<[usize; 3]>;
     type Move = usize;
     type Weight = f64;
     const GOAL: Goal = Goal::Max;
 }
 
-impl Game for CardDraw {
-    fn start(&self) -> [usize; 5] {
-        [self.cards, EMPTY, 0, 0, 0]
+impl Control for CardDraw {
+    type Cell = [usize; 3];
+
+    fn horizon(&self) -> Option<usize> {
+        Some(self.cards)
     }
 
-    fn space(&self) -> Option<impl Space<[usize; 5]>> {
-        Some(Grid::new([self.cards.saturating_add(1), JOKER + 1, OVER + 1, OVER + 1, OVER + 1]))
+    fn cells(&self) -> impl Space<[usize; 3]> {
+        Grid::new([OVER + 1; 3])
     }
 
-    #[inline]
-    fn turn(&self, &[left, hand, a, b, c]: &[usize; 5], turn: &mut impl Turn<Self>) {
-        if left > 0 && hand == EMPTY {
-            for drawn in 1..JOKER + 1 {
-                let names = if drawn == 10 { 4.0 } else { 1.0 };
-                turn.chance(names / 14.0, 0.0, [left, drawn, a, b, c]);
-            }
-        } else if left > 0 {
+    fn first_cell(&self) -> [usize; 3] {
+        [0; 3]
+    }
+
+    fn stage(&self, _: usize, turns: &mut Turns<[usize; 3]>) {
+        let chances = [1, 1, 1, 1, 1, 1, 1, 1, 1, 4, 1].map(|names| f64::from(names) / 14.0);
+        turns.draw(&chances, |outcome, actions| {
             for slot in 0..3 {
-                let mut totals = [a, b, c];
-                if let Some((total, pay)) = place(card(hand), slot, totals[slot]) {
-                    totals[slot] = total;
-                    let [a, b, c] = totals;
-                    turn.choose(slot, pay.into(), [left - 1, EMPTY, a, b, c]);
-                }
+                placings(card(outcome), slot, |block, pay| actions.block(slot, block, pay.into()));
             }
-        }
+            actions.block(STOP, all_over().stop(), 0.0);
+        });
     }
 }
 
-#[inline]
-fn card(hand: usize) -> Card {
-    if hand == JOKER { Card::Joker } else { Card::Points(hand as u8) }
+fn card(outcome: usize) -> Card {
+    if outcome == 10 { Card::Joker } else { Card::Points(outcome as u8 + 1) }
 }

@@ -63,21 +63,26 @@ impl Layered for CardGame {
 
     fn steps(&self, card: usize, steps: &mut impl Steps<Self>) {
         for slot in 0..3 {
-            let (placed, emptied) = (pay(slot, false).into(), pay(slot, true).into());
-            let totals = |range| Block::all().on(slot, range);
             let play = |_| Play { card, slot };
-            match self.cards[card] {
-                Card::Joker => steps.block(totals(0..OVER).set(slot, 0), emptied, play),
-                Card::Points(points) => {
-                    let (points, exact) = (points.into(), 21 - usize::from(points));
-                    steps.block(totals(0..exact).up(slot, points), placed, play);
-                    steps.block(totals(exact..exact + 1).set(slot, 0), emptied, play);
-                    steps.block(totals(exact + 1..OVER).set(slot, OVER), placed, play);
-                }
-            }
+            placings(self.cards[card], slot, |block, pay| steps.block(block, pay.into(), play));
         }
-        let all_over = Block::all().on(0, OVER..).on(1, OVER..).on(2, OVER..);
-        steps.block(all_over.stop(), 0, |_| None);
+        steps.block(all_over().stop(), 0, |_| None);
+    }
+}
+
+/// Gives `add` the ways to put `card` on `slot`, each with its pay. A slot that is over takes no card.
+#[inline]
+pub(crate) fn placings(card: Card, slot: usize, mut add: impl FnMut(Block<[usize; 3]>, u32)) {
+    let (placed, emptied) = (pay(slot, false), pay(slot, true));
+    let totals = |range| Block::all().on(slot, range);
+    match card {
+        Card::Joker => add(totals(0..OVER).set(slot, 0), emptied),
+        Card::Points(points) => {
+            let (points, exact) = (points.into(), 21 - usize::from(points));
+            add(totals(0..exact).up(slot, points), placed);
+            add(totals(exact..exact + 1).set(slot, 0), emptied);
+            add(totals(exact + 1..OVER).set(slot, OVER), placed);
+        }
     }
 }
 
@@ -87,14 +92,10 @@ fn pay(slot: usize, empties: bool) -> u32 {
     50 + if empties { 100 * (slot as u32 + 1) } else { 0 }
 }
 
-/// The total of a slot after `card`, and the pay. `None` if the slot is over 21, and takes no card.
+/// The totals at which no slot takes a card.
 #[inline]
-pub(crate) fn place(card: Card, slot: usize, total: usize) -> Option<(usize, u32)> {
-    let sum = match card {
-        Card::Points(points) => total + usize::from(points),
-        Card::Joker => 21,
-    };
-    (total < OVER).then(|| (if sum == 21 { 0 } else { sum.min(OVER) }, pay(slot, sum == 21)))
+pub(crate) fn all_over() -> Block<[usize; 3]> {
+    Block::all().on(0, OVER..).on(1, OVER..).on(2, OVER..)
 }
 
 /// The totals of the slots, in words.

@@ -61,9 +61,6 @@ fn a_game_too_long_to_finish_is_refused() {
     for cards in ["1000000000000", "1000000000000000000"] {
         dp("solve card-draw", cards).saying(3, "past the limit of 1000000000");
         let game = CardDraw::new(cards.parse().unwrap());
-        assert!(matches!(
-            Run::game(&game).memory_limit(100 << 20).solve(),
-            Err(Error::MemoryLimit { .. })
-        ));
+        assert!(matches!(Run::game(&game).solve(), Err(Error::TooLarge { .. })));
     }
 }

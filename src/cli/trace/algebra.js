@@ -92,11 +92,12 @@ const play = {
     return `A move is worth its reward plus the value that it leads to${sides}. The ${state.turn} takes the ${best}.`;
   },
   working(state, move) {
-    const { weight, probability, alternates, returns, children } = move;
+    const { weight, probability, alternates, returns, discount, children } = move;
     if (probability === 0) return "never happens";
     const rest = (returns ? state : children[0])?.value;
     if (rest === undefined) return `${rounded(weight)}, and nothing follows`;
-    const sum = `${rounded(weight)} ${alternates ? "−" : "+"} ${operand(rest)}`;
+    const factor = discount === 1 ? "" : `${discount} × `;
+    const sum = `${rounded(weight)} ${alternates ? "−" : "+"} ${factor}${operand(rest)}`;
     if (state.turn !== "chance") return equation(sum, [weight, rest], move.value);
     const terms = [String(probability), weight, rest];
     return equation(`${rounded(terms[0])} × (${sum})`, terms, share(state, move));

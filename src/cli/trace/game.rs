@@ -26,7 +26,7 @@ pub fn of_game<'p>(
         let (plays, mut moves) = (policy.plays(vertex.state)?, Vec::new());
         let value = policy.value(vertex.state)?.filter(|_| plays.len() == edges.len());
         for (play, edge) in plays.iter().zip(edges) {
-            let Ply { reward, probability, alternates, returns, .. } = play.ply;
+            let Ply { reward, probability, discount, alternates, returns, .. } = play.ply;
             moves.push(Move {
                 label: play.label.as_deref().map(|label| words.label(label)),
                 weight: show(objective.scalar(reward)),
@@ -34,7 +34,7 @@ pub fn of_game<'p>(
                 value: Some(
                     objective.number_type.narrow(play.value).map_or("overflow".into(), show),
                 ),
-                play: Some(GameMove { probability, alternates, returns }),
+                play: Some(GameMove { probability, discount, alternates, returns }),
             });
         }
         states.push(TracedState {

@@ -79,7 +79,9 @@ fn state(node @ TracedState { place, value, count, moves, winner, .. }: &TracedS
 }
 
 fn step(Move { label, weight, children, value, play }: &Move) -> Value {
-    let play = play.as_ref().map(|play| json!([play.probability, play.alternates, play.returns]));
+    let play = play
+        .as_ref()
+        .map(|play| json!([play.probability, play.alternates, play.returns, play.discount]));
     appended(json!([label, weight, children, value]), play)
 }
 

@@ -129,6 +129,8 @@ pub struct GameMove {
     pub probability: f64,
     /// Whether the value of the child is subtracted.
     pub alternates: bool,
+    /// What the value of the child is multiplied by.
+    pub discount: f64,
     /// Whether the move returns to its own state. It then has no child.
     pub returns: bool,
 }

@@ -47,9 +47,9 @@ const order = {
 const states = [];
 for (const [id, [name, level, cell, value, count, winner, rows, turn]] of run.states.entries()) {
   const moves = rows.map(([label, weight, children, value, play = []]) => {
-    const [probability, alternates, returns] = play;
+    const [probability, alternates, returns, discount] = play;
     const next = children.map((child) => states[child]);
-    return { label, weight, value, children: next, probability, alternates, returns };
+    return { label, weight, value, children: next, probability, alternates, returns, discount };
   });
   const [step, stored] = [order.of(level, id), shape !== "spans" || value !== null];
   states.push({

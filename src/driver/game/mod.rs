@@ -11,21 +11,24 @@ use super::memo::fill_as_met;
 use super::numbered::{Fault, Fold, Numbered};
 use super::plan::Advice;
 use super::tabulate::tabulate;
-use super::{Job, Solved};
+use super::{Job, Solved, control};
 use crate::error::{Attempt, Error, Halt, Result};
 use crate::kernel::rarely;
 use crate::rules::as_graph;
+use crate::transition::turns::{NEGATIVE_PROBABILITY, PROBABILITY_TOLERANCE, WRONG_TOTAL};
 use crate::transition::{Game, Mover, Plies, Ply, objective_of};
 use crate::weight::{Cost, Goal, Numeric, Objective, Parts};
 use payoff::{Payoff, WideFloat};
-
-/// How far from 1 the probabilities of a state may add up.
-const TOLERANCE: f64 = 1e-9;
 
 /// The values of a game's states.
 pub fn solve<'c, P: Game>(game: &'c P, job: &Job<'c>) -> Result<Solved<'c, Cost>> {
     if P::GOAL == Goal::Any {
         return Err(Error::usage("a game needs `Goal::Max` or `Goal::Min`: reward a win with 1"));
+    }
+    if let Some(rules) = game.stages()
+        && let Some(solved) = control::solve(rules, as_graph(Plies::<P>::ref_cast(game)), job)?
+    {
+        return Ok(solved);
     }
     let solved = if const { P::Weight::WHOLE } {
         fill::<_, i64, i128>(game, job)
@@ -42,7 +45,9 @@ fn fill<'c, P: Game, C: Payoff, Wide: Payoff>(
 ) -> Attempt<Solved<'c, Cost>> {
     let mut graph = Numbered::<Ply>::new(as_graph(Plies::<P>::ref_cast(game)), job);
     let fold = || Minimax::<C>(objective_of::<P>(), PhantomData);
-    if let Some(size) = graph.size().filter(|_| job.store.allows_array()) {
+    if const { !P::IS_CONTROL }
+        && let Some(size) = graph.size().filter(|_| job.store.allows_array())
+    {
         // The search needs no order, and names the state at fault.
         match tabulate::<P, _, _, _>(Plies::<P, true>::ref_cast(game), size, &mut graph, fold) {
             Err(Halt::NARROW | Halt::Failed(Error::BrokenLaw { .. })) => {}
@@ -76,6 +81,7 @@ struct TurnSum<C> {
     /// The probabilities of leaving the state and of returning to it.
     leaving: f64,
     returning: f64,
+    breach: Option<&'static str>,
 }
 
 const PLAYER: u8 = 1 << Mover::Player as u8;
@@ -103,7 +109,7 @@ impl<C: Payoff> Fold<Ply> for Minimax<C> {
     fn zero(self) -> TurnSum<C> {
         let most = C::LEAST;
         let least = C::MOST;
-        TurnSum { seen: 0, most, least, expected: 0.0, leaving: 0.0, returning: 0.0 }
+        TurnSum { seen: 0, most, least, expected: 0.0, leaving: 0.0, returning: 0.0, breach: None }
     }
 
     #[inline(always)]
@@ -114,6 +120,7 @@ impl<C: Payoff> Fold<Ply> for Minimax<C> {
         mut children: impl Iterator<Item = usize>,
         cells: &[C],
     ) -> bool {
+        sum.breach = sum.breach.or(ply.breach);
         let rest = children.next().map_or(Some(C::default()), |child| cells.get(child).copied());
         let Some(value) = rest.and_then(|rest| C::after(&ply, self.0.number_type, rest)) else {
             rarely();
@@ -142,11 +149,14 @@ impl<C: Payoff> Fold<Ply> for Minimax<C> {
 
     #[inline(always)]
     fn cell(self, sum: TurnSum<C>) -> Result<C, Fault> {
+        if let Some(breach) = sum.breach {
+            return Err(Fault::Law(breach));
+        }
         let value = match (sum.seen, self.0.goal) {
             (0, _) => C::default(),
             (END, _) | (PLAYER, Goal::Max) | (OPPONENT, Goal::Min) => sum.most,
             (PLAYER | OPPONENT, _) => sum.least,
-            (CHANCE, _) if (sum.leaving + sum.returning - 1.0).abs() <= TOLERANCE => {
+            (CHANCE, _) if (sum.leaving + sum.returning - 1.0).abs() <= PROBABILITY_TOLERANCE => {
                 // v = expected + returning × v, and 1 - returning is known more exactly as `leaving`.
                 match (sum.returning > 0.0, sum.leaving > 0.0) {
                     (false, _) => C::from_real(sum.expected),
@@ -155,9 +165,9 @@ impl<C: Payoff> Fold<Ply> for Minimax<C> {
                 }
             }
             (CHANCE, _) if (sum.leaving + sum.returning).is_nan() => {
-                return Err(Fault::Law("has a probability that is negative or not a number"));
+                return Err(Fault::Law(NEGATIVE_PROBABILITY));
             }
-            (CHANCE, _) => return Err(Fault::Law("has probabilities that do not add up to 1")),
+            (CHANCE, _) => return Err(Fault::Law(WRONG_TOTAL)),
             (NAN_REWARD.., _) => return Err(Fault::NotANumber),
             (SECOND_END.., _) => return Err(Fault::Law("ends more than once")),
             _ => return Err(Fault::Law("has moves of more than one side, or moves and an end")),

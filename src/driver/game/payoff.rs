@@ -76,6 +76,7 @@ impl Payoff for f64 {
     }
     #[inline(always)]
     fn after(ply: &Ply, _: NumberType, rest: Self) -> Option<Self> {
+        let rest = ply.discount * rest;
         let sum = if ply.alternates { ply.real_reward - rest } else { ply.real_reward + rest };
         (!sum.is_nan()).then_some(sum)
     }

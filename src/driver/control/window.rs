@@ -1,0 +1,121 @@
+//! The actions of a window, for [`decision`](super::decision): a sliding maximum in a monotone queue.
+
+use std::ops::Range;
+
+use super::decision::{Flaw, is_unsound};
+use super::lines::{Line, LineAxis, Lines};
+use crate::kernel::decisions::Best;
+use crate::transition::WindowRewards;
+use crate::transition::turns::LEAVES_SPACE;
+
+/// The windows of one call, which all its lines share. Coordinates count from the start of their side.
+#[derive(Default)]
+pub(super) struct SlidingMaximum {
+    /// The windows that are not empty, in the order in which their ends rise, if there is one.
+    windows: Vec<Window>,
+    /// The signed reward for reaching each coordinate, as far as any window goes.
+    targets: Vec<f64>,
+    /// The first coordinate of a line, and that of the side.
+    first: usize,
+    origin: usize,
+    /// A coordinate whose window leaves the space, if that is a breach.
+    stray: Option<usize>,
+    /// The coordinates that may yet be the best of a window, each with its offer. Offers never rise.
+    queue: Vec<(usize, f64)>,
+}
+
+struct Window {
+    from: usize,
+    ends: Range<usize>,
+    reward: f64,
+}
+
+impl SlidingMaximum {
+    /// Lists the windows of the coordinates in `axis`, for a side that chooses with this `sign`.
+    pub fn aim(&mut self, rewards: &WindowRewards, axis: &LineAxis, is_clipped: bool, sign: f64) {
+        let LineAxis { side, block: axis, .. } = axis;
+        (self.first, self.origin, self.stray) = (axis.start, side.start, None);
+        self.windows.clear();
+        for from in axis.start..axis.end {
+            let stated = (rewards.ends)(side.start + from);
+            let inside = stated.start.max(side.start)..stated.end.min(side.end);
+            if !is_clipped && inside.len() != stated.len() {
+                self.stray = Some(from);
+            }
+            if !inside.is_empty() {
+                let ends = inside.start - side.start..inside.end - side.start;
+                let reward = sign * (rewards.reward)(side.start + from);
+                self.windows.push(Window { from, ends, reward });
+            }
+        }
+        if let [Window { ends: first, .. }, .., Window { ends: last, .. }] = &self.windows[..]
+            && (last.start < first.start || last.end < first.end)
+        {
+            self.windows.reverse();
+        }
+        let end = self.windows.iter().map(|window| window.ends.end).max().unwrap_or(0);
+        self.targets.clear();
+        self.targets.extend((0..end).map(|to| sign * rewards.target(side.start + to)));
+    }
+
+    /// Makes the offers to all `lines` along an `axis`.
+    pub fn slide_all(
+        &mut self,
+        lines: &mut Lines,
+        axis: usize,
+        rests: &[f64],
+        best: &mut Best,
+    ) -> Result<(), Flaw> {
+        loop {
+            self.slide(lines.line, lines.axes[axis].stride, rests, best)?;
+            if !lines.advance(axis..axis + 1) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Makes the best offer of its window to each cell of a `line`, whose cells are `stride` apart.
+    fn slide(
+        &mut self,
+        line: Line,
+        stride: usize,
+        rests: &[f64],
+        best: &mut Best,
+    ) -> Result<(), Flaw> {
+        let Self { windows, targets, first, origin, stray, queue } = self;
+        let cell = |from: usize| line.first + (from - *first) * stride;
+        if let Some(from) = *stray {
+            return Err(Flaw::Law(cell(from), LEAVES_SPACE));
+        }
+        let rests = &rests[line.target - *first * stride..];
+        // The queue begins at `front`, and has met the coordinates that are `queued`.
+        let (mut queued, mut front) = (0..0, 0);
+        queue.clear();
+        for &Window { from, ref ends, reward } in &*windows {
+            if ends.start < queued.start || ends.end < queued.end {
+                queue.clear();
+                (queued.end, front) = (0, 0);
+            }
+            for to in queued.end.max(ends.start)..ends.end {
+                if is_unsound(targets[to]) {
+                    return Err(Flaw::of(targets[to], cell(from)));
+                }
+                let offer = targets[to] + rests[to * stride];
+                while queue.len() > front && queue[queue.len() - 1].1 < offer {
+                    queue.pop();
+                }
+                queue.push((to, offer));
+            }
+            queued = ends.clone();
+            while queue[front].0 < ends.start {
+                front += 1;
+            }
+            let (to, offer) = queue[front];
+            if is_unsound(reward) {
+                return Err(Flaw::of(reward, cell(from)));
+            }
+            best.offer_one(cell(from), reward + offer, *origin + to);
+        }
+        Ok(())
+    }
+}
