@@ -49,6 +49,20 @@ pub fn time_within(
     });
 }
 
+/// As [`time`], and also times the part of the engine's work that finds the value alone. `engine` is told
+/// whether to do the whole.
+pub fn time_with_part(
+    criterion: &mut Criterion,
+    name: &str,
+    plain: impl Fn() -> f64,
+    engine: impl Fn(bool) -> f64,
+) {
+    time(criterion, name, plain, || engine(true));
+    let mut group = criterion.benchmark_group(name);
+    group.sampling_mode(SamplingMode::Flat);
+    group.bench_function("value-alone", |bencher| bencher.iter(|| engine(false)));
+}
+
 /// The best value on one thread, which must come by this `path`.
 pub fn best<'p, V: Shape<Weight: Number> + 'p>(run: Run<'p, V>, path: &str) -> V::Weight {
     let answer = run.threads(1).prune(false).solve().expect("the instance fits the limits");

@@ -6,7 +6,7 @@ use criterion::Criterion;
 use dp_engine::{Block, Grid, Matrix, Random, Run, control};
 use dp_problems::card_draw::CardDraw;
 
-use crate::beside::{time, time_within};
+use crate::beside::{time, time_with_part, time_within};
 use crate::handwritten::place;
 
 pub fn policies(criterion: &mut Criterion) {
@@ -16,8 +16,7 @@ pub fn policies(criterion: &mut Criterion) {
 
     let battery = Battery::new(1000);
     let plain = || black_box(&battery).by_loop();
-    time(criterion, "control-battery-policy", plain, || battery.by_engine(true));
-    time(criterion, "control-battery-value", plain, || battery.by_engine(false));
+    time_with_part(criterion, "control-battery", plain, |whole| battery.by_engine(whole));
 
     let stock = Stock::new();
     let plain = || black_box(&stock).year_by_loop();

@@ -9,6 +9,7 @@ mod backends;
 mod closures;
 mod control;
 mod forms;
+mod gradients;
 mod handwritten;
 #[path = "../examples/occupancy/increasing.rs"]
 mod increasing;
@@ -33,6 +34,7 @@ fn main() {
     closures::natural(&mut criterion);
     forms::lattice(&mut criterion);
     forms::within(&mut criterion);
+    gradients::learning(&mut criterion);
     control::policies(&mut criterion);
     structure::growth(&mut criterion);
     criterion.final_summary();

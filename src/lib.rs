@@ -2,8 +2,8 @@
 //!
 //! You state the rules of a dynamic program: its states, and the moves that lead from one
 //! to others. The engine supplies the tables, the loops, the SIMD and the traceback. The same rules
-//! give the best value, a best solution, the number of solutions, the k best, random samples and
-//! the probability of each move.
+//! give the best value, a best solution, the number of solutions, the k best, random samples, the
+//! probability of each move, and the gradient of a soft best value.
 //!
 //! This is a whole 0/1 knapsack. A layer is an item, and a state is the room that is left. Each
 //! [`Block`] states one step for all states at once, which the engine runs as a row operation:
@@ -23,8 +23,8 @@
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
 //!
-//! There are [closures](closure) for layers, for two sequences, for spans, for any other recursion and
-//! for games. Each is a thin adaptor to the traits below. A *plugin* implements those itself, when it
+//! There are [closures](closure) for layers, for two sequences, for spans, for any other recursion, for
+//! games and for stochastic control. Each is a thin adaptor to the traits below. A *plugin* implements those itself, when it
 //! needs labels on its moves, bounds or a command line.
 //!
 //! # Vocabulary
@@ -35,6 +35,7 @@
 //! | [`State`], [`Space`] | What is a subproblem, and can they be numbered? | ranges, [`Grid`], [`Triangle`], [`Subsets`], tuples |
 //! | [`Layered`], [`Lattice`], [`Interval`], [`Transition`] | Which moves solve a state, from which smaller states? | layered, lattice, interval, tabulation and memo drivers |
 //! | [`Game`] | Who moves at each state: the player, an opponent or chance? | a value and a [`Policy`] |
+//! | [`Control`] | Which turns make up a stage, for all states of a grid at once? | backward induction, value iteration |
 //! | [`Block`], [`Matrix`], [`Jumps`], [`Step`], [`Split`] | Which pattern do many moves share? | row kernels, scans, Monge searches, PELT, Knuth's bounds |
 //! | [`Merge`] | How do values join along a move and merge across alternatives? | [`Max`], [`Min`], [`Any`], [`Count`], [`Modulo`], [`SumProduct`], [`LogSum`], products |
 //! | [`Backend`] | Where are values stored? | [`Storage`]: dense, paged, hash, tree, auto |
@@ -45,7 +46,8 @@
 //! The [tutorial] starts with [closures](tutorial::_00_closures), and goes on to [plugins](tutorial::_01_layered),
 //! [interval problems](tutorial::_06_interval), [any other recurrence](tutorial::_07_memo),
 //! [testing](tutorial::_13_testing), [two sequences](tutorial::_15_lattice),
-//! [declared structure](tutorial::_16_structure) and [games](tutorial::_17_games).
+//! [declared structure](tutorial::_16_structure), [games](tutorial::_17_games),
+//! [gradients](tutorial::_18_gradients) and [control](tutorial::_19_control).
 //! [One table](tutorial::_05_bulk#which-form-fits) says which
 //! form fits which recurrence and what it costs, and a run that misses a faster path says so in
 //! [`Stats::advice`]. The `cli` feature gives your plugin a whole command line.
@@ -88,8 +90,8 @@ pub use merge::{
     Selective, SumProduct, Total, Value, WeightedModulo,
 };
 pub use query::{
-    Answer, Distribution, GameRun, Marginal, Outcome, Policy, Run, Solution, Solutions, Stopped,
-    ValueTable,
+    Answer, Derivatives, Distribution, GameRun, Gradient, Marginal, Outcome, Policy, Run, Solution,
+    Solutions, Stopped, ValueTable,
 };
 pub use random::Random;
 pub use space::{Grid, Space, Subsets, Triangle};

@@ -4,6 +4,7 @@ mod any_space;
 mod dense;
 mod hash;
 mod index;
+mod keyed;
 mod list;
 mod memory;
 mod numbering;
@@ -17,6 +18,7 @@ pub use storage::Storage;
 
 pub(crate) use any_space::{AnySpace, PerAxis, Sides, any_space, coordinates, sides_of};
 pub(crate) use index::{Index, grow_table};
+pub(crate) use keyed::Keyed;
 pub(crate) use list::{FEW, List, ListOf, Vertices};
 pub(crate) use numbering::{ByLevel, Indexed, Interned, Listed, Numbering};
 pub(crate) use store::{AnyBackend, Store};

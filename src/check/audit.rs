@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::merge::Cheapest;
 use crate::rules::{Classes, Hypergraph, IntervalRules, LatticeRules, LayeredRules};
 use crate::state::{AnyState, Vertex};
-use crate::transition::{BlockForm, BlockWeights, Form, Span, SplitForm, SplitWeights};
+use crate::transition::{BlockForm, BlockWeights, Form, Span, SplitCall, SplitForm, SplitWeights};
 use crate::weight::{Cost, Objective, WeightRows, Word};
 
 /// The most pairs of states that are compared for dominance in one class.
@@ -99,7 +99,11 @@ fn splits(rules: &dyn IntervalRules<Word>, span: &dyn AnyState) -> Result<()> {
         _ => Ok(()),
     };
     let mut result = Ok(());
-    rules.splits(&mut |form| result = result.clone().and_then(|()| check(form)))?;
+    rules.splits(&mut |_, form| {
+        if let SplitCall::Split(form) = form {
+            result = result.clone().and_then(|()| check(form));
+        }
+    })?;
     result
 }
 

@@ -11,8 +11,8 @@ use crate::query::Run;
 use crate::space::Space;
 use crate::state::State;
 use crate::transition::{Interval, Moves, Span, Spans, Split, SplitForm, SplitWeights, Splits};
-use crate::transition::{cut_rows, weighted_cut_rows};
-use crate::weight::recast;
+use crate::transition::{SplitCall, TableForm, cut_rows, weighted_cut_rows};
+use crate::weight::{WeightList, recast};
 
 /// Begins a problem that builds each span of a sequence of this `length` from shorter spans. The closure
 /// states the base cases and the ways to cut a span, once for all spans.
@@ -68,7 +68,7 @@ pub struct SpanRules<'a, K, W, A: Aim<W>>(Asked<'a, K, W, A::Row>);
 
 /// What one call of the closure is for. The closure's other statements do nothing then.
 enum Asked<'a, K, Stated, W> {
-    Splits(&'a mut dyn FnMut(&SplitForm<K, W>)),
+    Splits(&'a mut dyn FnMut(SplitCall<K, W>)),
     Moves(Span<K>, &'a mut dyn MoveSink<Span<K>, Stated>),
 }
 
@@ -132,10 +132,20 @@ impl<K: Copy, W: Copy, A: Aim<W>> SpanRules<'_, K, W, A> {
         self.add(split, SplitWeights::ByCut { range: Some(&range), rows });
     }
 
+    /// A split for each parent, left kind and right kind among three lists of `kinds`, with a weight
+    /// for each. See [`Splits::table`].
+    #[inline]
+    pub fn table(&mut self, kinds: [&[K]; 3], weights: &[W]) {
+        if let Asked::Splits(sink) = &mut self.0 {
+            let copy = &WeightList::copier(weights, A::weight);
+            sink(SplitCall::Table(TableForm::new(kinds, WeightList { len: weights.len(), copy })));
+        }
+    }
+
     #[inline(always)]
     fn add(&mut self, split: Split<K>, weights: SplitWeights<A::Row>) {
         if let Asked::Splits(sink) = &mut self.0 {
-            sink(&SplitForm { split, weights });
+            sink(SplitCall::Split(SplitForm { split, weights }));
         }
     }
 }
@@ -160,7 +170,7 @@ where
     }
 
     fn splits(&self, splits: &mut impl Splits<Self>) {
-        let sink = &mut |form: &SplitForm<_, _>| splits.form(form);
+        let sink = &mut |form: SplitCall<_, _>| splits.form(form);
         call_inlined(&self.rule, (&mut SpanRules(Asked::Splits(sink)),));
     }
 

@@ -9,7 +9,9 @@ use super::aim::Aim;
 use crate::state::State;
 use crate::transition::{Block, BlockWeights, Form, GridState, Jumps, JumpsForm, Layered, Matrix};
 use crate::transition::{MatrixForm, Positions, Reach, Singles, Sink, TOO_FEW_WEIGHTS, WindowForm};
-use crate::transition::{jump_rows, landing_layer, position, recasting_rows, varying_rows};
+use crate::transition::{
+    jump_columns, jump_rows, landing_layer, position, recasting_rows, varying_rows,
+};
 use crate::transition::{window_ends, window_weights};
 use crate::weight::{Objective, Weight, WeightList, WeightRows, recast, restate};
 
@@ -87,6 +89,7 @@ impl<S: State + GridState<Point = [usize; 1]>, W: Weight, A: Aim<W>> LayerSteps<
     ) {
         self.sink.form(&Form::Window(WindowForm {
             ends: &window_ends::<S>(ends),
+            position: position::<S>,
             weights: &window_weights(|from| A::weight(weight(from))),
             targets: WeightList {
                 len: targets.len(),
@@ -104,6 +107,7 @@ impl<S: State + GridState<Point = [usize; 1]>, W: Weight, A: Aim<W>> LayerSteps<
             jumps: jumps.map(A::weight).map(recast),
             positions: points.len(),
             row: &jump_rows(points, |from, to| A::weight(weight(from, to))),
+            column: &jump_columns(points, |from, to| A::weight(weight(from, to))),
         };
         let step = &show_target::<S>(landing_layer(self.layer, jumps.leap));
         self.sink.form(&Form::Jumps(form, Positions { position: position::<S>, step }));

@@ -2,8 +2,10 @@
 //! states' values. A query says with [`Keep`] how much of the chart it will read.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::error::{Error, Result};
+use crate::kernel::Sums;
 use crate::merge::{Merge, Value, move_value};
 use crate::rules::Hypergraph;
 use crate::state::{AnyState, Vertex};
@@ -58,6 +60,18 @@ pub trait Chart<V: Clone> {
     /// For the problem's own goal, the target of the first best jump from `vertex` within its layer, if
     /// that is known.
     fn best_jump(&self, _vertex: Vertex) -> Option<usize> {
+        None
+    }
+
+    /// For dense layers, a range of the indices of `layer` that holds all its reachable states.
+    fn span(&self, _layer: usize) -> Option<Range<usize>> {
+        None
+    }
+
+    /// If the chart holds real sums as floats, copies those of a row in focus, and says what they stand
+    /// for. The row is that of a layer, of an anti-diagonal and a `kind`, or of a start and a `kind`.
+    /// `first` is an index, an `i` or an end in it.
+    fn sums(&self, _level: usize, _kind: usize, _first: usize, _into: &mut [f64]) -> Option<Sums> {
         None
     }
 

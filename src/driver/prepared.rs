@@ -1,6 +1,6 @@
 //! Converts a plugin's matrices to the [`Panels`] that the kernels multiply, and keeps them for all
-//! the layers that share a matrix. The dense pass uses the matrices as they are, and the queries
-//! that go forward use their transposes.
+//! the layers that share a matrix. The dense pass uses the matrices as they are, and the forward
+//! pass uses their transposes.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, Weak};
@@ -15,6 +15,9 @@ use crate::weight::Weight;
 
 /// The most matrices that are kept.
 const KEPT: usize = 64;
+
+/// A full matrix of up to so many entries is laid out in one go, which a short run repays.
+const FULL: usize = 1 << 14;
 
 /// A matrix is known by its address, which a weak pointer keeps from being used again.
 struct KnownMatrix<C> {
@@ -59,8 +62,38 @@ impl<C: Clone> PreparedMatrices<C> {
         if known.len() == KEPT || bytes > context.memory.available() / 4 {
             known.pop();
         }
-        let entries = Entries::new(form, self.transposed, context)?;
         let mut panels = Panels::new(context.memory.open());
+        let Sparsity { width, is_full, .. } = **form.sparsity;
+        if is_full && form.entries.len <= FULL {
+            let mut cells = vec![algebra.zero(); form.entries.len];
+            let lift = |weights: &[W]| {
+                algebra.lift_row(kernel::level(true), form.objective, weights, &mut cells)
+            };
+            Halt::unless(form.entries.read(0..usize::MAX, lift))?;
+            let height = form.sparsity.height();
+            let (sides, strides) = if self.transposed {
+                ([width, height], [1, width])
+            } else {
+                ([height, width], [width, 1])
+            };
+            panels.push_full(algebra, sides, strides, &cells)?;
+        } else {
+            self.push_entries(algebra, form, context, &mut panels)?;
+        }
+        let panels = Arc::new(panels);
+        known.push(KnownMatrix { sparsity: Arc::downgrade(form.sparsity), panels: panels.clone() });
+        Ok(panels)
+    }
+
+    /// Adds the panels of any matrix, one at a time.
+    fn push_entries<W: Weight, A: Lift<W, Cell = C>>(
+        &self,
+        algebra: &A,
+        form: &MatrixForm<W>,
+        context: &Context,
+        panels: &mut Panels<C>,
+    ) -> Attempt<()> {
+        let entries = Entries::new(form, self.transposed, context)?;
         for first in (0..entries.sparsity().height()).step_by(HEIGHT) {
             let rows = first..entries.sparsity().height().min(first + HEIGHT);
             let PanelEntries { pairs, weights } = entries.of(rows.clone(), context)?;
@@ -70,9 +103,7 @@ impl<C: Clone> PreparedMatrices<C> {
             Halt::unless(algebra.lift_row(level, form.objective, &weights, &mut cells))?;
             panels.push(algebra, rows.len(), pairs, cells)?;
         }
-        let panels = Arc::new(panels);
-        known.push(KnownMatrix { sparsity: Arc::downgrade(form.sparsity), panels: panels.clone() });
-        Ok(panels)
+        Ok(())
     }
 }
 

@@ -5,11 +5,15 @@
 //! Any other algebra has the drivers compiled again, for the plugin's own weights.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use super::{Chart, Driver, Focus, Job, Solved};
+use super::forward::forward_values;
+use super::{Chart, Course, Driver, Focus, ForwardValues, Job, Solved};
 use crate::error::Result;
-use crate::merge::{Cheapest, Count, Families, Merge, Modulo, Natural, Solvable, Value};
+use crate::merge::{Cheapest, Count, Families, Merge, Modulo, Natural, Opposite, Solvable, Value};
+use crate::rules::as_layered;
 use crate::state::Vertex;
+use crate::transition::Layered;
 use crate::weight::{Cost, Goal, Number, Objective, Word};
 
 /// Evaluates any algebra over the weights of `view`.
@@ -70,6 +74,51 @@ impl<'c, V: Driver + 'c, M: Merge<V::Weight>> Families<V::Weight, M::Value>
     }
 }
 
+/// The forward values of a dense layered run, under any algebra over the weights of `problem`.
+pub(crate) fn forward<'c, P: Layered, M: Merge<P::Weight> + Copy + 'c>(
+    problem: &'c P,
+    course: Course<'c>,
+    algebra: M,
+) -> ForwardValues<'c, M::Value> {
+    algebra.family(ForwardRoute { problem, course, algebra })
+}
+
+/// The arguments of [`forward`].
+struct ForwardRoute<'c, P, M> {
+    problem: &'c P,
+    course: Course<'c>,
+    algebra: M,
+}
+
+impl<'c, P: Layered, M> ForwardRoute<'c, P, M> {
+    fn in_words<N: Merge<Word> + Copy + 'c, V: Value>(
+        self,
+        algebra: N,
+        convert: fn(N::Value) -> V,
+    ) -> ForwardValues<'c, V> {
+        let mut values = forward_values(as_layered(self.problem), self.course, algebra);
+        Box::new(move |layer, index| Ok(values(layer, index)?.map(convert)))
+    }
+}
+
+impl<'c, P: Layered, M: Merge<P::Weight> + Copy + 'c> Families<P::Weight, M::Value>
+    for ForwardRoute<'c, P, M>
+{
+    type Output = ForwardValues<'c, M::Value>;
+
+    fn least_cost(self, objective: Objective, value: fn(Cost) -> M::Value) -> Self::Output {
+        self.in_words(Cheapest(objective), value)
+    }
+
+    fn residues(self, modulo: Modulo, value: fn(u64) -> M::Value) -> Self::Output {
+        self.in_words(modulo, value)
+    }
+
+    fn other(self) -> Self::Output {
+        forward_values(as_layered(self.problem), self.course, Opposite(self.algebra))
+    }
+}
+
 fn converted<'c, U: Value, V: Value>(solved: Solved<'c, U>, convert: fn(U) -> V) -> Solved<'c, V> {
     let roots = solved.roots.into_iter().map(convert).collect();
     Solved { roots, chart: solved.chart.map(|chart| Box::new(Converted { chart, convert }) as _) }
@@ -100,6 +149,10 @@ impl<U: Value, V: Value> Chart<V> for Converted<'_, U, V> {
 
     fn depth(&self, vertex: &Vertex) -> usize {
         self.chart.depth(vertex)
+    }
+
+    fn span(&self, layer: usize) -> Option<Range<usize>> {
+        self.chart.span(layer)
     }
 
     fn has_flat_layers(&self) -> bool {

@@ -3,9 +3,12 @@
 //! A view hides the plugin's type behind its [rules](crate::rules) and calls its driver,
 //! to which it also hands the loops that are compiled together with the plugin's rules.
 
+use ref_cast::RefCast;
+
+use super::layered::listed::Listed;
 use super::layered::{PluginLoops, PushForward};
 use super::numbered::{SmallResidues, narrow_costs, residues};
-use super::{Found, Job, Solved, interval, lattice, layered, memo, tabulate};
+use super::{EachList, Found, Job, Solved, interval, lattice, layered, memo, tabulate};
 use crate::error::{Error, Halt, Result};
 use crate::merge::{Cheapest, Merge, Modulo};
 use crate::rules::{Hypergraph, IntervalRules, LatticeRules, LayeredRules};
@@ -64,6 +67,14 @@ pub trait Driver: Transition + Copy {
         vertex.state.typed::<Key<Self>>().clone()
     }
 
+    /// The loop that lists the steps of `each`, if the problem is layered.
+    fn each_list<'p>(self) -> Option<&'p dyn EachList<Word>>
+    where
+        Self: 'p,
+    {
+        None
+    }
+
     /// Evaluates any algebra, whose weights `W` are the problem's own or [`Word`]s.
     fn solve<'c, W: Weight, M>(self, job: &Job<'c>, algebra: M) -> Result<Solved<'c, M::Value>>
     where
@@ -113,6 +124,13 @@ impl<P: Layered> Driver for Layers<'_, P> {
         Self: 'p,
     {
         Shaped::Layered(as_layered(self.0))
+    }
+
+    fn each_list<'p>(self) -> Option<&'p dyn EachList<Word>>
+    where
+        Self: 'p,
+    {
+        Some(Listed::ref_cast(self.0))
     }
 
     fn vertex((layer, state): &Self::State) -> Vertex<'_> {

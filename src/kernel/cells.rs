@@ -9,6 +9,7 @@ use std::marker::PhantomData;
 
 use super::bits::Bits;
 use super::lanes::{Bounds, LaneLimits};
+use super::logs::Logs;
 use super::min_plus::MinPlus;
 use super::plain::Plain;
 use super::reals::Reals;
@@ -26,6 +27,8 @@ pub(crate) enum Family {
     Residues(u64),
     Products(u64),
     Reals,
+    /// Reals that are all positive, and so have logarithms.
+    Exponentials,
     Other,
 }
 
@@ -43,6 +46,7 @@ pub(crate) enum Cells {
     },
     Products,
     Reals,
+    Logs,
     /// The algebra's own values, which are never too narrow.
     Values,
 }
@@ -112,6 +116,7 @@ impl Family {
         let too_narrow = match failed {
             None => 0,
             Some(Cells::Integers { bytes, .. }) => bytes,
+            Some(Cells::Reals) if matches!(self, Self::Exponentials) => return Cells::Logs,
             Some(_) => return Cells::Values,
         };
         match *self {
@@ -127,7 +132,10 @@ impl Family {
             Self::Residues(..=NARROW_MODULUS) => Cells::Residues { bytes: 4 },
             Self::Residues(_) => Cells::Residues { bytes: 8 },
             Self::Products(2..=NARROW_MODULUS) => Cells::Products,
-            Self::Reals if !matches!(bounds, Bounds::Sums { .. }) => Cells::Reals,
+            Self::Reals | Self::Exponentials if !matches!(bounds, Bounds::Sums { .. }) => {
+                Cells::Reals
+            }
+            Self::Exponentials => Cells::Logs,
             _ => Cells::Values,
         }
     }
@@ -141,7 +149,11 @@ pub(crate) const fn holds_sums<A: RowAlgebra>() -> bool {
 impl Cells {
     /// The bytes that one state takes. `value_bytes` is the size of the algebra's own values.
     pub fn bytes(self, value_bytes: usize) -> f64 {
-        let own = if self == Self::Products { size_of::<u32>() } else { value_bytes };
+        let own = match self {
+            Self::Products => size_of::<u32>(),
+            Self::Logs => size_of::<f64>(),
+            _ => value_bytes,
+        };
         self.lanes().map_or(own as f64, |lanes| VECTOR_BYTES as f64 / lanes as f64)
     }
 
@@ -151,7 +163,7 @@ impl Cells {
             Self::Integers { bytes, .. } | Self::Residues { bytes } => Some(VECTOR_BYTES / bytes),
             Self::Floats(_) | Self::Reals => Some(VECTOR_BYTES / size_of::<f64>()),
             Self::Bits => Some(8 * VECTOR_BYTES),
-            Self::Products | Self::Values => None,
+            Self::Products | Self::Logs | Self::Values => None,
         }
     }
 
@@ -183,6 +195,7 @@ impl fmt::Display for Cells {
             Self::Residues { bytes } => write!(formatter, "on {}-bit residues", 8 * bytes),
             Self::Products => formatter.write_str("on 32-bit residues"),
             Self::Reals => formatter.write_str("on sums of products of floats"),
+            Self::Logs => formatter.write_str("on logarithms"),
             Self::Values => formatter.write_str("on the algebra's own values"),
         }
     }
@@ -211,8 +224,13 @@ impl<W, V> Families<W, V> for Classify {
         Family::Products(modulus)
     }
     #[inline(always)]
-    fn reals(self, _: Rate, _: fn(Scaled) -> V, _: fn(&V) -> Option<Scaled>) -> Self::Output {
+    fn reals(self, _: Rate, _: fn(Scaled) -> V) -> Self::Output {
         Family::Reals
+    }
+
+    #[inline(always)]
+    fn exponentials(self, _: Rate, _: fn(Scaled) -> V, _: fn(f64) -> V) -> Self::Output {
+        Family::Exponentials
     }
     #[inline(always)]
     fn other(self) -> Self::Output {
@@ -276,17 +294,28 @@ where
         let Cells::Products = self.cells else { return self.other() };
         self.task.run(Products::new(modulus as u32), value)
     }
-    fn reals(
-        self,
-        rate: Rate,
-        value: fn(Scaled) -> M::Value,
-        _: fn(&M::Value) -> Option<Scaled>,
-    ) -> T::Output
+    fn reals(self, rate: Rate, value: fn(Scaled) -> M::Value) -> T::Output
     where
         W: RealFactor,
     {
         if self.cells == Cells::Reals { self.task.run(Reals { rate }, value) } else { self.other() }
     }
+    fn exponentials(
+        self,
+        rate: Rate,
+        value: fn(Scaled) -> M::Value,
+        of_log: fn(f64) -> M::Value,
+    ) -> T::Output
+    where
+        W: RealFactor,
+    {
+        if self.cells == Cells::Logs {
+            self.task.run(Logs { rate }, of_log)
+        } else {
+            self.reals(rate, value)
+        }
+    }
+
     fn other(self) -> T::Output {
         self.task.run(Plain::<_, W>::new(self.algebra), |value| value)
     }

@@ -22,6 +22,9 @@ pub(crate) trait Lift<W>: RowAlgebra {
     /// Whether `lift` may be given a weight that the problem's goal [forbids](Objective::forbids).
     const TAKES_FORBIDDEN: bool = false;
 
+    /// Whether lifting a weight takes far less time in a row than alone.
+    const LIFTS_IN_ROWS: bool = false;
+
     /// The cell of `weight`. If the weight does not fit, this notes that in `faults`, and the cell
     /// means nothing.
     fn lift(&self, weight: W, faults: &mut Self::Faults) -> Self::Cell;

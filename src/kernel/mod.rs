@@ -1,8 +1,8 @@
 //! Row algebras: a cell type and a few operations on rows of cells, which the dense drivers share.
 //!
 //! [`RowAlgebra`] is the interface, and its default methods are plain loops, through which
-//! [`Plain`] serves any [`Merge`](crate::Merge). Min-plus, bits, residues and
-//! reals specialise them in SIMD vectors, and [`Cells`] picks among them. The kernels know no problem,
+//! [`Plain`] serves any [`Merge`](crate::Merge). Min-plus, bits, residues, reals and
+//! logarithms specialise them in SIMD vectors, and [`Cells`] picks among them. The kernels know no problem,
 //! only rows and [`Program`]s.
 
 mod bits;
@@ -12,10 +12,12 @@ pub(crate) mod decisions;
 mod dot;
 mod lanes;
 mod lift;
+mod logs;
 mod min_plus;
 mod offsets;
 mod panels;
 mod plain;
+mod product;
 mod program;
 mod reals;
 mod residues;
@@ -24,6 +26,7 @@ mod scale;
 mod short;
 mod simd;
 mod simd_stencil;
+mod soft;
 mod stencil;
 #[cfg(test)]
 mod tests;
@@ -36,14 +39,17 @@ pub(crate) use cells::{Cells, Family, WithRows, holds_sums};
 pub(crate) use dot::dot;
 pub(crate) use lanes::{Bounds, CostRange, Extremes};
 pub(crate) use lift::Lift;
+pub(crate) use logs::Logs;
 pub(crate) use offsets::{Base, Offsets, SIDE, transpose};
 pub(crate) use panels::{HEIGHT, Panels};
 pub(crate) use plain::Plain;
+pub(crate) use product::{Factors, multiply, padded};
 pub(crate) use program::{Layout, Program, Term};
 pub(crate) use reals::Reals;
-pub(crate) use rows::{RowAlgebra, Side, Source, Target, in_vectors};
+pub(crate) use rows::{RowAlgebra, Side, Source, Target, fold_in_lanes, in_vectors};
 pub(crate) use scale::Scale;
 pub(crate) use short::{Short, short};
+pub(crate) use soft::{Soft, Sums, as_floats, total};
 pub(crate) use stencil::{Stencil, TERMS, Varying};
 
 /// The size of a vector. Narrower instruction sets take one in several steps.

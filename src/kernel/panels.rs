@@ -3,7 +3,7 @@
 //! The rows are cut into panels. One that has enough entries is stored by columns, for
 //! [`accumulate`](RowAlgebra::accumulate), and any other as a list. So a sparse or banded matrix
 //! costs no more than a few times its entries. `driver/prepared.rs` builds the panels, for the
-//! layered driver's matrix steps and for the transposes that marginals need.
+//! layered driver's matrix steps and for their transposes.
 
 use std::mem::needs_drop;
 use std::ops::Range;
@@ -77,6 +77,37 @@ impl<C: Clone> Panels<C> {
             PanelCells::Listed { places: entries, cells }
         };
         memory.push(panels, Panel { columns, entries })
+    }
+
+    /// Adds the panels of a matrix that has all its entries, with so many rows and columns. Those are
+    /// among `cells`, and neighbours on each axis are `strides` apart.
+    #[inline(never)]
+    pub fn push_full<A: RowAlgebra<Cell = C>>(
+        &mut self,
+        algebra: &A,
+        [rows, columns]: [usize; 2],
+        strides: [usize; 2],
+        cells: &[C],
+    ) -> Result<()> {
+        let Self { panels, memory } = self;
+        memory.grow(algebra.owned_bytes(cells))?;
+        for first in (0..rows).step_by(HEIGHT) {
+            let count = HEIGHT.min(rows - first);
+            let height = count.next_multiple_of(A::LANES);
+            let mut dense = Buffer::new(height * columns, algebra.zero(), memory)?;
+            for (column, own) in dense.chunks_mut(height).enumerate() {
+                let entries =
+                    cells[first * strides[0] + column * strides[1]..].iter().step_by(strides[0]);
+                own[..count]
+                    .iter_mut()
+                    .zip(entries)
+                    .for_each(|(cell, entry)| cell.clone_from(entry));
+            }
+            memory.grow(columns * size_of::<usize>())?;
+            let entries = PanelCells::Dense { cells: dense, height };
+            memory.push(panels, Panel { columns: Vec::from_iter(0..columns), entries })?;
+        }
+        Ok(())
     }
 
     /// The panels that hold any of `rows`, each with the number of its first row.

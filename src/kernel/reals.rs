@@ -8,10 +8,10 @@ use fearless_simd::{Level, Simd, f64x8};
 
 use super::scale::{RANGE, Scale};
 use super::simd::{self, Vectors};
-use super::{Extremes, Lift, Program, RowAlgebra, Side, Source, Target, VECTOR_BYTES};
+use super::{Extremes, Lift, Program, RowAlgebra, Side, Source, Sums, Target, VECTOR_BYTES};
 use crate::merge::{Scaled, power_of_two};
 use crate::vectorize::{dispatch, vectorized};
-use crate::weight::{NumberType, Rate, RealFactor};
+use crate::weight::{NumberType, Objective, Rate, RealFactor, exp, exp_in_lanes};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reals {
@@ -21,6 +21,13 @@ pub(crate) struct Reals {
 #[inline(always)]
 fn is_in_range(real: f64) -> bool {
     (power_of_two(-RANGE) <= real.abs()) & (real.abs() < power_of_two(RANGE))
+}
+
+/// A factor, which is a fault unless it is in range or exactly `zero`.
+#[inline(always)]
+fn checked((factor, zero): (f64, bool), faults: &mut u64) -> f64 {
+    *faults |= u64::from(!(zero | is_in_range(factor)));
+    factor
 }
 
 impl RowAlgebra for Reals {
@@ -48,6 +55,10 @@ impl RowAlgebra for Reals {
     #[inline(always)]
     fn settle(&self, cell: &mut f64) -> bool {
         (*cell == 0.0) | is_in_range(*cell)
+    }
+
+    fn sums(&self, bits: i64) -> Option<Sums> {
+        Some(Sums::Reals { bits })
     }
 
     fn one_at(&self, bits: i64) -> f64 {
@@ -119,12 +130,17 @@ impl Vectors for Reals {
 impl<W: RealFactor> Lift<W> for Reals {
     type Value = Scaled;
     type Faults = u64;
+    const LIFTS_IN_ROWS: bool = W::IS_EXPONENT;
 
     #[inline(always)]
     fn lift(&self, weight: W, faults: &mut u64) -> f64 {
-        let (factor, zero) = weight.real_factor(self.rate);
-        *faults |= u64::from(!(zero | is_in_range(factor)));
-        factor
+        checked(weight.real_factor(self.rate, exp_in_lanes), faults)
+    }
+
+    #[inline(always)]
+    fn lift_single(&self, objective: Objective, weight: W, faults: &mut u64) -> f64 {
+        let rate = Rate { number_type: objective.number_type, ..self.rate };
+        checked(weight.real_factor(rate, exp), faults)
     }
     #[inline(always)]
     fn unswitched<R>(self, work: impl FnOnce(Self) -> R) -> R {

@@ -10,7 +10,7 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use super::program::Read;
-use super::{Offsets, Program, Scale, Stencil, Varying};
+use super::{Offsets, Program, Scale, Stencil, Sums, Varying};
 use crate::merge::Value;
 use crate::vectorize::vectorized;
 use crate::weight::{Lanes, NumberType, Operands, WeightRows};
@@ -72,6 +72,9 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     const PACKING: usize = 1;
     /// Whether the algebra is ever chosen for steps that come one at a time.
     const SINGLE_MOVES: bool = true;
+    /// Whether a merge is slow unless it is in a loop over a row, so that the algebra is not chosen for
+    /// the rule of `each` or for a tree.
+    const IN_ROWS_ONLY: bool = false;
     /// Whether each row of a layered pass has a [`Scale`].
     const SCALED: bool = false;
     /// Whether a value is a least cost, so that a search may leave out steps that cannot be the best.
@@ -94,6 +97,25 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     #[inline(always)]
     fn merge_stored(&self, into: &mut Self::Cell, other: Self::Cell) {
         self.merge(into, other);
+    }
+
+    /// The merge of some `cells`, in a loop that vectorises if the cells are lanes.
+    #[inline(always)]
+    fn sum(&self, cells: &[Self::Cell]) -> Self::Cell {
+        let plus = |mut sum, other| {
+            self.merge(&mut sum, other);
+            sum
+        };
+        match const { Self::LANES > 1 } {
+            true => fold_in_lanes(cells, self.zero(), |sum, cell| plus(sum, cell.clone()), plus),
+            false => cells.iter().cloned().fold(self.zero(), plus),
+        }
+    }
+
+    /// If the cells are floats that stand for real sums, how they do in a row whose scale has so many `bits`.
+    #[inline]
+    fn sums(&self, _bits: i64) -> Option<Sums> {
+        None
     }
 
     /// The cell that gives `whole` when `part` is merged into it, if the algebra [cancels](Self::CANCELS).
@@ -262,6 +284,35 @@ pub(crate) fn in_vectors<A: RowAlgebra, R>(level: Level, work: impl FnOnce() -> 
     } else {
         work()
     }
+}
+
+/// Folds some `items` into several sums by `add`, so that the loop vectorises, and then those into one by
+/// `merge`.
+#[inline(always)]
+pub(crate) fn fold_in_lanes<T, S: Clone>(
+    items: &[T],
+    zero: S,
+    add: impl Fn(S, &T) -> S,
+    merge: impl Fn(S, S) -> S,
+) -> S {
+    const SUMS: usize = 16;
+    let (groups, remainder) = items.as_chunks::<SUMS>();
+    if groups.is_empty() {
+        return remainder.iter().fold(zero, add);
+    }
+    let mut sums = [(); SUMS].map(|()| zero.clone());
+    for group in groups {
+        for (sum, item) in sums.iter_mut().zip(group) {
+            *sum = add(sum.clone(), item);
+        }
+    }
+    for half in [8, 4, 2, 1] {
+        let (low, high) = sums.split_at_mut(half);
+        low.iter_mut()
+            .zip(&*high)
+            .for_each(|(sum, other)| *sum = merge(sum.clone(), other.clone()));
+    }
+    remainder.iter().fold(sums[0].clone(), add)
 }
 
 /// [`RowAlgebra::combine`], in plain loops.

@@ -16,13 +16,18 @@ const STEP: i64 = 64;
 pub(crate) struct Scale {
     pub bits: i64,
     /// The least and the greatest binary exponent of a value that is not 0.
-    pub(super) exponents: Extremes<i64>,
+    pub exponents: Extremes<i64>,
 }
 
 impl Scale {
     /// The scale of a row of zeros.
     pub const NONE: Self =
         Self { bits: 0, exponents: Extremes { least: i64::MAX / 2, most: i64::MIN / 2 } };
+
+    /// The scale of the cells of both rows, which have the same `bits`.
+    pub fn union(self, other: Self) -> Self {
+        Self { exponents: self.exponents.union(other.exponents), ..other }
+    }
 
     /// The `bits` nearest to 0 at which the cells of all these rows are within [`RANGE`], if there
     /// are any.

@@ -10,6 +10,8 @@ pub(crate) struct Boltzmann {
     temperature: f64,
     /// A power of two of 128 to 256 temperatures. Smaller costs go into the factor of a [`Mass`].
     quantum: f64,
+    /// Whether the row kernels must keep to the algebra's own values.
+    pub is_exact: bool,
 }
 
 /// `factor × exp(-offset / temperature)`. Large costs are summed exactly in the offset, so that
@@ -38,6 +40,21 @@ impl Mass {
         }
     }
 
+    /// `-temperature` times the logarithm, or `None` if the mass is zero.
+    pub fn soft_cost(&self, temperature: f64) -> Option<f64> {
+        (self.offset != Cost::NEVER).then(|| self.offset.real() - temperature * self.factor.ln())
+    }
+
+    /// The mass as one number, if it is not zero and has no offset.
+    pub fn plain(&self) -> Option<Scaled> {
+        (self.offset == Cost::ZERO).then_some(self.factor)
+    }
+
+    /// The mass with this logarithm. One that is too small to hold is as small as a mass can be.
+    fn of_log(log: f64) -> Self {
+        if log == f64::NEG_INFINITY { Self::ZERO } else { Self::of(Scaled::exp(log.max(-1e18))) }
+    }
+
     #[inline]
     fn of(factor: Scaled) -> Self {
         if factor.is_zero() { Self::ZERO } else { Self { offset: Cost::ZERO, factor } }
@@ -47,7 +64,17 @@ impl Mass {
 impl Boltzmann {
     pub fn new(objective: Objective, temperature: f64) -> Self {
         let quantum = f64::from_bits((256.0 * temperature).to_bits() & f64::INFINITY.to_bits());
-        Self { objective, temperature, quantum: quantum.max(f64::MIN_POSITIVE) }
+        Self { objective, temperature, quantum: quantum.max(f64::MIN_POSITIVE), is_exact: false }
+    }
+
+    /// How a weight becomes a factor.
+    pub fn rate(&self) -> Rate {
+        let sign = match self.objective.goal {
+            Goal::Max => 1.0,
+            Goal::Min => -1.0,
+            Goal::Any => 0.0,
+        };
+        Rate { rate: sign / self.temperature, number_type: self.objective.number_type }
     }
 
     /// `part / whole`, where `whole` is not zero.
@@ -132,12 +159,9 @@ impl Merge<Word> for Boltzmann {
 
     #[inline]
     fn family<F: Families<Word, Self::Value>>(&self, families: F) -> F::Output {
-        let sign = match self.objective.goal {
-            Goal::Max => 1.0,
-            Goal::Min => -1.0,
-            Goal::Any => 0.0,
-        };
-        let rate = Rate { rate: sign / self.temperature, number_type: self.objective.number_type };
-        families.reals(rate, Mass::of, |mass| (mass.offset == Cost::ZERO).then_some(mass.factor))
+        match self.is_exact {
+            true => families.other(),
+            false => families.exponentials(self.rate(), Mass::of, Mass::of_log),
+        }
     }
 }

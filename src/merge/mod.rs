@@ -179,18 +179,20 @@ pub trait Families<W, V>: Sized {
         self.other()
     }
 
-    /// The sum of the products of the factors that the weights have at this `rate`. `sum` is the
-    /// inverse of `value`, where that has one.
-    fn reals(
-        self,
-        _rate: Rate,
-        _value: fn(Scaled) -> V,
-        _sum: fn(&V) -> Option<Scaled>,
-    ) -> Self::Output
+    /// The sum of the products of the factors that the weights have at this `rate`.
+    fn reals(self, _rate: Rate, _value: fn(Scaled) -> V) -> Self::Output
     where
         W: RealFactor,
     {
         self.other()
+    }
+
+    /// As `reals`, for factors that are exponentials. `of_log` takes the logarithm of a sum.
+    fn exponentials(self, rate: Rate, value: fn(Scaled) -> V, _of_log: fn(f64) -> V) -> Self::Output
+    where
+        W: RealFactor,
+    {
+        self.reals(rate, value)
     }
 
     /// Any other algebra.
@@ -223,6 +225,43 @@ pub(crate) fn lift_parts<W, M: Merge<W>>(algebra: &M, weight: Parts<W>) -> M::Va
         |part| algebra.lift(part),
         |first, second| algebra.join(first, second),
     )
+}
+
+/// An algebra with the operands of its `join` swapped, so that a path grows at its end. Each family with
+/// row operations of its own commutes, and so stays as it is.
+#[derive(Clone, Copy)]
+pub(crate) struct Opposite<M>(pub M);
+
+impl<W, M: Merge<W>> Merge<W> for Opposite<M> {
+    type Value = M::Value;
+
+    fn zero(&self) -> M::Value {
+        self.0.zero()
+    }
+
+    fn one(&self) -> M::Value {
+        self.0.one()
+    }
+
+    fn lift(&self, weight: W) -> M::Value {
+        self.0.lift(weight)
+    }
+
+    fn join(&self, first: &M::Value, second: &M::Value) -> M::Value {
+        self.0.join(second, first)
+    }
+
+    fn merge(&self, into: &mut M::Value, other: M::Value) {
+        self.0.merge(into, other);
+    }
+
+    fn heap_bytes(&self, value: &M::Value) -> usize {
+        self.0.heap_bytes(value)
+    }
+
+    fn family<F: Families<W, M::Value>>(&self, families: F) -> F::Output {
+        self.0.family(families)
+    }
 }
 
 /// The algebra that knows nothing, for a pass that only finds the states.

@@ -100,6 +100,13 @@ impl Scaled {
         (0..self.exponent.unsigned_abs().min(6)).fold(self.mantissa, |real, _| real * step)
     }
 
+    /// Two floats whose product is the number, unless that is past about 10^±460.
+    #[inline]
+    pub(crate) fn halves(&self) -> [f64; 2] {
+        let half = power_of_two(self.exponent.clamp(-6, 6) * UNIT / 2);
+        [self.mantissa * half, half]
+    }
+
     #[inline(always)]
     pub(crate) fn times(self, other: Self) -> Self {
         let product = self.mantissa * other.mantissa;

@@ -39,7 +39,7 @@ impl<T: Number> Merge<Factor<T>> for SumProduct {
     }
     #[inline]
     fn family<F: Families<Factor<T>, Scaled>>(&self, families: F) -> F::Output {
-        families.reals(Rate::one::<T>(), |sum| sum, |&sum| Some(sum))
+        families.reals(Rate::one::<T>(), |sum| sum)
     }
 }
 
@@ -52,7 +52,7 @@ impl<T: Number> Merge<Factor<T>> for SumProduct {
 ///
 /// **Cost:** on dense storage, that of [`SumProduct`] and an exponential for each weight, which a
 /// block or a matrix takes once. Elsewhere, and where `SumProduct` would start over, a logarithm and
-/// an exponential for each move.
+/// an exponential for each move, which bulk forms take in vectors.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LogSum;
 
@@ -87,10 +87,6 @@ impl<W: Number> Merge<W> for LogSum {
     }
     #[inline]
     fn family<F: Families<W, f64>>(&self, families: F) -> F::Output {
-        families.reals(
-            Rate::one::<W>(),
-            |sum| sum.ln(),
-            |&log| (log.abs() < 1e15).then(|| Scaled::exp(log)),
-        )
+        families.exponentials(Rate::one::<W>(), |sum| sum.ln(), |log| log)
     }
 }

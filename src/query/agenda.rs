@@ -4,59 +4,10 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::mem::needs_drop;
 
 use super::charted::Charted;
-use crate::backend::{FEW, List, Memory};
+use crate::backend::{FEW, Keyed, List, Memory};
 use crate::error::Result;
 use crate::merge::Merge;
-use crate::state::{AnyState, Vertex};
-
-/// Distinct states or labels in the order in which they were met, and a value for each.
-pub(super) struct Keyed<V> {
-    pub keys: Box<dyn List>,
-    pub values: Vec<V>,
-    /// The account of the values and of what they own.
-    pub memory: Memory,
-    /// The place after the last one that was asked for. Moves tend to repeat an order.
-    guess: usize,
-}
-
-impl<V> Keyed<V> {
-    /// `keys` is an empty list.
-    pub fn new(keys: Box<dyn List>, memory: Memory) -> Self {
-        Self { keys, values: Vec::new(), memory, guess: 0 }
-    }
-
-    /// The place of `key`. If it is new, `fresh` gives its value and charges what that owns.
-    #[inline(always)]
-    pub fn place(
-        &mut self,
-        key: &dyn AnyState,
-        fresh: impl FnOnce(&mut Memory) -> Result<V>,
-    ) -> Result<usize> {
-        let place = self.keys.intern(key, self.guess)?;
-        if place == self.values.len() {
-            let value = fresh(&mut self.memory)?;
-            self.memory.push(&mut self.values, value)?;
-        }
-        self.guess = place + 1;
-        Ok(place)
-    }
-
-    /// As `place`, for each of `keys`. Their `places` replace those in the list.
-    pub fn place_all(
-        &mut self,
-        keys: &dyn List,
-        places: &mut Vec<u32>,
-        mut fresh: impl FnMut(&dyn AnyState, &mut Memory) -> Result<V>,
-    ) -> Result<()> {
-        places.resize(keys.len(), 0);
-        self.keys.intern_all(keys, places)?;
-        for place in self.values.len()..self.keys.len() {
-            let value = fresh(self.keys.get(place), &mut self.memory)?;
-            self.memory.push(&mut self.values, value)?;
-        }
-        Ok(())
-    }
-}
+use crate::state::Vertex;
 
 /// The merge of a state's solutions, and that of all ways to complete one to a solution of the problem.
 pub(super) struct Values<V> {

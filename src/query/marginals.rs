@@ -2,16 +2,16 @@
 
 use super::charted::Charted;
 use super::outside::{Outside, Scope};
-use super::sample::{Sampler, masses};
+use super::sample::{Sampler, in_bulk, masses};
 use super::value::merged;
 use super::{Distribution, Outcome, Run};
-use crate::backend::List;
+use crate::backend::{Keyed, List};
 use crate::driver::route::evaluate;
+use crate::driver::{Course, Shaped, forward, marginals_in_bulk};
 use crate::driver::{Driver, Job, Keep, Options, Solved, Stats};
-use crate::error::Result;
+use crate::error::{Halt, Result};
 use crate::kernel::Family;
 use crate::merge::Merge;
-use crate::rules::Hypergraph;
 use crate::state::State;
 use crate::weight::{Number, Weight, Word};
 
@@ -52,8 +52,7 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
     ) -> Result<Outcome<Vec<(V::Move, M::Value)>>> {
         algebra.validate()?;
         let Self { view, options } = self;
-        let sums =
-            through(view.rules().graph(), algebra, options, &|job| evaluate(*view, job, algebra))?;
+        let sums = through(view.rules(), algebra, options, &|job| evaluate(*view, job, algebra))?;
         Ok(sums.typed(|label, sum| (label, sum)))
     }
 
@@ -94,7 +93,7 @@ impl<T> ByLabel<T> {
 /// [`Run::through`].
 #[inline(never)]
 fn through<'p, W: Weight, M: Merge<W> + Copy>(
-    graph: &'p dyn Hypergraph<W>,
+    rules: Shaped<'p, W>,
     algebra: M,
     options: &Options<'p>,
     evaluate: &dyn Fn(&Job<'p>) -> Result<Solved<'p, M::Value>>,
@@ -104,7 +103,18 @@ fn through<'p, W: Weight, M: Merge<W> + Copy>(
         _ => Scope::Outside,
     };
     Job::new(options, Keep::All).ask(|job| {
-        by_label(Charted::new(graph, algebra, evaluate(job)?, job.context.clone()), scope)
+        let mut charted = Charted::new(rules.graph(), algebra, evaluate(job)?, job.context.clone());
+        let sums = if let Shaped::Layered(rules) = rules
+            && let Some(course) =
+                Course::of(&*charted.chart, rules, &job.context)?.filter(Course::is_flat)
+        {
+            forward::through(rules, &course, algebra, &mut *charted.chart)
+                .map_err(Halt::into_error)?
+        } else {
+            by_single_moves(&mut charted, scope)?
+        };
+        let (labels, values) = without_zeros(&charted, sums, &charted.zero)?;
+        Ok(ByLabel { labels, values, stats: job.context.stats() })
     })
 }
 
@@ -115,32 +125,54 @@ pub(crate) fn marginals<'p>(
     distribution: Distribution,
 ) -> Result<ByLabel<f64>> {
     Job::new(options, Keep::All).ask(|job| {
-        let charted = masses(sampler, job, distribution)?;
+        let mut charted = masses(sampler, job, distribution)?;
         let algebra = charted.algebra;
-        let whole = merged::<Word, _>(&algebra, charted.roots.clone());
-        let ByLabel { labels, values, stats } = by_label(charted, Scope::Solutions)?;
+        let bulk = in_bulk(&mut charted, |masses| {
+            marginals_in_bulk(sampler.rules(), sampler.each_list(), masses, &job.context)
+        })?;
+        let (labels, mut values) = match bulk {
+            Some(sums) => without_zeros(&charted, sums, &0.0)?,
+            None => {
+                let whole = merged::<Word, _>(&algebra, charted.roots.clone());
+                let sums = by_single_moves(&mut charted, Scope::Solutions)?;
+                let (labels, values) = without_zeros(&charted, sums, &charted.zero)?;
+                (labels, values.iter().map(|mass| algebra.share(mass, &whole)).collect())
+            }
+        };
         // A certain move may come to a hair over 1.
-        let rounded = |share: f64| if (1.0..1.0 + 1e-9).contains(&share) { 1.0 } else { share };
-        let values = values.iter().map(|mass| rounded(algebra.share(mass, &whole))).collect();
-        Ok(ByLabel { labels, values, stats })
+        values
+            .iter_mut()
+            .filter(|share| (1.0..1.0 + 1e-9).contains(*share))
+            .for_each(|share| *share = 1.0);
+        Ok(ByLabel { labels, values, stats: job.context.stats() })
     })
 }
 
-/// The merge of the solutions with each label, where that is not zero.
-fn by_label<W: Weight, M: Merge<W> + Copy>(
-    mut charted: Charted<W, M>,
+/// The merge of the solutions with each label, by the general pass.
+fn by_single_moves<W: Weight, M: Merge<W> + Copy>(
+    charted: &mut Charted<W, M>,
     scope: Scope,
-) -> Result<ByLabel<M::Value>> {
-    let mut pass = Outside::new(&charted, scope)?.with_labels(&charted);
-    pass.finish(&mut charted)?;
-    let sums = pass.labels.expect("the pass sums its labels");
-    let (mut labels, mut values) =
-        (charted.graph.label_list(charted.context.memory.open()), sums.values);
-    drop(charted.chart);
-    labels.reserve(values.len())?;
-    for (label, _) in sums.keys.iter().zip(&values).filter(|(_, sum)| **sum != charted.zero) {
+) -> Result<Keyed<M::Value>> {
+    let mut pass = Outside::new(charted, scope)?.with_labels(charted);
+    pass.finish(charted)?;
+    Ok(pass.labels.expect("the pass sums its labels"))
+}
+
+/// The labels whose `sums` are not `zero`, and those sums.
+fn without_zeros<W, M: Merge<W>, V: PartialEq>(
+    charted: &Charted<W, M>,
+    sums: Keyed<V>,
+    zero: &V,
+) -> Result<(Box<dyn List>, Vec<V>)> {
+    let Keyed { keys, mut values, .. } = sums;
+    if !values.contains(zero) {
+        return Ok((keys, values));
+    }
+    let mut labels = charted.graph.label_list(charted.context.memory.open());
+    labels.reserve(values.iter().filter(|&sum| sum != zero).count())?;
+    for (label, _) in keys.iter().zip(&values).filter(|(_, sum)| *sum != zero) {
         labels.push(label)?;
     }
-    values.retain(|sum| *sum != charted.zero);
-    Ok(ByLabel { labels, values, stats: charted.context.stats() })
+    values.retain(|sum| sum != zero);
+    Ok((labels, values))
 }

@@ -3,24 +3,27 @@
 //! A state's inside value is the merge of its solutions, and comes from the chart. Its outside value
 //! is the merge of all ways to complete one of those to a solution of the problem. For a layered
 //! problem that is the forward value. The pass takes the states by depth, so it holds only those
-//! that wait for their turn.
+//! that wait for their turn. It serves every problem and backend. Dense layers have a quicker one in the driver.
 
 use std::cmp::Reverse;
 
-use super::agenda::{Agenda, Keyed, Seat, Tier, Values};
+use super::agenda::{Agenda, Seat, Tier, Values};
 use super::charted::Charted;
-use super::transposes::Transposes;
-use crate::backend::{Memory, Vertices};
+use crate::backend::{Keyed, Memory, Vertices};
 use crate::driver::{Focus, Pace};
 use crate::error::{Attempt, Halt, Result};
 use crate::merge::{Merge, lift_parts};
 use crate::rules::{Batch, Consumer, Edge, Receiver};
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Form, MatrixForm, Positions};
 use crate::weight::{Parts, Weight};
 
 /// The states of a layer that one call of the plugin serves.
 const BATCH: usize = 512;
+
+/// Gets a state, and passes the weight and the children of each of its moves to a function, which gives the
+/// merge of the solutions that make that move.
+pub(super) type Expand<'a, W, V> =
+    dyn FnMut(Vertex, &mut dyn FnMut(Parts<W>, &[Vertex]) -> Result<V>) -> Result<()> + 'a;
 
 /// Which states a pass goes through.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +43,6 @@ pub(super) struct Outside<W, M: Merge<W>> {
     later_roots: Vec<Reverse<(usize, usize)>>,
     /// For each label, the merge of the solutions that use it so far, if that is wanted.
     pub labels: Option<Keyed<M::Value>>,
-    transposes: Transposes<W, M>,
     /// For the children of a move: their seats, and the joins of their last inside values.
     seats: Vec<Seat>,
     suffixes: Vec<M::Value>,
@@ -67,7 +69,6 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
             roots,
             later_roots,
             labels: None,
-            transposes: Transposes::new(charted.algebra),
             seats: Vec::new(),
             suffixes: Vec::new(),
             lifted: Vec::new(),
@@ -110,8 +111,28 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
         Ok(())
     }
 
+    /// As `finish`, but `expand` lists the moves of each state.
+    pub fn finish_by(
+        &mut self,
+        charted: &mut Charted<W, M>,
+        expand: &mut Expand<W, M::Value>,
+    ) -> Result<()> {
+        while let Some(tier) = self.advance_by(charted, Some(expand))? {
+            self.agenda.recycle(tier);
+        }
+        Ok(())
+    }
+
     /// Takes the moves of the next tier, and returns it.
     pub fn advance(&mut self, charted: &mut Charted<W, M>) -> Result<Option<Box<Tier<M::Value>>>> {
+        self.advance_by(charted, None)
+    }
+
+    fn advance_by(
+        &mut self,
+        charted: &mut Charted<W, M>,
+        mut expand: Option<&mut Expand<W, M::Value>>,
+    ) -> Result<Option<Box<Tier<M::Value>>>> {
         let Some(tier) = self.agenda.pop() else { return Ok(None) };
         let Some((first, _)) = tier.get(0) else { return Ok(Some(tier)) };
         charted.chart.focus(first, Focus::Children)?;
@@ -123,15 +144,21 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
             next_layer: first.level.wrapping_add(1),
             outside: &charted.zero,
             sources: Vec::new(),
-            multiplied: Vec::new(),
-            matrices: 0,
             result: Ok(()),
         };
-        if !(charted.chart.has_flat_layers() && expansion.in_batches(first.level)?) {
+        if !(expand.is_none()
+            && charted.chart.has_flat_layers()
+            && expansion.in_batches(first.level)?)
+        {
             for (vertex, values) in tier.iter() {
                 if expansion.result.is_ok() && expansion.covers(values) {
                     expansion.outside = &values.outside;
-                    charted.graph.moves(vertex, &mut expansion);
+                    match &mut expand {
+                        Some(expand) => expand(vertex, &mut |weight, children| {
+                            expansion.take(None, weight, children)
+                        })?,
+                        None => charted.graph.moves(vertex, &mut expansion),
+                    }
                 }
             }
         }
@@ -148,16 +175,12 @@ struct Expansion<'a, 'p, W, M: Merge<W>> {
     charted: &'a Charted<'p, W, M>,
     pace: Pace<'a, 'p>,
     tier: &'a Tier<M::Value>,
-    /// The layer in which the steps of a matrix land.
+    /// The layer after that of the tier.
     next_layer: usize,
     /// The value of the state whose moves these are.
     outside: &'a M::Value,
     /// The values of the states whose steps come in batches.
     sources: Vec<&'a M::Value>,
-    /// Whether each matrix of the layer was taken for all states at once, and how many these states
-    /// have met.
-    multiplied: Vec<bool>,
-    matrices: usize,
     result: Result<()>,
 }
 
@@ -180,7 +203,6 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
             states.truncate(0);
             states.reserve(values.len())?;
             self.sources.clear();
-            self.matrices = 0;
             for (values, place) in values.iter().zip(first..) {
                 if self.covers(values) {
                     states.extend(&**keys, place..place + 1)?;
@@ -225,15 +247,16 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
         Ok(())
     }
 
-    /// Takes a move, given the join of its state's outside value and its weight.
+    /// Takes a move of the state at hand, and returns the merge of the solutions that make it.
     #[inline(always)]
     fn take(
         &mut self,
         label: Option<&dyn AnyState>,
-        prefix: M::Value,
+        weight: Parts<W>,
         children: &[Vertex],
-    ) -> Result<()> {
+    ) -> Result<M::Value> {
         let Charted { algebra, zero, .. } = self.charted;
+        let prefix = algebra.join(self.outside, &lift_parts(algebra, weight));
         let whole = if let [child] = children {
             let seat = self.pass.agenda.seat(child, self.charted)?;
             let (values, memory) = self.pass.agenda.at(seat);
@@ -247,9 +270,9 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
             && whole != *zero
         {
             let place = labels.place(label, |_| Ok(zero.clone()))?;
-            merge(algebra, &mut labels.values[place], whole, &mut labels.memory)?;
+            merge(algebra, &mut labels.values[place], whole.clone(), &mut labels.memory)?;
         }
-        self.pace.work(1 + children.len())
+        self.pace.work(1 + children.len()).map(|()| whole)
     }
 
     /// Gives each of any number of children its outside value, and returns the join of them all.
@@ -274,43 +297,13 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
         }
         Ok(prefix)
     }
-
-    /// Takes a matrix for all states of the tier, if that is quicker, and says whether it did.
-    #[inline(never)]
-    fn multiply(&mut self, weights: MatrixForm<W>, positions: &Positions) -> Result<bool> {
-        let Charted { algebra, zero, context, .. } = self.charted;
-        let mut rows = Vec::with_capacity(self.tier.states.values.len());
-        for (vertex, values) in self.tier.iter().filter(|(_, values)| self.covers(values)) {
-            rows.push(((positions.position)(vertex.state), &values.outside));
-        }
-        let Some(sums) = self.pass.transposes.multiply(weights, &rows, context)? else {
-            return Ok(false);
-        };
-        let (level, mut result) = (self.next_layer, Ok(()));
-        let targets = weights.targets.load(0..sums.len());
-        for (to, sum) in sums.into_iter().enumerate().filter(|(_, sum)| sum != zero) {
-            let prefix = match targets.get(to).copied() {
-                weight if !weights.can_reach(to, weight) => continue,
-                Some(weight) => algebra.join(&sum, &algebra.lift(weight)),
-                None => sum,
-            };
-            // The label of a matrix's step does not depend on the state that it leaves.
-            (positions.step)(0, to, &mut |label, state| {
-                result = self.take(label, prefix.clone(), &[Vertex { level, state }]);
-            });
-            result.clone()?;
-        }
-        Ok(true)
-    }
 }
 
 impl<W: Weight, M: Merge<W> + Copy> Receiver<W> for Expansion<'_, '_, W, M> {
     #[inline(never)]
     fn add(&mut self, label: Option<&dyn AnyState>, weight: Parts<W>, children: &[Vertex]) {
-        let algebra = &self.charted.algebra;
         if self.result.is_ok()
-            && let Err(error) =
-                self.take(label, algebra.join(self.outside, &lift_parts(algebra, weight)), children)
+            && let Err(error) = self.take(label, weight, children)
         {
             self.result = Err(error);
         }
@@ -335,21 +328,6 @@ impl<W: Weight, M: Merge<W> + Copy> Consumer<W> for Expansion<'_, '_, W, M> {
             self.add(labels.and_then(|labels| labels.of_stop(number)), weight, &[]);
         }
         Ok(self.result.clone()?)
-    }
-
-    fn takes(&mut self, form: &Form<W>) -> bool {
-        let Form::Matrix(weights, positions) = form else { return false };
-        if self.matrices == self.multiplied.len() {
-            // A product does not tell a state that is reached with the value zero from one that is not.
-            let multiplied = self.pass.scope != Scope::Reachable
-                && self
-                    .multiply(*weights, positions)
-                    .map_err(|error| self.result = Err(error))
-                    .unwrap_or(true);
-            self.multiplied.push(multiplied);
-        }
-        self.matrices += 1;
-        self.multiplied[self.matrices - 1]
     }
 }
 

@@ -21,6 +21,7 @@ use crate::transition::{Interval, Lattice, Layered, Layers, Nodes, Spans, Transi
 /// | [`value`](Self::value) | the value under any algebra, such as [`Count`](crate::Count) |
 /// | [`top`](Self::top) | all solutions, best first, lazily |
 /// | [`samples`](Self::samples), [`marginals`](Self::marginals) | random solutions; each move's probability |
+/// | [`soft_best`](Self::soft_best), [`gradient`](Self::gradient) | a smooth best value; and its derivative for every weight |
 /// | [`table`](Self::table) | the value and the best move of every state |
 /// | [`through`](Self::through) | for each label, the merge of the solutions that use it |
 /// | [`check`](Self::check) | whether the plugin and the backend keep their laws |

@@ -9,11 +9,16 @@ use super::solutions::Maker;
 use super::value::merged;
 use super::walk::Walker;
 use super::{AnySolution, AnySolutions, Run, Solutions, Solver};
-use crate::driver::{Driver, Job, Keep, Options, Solved};
-use crate::error::{Error, Result};
+use crate::driver::plan::Path;
+use crate::driver::{Driver, EachList, Job, Keep, Masses, Options, Solved};
+use crate::error::{Attempt, Error, Halt, Result};
+use crate::kernel::Cells;
 use crate::merge::{Boltzmann, Count, Mass, Merge, Natural};
 use crate::random::Random;
 use crate::weight::{Cost, Number, Word};
+
+/// Logarithms up to this size are precise to about 10⁻⁹. Past it, a run starts over in exact masses.
+const PRECISE_LOG: f64 = (1 << 23) as f64;
 
 /// How likely each solution is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +48,11 @@ pub(crate) trait Sampler<'p>: Solver<'p> {
     fn counts(&self, job: &Job<'p>) -> Result<Solved<'p, Natural>>;
 
     fn masses(&self, job: &Job<'p>, algebra: Boltzmann) -> Result<Solved<'p, Mass>>;
+
+    /// See [`Driver::each_list`].
+    fn each_list(&self) -> Option<&'p dyn EachList<Word>> {
+        None
+    }
 }
 
 impl<'p, V: Driver<Weight: Number> + 'p> Sampler<'p> for V {
@@ -52,6 +62,10 @@ impl<'p, V: Driver<Weight: Number> + 'p> Sampler<'p> for V {
 
     fn masses(&self, job: &Job<'p>, algebra: Boltzmann) -> Result<Solved<'p, Mass>> {
         self.solve(job, algebra)
+    }
+
+    fn each_list(&self) -> Option<&'p dyn EachList<Word>> {
+        Driver::each_list(*self)
     }
 }
 
@@ -121,8 +135,22 @@ pub(super) fn masses<'p>(
     distribution: Distribution,
 ) -> Result<Charted<'p, Word, Boltzmann>> {
     let graph = sampler.rules().graph();
-    let algebra = Boltzmann::new(graph.objective(), distribution.temperature()?);
-    let solved = sampler.masses(job, algebra)?;
+    let mut algebra = Boltzmann::new(graph.objective(), distribution.temperature()?);
+    let mut solved = sampler.masses(job, algebra)?;
+    let is_in_logs = job.context.plan().path == Path::RowKernels(Cells::Logs);
+    if is_in_logs
+        && solved
+            .roots
+            .iter()
+            .filter_map(Mass::plain)
+            .map(|root| root.ln())
+            .reduce(f64::max)
+            .is_some_and(|log| log.abs() > PRECISE_LOG)
+    {
+        drop(solved);
+        algebra.is_exact = true;
+        solved = sampler.masses(job, algebra)?;
+    }
     if solved.roots.iter().any(|mass| mass.offset == Cost::OVERFLOWED) {
         drop(solved);
         return Err(explain(sampler, job, Cost::OVERFLOWED));
@@ -131,6 +159,21 @@ pub(super) fn masses<'p>(
         return Err(Error::Overflow);
     }
     Ok(Charted::new(graph, algebra, solved, job.context.clone()))
+}
+
+/// What a `pass` in bulk finds in the chart, or `None` if none serves.
+pub(super) fn in_bulk<T>(
+    charted: &mut Charted<Word, Boltzmann>,
+    pass: impl FnOnce(&mut Masses) -> Attempt<T>,
+) -> Result<Option<T>> {
+    let whole = merged::<Word, _>(&charted.algebra, charted.roots.clone()).plain();
+    let Some(whole) = whole.filter(|whole| whole.ln().abs() <= 16.0 * PRECISE_LOG) else {
+        return Ok(None);
+    };
+    match pass(&mut Masses { chart: &mut *charted.chart, whole, rate: charted.algebra.rate() }) {
+        Err(Halt::NARROW) => Ok(None),
+        result => result.map(Some).map_err(Halt::into_error),
+    }
 }
 
 fn draws<'p, M: Merge<Word> + 'p>(

@@ -10,10 +10,10 @@ use super::outside::{Outside, Scope};
 use super::walk::Walker;
 use super::{Evaluate, Outcome, Run};
 use crate::backend::List;
-use crate::driver::{Driver, Focus, Job, Keep, Stats, route};
+use crate::driver::{Course, Driver, Focus, ForwardValues, Job, Keep, Stats, route};
 use crate::error::Result;
 use crate::merge::{Merge, Selective};
-use crate::rules::Hypergraph;
+use crate::rules::{Hypergraph, as_layered};
 use crate::space::Space;
 use crate::state::{AnyState, OwnedVertex, Vertex, hash_of};
 use crate::transition::{Layered, Layers, Problem};
@@ -27,7 +27,8 @@ impl<'p, V: Driver + 'p> Run<'p, V> {
         algebra.validate()?;
         let (view, job) = (self.view, Job::new(&self.options, Keep::All));
         let evaluate = Box::new(move |job: &Job<'p>| route::evaluate(view, job, algebra));
-        AnyValueTable::new(view.rules().graph(), algebra, job, evaluate).map(ValueTable)
+        AnyValueTable::new(view.rules().graph(), algebra, job, evaluate)
+            .map(|table| ValueTable { table, view })
     }
 }
 
@@ -36,7 +37,7 @@ impl<'p, P: Layered> Run<'p, Layers<'p, P>> {
     /// to it under `algebra`. It need not be one in which a solution may end. A state whose value is the
     /// algebra's zero is left out. The states are in the order of their space, if there is one.
     ///
-    /// **Cost:** that of [`table`](Self::table), and a pass forward that hashes the states of a layer.
+    /// **Cost:** that of [`table`](Self::table), and a pass forward, as for [`ValueTable::forward`].
     #[expect(clippy::type_complexity, reason = "an alias would hide the pairs")]
     pub fn last_layer<M: Merge<P::Weight>>(
         &self,
@@ -46,9 +47,17 @@ impl<'p, P: Layered> Run<'p, Layers<'p, P>> {
         let Layers(problem) = self.view;
         let table = self.table(algebra)?;
         let mut values = Vec::new();
-        table.0.0.borrow_mut().read(|reader| {
+        let last = problem.layers();
+        table.table.0.borrow_mut().read(|reader| {
             values.clear();
-            reader.last_layer(problem.layers(), &mut |state, value| {
+            let span = reader.walker.charted.chart.span(last).unwrap_or_default();
+            if let Some((rows, space)) = reader.rows(problem)?.zip(problem.space(last)) {
+                for index in span {
+                    values.extend(rows(last, index)?.map(|value| (space.state(index), value)));
+                }
+                return Ok(());
+            }
+            reader.last_layer(last, &mut |state, value| {
                 values.push((state.typed::<P::State>().clone(), value.clone()));
             })
         })?;
@@ -71,12 +80,15 @@ impl<'p, P: Layered> Run<'p, Layers<'p, P>> {
 ///
 /// # Errors
 /// Each method fails at a limit, as a query does.
-pub struct ValueTable<'p, V: Problem, M: Merge<V::Weight>>(AnyValueTable<'p, V::Weight, M>);
+pub struct ValueTable<'p, V: Problem, M: Merge<V::Weight>> {
+    table: AnyValueTable<'p, V::Weight, M>,
+    view: V,
+}
 
 impl<'p, V: Driver, M: Merge<V::Weight> + Copy + 'p> ValueTable<'p, V, M> {
     /// The merge of the solutions of `state`, or `None` if that is the algebra's zero.
     pub fn value(&self, state: &V::State) -> Result<Option<M::Value>> {
-        self.0.value(V::vertex(state))
+        self.table.value(V::vertex(state))
     }
 
     /// The label of the first best move of `state`. It is `None` if the state has no solution, or
@@ -85,7 +97,7 @@ impl<'p, V: Driver, M: Merge<V::Weight> + Copy + 'p> ValueTable<'p, V, M> {
     where
         M: Selective<V::Weight>,
     {
-        Ok(self.0.best_move(V::vertex(state))?.map(|label| label.typed::<V::Move>().clone()))
+        Ok(self.table.best_move(V::vertex(state))?.map(|label| label.typed::<V::Move>().clone()))
     }
 
     /// The labels of the first best solution of `state`, as [`Solution::moves`](crate::Solution::moves)
@@ -94,7 +106,7 @@ impl<'p, V: Driver, M: Merge<V::Weight> + Copy + 'p> ValueTable<'p, V, M> {
     where
         M: Selective<V::Weight>,
     {
-        Ok(self.0.solution_from(V::vertex(state))?.map(|mut labels| labels.take()))
+        Ok(self.table.solution_from(V::vertex(state))?.map(|mut labels| labels.take()))
     }
 
     /// Every reachable state once, with its value, zero included. Parents come before their
@@ -102,23 +114,34 @@ impl<'p, V: Driver, M: Merge<V::Weight> + Copy + 'p> ValueTable<'p, V, M> {
     ///
     /// **Cost:** a pass over the moves, which hashes the states that wait for their turn.
     pub fn states(&self) -> impl Iterator<Item = Result<(V::State, M::Value)>> {
-        self.0.states().map(|entry| entry.map(|(state, value)| (V::state(state.vertex()), value)))
+        self.table
+            .states()
+            .map(|entry| entry.map(|(state, value)| (V::state(state.vertex()), value)))
     }
 
     /// What the run has used so far.
     pub fn stats(&self) -> Stats {
-        self.0.stats()
+        self.table.stats()
     }
 }
 
-impl<P: Layered, M: Merge<P::Weight> + Copy> ValueTable<'_, Layers<'_, P>, M> {
+impl<'p, P: Layered, M: Merge<P::Weight> + Copy + 'p> ValueTable<'p, Layers<'p, P>, M> {
     /// The merge of the paths from the start to `state`, or `None` if that is the algebra's zero. It
     /// may be asked about any state.
     ///
-    /// **Cost:** a pass over the moves of the layers before it. The table keeps those layers while
-    /// they take at most half of the free memory, and otherwise starts over for an earlier one.
+    /// **Cost:** a pass over the layers before it: on dense storage by the row operations, and elsewhere
+    /// a move at a time. It is quickest from early layers to late. To go back, the table keeps layers while
+    /// they take at most half of the free memory, and otherwise starts over.
     pub fn forward(&self, state: &(usize, P::State)) -> Result<Option<M::Value>> {
-        self.0.0.borrow_mut().read(|reader| reader.forward(Layers::<P>::vertex(state)))
+        let (Layers(problem), &(layer, ref own)) = (self.view, state);
+        self.table.0.borrow_mut().read(|reader| match reader.rows(problem)? {
+            None => reader.forward(Layers::<P>::vertex(state)),
+            Some(_) if layer > problem.layers() => Ok(None),
+            Some(rows) => problem
+                .space(layer)
+                .and_then(|space| space.index(own))
+                .map_or(Ok(None), |index| rows(layer, index)),
+        })
     }
 }
 
@@ -135,7 +158,7 @@ impl<'p, W: Weight, M: Merge<W> + Copy + 'p> AnyValueTable<'p, W, M> {
     ) -> Result<Self> {
         let reader = Lazy::new(job, move |job| {
             let charted = Charted::new(graph, algebra, evaluate(job)?, job.context.clone());
-            Ok(Reader { walker: Walker::new(charted), forward: None })
+            Ok(Reader { walker: Walker::new(charted), forward: None, rows: None })
         });
         reader.map(|reader| Self(reader.into()))
     }
@@ -191,6 +214,8 @@ impl<'p, W: Weight, M: Merge<W> + Copy + 'p> AnyValueTable<'p, W, M> {
 struct Reader<'p, W, M: Merge<W>> {
     walker: Walker<'p, W, M>,
     forward: Option<Forward<W, M>>,
+    /// The pass in rows, once it has been asked for, if the chart is dense.
+    rows: Option<Option<ForwardValues<'p, M::Value>>>,
 }
 
 /// A pass from the start, and the last tiers that it has passed.
@@ -202,7 +227,21 @@ struct Forward<W, M: Merge<W>> {
     bytes: usize,
 }
 
-impl<W: Weight, M: Merge<W> + Copy> Reader<'_, W, M> {
+impl<'p, W: Weight, M: Merge<W> + Copy + 'p> Reader<'p, W, M> {
+    /// The forward values of `problem` by layer and index, if the chart is dense.
+    #[inline]
+    fn rows<P: Layered<Weight = W>>(
+        &mut self,
+        problem: &'p P,
+    ) -> Result<Option<&mut ForwardValues<'p, M::Value>>> {
+        if self.rows.is_none() {
+            let Charted { chart, context, algebra, .. } = &self.walker.charted;
+            let course = Course::of(&**chart, as_layered::<_, W>(problem), context)?;
+            self.rows = Some(course.map(|course| route::forward(problem, course, *algebra)));
+        }
+        Ok(self.rows.as_mut().and_then(Option::as_mut))
+    }
+
     /// Visits the states of the layer `last` whose forward values are not zero.
     fn last_layer(
         &mut self,

@@ -7,7 +7,7 @@ use super::batch::Consumer;
 use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
 use crate::error::{Attempt, Error};
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Form, Problem, Transition, moves_of};
+use crate::transition::{Form, Problem, Transition, moves_of, sink};
 use crate::weight::{Objective, Parts, Weight, recast};
 
 /// The states and the single moves of a problem whose weights come as a `W`, which is their own type
@@ -114,6 +114,13 @@ pub trait Receiver<W> {
         false
     }
 
+    /// Is told which call of a lattice or an interval problem has stated the next move in bulk, and `at`
+    /// which coordinates its weight is.
+    fn locate(&mut self, _call: usize, _at: &[usize]) {}
+
+    /// Is told of a move that is left out, since its weight forbids it.
+    fn forbidden(&mut self) {}
+
     /// Is told that the next move breaks the law of its shape. That is an error only if its state can be
     /// reached.
     fn warn(&mut self, _error: Error) {}
@@ -187,9 +194,11 @@ impl<P: Transition, W: Weight> Hypergraph<W> for ErasedGraph<P> {
 
     fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>) {
         let state = vertex.state.typed();
-        moves_of(&self.0, state, |label, weight, children| {
-            pass_on::<P, _>(receiver, state, label, recast(weight), children, |_| 0);
+        let mut add = sink::<P, _>(|label, weight, children| match P::GOAL.forbids(weight) {
+            true => receiver.forbidden(),
+            false => pass_on::<P, _>(receiver, state, label, recast(weight), children, |_| 0),
         });
+        self.0.moves(state, &mut add);
     }
 
     fn interned_moves(

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::space::Space;
 use crate::state::{AnyState, Vertex};
 use crate::transition::{Interval, Span, Spans, SplitForm, SplitWeights, Transition, objective_of};
-use crate::transition::{sink, span_moves, splits_of};
+use crate::transition::{SplitCall, TableForm, sink, span_moves, splits_of};
 use crate::weight::{Weight, recast};
 
 /// A span whose kind is a number.
@@ -36,10 +36,10 @@ pub trait IntervalRules<W>: Hypergraph<W> {
     /// The inverse of `index`.
     fn span(&self, span: SpanIndex) -> Box<dyn AnyState>;
 
-    /// Shows `visit` every split in order. Fails if one names a kind that the problem does not have.
-    fn splits(&self, visit: &mut dyn FnMut(SplitForm<usize, W>)) -> Result<()>;
+    /// Shows `visit` every call in order, with its number. Fails if one names a kind that the problem does not have.
+    fn splits(&self, visit: &mut dyn FnMut(usize, SplitCall<usize, W>)) -> Result<()>;
 
-    /// Shows `read` the weights of the split with this `number`.
+    /// Shows `read` the weights of the split that the call with this `number` states.
     fn weights(&self, number: usize, read: &mut dyn FnMut(&SplitWeights<W>));
 
     /// Replaces `list` by the moves, other than splits, of the spans of every kind from `start` to
@@ -74,6 +74,8 @@ pub struct ListedMove<W> {
     /// The kind and the end of the span that it solves.
     pub kind: usize,
     pub end: usize,
+    /// Its place among the moves that its span states, forbidden ones included.
+    pub number: usize,
     pub weight: W,
     /// Its part of the list's children.
     pub children: Range<usize>,
@@ -124,9 +126,10 @@ impl<P: Interval, W: Weight> Hypergraph<W> for ErasedInterval<P> {
         let kinds = self.0.kinds();
         let parent = IntervalRules::<W>::index(self, vertex.state);
         let span = vertex.state.typed();
-        span_moves(&self.0, *span, &mut |label, weight, children| {
+        span_moves(&self.0, *span, &mut |origin, label, weight, children| {
+            origin.into_iter().for_each(|origin| receiver.locate(origin.call, origin.at));
             if objective_of::<P>().forbids(weight) {
-                return;
+                return receiver.forbidden();
             }
             for &child in children {
                 if let Some(Err(error)) = parent.map(|parent| index_child(&kinds, parent, child)) {
@@ -171,21 +174,41 @@ impl<P: Interval, W: Weight> IntervalRules<W> for ErasedInterval<P> {
         Box::new(Span::new(self.0.kinds().state(kind), start..end))
     }
 
-    fn splits(&self, visit: &mut dyn FnMut(SplitForm<usize, W>)) -> Result<()> {
+    fn splits(&self, visit: &mut dyn FnMut(usize, SplitCall<usize, W>)) -> Result<()> {
         let kinds = self.0.kinds();
         let mut result = Ok(());
-        splits_of(&self.0, None, &mut |&SplitForm { split, weights }, _| {
-            let numbered = split.rename(|kind| kinds.index(&kind));
-            match numbered {
-                Some(split) => visit(SplitForm { split, weights }),
-                None => result = Err(Error::outside(&split)),
+        splits_of(&self.0, None, &mut |call, form, _| match form {
+            SplitCall::Split(SplitForm { split, weights }) => {
+                match split.rename(|kind| kinds.index(&kind)) {
+                    Some(split) => visit(call, SplitCall::Split(SplitForm { split, weights })),
+                    None => result = Err(Error::outside(&split)),
+                }
+            }
+            SplitCall::Table(TableForm { kinds: lists, weights }) => {
+                let number = |kind| kinds.index(kind).ok_or_else(|| Error::outside(kind));
+                match lists.map(|list| list.iter().map(number).collect::<Result<Vec<_>>>()) {
+                    [Ok(parents), Ok(lefts), Ok(rights)] => {
+                        visit(
+                            call,
+                            SplitCall::Table(TableForm {
+                                kinds: [&parents, &lefts, &rights],
+                                weights,
+                            }),
+                        );
+                    }
+                    lists => result = lists.into_iter().try_for_each(|list| list.map(drop)),
+                }
             }
         });
         result
     }
 
     fn weights(&self, number: usize, read: &mut dyn FnMut(&SplitWeights<W>)) {
-        splits_of(&self.0, Some(number), &mut |form, _| read(&form.weights));
+        splits_of(&self.0, Some(number), &mut |_, form, _| {
+            if let SplitCall::Split(form) = form {
+                read(&form.weights)
+            }
+        });
     }
 
     fn list(
@@ -200,9 +223,11 @@ impl<P: Interval, W: Weight> IntervalRules<W> for ErasedInterval<P> {
         children.clear();
         for end in ends.clone() {
             for kind in 0..kinds.size().unwrap_or(0) {
+                let mut stated = 0;
                 let mut add = sink::<P, _>(
                     #[inline(always)]
                     |_, weight, spans| {
+                        stated += 1;
                         if P::GOAL.forbids(weight) {
                             return;
                         }
@@ -214,7 +239,13 @@ impl<P: Interval, W: Weight> IntervalRules<W> for ErasedInterval<P> {
                             }
                         }
                         let children = first..children.len();
-                        moves.push(ListedMove { kind, end, weight: recast(weight), children });
+                        moves.push(ListedMove {
+                            kind,
+                            end,
+                            number: stated - 1,
+                            weight: recast(weight),
+                            children,
+                        });
                     },
                 );
                 self.0.moves(Span::new(kinds.state(kind), start..end), &mut add);

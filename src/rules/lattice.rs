@@ -45,12 +45,22 @@ impl<P: Lattice, W: Weight> Hypergraph<W> for ErasedLattice<P> {
 
     fn moves(&self, vertex: Vertex, receiver: &mut dyn Receiver<W>) {
         let node: Node = *vertex.state.typed();
-        node_moves(&self.0, node, |label, weight: W, children| match children {
-            // A skip on the way to a start is no part of a solution.
-            [state] if !state.is_stated() => {
-                receiver.add(None, weight.into(), &[Vertex { level: state.diagonal(), state }]);
+        node_moves(&self.0, node, |origin, label, weight: W, children| {
+            origin.into_iter().for_each(|origin| receiver.locate(origin.call, origin.at));
+            match children {
+                // A skip on the way to a start is no part of a solution.
+                [state] if !state.is_stated() => {
+                    receiver.add(None, weight.into(), &[Vertex { level: state.diagonal(), state }]);
+                }
+                _ => pass_on::<P, _>(
+                    receiver,
+                    &node.stated(),
+                    label,
+                    weight,
+                    children,
+                    Node::diagonal,
+                ),
             }
-            _ => pass_on::<P, _>(receiver, &node.stated(), label, weight, children, Node::diagonal),
         });
     }
 

@@ -83,6 +83,13 @@ impl<P: Problem, W: Weight> Sink<P> for Relay<'_, '_, P, W> {
         self.outlet.takes(form)
     }
 
+    #[cold]
+    fn forbidden(&mut self) {
+        if let Output::Moves(receiver) = &mut self.outlet.output {
+            receiver.forbidden();
+        }
+    }
+
     #[inline(always)]
     fn step(
         &mut self,

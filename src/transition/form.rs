@@ -43,9 +43,10 @@ impl<W: Weight> Form<'_, W> {
                 };
                 takes(&Form::Matrix(form, positions))
             }
-            Self::Window(WindowForm { ends, weights, targets }) => {
+            Self::Window(WindowForm { ends, weights, targets, position }) => {
                 takes(&Form::Window(WindowForm {
                     ends,
+                    position,
                     weights: &|first, windows, row| {
                         written(row, &|own| weights(first, windows, own))
                     },
@@ -55,9 +56,11 @@ impl<W: Weight> Form<'_, W> {
                     },
                 }))
             }
-            Self::Jumps(JumpsForm { jumps, positions: count, row }, positions) => {
+            Self::Jumps(JumpsForm { jumps, positions: count, row, column }, positions) => {
                 let row = &|from, to, into: &mut [U]| written(into, &|own| row(from, to, own));
-                let form = JumpsForm { jumps: jumps.map(restate), positions: count, row };
+                let column =
+                    &|to, from, into: &mut [U]| written(into, &|own| column(to, from, own));
+                let form = JumpsForm { jumps: jumps.map(restate), positions: count, row, column };
                 takes(&Form::Jumps(form, positions))
             }
             _ => unreachable!("only forms on positions are handed over"),
@@ -75,7 +78,7 @@ impl<W: Weight> Form<'_, W> {
                     |to, weight| visit(1, to, weight),
                 );
             }
-            Self::Window(WindowForm { ends, weights, targets }) => {
+            Self::Window(WindowForm { ends, weights, targets, .. }) => {
                 let mut window = 0..0;
                 let mut first = W::default();
                 ends(from, std::slice::from_mut(&mut window));
@@ -97,7 +100,7 @@ impl<W: Weight> Form<'_, W> {
 
 /// [`recasting`], for a function that cannot fail.
 #[inline(always)]
-fn written<Own: Weight, W: Weight>(row: &mut [W], fill: &impl Fn(&mut [Own])) {
+pub(super) fn written<Own: Weight, W: Weight>(row: &mut [W], fill: &impl Fn(&mut [Own])) {
     recasting(row, &mut |own| {
         fill(own);
         true
@@ -155,6 +158,7 @@ pub struct WindowForm<'a, W> {
     /// asked for it.
     pub weights: WindowWeights<'a, W>,
     pub targets: WeightList<'a, W>,
+    pub position: fn(&dyn AnyState) -> usize,
 }
 
 type WindowWeights<'a, W> = &'a dyn Fn(usize, &[Range<usize>], &mut [W]);
@@ -166,6 +170,8 @@ pub struct JumpsForm<'a, W> {
     pub positions: usize,
     /// Writes the weights of the jumps from one position to another and to those that follow that.
     pub row: &'a dyn Fn(usize, usize, &mut [W]),
+    /// Writes the weights of the jumps to one position, from another and from those before that.
+    pub column: &'a dyn Fn(usize, usize, &mut [W]),
 }
 
 impl<W: Default> JumpsForm<'_, W> {
@@ -184,6 +190,8 @@ pub struct TransferForm<'a, W> {
     pub runs: &'a dyn Fn(Range<usize>, VisitRun),
     /// The weight of a step from one place to another.
     pub weight: &'a dyn Fn(usize, usize) -> W,
+    /// The place of a state.
+    pub place: fn(&dyn AnyState) -> usize,
 }
 
 type VisitRun<'a> = &'a mut dyn FnMut(TransferRun);

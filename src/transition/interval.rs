@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
-use super::{Moves, Problem, Sealed, SplitForm};
+use super::{Moves, Problem, Sealed, SplitCall};
 use crate::space::Space;
 use crate::state::State;
 use crate::weight::Weight;
@@ -235,7 +235,22 @@ pub trait Splits<P: Interval + ?Sized>: Sealed {
         label: impl Fn(usize, usize, usize) -> L,
     );
 
+    /// States a dense table of rules, as a grammar has: a split for each parent, each left kind and each
+    /// right kind among these three lists of `kinds`. `weights` has one for each rule, in that order, with
+    /// the right kinds running fastest. `label` first gets the places of the rule's kinds in their lists.
+    ///
+    /// **Cost:** on dense storage, O(n³R² + n²R³) for R kinds, where R³ separate splits take O(n³R³).
+    ///
+    /// # Panics
+    /// If there is another number of weights.
+    fn table<L: Into<Option<P::Move>>>(
+        &mut self,
+        kinds: [&[P::Kind]; 3],
+        weights: &[P::Weight],
+        label: impl Fn([usize; 3], usize, usize, usize) -> L,
+    );
+
     /// States a split that a closure has turned into data already.
     #[doc(hidden)]
-    fn form<R: Weight>(&mut self, form: &SplitForm<P::Kind, R>);
+    fn form<R: Weight>(&mut self, form: SplitCall<P::Kind, R>);
 }

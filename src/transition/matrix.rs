@@ -33,6 +33,8 @@ pub struct Sparsity {
     pub columns: Vec<usize>,
     /// One more than the greatest of those.
     pub width: usize,
+    /// Whether every row has one entry in each column.
+    pub is_full: bool,
 }
 
 impl<W: Weight> Matrix<W> {
@@ -82,8 +84,12 @@ impl Sparsity {
     fn new(pairs: &[[usize; 2]]) -> (Self, Vec<usize>) {
         let mut order = Vec::from_iter(0..pairs.len());
         order.sort_by_key(|&pair| pairs[pair]);
-        let mut sparsity =
-            Self { starts: Vec::new(), columns: Vec::with_capacity(pairs.len()), width: 0 };
+        let mut sparsity = Self {
+            starts: Vec::new(),
+            columns: Vec::with_capacity(pairs.len()),
+            width: 0,
+            is_full: false,
+        };
         for (place, &pair) in order.iter().enumerate() {
             let [from, to] = pairs[pair];
             sparsity.starts.resize(from.saturating_add(1), place);
@@ -91,6 +97,8 @@ impl Sparsity {
             sparsity.width = to.saturating_add(1).max(sparsity.width);
         }
         sparsity.starts.push(pairs.len());
+        let is_whole = |from| sparsity.row(from).iter().copied().eq(0..sparsity.width);
+        sparsity.is_full = (0..sparsity.height()).all(is_whole);
         (sparsity, order)
     }
 

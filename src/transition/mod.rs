@@ -46,10 +46,12 @@ pub(crate) use layers::ENTRY;
 pub(crate) use matrix::{MatrixForm, Sparsity};
 pub(crate) use nodes::node_moves;
 pub(crate) use outline::{Outline, Skip, skips};
-pub(crate) use rows::{cut_rows, jump_rows, recasting, recasting_rows, state_at, varying_rows};
+pub(crate) use rows::{
+    cut_rows, jump_columns, jump_rows, recasting, recasting_rows, state_at, varying_rows,
+};
 pub(crate) use rows::{weighted_cut_rows, window_ends, window_weights};
 pub(crate) use singles::{Host, Singles, position, steps_of};
-pub(crate) use spans::{SplitForm, SplitWeights, span_moves, splits_of};
+pub(crate) use spans::{SplitCall, SplitForm, SplitWeights, TableForm, span_moves, splits_of};
 pub(crate) use stages::{Coordinates, Schedule, StageRules};
 pub(crate) use step_form::{PairWeights, Pairs, StepForm, StepWeights, steps_of_lattice};
 pub(crate) use steps::{Sink, TOO_FEW_WEIGHTS, assert_has_target, first_weight};
@@ -143,6 +145,13 @@ impl<P: Problem + ?Sized, F: FnMut(Option<P::Move>, P::Weight, &[P::State])> Mov
     fn add(&mut self, label: impl Into<Option<P::Move>>, weight: P::Weight, children: &[P::State]) {
         self(label.into(), weight, children);
     }
+}
+
+/// The number of the call that has stated a move in bulk, and the coordinates of its weight there.
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    pub call: usize,
+    pub at: &'a [usize],
 }
 
 /// Gives a closure the argument types that make it a [`Moves`].

@@ -4,7 +4,7 @@
 //! driver and `check` read a lattice in this way, by way of `rules/lattice.rs`.
 
 use super::{Lattice, Moves, Node, Outline, Problem, Region, Skip, StepForm, Transition};
-use super::{objective_of, skips, steps_of_lattice};
+use super::{Origin, StepWeights, objective_of, skips, steps_of_lattice};
 use crate::space::Space;
 use crate::weight::{Goal, Weight};
 
@@ -43,7 +43,7 @@ impl<P: Lattice> Transition for Nodes<'_, P> {
     }
 
     fn moves(&self, &node: &Node, moves: &mut impl Moves<Self>) {
-        node_moves(self.0, node, |label, weight, children| moves.add(label, weight, children));
+        node_moves(self.0, node, |_, label, weight, children| moves.add(label, weight, children));
     }
 
     fn space(&self) -> Option<impl Space<Node>> {
@@ -51,18 +51,18 @@ impl<P: Lattice> Transition for Nodes<'_, P> {
     }
 }
 
-/// Gives `add` the label, the weight and the children of each move of `node`.
+/// Gives `add` the origin, the label, the weight and the children of each move of `node`.
 #[inline(always)]
 pub(crate) fn node_moves<P: Lattice, W: Weight>(
     problem: &P,
     node: Node,
-    mut add: impl FnMut(Option<P::Move>, W, &[Node]),
+    mut add: impl FnMut(Option<Origin>, Option<P::Move>, W, &[Node]),
 ) {
     let outline = Outline::without_steps(problem);
     let free = W::default();
     for &Skip { offset, kind } in skips(outline.starts, node.kind) {
         if let Some(next) = outline.next(node, offset, kind) {
-            add(None, free, &[next]);
+            add(None, None, free, &[next]);
         }
     }
     let first_is_used_up = node.i == outline.extents[0];
@@ -74,15 +74,23 @@ pub(crate) fn node_moves<P: Lattice, W: Weight>(
         Region::Anywhere => true,
     };
     if ends {
-        add(None, free, &[]);
+        add(None, None, free, &[]);
     }
+    let positions = [node.i, node.j];
+    let mut calls = 0..;
     steps_of_lattice(problem, None, &mut |StepForm { step, weights }, label| {
+        let at = match weights {
+            StepWeights::Constant(_) => &[],
+            StepWeights::Along { axis, .. } => &positions[axis..=axis],
+            StepWeights::Pairs(_) => &positions[..],
+        };
+        let origin = calls.next().map(|call| Origin { call, at });
         for offset in step.offsets().filter(|_| step.leaves(node.kind)) {
             if let Some(next) = outline.next(node, offset, step.to)
                 && let Some(weight) = weights.at(node.i, node.j)
                 && !objective_of::<P>().forbids(weight)
             {
-                add(label(node.i, node.j), weight, &[next]);
+                add(origin, label(node.i, node.j), weight, &[next]);
             }
         }
     });

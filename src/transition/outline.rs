@@ -125,7 +125,7 @@ impl Outline {
 
     /// The place of `kind` among them all.
     #[inline]
-    fn place(&self, kind: usize) -> Option<usize> {
+    pub fn place(&self, kind: usize) -> Option<usize> {
         match kind.checked_sub(BOTH) {
             None => Some(kind).filter(|&kind| kind < self.stated),
             Some(own) => self.stated.checked_add(own).filter(|&place| place < self.kinds()),

@@ -94,6 +94,25 @@ pub(crate) fn jump_rows<T, Own: Weight, W: Weight>(
     }
 }
 
+/// [`JumpsForm::column`](super::JumpsForm::column).
+#[inline(always)]
+pub(crate) fn jump_columns<T, Own: Weight, W: Weight>(
+    points: &[T],
+    weight: impl Fn(&T, &T) -> Own,
+) -> impl Fn(usize, usize, &mut [W]) {
+    move |to, last, column| {
+        vectorized(
+            Level::new(),
+            #[inline(always)]
+            || {
+                let (to, sources) = (&points[to], &points[last + 1 - column.len()..=last]);
+                fill_row(column, sources.iter().map(|from| recast(weight(from, to))));
+                column.reverse();
+            },
+        );
+    }
+}
+
 /// The [`CutRows`](super::CutRows) of a split whose `weights` come a row at a time. They get a start,
 /// a cut, the first end and the length of the row.
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! The one implementation of [`Steps`]. It shows each call as a [`Form`], and unless that deals
 //! with it, derives the call's single steps for some states.
 
+use std::borrow::Borrow;
 use std::convert::identity;
 use std::ops::{Range, RangeInclusive};
 
@@ -12,7 +13,9 @@ use super::{
 };
 use super::{Matrix, MatrixForm, Next, Problem, Sealed, Sink, Steps};
 use super::{TransferForm, WindowForm, assert_has_target, finish_of, first_weight};
-use super::{jump_rows, landing_layer, state_at, varying_rows, window_ends, window_weights};
+use super::{
+    jump_columns, jump_rows, landing_layer, state_at, varying_rows, window_ends, window_weights,
+};
 use crate::space::{Private, Space};
 use crate::state::{AnyState, State};
 use crate::weight::{Parts, Weight, WeightList, recast, restate};
@@ -179,6 +182,10 @@ pub(crate) fn position<S: State + GridState<Point = [usize; 1]>>(state: &dyn Any
     state.typed::<S>().point()[0]
 }
 
+fn place<P: Problem<State: Borrow<(A, usize)>>, A>(state: &dyn AnyState) -> usize {
+    state.typed::<P::State>().borrow().1
+}
+
 /// Shows `reach` a step with this `label` to the position `to`.
 #[inline(always)]
 fn show<P: Problem<State: GridState<Point = [usize; 1]>>>(
@@ -312,6 +319,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                 ends: &window_ends::<P::State>(&ends),
                 weights: &window_weights(&weight),
                 targets: WeightList { len: targets.len(), copy },
+                position: position::<P::State>,
             };
             if singles.declines(Form::Window(form)) {
                 singles.for_all(|state, next| {
@@ -342,7 +350,8 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
             let row = &jump_rows(points, &weight);
             let step = &|from, to, reach: Reach| show::<P>(label(from, to).into(), to, reach);
             let positions = Positions { position: position::<P::State>, step };
-            let form = JumpsForm { jumps: jumps.map(recast), positions: points.len(), row };
+            let column = &jump_columns(points, &weight);
+            let form = JumpsForm { jumps: jumps.map(recast), positions: points.len(), row, column };
             if singles.declines(Form::Jumps(form, positions)) {
                 singles.for_all(|state, next| {
                     let [from] = state.point();
@@ -386,6 +395,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
             };
             if singles.declines(Form::Transfer(TransferForm {
                 runs,
+                place: place::<P, A>,
                 weight: &|from, to| recast(weight(from, to)),
             })) {
                 singles.for_all(|&(ref memory, from), next| {

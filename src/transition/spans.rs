@@ -6,10 +6,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Interval, Moves, Problem, Sealed, Span, Split, Splits, Transition};
+use super::form::written;
+use super::{Interval, Moves, Origin, Problem, Sealed, Span, Split, Splits, Transition};
 use super::{TOO_FEW_WEIGHTS, cut_rows, recasting_rows, sink, weighted_cut_rows};
 use crate::space::{Space, Triangle};
-use crate::weight::{Goal, Weight, WeightRows, recast, restate};
+use crate::weight::{Goal, Weight, WeightList, WeightRows, recast, restate};
 
 /// The [`Transition`] view of an [`Interval`] problem. Each split becomes a move with two
 /// children for each cut.
@@ -53,7 +54,9 @@ impl<P: Interval> Transition for Spans<'_, P> {
     }
 
     fn moves(&self, &span: &Self::State, moves: &mut impl Moves<Self>) {
-        span_moves(self.0, span, &mut |label, weight, children| moves.add(label, weight, children));
+        span_moves(self.0, span, &mut |_, label, weight, children| {
+            moves.add(label, weight, children)
+        });
     }
 
     fn space(&self) -> Option<impl Space<Self::State>> {
@@ -61,9 +64,13 @@ impl<P: Interval> Transition for Spans<'_, P> {
     }
 }
 
-/// Takes the label, the weight and the children of a move.
-type AddMove<'a, P, W> =
-    &'a mut dyn FnMut(Option<<P as Problem>::Move>, W, &[Span<<P as Interval>::Kind>]);
+/// Takes the origin, the label, the weight and the children of a move.
+type AddMove<'a, P, W> = &'a mut dyn FnMut(
+    Option<Origin>,
+    Option<<P as Problem>::Move>,
+    W,
+    &[Span<<P as Interval>::Kind>],
+);
 
 /// Gives `add` the moves of `span`, and then its splits at each cut.
 pub(crate) fn span_moves<P: Interval, W: Weight>(
@@ -74,21 +81,77 @@ pub(crate) fn span_moves<P: Interval, W: Weight>(
     let Span { kind, start, end } = span;
     problem.moves(
         span,
-        &mut sink::<P, _>(|label, weight, children| add(label, recast(weight), children)),
+        &mut sink::<P, _>(|label, weight, children| add(None, label, recast(weight), children)),
     );
-    splits_of(problem, None, &mut |&SplitForm { split, weights }, label| {
-        if kind != split.parent {
-            return;
-        }
-        for cut in split.cuts(start, end) {
-            let left = Span::new(split.left, start..cut);
-            let right = Span::new(split.right, cut + split.gap..end);
-            add(label(start, cut, end), weights.at(start, cut, end), &[left, right]);
+    splits_of(problem, None, &mut |call, form, label| {
+        let mut add_cuts =
+            |split: Split<P::Kind>, weights: SplitWeights<W>, rule: Option<[usize; 3]>| {
+                for cut in split.cuts(start, end) {
+                    let at: &[usize] = match (&rule, weights) {
+                        (Some(rule), _) => rule,
+                        (None, SplitWeights::Free) => &[],
+                        (None, SplitWeights::BySpan(_)) => &[start, end],
+                        (None, SplitWeights::ByCut { .. }) => &[start, cut, end],
+                    };
+                    let parts = [
+                        Span::new(split.left, start..cut),
+                        Span::new(split.right, cut + split.gap..end),
+                    ];
+                    let label = label(rule.unwrap_or_default(), start, cut, end);
+                    add(Some(Origin { call, at }), label, weights.at(start, cut, end), &parts);
+                }
+            };
+        match form {
+            SplitCall::Split(SplitForm { split, weights }) if split.parent == kind => {
+                add_cuts(split, weights, None)
+            }
+            SplitCall::Split(_) => {}
+            SplitCall::Table(TableForm { kinds: [parents, lefts, rights], weights }) => {
+                let plane = lefts.len() * rights.len();
+                for parent in (0..parents.len()).filter(|&place| parents[place] == kind) {
+                    for (place, weight) in
+                        weights.load(parent * plane..(parent + 1) * plane).into_iter().enumerate()
+                    {
+                        let (left, right) = (place / rights.len(), place % rights.len());
+                        let split = Split::new(kind, lefts[left], rights[right]);
+                        add_cuts(
+                            split,
+                            SplitWeights::BySpan(&|_, _| weight),
+                            Some([parent, left, right]),
+                        );
+                    }
+                }
+            }
         }
     });
 }
 
 /// One call of [`Splits`] as data.
+pub enum SplitCall<'a, K, W> {
+    Split(SplitForm<'a, K, W>),
+    Table(TableForm<'a, K, W>),
+}
+
+/// A call of `table`.
+pub struct TableForm<'a, K, W> {
+    /// The parents, the left kinds and the right kinds.
+    pub kinds: [&'a [K]; 3],
+    pub weights: WeightList<'a, W>,
+}
+
+impl<'a, K, W> TableForm<'a, K, W> {
+    /// Panics unless there is one weight for each rule.
+    pub fn new(kinds: [&'a [K]; 3], weights: WeightList<'a, W>) -> Self {
+        let rules = kinds.iter().try_fold(1_usize, |rules, kinds| rules.checked_mul(kinds.len()));
+        assert!(
+            rules == Some(weights.len),
+            "a table needs one weight for each parent, left and right kind"
+        );
+        Self { kinds, weights }
+    }
+}
+
+/// A call that states one split.
 pub struct SplitForm<'a, K, W> {
     pub split: Split<K>,
     pub weights: SplitWeights<'a, W>,
@@ -127,11 +190,13 @@ impl<W: Default> SplitWeights<'_, W> {
     }
 }
 
-/// The label of a split at a start, a cut and an end.
-type SplitLabel<'a, P> = &'a dyn Fn(usize, usize, usize) -> Option<<P as Problem>::Move>;
-type VisitSplit<'a, P, W> = &'a mut dyn FnMut(&SplitForm<<P as Interval>::Kind, W>, SplitLabel<P>);
+/// The label of a split for a rule of its table, if it has one, at a start, a cut and an end.
+type SplitLabel<'a, P> =
+    &'a dyn Fn([usize; 3], usize, usize, usize) -> Option<<P as Problem>::Move>;
+type VisitSplit<'a, P, W> =
+    &'a mut dyn FnMut(usize, SplitCall<<P as Interval>::Kind, W>, SplitLabel<P>);
 
-/// Shows `visit` the split with the number `only`, or every split in order.
+/// Shows `visit` the call with the number `only`, or every call in order, with its number.
 #[inline(never)]
 pub(crate) fn splits_of<P: Interval, W: Weight>(
     problem: &P,
@@ -155,9 +220,15 @@ impl<P: Interval, W: Weight> SplitForms<'_, P, W> {
         weights: SplitWeights<W>,
         label: impl Fn(usize, usize, usize) -> L,
     ) {
+        self.call(SplitCall::Split(SplitForm { split, weights }), &|_, start, cut, end| {
+            label(start, cut, end).into()
+        });
+    }
+
+    #[inline(always)]
+    fn call(&mut self, form: SplitCall<P::Kind, W>, label: SplitLabel<P>) {
         if self.only.is_none_or(|only| only == self.calls) {
-            let label = &|start, cut, end| label(start, cut, end).into();
-            (self.visit)(&SplitForm { split, weights }, label);
+            (self.visit)(self.calls, form, label);
         }
         self.calls += 1;
     }
@@ -214,7 +285,30 @@ impl<P: Interval, W: Weight> Splits<P> for SplitForms<'_, P, W> {
     }
 
     #[inline]
-    fn form<R: Weight>(&mut self, &SplitForm { split, weights }: &SplitForm<P::Kind, R>) {
+    fn table<L: Into<Option<P::Move>>>(
+        &mut self,
+        kinds: [&[P::Kind]; 3],
+        weights: &[P::Weight],
+        label: impl Fn([usize; 3], usize, usize, usize) -> L,
+    ) {
+        let copy = &WeightList::copier(weights, std::convert::identity);
+        let form = TableForm::new(kinds, WeightList { len: weights.len(), copy });
+        self.call(SplitCall::Table(form), &|rule, start, cut, end| {
+            label(rule, start, cut, end).into()
+        });
+    }
+
+    #[inline]
+    fn form<R: Weight>(&mut self, form: SplitCall<P::Kind, R>) {
+        let SplitForm { split, weights } = match form {
+            SplitCall::Split(form) => form,
+            SplitCall::Table(TableForm { kinds, weights }) => {
+                let copy = &|first, row: &mut [W]| written(row, &|own| (weights.copy)(first, own));
+                let weights = WeightList { len: weights.len, copy };
+                return self
+                    .call(SplitCall::Table(TableForm { kinds, weights }), &|_, _, _, _| None);
+            }
+        };
         let label = |_, _, _| None;
         match weights {
             SplitWeights::Free => self.free(split, label),

@@ -8,7 +8,7 @@ use std::ops::Range;
 use ref_cast::RefCast;
 use smallvec::SmallVec;
 
-use super::turns::{BAD_LEAP, LEAVES_SPACE, NO_ACTION, NO_TURN, sum_of_probabilities};
+use super::turns::{BAD_LEAP, LEAVES_SPACE, NO_ACTION, NO_TURN, Window, sum_of_probabilities};
 use super::{ActionForm, Control, Game, GridState, ListActions, Mover, Ply, Position, Rewards};
 use super::{Turn, TurnForm, Turns, state_at};
 use crate::space::{Private, Space};
@@ -270,11 +270,13 @@ impl PositionMoves<'_> {
                 }),
                 Rewards::Window(window) => {
                     let (from, side) = (from[window.axis], &schedule.sides[window.axis]);
-                    let ends = (window.ends)(from);
+                    let mut own = Vec::new();
+                    (window.list)(from..from + 1, &mut own);
+                    let Some(Window { ends, reward, .. }) = own.pop() else { return };
                     // The first coordinate past the space stands for all the others.
                     for to in ends.clone().take_while(|&to| to <= side.end.max(ends.start)) {
                         cell[window.axis] = to;
-                        offer(to, &cell, &|| (window.reward)(from) + window.target(to));
+                        offer(to, &cell, &|| reward + window.target(to));
                     }
                 }
             }

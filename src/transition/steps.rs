@@ -160,6 +160,10 @@ pub trait Sink<P: Problem + ?Sized> {
         false
     }
 
+    /// Is told of a step that is left out, since its weight forbids it.
+    #[inline(always)]
+    fn forbidden(&mut self) {}
+
     /// Takes one step.
     fn step(
         &mut self,
@@ -243,6 +247,8 @@ impl<P: Problem + ?Sized, F: Sink<P>> Next<P, F> {
     fn step(&mut self, label: Option<P::Move>, weight: P::Weight, to: Option<(usize, P::State)>) {
         if F::TAKES_FORBIDDEN || !P::GOAL.forbids(weight) {
             self.sink.step(label, weight.into(), to);
+        } else {
+            self.sink.forbidden();
         }
     }
 }

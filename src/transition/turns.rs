@@ -128,7 +128,15 @@ impl<S: GridState> Actions<'_, S> {
     ) {
         assert_has_axis::<S>(axis);
         assert!(block.layers.is_some(), "the block of a window must not stop");
-        let window = WindowRewards { axis, ends: &ends, reward: &reward, targets };
+        let list = &|states: Range<usize>, windows: &mut Vec<Window>| {
+            for from in states {
+                let ends = ends(from);
+                if !ends.is_empty() {
+                    windows.push(Window { from, ends, reward: reward(from) });
+                }
+            }
+        };
+        let window = WindowRewards { axis, list, targets };
         self.add(&block.up(axis, 0), Rewards::Window(window));
     }
 
@@ -180,9 +188,16 @@ pub type RewardRow<'a> = &'a dyn Fn(&[usize], &mut [f64]);
 #[derive(Clone, Copy)]
 pub struct WindowRewards<'a> {
     pub axis: usize,
-    pub ends: &'a dyn Fn(usize) -> Range<usize>,
-    pub reward: &'a dyn Fn(usize) -> f64,
+    /// Appends the windows of these coordinates, but for the empty ones.
+    pub list: &'a dyn Fn(Range<usize>, &mut Vec<Window>),
     pub targets: &'a [f64],
+}
+
+/// The coordinates that one coordinate may move to, and its reward.
+pub struct Window {
+    pub from: usize,
+    pub ends: Range<usize>,
+    pub reward: f64,
 }
 
 impl WindowRewards<'_> {

@@ -42,7 +42,8 @@
 //! | a position to any later one: cutting a sequence into pieces | `layered` | `jumps` |
 //! | any state to any other: Markov models | `layered` | `matrix` |
 //! | any other decision for each item | [`stepwise`] | `to` |
-//! | an opponent or chance also moves | [`game`] | `choose`, `oppose`, `alternate`, `chance` |
+//! | decisions and chance in turns on a grid, perhaps discounted: stocks, batteries | [`control`] | `choose`, `chance`, `draw` |
+//! | any other problem in which an opponent or chance also moves | [`game`] | `choose`, `oppose`, `alternate`, `chance` |
 //! | anything else: trees, graphs, subsets, the two ends of a span | [`recurrence`] | `to`, `to_all`, `end` |
 //!
 //! Each constructor has an example. A long run that would be quicker in another form says

@@ -34,6 +34,7 @@
 //! | [`by_span`](Splits::by_span) | a weight that depends on the span alone: merging piles, search trees | a row operation for each left part, and a call for each span | `row-kernels` |
 //! | [`varying`](Splits::varying) | a weight that depends on the cut: matrix chains | a row operation that also reads a row of weights | `row-kernels` |
 //! | [`weighted`](Splits::weighted) | the same, where the weights are awkward to give as a row | a call for each cut, even if the weight ignores it; the calls may not vectorise | `row-kernels` |
+//! | [`table`](Splits::table) | a rule for every parent, left and right of R kinds: [neural parsers](super::_18_gradients#a-grammar-with-every-rule) | R² for each cut, and R³ for each span | `row-kernels` |
 //! | **[`Transition`]** | any recurrence without cycles | memory for up to every value, and one thread | |
 //! | [`tabulate`](Run::tabulate), which needs a space | nested loops could fill the table, and much of it is reached | a call for each state of the space, and an index for each child | `tabulation` |
 //! | [`memo`](Run::memo), with a space | no loops fit, or few states are reached | a call for each reached state, a stack, and an index for each child once an array pays | `memo` |
@@ -41,6 +42,9 @@
 //! | **[`Game`]** | [an opponent or chance](super::_17_games) also moves | one thread | |
 //! | [`game`](Run::game), with a space | nested loops could fill the table | as `tabulate` | `tabulation` |
 //! | any other game | no loops fit, or states are hard to number | as `memo` without a space | `memo` |
+//! | **[`Control`]** | [decisions and chance in turns](super::_19_control), on a range or a grid | one thread, and `f64` rewards | |
+//! | with a horizon | a number of stages | a row operation for each block, O(1) for each state of a window, and a product for each matrix | `backward-induction` |
+//! | without one | a discounted stage that repeats for ever | that much for each sweep | `value-iteration` |
 //!
 //! Blocks reach the row kernels only if *every* step is a `block` or a `varying`.
 //! Those are the only statement of the rules: hash storage and witnesses get single steps derived
@@ -124,6 +128,8 @@
 //! | `pruned-search` | A [search](super::_10_pruning) dropped states by bounds, dominance or a beam. |
 //! | `squaring` | Layers that repeat were raised to a power. |
 //! | `tabulation` | Nested loops filled the space of a [`Transition`] or a [`Game`]. |
+//! | `backward-induction` | The turns of a [`Control`] problem were taken in arrays, from its horizon to its start. |
+//! | `value-iteration` | One stage of a `Control` problem was swept until its values were proved within the tolerance. |
 //! | `memo` | A depth-first search solved the states that the roots reach: of a `Transition`, of a `Game`, of a lattice or an interval problem on sparse storage, or of a layered problem whose steps within a layer were not scanned. |
 //!
 //! A run that uses several of the five paths from `scan` to `monge` reports the last in this table.

@@ -55,7 +55,7 @@
 //! ```
 //!
 //! A solution is taken once for each time that it uses the label. [`Run::marginals`] is the same
-//! pass over probabilities.
+//! pass over probabilities, and [a gradient](super::_18_gradients) gives them by weight instead of by label.
 //!
 //! Next: [pruning](super::_10_pruning).
 

@@ -150,7 +150,8 @@
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
 //!
-//! Any other cycle is an [`Error::Cycle`] that names a state, and so is a state that only returns.
+//! Any other cycle is an [`Error::Cycle`] that names a state, and so is a state that only returns. A
+//! discounted stage that repeats for ever is a [control problem](super::_19_control#for-ever).
 //!
 //! # What makes it fast
 //!
@@ -166,11 +167,13 @@
 //!   panic on one that play never reaches, such as `start > end` above.
 //!
 //! Each outcome of chance that is followed by a decision is a state of its own, and a state takes some
-//! nanoseconds. A loop that folds those decisions into one sum can therefore be ten times as quick.
-//! Several moves of chance may reach the same state, but one move with their summed probability is
+//! nanoseconds. If the states are a grid, state the game as a [control problem](super::_19_control), which
+//! stores none for an outcome. Several moves of chance may reach the same state, but one move with their summed probability is
 //! quicker.
 //!
 //! A game has no solutions to count, rank or sample, so [`GameRun`] has only these two queries, with
 //! `check` and `compare`. On a command line, add it with `Cli::game`; `table` prints its policy.
+//!
+//! Next: [gradients](super::_18_gradients).
 
 use crate::*;

@@ -4,8 +4,8 @@
 //! documentation only. `docs/abstraction.md` explains the model behind them, and `examples/` holds
 //! whole programs. [The first](_00_closures) is enough for most recurrences, and the
 //! [table of forms](_05_bulk#which-form-fits) says what each costs. The chapters on [two sequences](_15_lattice),
-//! [declared structure](_16_structure) and [games](_17_games) can be read straight after chapter
-//! 7.
+//! [declared structure](_16_structure), [games](_17_games), [gradients](_18_gradients) and
+//! [control](_19_control) can be read straight after chapter 7.
 
 // Each chapter imports the crate for its links alone.
 #![allow(unused_imports)]
@@ -29,3 +29,5 @@ pub mod _14_command_line;
 pub mod _15_lattice;
 pub mod _16_structure;
 pub mod _17_games;
+pub mod _18_gradients;
+pub mod _19_control;

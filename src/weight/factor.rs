@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::{Number, NumberType, Scalar, Weight, Word, exp};
+use super::{Number, NumberType, Scalar, Weight, Word};
 
 /// A weight that multiplies, such as a probability, or a sign for inclusion and exclusion.
 ///
@@ -55,10 +55,17 @@ impl Rate {
 
 /// A weight as the row algebra of reals takes it.
 pub trait RealFactor: Weight {
+    /// Whether the factor is an exponential.
+    const IS_EXPONENT: bool = true;
+
     /// The factor, and whether it is exactly 0. That of a plain number is kept within `e^±700`, which is
-    /// far past what those cells accept.
+    /// far past what those cells accept. `exp` is the exponential to use.
     #[inline(always)]
-    fn real_factor(self, Rate { rate, number_type }: Rate) -> (f64, bool) {
+    fn real_factor(
+        self,
+        Rate { rate, number_type }: Rate,
+        exp: impl Fn(f64) -> f64,
+    ) -> (f64, bool) {
         let real = number_type.scalar(self).real();
         let zero = (rate * real < 0.0) & real.is_infinite();
         (if zero { 0.0 } else { exp((rate * real).clamp(-700.0, 700.0)) }, zero)
@@ -70,8 +77,10 @@ impl<W: Number> RealFactor for W {}
 impl RealFactor for Word {}
 
 impl<T: Number> RealFactor for Factor<T> {
+    const IS_EXPONENT: bool = false;
+
     #[inline(always)]
-    fn real_factor(self, _: Rate) -> (f64, bool) {
+    fn real_factor(self, _: Rate, _: impl Fn(f64) -> f64) -> (f64, bool) {
         let factor = Scalar::of(self.0).real();
         (factor, factor == 0.0)
     }

@@ -61,7 +61,7 @@ pub fn maze<const D: usize, W: Unit>(seed: u64) -> Maze<D, W> {
     Maze::random(random, LAYOUTS[seed as usize % LAYOUTS.len()], layers, grid, weights)
 }
 
-fn tour<W: Unit, X>(seed: u64) -> Tour<W, X> {
+pub fn tour<W: Unit, X>(seed: u64) -> Tour<W, X> {
     let random = &mut Random::new(seed);
     let (layers, memories, first) = (below(random, 9), 1 + below(random, 12), random.pick(&[0, 5]));
     let places = first..first + row(random);
@@ -116,6 +116,7 @@ enum Query {
     Marginals(Distribution),
     Through,
     Table,
+    Gradient(f64),
 }
 
 /// The result of a query, in the oracle's units.
@@ -127,6 +128,8 @@ enum Reply {
     Through(BTreeMap<Label, u32>),
     /// The values of all states, in order of size.
     Table(Vec<u32>),
+    /// The derivatives that are not 0, by call and coordinates, over all layers.
+    Gradient(BTreeMap<Vec<usize>, f64>),
 }
 
 impl Query {
@@ -164,6 +167,21 @@ impl Query {
                 let pairs = outcome.value().iter().map(|own| (*own.label(), own.probability()));
                 (Reply::Marginals(pairs.collect()), outcome.stats().clone())
             }
+            Self::Gradient(temperature) => {
+                let (gradient, mut sums) = (run.gradient(temperature)?, BTreeMap::new());
+                for call in 0..16 {
+                    for (first, row) in gradient.weights(call).rows() {
+                        for (place, share) in
+                            row.iter().enumerate().filter(|(_, share)| **share > 0.0)
+                        {
+                            let mut key = [&[call], first].concat();
+                            key[first.len()] += place;
+                            *sums.entry(key).or_default() += share;
+                        }
+                    }
+                }
+                (Reply::Gradient(sums), gradient.stats().clone())
+            }
             Self::Through => {
                 let outcome = run.through(&Products)?;
                 (Reply::Through(outcome.value().iter().copied().collect()), outcome.stats().clone())
@@ -190,9 +208,9 @@ struct Walks<'a> {
     truth: &'a Truth,
     ranks: Vec<i128>,
     marginals: BTreeMap<Label, f64>,
-    queries: [Query; 6],
+    queries: [Query; 7],
     /// The first reply to each query, for those that the same seed or order must repeat.
-    replies: [Option<Reply>; 6],
+    replies: [Option<Reply>; 7],
 }
 
 impl<'a> Walks<'a> {
@@ -217,10 +235,11 @@ impl<'a> Walks<'a> {
             Query::Marginals(distribution),
             Query::Through,
             Query::Table,
+            Query::Gradient(if uniform { 0.0 } else { unit * reference.heaviest }),
         ];
         let (through, table) =
             (Reply::Through(reference.through()), Reply::Table(reference.products()));
-        let replies = [None, None, None, None, Some(through), Some(table)];
+        let replies = [None, None, None, None, Some(through), Some(table), None];
         Self { reference, truth, ranks, marginals, queries, replies }
     }
 
@@ -231,6 +250,21 @@ impl<'a> Walks<'a> {
             Reply::Solutions(solutions) => solutions,
             Reply::Through(_) | Reply::Table(_) => {
                 return assert_eq!(Some(reply), self.replies[number], "{case}");
+            }
+            // The passes in bulk must agree with that over single moves. `gradients.rs` has their oracle.
+            Reply::Gradient(sums) => {
+                if let Some(Reply::Gradient(first)) = &self.replies[number] {
+                    for key in sums.keys().chain(first.keys()) {
+                        let [own, other] =
+                            [sums, first].map(|sums| sums.get(key).copied().unwrap_or(0.0));
+                        assert!(
+                            (own - other).abs() <= 1e-9,
+                            "{case}: {key:?} has {own}, and elsewhere {other}"
+                        );
+                    }
+                }
+                self.replies[number].get_or_insert(reply);
+                return;
             }
             Reply::Marginals(marginals) => {
                 assert!(marginals.keys().eq(self.marginals.keys()), "{case}: other labels");
@@ -432,6 +466,27 @@ fn splits() {
 fn by_span<W>(mut grammar: Grammar<W>) -> Grammar<W> {
     grammar.rules.iter_mut().for_each(|rule| rule.form = grammar::Form::BySpan);
     grammar
+}
+
+/// Adds a table of rules over some of the kinds, one of which may come twice.
+fn with_table<W>(mut grammar: Grammar<W>) -> Grammar<W> {
+    let random = &mut Random::new((grammar.length + 31 * grammar.rules.len()) as u64);
+    grammar.table =
+        [(); 3].map(|()| (0..1 + below(random, 3)).map(|_| below(random, grammar.kinds)).collect());
+    grammar.rules.pop();
+    grammar
+}
+
+#[test]
+fn tables_of_rules() {
+    compare_grammars::<i64>(24, with_table);
+    compare_grammars::<f64>(10, |grammar| with_table(grammar).with_infinities());
+    // More kinds than a vector has lanes, and more spans than a tile has.
+    for (length, kinds, weights) in [(9, 9, (-9, 99)), (131, 1, (0, 1 << 40))] {
+        let mut grammar = Grammar::<i64>::new(3, length, kinds, 0, weights);
+        (grammar.table, grammar.holes) = ([(); 3].map(|()| (0..kinds).collect()), 1);
+        assert!(compare_dense("a table", Run::interval(&grammar), &grammar, &[PRIME], &[2]));
+    }
 }
 
 #[test]

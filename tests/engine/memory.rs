@@ -1,5 +1,7 @@
 //! Wherever the memory runs out, a query gives its usual result or says so.
 
+use std::collections::BTreeSet;
+
 use dp_engine::{Count, Distribution, Error, Layers, Result, Run, Shape};
 
 use crate::oracle::variants;
@@ -16,7 +18,11 @@ fn squeeze<'p, V: Shape<Weight = i64> + 'p>(run: Run<'p, V>) {
             let drawn = run.samples(Distribution::Uniform, 1)?.next().transpose()?;
             Ok(format!("{best:?} {drawn:?}"))
         },
-        |run| Ok(format!("{:.6?}", run.marginals(Distribution::Boltzmann(50.0))?.value())),
+        |run| {
+            // The order of the labels within a layer depends on the storage.
+            let shares = run.marginals(Distribution::Boltzmann(50.0))?.into_value();
+            Ok(format!("{:?}", BTreeSet::from_iter(shares.iter().map(|own| format!("{own:.6?}")))))
+        },
     ];
     for (number, query) in queries.into_iter().enumerate() {
         let usual = query(run.clone()).unwrap();

@@ -6,6 +6,7 @@ use dp_engine::{
 };
 
 use crate::differential::{Tally, compare_dense, weights};
+use crate::forward::assert_forward;
 use crate::oracle::{MINUS_INFINITY, PRIME, Unit, below};
 use crate::plugins::ladder::{Form, Ladder, Law};
 use crate::plugins::maze::Shift;
@@ -37,12 +38,14 @@ fn compare(lengths: &[usize], layers: usize, whole: Layer<i64>, real: Layer<f64>
     for seed in 0..24 {
         let ladder = ladder(seed, lengths, layers, whole);
         tally.compare(seed, Run::layered(&ladder), &ladder);
+        assert_forward(&format!("seed {seed}"), &ladder);
         let outcome = Run::layered(&ladder).backend(Storage::Dense).value(&Max).unwrap();
         paths += &format!("{} ", outcome.stats().path());
     }
     for seed in 0..9 {
         let ladder = ladder(seed, lengths, layers, real);
         tally.compare(seed, Run::layered(&ladder), &ladder);
+        assert_forward(&format!("seed {seed}"), &ladder);
     }
     tally.assert_mostly_solvable();
     paths

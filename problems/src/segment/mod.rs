@@ -5,7 +5,6 @@
 //!
 //! A layer is a piece, so the forward value of the series' end in layer k is the least error with k
 //! pieces. One run gives them all, and the number to choose is where the error stops falling steeply.
-//! Forward values take each jump singly, so this is for series of some thousands of points.
 //!
 //! ```
 //! use dp_engine::cli::{Input, Plugin};

@@ -1,12 +1,10 @@
 //! The actions of a window, for [`decision`](super::decision): a sliding maximum in a monotone queue.
 
-use std::ops::Range;
-
 use super::decision::{Flaw, is_unsound};
 use super::lines::{Line, LineAxis, Lines};
 use crate::kernel::decisions::Best;
 use crate::transition::WindowRewards;
-use crate::transition::turns::LEAVES_SPACE;
+use crate::transition::turns::{LEAVES_SPACE, Window};
 
 /// The windows of one call, which all its lines share. Coordinates count from the start of their side.
 #[derive(Default)]
@@ -24,36 +22,30 @@ pub(super) struct SlidingMaximum {
     queue: Vec<(usize, f64)>,
 }
 
-struct Window {
-    from: usize,
-    ends: Range<usize>,
-    reward: f64,
-}
-
 impl SlidingMaximum {
     /// Lists the windows of the coordinates in `axis`, for a side that chooses with this `sign`.
     pub fn aim(&mut self, rewards: &WindowRewards, axis: &LineAxis, is_clipped: bool, sign: f64) {
         let LineAxis { side, block: axis, .. } = axis;
         (self.first, self.origin, self.stray) = (axis.start, side.start, None);
         self.windows.clear();
-        for from in axis.start..axis.end {
-            let stated = (rewards.ends)(side.start + from);
-            let inside = stated.start.max(side.start)..stated.end.min(side.end);
-            if !is_clipped && inside.len() != stated.len() {
-                self.stray = Some(from);
+        (rewards.list)(side.start + axis.start..side.start + axis.end, &mut self.windows);
+        let mut end = 0;
+        self.windows.retain_mut(|Window { from, ends, reward }| {
+            *from -= side.start;
+            if !is_clipped && (ends.start < side.start || ends.end > side.end) {
+                self.stray = Some(*from);
             }
-            if !inside.is_empty() {
-                let ends = inside.start - side.start..inside.end - side.start;
-                let reward = sign * (rewards.reward)(side.start + from);
-                self.windows.push(Window { from, ends, reward });
-            }
-        }
+            *ends = ends.start.saturating_sub(side.start)
+                ..ends.end.min(side.end).saturating_sub(side.start);
+            *reward *= sign;
+            end = if ends.start < ends.end { end.max(ends.end) } else { end };
+            ends.start < ends.end
+        });
         if let [Window { ends: first, .. }, .., Window { ends: last, .. }] = &self.windows[..]
             && (last.start < first.start || last.end < first.end)
         {
             self.windows.reverse();
         }
-        let end = self.windows.iter().map(|window| window.ends.end).max().unwrap_or(0);
         self.targets.clear();
         self.targets.extend((0..end).map(|to| sign * rewards.target(side.start + to)));
     }

@@ -9,7 +9,7 @@ use crate::driver::plan::Advice;
 use crate::error::Result;
 use crate::kernel::{Bounds, CostRange, Family};
 use crate::rules::{IntervalRules, SpanIndex};
-use crate::transition::{Span, Split, SplitWeights};
+use crate::transition::{Span, Split, SplitCall, SplitWeights, TableForm};
 use crate::weight::{Objective, Weight};
 
 /// The value of each span that has a solution.
@@ -20,6 +20,7 @@ pub(super) struct Grammar<'p, W> {
     pub rules: Vec<SplitRule>,
     /// The range that each rule declares for its weights, if it does.
     pub ranges: Vec<Option<RangeInclusive<W>>>,
+    pub tables: Vec<RuleTable<W>>,
     pub objective: Objective,
     pub length: usize,
     pub kinds: usize,
@@ -28,8 +29,25 @@ pub(super) struct Grammar<'p, W> {
     pub sums: usize,
 }
 
+/// A dense table of rules, none of whose lists is empty.
+pub(super) struct RuleTable<W> {
+    /// The number of the call that states it.
+    pub call: usize,
+    /// The parents, the left kinds and the right kinds.
+    pub kinds: [Vec<usize>; 3],
+    pub weights: Vec<W>,
+}
+
+impl<W> RuleTable<W> {
+    pub fn counts(&self) -> [usize; 3] {
+        self.kinds.each_ref().map(Vec::len)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct SplitRule {
+    /// The number of the call that states it.
+    pub call: usize,
     pub split: Split<usize>,
     pub weighing: Weighing,
     /// The kind that the inner cuts are summed into.
@@ -52,13 +70,25 @@ impl<'p, W: Weight> Grammar<'p, W> {
     pub fn new(plugin: &'p dyn IntervalRules<W>) -> Result<Self> {
         let mut rules = Vec::new();
         let mut ranges = Vec::new();
-        plugin.splits(&mut |form| {
+        let mut tables = Vec::new();
+        plugin.splits(&mut |call, form| {
+            let form = match form {
+                SplitCall::Split(form) => form,
+                SplitCall::Table(TableForm { kinds, weights }) => {
+                    let table = RuleTable {
+                        call,
+                        kinds: kinds.map(Vec::from),
+                        weights: weights.load(0..usize::MAX),
+                    };
+                    return tables.extend((weights.len > 0).then_some(table));
+                }
+            };
             let (weighing, range) = match form.weights {
                 SplitWeights::Free => (Weighing::Free, None),
                 SplitWeights::BySpan(_) => (Weighing::BySpan, None),
                 SplitWeights::ByCut { range, .. } => (Weighing::ByCut, range),
             };
-            rules.push(SplitRule { split: form.split, weighing, sum: form.split.parent });
+            rules.push(SplitRule { call, split: form.split, weighing, sum: form.split.parent });
             ranges.push(range.cloned());
         })?;
         let kinds = plugin.kinds().size().unwrap_or(usize::MAX);
@@ -66,6 +96,7 @@ impl<'p, W: Weight> Grammar<'p, W> {
             plugin,
             rules,
             ranges,
+            tables,
             objective: plugin.objective(),
             length: plugin.length(),
             kinds,
@@ -105,7 +136,9 @@ impl<'p, W: Weight> Grammar<'p, W> {
         let is_slow = |&number: &usize| {
             self.rules[number].weighing == Weighing::ByCut && self.ranges[number].is_none()
         };
-        (0..self.rules.len()).find(is_slow).map(|split| Advice::WeightForEachCut { split })
+        (0..self.rules.len())
+            .find(is_slow)
+            .map(|number| Advice::WeightForEachCut { split: self.rules[number].call })
     }
 
     /// Calls `read` with the weights of the rule with this `number`.
@@ -115,7 +148,7 @@ impl<'p, W: Weight> Grammar<'p, W> {
         mut read: impl FnMut(&SplitWeights<W>) -> T,
     ) -> Result<T> {
         let mut result = None;
-        self.plugin.weights(number, &mut |weights| result = Some(read(weights)));
+        self.plugin.weights(self.rules[number].call, &mut |weights| result = Some(read(weights)));
         result.ok_or_else(|| crate::Error::changed(&format_args!("split {number}")))
     }
 

@@ -23,7 +23,11 @@ impl<W: Weight, V: 'static> Families<W, V> for Knuth<'_, W> {
     type Output = Result<Option<SpanValues<'static, V>>>;
 
     fn least_cost(self, _: Objective, value: fn(Cost) -> V) -> Self::Output {
-        let ([rule], 1) = (&self.grammar.rules[..], self.grammar.kinds) else { return Ok(None) };
+        let ([rule], [], 1) =
+            (&self.grammar.rules[..], &self.grammar.tables[..], self.grammar.kinds)
+        else {
+            return Ok(None);
+        };
         let split = rule.split;
         let shape = (split.gap, split.shortest_left, split.shortest_right);
         let costs = self.grammar.with_weights(0, |weights| match (weights, shape) {

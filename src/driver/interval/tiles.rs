@@ -12,10 +12,11 @@ use fearless_simd::Level;
 
 use super::grammar::{Grammar, SplitRule, Weighing};
 use super::relax::{Cuts, relax};
+use super::tables::{Kinds, Pairs, TableCells};
 use crate::backend::Memory;
 use crate::driver::{Context, Pace};
 use crate::error::{Attempt, Halt};
-use crate::kernel::{Buffer, Lift, RowAlgebra, Side};
+use crate::kernel::{Buffer, Lift, RowAlgebra, Side, as_floats};
 use crate::rules::{ListedMove, MoveList, SpanIndex};
 use crate::transition::Span;
 use crate::weight::Weight;
@@ -40,6 +41,19 @@ impl<C> Tiles<C> {
     #[inline]
     pub fn get(&self, span: SpanIndex) -> &C {
         &self.row(span, &[])[0]
+    }
+
+    /// Copies the cells of a span and of those that end later, which are floats.
+    pub fn copy_row(&self, mut span: SpanIndex, mut into: &mut [f64])
+    where
+        C: 'static,
+    {
+        while !into.is_empty() {
+            let length = into.len().min(self.side - span.end % self.side);
+            let part = into.split_off_mut(..length).expect("the part is no longer than the row");
+            part.copy_from_slice(as_floats(&self.row(span, &[])[..length]));
+            span.end += length;
+        }
     }
 
     /// The cells of the tile that holds a span. If that tile is still being made, they are
@@ -79,6 +93,10 @@ pub(super) fn fill<W: Weight, A: Lift<W>>(
     algebra: A,
 ) -> Attempt<Tiles<A::Cell>> {
     let closing = &grammar.closing_rules();
+    let mut table_memory = context.memory.open();
+    let table =
+        |table| TableCells::new(&algebra, grammar.objective, table, [1, 2, 0], &mut table_memory);
+    let tables = &grammar.tables.iter().map(table).collect::<Attempt<Vec<_>>>()?;
     let sums = grammar.sums;
     let positions = grammar.length + 1;
     let kinds = grammar.kinds;
@@ -107,6 +125,8 @@ pub(super) fn fill<W: Weight, A: Lift<W>>(
             let mut tile = SpanTile {
                 grammar,
                 closing,
+                tables,
+                pairs: Pairs::new(),
                 algebra,
                 tiles: &tiles,
                 own: &mut own,
@@ -144,6 +164,9 @@ struct SpanTile<'a, W, A: RowAlgebra> {
     grammar: &'a Grammar<'a, W>,
     /// See [`Grammar::closing_rules`].
     closing: &'a [Vec<usize>],
+    /// The cells of each table of rules, in rows by parent.
+    tables: &'a [TableCells<A::Cell>],
+    pairs: Pairs<A::Cell>,
     algebra: A,
     zero: A::Cell,
     tiles: &'a Tiles<A::Cell>,
@@ -212,6 +235,9 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
         let grammar = self.grammar;
         let mut moves = &listed.moves.moves[..];
         for end in ends {
+            if !self.tables.is_empty() && end > start + 1 {
+                self.take_tables(start, end)?;
+            }
             for kind in 0..self.kinds {
                 self.settle(Span { kind, start, end }, &mut moves, listed)?;
             }
@@ -232,6 +258,30 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Merges the rules of every table into the sums of the spans over `start..end`.
+    #[inline(never)]
+    fn take_tables(&mut self, start: usize, end: usize) -> Attempt<()> {
+        let algebra = self.algebra;
+        let mut pairs = std::mem::replace(&mut self.pairs, Pairs::new());
+        for (table, cells) in self.grammar.tables.iter().zip(self.tables) {
+            let mut parents = vec![self.zero.clone(); cells.width];
+            pairs.sum(&algebra, table, start..end, |part| Kinds {
+                cells: self.tiles.row(Span::new(0, part), self.own),
+                stride: self.side,
+            });
+            pairs.multiply(&algebra, table.kinds[2].len(), cells, &mut parents)?;
+            for (&kind, sum) in table.kinds[0].iter().zip(parents) {
+                algebra.merge(
+                    &mut self.sums[place(self.side, self.sum_rows, Span { kind, start, end })],
+                    sum,
+                );
+            }
+            self.pace.work((cells.cells.len() + (end - start) * pairs.pairs.len()) / A::LANES)?;
+        }
+        self.pairs = pairs;
         Ok(())
     }
 

@@ -9,6 +9,7 @@
 mod diagonals;
 mod doubling;
 mod floor;
+mod gradient;
 mod pass;
 mod record;
 mod scheme;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 
 use diagonals::Diagonals;
 use floor::{Cutoff, Floor};
+pub(super) use gradient::gradient;
 use pass::{LatticePass, Setup};
 use record::RecordedRules;
 use scheme::Scheme;
@@ -32,7 +34,7 @@ use super::{Chart, Focus, Found, Job, Keep, Solved, by_single_moves, layered};
 use crate::backend::Storage;
 use crate::driver::checkpoints::Checkpoints;
 use crate::error::{Attempt, Halt, Result};
-use crate::kernel::{Bounds, Cells, Family, Lift, RowAlgebra, WithRows, holds_sums};
+use crate::kernel::{Bounds, Cells, Family, Lift, RowAlgebra, Sums, WithRows, holds_sums};
 use crate::merge::{Cheapest, Merge};
 use crate::rules::LatticeRules;
 use crate::state::Vertex;
@@ -152,5 +154,9 @@ impl<A: RowAlgebra, V: Clone, F: Fn(A::Cell) -> V> Chart<V> for NodeChart<'_, A,
 
     fn value(&self, vertex: Vertex) -> Option<Cow<'_, V>> {
         Some(Cow::Owned((self.value)(self.pass.cell(vertex.state.typed())?.clone())))
+    }
+
+    fn sums(&self, level: usize, kind: usize, first: usize, into: &mut [f64]) -> Option<Sums> {
+        self.pass.sums(level, kind, first, into)
     }
 }

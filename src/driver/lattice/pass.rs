@@ -20,7 +20,7 @@ use crate::driver::context::lock;
 use crate::driver::plan::Path;
 use crate::driver::{Context, Keep};
 use crate::error::{Attempt, Halt, Result};
-use crate::kernel::{self, Base, Extremes, RowAlgebra};
+use crate::kernel::{self, Base, Extremes, RowAlgebra, Sums, as_floats};
 use crate::transition::Node;
 
 /// The bytes of the rows of a tile, so that they fit the first-level cache.
@@ -124,6 +124,26 @@ impl<'c, A: RowAlgebra> LatticePass<'c, A> {
         let kind = self.setup.scheme.kinds.iter().position(|kind| kind.number == node.kind)?;
         let (span, row) = self.rows.entry(node.i.checked_add(node.j)?)?;
         span.contains(&node.i).then(|| &row.cells[kind * span.len() + node.i - span.start])
+    }
+
+    /// See [`Chart::sums`](crate::driver::Chart::sums).
+    pub fn sums(
+        &self,
+        diagonal: usize,
+        kind: usize,
+        first: usize,
+        into: &mut [f64],
+    ) -> Option<Sums> {
+        let algebra = &self.wide.algebra;
+        let sums = algebra.sums(0)?;
+        let (span, row) = self.rows.entry(diagonal)?;
+        match self.setup.scheme.kinds.iter().position(|own| own.number == kind) {
+            Some(kind) => into.copy_from_slice(as_floats(
+                &row.cells[kind * span.len() + first - span.start..][..into.len()],
+            )),
+            None => into.fill(as_floats(&[algebra.zero()])[0]),
+        }
+        Some(sums)
     }
 
     /// Whether no solution meets the `cutoff`, once the anti-diagonals from `first` on are known. No

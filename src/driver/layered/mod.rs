@@ -19,8 +19,8 @@ mod survey;
 
 use std::sync::Arc;
 
-pub(crate) use dense::suits_a_tree;
 pub(super) use dense::sweeper;
+pub(crate) use dense::{forward, listed, suits_a_tree};
 pub(super) use frontier::{Paths, PushForward};
 pub(crate) use power::repeats_of;
 

@@ -53,6 +53,8 @@ pub struct Grammar<W = i64> {
     pub length: usize,
     pub kinds: usize,
     pub rules: Vec<Rule>,
+    /// The parents, the left kinds and the right kinds of a table, which comes after the rules.
+    pub table: [Vec<usize>; 3],
     /// The least and the greatest weight, and what the engine is told that they are.
     pub weights: (i64, i64),
     pub declared: (i64, i64),
@@ -83,6 +85,7 @@ impl<W> Grammar<W> {
             length,
             kinds,
             rules,
+            table: Default::default(),
             weights,
             declared: weights,
             holes,
@@ -109,6 +112,18 @@ impl<W> Grammar<W> {
         noise_or(self.forbidden, keys, self.weights)
     }
 
+    /// The kinds and the weight of each rule of the table.
+    fn table_rules(&self) -> impl Iterator<Item = ([usize; 3], i64)> {
+        let [parents, lefts, rights] = &self.table;
+        let pairs = move |&parent| {
+            lefts
+                .iter()
+                .flat_map(move |&left| rights.iter().map(move |&right| [parent, left, right]))
+        };
+        let weight = |number| noise_or(self.forbidden, &[self.salt, number], self.weights);
+        parents.iter().flat_map(pairs).zip((0..).map(weight))
+    }
+
     /// The moves that are not splits: a leaf, a step to an inner span, and one to an earlier kind.
     fn others(&self, span: Span<usize>, mut visit: impl FnMut(Label, i64, &[Span<usize>])) {
         let Span { kind, start, end } = span;
@@ -126,6 +141,15 @@ impl<W> Grammar<W> {
         }
         if kind > 0 && self.salt.is_multiple_of(3) {
             offer(2, &[Span::new(kind - 1, start..end)]);
+        }
+    }
+
+    fn table_options(&self, Span { kind, start, end }: Span<usize>, visit: Visit) {
+        for (number, ([parent, left, right], weight)) in self.table_rules().enumerate() {
+            for cut in (start + 1..end).filter(|_| parent == kind) {
+                let parts = [self.node(left, start, cut), self.node(right, cut, end)];
+                visit(Some([200 + number, start, cut, end]), weight, &parts);
+            }
         }
     }
 
@@ -182,6 +206,12 @@ impl<W: Unit> Interval for Grammar<W> {
                 Form::Varying(_) => splits.varying(split, range, row, label),
             }
         }
+        let [_, lefts, rights] = self.table.each_ref().map(Vec::len);
+        let label = |[parent, left, right]: [usize; 3], start, cut, end| {
+            [200 + (parent * lefts + left) * rights + right, start, cut, end]
+        };
+        let weights = Vec::from_iter(self.table_rules().map(|(_, weight)| unit(weight)));
+        splits.table(self.table.each_ref().map(Vec::as_slice), &weights, label);
     }
 
     fn moves(&self, span: Span<usize>, moves: &mut impl Moves<Self>) {
@@ -221,5 +251,6 @@ impl<W> Naive for Grammar<W> {
                 }
             }
         }
+        self.table_options(Span::new(kind, start..end), &mut visit);
     }
 }

@@ -19,12 +19,12 @@ use crate::weight::{Operands, Weight, WeightRows};
 const CHUNK: usize = 1024;
 
 /// Consecutive states of a block.
-struct Stretch<'a> {
+pub(super) struct Stretch<'a> {
     /// The plugin's coordinates of the first of them.
-    first: &'a [usize],
-    positions: Range<usize>,
+    pub first: &'a [usize],
+    pub positions: Range<usize>,
     /// The position that the first one's step reaches.
-    target: usize,
+    pub target: usize,
 }
 
 /// The part of a block that is in its grid and lands in that of its targets.
@@ -147,6 +147,21 @@ impl Clipped {
         }
         Ok(())
     }
+}
+
+/// Visits the states of `block` whose indices are in `span`, in stretches, and says with each whether its
+/// states all have one target.
+pub(super) fn for_each_stretch<W>(
+    block: &BlockForm<W>,
+    spaces: &LayerSides,
+    span: Range<usize>,
+    visit: &mut dyn FnMut(Stretch, bool) -> Attempt<()>,
+) -> Attempt<()> {
+    let mut clipped = Clipped { wanted: span, ..Clipped::default() };
+    if !clipped.cut_axes(block.axes, block.leap, spaces, None, &mut false) {
+        return Ok(());
+    }
+    clipped.for_each(CHUNK, &mut |stretch| visit(stretch, clipped.has_one_target()))
 }
 
 /// Merges in a block that lands in a later layer, or stops.

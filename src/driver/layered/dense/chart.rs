@@ -4,14 +4,13 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::best_jumps::BestJumps;
 use super::run::DenseRun;
 use crate::backend::AnySpace;
 use crate::driver::layered::survey::Survey;
 use crate::driver::{Chart, Focus, Keep, Solved};
 use crate::error::{Attempt, Error, Result};
+use crate::kernel::Sums;
 use crate::merge::{Merge, Value};
 use crate::rules::LayeredRules;
 use crate::state::Vertex;
@@ -27,6 +26,11 @@ pub(in crate::driver) trait Swept<V> {
     /// See [`Chart::costs`].
     fn costs(&self, _layer: usize, _indices: Range<usize>, _list: &mut Vec<f64>) -> bool {
         false
+    }
+
+    /// See [`Chart::sums`]. The states must differ only on their last axis.
+    fn sums(&self, _layer: usize, _first: usize, _into: &mut [f64]) -> Option<Sums> {
+        None
     }
 
     fn findings(&self) -> Findings {
@@ -45,12 +49,8 @@ pub(in crate::driver) struct Findings {
 
 pub(super) struct IndexedChart<'c, W, V> {
     rules: &'c dyn LayeredRules<W>,
+    dense: DenseRun<'c>,
     swept: Box<dyn Swept<V> + 'c>,
-    /// The best jumps within each layer. It is `Some` whenever steps land in their own layers, even
-    /// if none of them is a jump.
-    best_jumps: Option<Arc<BestJumps>>,
-    /// The most states of a layer.
-    longest: usize,
     /// The spaces of the layers in focus, which are kept since one may take long to make. A layer's
     /// slot is its number modulo the length, a power of two.
     spaces: Vec<Option<SpaceInFocus<'c>>>,
@@ -64,7 +64,7 @@ struct SpaceInFocus<'c> {
 impl<'c, W, V: Value> IndexedChart<'c, W, V> {
     /// The value of the root, and the chart if the run keeps one.
     pub fn solved<M: Merge<W, Value = V>>(
-        dense: &DenseRun,
+        dense: &DenseRun<'c>,
         rules: &'c dyn LayeredRules<W>,
         algebra: &M,
         swept: Box<dyn Swept<V> + 'c>,
@@ -86,10 +86,8 @@ impl<'c, W, V: Value> IndexedChart<'c, W, V> {
         });
         result?;
         let chart = (dense.keep != Keep::Roots).then(|| {
-            let best_jumps = dense.best_jumps.clone();
-            let longest = dense.cone.longest;
             let spaces = (0..(dense.reach + 2).next_power_of_two()).map(|_| None).collect();
-            Box::new(Self { rules, swept, best_jumps, longest, spaces }) as _
+            Box::new(Self { rules, dense: dense.clone(), swept, spaces }) as _
         });
         Ok(Solved { roots: sum.map_or(Vec::new(), |root| vec![root]), chart })
     }
@@ -105,7 +103,7 @@ impl<'c, W, V: Value> IndexedChart<'c, W, V> {
 
 impl<W, V: Value> Chart<V> for IndexedChart<'_, W, V> {
     fn focus(&mut self, vertex: Vertex, focus: Focus) -> Result<()> {
-        let reads_own = self.best_jumps.is_some() && vertex.level != ENTRY;
+        let reads_own = self.dense.best_jumps.is_some() && vertex.level != ENTRY;
         let first = if reads_own { vertex.level } else { focus.first_level(vertex.level) };
         let layers = self.rules.layers();
         let slots = self.spaces.len();
@@ -130,21 +128,40 @@ impl<W, V: Value> Chart<V> for IndexedChart<'_, W, V> {
         index.is_some_and(|index| self.swept.costs(first.level, index..index + count, list))
     }
 
+    fn span(&self, layer: usize) -> Option<Range<usize>> {
+        Some(self.dense.indices(layer, self.dense.cone.span(layer)))
+    }
+
+    fn sums(&self, layer: usize, _: usize, first: usize, into: &mut [f64]) -> Option<Sums> {
+        // The axes of recorded blocks may be padded or swapped, so their rows are read a line at a time.
+        let sides =
+            self.dense.analysis.as_ref().map(|_| self.rules.sides(layer)).unwrap_or_default();
+        let line = if sides.len() > 1 { sides[sides.len() - 1].len() } else { into.len() };
+        let lines = into.chunks_mut(line).zip((first..).step_by(line));
+        lines.map(|(line, first)| self.swept.sums(layer, first, line)).reduce(|a, b| {
+            match (a?, b?) {
+                // A line that is not held has no scale.
+                (Sums::Reals { bits: 0 }, sums) | (sums, _) => Some(sums),
+            }
+        })?
+    }
+
     fn best_jump(&self, vertex: Vertex) -> Option<usize> {
-        self.best_jumps.as_ref()?.get(vertex.level, self.index(vertex)?)
+        self.dense.best_jumps.as_ref()?.get(vertex.level, self.index(vertex)?)
     }
 
     fn has_flat_layers(&self) -> bool {
-        self.best_jumps.is_none()
+        self.dense.best_jumps.is_none()
     }
 
     fn depth(&self, &Vertex { level, state }: &Vertex) -> usize {
-        if self.best_jumps.is_none() || level > self.rules.layers() {
+        if self.dense.best_jumps.is_none() || level > self.rules.layers() {
             return level.wrapping_add(1);
         }
         let index = self.rules.index(level, state).unwrap_or(0);
         let rises = Survey::of(self.rules, level).rises;
-        let place = rises.map_or(0, |rises| if rises { index } else { self.longest - 1 - index });
-        1 + level * self.longest + place
+        let place = rises
+            .map_or(0, |rises| if rises { index } else { self.dense.cone.longest - 1 - index });
+        1 + level * self.dense.cone.longest + place
     }
 }

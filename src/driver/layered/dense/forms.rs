@@ -106,7 +106,7 @@ impl<W: Weight, A: Lift<W>> Filler<A> for FormFiller<'_, W, A> {
         } else if const { !A::SINGLE_MOVES } {
             return Err(Halt::NARROW);
         }
-        let each_is_done = self.had_each.load(Relaxed);
+        let each_is_done = !A::IN_ROWS_ONLY && self.had_each.load(Relaxed);
         if each_is_done && !self.each.fill(part)? {
             return Ok(());
         }

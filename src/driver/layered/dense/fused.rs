@@ -28,7 +28,9 @@ pub(super) struct Fused<P, W>(P, PhantomData<W>);
 
 impl<P: Layered, W: Weight, A: Lift<W>> EachLoop<A> for Fused<P, W> {
     fn fill(&self, part: &mut Part<A>) -> Attempt<bool> {
-        if const { !A::SINGLE_MOVES } || !A::can_hold(NumberType::of::<P::Weight>()) {
+        if const { !A::SINGLE_MOVES || A::IN_ROWS_ONLY }
+            || !A::can_hold(NumberType::of::<P::Weight>())
+        {
             return Err(Halt::NARROW);
         }
         self.0.fill_by_each::<W, A>(part)

@@ -23,7 +23,7 @@ pub(super) fn fill(
     into: &mut Row,
 ) -> Attempt<()> {
     let (extents, indices) = match dense.analysis {
-        Some(_) => (extents(dense.spaces, dense.layers), dense.last_indices(span.clone())),
+        Some(_) => (extents(dense.spaces, dense.layers), dense.indices(dense.layers, span.clone())),
         None => (layout.extents.clone(), span.clone()),
     };
     let last = extents.len() - 1;

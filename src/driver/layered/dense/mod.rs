@@ -14,7 +14,7 @@
 //!
 //! If the blocks were not recorded, [`forms`] replaces step 3, and takes each form as the plugin
 //! states it. Only its loop over `each`, in [`fused`], is compiled with the plugin. Blocks that change
-//! few ranges go to a segment [`tree`] instead of any pass.
+//! few ranges go to a segment [`tree`] instead of any pass. [`forward`] goes the other way.
 //!
 //! A *row* holds the cells of one layer, and a *span* is the part of a layer that is filled. A state's
 //! *index* is its number in the plugin's space, and its *position* is its place in the padded row. A
@@ -26,10 +26,12 @@ mod blocks;
 mod chart;
 mod convolution;
 mod forms;
+pub(crate) mod forward;
 mod fused;
 mod in_place;
 mod jumps;
 mod last_layer;
+pub(crate) mod listed;
 mod matrix;
 mod part;
 mod pass;
@@ -54,6 +56,7 @@ use crate::driver::Solved;
 use crate::driver::pattern::advise_layer;
 use crate::driver::plan::{Path, Reason};
 use crate::error::{Attempt, Halt, Retry};
+use crate::kernel::Cells;
 use crate::merge::Merge;
 use crate::rules::LayeredRules;
 use crate::transition::Form;
@@ -78,7 +81,8 @@ impl<'c> DenseRun<'c> {
             let bounds = self.bounds(self.finishing_costs());
             self.family.widen(bounds, !self.reads_weights, &mut |cells| {
                 let in_rows = Path::RowKernels(cells);
-                let path = if self.has_row_kernels() { in_rows } else { Path::DenseMoves };
+                let is_in_rows = self.has_row_kernels() || cells == Cells::Logs;
+                let path = if is_in_rows { in_rows } else { Path::DenseMoves };
                 context.plan().follow(path, self.advice);
                 // This calls `sweep`, in `sweep.rs`, with the row algebra that has these cells.
                 let swept = sweeper(self, cells)?;

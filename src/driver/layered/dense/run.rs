@@ -57,6 +57,8 @@ pub(in crate::driver) struct DenseRun<'c> {
     is_convolved: bool,
     /// Whether a segment tree takes the place of the pass.
     pub(super) is_tree: bool,
+    /// The best jumps within each layer. If a chart is kept, it is `Some` whenever steps land in their own
+    /// layers, even if none of them is a jump.
     pub(super) best_jumps: Option<Arc<BestJumps>>,
 }
 
@@ -75,7 +77,7 @@ impl<'c> DenseRun<'c> {
     pub fn new<W: Weight>(
         rules: &'c dyn LayeredRules<W>,
         job: &Job<'c>,
-        mut family: Family,
+        family: Family,
         value_bytes: usize,
         within: bool,
     ) -> Result<Self> {
@@ -109,33 +111,22 @@ impl<'c> DenseRun<'c> {
         let reads_weights = analysis.as_ref().is_none_or(|analysis| {
             analysis.has_varying && (!family.ignores_weights() || objective.can_forbid())
         });
-        if analysis.is_none() && matches!(family, Family::Optimum(own) if own != objective) {
-            // The loop over `each` has the problem's own goal built in.
-            family = Family::Other;
-        }
+        let cone = match &analysis {
+            Some(analysis) => analysis.live.clone(),
+            None => whole_layers(rules, context)?,
+        };
+        let bare = Self::unrecorded(rules, context.clone(), family, cone, within);
         let mut dense = Self {
-            spaces: rules,
-            context: context.clone(),
-            level: kernel::level(context.options.kernels),
             keep: job.keep,
-            objective,
-            layers,
-            reach: rules.reach_from(0).max(1),
-            family,
-            cone: match &analysis {
-                Some(analysis) => analysis.live.clone(),
-                None => whole_layers(rules, context)?,
-            },
+            family: if analysis.is_some() { family } else { bare.family },
             analysis,
             advice,
             layer_of_each,
             reads_weights,
             row_cost: RowCost { states: 1.0, least_bytes: value_bytes.min(4) as f64 },
-            within,
-            is_structured: within,
             is_convolved,
-            is_tree: false,
             best_jumps: (within && job.keep != Keep::Roots).then(Arc::default),
+            ..bare
         };
         if dense.analysis.is_none()
             && widest > 16
@@ -147,6 +138,40 @@ impl<'c> DenseRun<'c> {
                 sample.iter().any(|&layer| layer < layers && is_structured(rules, layer));
         }
         dense.choose_rows_or_tree(job, value_bytes)
+    }
+
+    /// A run over the indices in `cone`, which takes each form as the plugin states it.
+    pub(super) fn unrecorded<W>(
+        rules: &'c dyn LayeredRules<W>,
+        context: Arc<Context<'c>>,
+        family: Family,
+        cone: Arc<Cone>,
+        within: bool,
+    ) -> Self {
+        let objective = rules.objective();
+        // The loop over `each`, and a declared law, have the problem's own goal built in.
+        let is_other_goal = matches!(family, Family::Optimum(own) if own != objective);
+        Self {
+            spaces: rules,
+            level: kernel::level(context.options.kernels),
+            context,
+            keep: Keep::Roots,
+            objective,
+            layers: rules.layers(),
+            reach: rules.reach_from(0).max(1),
+            family: if is_other_goal { Family::Other } else { family },
+            cone,
+            analysis: None,
+            advice: None,
+            layer_of_each: None,
+            reads_weights: true,
+            row_cost: RowCost { states: 1.0, least_bytes: 4.0 },
+            within,
+            is_structured: within,
+            is_convolved: false,
+            is_tree: false,
+            best_jumps: None,
+        }
     }
 
     /// Chooses between rows and a tree, and fails if one row would not fit the memory limit.
@@ -208,7 +233,7 @@ impl<'c> DenseRun<'c> {
         let (Family::Optimum(objective), Some(_)) = (self.family, &self.analysis) else {
             return CostRange::FREE;
         };
-        match self.spaces.finishing_range(self.last_indices(self.last_span())) {
+        match self.spaces.finishing_range(self.indices(self.layers, self.last_span())) {
             [least, most] if objective.goal == Goal::Max => {
                 CostRange { least: -most, most: -least }
             }
@@ -223,9 +248,12 @@ impl<'c> DenseRun<'c> {
         layout.ok_or_else(|| self.context.memory.refusal(usize::MAX))
     }
 
-    /// For recorded blocks, a range of the last layer's indices that holds all states of `span`.
-    pub(super) fn last_indices(&self, span: Range<usize>) -> Range<usize> {
-        let extents = extents(self.spaces, self.layers);
+    /// A range of the indices of `layer` that holds all states of `span`.
+    pub(super) fn indices(&self, layer: usize, span: Range<usize>) -> Range<usize> {
+        if self.analysis.is_none() {
+            return span;
+        }
+        let extents = extents(self.spaces, layer);
         let slab: usize = extents[1..].iter().product();
         let swaps_first = extents.len() > 1 && self.swapped() == 0 && !span.is_empty();
         if swaps_first { 0..extents[0] * slab } else { span.start * slab..span.end * slab }

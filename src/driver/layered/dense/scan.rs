@@ -29,6 +29,18 @@ pub(super) struct Shift<C> {
 }
 
 impl<C> Shift<C> {
+    /// The same steps, from their targets to their states.
+    pub fn reversed(mut self) -> Self {
+        if !self.states.is_empty() {
+            let Range { start, end } = self.states;
+            self.states = start.wrapping_add(self.offset)..end.wrapping_add(self.offset);
+            let count = self.weights.len();
+            self.weights.rotate_right(self.offset.wrapping_add(count) % count);
+            self.offset = self.offset.wrapping_neg();
+        }
+        self
+    }
+
     #[inline(always)]
     fn length(&self) -> usize {
         self.offset.cast_signed().unsigned_abs()

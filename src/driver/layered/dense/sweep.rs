@@ -19,7 +19,7 @@ use crate::backend::Memory;
 use crate::driver::checkpoints::Checkpoints;
 use crate::driver::{Context, Keep, PreparedMatrices};
 use crate::error::{Attempt, Halt, Result};
-use crate::kernel::{Cells, Lift, RowAlgebra, Scale, Source, Target};
+use crate::kernel::{Cells, Lift, RowAlgebra, Scale, Source, Sums, Target, as_floats};
 use crate::weight::Weight;
 
 /// Layers of up to so many states are filled [in one array](in_one_array).
@@ -229,6 +229,30 @@ impl<W, A: Lift<W>, V> Swept<V> for SweptRows<'_, W, A, V> {
         let cost = |cell| self.algebra.cost(cell).unwrap_or_default();
         list.extend(first.row[first.place..][..indices.len()].iter().map(cost));
         true
+    }
+
+    fn sums(&self, layer: usize, first: usize, into: &mut [f64]) -> Option<Sums> {
+        let kind = self.algebra.sums(0)?;
+        let (head, tail) =
+            (self.rows.find(layer, first), self.rows.find(layer, first + into.len() - 1));
+        let (Some(HeldState { row, place, bits }), Some(last)) = (head, tail) else {
+            // A part of the line is outside the row, and its states are not reachable.
+            if let [only] = into {
+                *only = as_floats(&[self.algebra.zero()])[0];
+                return Some(kind);
+            }
+            let (low, high) = into.split_at_mut(into.len() / 2);
+            let halves = [self.sums(layer, first + low.len(), high), self.sums(layer, first, low)];
+            return halves.into_iter().flatten().find(|&sums| sums != kind).or(Some(kind));
+        };
+        let cells = as_floats(&row[place..=last.place]);
+        match (last.place - place) / (into.len() - 1).max(1) {
+            ..=1 => into.copy_from_slice(cells),
+            step => {
+                into.iter_mut().zip(cells.iter().step_by(step)).for_each(|(own, cell)| *own = *cell)
+            }
+        }
+        self.algebra.sums(bits)
     }
 
     fn findings(&self) -> Findings {

@@ -7,8 +7,9 @@
 use ref_cast::RefCast;
 
 use super::chart::Swept;
-use super::forms::FormFiller;
+use super::forms::{EachLoop, FormFiller};
 use super::fused::Fused;
+use super::listed::{Listed, has_long_runs};
 use super::run::DenseRun;
 use super::sweep::sweep;
 use crate::error::Attempt;
@@ -42,8 +43,15 @@ impl<'c, P: Layered, W: Weight, V: 'static> WithRows<'c, W, V> for SweepTask<'_,
 
     #[inline]
     fn run<A: Lift<W> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
-        let forms =
-            FormFiller::new(as_layered(self.problem), Fused::<P, W>::ref_cast(self.problem));
+        let rules = as_layered(self.problem);
+        let mut each: &dyn EachLoop<A> = Fused::<P, W>::ref_cast(self.problem);
+        if const { A::LIFTS_IN_ROWS } {
+            let listed = Listed::<P, W>::ref_cast(self.problem);
+            if self.dense.analysis.is_none() && has_long_runs(listed, rules) {
+                each = listed;
+            }
+        }
+        let forms = FormFiller::new(rules, each);
         sweep(self.dense, forms, algebra, self.cells, value)
     }
 }

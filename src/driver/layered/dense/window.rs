@@ -4,6 +4,9 @@
 
 use std::ops::Range;
 
+use fearless_simd::Level;
+
+use super::blocks::merge_constant;
 use super::part::{Part, Ranges};
 use crate::driver::plan::Technique;
 use crate::error::{Attempt, Halt};
@@ -86,6 +89,25 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     }
     part.strayed |= strayed;
     Ok(())
+}
+
+/// Merges into each of `cells` the sum of the `rests` in its one of the `windows`, whose ends should rise.
+pub(super) fn merge_sums<A: RowAlgebra>(
+    algebra: A,
+    rests: &[A::Cell],
+    windows: &[Range<usize>],
+    cells: &mut [A::Cell],
+) {
+    let suffixes = &mut vec![algebra.zero(); rests.len() + 1];
+    let sums = &mut vec![algebra.zero(); cells.len()];
+    if const { A::CANCELS } {
+        sum_prefixes(algebra, rests, suffixes);
+        subtract(algebra, suffixes, 0, windows, sums);
+    } else {
+        TwoStacks { rests, origin: 0, suffixes, front: 0..0, end: 0, back: algebra.zero() }
+            .slide(algebra, windows, sums);
+    }
+    merge_constant(algebra, Level::new(), &algebra.one(), sums, false, cells);
 }
 
 /// Whether the `ends` of the windows of these `states` fall from the first to the last.

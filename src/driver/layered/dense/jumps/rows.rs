@@ -157,14 +157,14 @@ pub(super) fn offer_all<W: Weight, A: Lift<W>>(
     offers: &mut [A::Cell],
 ) -> Option<Offered<A::Cell>> {
     let objective = dense.objective;
-    if const { A::LANES > 1 } && offers.len() >= SUMS {
+    if const { A::LANES > 1 || A::IN_ROWS_ONLY } && offers.len() >= SUMS {
         return in_vectors::<A, _>(
             dense.level,
             #[inline(always)]
-            move || add_up(&algebra, objective, weights, rests, offers, true),
+            move || add_up(&algebra, objective, weights, rests, offers),
         );
     }
-    add_up(&algebra, objective, weights, rests, offers, false)
+    add_up(&algebra, objective, weights, rests, offers)
 }
 
 #[inline(always)]
@@ -174,7 +174,6 @@ fn add_up<W: Weight, A: Lift<W>>(
     weights: &[W],
     rests: &[A::Cell],
     offers: &mut [A::Cell],
-    in_lanes: bool,
 ) -> Option<Offered<A::Cell>> {
     let zero = algebra.zero();
     let mut is_finite = true;
@@ -184,21 +183,6 @@ fn add_up<W: Weight, A: Lift<W>>(
         is_finite &= weight != zero;
         *offer = algebra.join(&weight, rest);
     }
-    let mut sum = zero;
-    let mut left = &*offers;
-    if in_lanes {
-        let mut sums = [(); SUMS].map(|()| algebra.zero());
-        let (groups, remainder) = offers.as_chunks::<SUMS>();
-        for group in groups {
-            sums.iter_mut().zip(group).for_each(|(sum, offer)| algebra.merge(sum, offer.clone()));
-        }
-        for half in [8, 4, 2, 1] {
-            let (low, high) = sums.split_at_mut(half);
-            low.iter_mut().zip(&*high).for_each(|(sum, other)| algebra.merge(sum, other.clone()));
-        }
-        sum = sums[0].clone();
-        left = remainder;
-    }
-    left.iter().for_each(|offer| algebra.merge(&mut sum, offer.clone()));
+    let sum = algebra.sum(offers);
     algebra.accepts(faults).then_some(Offered { sum, is_finite })
 }

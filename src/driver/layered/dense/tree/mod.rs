@@ -54,7 +54,7 @@ impl<'c, W: Weight, V: 'static> WithRows<'c, W, V> for TreeTask<'_, 'c, W> {
     type Output = Attempt<Box<dyn Swept<V> + 'c>>;
 
     fn run<A: Lift<W> + 'c>(self, algebra: A, value: fn(A::Value) -> V) -> Self::Output {
-        if const { !holds_sums::<A>() } {
+        if const { !holds_sums::<A>() || A::IN_ROWS_ONLY } {
             return Err(Halt::NARROW);
         }
         let tree = last_layer(self.dense, self.rules, algebra)?;

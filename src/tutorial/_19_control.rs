@@ -1,0 +1,74 @@
+//! Control: decisions and chance in turns, on a grid, with a discount.
+//!
+//! A [game](super::_17_games) states its moves one at a time. Where the states are a range or a [`Grid`], a
+//! [`control`] problem states each turn for all of them at once, as a [layer](super::_05_bulk) does. It is
+//! many times quicker, it can discount its rewards and go on for ever, and its policy comes as arrays.
+//!
+//! A *stage*, such as a day, is a few turns in the order of play:
+//!
+//! | Turn | Who moves | How |
+//! |---|---|---|
+//! | [`choose`](Turns::choose) | the player | numbered [`Actions`]: blocks, varying rewards and windows |
+//! | [`oppose`](Turns::oppose) | an opponent | the same |
+//! | [`chance`](Turns::chance) | chance | a matrix of probabilities along one axis |
+//! | [`draw`](Turns::draw) | chance, and then the player, who has seen the outcome | actions for each outcome |
+//!
+//! A shop holds up to four units. Each morning it may order, for 3 and then 1 a unit. Each day one customer
+//! comes with a chance of 0.6, and pays 5 if there is a unit. A unit costs 0.1 to keep overnight.
+//!
+//! ```
+//! use dp_engine::{Block, Position, Turns, control};
+//!
+//! let day = |_, turns: &mut Turns<usize>| {
+//!     // Action 0 orders nothing. Any other is the level that the stock is raised to.
+//!     turns.choose(|actions| {
+//!         actions.block(0, Block::all(), 0.0);
+//!         let paid = [0.0, -1.0, -2.0, -3.0, -4.0];
+//!         actions.window(Block::all(), 0, |held| held + 1..5, |held| held as f64 - 3.0, &paid);
+//!     });
+//!     turns.draw(&[0.4, 0.6], |customers, actions| {
+//!         let sold = 5.0 * customers as f64;
+//!         let takings = |held: usize| (held - customers..).map(move |left| sold - 0.1 * left as f64);
+//!         actions.varying(0, Block::all().down(0, customers), takings);
+//!         actions.block(0, Block::all().on(0, ..customers), 0.0);
+//!     });
+//! };
+//!
+//! let week = control(0..5, 0).horizon(7).maximize(day);
+//! let policy = week.policy()?;
+//! assert_eq!(policy.actions(0, 0)?, [4, 0, 0, 0, 0]); // on the first day, fill an empty shop
+//! assert_eq!(policy.actions(6, 0)?, [0; 5]); // on the last, no order pays
+//! assert_eq!(policy.values(0)?[0], *week.solve()?.value());
+//! assert_eq!(policy.best_move(&Position::new(0, 0)), Some(4));
+//! week.run().check()?;
+//!
+//! // For ever, a reward that comes a day later is worth 0.999 as much.
+//! let shop = control(0..5, 0).discount(0.999).maximize(day);
+//! assert_eq!(shop.policy()?.actions(0, 0)?, [4, 0, 0, 0, 0]);
+//! # Ok::<(), dp_engine::Error>(())
+//! ```
+//!
+//! # The policy
+//!
+//! Every control problem is a [`Game`], whose states are [`Position`]s. So it has the same [`Policy`], the same
+//! `check`, and on a command line the same commands. [`Policy::values`] and [`Policy::actions`] add whole
+//! arrays, in the order of the cells. A plugin implements [`Control`], as `card-draw` does.
+//!
+//! # For ever
+//!
+//! Without a horizon, stage 0 repeats, and the discount must be under 1. The run then iterates until it has
+//! proved that no value is further from the truth than the [tolerance](Control::tolerance). It stops as soon as
+//! all values change by nearly the same amount, and it extrapolates from their changes. At a discount of 0.999
+//! that usually takes tens or hundreds of sweeps, where plain value iteration takes 20,000. A play that never
+//! forgets its start, such as a long cycle, may still take thousands.
+//!
+//! # Errors
+//!
+//! Probabilities that do not add up to 1, a cell without an action and a move that leaves the space are errors,
+//! which name the cell, the turn and the stage. That holds for every cell of an array, reachable or not. Give a
+//! cell where the play is over a block that [stops](Block::stop). Use [`Block::shift`] for a move that applies only
+//! where it fits.
+//!
+//! `examples/battery.rs` trades at a price that follows a Markov chain.
+
+use crate::*;
