@@ -54,7 +54,9 @@
 //! let (x, y) = ([0.0_f64, 1.0, 3.0], [0.5, 2.0]);
 //! let warp = |x: [f64; 3]| {
 //!     let step = Step::by([1, 1]).or([1, 0]).or([0, 1]);
-//!     let warpings = lattice(3, 2).minimize(|steps| steps.pairs(step, &x, &y, |a, b| Some((a - b).powi(2))));
+//!     let warpings = lattice(3, 2).minimize(move |steps| {
+//!         steps.pairs(step, &x, &y, |a, b| Some((a - b).powi(2)));
+//!     });
 //!     warpings.run().gradient(0.5)
 //! };
 //! let gradient = warp(x)?;
