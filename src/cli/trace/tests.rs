@@ -197,8 +197,8 @@ fn a_game_has_its_turns_its_probabilities_and_the_states_of_best_play() {
         ["3", "2", null, "end"]
     ]);
     assert_eq!(Value::from_iter(turns), expected);
-    assert_eq!(played[0][6][0], json!(["'a'", "1", [0], "-1", [1.0, true, false]]));
-    assert_eq!(played[2][6][0], json!([null, "1", [], "1", [0.5, false, true]]));
+    assert_eq!(played[0][6][0], json!(["'a'", "1", [0], "-1", [1.0, true, false, 1.0]]));
+    assert_eq!(played[2][6][0], json!([null, "1", [], "1", [0.5, false, true, 1.0]]));
 }
 
 #[test]
