@@ -24,8 +24,8 @@
 //! ```
 //!
 //! There are [closures](closure) for layers, for two sequences, for spans, for any other recursion, for
-//! games and for stochastic control. Each is a thin adaptor to the traits below. A *plugin* implements those itself, when it
-//! needs labels on its moves, bounds or a command line.
+//! games and for stochastic control. Each is a thin adaptor to the traits below. A *plugin* implements
+//! those itself, when it needs labels on its moves, bounds or a command line.
 //!
 //! # Vocabulary
 //!

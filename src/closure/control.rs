@@ -8,7 +8,7 @@ use crate::merge::{Max, Min};
 use crate::query::{GameRun, Outcome, Policy, Run};
 use crate::space::Space;
 use crate::state::State;
-use crate::transition::{Control, GridState, Position, Problem, Turns};
+use crate::transition::{Control, GridState, Position, Problem, TOLERANCE, Turns};
 use crate::weight::Goal;
 
 /// Begins a control problem over `cells`, a range or a [`Grid`](crate::Grid), whose play begins in
@@ -37,7 +37,7 @@ pub fn control<S: State + GridState, X: Space<S> + Clone>(
     cells: X,
     start: S,
 ) -> ControlFrame<S, X> {
-    let terms = Terms { horizon: None, discount: 1.0, tolerance: 1e-9 };
+    let terms = Terms { horizon: None, discount: 1.0, tolerance: TOLERANCE };
     ControlFrame { cells, start, terms, terminal: |_| 0.0 }
 }
 

@@ -8,7 +8,7 @@ use std::ops::{Range, RangeInclusive};
 use super::aim::Aim;
 use crate::state::State;
 use crate::transition::{Block, BlockWeights, Form, GridState, Jumps, JumpsForm, Layered, Matrix};
-use crate::transition::{MatrixForm, Positions, Reach, Singles, Sink, TOO_FEW_WEIGHTS, WindowForm};
+use crate::transition::{Positions, Reach, Singles, Sink, TOO_FEW_WEIGHTS, WindowForm};
 use crate::transition::{
     jump_columns, jump_rows, landing_layer, position, recasting_rows, varying_rows,
 };
@@ -59,23 +59,11 @@ impl<S: State + GridState<Point = [usize; 1]>, W: Weight, A: Aim<W>> LayerSteps<
     /// See [`Steps::matrix`](crate::Steps::matrix).
     #[inline]
     pub fn matrix(&mut self, matrix: &Matrix<W>, targets: &[W]) {
-        matrix.assert_covered(targets);
-        let Matrix { sparsity, weights } = matrix;
-        let form = MatrixForm {
-            sparsity,
-            entries: WeightList {
-                len: weights.len(),
-                copy: &WeightList::copier(weights, A::weight),
-            },
-            targets: WeightList {
-                len: targets.len(),
-                copy: &WeightList::copier(targets, A::weight),
-            },
-            most: S::MOST,
-            objective: Objective::of::<A::Weight>(A::GOAL),
-        };
+        let objective = Objective::of::<A::Weight>(A::GOAL);
         let step = &show_target::<S>(self.layer + 1);
-        self.sink.form(&Form::Matrix(form, Positions { position: position::<S>, step }));
+        matrix.with_form(targets, A::weight, S::MOST, objective, |form| {
+            self.sink.form(&Form::Matrix(form, Positions { position: position::<S>, step }));
+        });
     }
 
     /// A step of `weight(state)` from each state to each one in the range `ends(state)`, which slides

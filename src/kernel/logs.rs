@@ -6,7 +6,7 @@
 use std::f64::consts::{LN_2, SQRT_2};
 
 use super::{Lift, RowAlgebra, Sums, fold_in_lanes};
-use crate::weight::{NumberType, Rate, Weight, exp_in_lanes};
+use crate::weight::{Rate, Weight, exp_in_lanes};
 
 /// The greatest logarithm of one weight. Greater ones could cancel the digits of a sum. A very low
 /// one, such as a mask, does no harm unless every solution has one, which the total shows.
@@ -106,9 +106,10 @@ impl<W: Weight> Lift<W> for Logs {
 
     #[inline(always)]
     fn unswitched<R>(self, work: impl FnOnce(Self) -> R) -> R {
-        // As for `Reals`, floats get a copy of the loop without the conversion of integers.
-        let floats = Self { rate: Rate { number_type: NumberType::F64, ..self.rate } };
-        if self.rate.number_type.is_float() { work(floats) } else { work(self) }
+        self.rate.unswitched(
+            #[inline(always)]
+            |rate| work(Self { rate }),
+        )
     }
 
     #[inline(always)]

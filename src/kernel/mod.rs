@@ -1,9 +1,9 @@
 //! Row algebras: a cell type and a few operations on rows of cells, which the dense drivers share.
 //!
 //! [`RowAlgebra`] is the interface, and its default methods are plain loops, through which
-//! [`Plain`] serves any [`Merge`](crate::Merge). Min-plus, bits, residues, reals and
-//! logarithms specialise them in SIMD vectors, and [`Cells`] picks among them. The kernels know no problem,
-//! only rows and [`Program`]s.
+//! [`Plain`] serves any [`Merge`](crate::Merge). [`Logs`] keeps those loops. Min-plus, bits, residues
+//! and reals specialise them in SIMD vectors. [`Cells`] picks among all these. The kernels know no
+//! problem, only rows and [`Program`]s.
 
 mod bits;
 mod buffer;

@@ -1,6 +1,6 @@
-//! The product of two small matrices in any row algebra, for the tables of an interval problem. Their rows
-//! are a few vectors long, so that listing the terms for [`RowAlgebra::accumulate`] would take longer than
-//! summing them.
+//! The product of two small matrices in any row algebra, for the tables of an interval problem and the
+//! derivatives of a full matrix. Their rows are a few vectors long, so that listing the terms for
+//! [`RowAlgebra::accumulate`] would take longer than summing them.
 
 use std::mem::needs_drop;
 

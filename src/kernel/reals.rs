@@ -11,7 +11,7 @@ use super::simd::{self, Vectors};
 use super::{Extremes, Lift, Program, RowAlgebra, Side, Source, Sums, Target, VECTOR_BYTES};
 use crate::merge::{Scaled, power_of_two};
 use crate::vectorize::{dispatch, vectorized};
-use crate::weight::{NumberType, Objective, Rate, RealFactor, exp, exp_in_lanes};
+use crate::weight::{Objective, Rate, RealFactor, exp, exp_in_lanes};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reals {
@@ -144,10 +144,10 @@ impl<W: RealFactor> Lift<W> for Reals {
     }
     #[inline(always)]
     fn unswitched<R>(self, work: impl FnOnce(Self) -> R) -> R {
-        // Integers have no quick conversion in vectors. So floats get a copy of the loop in which
-        // the type is a constant, and that conversion is left out.
-        let floats = Self { rate: Rate { number_type: NumberType::F64, ..self.rate } };
-        if self.rate.number_type.is_float() { work(floats) } else { work(self) }
+        self.rate.unswitched(
+            #[inline(always)]
+            |rate| work(Self { rate }),
+        )
     }
 
     #[inline(always)]

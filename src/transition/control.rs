@@ -6,6 +6,9 @@ use super::{GridState, Problem, Turns};
 use crate::space::Space;
 use crate::state::State;
 
+/// The default of [`Control::tolerance`].
+pub(crate) const TOLERANCE: f64 = 1e-9;
+
 /// A point of play in a [`Control`] problem.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position<S> {
@@ -88,6 +91,6 @@ pub trait Control: Problem<State = Position<Self::Cell>, Move = usize, Weight = 
     /// By default 10⁻⁹. A run proves this, or fails with [`Error::Usage`](crate::Error::Usage) if
     /// the rounding of floats does not allow it.
     fn tolerance(&self) -> f64 {
-        1e-9
+        TOLERANCE
     }
 }

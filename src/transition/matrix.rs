@@ -69,13 +69,32 @@ impl<W> Matrix<W> {
         (&self.sparsity.columns[places.clone()], &self.weights[places])
     }
 
-    /// Panics unless `targets` is empty, or has a weight for every column.
-    #[inline]
-    pub(crate) fn assert_covered(&self, targets: &[W]) {
+    /// Gives `take` a call of this matrix as a form, in which each entry and each of `targets` stands for a
+    /// `weight`. It panics unless `targets` is empty, or has one for every column.
+    #[inline(always)]
+    pub(crate) fn with_form<U: Weight, V: Weight, R>(
+        &self,
+        targets: &[W],
+        weight: impl Fn(W) -> U + Copy,
+        most: usize,
+        objective: Objective,
+        take: impl FnOnce(MatrixForm<V>) -> R,
+    ) -> R
+    where
+        W: Copy,
+    {
+        let Self { sparsity, weights } = self;
         assert!(
-            targets.is_empty() || targets.len() >= self.sparsity.width,
+            targets.is_empty() || targets.len() >= sparsity.width,
             "the weights of the targets must cover every column of their matrix"
         );
+        take(MatrixForm {
+            sparsity,
+            entries: WeightList { len: weights.len(), copy: &WeightList::copier(weights, weight) },
+            targets: WeightList { len: targets.len(), copy: &WeightList::copier(targets, weight) },
+            most,
+            objective,
+        })
     }
 }
 

@@ -37,6 +37,7 @@ pub use steps::{Next, Steps};
 pub use turns::{Actions, Turns};
 
 pub(crate) use block::{Axis, WITHIN, landing_layer};
+pub(crate) use control::TOLERANCE;
 pub(crate) use form::{BlockForm, BlockWeights, Form, JumpsForm, Positions, Reach};
 pub(crate) use form::{TransferForm, TransferRun, WindowForm};
 pub(crate) use game::{Float, Mover, Plies, Ply};

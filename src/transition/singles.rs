@@ -270,25 +270,11 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         P::State: GridState<Point = [usize; 1]>,
     {
         self.in_bulk(|singles| {
-            matrix.assert_covered(targets);
-            let Matrix { sparsity, weights } = matrix;
-            let form = MatrixForm {
-                sparsity,
-                entries: WeightList {
-                    len: weights.len(),
-                    copy: &WeightList::copier(weights, identity),
-                },
-                targets: WeightList {
-                    len: targets.len(),
-                    copy: &WeightList::copier(targets, identity),
-                },
-                most: P::State::MOST,
-                objective: objective_of::<P>(),
-            };
             let label = |to| label(P::State::at([to])).into();
             let step = &|_, to, reach: Reach| show::<P>(label(to), to, reach);
             let positions = Positions { position: position::<P::State>, step };
-            if singles.declines(Form::Matrix(form, positions)) {
+            let declines = |form: MatrixForm<_>| singles.declines(Form::Matrix(form, positions));
+            if matrix.with_form(targets, identity, P::State::MOST, objective_of::<P>(), declines) {
                 singles.for_all(|state, next| {
                     let [from] = state.point();
                     let (columns, weights) = matrix.row(from);

@@ -47,6 +47,14 @@ pub struct Rate {
 }
 
 impl Rate {
+    /// Runs `work` at this rate. Integers have no quick conversion in vectors, so floats get a copy of its
+    /// loop in which the type is a constant, and that conversion is left out.
+    #[inline(always)]
+    pub(crate) fn unswitched<R>(self, work: impl FnOnce(Self) -> R) -> R {
+        let floats = Self { number_type: NumberType::F64, ..self };
+        if self.number_type.is_float() { work(floats) } else { work(self) }
+    }
+
     /// The rate 1, for numbers of type `W`.
     pub fn one<W: Weight>() -> Self {
         Self { rate: 1.0, number_type: NumberType::of::<W>() }

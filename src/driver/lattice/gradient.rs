@@ -90,6 +90,15 @@ pub(crate) fn gradient(
     Ok(pass.adjoints)
 }
 
+/// The number of positions on each axis at which a call has weights.
+fn weighted_positions(form: &StepForm<Word>, extents: [usize; 2]) -> [usize; 2] {
+    let ends = [0, 1].map(|axis| form.step.positions(axis, extents));
+    match form.weights {
+        StepWeights::Pairs(pairs) => [0, 1].map(|axis| ends[axis].min(pairs.lengths()[axis])),
+        _ => ends,
+    }
+}
+
 struct SharePass<'a> {
     outline: Outline,
     algebra: Logs,
@@ -157,18 +166,16 @@ impl SharePass<'_> {
     /// Makes room for the derivatives of a call.
     fn reserve(&mut self, call: usize, form: &StepForm<Word>) -> Attempt<()> {
         let Outline { extents, band: [below, above], .. } = self.outline;
+        let ends = weighted_positions(form, extents);
         let site = Site::weights(call, 0);
         let mut places = Vec::new();
         match form.weights {
             StepWeights::Constant(_) => places.push(self.adjoints.begin_run(site, &[], 1)?.start),
             StepWeights::Along { axis, .. } => {
-                places.push(
-                    self.adjoints.begin_run(site, &[0], form.step.positions(axis, extents))?.start,
-                );
+                places.push(self.adjoints.begin_run(site, &[0], ends[axis])?.start);
             }
-            StepWeights::Pairs(pairs) => {
-                let [rows, columns] = [0, 1]
-                    .map(|axis| pairs.lengths()[axis].min(form.step.positions(axis, extents)));
+            StepWeights::Pairs(_) => {
+                let [rows, columns] = ends;
                 let row = |i: usize| i.saturating_sub(below)..columns.min(i + above + 1);
                 self.adjoints.make_room((0..rows).map(|i| row(i).len()).sum())?;
                 for (i, row) in (0..rows).map(|i| (i, row(i))) {
@@ -189,10 +196,7 @@ impl SharePass<'_> {
     fn weigh(&mut self, form: &StepForm<Word>, objective: Objective) -> Attempt<Range<usize>> {
         let Self { outline, algebra, number, .. } = *self;
         let span = self.diagonals[0].span.clone();
-        let mut ends = [0, 1].map(|axis| form.step.positions(axis, outline.extents));
-        if let StepWeights::Pairs(pairs) = form.weights {
-            ends = [0, 1].map(|axis| ends[axis].min(pairs.lengths()[axis]));
-        }
+        let ends = weighted_positions(form, outline.extents);
         let first = span.start.max((number + 1).saturating_sub(ends[1])).min(span.end);
         let nodes = first..span.end.min(ends[0]).max(first);
         let mut is_step = vec![true; nodes.len()];

@@ -232,8 +232,11 @@ impl Shares {
     ) -> Result<()> {
         if targets > 0 {
             let arrivals = &pass.scratch.cells;
-            let shares =
-                self.adjoints.run(Site { is_targets: true, ..site }, &[origin], arrivals.len())?;
+            let shares = self.adjoints.run(
+                Site::targets(site.call, site.layer),
+                &[origin],
+                arrivals.len(),
+            )?;
             pass.algebra.shares(pass.dense.level, arrivals, &self.rests.rows[1].cells, shares);
         }
         Ok(())

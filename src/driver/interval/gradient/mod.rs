@@ -4,23 +4,26 @@
 //! over its value. A move's share is its span's ratio joined to its weight and to the values of its parts,
 //! and each part gains it. So the pass holds plain numbers, whatever the range of the values.
 
+mod span_rows;
+mod table_shares;
+
 use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::grammar::{Grammar, RuleTable, Weighing};
-use super::tables::{Kinds, Pairs, TableCells};
-use crate::backend::Memory;
+use super::grammar::{Grammar, Weighing};
 use crate::driver::adjoints::Site;
 use crate::driver::{Adjoints, Context, Masses};
 use crate::error::{Attempt, Halt};
-use crate::kernel::{Factors, Logs, Reals, Side, Soft, Sums, multiply, total};
+use crate::kernel::{Logs, Reals, Soft, Sums, total};
 use crate::merge::Scaled;
 use crate::rules::{IntervalRules, MoveList, SpanIndex};
 use crate::state::Vertex;
 use crate::transition::{Span, SplitWeights, TOO_FEW_WEIGHTS};
 use crate::vectorize::vectorized;
 use crate::weight::{WeightRows, Word};
+use span_rows::SpanRows;
+use table_shares::TableShares;
 
 /// The derivatives of all weights. It halts unless the chart holds sums that [`Soft`] cells can take.
 pub(crate) fn gradient(
@@ -36,38 +39,6 @@ pub(crate) fn gradient(
     }
 }
 
-/// A number for every span. Each start has a row of ends for each kind.
-struct SpanRows {
-    cells: Vec<f64>,
-    positions: usize,
-    kinds: usize,
-}
-
-impl SpanRows {
-    #[inline(always)]
-    fn place(&self, Span { kind, start, end }: SpanIndex) -> usize {
-        let Self { positions, kinds, .. } = *self;
-        kinds * (start * (2 * positions + 1 - start) / 2) + kind * (positions - start) + end - start
-    }
-
-    #[inline(always)]
-    fn at(&mut self, span: SpanIndex) -> &mut f64 {
-        &mut self.from(span)[0]
-    }
-
-    #[inline(always)]
-    fn get(&self, span: SpanIndex) -> &f64 {
-        &self.cells[self.place(span)]
-    }
-
-    /// The numbers of a span, and of those with the same start and kind that end later.
-    #[inline(always)]
-    fn from(&mut self, span: SpanIndex) -> &mut [f64] {
-        let first = self.place(span);
-        &mut self.cells[first..][..self.positions - span.end]
-    }
-}
-
 fn differentiate<A: Soft>(
     grammar: &Grammar<Word>,
     algebra: A,
@@ -77,17 +48,11 @@ fn differentiate<A: Soft>(
     let Grammar { plugin, kinds, length, .. } = *grammar;
     let positions = length + 1;
     let mut memory = context.memory.open();
-    let mut rows = || {
-        memory.filled(kinds * positions * (positions + 1) / 2, 0.0).map(|cells| SpanRows {
-            cells,
-            positions,
-            kinds,
-        })
-    };
+    let mut rows = || SpanRows::zeros(kinds, positions, &mut memory);
     let (mut values, mut shares) = (rows()?, rows()?);
     for (start, kind) in (0..positions).flat_map(|start| (0..kinds).map(move |kind| (start, kind)))
     {
-        let row = values.from(Span::new(kind, start..start));
+        let row = values.row(Span::new(kind, start..start));
         let sums = masses.chart.sums(start, kind, start, row);
         Halt::unless(sums.is_some_and(|sums| A::adopt(row, sums, Scaled::ONE)))?;
     }
@@ -131,13 +96,7 @@ fn differentiate<A: Soft>(
         context.reached(start, positions);
     }
     for (table, own) in grammar.tables.iter().zip(&pass.tables) {
-        let [_, lefts, rights] = table.counts();
-        for (number, row) in own.shares.chunks(own.layouts[1].width).enumerate() {
-            let first = [number / lefts, number % lefts, 0];
-            pass.adjoints
-                .run(Site::weights(table.call, 0), &first, rights)?
-                .copy_from_slice(&row[..rights]);
-        }
+        own.note(table, &mut pass.adjoints)?;
     }
     Ok(pass.adjoints)
 }
@@ -236,7 +195,7 @@ impl<A: Soft> OutsidePass<'_, A> {
             return Ok(());
         }
         let ends = self.place(number, middle + 1)..self.place(number + 1, 0);
-        let (offers, rests) = (&self.offers[ends.clone()], &*self.values.from(right));
+        let (offers, rests) = (&self.offers[ends.clone()], &*self.values.row(right));
         self.row.clear();
         self.row.resize(ends.len(), algebra.one());
         let mut flows = &mut self.row[..];
@@ -256,7 +215,7 @@ impl<A: Soft> OutsidePass<'_, A> {
             )?;
             Halt::unless(algebra.lift_row(Level::new(), grammar.objective, &self.weights, flows))?;
         }
-        let (parts, by_span) = (self.shares.from(right), &mut self.by_span[ends]);
+        let (parts, by_span) = (self.shares.row(right), &mut self.by_span[ends]);
         let sum = vectorized(
             Level::new(),
             #[inline(always)]
@@ -359,106 +318,5 @@ impl<A: Soft> OutsidePass<'_, A> {
             }
         }
         Ok(())
-    }
-}
-
-/// A table of rules, and the shares of its entries so far.
-struct TableShares {
-    /// For each parent, a row of left kinds for each right one; and the other way round.
-    layouts: [TableCells<f64>; 2],
-    /// These have the second of the layouts.
-    shares: Vec<f64>,
-    pairs: Pairs<f64>,
-    /// Room for two matrices.
-    offers: Vec<f64>,
-    sums: Vec<f64>,
-}
-
-impl TableShares {
-    fn new<A: Soft>(
-        algebra: &A,
-        grammar: &Grammar<Word>,
-        table: &RuleTable<Word>,
-        memory: &mut Memory,
-    ) -> Attempt<Self> {
-        let by_right = TableCells::new(algebra, grammar.objective, table, [0, 1, 2], memory)?;
-        let by_left = TableCells::new(algebra, grammar.objective, table, [0, 2, 1], memory)?;
-        let shares = memory.filled(by_right.cells.len(), 0.0)?;
-        Ok(Self {
-            layouts: [by_left, by_right],
-            shares,
-            pairs: Pairs::new(),
-            offers: Vec::new(),
-            sums: Vec::new(),
-        })
-    }
-
-    /// Takes all cuts of one `span`, whose parents have these `ratios`.
-    fn take<A: Soft>(
-        &mut self,
-        algebra: &A,
-        table: &RuleTable<Word>,
-        span: Range<usize>,
-        ratios: &[f64],
-        values: &SpanRows,
-        parts: &mut SpanRows,
-    ) {
-        let Self { layouts, shares, pairs, offers, sums } = self;
-        pairs.sum(algebra, table, span.clone(), |part| Kinds {
-            cells: &values.cells[values.place(Span::new(0, part.clone()))..],
-            stride: values.positions - part.start,
-        });
-        vectorized(
-            Level::new(),
-            #[inline(always)]
-            || {
-                let length = pairs.pairs.len();
-                let planes =
-                    shares.chunks_exact_mut(length).zip(layouts[1].cells.chunks_exact(length));
-                for ((shares, weights), &ratio) in planes.zip(ratios) {
-                    for (share, (weight, pair)) in
-                        shares.iter_mut().zip(weights.iter().zip(&pairs.pairs))
-                    {
-                        *share += A::share(algebra.join(&algebra.join(&ratio, weight), pair));
-                    }
-                }
-            },
-        );
-        for (side, TableCells { cells, width }) in layouts.iter().enumerate() {
-            // The sum of the parents' planes, times the other parts, gives each part its ratio at each cut.
-            offers.clear();
-            offers.resize(cells.len() / ratios.len(), algebra.zero());
-            multiply(
-                algebra,
-                Side::Left,
-                Factors { cells: ratios, strides: [0, 1] },
-                cells,
-                offers.len(),
-                offers,
-            );
-            let (own, others) = (&pairs.parts[side], &pairs.parts[1 - side]);
-            sums.clear();
-            sums.resize(own.len(), algebra.zero());
-            multiply(
-                algebra,
-                Side::Left,
-                Factors { cells: others, strides: [layouts[1 - side].width, 1] },
-                offers,
-                *width,
-                sums,
-            );
-            offers.resize(own.len(), 0.0);
-            algebra.shares(Level::new(), sums, own, offers);
-            for (cut, flows) in (span.start + 1..).zip(offers.chunks_exact(*width)) {
-                let part = if side == 0 { span.start..cut } else { cut..span.end };
-                let (stride, first) =
-                    (parts.positions - part.start, parts.place(Span::new(0, part)));
-                let cells = &mut parts.cells[first..];
-                table.kinds[1 + side]
-                    .iter()
-                    .zip(flows)
-                    .for_each(|(kind, flow)| cells[kind * stride] += flow);
-            }
-        }
     }
 }
