@@ -243,6 +243,11 @@ impl Vertices {
         self.memory.push(&mut self.levels, level)
     }
 
+    pub fn reserve(&mut self, capacity: usize) -> Result<()> {
+        self.states.reserve(capacity)?;
+        self.memory.reserve(&mut self.levels, capacity)
+    }
+
     pub fn truncate(&mut self, length: usize) {
         self.states.truncate(length);
         self.levels.truncate(length);

@@ -94,6 +94,9 @@ impl Memory {
     /// Makes room in `vector` for exactly `capacity` items, if it has less.
     #[inline(never)]
     pub(crate) fn reserve<T>(&mut self, vector: &mut Vec<T>, capacity: usize) -> Result<()> {
+        if capacity <= vector.capacity() {
+            return Ok(());
+        }
         let bytes = self.grow_list(vector.capacity(), capacity, size_of::<T>())?;
         match vector.try_reserve_exact(capacity.saturating_sub(vector.len())) {
             Ok(()) => Ok(()),

@@ -95,6 +95,17 @@ impl Adjoints {
         }
     }
 
+    /// Makes room for what a short pass adds, which would otherwise spend much of its time on growing lists.
+    pub fn expect_a_few(&mut self) -> Result<()> {
+        if self.memory.available() > 1 << 20 {
+            self.memory.reserve(&mut self.runs, 128)?;
+            self.memory.reserve(&mut self.singles, 64)?;
+            self.states.reserve(64)?;
+            self.make_room(4096)?;
+        }
+        Ok(())
+    }
+
     /// Adds a run of so many zeros, and returns their places among the values.
     pub fn begin_run(
         &mut self,

@@ -32,6 +32,8 @@ pub enum Focus {
     Children,
     /// Its own.
     Own,
+    /// As for `Children`, but only by [`Chart::sums`].
+    Sums,
 }
 
 impl Focus {

@@ -39,7 +39,7 @@ pub(crate) use layered::listed::EachList;
 pub(crate) use layered::{repeats_of, suits_a_tree};
 pub(crate) use memo::by_single_moves;
 pub(crate) use pace::Pace;
-pub(crate) use prepared::PreparedMatrices;
+pub(crate) use prepared::{PreparedMatrices, PreparedMatrix};
 pub(crate) use shares::{Masses, gradient_in_bulk, marginals_in_bulk};
 pub(crate) use view::{Driver, Key, Shaped};
 

@@ -2,169 +2,126 @@
 //! the layers that share a matrix. The dense pass uses the matrices as they are, and the forward
 //! pass uses their transposes.
 
-use std::ops::Range;
-use std::sync::{Arc, Mutex, Weak};
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use super::Context;
 use super::context::lock;
-use crate::backend::Memory;
-use crate::error::{Attempt, Halt, Result};
+use crate::error::{Attempt, Halt};
 use crate::kernel::{self, HEIGHT, Lift, Panels};
 use crate::transition::{MatrixForm, Sparsity};
 use crate::weight::Weight;
 
 /// The most matrices that are kept.
 const KEPT: usize = 64;
+/// A matrix of up to so many entries is small.
+const SMALL: usize = 1 << 14;
 
-/// A full matrix of up to so many entries is laid out in one go, which a short run repays.
-const FULL: usize = 1 << 14;
-
-/// A matrix is known by its address, which a weak pointer keeps from being used again.
-struct KnownMatrix<C> {
+pub(crate) struct PreparedMatrix<C> {
+    /// A matrix is known by its address, which this weak pointer keeps from being used again.
     sparsity: Weak<Sparsity>,
-    panels: Arc<Panels<C>>,
+    pub panels: Panels<C>,
+    /// If the panels are transposed, the cell of each entry in the plugin's order, for its derivative.
+    pub entries: Vec<C>,
 }
 
 pub(crate) struct PreparedMatrices<C> {
     /// Whether the rows of the panels are the columns of their matrix.
     transposed: bool,
-    known: Mutex<Vec<KnownMatrix<C>>>,
+    /// The first small matrix, which is most often the only one. Finding it takes no lock.
+    first: OnceLock<Arc<PreparedMatrix<C>>>,
+    others: Mutex<Vec<Arc<PreparedMatrix<C>>>>,
 }
 
 impl<C: Clone> PreparedMatrices<C> {
     pub fn new() -> Self {
-        Self { transposed: false, known: Mutex::default() }
+        Self { transposed: false, first: OnceLock::new(), others: Mutex::default() }
     }
 
     pub fn transposed() -> Self {
-        Self { transposed: true, known: Mutex::default() }
+        Self { transposed: true, ..Self::new() }
     }
 
     /// Whether any matrix has been asked for.
     pub fn is_used(&self) -> bool {
-        !lock(&self.known).is_empty()
+        self.first.get().is_some() || !lock(&self.others).is_empty()
     }
 
-    /// The panels of the entries of `form`.
+    /// The matrix of `form`, which is prepared unless it is known.
     pub fn get<W: Weight, A: Lift<W, Cell = C>>(
         &self,
         algebra: &A,
         form: &MatrixForm<W>,
         context: &Context,
-    ) -> Attempt<Arc<Panels<C>>> {
-        let mut known = lock(&self.known);
-        let is_same = |own: &&KnownMatrix<C>| own.sparsity.as_ptr() == Arc::as_ptr(form.sparsity);
-        if let Some(matrix) = known.iter().find(is_same) {
-            return Ok(matrix.panels.clone());
+    ) -> Attempt<Cow<'_, Arc<PreparedMatrix<C>>>> {
+        let is_same =
+            |own: &&Arc<PreparedMatrix<C>>| own.sparsity.as_ptr() == Arc::as_ptr(form.sparsity);
+        if let Some(matrix) = self.first.get().filter(is_same) {
+            return Ok(Cow::Borrowed(matrix));
         }
-        known.retain(|matrix| matrix.sparsity.strong_count() > 0);
-        let bytes: usize = known.iter().map(|matrix| matrix.panels.memory.used()).sum();
-        if known.len() == KEPT || bytes > context.memory.available() / 4 {
-            known.pop();
+        let mut others = lock(&self.others);
+        if let Some(matrix) = self.first.get().into_iter().chain(&*others).find(is_same) {
+            return Ok(Cow::Owned(matrix.clone()));
         }
-        let mut panels = Panels::new(context.memory.open());
-        let Sparsity { width, is_full, .. } = **form.sparsity;
-        if is_full && form.entries.len <= FULL {
-            let mut cells = vec![algebra.zero(); form.entries.len];
-            let lift = |weights: &[W]| {
-                algebra.lift_row(kernel::level(true), form.objective, weights, &mut cells)
-            };
-            Halt::unless(form.entries.read(0..usize::MAX, lift))?;
-            let height = form.sparsity.height();
-            let (sides, strides) = if self.transposed {
-                ([width, height], [1, width])
-            } else {
-                ([height, width], [width, 1])
-            };
-            panels.push_full(algebra, sides, strides, &cells)?;
-        } else {
-            self.push_entries(algebra, form, context, &mut panels)?;
+        others.retain(|matrix| matrix.sparsity.strong_count() > 0);
+        let bytes: usize = others.iter().map(|matrix| matrix.panels.memory.used()).sum();
+        if others.len() == KEPT || bytes > context.memory.available() / 4 {
+            others.pop();
         }
-        let panels = Arc::new(panels);
-        known.push(KnownMatrix { sparsity: Arc::downgrade(form.sparsity), panels: panels.clone() });
-        Ok(panels)
+        context.memory.afford(form.entries.len * size_of::<W>())?;
+        let prepare = |weights: &[W]| self.prepare(algebra, form, weights, context);
+        let matrix = Arc::new(form.entries.read(0..usize::MAX, prepare)?);
+        if form.entries.len > SMALL || self.first.set(matrix.clone()).is_err() {
+            others.push(matrix.clone());
+        }
+        Ok(Cow::Owned(matrix))
     }
 
-    /// Adds the panels of any matrix, one at a time.
-    fn push_entries<W: Weight, A: Lift<W, Cell = C>>(
+    /// Lifts the `weights` of the entries of `form`, and lays them out. It leaves out the forbidden ones,
+    /// unless the matrix is small and full, and so quicker to lay out in one go.
+    fn prepare<W: Weight, A: Lift<W, Cell = C>>(
         &self,
         algebra: &A,
         form: &MatrixForm<W>,
+        weights: &[W],
         context: &Context,
-        panels: &mut Panels<C>,
-    ) -> Attempt<()> {
-        let entries = Entries::new(form, self.transposed, context)?;
-        for first in (0..entries.sparsity().height()).step_by(HEIGHT) {
-            let rows = first..entries.sparsity().height().min(first + HEIGHT);
-            let PanelEntries { pairs, weights } = entries.of(rows.clone(), context)?;
-            let mut memory = context.memory.open();
-            let mut cells = memory.filled(weights.len(), algebra.zero())?;
-            let level = kernel::level(true);
-            Halt::unless(algebra.lift_row(level, form.objective, &weights, &mut cells))?;
-            panels.push(algebra, rows.len(), pairs, cells)?;
-        }
-        Ok(())
-    }
-}
-
-/// The entries of a matrix, or of its transpose.
-struct Entries<'a, W> {
-    form: &'a MatrixForm<'a, W>,
-    transpose: Option<Transpose<W>>,
-}
-
-struct Transpose<W> {
-    sparsity: Sparsity,
-    weights: Vec<W>,
-    _memory: Memory,
-}
-
-/// The entries of one panel whose weights are not forbidden.
-struct PanelEntries<W> {
-    /// The row of each entry, counted from the panel's first, and its column.
-    pairs: Vec<[usize; 2]>,
-    weights: Vec<W>,
-}
-
-impl<'a, W: Weight> Entries<'a, W> {
-    #[inline(never)]
-    fn new(form: &'a MatrixForm<W>, transposed: bool, context: &Context) -> Result<Self> {
-        if !transposed {
-            return Ok(Self { form, transpose: None });
-        }
+    ) -> Attempt<PreparedMatrix<C>> {
         let mut memory = context.memory.open();
-        memory.grow(form.entries.len * 2 * size_of::<(usize, usize, W)>())?;
-        let (sparsity, order) = form.sparsity.transposed();
-        let stated = form.entries.load(0..usize::MAX);
-        let weights = order.iter().map(|&place| stated[place]).collect();
-        Ok(Self { form, transpose: Some(Transpose { sparsity, weights, _memory: memory }) })
-    }
-
-    fn sparsity(&self) -> &Sparsity {
-        self.transpose.as_ref().map_or(self.form.sparsity, |transpose| &transpose.sparsity)
-    }
-
-    /// Lists the entries of the panel that has these `rows`.
-    #[inline(never)]
-    fn of(&self, rows: Range<usize>, context: &Context) -> Result<PanelEntries<W>> {
-        let places = self.sparsity().places(rows.clone());
-        context.memory.afford(places.len() * 2 * size_of::<(usize, usize, W)>())?;
-        let stated = match &self.transpose {
-            Some(transpose) => transpose.weights[places].into(),
-            None => self.form.entries.load(places),
-        };
-        let mut pairs = Vec::with_capacity(stated.len());
-        let mut weights = Vec::with_capacity(stated.len());
-        let mut stated = stated.iter();
-        for (row, from) in rows.enumerate() {
-            for (&column, &weight) in self.sparsity().row(from).iter().zip(&mut stated) {
-                if !self.form.objective.forbids(weight) {
-                    pairs.push([row, column]);
-                    weights.push(weight);
+        let mut panels = Panels::new(memory.open());
+        let account = if self.transposed { &mut panels.memory } else { &mut memory };
+        let mut entries = account.filled(weights.len(), algebra.zero())?;
+        Halt::unless(algebra.lift_row(kernel::level(true), form.objective, weights, &mut entries))?;
+        account.grow(algebra.owned_bytes(&entries))?;
+        if form.sparsity.is_full && weights.len() <= SMALL {
+            let [height, width] = [form.sparsity.height(), form.sparsity.width];
+            match self.transposed {
+                true => panels.push_full(algebra, [width, height], [1, width], &entries)?,
+                false => panels.push_full(algebra, [height, width], [width, 1], &entries)?,
+            }
+        } else {
+            memory.grow(usize::from(self.transposed) * weights.len() * size_of::<[usize; 4]>())?;
+            let transpose = self.transposed.then(|| form.sparsity.transposed());
+            let sparsity = transpose.as_ref().map_or(&**form.sparsity, |(sparsity, _)| sparsity);
+            for first in (0..sparsity.height()).step_by(HEIGHT) {
+                let rows = first..sparsity.height().min(first + HEIGHT);
+                let count = sparsity.places(rows.clone()).len();
+                memory.afford(2 * count * size_of::<([usize; 2], C)>())?;
+                let mut pairs = Vec::with_capacity(count);
+                let mut cells = Vec::with_capacity(count);
+                for row in rows.clone() {
+                    for place in sparsity.places(row..row + 1) {
+                        let stated = transpose.as_ref().map_or(place, |(_, order)| order[place]);
+                        if !form.objective.forbids(weights[stated]) {
+                            pairs.push([row - first, sparsity.columns[place]]);
+                            cells.push(entries[stated].clone());
+                        }
+                    }
                 }
+                panels.push(algebra, rows.len(), pairs, cells)?;
+                context.tick()?;
             }
         }
-        pairs.shrink_to_fit();
-        context.tick().map(|()| PanelEntries { pairs, weights })
+        let entries = if self.transposed { entries } else { Vec::new() };
+        Ok(PreparedMatrix { sparsity: Arc::downgrade(form.sparsity), panels, entries })
     }
 }

@@ -6,7 +6,7 @@
 use std::f64::consts::{LN_2, SQRT_2};
 
 use super::{Lift, RowAlgebra, Sums, fold_in_lanes};
-use crate::weight::{Rate, Weight, exp_in_lanes};
+use crate::weight::{Rate, Weight, exp};
 
 /// The greatest logarithm of one weight. Greater ones could cancel the digits of a sum. A very low
 /// one, such as a mask, does no harm unless every solution has one, which the total shows.
@@ -21,7 +21,7 @@ pub(crate) struct Logs {
 /// `e^power`, or 0 if that is out of range or `power` is NaN.
 #[inline(always)]
 pub(super) fn exp_or_zero(power: f64) -> f64 {
-    let result = exp_in_lanes(power);
+    let result = exp(power);
     if power.abs() < 700.0 { result } else { 0.0 }
 }
 

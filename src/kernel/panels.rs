@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::{Buffer, RowAlgebra, Side, Source, Target};
+use super::{Buffer, RowAlgebra, Side, Source, Target, in_vectors};
 use crate::backend::Memory;
 use crate::error::Result;
 
@@ -73,7 +73,7 @@ impl<C: Clone> Panels<C> {
             }
             PanelCells::Dense { cells: dense, height }
         } else {
-            memory.grow(size_of_val(&*entries) + size_of_val(&*cells))?;
+            memory.grow(entries.capacity() * size_of::<([usize; 2], C)>())?;
             PanelCells::Listed { places: entries, cells }
         };
         memory.push(panels, Panel { columns, entries })
@@ -139,27 +139,32 @@ impl<C: Clone> Panels<C> {
         pause: &mut dyn FnMut(usize) -> Result<()>,
     ) -> Result<()> {
         let rows = top..top + into.len();
-        let mut sums = Vec::new();
-        let mut terms = Vec::new();
+        let mut terms: [_; HEIGHT] = std::array::from_fn(|_| (0, algebra.zero()));
         for (first, Panel { columns, entries }) in self.covering(&rows) {
             match entries {
                 PanelCells::Dense { cells, height } => {
-                    let term = |(place, column): (usize, &usize)| {
-                        (place * height, vector[column - left].clone())
-                    };
-                    terms.clear();
-                    terms.extend(columns.iter().enumerate().map(term));
-                    let skipped = top.saturating_sub(first);
                     let into = &mut into[first.saturating_sub(top)..];
-                    if skipped == 0 && into.len() >= *height {
-                        algebra.accumulate(level, side, &terms, cells, &mut into[..*height]);
-                    } else {
-                        sums.resize(*height, algebra.zero());
-                        algebra.accumulate(level, side, &terms, cells, &mut sums);
-                        for (cell, sum) in into.iter_mut().zip(sums.drain(..).skip(skipped)) {
-                            algebra.merge(cell, sum);
-                        }
-                    }
+                    in_vectors::<A, _>(
+                        level,
+                        #[inline(always)]
+                        || {
+                            let mut sums: [_; HEIGHT] = std::array::from_fn(|_| algebra.zero());
+                            let mut start = 0;
+                            for columns in columns.chunks(HEIGHT) {
+                                let terms = &mut terms[..columns.len()];
+                                for (term, column) in terms.iter_mut().zip(columns) {
+                                    *term = (start, vector[column - left].clone());
+                                    start += height;
+                                }
+                                algebra.accumulate(level, side, terms, cells, &mut sums[..*height]);
+                            }
+                            for (cell, sum) in
+                                into.iter_mut().zip(&sums[top.saturating_sub(first)..*height])
+                            {
+                                algebra.merge_stored(cell, sum.clone());
+                            }
+                        },
+                    );
                     pause(cells.len() / A::LANES)?;
                 }
                 PanelCells::Listed { places, cells } => {

@@ -34,25 +34,29 @@ pub(crate) fn multiply<A: RowAlgebra>(
     in_vectors::<A, _>(
         Level::new(),
         #[inline(always)]
-        || match side {
-            Side::Left => by_width(
-                algebra,
-                factors,
-                rows,
-                width,
-                into,
-                #[inline(always)]
-                |factor, cell| algebra.join(factor, cell),
-            ),
-            Side::Right => by_width(
-                algebra,
-                factors,
-                rows,
-                width,
-                into,
-                #[inline(always)]
-                |factor, cell| algebra.join(cell, factor),
-            ),
+        || {
+            // The join of lanes commutes.
+            if const { A::LANES == 1 } && side == Side::Right {
+                by_width(
+                    algebra,
+                    factors,
+                    rows,
+                    width,
+                    into,
+                    #[inline(always)]
+                    |factor, cell| algebra.join(cell, factor),
+                );
+            } else {
+                by_width(
+                    algebra,
+                    factors,
+                    rows,
+                    width,
+                    into,
+                    #[inline(always)]
+                    |factor, cell| algebra.join(factor, cell),
+                );
+            }
         },
     );
 }
@@ -60,45 +64,53 @@ pub(crate) fn multiply<A: RowAlgebra>(
 #[inline(always)]
 fn by_width<A: RowAlgebra>(
     algebra: &A,
-    factors: Factors<A::Cell>,
-    rows: &[A::Cell],
-    width: usize,
-    into: &mut [A::Cell],
-    join: impl Fn(&A::Cell, &A::Cell) -> A::Cell,
-) {
-    if const { padded::<A::Cell>(1) == 1 } {
-        in_chunks::<A, 1>(algebra, factors, rows, width, into, join);
-    } else if width.is_multiple_of(16) {
-        in_chunks::<A, 16>(algebra, factors, rows, width, into, join);
-    } else {
-        in_chunks::<A, 8>(algebra, factors, rows, width, into, join);
-    }
-}
-
-/// Keeps the sums of `N` cells in registers while all their terms are added.
-#[inline(always)]
-fn in_chunks<A: RowAlgebra, const N: usize>(
-    algebra: &A,
     Factors { cells, strides }: Factors<A::Cell>,
     rows: &[A::Cell],
     width: usize,
     into: &mut [A::Cell],
-    join: impl Fn(&A::Cell, &A::Cell) -> A::Cell,
+    join: impl Fn(&A::Cell, &A::Cell) -> A::Cell + Copy,
 ) {
-    let (zero, chunks) = (algebra.zero(), width / N);
-    let (rows, terms) = (rows.as_chunks::<N>().0, rows.len() / width);
-    for (number, own) in into.as_chunks_mut::<N>().0.chunks_exact_mut(chunks).enumerate() {
-        for (chunk, own) in own.iter_mut().enumerate() {
-            let mut sums = own.clone();
-            for term in 0..terms {
-                let factor = &cells[number * strides[0] + term * strides[1]];
-                if *factor != zero {
-                    for (sum, cell) in sums.iter_mut().zip(&rows[term * chunks + chunk]) {
-                        algebra.merge(sum, join(factor, cell));
-                    }
-                }
-            }
-            *own = sums;
+    let count = rows.len() / width;
+    for (number, own) in into.chunks_exact_mut(width).enumerate() {
+        let terms =
+            (0..count).map(|term| (&cells[number * strides[0] + term * strides[1]], term * width));
+        if const { padded::<A::Cell>(1) == 1 } {
+            in_chunks::<A, 1>(algebra, terms, rows, own, 0, join);
+        } else {
+            let done = if const { A::LANES == 8 } {
+                in_chunks::<A, 32>(algebra, terms.clone(), rows, own, 0, join)
+            } else {
+                0
+            };
+            let done = in_chunks::<A, 16>(algebra, terms.clone(), rows, own, done, join);
+            in_chunks::<A, 8>(algebra, terms, rows, own, done, join);
         }
     }
+}
+
+/// Keeps the sums of `N` cells in registers while all `terms` are added, each a factor and the start of its
+/// row. It begins at the cell `done` of `into`, and returns the first that is left.
+#[inline(always)]
+fn in_chunks<'a, A: RowAlgebra, const N: usize>(
+    algebra: &A,
+    terms: impl Iterator<Item = (&'a A::Cell, usize)> + Clone,
+    rows: &[A::Cell],
+    into: &mut [A::Cell],
+    mut done: usize,
+    join: impl Fn(&A::Cell, &A::Cell) -> A::Cell,
+) -> usize {
+    let zero = algebra.zero();
+    for own in into[done..].as_chunks_mut::<N>().0 {
+        let mut sums = own.clone();
+        for (factor, start) in terms.clone() {
+            if *factor != zero {
+                for (sum, cell) in sums.iter_mut().zip(&rows[start + done..][..N]) {
+                    algebra.merge(sum, join(factor, cell));
+                }
+            }
+        }
+        *own = sums;
+        done += N;
+    }
+    done
 }

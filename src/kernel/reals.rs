@@ -11,23 +11,11 @@ use super::simd::{self, Vectors};
 use super::{Extremes, Lift, Program, RowAlgebra, Side, Source, Sums, Target, VECTOR_BYTES};
 use crate::merge::{Scaled, power_of_two};
 use crate::vectorize::{dispatch, vectorized};
-use crate::weight::{Objective, Rate, RealFactor, exp, exp_in_lanes};
+use crate::weight::{Objective, Rate, RealFactor};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reals {
     pub rate: Rate,
-}
-
-#[inline(always)]
-fn is_in_range(real: f64) -> bool {
-    (power_of_two(-RANGE) <= real.abs()) & (real.abs() < power_of_two(RANGE))
-}
-
-/// A factor, which is a fault unless it is in range or exactly `zero`.
-#[inline(always)]
-fn checked((factor, zero): (f64, bool), faults: &mut u64) -> f64 {
-    *faults |= u64::from(!(zero | is_in_range(factor)));
-    factor
 }
 
 impl RowAlgebra for Reals {
@@ -54,7 +42,7 @@ impl RowAlgebra for Reals {
     }
     #[inline(always)]
     fn settle(&self, cell: &mut f64) -> bool {
-        (*cell == 0.0) | is_in_range(*cell)
+        (*cell == 0.0) | (power_of_two(-RANGE) <= cell.abs()) & (cell.abs() < power_of_two(RANGE))
     }
 
     fn sums(&self, bits: i64) -> Option<Sums> {
@@ -134,13 +122,15 @@ impl<W: RealFactor> Lift<W> for Reals {
 
     #[inline(always)]
     fn lift(&self, weight: W, faults: &mut u64) -> f64 {
-        checked(weight.real_factor(self.rate, exp_in_lanes), faults)
+        let (factor, fits) = weight.real_factor(self.rate, RANGE);
+        *faults |= u64::from(!fits);
+        factor
     }
 
     #[inline(always)]
     fn lift_single(&self, objective: Objective, weight: W, faults: &mut u64) -> f64 {
         let rate = Rate { number_type: objective.number_type, ..self.rate };
-        checked(weight.real_factor(rate, exp), faults)
+        Self { rate }.lift(weight, faults)
     }
     #[inline(always)]
     fn unswitched<R>(self, work: impl FnOnce(Self) -> R) -> R {

@@ -37,6 +37,31 @@ pub(crate) trait Soft: Lift<Word, Cell = f64> {
     /// cell that is not zero stays so.
     fn adopt(cells: &mut [f64], sums: Sums, factor: Scaled) -> bool;
 
+    /// The sum of the shares of a `factor` joined to each cell of `first` and to its cell of `second`.
+    #[inline(never)]
+    fn total_share(&self, level: Level, factor: f64, first: &[f64], second: &[f64]) -> f64 {
+        let mut sums = [0.0; 32];
+        vectorized(
+            level,
+            #[inline(always)]
+            || {
+                let mut add = |first: &[f64], second: &[f64]| {
+                    for (sum, (first, second)) in sums.iter_mut().zip(first.iter().zip(second)) {
+                        *sum += Self::share(self.join(&self.join(&factor, first), second));
+                    }
+                };
+                let length = first.len().min(second.len());
+                let [first, second] = [first, second].map(|row| row[..length].as_chunks::<32>());
+                first.0.iter().zip(second.0).for_each(
+                    #[inline(always)]
+                    |(first, second)| add(first, second),
+                );
+                add(first.1, second.1);
+                total(&sums)
+            },
+        )
+    }
+
     /// Sets each of `shares` to that of a cell of `first` joined to one of `second`.
     #[inline(never)]
     fn shares(&self, level: Level, first: &[f64], second: &[f64], shares: &mut [f64]) {
@@ -73,10 +98,16 @@ impl Soft for Reals {
         let Sums::Reals { bits } = sums else { return false };
         // A cell that leaves the range of floats is that of a state which no likely solution visits.
         let [first, second] = factor.times(Scaled::new(1.0, bits)).halves();
-        for cell in cells {
-            let scaled = (*cell * first * second).clamp(f64::MIN_POSITIVE, f64::MAX);
-            *cell = if *cell > 0.0 { scaled } else { 0.0 };
-        }
+        vectorized(
+            Level::new(),
+            #[inline(always)]
+            || {
+                for cell in cells {
+                    let scaled = (*cell * first * second).clamp(f64::MIN_POSITIVE, f64::MAX);
+                    *cell = if *cell > 0.0 { scaled } else { 0.0 };
+                }
+            },
+        );
         true
     }
 }

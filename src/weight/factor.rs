@@ -1,8 +1,9 @@
 //! Weights that multiply.
 
 use std::any::TypeId;
+use std::f64::consts::LN_2;
 
-use super::{Number, NumberType, Scalar, Weight, Word};
+use super::{Number, NumberType, Scalar, Weight, Word, exp};
 
 /// A weight that multiplies, such as a probability, or a sign for inclusion and exclusion.
 ///
@@ -66,17 +67,14 @@ pub trait RealFactor: Weight {
     /// Whether the factor is an exponential.
     const IS_EXPONENT: bool = true;
 
-    /// The factor, and whether it is exactly 0. That of a plain number is kept within `e^±700`, which is
-    /// far past what those cells accept. `exp` is the exponential to use.
+    /// The factor, and whether it is exactly 0 or within so many `bits` of 1. If not, it means nothing.
     #[inline(always)]
-    fn real_factor(
-        self,
-        Rate { rate, number_type }: Rate,
-        exp: impl Fn(f64) -> f64,
-    ) -> (f64, bool) {
+    fn real_factor(self, Rate { rate, number_type }: Rate, bits: i64) -> (f64, bool) {
         let real = number_type.scalar(self).real();
-        let zero = (rate * real < 0.0) & real.is_infinite();
-        (if zero { 0.0 } else { exp((rate * real).clamp(-700.0, 700.0)) }, zero)
+        let power = rate * real;
+        let factor = exp(power);
+        let is_near = power.abs() < (bits - 1) as f64 * LN_2;
+        (if is_near { factor } else { 0.0 }, is_near | (real == rate * f64::NEG_INFINITY))
     }
 }
 
@@ -88,9 +86,10 @@ impl<T: Number> RealFactor for Factor<T> {
     const IS_EXPONENT: bool = false;
 
     #[inline(always)]
-    fn real_factor(self, _: Rate, _: impl Fn(f64) -> f64) -> (f64, bool) {
+    fn real_factor(self, _: Rate, bits: i64) -> (f64, bool) {
         let factor = Scalar::of(self.0).real();
-        (factor, factor == 0.0)
+        let exponent = (factor.abs().to_bits() >> 52) as i64 - 1023;
+        (factor, (factor == 0.0) | (exponent.abs() < bits))
     }
 }
 

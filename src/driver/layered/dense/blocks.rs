@@ -25,6 +25,8 @@ pub(super) struct Stretch<'a> {
     pub positions: Range<usize>,
     /// The position that the first one's step reaches.
     pub target: usize,
+    /// Whether the steps of all the others reach it too.
+    pub has_one_target: bool,
 }
 
 /// The part of a block that is in its grid and lands in that of its targets.
@@ -100,11 +102,6 @@ impl Clipped {
         self.axes.iter().all(|ClippedAxis { axis, .. }| axis.start < axis.end)
     }
 
-    /// Whether all states of a stretch reach the same target.
-    fn has_one_target(&self) -> bool {
-        self.axes[self.axes.len() - 1].axis.keep == 0
-    }
-
     /// Visits the block's states in stretches of at most `longest`.
     fn for_each(
         &self,
@@ -138,9 +135,12 @@ impl Clipped {
             let target = target_base + axis.target(at) * target_stride;
             let length = if is_last { longest.min(covered.end - at) } else { 1 };
             match is_last {
-                true => {
-                    visit(Stretch { first: point, positions: position..position + length, target })?
-                }
+                true => visit(Stretch {
+                    first: point,
+                    positions: position..position + length,
+                    target,
+                    has_one_target: axis.keep == 0,
+                })?,
                 false => self.for_each_from(number + 1, position, target, point, longest, visit)?,
             }
             at += length;
@@ -149,19 +149,18 @@ impl Clipped {
     }
 }
 
-/// Visits the states of `block` whose indices are in `span`, in stretches, and says with each whether its
-/// states all have one target.
+/// Visits the states of `block` whose indices are in `span`, in stretches.
 pub(super) fn for_each_stretch<W>(
     block: &BlockForm<W>,
     spaces: &LayerSides,
     span: Range<usize>,
-    visit: &mut dyn FnMut(Stretch, bool) -> Attempt<()>,
+    visit: &mut dyn FnMut(Stretch) -> Attempt<()>,
 ) -> Attempt<()> {
     let mut clipped = Clipped { wanted: span, ..Clipped::default() };
     if !clipped.cut_axes(block.axes, block.leap, spaces, None, &mut false) {
         return Ok(());
     }
-    clipped.for_each(CHUNK, &mut |stretch| visit(stretch, clipped.has_one_target()))
+    clipped.for_each(CHUNK, visit)
 }
 
 /// Merges in a block that lands in a later layer, or stops.
@@ -180,7 +179,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     }
     let source = part.sources[block.leap.unwrap_or(0)];
     let rests = |stretch: &Stretch| &source.cells[stretch.target.wrapping_sub(source.origin)..];
-    let one_target = clipped.has_one_target();
+
     let (range, row) = match block.weights {
         BlockWeights::Varying { range, row } => (range, row),
         BlockWeights::Constant(weight) => {
@@ -188,7 +187,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
             return clipped.for_each(usize::MAX, &mut |stretch| {
                 let rests = rests(&stretch);
                 let cells = part.into.at(stretch.positions);
-                merge_constant(algebra, dense.level, &weight, rests, one_target, cells);
+                merge_constant(algebra, dense.level, &weight, rests, stretch.has_one_target, cells);
                 Ok(())
             });
         }
@@ -204,7 +203,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     clipped.for_each(if is_fused { 8 * CHUNK } else { CHUNK }, &mut |stretch| {
         let mut cells = rests(&stretch);
         let into = part.into.at(stretch.positions);
-        if one_target {
+        if stretch.has_one_target {
             repeated.clear();
             repeated.resize(into.len(), cells[0].clone());
             cells = &repeated;

@@ -108,7 +108,7 @@ impl<W, V: Value> Chart<V> for IndexedChart<'_, W, V> {
         let layers = self.rules.layers();
         let slots = self.spaces.len();
         let last = first.saturating_add(self.rules.reach()).min(layers);
-        for layer in first.saturating_sub(1)..=last {
+        for layer in (first.saturating_sub(1)..=last).filter(|_| focus != Focus::Sums) {
             let slot = &mut self.spaces[layer & (slots - 1)];
             if slot.as_ref().is_none_or(|held| held.layer != layer) {
                 let space = self.rules.space(layer).ok_or(Error::NoSpace)?;

@@ -14,7 +14,7 @@ use super::forms::EachLoop;
 use super::part::Part;
 use crate::backend::{List, ListOf};
 use crate::error::{Attempt, Halt};
-use crate::kernel::{Lift, in_vectors};
+use crate::kernel::{Lift, in_vectors, rarely};
 use crate::rules::LayerSpaces;
 use crate::space::Space;
 use crate::transition::{Host, Layered, Next, Sealed, Singles, Sink};
@@ -149,8 +149,9 @@ struct StepLister<'a, 'o, P: Layered, W, X, F> {
     labels: Option<&'o mut ListOf<P::Move>>,
     weights: &'a mut [W; LISTED],
     outlet: &'a mut Outlet<'o, W>,
-    /// The weights so far, and the target and the label with which the last run would go on.
+    /// The weights so far.
     count: usize,
+    /// The target and the label with which the last run would go on, each less `count`.
     target: usize,
     label: usize,
 }
@@ -181,26 +182,28 @@ impl<P: Layered, W: Weight, X: Space<P::State>, F: Fn(usize) -> X> Sink<P>
             }
             Some(_) => (1, None),
         };
+        let mut next_label = self.label.wrapping_add(self.count);
         let has_next_label = match (&self.labels, &label) {
-            (Some(labels), Some(label)) => labels.items().get(self.label) == Some(label),
-            _ => self.label >= NONE,
+            (Some(labels), Some(label)) => labels.items().get(next_label) == Some(label),
+            _ => next_label >= NONE,
         };
-        if !(leap == 1 && index == Some(self.target) && has_next_label && self.count < LISTED) {
+        let has_next_target = leap == 1 && index == Some(self.target.wrapping_add(self.count));
+        if !(has_next_target && has_next_label && self.count < LISTED) {
+            rarely();
             if !has_next_label {
                 let place =
                     self.labels.as_mut().zip(label).map(|(labels, label)| labels.place(&label));
-                self.label = place
+                next_label = place
                     .unwrap_or(Ok(NONE))
                     .unwrap_or_else(|error| self.outlet.fail(error.into()));
             }
             let target = index.unwrap_or(NONE);
-            self.count = self.outlet.begin(&self.weights[..self.count], leap, target, self.label);
-            self.target = if leap == 1 { target } else { NONE };
+            self.count = self.outlet.begin(&self.weights[..self.count], leap, target, next_label);
+            self.target = if leap == 1 { target.wrapping_sub(self.count) } else { NONE };
+            self.label = next_label.wrapping_sub(self.count);
         }
         self.weights[self.count % LISTED] = recast(weight.first);
         self.count += 1;
-        self.target += 1;
-        self.label += 1;
     }
 }
 

@@ -3,10 +3,12 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::part::{Part, Ranges};
 use crate::driver::{Pace, plan};
 use crate::error::{Attempt, Halt};
-use crate::kernel::{Lift, Side, Source, Target};
+use crate::kernel::{HEIGHT, Lift, Side, Source, Target};
 use crate::transition::MatrixForm;
 use crate::weight::{Parts, Weight};
 
@@ -39,7 +41,7 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         part.strayed |= strayed;
         return Halt::unless(algebra.accepts(faults));
     }
-    let panels = matrices.get(&algebra, &form, context)?;
+    let panels = &matrices.get(&algebra, &form, context)?.panels;
     let columns = panels.columns(&rows);
     let inside = columns.start.max(next.start)..columns.end.min(next.end);
     if inside != columns {
@@ -47,8 +49,10 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
             part.strayed |= !next.contains(&to)
         })?;
     }
-    context.memory.afford(columns.len().saturating_sub(64).saturating_mul(size_of::<A::Cell>()))?;
-    let mut vector = vec![algebra.zero(); columns.len()];
+    context
+        .memory
+        .afford(columns.len().saturating_sub(HEIGHT).saturating_mul(size_of::<A::Cell>()))?;
+    let mut vector = SmallVec::<[_; HEIGHT]>::from_elem(algebra.zero(), columns.len());
     let inside = inside.start..inside.end.min(form.most.saturating_add(1));
     if !inside.is_empty() {
         let cells = &mut vector[inside.start - columns.start..][..inside.len()];

@@ -7,10 +7,10 @@
 use std::sync::Arc;
 
 use crate::backend::Memory;
-use crate::driver::Adjoints;
 use crate::driver::adjoints::Site;
 use crate::driver::layered::dense::run::DenseRun;
-use crate::error::{Attempt, Halt, Result};
+use crate::driver::{Adjoints, PreparedMatrix};
+use crate::error::Result;
 use crate::kernel::{self, Factors, Side, Soft, Source, multiply, padded};
 use crate::transition::{MatrixForm, Sparsity};
 use crate::weight::Word;
@@ -31,16 +31,18 @@ pub(super) struct EntryShares {
 }
 
 impl EntryShares {
-    pub fn new<A: Soft>(algebra: &A, form: &MatrixForm<Word>, dense: &DenseRun) -> Attempt<Self> {
+    /// The sums for `form`, whose entries have been lifted in `matrix`.
+    pub fn new<A: Soft>(
+        algebra: &A,
+        form: &MatrixForm<Word>,
+        matrix: &PreparedMatrix<f64>,
+        dense: &DenseRun,
+    ) -> Result<Self> {
         let sparsity = form.sparsity.clone();
         let mut memory = dense.context.memory.open();
         // The pass may be all that keeps the matrix's columns.
-        memory.grow(size_of_val(&*sparsity.columns))?;
-        let mut entries = memory.filled(form.entries.len, 0.0)?;
-        let lift = |weights: &[Word]| {
-            algebra.lift_row(dense.level, dense.objective, weights, &mut entries)
-        };
-        Halt::unless(form.entries.read(0..usize::MAX, lift))?;
+        memory.grow(size_of_val(&*sparsity.columns) + size_of_val(&*matrix.entries))?;
+        let entries = matrix.entries.clone();
         let width = padded::<f64>(sparsity.width);
         let length = if sparsity.is_full { sparsity.height() * width } else { entries.len() };
         let sums = memory.filled(length, algebra.zero())?;
@@ -73,7 +75,8 @@ impl EntryShares {
             (&mut self.rests, self.width, rests),
         ] {
             let first = list.len();
-            self.memory.reserve(list, (first / length.max(1) + 1).next_power_of_two() * length)?;
+            // Many a matrix serves only one layer.
+            self.memory.reserve(list, if first == 0 { length } else { LAYERS * length })?;
             list.resize(first + length, zero);
             list[first + origin.min(length)..]
                 .iter_mut()

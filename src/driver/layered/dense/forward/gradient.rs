@@ -7,6 +7,7 @@ use hashbrown::hash_map::Entry;
 
 use super::entries::EntryShares;
 use super::rests::Rests;
+use super::transposes::Offers;
 use super::{Course, ForwardPass, with_part};
 use crate::driver::EachList;
 use crate::driver::adjoints::{FINISHES, STARTS, Site};
@@ -15,12 +16,12 @@ use crate::driver::layered::dense::part::{LayerSides, Ranges};
 use crate::driver::layered::dense::window;
 use crate::driver::{Adjoints, Masses};
 use crate::error::{Attempt, Error, Halt, Result};
-use crate::kernel::{Family, Logs, Reals, Soft, Source, total};
+use crate::kernel::{Family, Logs, Reals, Soft, Source};
 use crate::rules::LayeredRules;
 use crate::state::{Map, Vertex};
 use crate::transition::{BlockForm, BlockWeights, Form, JumpsForm, MatrixForm};
 use crate::transition::{TransferForm, WITHIN, WindowForm};
-use crate::vectorize::vectorized;
+
 use crate::weight::Word;
 
 /// The states whose weights of finishing are read in one call.
@@ -49,14 +50,10 @@ fn differentiate<'c, A: Soft>(
     masses: &mut Masses,
 ) -> Attempt<Adjoints> {
     let pass = &mut ForwardPass::new(rules, course, algebra, Family::Other)?;
-    let adjoints = Adjoints::new(rules, &course.context.memory);
-    let mut shares = Shares {
-        adjoints,
-        rests: Rests::new(0.0),
-        matrices: Map::default(),
-        row: Vec::new(),
-        cells: Vec::new(),
-    };
+    let mut adjoints = Adjoints::new(rules, &course.context.memory);
+    adjoints.expect_a_few()?;
+    let mut shares =
+        Shares { adjoints, rests: Rests::new(0.0), matrices: Map::default(), row: Vec::new() };
     shares.rests.load_shares(pass, true, masses)?;
     shares.starts(pass)?;
     loop {
@@ -95,9 +92,8 @@ struct Shares {
     rests: Rests<f64>,
     /// The matrices so far, which later layers may state again.
     matrices: Map<Site, EntryShares>,
-    /// Room for a row of shares, and for one of cells.
+    /// Room for a row of rests.
     row: Vec<f64>,
-    cells: Vec<f64>,
 }
 
 impl Shares {
@@ -175,47 +171,31 @@ impl Shares {
         sides: &LayerSides,
     ) -> Attempt<()> {
         let (algebra, level) = (pass.algebra, pass.dense.level);
-        let Self { adjoints, rests, row, cells, .. } = self;
-        let leap = block.leap.map(|leap| if leap == WITHIN { 0 } else { leap });
-        let is_constant = matches!(block.weights, BlockWeights::Constant(_));
+        let Self { adjoints, rests, row, .. } = self;
+        let reached = block.leap.map(|leap| &rests.rows[if leap == WITHIN { 0 } else { leap }]);
         let mut sum = 0.0;
-        pass.block(
-            block,
-            sides,
-            Some(&mut |stretch, offers, one_target| {
-                let reached = leap.map(|leap| &rests.rows[leap]);
-                let whole = reached.filter(|_| !one_target).and_then(|own| {
-                    own.cells.get(stretch.target.checked_sub(own.first)?..)?.get(..offers.len())
-                });
-                if whole.is_none() {
-                    let rest = |place| {
-                        rests.get(leap.map(|leap| {
-                            (leap, stretch.target + if one_target { 0 } else { place })
-                        }))
-                    };
-                    cells.clear();
-                    cells.extend(
-                        (0..offers.len())
-                            .map(|place| rest(place).copied().unwrap_or(algebra.zero())),
-                    );
+        let see = &mut |Offers { stretch, factor, cells }: Offers<f64>| {
+            let (skipped, rests) = match reached {
+                Some(reached) if !stretch.has_one_target => {
+                    let (skipped, places) = reached.overlap(stretch.target, cells.len());
+                    (skipped, &reached.cells[places])
                 }
-                let shares = if is_constant {
-                    row.resize(offers.len(), 0.0);
-                    &mut row[..]
-                } else {
-                    adjoints.run(site, stretch.first, offers.len())?
-                };
-                algebra.shares(level, offers, whole.unwrap_or(cells), shares);
-                if is_constant {
-                    sum += vectorized(
-                        level,
-                        #[inline(always)]
-                        || total(row),
-                    );
+                _ => {
+                    let rest = reached.map_or(Some(&rests.stop), |own| own.get(stretch.target));
+                    row.clear();
+                    row.resize(cells.len(), rest.map_or(algebra.zero(), |&rest| rest));
+                    (0, &row[..])
                 }
-                Ok(())
-            }),
-        )?;
+            };
+            if let BlockWeights::Constant(_) = block.weights {
+                sum += algebra.total_share(level, *factor, &cells[skipped..], rests);
+            } else {
+                let shares = adjoints.run(site, stretch.first, cells.len())?;
+                algebra.shares(level, &cells[skipped..], rests, &mut shares[skipped..]);
+            }
+            Ok(())
+        };
+        pass.block(block, sides, Some(see))?;
         if sum > 0.0 {
             adjoints.run(site, &[], 1)?[0] = sum;
         }
@@ -253,25 +233,17 @@ impl Shares {
         pass.matrix(form, sides)?;
         self.targets(pass, site, form.targets.len, next.start)?;
         let ForwardPass { algebra, ref dense, .. } = *pass;
-        let reached = &self.rests.rows[1].cells[..pass.scratch.cells.len()];
-        let rests = &mut self.cells;
+        let reached = pass.factors.cells.iter().zip(&self.rests.rows[1].cells);
+        let rests = &mut self.row;
         rests.clear();
-        rests.resize(reached.len(), algebra.zero());
-        match form.targets.len {
-            0 => rests.copy_from_slice(reached),
-            _ => Halt::unless(algebra.relax_list(
-                dense.level,
-                dense.objective,
-                form.targets,
-                next.start,
-                reached,
-                rests,
-            ))?,
-        }
+        rests.extend(reached.map(|(factor, rest)| algebra.join(factor, rest)));
         let site = self.adjoints.matrix_site(form.sparsity, site.call, site.layer)?;
         let pairs = match self.matrices.entry(site) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(EntryShares::new(&algebra, form, dense)?),
+            Entry::Vacant(new) => {
+                let matrix = pass.matrices.get(&algebra, form, &dense.context)?;
+                new.insert(EntryShares::new(&algebra, form, &matrix, dense)?)
+            }
         };
         let [prefixes, rests] = [(&pass.own.cells, own.start), (&*rests, next.start)]
             .map(|(cells, origin)| Source { cells, origin });

@@ -112,7 +112,7 @@ impl<A: RowAlgebra> LabelSums<A> {
     }
 
     /// Counts one step, if some solution takes it.
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, label: &dyn AnyState, offer: &A::Cell, landing: Landing) -> Result<()> {
         let Self { algebra, labels, rests, nothing, add } = self;
         let zero = algebra.zero();
@@ -168,17 +168,20 @@ impl<A: RowAlgebra> LabelSums<A> {
                 return Ok(());
             };
             pass.matrix(matrix, sides)?;
-            let arrivals = pass.scratch.cells.iter().enumerate();
-            for (index, arrival) in arrivals.filter(|(_, arrival)| **arrival != pass.algebra.zero())
-            {
-                let mut result = Ok(());
-                (positions.step)(0, sides.next[0].start + index, &mut |label, _| {
-                    result =
-                        label.map_or(Ok(()), |label| self.step(label, arrival, Some((1, index))));
-                });
-                result?;
+            let mut result = Ok(());
+            for (index, arrival) in pass.scratch.cells.iter().enumerate() {
+                if *arrival != pass.algebra.zero() && result.is_ok() {
+                    (positions.step)(0, sides.next[0].start + index, &mut |label, _| {
+                        // Only an error is stored, since copying a result would wait for the table's stores.
+                        if let Some(label) = label
+                            && let Err(error) = self.step(label, arrival, Some((1, index)))
+                        {
+                            result = Err(error);
+                        }
+                    });
+                }
             }
-            Ok(())
+            Ok(result?)
         })?;
         if has_singles {
             pass.single_steps(

@@ -93,11 +93,18 @@ impl<C: Clone> IndexedRow<C> {
     /// Makes this a row of `zero` over `span`.
     fn reset(&mut self, span: Range<usize>, zero: C) -> Result<()> {
         self.cells.clear();
-        self.memory.shrink(self.memory.used() - self.cells.capacity() * size_of::<C>());
+        self.memory.adjust(self.memory.used(), self.cells.capacity() * size_of::<C>())?;
         self.memory.reserve(&mut self.cells, span.len())?;
         self.cells.resize(span.len(), zero);
         self.first = span.start;
         Ok(())
+    }
+
+    /// Of so many states from the index `first` on, how many come before this row, and the places of those
+    /// that are in it.
+    fn overlap(&self, first: usize, count: usize) -> (usize, Range<usize>) {
+        let place = |index: usize| index.saturating_sub(self.first).min(self.cells.len());
+        (self.first.saturating_sub(first).min(count), place(first)..place(first + count))
     }
 
     #[inline]
@@ -127,6 +134,8 @@ struct ForwardPass<'c, W, A: RowAlgebra> {
     matrices: PreparedMatrices<A::Cell>,
     /// The offers or the arrivals of the last form.
     scratch: IndexedRow<A::Cell>,
+    /// The weights of the last form's targets.
+    factors: IndexedRow<A::Cell>,
     weights: Vec<W>,
 }
 
@@ -149,6 +158,7 @@ impl<'c, W: Weight, A: Lift<W>> ForwardPass<'c, W, A> {
             bits: 0,
             matrices: PreparedMatrices::transposed(),
             scratch: row(),
+            factors: row(),
             weights: Vec::new(),
             dense: DenseRun::unrecorded(rules, context, family, cone, within),
         };

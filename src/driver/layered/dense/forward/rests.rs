@@ -35,12 +35,11 @@ impl<C: Value> Rests<C> {
         pass: &ForwardPass<W, A>,
         starts: bool,
         chart: &mut dyn Chart<V>,
+        focus: Focus,
         read: impl Fn(&dyn Chart<V>, usize, &mut IndexedRow<C>) -> Attempt<()>,
     ) -> Attempt<()> {
-        chart.focus(
-            Vertex { level: if starts { ENTRY } else { pass.layer }, state: &() },
-            Focus::Children,
-        )?;
+        chart
+            .focus(Vertex { level: if starts { ENTRY } else { pass.layer }, state: &() }, focus)?;
         let leaps = if starts { 0 } else { pass.later.len() };
         self.rows.resize_with(leaps + 1, || IndexedRow::empty(pass.context().memory.open()));
         for (row, layer) in self.rows.iter_mut().zip(pass.layer..) {
@@ -63,7 +62,7 @@ impl<C: Value> Rests<C> {
         starts: bool,
         chart: &mut dyn Chart<C>,
     ) -> Attempt<()> {
-        self.load(pass, starts, chart, |chart, level, row| {
+        self.load(pass, starts, chart, Focus::Children, |chart, level, row| {
             let space = pass.rules.space(level).ok_or(Error::NoSpace)?;
             let mut states = space.new_list(row.memory.open());
             for (cells, first) in row.cells.chunks_mut(512).zip((row.first..).step_by(512)) {
@@ -93,7 +92,7 @@ impl Rests<f64> {
         let factor = Scaled::new(1.0, if starts { 0 } else { pass.bits }).over(masses.whole);
         self.stop = 1.0;
         A::adopt(std::slice::from_mut(&mut self.stop), Sums::Reals { bits: 0 }, factor);
-        self.load(pass, starts, masses.chart, |chart, layer, row| {
+        self.load(pass, starts, masses.chart, Focus::Sums, |chart, layer, row| {
             let sums = chart.sums(layer, 0, row.first, &mut row.cells);
             Halt::unless(sums.is_some_and(|sums| A::adopt(&mut row.cells, sums, factor)))
         })

@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::{ForwardPass, with_part};
 use crate::driver::layered::dense::blocks::{self, Stretch, merge_constant};
 use crate::driver::layered::dense::part::{LayerSides, Ranges};
+use crate::driver::layered::dense::run::DenseRun;
 use crate::driver::layered::dense::{jumps, scan, window};
 use crate::error::{Attempt, Error, Halt};
 use crate::kernel::{Lift, Side, Source, Target, in_vectors};
@@ -16,8 +17,15 @@ use crate::transition::{BlockForm, BlockWeights, Form, Jumps, JumpsForm, MatrixF
 use crate::transition::{TOO_FEW_WEIGHTS, TransferForm, TransferRun, WITHIN, WindowForm};
 use crate::weight::{Weight, WeightList, WeightRows};
 
-/// Is shown consecutive states of a block, their offers, and whether those all have one target.
-pub(super) type SeeOffers<'a, C> = &'a mut dyn FnMut(&Stretch, &[C], bool) -> Attempt<()>;
+/// Is shown the offers of a block.
+pub(super) type SeeOffers<'a, C> = &'a mut dyn FnMut(Offers<C>) -> Attempt<()>;
+
+/// The offers of a `stretch` of a block: one `factor` joined to each of some `cells`.
+pub(super) struct Offers<'a, C> {
+    pub stretch: &'a Stretch<'a>,
+    pub factor: &'a C,
+    pub cells: &'a [C],
+}
 
 /// Is shown the offers of a transfer from some places to one place, and the index of their target.
 pub(super) type SeeTransfer<'a, C> = &'a mut dyn FnMut(Range<usize>, usize, &[C], usize);
@@ -79,76 +87,53 @@ impl<W: Weight, A: Lift<W>> ForwardPass<'_, W, A> {
             ref mut weights,
             ..
         } = *self;
+        let DenseRun { level, objective, .. } = *dense;
         let mut into = block.leap.and_then(|leap| later.get_mut(leap.wrapping_sub(1)));
-        let constant = match block.weights {
+        let factor = &match block.weights {
             _ if into.is_none() && see.is_none() => return Ok(()),
-            BlockWeights::Constant(weight) if dense.objective.forbids(weight) => return Ok(()),
-            BlockWeights::Constant(weight) => Some(algebra.lift_one(weight).ok_or(Halt::NARROW)?),
-            BlockWeights::Varying { .. } => None,
+            BlockWeights::Constant(weight) if objective.forbids(weight) => return Ok(()),
+            BlockWeights::Constant(weight) => algebra.lift_one(weight).ok_or(Halt::NARROW)?,
+            BlockWeights::Varying { .. } => algebra.one(),
         };
         let mut pace = dense.context.pace();
-        blocks::for_each_stretch(block, sides, own.span(), &mut |stretch, one_target| {
+        blocks::for_each_stretch(block, sides, own.span(), &mut |stretch| {
             let length = stretch.positions.len();
-            let mut offers = &own.cells[stretch.positions.start - own.first..][..length];
-            let mut weight = constant.clone();
-            if weight.is_none() || one_target || see.is_some() {
+            let mut cells = &own.cells[stretch.positions.start - own.first..][..length];
+            if let BlockWeights::Varying { row, .. } = block.weights {
                 scratch.reset(0..length, algebra.zero())?;
-                if let Some(weight) = weight.take() {
-                    merge_constant(
-                        algebra,
-                        dense.level,
-                        &weight,
-                        offers,
-                        false,
-                        &mut scratch.cells,
-                    );
-                } else if let BlockWeights::Varying { row, .. } = block.weights {
-                    weights.resize(length, W::default());
-                    assert!(
-                        row(stretch.first, &mut WeightRows::Buffer(weights)),
-                        "{TOO_FEW_WEIGHTS}"
-                    );
-                    Halt::unless(algebra.relax_row(
-                        dense.level,
-                        dense.objective,
-                        weights,
-                        offers,
-                        &mut scratch.cells,
-                    ))?;
-                }
-                offers = &scratch.cells;
+                weights.resize(length, W::default());
+                assert!(row(stretch.first, &mut WeightRows::Buffer(weights)), "{TOO_FEW_WEIGHTS}");
+                Halt::unless(algebra.relax_row(
+                    level,
+                    objective,
+                    weights,
+                    cells,
+                    &mut scratch.cells,
+                ))?;
+                cells = &scratch.cells;
             }
             if let Some(see) = &mut see {
-                see(&stretch, offers, one_target)?;
+                see(Offers { stretch: &stretch, factor, cells })?;
             }
-            match &mut into {
-                Some(into) if one_target => {
-                    let sum = in_vectors::<A, _>(
-                        dense.level,
+            if let Some(into) = &mut into {
+                let sum;
+                if stretch.has_one_target {
+                    sum = [in_vectors::<A, _>(
+                        level,
                         #[inline(always)]
-                        || algebra.sum(offers),
-                    );
-                    into.get_mut(stretch.target)
-                        .into_iter()
-                        .for_each(|cell| algebra.merge(cell, sum.clone()));
+                        || algebra.sum(cells),
+                    )];
+                    cells = &sum;
                 }
-                Some(into) => {
-                    let offers =
-                        offers.get(into.first.saturating_sub(stretch.target)..).unwrap_or_default();
-                    let cells = into
-                        .cells
-                        .get_mut(stretch.target.saturating_sub(into.first)..)
-                        .unwrap_or_default();
-                    merge_constant(
-                        algebra,
-                        dense.level,
-                        &weight.unwrap_or(algebra.one()),
-                        offers,
-                        false,
-                        cells,
-                    );
-                }
-                None => {}
+                let (skipped, reached) = into.overlap(stretch.target, cells.len());
+                merge_constant(
+                    algebra,
+                    level,
+                    factor,
+                    &cells[skipped..],
+                    false,
+                    &mut into.cells[reached],
+                );
             }
             Ok(pace.work(4 + length / 16)?)
         })
@@ -158,7 +143,8 @@ impl<W: Weight, A: Lift<W>> ForwardPass<'_, W, A> {
     pub(super) fn matrix(&mut self, form: &MatrixForm<W>, sides: &LayerSides) -> Attempt<()> {
         let Self { algebra, ref dense, ref own, ref matrices, .. } = *self;
         let Ranges { own: from, next } = sides.ranges(1);
-        let panels = matrices.get(&algebra, form, &dense.context)?;
+        let matrix = matrices.get(&algebra, form, &dense.context)?;
+        let panels = &matrix.panels;
         let reached = next.start..next.end.min(form.most.saturating_add(1)).max(next.start);
         let columns = panels.columns(&reached);
         let mut vector = Source { cells: &own.cells[..], origin: from.start };
@@ -177,6 +163,7 @@ impl<W: Weight, A: Lift<W>> ForwardPass<'_, W, A> {
         panels.multiply(&algebra, dense.level, Side::Right, vector, into, &mut |work| {
             pace.work(work / 4)
         })?;
+        drop(matrix);
         self.arrive(form.targets, next.start)
     }
 
@@ -236,29 +223,26 @@ impl<W: Weight, A: Lift<W>> ForwardPass<'_, W, A> {
         self.arrive(form.targets, next.start)
     }
 
-    /// Joins the arrivals in `scratch` to the weights of their `targets`, if there are any, and merges them
-    /// into the next layer, whose first position is `origin`.
+    /// Joins the arrivals in `scratch` to the weights of their `targets`, and merges them into the next
+    /// layer, whose first position is `origin`. It leaves those weights in `factors`, as ones if there are none.
     fn arrive(&mut self, targets: WeightList<W>, origin: usize) -> Attempt<()> {
-        let Self { algebra, ref dense, ref mut scratch, ref mut later, .. } = *self;
-        if targets.len > 0 {
-            let sums = scratch.cells.clone();
-            scratch.reset(0..sums.len().min(targets.len.saturating_sub(origin)), algebra.zero())?;
-            Halt::unless(algebra.relax_list(
-                dense.level,
-                dense.objective,
-                targets,
-                origin,
-                &sums,
-                &mut scratch.cells,
-            ))?;
-        }
-        merge_constant(
-            algebra,
+        let Self { algebra, ref dense, ref mut scratch, ref mut factors, ref mut later, .. } =
+            *self;
+        factors.reset(scratch.span(), algebra.one())?;
+        let factors = &mut factors.cells;
+        Halt::unless(targets.read(origin..origin + factors.len(), |weights| {
+            algebra.lift_row(dense.level, dense.objective, weights, factors)
+        }))?;
+        let cells = later[0].cells.iter_mut().zip(scratch.cells.iter_mut().zip(factors));
+        in_vectors::<A, _>(
             dense.level,
-            &algebra.one(),
-            &scratch.cells,
-            false,
-            &mut later[0].cells,
+            #[inline(always)]
+            || {
+                for (cell, (arrival, factor)) in cells {
+                    *arrival = algebra.join(factor, arrival);
+                    algebra.merge_stored(cell, arrival.clone());
+                }
+            },
         );
         Ok(())
     }
