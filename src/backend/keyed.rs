@@ -35,20 +35,4 @@ impl<V> Keyed<V> {
         self.guess = place + 1;
         Ok(place)
     }
-
-    /// As `place`, for each of `keys`. Their `places` replace those in the list.
-    pub fn place_all(
-        &mut self,
-        keys: &dyn List,
-        places: &mut Vec<u32>,
-        mut fresh: impl FnMut(&dyn AnyState, &mut Memory) -> Result<V>,
-    ) -> Result<()> {
-        places.resize(keys.len(), 0);
-        self.keys.intern_all(keys, places)?;
-        for place in self.values.len()..self.keys.len() {
-            let value = fresh(self.keys.get(place), &mut self.memory)?;
-            self.memory.push(&mut self.values, value)?;
-        }
-        Ok(())
-    }
 }

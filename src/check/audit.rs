@@ -117,16 +117,12 @@ fn layers(rules: &dyn LayeredRules<Word>, graph: &Graph<Word>, store: &Store) ->
     for (&layer, (states, costs)) in layers.range(..=rules.layers()) {
         storage(&format!("the space of layer {layer}"), rules, layer, states, store)?;
         let positions = rules.sides(layer).first().cloned().unwrap_or_default();
-        let mut result = Ok(());
-        rules.forms(layer, &mut |form| {
-            result = result.clone().and_then(|()| match form {
-                Form::Block(form) => {
-                    states.iter().try_for_each(|&state| block(objective, form, layer, state, graph))
-                }
-                form => structure::form(objective, layer, positions.clone(), form),
-            });
-        });
-        result?;
+        rules.try_forms(layer, |_, form| match form {
+            Form::Block(form) => {
+                states.iter().try_for_each(|&state| block(objective, form, layer, state, graph))
+            }
+            form => structure::form(objective, layer, positions.clone(), form),
+        })?;
         pruning(rules, layer, states, costs)?;
         if let Some(run) = runs.iter().find(|run| run.contains(&layer)) {
             for &state in states {

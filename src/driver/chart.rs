@@ -88,7 +88,7 @@ pub trait Chart<V: Clone> {
         vertex.level.wrapping_add(1)
     }
 
-    /// Whether all states of a layer are known to have one [`depth`](Self::depth).
+    /// For dense layers, whether all steps land in later layers.
     fn has_flat_layers(&self) -> bool {
         false
     }

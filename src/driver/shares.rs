@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Adjoints, Chart, Context, Course, EachList, Shaped, forward, interval, lattice};
 use crate::backend::Keyed;
 use crate::error::{Attempt, Halt};
+use crate::kernel::{Logs, Reals};
 use crate::merge::{Mass, Scaled};
 use crate::weight::{Rate, Word};
 
@@ -15,6 +16,21 @@ pub(crate) struct Masses<'a> {
     /// That of the whole problem, which is not 0.
     pub whole: Scaled,
     pub rate: Rate,
+}
+
+/// Makes a pass in [`Reals`], and again in [`Logs`] if the values of the `masses` are too far apart for that.
+macro_rules! in_soft_cells {
+    ($masses:ident, |$algebra:ident| $pass:expr) => {{
+        let rate = $masses.rate;
+        let $algebra = Reals { rate };
+        match $pass {
+            Err(Halt::NARROW) => {
+                let $algebra = Logs { rate };
+                $pass
+            }
+            result => result,
+        }
+    }};
 }
 
 /// The derivatives of all weights. `each` is the plugin's loop, if it is layered.
@@ -27,10 +43,14 @@ pub(crate) fn gradient_in_bulk<'c>(
     match (rules, each) {
         (Shaped::Layered(rules), Some(each)) => {
             let course = Course::of(masses.chart, rules, context)?.ok_or(Halt::NARROW)?;
-            forward::gradient(rules, &course, each, masses)
+            in_soft_cells!(masses, |algebra| forward::gradient(
+                rules, &course, algebra, each, masses
+            ))
         }
         (Shaped::Lattice(rules), _) => lattice::gradient(rules, masses, context),
-        (Shaped::Interval(rules), _) => interval::gradient(rules, masses, context),
+        (Shaped::Interval(rules), _) => {
+            in_soft_cells!(masses, |algebra| interval::gradient(rules, algebra, masses, context))
+        }
         _ => Err(Halt::NARROW),
     }
 }
@@ -44,5 +64,6 @@ pub(crate) fn marginals_in_bulk<'c>(
 ) -> Attempt<Keyed<f64>> {
     let (Shaped::Layered(rules), Some(each)) = (rules, each) else { return Err(Halt::NARROW) };
     let course = Course::of(masses.chart, rules, context)?.filter(Course::is_flat);
-    forward::marginals(rules, &course.ok_or(Halt::NARROW)?, each, masses)
+    let course = course.ok_or(Halt::NARROW)?;
+    in_soft_cells!(masses, |algebra| forward::marginals(rules, &course, algebra, each, masses))
 }

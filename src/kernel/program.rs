@@ -103,8 +103,6 @@ pub(super) struct Strip {
     reads: Range<usize>,
     /// How many of the reads move as the strip does. The others read one place for all its vectors.
     moving: usize,
-    /// Whether it is overwritten, and all its reads move and none is a broadcast.
-    pub plain: bool,
 }
 
 /// What one term gives to a strip. Among those that move, broadcasts come last.
@@ -273,10 +271,7 @@ impl Compiler<'_> {
                 let into = self.stride(|_| Axis::STAY, column, planes, along);
                 let own = &self.program.reads[first_read..];
                 let moving = own.partition_point(|read| read.from.step > 0);
-                let plain = self.program.fresh
-                    && moving == own.len()
-                    && !own.iter().any(|read| read.broadcast);
-                self.program.strips.push(Strip { count, into, reads, moving, plain });
+                self.program.strips.push(Strip { count, into, reads, moving });
             }
             column = end;
         }

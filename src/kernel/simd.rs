@@ -216,12 +216,6 @@ fn accumulate_by<S: Simd, A: Vectors, const N: usize>(
     done
 }
 
-/// The mode of a loop whose reads are all loads.
-const LOADS: u8 = 0;
-/// The mode of a loop whose last read is a broadcast.
-const BROADCAST: u8 = 1;
-/// The mode of a loop whose reads are all loads, and whose sum has no fixed reads and no old cells.
-const OVERWRITE: u8 = 2;
 /// The most reads of one loop.
 const READS: usize = 5;
 
@@ -300,17 +294,15 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
         let (mut moving, mut fixed) = program.reads(strip);
         let mut fresh = program.fresh;
         let mut operands = [LoopRead { cells: &[][..], plane: 0, shift: 0, factor: zero }; READS];
-        let overwrites = is_tuned::<S>() && strip.plain && (2..=3).contains(&moving.len());
+
         loop {
             // Broadcasts come last, and a loop ends with the first of them.
             let mut reads = 0;
-            let mut mode = if overwrites { OVERWRITE } else { LOADS };
-            while reads < moving.len().min(if is_tuned::<S>() { READS } else { 1 })
-                && mode != BROADCAST
-            {
+            let mut broadcasts = false;
+            while reads < moving.len().min(if is_tuned::<S>() { READS } else { 1 }) && !broadcasts {
                 operands[reads] =
                     self.operand(&moving[reads], planes, last.saturating_add(Self::SPAN));
-                mode = if moving[reads].broadcast { BROADCAST } else { mode };
+                broadcasts = moving[reads].broadcast;
                 reads += 1;
             }
             // Planes share a loop unless the sum of their fixed reads differs.
@@ -331,7 +323,7 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
                 number = planes.end;
                 let operands = &operands;
                 let work = StripLoop { planes, operands, base, fresh, into, stride, step, last };
-                self.fill_any(reads, mode, work);
+                self.fill_any(reads, broadcasts, work);
             }
             moving = &moving[reads..];
             fixed = &[];
@@ -342,31 +334,29 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
         }
     }
 
-    /// Runs the loop for so many `reads` in this `mode`.
+    /// Runs the loop for so many `reads`.
     #[inline(always)]
-    fn fill_any(&self, reads: usize, mode: u8, work: StripLoop<A::Cell, A::Vector<S>>) {
-        match (reads, mode) {
-            (0, _) => self.fill::<0, LOADS>(work),
-            (1, BROADCAST) => self.fill::<1, BROADCAST>(work),
-            (1, _) => self.fill::<1, LOADS>(work),
+    fn fill_any(&self, reads: usize, broadcasts: bool, work: StripLoop<A::Cell, A::Vector<S>>) {
+        match (reads, broadcasts) {
+            (0, _) => self.fill::<0, false>(work),
+            (1, false) => self.fill::<1, false>(work),
+            (1, true) => self.fill::<1, true>(work),
             _ if const { !is_tuned::<S>() } => unreachable!("only a tuned loop has several reads"),
-            (2, OVERWRITE) => self.fill::<2, OVERWRITE>(work),
-            (3, OVERWRITE) => self.fill::<3, OVERWRITE>(work),
-            (2, LOADS) => self.fill::<2, LOADS>(work),
-            (3, LOADS) => self.fill::<3, LOADS>(work),
-            (4, LOADS) => self.fill::<4, LOADS>(work),
-            (_, LOADS) => self.fill::<5, LOADS>(work),
-            (2, _) => self.fill::<2, BROADCAST>(work),
-            (3, _) => self.fill::<3, BROADCAST>(work),
-            (4, _) => self.fill::<4, BROADCAST>(work),
-            _ => self.fill::<5, BROADCAST>(work),
+            (2, false) => self.fill::<2, false>(work),
+            (2, true) => self.fill::<2, true>(work),
+            (3, false) => self.fill::<3, false>(work),
+            (3, true) => self.fill::<3, true>(work),
+            (4, false) => self.fill::<4, false>(work),
+            (4, true) => self.fill::<4, true>(work),
+            (_, false) => self.fill::<5, false>(work),
+            (_, true) => self.fill::<5, true>(work),
         }
     }
 
-    /// Carries out `work` with its first `N` operands.
+    /// Carries out `work` with its first `N` operands. `BROADCASTS` says whether the last is a broadcast.
     #[inline(always)]
     #[allow(unsafe_code, reason = "checks of the bounds take half the time of this loop")]
-    fn fill<const N: usize, const MODE: u8>(&self, work: StripLoop<A::Cell, A::Vector<S>>) {
+    fn fill<const N: usize, const BROADCASTS: bool>(&self, work: StripLoop<A::Cell, A::Vector<S>>) {
         let &Self { simd, algebra, .. } = self;
         let width = A::Vector::<S>::LEN;
         let StripLoop { planes, operands, base, fresh, into, stride, step, last } = work;
@@ -382,7 +372,7 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
                 };
                 let mut sum = base;
                 let mut place = 0;
-                if const { MODE != OVERWRITE } && !fresh {
+                if !fresh {
                     sum = algebra.add_product(sum, one, A::Vector::from_slice(simd, cells));
                 }
                 while place < N {
@@ -391,12 +381,8 @@ impl<'a, S: Simd, A: Vectors> Combining<'a, S, A> {
                     // SAFETY: `at` is at most `last`, and `strip` has given each of the first `N` operands
                     // `last + SPAN` cells in each plane.
                     let cells = unsafe { operand.cells.get_unchecked(first..first + Self::SPAN) };
-                    let cells =
-                        A::load(simd, cells, operand.shift, MODE == BROADCAST && place + 1 == N);
-                    sum = match const { MODE == OVERWRITE } && place == 0 {
-                        true => algebra.product(operand.factor, cells),
-                        false => algebra.add_product(sum, operand.factor, cells),
-                    };
+                    let cells = A::load(simd, cells, operand.shift, BROADCASTS && place + 1 == N);
+                    sum = algebra.add_product(sum, operand.factor, cells);
                     place += 1;
                 }
                 sum.store_slice(cells);

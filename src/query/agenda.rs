@@ -106,41 +106,13 @@ impl<V: Clone> Agenda<V> {
         vertex: &Vertex,
         charted: &Charted<W, M>,
     ) -> Result<Seat> {
-        let slot = self.slot_of(vertex, charted)?;
-        let fresh = |memory: &mut _| Values::unreached(*vertex, charted, memory);
-        Ok(Seat { slot, place: self.tier(slot).states.place(vertex.state, fresh)? })
-    }
-
-    /// As `seat`, for some `states` of a `level` that all have one depth. It returns their tier's
-    /// states, among which they have these `places`.
-    pub fn seat_all<W, M: Merge<W, Value = V>>(
-        &mut self,
-        level: usize,
-        states: &dyn List,
-        places: &mut Vec<u32>,
-        charted: &Charted<W, M>,
-    ) -> Result<&mut Keyed<Values<V>>> {
-        let slot = self.slot_of(&Vertex { level, state: states.get(0) }, charted)?;
-        let seated = &mut self.tier(slot).states;
-        seated.place_all(states, places, |state, memory| {
-            Values::unreached(Vertex { level, state }, charted, memory)
-        })?;
-        Ok(seated)
-    }
-
-    /// The slot of the tier in which `vertex` waits.
-    #[inline(always)]
-    fn slot_of<W, M: Merge<W>>(
-        &mut self,
-        vertex: &Vertex,
-        charted: &Charted<W, M>,
-    ) -> Result<usize> {
         let depth = charted.chart.depth(vertex);
         if !matches!(self.slots.get(self.last), Some(Some(tier)) if tier.depth == depth) {
             self.last =
                 self.slot(depth, vertex.level, &|memory| charted.graph.state_list(memory))?;
         }
-        Ok(self.last)
+        let fresh = |memory: &mut _| Values::unreached(*vertex, charted, memory);
+        Ok(Seat { slot: self.last, place: self.tier(self.last).states.place(vertex.state, fresh)? })
     }
 
     /// The slot of a `depth`, which gets an empty tier if it has none.

@@ -11,14 +11,11 @@ use super::agenda::{Agenda, Seat, Tier, Values};
 use super::charted::Charted;
 use crate::backend::{Keyed, Memory, Vertices};
 use crate::driver::{Focus, Pace};
-use crate::error::{Attempt, Halt, Result};
+use crate::error::Result;
 use crate::merge::{Merge, lift_parts};
-use crate::rules::{Batch, Consumer, Edge, Receiver};
+use crate::rules::Receiver;
 use crate::state::{AnyState, Vertex};
 use crate::weight::{Parts, Weight};
-
-/// The states of a layer that one call of the plugin serves.
-const BATCH: usize = 512;
 
 /// Gets a state, and passes the weight and the children of each of its moves to a function, which gives the
 /// merge of the solutions that make that move.
@@ -46,11 +43,6 @@ pub(super) struct Outside<W, M: Merge<W>> {
     /// For the children of a move: their seats, and the joins of their last inside values.
     seats: Vec<Seat>,
     suffixes: Vec<M::Value>,
-    /// For a batch of steps: their lifted weights, and the places of their targets in a tier and of
-    /// their labels in `labels`.
-    lifted: Vec<M::Value>,
-    target_places: Vec<u32>,
-    label_places: Vec<u32>,
 }
 
 impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
@@ -71,9 +63,6 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
             labels: None,
             seats: Vec::new(),
             suffixes: Vec::new(),
-            lifted: Vec::new(),
-            target_places: Vec::new(),
-            label_places: Vec::new(),
         };
         pass.admit(charted).map(|()| pass)
     }
@@ -140,25 +129,19 @@ impl<W: Weight, M: Merge<W> + Copy> Outside<W, M> {
             pass: self,
             charted,
             pace: charted.context.pace(),
-            tier: &tier,
-            next_layer: first.level.wrapping_add(1),
+
             outside: &charted.zero,
-            sources: Vec::new(),
+
             result: Ok(()),
         };
-        if !(expand.is_none()
-            && charted.chart.has_flat_layers()
-            && expansion.in_batches(first.level)?)
-        {
-            for (vertex, values) in tier.iter() {
-                if expansion.result.is_ok() && expansion.covers(values) {
-                    expansion.outside = &values.outside;
-                    match &mut expand {
-                        Some(expand) => expand(vertex, &mut |weight, children| {
-                            expansion.take(None, weight, children)
-                        })?,
-                        None => charted.graph.moves(vertex, &mut expansion),
-                    }
+        for (vertex, values) in tier.iter() {
+            if expansion.result.is_ok() && expansion.covers(values) {
+                expansion.outside = &values.outside;
+                match &mut expand {
+                    Some(expand) => expand(vertex, &mut |weight, children| {
+                        expansion.take(None, weight, children)
+                    })?,
+                    None => charted.graph.moves(vertex, &mut expansion),
                 }
             }
         }
@@ -174,13 +157,10 @@ struct Expansion<'a, 'p, W, M: Merge<W>> {
     pass: &'a mut Outside<W, M>,
     charted: &'a Charted<'p, W, M>,
     pace: Pace<'a, 'p>,
-    tier: &'a Tier<M::Value>,
-    /// The layer after that of the tier.
-    next_layer: usize,
+
     /// The value of the state whose moves these are.
     outside: &'a M::Value,
-    /// The values of the states whose steps come in batches.
-    sources: Vec<&'a M::Value>,
+
     result: Result<()>,
 }
 
@@ -188,63 +168,6 @@ impl<W: Weight, M: Merge<W> + Copy> Expansion<'_, '_, W, M> {
     fn covers(&self, Values { outside, inside }: &Values<M::Value>) -> bool {
         let (scope, zero) = (self.pass.scope, &self.charted.zero);
         scope == Scope::Reachable || outside != zero && (scope == Scope::Outside || inside != zero)
-    }
-
-    /// Takes the steps of the tier in batches, and says whether the problem has such a `layer`.
-    #[inline(never)]
-    fn in_batches(&mut self, layer: usize) -> Result<bool> {
-        let Charted { graph, context, .. } = self.charted;
-        let mut states = graph.state_list(context.memory.open());
-        let mut targets = graph.state_list(context.memory.open());
-        let mut labels =
-            self.pass.labels.is_some().then(|| graph.label_list(context.memory.open()));
-        let Keyed { keys, values, .. } = &self.tier.states;
-        for (values, first) in values.chunks(BATCH).zip((0..).step_by(BATCH)) {
-            states.truncate(0);
-            states.reserve(values.len())?;
-            self.sources.clear();
-            for (values, place) in values.iter().zip(first..) {
-                if self.covers(values) {
-                    states.extend(&**keys, place..place + 1)?;
-                    self.sources.push(&values.outside);
-                }
-            }
-            let labels = labels.as_deref_mut();
-            match graph.moves_in_batches(layer, &*states, &mut *targets, labels, self) {
-                Some(taken) => taken.map_err(Halt::into_error)?,
-                None => return Ok(false),
-            }
-        }
-        Ok(true)
-    }
-
-    /// Takes the edges of a `batch`, which all land in the next layer.
-    fn take_edges(&mut self, batch: &Batch<W>) -> Result<()> {
-        let Charted { algebra, zero, .. } = self.charted;
-        let Outside { agenda, labels, lifted, target_places, label_places, .. } = &mut *self.pass;
-        let next = agenda.seat_all(self.next_layer, batch.targets, target_places, self.charted)?;
-        let mut labelled = labels.as_mut().zip(batch.labels);
-        if let Some((sums, labels)) = &mut labelled {
-            sums.place_all(labels.list, label_places, |_, _| Ok(zero.clone()))?;
-        }
-        // In a loop of their own, the lifts of several steps overlap.
-        lifted.clear();
-        for edge in batch.edges {
-            lifted.push(lift_parts(algebra, edge.weight));
-        }
-        for (number, (edge, weight)) in batch.edges.iter().zip(&*lifted).enumerate() {
-            let prefix = algebra.join(self.sources[edge.from as usize], weight);
-            let values = &mut next.values[target_places[number] as usize];
-            if let Some((sums, labels)) = &mut labelled
-                && let Some(label) = labels.of_edges[number]
-            {
-                let sum = &mut sums.values[label_places[label as usize] as usize];
-                merge(algebra, sum, algebra.join(&prefix, &values.inside), &mut sums.memory)?;
-            }
-            merge(algebra, &mut values.outside, prefix, &mut next.memory)?;
-            self.pace.work(2)?;
-        }
-        Ok(())
     }
 
     /// Takes a move of the state at hand, and returns the merge of the solutions that make it.
@@ -307,27 +230,6 @@ impl<W: Weight, M: Merge<W> + Copy> Receiver<W> for Expansion<'_, '_, W, M> {
         {
             self.result = Err(error);
         }
-    }
-}
-
-impl<W: Weight, M: Merge<W> + Copy> Consumer<W> for Expansion<'_, '_, W, M> {
-    fn consume(&mut self, batch: Batch<W>) -> Attempt<()> {
-        let Batch { edges, targets, stops, labels, .. } = batch;
-        if !edges.is_empty() && edges.iter().all(|edge| edge.leap == 1) {
-            self.take_edges(&batch)?;
-        } else {
-            for (number, &Edge { from, leap, weight }) in edges.iter().enumerate() {
-                let label = labels.and_then(|labels| labels.of_edge(number));
-                let level = self.next_layer + leap as usize - 1;
-                self.outside = self.sources[from as usize];
-                self.add(label, weight, &[Vertex { level, state: targets.get(number) }]);
-            }
-        }
-        for (number, &Edge { from, weight, .. }) in stops.iter().enumerate() {
-            self.outside = self.sources[from as usize];
-            self.add(labels.and_then(|labels| labels.of_stop(number)), weight, &[]);
-        }
-        Ok(self.result.clone()?)
     }
 }
 

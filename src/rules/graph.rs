@@ -3,7 +3,6 @@
 use ref_cast::RefCast;
 use smallvec::SmallVec;
 
-use super::batch::Consumer;
 use crate::backend::{AnySpace, List, ListOf, Memory, any_space};
 use crate::error::{Attempt, Error};
 use crate::state::{AnyState, Vertex};
@@ -33,19 +32,6 @@ pub trait Hypergraph<W>: Sync {
         _place: usize,
         _moves: &mut NumberedMoves<W>,
         _take: TakeMoves<W>,
-    ) -> Option<Attempt<()>> {
-        None
-    }
-
-    /// As `moves`, for many `states` of a layer at once, in batches. `targets` and `labels` are empty
-    /// lists for the batches to fill. It is `None` if the problem has no such layer.
-    fn moves_in_batches(
-        &self,
-        _layer: usize,
-        _states: &dyn List,
-        _targets: &mut dyn List,
-        _labels: Option<&mut dyn List>,
-        _: &mut dyn Consumer<W>,
     ) -> Option<Attempt<()>> {
         None
     }

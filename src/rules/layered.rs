@@ -52,17 +52,16 @@ pub trait LayeredRules<W>: LayerSpaces + Hypergraph<W> {
     /// Visits the calls of `layer`, in order.
     fn forms(&self, layer: usize, visit: &mut dyn FnMut(&Form<W>));
 
-    /// Gives `consumer` the steps out of `states` in `layer`, a batch at a time. `targets` is
-    /// an empty list for the states that they reach.
+    /// Gives `consumer` the steps out of `states` in `layer`, a batch at a time. `targets` is an empty list
+    /// for the states that they reach, and `labels` one for their labels if those are wanted.
     fn steps(
         &self,
         layer: usize,
         states: &dyn List,
         targets: &mut dyn List,
+        labels: Option<&mut dyn List>,
         consumer: &mut dyn Consumer<W>,
-    ) -> Attempt<()> {
-        self.moves_in_batches(layer, states, targets, None, consumer).unwrap_or(Ok(()))
-    }
+    ) -> Attempt<()>;
 
     /// For each state of the last layer from the index `first` on, writes whether a solution can finish
     /// there, and if so its weight. Returns how many can.
@@ -166,21 +165,6 @@ impl<P: Layered, W: Weight> Hypergraph<W> for ErasedLayered<P> {
         }
     }
 
-    fn moves_in_batches(
-        &self,
-        layer: usize,
-        states: &dyn List,
-        targets: &mut dyn List,
-        labels: Option<&mut dyn List>,
-        consumer: &mut dyn Consumer<W>,
-    ) -> Option<Attempt<()>> {
-        let targets = Some(targets.typed_mut());
-        let labels = labels.map(<dyn List>::typed_mut);
-        let output = Output::Batches(consumer);
-        (layer <= self.0.layers())
-            .then(|| relay(&self.0, layer, states.typed(), targets, labels, output))
-    }
-
     fn space(&self, layer: usize) -> Option<Box<dyn AnySpace + '_>> {
         self.0.space(if layer == ENTRY { 0 } else { layer }).map(any_space)
     }
@@ -211,6 +195,19 @@ impl<P: Layered, W: Weight> LayeredRules<W> for ErasedLayered<P> {
 
     fn forms(&self, layer: usize, visit: &mut dyn FnMut(&Form<W>)) {
         _ = relay(&self.0, layer, &[], None, None, Output::Forms(visit));
+    }
+
+    fn steps(
+        &self,
+        layer: usize,
+        states: &dyn List,
+        targets: &mut dyn List,
+        labels: Option<&mut dyn List>,
+        consumer: &mut dyn Consumer<W>,
+    ) -> Attempt<()> {
+        let targets = Some(targets.typed_mut());
+        let labels = labels.map(<dyn List>::typed_mut);
+        relay(&self.0, layer, states.typed(), targets, labels, Output::Batches(consumer))
     }
 
     fn finishes(&self, first: usize, can_finish: &mut [bool], weights: &mut [W]) -> usize {
@@ -272,5 +269,27 @@ impl Classes {
         self.firsts.push(first.unwrap_or(self.firsts.len()) as u32);
         self.used.push(used.first().copied().unwrap_or(0));
         self.resources = self.resources.max(used.len());
+    }
+}
+
+impl<W> dyn LayeredRules<W> + '_ {
+    /// Has `take` take each call of `layer` with its number, and stops at its first failure.
+    #[inline]
+    pub fn try_forms<E>(
+        &self,
+        layer: usize,
+        mut take: impl FnMut(usize, &Form<W>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut result = Ok(());
+        let mut call = 0;
+        self.forms(layer, &mut |form| {
+            if result.is_ok()
+                && let Err(failure) = take(call, form)
+            {
+                result = Err(failure);
+            }
+            call += 1;
+        });
+        result
     }
 }

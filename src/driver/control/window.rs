@@ -1,10 +1,12 @@
 //! The actions of a window, for [`decision`](super::decision): a sliding maximum in a monotone queue.
 
+use std::ops::Range;
+
 use super::decision::{Flaw, is_unsound};
 use super::lines::{Line, LineAxis, Lines};
 use crate::kernel::decisions::Best;
-use crate::transition::WindowRewards;
 use crate::transition::turns::{LEAVES_SPACE, Window};
+use crate::transition::{WindowRewards, assert_has_target};
 
 /// The windows of one call, which all its lines share. Coordinates count from the start of their side.
 #[derive(Default)]
@@ -26,28 +28,39 @@ impl SlidingMaximum {
     /// Lists the windows of the coordinates in `axis`, for a side that chooses with this `sign`.
     pub fn aim(&mut self, rewards: &WindowRewards, axis: &LineAxis, is_clipped: bool, sign: f64) {
         let LineAxis { side, block: axis, .. } = axis;
-        (self.first, self.origin, self.stray) = (axis.start, side.start, None);
+
         self.windows.clear();
         (rewards.list)(side.start + axis.start..side.start + axis.end, &mut self.windows);
         let mut end = 0;
-        self.windows.retain_mut(|Window { from, ends, reward }| {
-            *from -= side.start;
-            if !is_clipped && (ends.start < side.start || ends.end > side.end) {
-                self.stray = Some(*from);
+        let mut has_empty = false;
+        let mut stray = None;
+        let Range { start: origin, end: beyond } = *side;
+        for Window { from, ends, reward } in &mut self.windows {
+            *from -= origin;
+            if ends.start < origin || ends.end > beyond {
+                stray = Some(*from);
             }
-            *ends = ends.start.saturating_sub(side.start)
-                ..ends.end.min(side.end).saturating_sub(side.start);
+            *ends = ends.start.saturating_sub(origin)..ends.end.min(beyond).saturating_sub(origin);
             *reward *= sign;
+            has_empty |= ends.start >= ends.end;
             end = if ends.start < ends.end { end.max(ends.end) } else { end };
-            ends.start < ends.end
-        });
+        }
+        (self.first, self.origin, self.stray) = (axis.start, origin, stray.filter(|_| !is_clipped));
+        if has_empty {
+            self.windows.retain(|window| !window.ends.is_empty());
+        }
         if let [Window { ends: first, .. }, .., Window { ends: last, .. }] = &self.windows[..]
             && (last.start < first.start || last.end < first.end)
         {
             self.windows.reverse();
         }
         self.targets.clear();
-        self.targets.extend((0..end).map(|to| sign * rewards.target(side.start + to)));
+        self.targets.resize(end, 0.0);
+        if end > 0 {
+            assert_has_target(rewards.targets.len(), origin + end - 1);
+            let targets = self.targets.iter_mut().zip(rewards.targets.iter().skip(origin));
+            targets.for_each(|(own, reward)| *own = sign * reward);
+        }
     }
 
     /// Makes the offers to all `lines` along an `axis`.
@@ -80,23 +93,24 @@ impl SlidingMaximum {
             return Err(Flaw::Law(cell(from), LEAVES_SPACE));
         }
         let rests = &rests[line.target - *first * stride..];
-        // The queue begins at `front`, and has met the coordinates that are `queued`.
-        let (mut queued, mut front) = (0..0, 0);
-        queue.clear();
+        queue.resize(targets.len(), (0, 0.0));
+        let (queue, targets) = (&mut queue[..], &targets[..]);
+        // The queue is `front..back`, and has met the coordinates that are `queued`.
+        let (mut queued, mut front, mut back) = (0..0, 0, 0);
         for &Window { from, ref ends, reward } in &*windows {
             if ends.start < queued.start || ends.end < queued.end {
-                queue.clear();
-                (queued.end, front) = (0, 0);
+                (queued.end, front, back) = (0, 0, 0);
             }
             for to in queued.end.max(ends.start)..ends.end {
                 if is_unsound(targets[to]) {
                     return Err(Flaw::of(targets[to], cell(from)));
                 }
                 let offer = targets[to] + rests[to * stride];
-                while queue.len() > front && queue[queue.len() - 1].1 < offer {
-                    queue.pop();
+                while back > front && queue[back - 1].1 < offer {
+                    back -= 1;
                 }
-                queue.push((to, offer));
+                queue[back] = (to, offer);
+                back += 1;
             }
             queued = ends.clone();
             while queue[front].0 < ends.start {

@@ -7,10 +7,11 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::weights::NodeRun;
 use crate::driver::adjoints::Site;
 use crate::driver::{Adjoints, Context, Focus, Masses};
 use crate::error::{Attempt, Halt};
-use crate::kernel::{self, Lift, Logs, Soft, Sums, total};
+use crate::kernel::{self, Logs, Soft, Sums, total};
 use crate::rules::LatticeRules;
 use crate::state::Vertex;
 use crate::transition::{Outline, Skip, StepForm, StepWeights, skips};
@@ -50,7 +51,7 @@ pub(crate) fn gradient(
         diagonals: VecDeque::new(),
         adjoints: Adjoints::new(rules, &context.memory),
         places: Vec::new(),
-        weights: Vec::new(),
+
         logs: Vec::new(),
         flows: Vec::new(),
     };
@@ -110,8 +111,7 @@ struct SharePass<'a> {
     /// For each call and each `i`, where its derivatives are: the place of the one for `j = 0`, modulo the word
     /// size. A call that is not by pairs has one such place.
     places: Vec<Vec<usize>>,
-    /// For each node of the anti-diagonal: the weight of a call, that as a logarithm, and the share of its steps.
-    weights: Vec<Word>,
+    /// For each node of the anti-diagonal: the weight of a call as a logarithm, and the share of its steps.
     logs: Vec<f64>,
     flows: Vec<f64>,
 }
@@ -199,33 +199,12 @@ impl SharePass<'_> {
         let ends = weighted_positions(form, outline.extents);
         let first = span.start.max((number + 1).saturating_sub(ends[1])).min(span.end);
         let nodes = first..span.end.min(ends[0]).max(first);
-        let mut is_step = vec![true; nodes.len()];
-        self.weights.resize(nodes.len(), Word::default());
-        let mut all = true;
-        match form.weights {
-            _ if nodes.is_empty() => {}
-            StepWeights::Pairs(pairs) => {
-                all = pairs.anti_diagonal(first, number - first, &mut self.weights, &mut is_step)
-            }
-            weights => {
-                for ((i, own), is_step) in nodes.clone().zip(&mut self.weights).zip(&mut is_step) {
-                    let weight = weights.at(i, number - i);
-                    (*own, *is_step) = (weight.unwrap_or_default(), weight.is_some());
-                    all &= *is_step;
-                }
-            }
-        }
         self.logs.clear();
         self.logs.resize(span.len(), f64::NEG_INFINITY);
+        let run =
+            NodeRun { algebra, level: kernel::level(true), objective, diagonal: number, first };
         let logs = &mut self.logs[first - span.start..][..nodes.len()];
-        Halt::unless(algebra.lift_row(kernel::level(true), objective, &self.weights, logs))?;
-        if !all {
-            logs.iter_mut()
-                .zip(is_step)
-                .filter(|(_, is_step)| !is_step)
-                .for_each(|(log, _)| *log = f64::NEG_INFINITY);
-        }
-        Ok(nodes)
+        Halt::unless(run.weigh(form, outline.extents, logs)).map(|()| nodes)
     }
 
     /// Takes one step, whose weights are in `logs`, between the kinds at two places. It adds the step's shares

@@ -88,7 +88,7 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
                             NodeRun { algebra, level, objective, diagonal, first: rows.start };
                         // The weights numbered 0 are those of a free move, so the calls start at 1.
                         rules.steps(Some(number - 1), &mut |form| {
-                            accepted = nodes.weigh(form, extents, cells);
+                            accepted = nodes.weigh(&form, extents, cells);
                         });
                         accepted
                     };
@@ -242,30 +242,38 @@ pub(super) fn in_offsets<'c, W: Weight>(
 
 /// Consecutive nodes of an anti-diagonal, which the plugin is asked to weigh.
 #[derive(Clone, Copy)]
-struct NodeRun<A> {
-    algebra: A,
-    level: Level,
-    objective: Objective,
-    diagonal: usize,
+pub(super) struct NodeRun<A> {
+    pub algebra: A,
+    pub level: Level,
+    pub objective: Objective,
+    pub diagonal: usize,
     /// The `i` of the first node.
-    first: usize,
+    pub first: usize,
 }
 
 impl<A: RowAlgebra> NodeRun<A> {
     /// Sets a cell for each node to the weight of a step from there, in a lattice with these `extents`.
     /// Says whether the algebra accepts the weights.
-    fn weigh<W: Weight>(self, form: StepForm<W>, extents: [usize; 2], cells: &mut [A::Cell]) -> bool
+    pub fn weigh<W: Weight>(
+        self,
+        form: &StepForm<W>,
+        extents: [usize; 2],
+        cells: &mut [A::Cell],
+    ) -> bool
     where
         A: Lift<W>,
     {
         let Self { algebra, objective, diagonal, first, .. } = self;
+        let mut faults = A::Faults::default();
         let (axis, weight) = match form.weights {
-            StepWeights::Constant(_) => return true,
+            StepWeights::Constant(weight) => {
+                cells.fill(algebra.lift_allowed(objective, weight, &mut faults));
+                return algebra.accepts(faults);
+            }
             StepWeights::Pairs(pairs) => return self.weigh_pairs(pairs, cells),
             StepWeights::Along { axis, weight } => (axis, weight),
         };
         let positions = form.step.positions(axis, extents);
-        let mut faults = A::Faults::default();
         for (cell, i) in cells.iter_mut().zip(first..) {
             let position = if axis == 0 { i } else { diagonal.wrapping_sub(i) };
             *cell = match (position < positions).then(|| weight(position)).flatten() {

@@ -15,7 +15,7 @@ use super::grammar::{Grammar, Weighing};
 use crate::driver::adjoints::Site;
 use crate::driver::{Adjoints, Context, Masses};
 use crate::error::{Attempt, Halt};
-use crate::kernel::{Logs, Reals, Soft, Sums, total};
+use crate::kernel::{Soft, Sums, total};
 use crate::merge::Scaled;
 use crate::rules::{IntervalRules, MoveList, SpanIndex};
 use crate::state::Vertex;
@@ -25,26 +25,14 @@ use crate::weight::{WeightRows, Word};
 use span_rows::SpanRows;
 use table_shares::TableShares;
 
-/// The derivatives of all weights. It halts unless the chart holds sums that [`Soft`] cells can take.
-pub(crate) fn gradient(
+/// The derivatives of all weights. It halts unless the chart holds sums that `algebra` can take.
+pub(crate) fn gradient<A: Soft>(
     rules: &dyn IntervalRules<Word>,
-    masses: &mut Masses,
-    context: &Context,
-) -> Attempt<Adjoints> {
-    let grammar = &Grammar::new(rules)?;
-    let rate = masses.rate;
-    match differentiate(grammar, Reals { rate }, masses, context) {
-        Err(Halt::NARROW) => differentiate(grammar, Logs { rate }, masses, context),
-        result => result,
-    }
-}
-
-fn differentiate<A: Soft>(
-    grammar: &Grammar<Word>,
     algebra: A,
     masses: &Masses,
     context: &Context,
 ) -> Attempt<Adjoints> {
+    let grammar = &Grammar::new(rules)?;
     let Grammar { plugin, kinds, length, .. } = *grammar;
     let positions = length + 1;
     let mut memory = context.memory.open();

@@ -6,21 +6,18 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::convolution::Convolution;
 use super::part::{LayerSides, Part};
-use super::{blocks, jumps, matrix, scan, transfer, window};
+use super::{blocks, jumps, last_layer, matrix, scan, transfer, window};
 use crate::backend::AnySpace;
 use crate::driver::Pace;
 use crate::driver::layered::ops::LayerOps;
 use crate::error::{Attempt, Error, Halt, Retry};
-use crate::kernel::{self, Lift, RowAlgebra};
+use crate::kernel::{Lift, RowAlgebra};
 use crate::rules::{Batch, Consumer, Edge, LayeredRules};
 use crate::transition::{BlockWeights, Form, WITHIN};
 use crate::weight::{Parts, Weight};
 
 /// The states that are taken in one batch.
 const BATCH: usize = 512;
-/// The plugin gives the weights of finishing for so many states in one call.
-const FINISHES: usize = 128;
-
 /// What a dense pass in the row algebra `A` asks of the plugin. The trait hides the type of the
 /// plugin's weights.
 pub(super) trait Filler<A: RowAlgebra>: Sync {
@@ -66,24 +63,7 @@ impl<'c, W, A> FormFiller<'c, W, A> {
 
 impl<W: Weight, A: Lift<W>> Filler<A> for FormFiller<'_, W, A> {
     fn finish(&self, algebra: &A, first: usize, cells: &mut [A::Cell]) -> Attempt<bool> {
-        let mut can_finish = [false; FINISHES];
-        let mut weights = [W::default(); FINISHES];
-        let mut any = false;
-        for (cells, first) in cells.chunks_mut(FINISHES).zip((first..).step_by(FINISHES)) {
-            let weights = &mut weights[..cells.len()];
-            let count = self.rules.finishes(first, &mut can_finish, weights);
-            if count == 0 {
-                continue;
-            }
-            any = true;
-            let objective = self.rules.objective();
-            Halt::unless(algebra.lift_row(kernel::level(true), objective, weights, cells))?;
-            if count < cells.len() {
-                let dead_ends = cells.iter_mut().zip(&can_finish).filter(|(_, can)| !**can);
-                dead_ends.for_each(|(cell, _)| *cell = algebra.zero());
-            }
-        }
-        Ok(any)
+        last_layer::weigh(self.rules, algebra, first, cells)
     }
 
     fn lift(
@@ -115,19 +95,6 @@ impl<W: Weight, A: Lift<W>> Filler<A> for FormFiller<'_, W, A> {
 }
 
 impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
-    /// Calls `take` on each form of `layer`, and stops at its first failure.
-    fn for_each(&self, layer: usize, mut take: impl FnMut(&Form<W>) -> Attempt<()>) -> Attempt<()> {
-        let mut result = Ok(());
-        self.rules.forms(layer, &mut |form| {
-            if result.is_ok()
-                && let Err(halt) = take(form)
-            {
-                result = Err(halt);
-            }
-        });
-        result
-    }
-
     /// Takes the varying blocks of a recorded layer.
     fn varying_blocks(&self, part: &mut Part<A>) -> Attempt<()> {
         if const { A::PACKING > 1 } {
@@ -135,7 +102,7 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
         }
         let spaces = LayerSides::of(self.rules, part.layer);
         let mut calls = 0;
-        self.for_each(part.layer, |form| {
+        self.rules.try_forms(part.layer, |_, form| {
             if let Form::Block(block) = form
                 && let BlockWeights::Varying { .. } = block.weights
             {
@@ -160,7 +127,7 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
         let mut has_jumps_within = false;
         let mut shifts = Vec::new();
         let mut convolution = Convolution::new();
-        self.for_each(layer, |form| {
+        self.rules.try_forms(layer, |_, form| -> Attempt<()> {
             if let Form::Block(block) = form
                 && kernels
                 && convolution.take(part, block, &spaces)?
@@ -198,7 +165,7 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
             if !part.dense.within || spaces.own.len() != 1 {
                 return Err(Halt::Retry(Retry::StepWithinLayer));
             }
-            self.for_each(layer, |form| match form {
+            self.rules.try_forms(layer, |_, form| match form {
                 Form::Jumps(form, _) if form.jumps.leap == WITHIN => {
                     jumps::take(part, form, spaces.ranges(0))
                 }
@@ -224,7 +191,7 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
             by_leap[0].list(first..span.end.min(first + BATCH), &mut *states)?;
             let consumer =
                 &mut SingleSteps { part, spaces, by_leap: &by_leap, first, pace: &mut pace };
-            self.rules.steps(layer, &*states, &mut *targets, consumer)?;
+            self.rules.steps(layer, &*states, &mut *targets, None, consumer)?;
         }
         Ok(())
     }

@@ -8,11 +8,44 @@ use super::row::{Row, RowOps, Scatter};
 use super::run::DenseRun;
 use crate::backend::coordinates;
 use crate::driver::layered::ops::extents;
-use crate::error::Attempt;
-use crate::kernel::Layout;
+use crate::error::{Attempt, Halt};
+use crate::kernel::{self, Layout, Lift};
+use crate::rules::LayeredRules;
+use crate::weight::Weight;
 
 /// The states whose weights are scattered at a time.
 const BATCH: usize = 512;
+/// The plugin gives the weights of finishing for so many states in one call.
+const FINISHES: usize = 128;
+
+/// Sets some cleared `cells` to the weights of finishing in the states of the last layer, from the index
+/// `first` on. Says whether a solution can finish in any.
+#[inline(never)]
+pub(super) fn weigh<W: Weight, A: Lift<W>>(
+    rules: &dyn LayeredRules<W>,
+    algebra: &A,
+    first: usize,
+    cells: &mut [A::Cell],
+) -> Attempt<bool> {
+    let mut can_finish = [false; FINISHES];
+    let mut weights = [W::default(); FINISHES];
+    let mut any = false;
+    for (cells, first) in cells.chunks_mut(FINISHES).zip((first..).step_by(FINISHES)) {
+        let weights = &mut weights[..cells.len()];
+        let count = rules.finishes(first, &mut can_finish, weights);
+        if count == 0 {
+            continue;
+        }
+        any = true;
+        let objective = rules.objective();
+        Halt::unless(algebra.lift_row(kernel::level(true), objective, weights, cells))?;
+        if count < cells.len() {
+            let dead_ends = cells.iter_mut().zip(&can_finish).filter(|(_, can)| !**can);
+            dead_ends.for_each(|(cell, _)| *cell = algebra.zero());
+        }
+    }
+    Ok(any)
+}
 
 /// Stores the weights of finishing in `span` of the last layer, some rows of its grid at a time.
 pub(super) fn fill(

@@ -236,8 +236,4 @@ impl<W: Weight, M: Merge<W>> Chart<M::Value> for KeyedChart<'_, W, M> {
     fn value(&self, vertex: Vertex) -> Option<Cow<'_, M::Value>> {
         self.pass.value(vertex).map(Cow::Borrowed)
     }
-
-    fn has_flat_layers(&self) -> bool {
-        true
-    }
 }

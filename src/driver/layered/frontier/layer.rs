@@ -67,7 +67,7 @@ impl<'c, W> Paths<'c, W> for &'c dyn LayeredRules<W> {
         targets: &mut dyn List,
         consumer: &mut dyn Consumer<W>,
     ) -> Attempt<()> {
-        (**self).steps(layer, states, targets, consumer)
+        (**self).steps(layer, states, targets, None, consumer)
     }
 
     fn starts(&self, visit: &mut dyn FnMut(Option<W>, &dyn AnyState)) {

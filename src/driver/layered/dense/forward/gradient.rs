@@ -13,10 +13,10 @@ use crate::driver::EachList;
 use crate::driver::adjoints::{FINISHES, STARTS, Site};
 use crate::driver::layered::dense::blocks::merge_constant;
 use crate::driver::layered::dense::part::{LayerSides, Ranges};
-use crate::driver::layered::dense::window;
+use crate::driver::layered::dense::{last_layer, window};
 use crate::driver::{Adjoints, Masses};
 use crate::error::{Attempt, Error, Halt, Result};
-use crate::kernel::{Family, Logs, Reals, Soft, Source};
+use crate::kernel::{Family, Soft, Source};
 use crate::rules::LayeredRules;
 use crate::state::{Map, Vertex};
 use crate::transition::{BlockForm, BlockWeights, Form, JumpsForm, MatrixForm};
@@ -27,22 +27,9 @@ use crate::weight::Word;
 /// The states whose weights of finishing are read in one call.
 const CHUNK: usize = 256;
 
-/// The derivatives of all weights. It halts if neither kind of [`Soft`] cell serves, or if some form has no
+/// The derivatives of all weights. It halts if the cells of `algebra` do not serve, or if some form has no
 /// row operation on its space.
-pub(crate) fn gradient<'c>(
-    rules: &'c dyn LayeredRules<Word>,
-    course: &Course<'c>,
-    each: &dyn EachList<Word>,
-    masses: &mut Masses,
-) -> Attempt<Adjoints> {
-    let rate = masses.rate;
-    match differentiate(rules, course, Reals { rate }, each, masses) {
-        Err(Halt::NARROW) => differentiate(rules, course, Logs { rate }, each, masses),
-        result => result,
-    }
-}
-
-fn differentiate<'c, A: Soft>(
+pub(crate) fn gradient<'c, A: Soft>(
     rules: &'c dyn LayeredRules<Word>,
     course: &Course<'c>,
     algebra: A,
@@ -116,19 +103,14 @@ impl Shares {
         let ForwardPass { algebra, rules, layer, ref own, .. } = *pass;
         let space = rules.space(layer).ok_or(Error::NoSpace)?;
         let mut states = space.new_list(pass.context().memory.open());
-        let (mut can_finish, mut weights) = ([false; CHUNK], [Word::default(); CHUNK]);
         for (prefixes, first) in own.cells.chunks(CHUNK).zip(own.span().step_by(CHUNK)) {
-            if rules.finishes(first, &mut can_finish, &mut weights[..prefixes.len()]) > 0 {
+            let weights = &mut [algebra.zero(); CHUNK][..prefixes.len()];
+            if last_layer::weigh(rules, &algebra, first, weights)? {
                 states.truncate(0);
                 space.list(first..first + prefixes.len(), &mut *states)?;
-                for (place, state) in
-                    states.iter().enumerate().filter(|&(place, _)| can_finish[place])
-                {
-                    let offer = algebra.join(
-                        &prefixes[place],
-                        &algebra.lift_one(weights[place]).ok_or(Halt::NARROW)?,
-                    );
-                    let share = A::share(algebra.join(&offer, &self.rests.stop));
+                for (state, (prefix, weight)) in states.iter().zip(prefixes.iter().zip(weights)) {
+                    let share =
+                        A::share(algebra.join(&algebra.join(prefix, weight), &self.rests.stop));
                     self.adjoints.add_singles(
                         FINISHES,
                         Vertex { level: layer, state },

@@ -7,8 +7,8 @@ use super::{Course, ForwardPass};
 use crate::backend::Keyed;
 use crate::driver::EachList;
 use crate::driver::{Chart, Masses};
-use crate::error::{Attempt, Halt, Result};
-use crate::kernel::{Family, Lift, Logs, Plain, Reals, RowAlgebra, Soft};
+use crate::error::{Attempt, Result};
+use crate::kernel::{Family, Lift, Plain, RowAlgebra, Soft};
 use crate::merge::Merge;
 use crate::rules::LayeredRules;
 use crate::state::{AnyState, Vertex};
@@ -38,22 +38,9 @@ pub(crate) fn through<'c, W: Weight, M: Merge<W> + Copy>(
     Ok(sums.labels)
 }
 
-/// The share of some labels, which is 0 only if no solution uses the label. The steps must all land in later layers. It halts if
-/// neither kind of [`Soft`] cell serves.
-pub(crate) fn marginals<'c>(
-    rules: &'c dyn LayeredRules<Word>,
-    course: &Course<'c>,
-    each: &dyn EachList<Word>,
-    masses: &mut Masses,
-) -> Attempt<Keyed<f64>> {
-    let rate = masses.rate;
-    match shares(rules, course, Reals { rate }, each, masses) {
-        Err(Halt::NARROW) => shares(rules, course, Logs { rate }, each, masses),
-        result => result,
-    }
-}
-
-fn shares<'c, A: Soft>(
+/// The share of some labels, which is 0 only if no solution uses the label. The steps must all land in
+/// later layers. It halts if the cells of `algebra` do not serve.
+pub(crate) fn marginals<'c, A: Soft>(
     rules: &'c dyn LayeredRules<Word>,
     course: &Course<'c>,
     algebra: A,

@@ -191,17 +191,7 @@ impl<'c, W: Weight, A: Lift<W>> ForwardPass<'c, W, A> {
         &mut self,
         mut take: impl FnMut(&mut Self, usize, &Form<W>) -> Attempt<()>,
     ) -> Attempt<()> {
-        let mut result = Ok(());
-        let mut call = 0;
-        self.rules.forms(self.layer, &mut |form| {
-            if result.is_ok()
-                && let Err(halt) = take(self, call, form)
-            {
-                result = Err(halt);
-            }
-            call += 1;
-        });
-        result
+        self.rules.try_forms(self.layer, |call, form| take(self, call, form))
     }
 
     /// Goes on to the next layer, once all steps out of this one have been taken. If the row of this

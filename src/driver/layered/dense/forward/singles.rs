@@ -45,14 +45,7 @@ impl<'c, W: Weight, A: Lift<W>> ForwardPass<'c, W, A> {
             for run in steps.sources.chunk_by(|first, second| first + 1 == *second) {
                 spaces[0].list(run[0]..run[0] + run.len(), &mut *states)?;
             }
-            let taken = rules.moves_in_batches(
-                layer,
-                &*states,
-                &mut *targets,
-                labels.as_deref_mut(),
-                &mut steps,
-            );
-            taken.unwrap_or(Ok(()))?;
+            rules.steps(layer, &*states, &mut *targets, labels.as_deref_mut(), &mut steps)?;
         }
         Ok(())
     }

@@ -18,13 +18,13 @@ pub(super) struct SegmentTree<A: RowAlgebra> {
     pub algebra: A,
     pub states: usize,
     pub leaves: usize,
-    terms: Vec<A::Cell>,
+    pub terms: Vec<A::Cell>,
     /// It is empty until some map has a factor. Until then the maps commute, and the tree does the
     /// work of a Fenwick tree.
     factors: Vec<A::Cell>,
     /// Each node that was written, and what it held.
     pub log: Option<Vec<Overwritten<A::Cell>>>,
-    memory: Memory,
+    pub memory: Memory,
 }
 
 /// A node, and the map that it held before it was written.
@@ -73,16 +73,6 @@ impl<A: RowAlgebra> SegmentTree<A> {
         sum
     }
 
-    /// Brings the lowest nodes above `state` into the cache.
-    #[inline(always)]
-    pub fn fetch(&self, state: usize) {
-        if !std::mem::needs_drop::<A::Cell>() {
-            for height in 0..6 {
-                std::hint::black_box(self.terms[(self.leaves + state) >> height].clone());
-            }
-        }
-    }
-
     pub fn get(&self, state: usize) -> A::Cell {
         let mut node = self.leaves + state;
         let mut cell = self.terms[node].clone();
@@ -108,7 +98,7 @@ impl<A: RowAlgebra> SegmentTree<A> {
     }
 
     #[inline(always)]
-    pub fn write(&mut self, node: usize, map: Affine<A::Cell>) -> Result<()> {
+    fn write(&mut self, node: usize, map: Affine<A::Cell>) -> Result<()> {
         let Self { algebra, ref factors, .. } = *self;
         let has_factor = node < factors.len();
         let weigh = |map: &Affine<_>| {

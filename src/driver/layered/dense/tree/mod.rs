@@ -10,12 +10,11 @@ mod maps;
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use maps::{Affine, SegmentTree, covering};
 
 use crate::driver::Keep;
 use crate::driver::layered::dense::chart::Swept;
+use crate::driver::layered::dense::last_layer;
 use crate::driver::layered::dense::run::DenseRun;
 use crate::driver::layered::ops::{LayerOps, Op, OpRecord};
 use crate::driver::plan::Path;
@@ -27,11 +26,6 @@ use crate::weight::Weight;
 
 /// There are this many leaves for each layer between two copies, which balances copies and log.
 const LEAVES: usize = 16;
-/// The targets of so many layers are fetched together.
-const AHEAD: usize = 32;
-/// The plugin gives the weights of finishing for so many states in one call.
-const BATCH: usize = 512;
-
 /// Evaluates `algebra` in a tree.
 pub(super) fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     dense: &DenseRun<'c>,
@@ -57,7 +51,7 @@ impl<'c, W: Weight, V: 'static> WithRows<'c, W, V> for TreeTask<'_, 'c, W> {
         if const { !holds_sums::<A>() || A::IN_ROWS_ONLY } {
             return Err(Halt::NARROW);
         }
-        let tree = last_layer(self.dense, self.rules, algebra)?;
+        let tree = last_tree(self.dense, self.rules, algebra)?;
         let pass = TreePass::sweep(self.dense, tree, lift::<W, A>)?;
         Ok(Box::new(SweptTree { pass, value: move |cell| value(algebra.value(cell)) }))
     }
@@ -65,7 +59,7 @@ impl<'c, W: Weight, V: 'static> WithRows<'c, W, V> for TreeTask<'_, 'c, W> {
 
 /// The tree of the weights of finishing.
 #[inline(never)]
-fn last_layer<W: Weight, A: Lift<W>>(
+fn last_tree<W: Weight, A: Lift<W>>(
     dense: &DenseRun,
     rules: &dyn LayeredRules<W>,
     algebra: A,
@@ -73,16 +67,8 @@ fn last_layer<W: Weight, A: Lift<W>>(
     let states = dense.analysis.as_ref().map_or(0, |analysis| analysis.extents[0]);
     let mut tree = SegmentTree::new(algebra, states, dense.context.memory.open())?;
     let live = dense.last_span();
-    let mut can_finish = [false; BATCH];
-    let mut weights = [W::default(); BATCH];
-    for first in live.clone().step_by(BATCH) {
-        let weights = &mut weights[..BATCH.min(live.end - first)];
-        rules.finishes(first, &mut can_finish, weights);
-        for place in (0..weights.len()).filter(|&place| can_finish[place]) {
-            let term = algebra.lift_one(weights[place]).ok_or(Halt::NARROW)?;
-            tree.write(tree.leaves + first + place, Affine { factor: algebra.zero(), term })?;
-        }
-    }
+    last_layer::weigh(rules, &algebra, live.start, &mut tree.terms[tree.leaves..][live.clone()])?;
+    tree.memory.grow(algebra.owned_bytes(&tree.terms))?;
     Ok(tree)
 }
 
@@ -205,9 +191,6 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
         let mut pace = context.pace();
         for layer in (first..self.layer).rev() {
             self.record.cover(recorder, first..layer + 1)?;
-            if layer.is_multiple_of(AHEAD) {
-                self.fetch_targets(layer.saturating_sub(AHEAD)..layer);
-            }
             (self.weights)(&algebra, &self.record, layer, &mut weights)?;
             changes.list(self.record.of(layer), self.tree.states);
             let Changes { cuts, blocks } = &changes;
@@ -246,17 +229,6 @@ impl<'c, A: RowAlgebra> TreePass<'c, A> {
         }
         pace.finish();
         Ok(())
-    }
-
-    /// Reads the leaves that some `layers` will need, as far as the record has those. A leaf is rarely in
-    /// the cache, and the misses of one short loop overlap.
-    fn fetch_targets(&self, layers: Range<usize>) {
-        let mut targets = SmallVec::<[usize; 2 * AHEAD]>::new();
-        for layer in layers.start.max(self.record.layers.start)..layers.end {
-            let setting = self.record.of(layer).leaps().filter(|(_, axis)| axis.keep == 0);
-            setting.for_each(|(_, axis)| targets.push(axis.offset));
-        }
-        targets.iter().for_each(|&state| self.tree.fetch(state));
     }
 
     /// Brings the tree to `layer`.
