@@ -57,7 +57,10 @@ pub(crate) fn check<'p>(game: &'p dyn AnyGame, options: &Options<'p>) -> Result<
         for label in edges.iter().filter_map(|edge| edge.label) {
             let name = &graph.labels.items[label];
             let is_new = seen.insert(label, ()).is_none();
-            ensure!(is_new || game.graph().reports_states(), "two moves of {state:?} are {name:?}");
+            ensure!(
+                is_new || game.graph().reports_states(),
+                "two moves of {state:?} have the same label, {name:?}"
+            );
         }
         let rest = |children: &[usize]| children.first().map_or(Cost::ZERO, |&child| truth[child]);
         let moves =
@@ -111,7 +114,7 @@ fn check_fixed_point<'p>(
         let mut seen = Map::default();
         for label in plays.iter().filter_map(|play| play.label.as_deref()) {
             let is_new = seen.insert(Vertex::of(label).owned(), ()).is_none();
-            ensure!(is_new, "two moves of {state:?} are {label:?}");
+            ensure!(is_new, "two moves of {state:?} have the same label, {label:?}");
         }
         // The worth of a play holds its reward and its discount already.
         let bare = |ply: Ply| Ply { probability: ply.probability, ..Ply::new(ply.mover, 0.0) };

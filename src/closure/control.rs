@@ -77,7 +77,7 @@ impl<S, X, E> ControlFrame<S, X, E> {
         self
     }
 
-    /// Gives a `reward` for the cell in which the play is at the horizon.
+    /// Gives a `reward` for the cell in which the play is at the horizon. See [`Control::terminal`].
     pub fn ending_with<G: Fn(S) -> f64 + Sync>(self, reward: G) -> ControlFrame<S, X, G> {
         ControlFrame { cells: self.cells, start: self.start, terms: self.terms, terminal: reward }
     }

@@ -102,6 +102,7 @@ pub enum Advice {
     NoScan,
     ManyChanges,
     NoKnuth,
+    InfiniteValue,
 }
 
 /// A bulk form that some single moves seem to fit.
@@ -385,6 +386,9 @@ impl fmt::Display for Advice {
             ),
             Self::NoKnuth => formatter.write_str(
                 "Knuth's bounds are off; see `Split::monge` for the problems that they serve",
+            ),
+            Self::InfiniteValue => formatter.write_str(
+                "some value is not finite, so the positions are searched one at a time; a finite penalty keeps them in arrays",
             ),
             Self::InOrder => formatter.write_str("the space seems to be in order, so `tabulate` may serve"),
             Self::WeightForEachCut { split } => write!(

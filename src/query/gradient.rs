@@ -13,11 +13,12 @@ use crate::driver::{Adjoints, Stats};
 use crate::transition::{Layered, Matrix, Problem};
 
 /// The soft best value of a problem `P` and its derivatives, from [`Run::gradient`](crate::Run::gradient).
-/// It does not borrow the rules' data, and the methods never fail.
+/// It does not borrow the rules' data.
 ///
 /// Weights are named by the *call* that states them. The calls of a layer's `steps`, of a lattice's `rules`
 /// and of an interval problem's `splits` are each counted from 0, in the order in which they are made.
-/// `keep` is a call. In an [`interval`](crate::interval) closure, `each` and `leaves` are none.
+/// `keep` is a call. In an [`interval`](crate::interval) closure, `each` and `leaves` are none. A call that is
+/// never made has only derivatives of 0.
 ///
 /// | Call | Coordinates in [`weights`](Self::weights) |
 /// |---|---|
@@ -73,13 +74,18 @@ impl<P: Problem> Gradient<P> {
 }
 
 impl<P: Layered> Gradient<P> {
-    /// The derivatives for the `targets` of a matrix or a window, by position, summed over all layers.
+    /// The derivatives for the `targets` of a matrix or a window, by position, summed over all layers. They
+    /// are the probabilities of reaching each state by that call. An empty list has none, so for those
+    /// probabilities state a list of zeros.
     pub fn targets(&self, call: usize) -> Derivatives<'_> {
         Derivatives::of_call(&self.adjoints, Site::targets(call, 0))
     }
 
     /// The derivatives for the entries of `matrix`, by `[from, to]`, summed over all calls that state it. A
     /// pair that comes twice has one derivative, which is the sum.
+    ///
+    /// It must be the very matrix that was stated, or a clone. An equal one that was built apart has only
+    /// zeros. Read a matrix that the rules build themselves by its call, with [`weights`](Self::weights).
     pub fn matrix<W>(&self, matrix: &Matrix<W>) -> Derivatives<'_> {
         let (all, address) = (&self.adjoints.matrices, Arc::as_ptr(&matrix.sparsity));
         let uses = all[all.partition_point(|own| own.sparsity.as_ptr() < address)..].iter();
@@ -193,19 +199,21 @@ impl<'g> Derivatives<'g> {
     /// As [`to_vec`](Self::to_vec), with one such array after another for each of so many `layers`.
     ///
     /// # Panics
-    /// Also as [`in_layer`](Self::in_layer) does.
+    /// Also if a later layer has a derivative that is not 0, and as [`in_layer`](Self::in_layer) does.
     pub fn by_layer<const N: usize>(&self, layers: usize, shape: [usize; N]) -> Vec<f64> {
-        self.assert_apart(0..layers);
+        self.assert_apart(0..usize::MAX);
         let size: usize = shape.iter().product();
         let mut arrays = vec![0.0; layers * size];
-        for AdjointRun { site, first, places } in self.runs().filter(|run| run.site.layer < layers)
-        {
-            add_row(
-                &mut arrays[site.layer * size..][..size],
-                &shape,
-                first,
-                &self.adjoints.values[places.clone()],
-            );
+        for AdjointRun { site, first, places } in self.runs() {
+            let row = &self.adjoints.values[places.clone()];
+            if site.layer < layers {
+                add_row(&mut arrays[site.layer * size..][..size], &shape, first, row);
+            } else {
+                assert!(
+                    row.iter().all(|&share| share == 0.0),
+                    "a derivative is past the {layers} layers"
+                );
+            }
         }
         arrays
     }

@@ -63,7 +63,8 @@ impl<P: Game> Policy<'_, P> {
 /// and reading all of them in order takes one more pass.
 ///
 /// # Errors
-/// [`Error::Usage`] if there is no such stage or decision, or if the backend is not an array.
+/// [`Error::Usage`] if there is no such stage or decision, if the backend is not an array, or if
+/// some value is not finite.
 impl<P: Control> Policy<'_, P> {
     /// The value of every cell before the first turn of `stage`, which may be the horizon.
     pub fn values(&self, stage: usize) -> Result<Vec<f64>> {
@@ -72,7 +73,8 @@ impl<P: Control> Policy<'_, P> {
 
     /// The first best action of every cell in one `turn` of `stage`, both counted from 0. For a
     /// [draw](crate::Turns::draw) it is one such array after another, one for each outcome, and
-    /// they are worked out as they are read.
+    /// they are worked out as they are read. An outcome of probability 0 need have no action, and then
+    /// has `usize::MAX`.
     pub fn actions(&self, stage: usize, turn: usize) -> Result<Vec<usize>> {
         self.0.arrays(|arrays| arrays.actions(stage, turn))
     }
@@ -184,9 +186,9 @@ impl<'p> AnyPolicy<'p> {
         self.chart.borrow_mut().read(|chart| match chart.stage_arrays() {
             Some(arrays) => read(arrays),
             None => Err(Error::usage(
-                "a sparse backend holds only the positions that are reached; for arrays, ask for \
-                 `Storage::Dense` and enough memory",
-            )),
+                "only the positions that are reached have been solved; for arrays, ask for `Storage::Dense` \
+                 and enough memory, and keep every value finite",
+)),
         })
     }
 

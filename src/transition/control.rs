@@ -77,12 +77,16 @@ pub trait Control: Problem<State = Position<Self::Cell>, Move = usize, Weight = 
     /// States the turns of a `stage`, in the order of play. It is called several times for each.
     fn stage(&self, stage: usize, turns: &mut Turns<Self::Cell>);
 
-    /// What a reward is worth if it comes one stage later: from 0 to 1, and by default 1.
+    /// What a reward is worth if it comes one stage later: from 0 to 1, and by default 1. It applies after
+    /// the last turn of each stage, and so to the terminal reward too.
     fn discount(&self) -> f64 {
         1.0
     }
 
-    /// The reward for being in `cell` at the horizon. By default 0.
+    /// The reward for being in `cell` at the horizon, if there is one. By default 0.
+    ///
+    /// **Cost:** an infinitely bad reward forbids that end, but the positions are then searched one at a
+    /// time, and the policy has no arrays. A large finite penalty keeps them.
     fn terminal(&self, _cell: Self::Cell) -> f64 {
         0.0
     }

@@ -266,5 +266,8 @@ pub(crate) fn first_weight<W>(mut weights: impl Iterator<Item = W>) -> W {
 /// Panics unless a window's list of targets, which has this `length`, is empty or has a weight for `to`.
 #[inline(always)]
 pub(crate) fn assert_has_target(length: usize, to: usize) {
-    assert!(length == 0 || to < length, "the weights of the targets must cover every window");
+    assert!(
+        length == 0 || to < length,
+        "the weights of the targets must cover every window: there are {length}, and one reaches {to}"
+    );
 }

@@ -71,7 +71,8 @@ impl<'a, S: GridState> Turns<'a, S> {
 /// leap nor land within its layer. Unless it is [clipped](Block::clipped), its moves must stay in the
 /// space, whatever their rewards.
 ///
-/// **Law:** the actions of one state have different numbers.
+/// **Law:** the actions of one state have different numbers. Those of a [`window`](Self::window) are the
+/// coordinates that it reaches, so number any others past the end of its axis.
 pub struct Actions<'a, S> {
     visit: &'a mut dyn FnMut(&ActionForm),
     cell: PhantomData<S>,
@@ -212,7 +213,9 @@ impl WindowRewards<'_> {
 /// What the probabilities of a state break, in words that follow its name, or else their sum.
 pub fn sum_of_probabilities(probabilities: &[f64]) -> Result<f64, &'static str> {
     let sum: f64 = probabilities.iter().sum();
-    if !probabilities.iter().all(|&probability| probability >= 0.0) {
+    if probabilities.is_empty() {
+        Err(NO_OUTCOME)
+    } else if !probabilities.iter().all(|&probability| probability >= 0.0) {
         Err(NEGATIVE_PROBABILITY)
     } else if (sum - 1.0).abs() > PROBABILITY_TOLERANCE {
         Err(WRONG_TOTAL)
@@ -227,7 +230,9 @@ pub const PROBABILITY_TOLERANCE: f64 = 1e-9;
 
 // The breaches of a game's laws, in words that follow the name of a state.
 pub const NEGATIVE_PROBABILITY: &str = "has a probability that is negative or not a number";
-pub const WRONG_TOTAL: &str = "has probabilities that do not add up to 1";
+pub const WRONG_TOTAL: &str = "has probabilities that do not add up to 1, within 1e-9";
+pub const NO_OUTCOME: &str =
+    "has no probabilities; give it a row in the matrix, or the draw an outcome";
 pub const NO_ACTION: &str = "has no action; give it one, or a block that stops";
 pub const NO_TURN: &str = "is in a stage without turns";
 pub const BAD_LEAP: &str = "has an action that leaps or lands within its turn";

@@ -34,19 +34,22 @@
 //! # Naming a weight
 //!
 //! The derivatives have the shape in which you stated the weights. A weight is named by the number of its
-//! call, counted from 0 within its layer, and by coordinates, which [`Gradient`] lists for each form.
+//! call, counted from 0 within its layer, and by coordinates, which [`Gradient`] lists for each form. A call
+//! that only some layers make renumbers those after it, so make it last, or give it a block without states.
 //!
 //! | You stated | Read |
 //! |---|---|
 //! | a block, varying weights, a window, jumps, a transfer, a lattice's step, or a split | [`weights(call)`](Gradient::weights) |
 //! | the targets of a matrix or a window | [`targets(call)`](Gradient::targets) |
-//! | a [`Matrix`] | [`matrix(&matrix)`](Gradient::matrix) |
+//! | a [`Matrix`] that you keep | [`matrix(&matrix)`](Gradient::matrix), with that very matrix |
+//! | a matrix that each layer builds | [`weights(call)`](Gradient::weights) |
 //! | moves one at a time | [`each(call)`](Gradient::each) in layers, and otherwise [`moves()`](Gradient::moves) |
 //! | starts and finishes | [`starts()`](Gradient::starts), [`finishes()`](Gradient::finishes) |
 //!
-//! The first three give [`Derivatives`], which are summed over the layers. That is what a weight needs if
+//! The first four give [`Derivatives`], which are summed over the layers. That is what a weight needs if
 //! all layers share it. For weights that differ by layer, use [`in_layer`](Derivatives::in_layer) or
-//! [`by_layer`](Derivatives::by_layer). If a weight is a function of your parameters, apply the chain rule:
+//! [`by_layer`](Derivatives::by_layer). Those two panic on a matrix that several layers share, since only its sum
+//! is kept. If a weight is a function of your parameters, apply the chain rule:
 //!
 //! ```
 //! use dp_engine::{Step, lattice};

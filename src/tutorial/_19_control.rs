@@ -48,11 +48,18 @@
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
 //!
+//! A window numbers its actions by the coordinates that they reach. The shop's windows never reach 0, which leaves
+//! that number free. In general, number the other actions past the end of the axis.
+//!
+//! The discount applies once after the last turn of each stage. With a horizon,
+//! [`ending_with`](closure::ControlFrame::ending_with) gives a reward for the last cell, which is discounted too.
+//!
 //! # The policy
 //!
 //! Every control problem is a [`Game`], whose states are [`Position`]s. So it has the same [`Policy`], the same
 //! `check`, and on a command line the same commands. [`Policy::values`] and [`Policy::actions`] add whole
-//! arrays, in the order of the cells. A plugin implements [`Control`], as `card-draw` does.
+//! arrays, in the order of the cells. A sparse backend searches only the positions that the start reaches, and
+//! so has no arrays, unless there is no horizon. A plugin implements [`Control`], as `card-draw` does.
 //!
 //! # For ever
 //!
@@ -65,9 +72,9 @@
 //! # Errors
 //!
 //! Probabilities that do not add up to 1, a cell without an action and a move that leaves the space are errors,
-//! which name the cell, the turn and the stage. That holds for every cell of an array, reachable or not. Give a
-//! cell where the play is over a block that [stops](Block::stop). Use [`Block::shift`] for a move that applies only
-//! where it fits.
+//! which name the cell, the turn and the stage. An array tests every cell, and a search only those that it reaches.
+//! Give a cell where the play is over a block that [stops](Block::stop). Use [`Block::shift`] for a move that
+//! applies only where it fits.
 //!
 //! `examples/battery.rs` trades at a price that follows a Markov chain.
 

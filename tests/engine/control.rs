@@ -479,6 +479,10 @@ fn a_broken_law_names_its_place() {
             "[0, 2] in turn 1 of stage 0 has a move that leaves the space",
         ),
         (
+            refusal(|turns| turns.chance(1, &Matrix::from_fn(2, 2, |_, _| Some(0.5)))),
+            "[0, 2] in turn 0 of stage 0 has no probabilities",
+        ),
+        (
             refusal(|turns| turns.draw(&[0.5, 0.6], |_, actions| stay(actions))),
             "turn 0 of stage 0 has probabilities",
         ),
@@ -518,4 +522,44 @@ fn a_problem_that_cannot_be_solved_is_refused_at_once() {
     assert!(solve(None, 1.0 - 1e-12, long).contains("no proof"));
     assert!(solve(Some(1_000_000_001), 1.0, long).contains("more than 1000000000 layers"));
     assert!(solve(Some(1_000_000_000), 1.0, Duration::ZERO).contains("time limit"));
+}
+
+#[test]
+fn a_value_that_is_not_finite_does_no_harm_where_it_can_be_avoided() {
+    for (forbidden, reward) in [(f64::NEG_INFINITY, 5.0), (f64::MIN, f64::MIN)] {
+        let frame = control(0..2_usize, 0).horizon(2).ending_with(|cell| [0.0, forbidden][cell]);
+        let problem = frame.maximize(|_, turns| {
+            turns.choose(|actions| {
+                actions.block(0, Block::all().on(0, ..1), 1.0);
+                actions.block(1, Block::all().set(0, 1), reward);
+            });
+        });
+        for storage in [Storage::Auto, Storage::Dense, Storage::Paged, Storage::Hash] {
+            let run = problem.run().backend(storage);
+            assert_eq!(*run.solve().unwrap().value(), 2.0);
+            assert_eq!(run.policy().unwrap().best_move(&Position::new(0, 0)), Some(0));
+        }
+        let outcome = problem.solve().unwrap();
+        assert_eq!(outcome.stats().backend(), "hash");
+        assert!(outcome.stats().advice().unwrap().contains("a finite penalty"));
+        problem.run().check().unwrap();
+    }
+}
+
+#[test]
+fn a_policy_has_no_action_where_there_is_none() {
+    let stay = Matrix::from_fn(2, 2, |from, to| (from == to).then_some(1.0));
+    let problem = control(0..2_usize, 0).horizon(1).maximize(|_, turns| {
+        turns.draw(&[1.0, 0.0], |outcome, actions| {
+            actions.block(7 + outcome, Block::all().on(0, outcome..), 1.0);
+        });
+        turns.chance(0, &stay);
+    });
+    let policy = problem.policy().unwrap();
+    assert_eq!(policy.actions(0, 0).unwrap(), [7, 7, usize::MAX, 8]);
+    for (stage, turn, words) in
+        [(0, 1, "no side"), (0, 2, "no turn 2"), (1, 0, "no turn 0 of stage 1")]
+    {
+        assert!(policy.actions(stage, turn).unwrap_err().to_string().contains(words));
+    }
 }

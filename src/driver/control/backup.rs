@@ -10,7 +10,7 @@ use crate::backend::Memory;
 use crate::driver::Context;
 use crate::error::{Error, Result};
 use crate::kernel;
-use crate::transition::turns::{NO_TURN, sum_of_probabilities};
+use crate::transition::turns::{NO_ACTION, NO_TURN, sum_of_probabilities};
 use crate::transition::{Mover, Position, Schedule, StageRules, TurnForm};
 use crate::vectorize::vectorized;
 
@@ -165,14 +165,21 @@ impl<'c> Backup<'c> {
         self.decision.begin(sign, discount, after, recorder.is_some());
         before.fill(0.0);
         for (outcome, probability) in probabilities.iter().enumerate() {
-            if *probability == 0.0 && recorder.is_none() {
-                continue;
+            if *probability == 0.0 {
+                if recorder.is_none() {
+                    continue;
+                }
+                self.decision.forget_actions();
             }
             let at = Position { outcome: is_draw.then_some(outcome), ..at };
             match self.decision.choose(actions, outcome, &self.context) {
                 // An outcome that never comes need have no actions.
+                Err(Flaw::Law(_, NO_ACTION)) if *probability == 0.0 => {}
                 Err(Flaw::Law(..) | Flaw::NotANumber(_) | Flaw::Overflow)
-                    if *probability == 0.0 => {}
+                    if *probability == 0.0 =>
+                {
+                    self.decision.forget_actions()
+                }
                 Err(flaw) => return Err(self.error(at, flaw)),
                 Ok(offers) => {
                     let share = sign * probability / sum;

@@ -130,6 +130,11 @@ impl Decision {
         }
     }
 
+    /// Marks every cell as having no action.
+    pub fn forget_actions(&mut self) {
+        self.actions.fill(u64::MAX);
+    }
+
     /// The actions of the last choice, if they were wanted.
     pub fn actions(&self) -> &[u64] {
         &self.actions[..self.size]

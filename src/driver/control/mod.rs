@@ -13,7 +13,7 @@ mod lines;
 mod table;
 mod window;
 
-use super::plan::{MOST_LAYERS, Path, Plan, Reason, TOO_MANY_LAYERS};
+use super::plan::{Advice, MOST_LAYERS, Path, Plan, Reason, TOO_MANY_LAYERS};
 use super::{Job, Keep, Solved};
 use crate::backend::Storage;
 use crate::error::{Error, Result};
@@ -23,8 +23,8 @@ use crate::weight::Cost;
 use backup::Backup;
 use table::StageTable;
 
-/// The values of all positions, or `None` if the backend of `job` needs a search of the single moves,
-/// which `graph` has.
+/// The values of all positions, or `None` if the single moves, which `graph` has, must be searched. That is
+/// so on a sparse backend, and if some value is not finite, since the start's may be all the same.
 #[inline(never)]
 pub(super) fn solve<'c>(
     rules: &'c dyn StageRules,
@@ -35,8 +35,9 @@ pub(super) fn solve<'c>(
     validate(rules, &schedule)?;
     let mut start = Ok(0);
     graph.roots(&mut |root| {
-        start =
-            rules.locate(root.state).map(|at| at.cell).ok_or_else(|| Error::outside(root.state));
+        let outside =
+            || Error::usage(format!("the start, {:?}, is not among the cells", root.state));
+        start = rules.locate(root.state).map(|at| at.cell).ok_or_else(outside);
     });
     let start = start?;
     let horizon = schedule.horizon;
@@ -49,12 +50,24 @@ pub(super) fn solve<'c>(
     } else {
         return Ok(None);
     }
-    let mut backup = Backup::new(rules, schedule, job.context.clone())?;
-    let last = match horizon {
-        Some(stage) => backup.terminals(stage)?,
-        None => fixed_point::find(&mut backup)?,
+    let fill = || {
+        let mut backup = Backup::new(rules, schedule, job.context.clone())?;
+        let last = match horizon {
+            Some(stage) => backup.terminals(stage)?,
+            None => fixed_point::find(&mut backup)?,
+        };
+        StageTable::fill(backup, graph, last, job.keep)
     };
-    let table = StageTable::fill(backup, graph, last, job.keep)?;
+    let table = match fill() {
+        Err(Error::Overflow) if horizon.is_some() => {
+            let mut plan = job.context.plan();
+            plan.storage = if job.is_auto() { Storage::Hash } else { Storage::Paged };
+            plan.checkpoints = false;
+            plan.advice = Some(Advice::InfiniteValue);
+            return Ok(None);
+        }
+        table => table?,
+    };
     let roots = vec![Cost::from_real(table.first()[start])];
     Ok(Some(Solved { roots, chart: (job.keep != Keep::Roots).then(|| Box::new(table) as _) }))
 }

@@ -206,7 +206,9 @@ impl StageArrays for StageTable<'_> {
             return Ok(actions);
         }
         let Some(outcomes) = self.outcomes(stage, turn) else {
-            return Err(Error::usage(format!("no side chooses in turn {turn} of stage {stage}")));
+            let exists = stage < self.stages && turn < self.backup.count_turns(stage)?;
+            let words = if exists { "no side chooses in" } else { "there is no" };
+            return Err(Error::usage(format!("{words} turn {turn} of stage {stage}")));
         };
         self.focus_on(stage)?;
         self.backup.memory.afford((outcomes + 2).saturating_mul(size_of::<f64>() * size))?;

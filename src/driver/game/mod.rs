@@ -54,7 +54,7 @@ fn fill<'c, P: Game, C: Payoff, Wide: Payoff>(
             table => return Ok(table?.solved::<Ply, Minimax<C>>(graph)),
         }
     } else if job.is_auto() {
-        job.context.plan().advice = Some(Advice::NoSpace);
+        job.context.plan().advice.get_or_insert(Advice::NoSpace);
     }
     match fill_as_met(&mut graph, fold(), usize::MAX) {
         Err(Halt::NARROW) => {}

@@ -413,3 +413,10 @@ fn one_layer_of_a_shared_matrix_cannot_be_read() {
     let chain = layered(2, 0_usize).over(0..2).maximize(|_, steps| steps.matrix(&matrix, &[]));
     chain.run().gradient(1.0).unwrap().weights(0).in_layer(1);
 }
+
+#[test]
+#[should_panic = "past the 2 layers"]
+fn arrays_for_too_few_layers_are_refused() {
+    let chain = layered(3, 0).over(0..1_usize).maximize(|_, steps| steps.block(Block::all(), 1.0));
+    chain.run().gradient(1.0).unwrap().weights(0).by_layer(2, []);
+}
