@@ -28,11 +28,15 @@ pub trait List: Any + Send + Sync {
     /// The memory that the list has charged.
     fn bytes(&self) -> usize;
 
+    /// Writes the hashes of the items from the place `first` on.
+    fn hashes(&self, first: usize, hashes: &mut [u64]);
+
     /// The place of `item`, in a list whose items have all been [interned](Self::intern).
     fn find(&self, item: &dyn AnyState) -> Option<usize>;
 
     /// The place of `item`, which is first added if it is new. If that place is `guess`, it takes no
-    /// hashing. A list that interns is changed in no other way, unless it has at most [`FEW`] items.
+    /// hashing. Unless it has at most [`FEW`] items, a list that interns is never truncated, and an item
+    /// that was pushed may be taken for new.
     fn intern(&mut self, item: &dyn AnyState, guess: usize) -> Result<usize>;
 
     /// [Interns](Self::intern) each of `items`, and writes down its place.
@@ -182,6 +186,10 @@ impl<T: State> List for ListOf<T> {
 
     fn bytes(&self) -> usize {
         self.memory.used()
+    }
+
+    fn hashes(&self, first: usize, hashes: &mut [u64]) {
+        hashes.iter_mut().zip(&self.items[first..]).for_each(|(hash, item)| *hash = hash_of(item));
     }
 
     fn find(&self, item: &dyn AnyState) -> Option<usize> {

@@ -9,6 +9,7 @@ mod list;
 mod memory;
 mod numbering;
 mod paged;
+mod repeats;
 mod shipped;
 mod storage;
 mod store;
@@ -21,6 +22,7 @@ pub(crate) use index::{Index, grow_table};
 pub(crate) use keyed::Keyed;
 pub(crate) use list::{FEW, List, ListOf, Vertices};
 pub(crate) use numbering::{ByLevel, Indexed, Interned, Listed, Numbering};
+pub(crate) use repeats::may_repeat;
 pub(crate) use store::{AnyBackend, Store};
 
 use crate::error::{Error, Result};

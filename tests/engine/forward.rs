@@ -2,7 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use dp_engine::{Layered, LogSum, Max, Merge, Min, Modulo, Run, Storage};
+use dp_engine::{Count, Distribution, Goal, Layered, LogSum, Matrix, Max, Merge, Min, Modulo};
+use dp_engine::{Problem, Run, Space, Steps, Storage};
 
 use crate::differential::{maze, tour};
 use crate::oracle::{Naive, PRIME, Unit};
@@ -49,5 +50,58 @@ fn blocks_transfers_and_starts() {
             &case,
             &Track::<RangeInclusive<u8>>::new(maze(seed), seed, seed as usize % 4),
         );
+    }
+}
+
+/// A chain whose labels are all new for a while, and then come again with some `period`.
+struct Seasons {
+    period: usize,
+    change: Matrix<i64>,
+}
+
+impl Problem for Seasons {
+    type State = usize;
+    type Move = (usize, usize);
+    type Weight = i64;
+    const GOAL: Goal = Goal::Max;
+}
+
+impl Layered for Seasons {
+    fn layers(&self) -> usize {
+        320
+    }
+    fn start(&self) -> usize {
+        0
+    }
+    fn space(&self, _: usize) -> Option<impl Space<usize>> {
+        Some(0..6)
+    }
+    fn steps(&self, layer: usize, steps: &mut impl Steps<Self>) {
+        steps.matrix(&self.change, &[], |to| (layer % self.period, to));
+        if layer % 100 == 99 {
+            steps.each(|&from, next| next.to((layer % self.period, from), 1, from));
+        }
+    }
+}
+
+#[test]
+fn a_label_that_comes_again_late_has_one_sum() {
+    for period in [30, 319, 320] {
+        let change = Matrix::from_fn(6, 6, |from, to| Some((from * to % 4) as i64));
+        let problem = Seasons { period, change };
+        let [(counts, shares), (true_counts, true_shares)] =
+            [Storage::Dense, Storage::Hash].map(|storage| {
+                let run = Run::layered(&problem).backend(storage);
+                let mut counts = run.through(&Count).unwrap().into_value();
+                let mut shares = run.marginals(Distribution::Boltzmann(1.0)).unwrap().into_value();
+                counts.sort_by_key(|(label, _)| *label);
+                shares.sort_by_key(|share| *share.label());
+                (counts, shares)
+            });
+        assert_eq!(counts, true_counts);
+        assert_eq!(shares.len(), 6 * period);
+        for (share, truth) in shares.iter().zip(&true_shares) {
+            assert!((share.probability() - truth.probability()).abs() < 1e-9, "{share:?}");
+        }
     }
 }

@@ -4,7 +4,7 @@
 use super::rests::Rests;
 use super::singles::Landing;
 use super::{Course, ForwardPass};
-use crate::backend::Keyed;
+use crate::backend::{Keyed, may_repeat};
 use crate::driver::EachList;
 use crate::driver::{Chart, Masses};
 use crate::error::{Attempt, Result};
@@ -15,7 +15,7 @@ use crate::state::{AnyState, Vertex};
 use crate::transition::{ENTRY, Form};
 use crate::weight::{Parts, Weight, Word};
 
-/// The number of labels is guessed after one in so many of the layers.
+/// The labels to come are guessed after one in so many of the layers.
 const FORESIGHT: usize = 16;
 
 /// The merge of the solutions that use each label. The steps must all land in later layers.
@@ -35,7 +35,7 @@ pub(crate) fn through<'c, W: Weight, M: Merge<W> + Copy>(
         sums.take_forms(&mut pass, false)?;
         pass.advance(false)?;
     }
-    Ok(sums.labels)
+    Ok(sums.finish(&pass, RowAlgebra::merge)?)
 }
 
 /// The share of some labels, which is 0 only if no solution uses the label. The steps must all land in
@@ -59,7 +59,7 @@ pub(crate) fn marginals<'c, A: Soft>(
         }
         pass.advance(false)?;
     }
-    Ok(sums.labels)
+    Ok(sums.finish(&pass, |_, sum, share| *sum += share)?)
 }
 
 struct LabelSums<A: RowAlgebra> {
@@ -70,6 +70,10 @@ struct LabelSums<A: RowAlgebra> {
     nothing: A::Cell,
     /// Adds to a label's sum the join of an offer and its rest.
     add: fn(&A, &mut A::Cell, A::Cell),
+    /// The steps that have been counted.
+    steps: usize,
+    /// Up to this many labels, each is taken for new without a look. [`finish`](Self::finish) makes sure.
+    trusted: usize,
 }
 
 impl<A: RowAlgebra> LabelSums<A> {
@@ -83,16 +87,30 @@ impl<A: RowAlgebra> LabelSums<A> {
     {
         let memory = &pass.context().memory;
         let labels = Keyed::new(pass.rules.label_list(memory.open()), memory.open());
-        Self { algebra: pass.algebra, labels, rests: Rests::new(pass.algebra.one()), nothing, add }
+        Self {
+            algebra: pass.algebra,
+            labels,
+            rests: Rests::new(pass.algebra.one()),
+            nothing,
+            add,
+            steps: 0,
+            trusted: 0,
+        }
     }
 
     /// Makes room for the labels of the whole pass, on the guess that it meets new ones at an even rate. That
-    /// spares rehashing them, and is left out where memory is short.
+    /// spares rehashing them, and is left out where memory is short. If no label has come twice, as where
+    /// each names its layer, the guess is that none will.
     fn make_room(&mut self) -> Result<()> {
         let Keyed { keys, values, memory, .. } = &mut self.labels;
         if 4 * FORESIGHT * (keys.bytes() + memory.used()) <= memory.available() {
             let labels = FORESIGHT * keys.len() + keys.len() / 2;
-            keys.expect(labels)?;
+            if self.steps == keys.len() {
+                self.trusted = labels;
+                keys.reserve(labels)?;
+            } else {
+                keys.expect(labels)?;
+            }
             memory.reserve(values, labels)?;
         }
         Ok(())
@@ -101,16 +119,42 @@ impl<A: RowAlgebra> LabelSums<A> {
     /// Counts one step, if some solution takes it.
     #[inline(always)]
     fn step(&mut self, label: &dyn AnyState, offer: &A::Cell, landing: Landing) -> Result<()> {
-        let Self { algebra, labels, rests, nothing, add } = self;
+        let Self { algebra, labels, rests, nothing, add, steps, trusted } = self;
         let zero = algebra.zero();
         let Some(rest) = rests.get(landing).filter(|&rest| *rest != zero && *offer != zero) else {
             return Ok(());
         };
-        let place = labels.place(label, |_| Ok(nothing.clone()))?;
+        *steps += 1;
+        let mut place = labels.values.len();
+        if place < *trusted {
+            labels.keys.push(label)?;
+            labels.memory.push(&mut labels.values, nothing.clone())?;
+        } else {
+            place = labels.place(label, |_| Ok(nothing.clone()))?;
+        }
         let sum = &mut labels.values[place];
         let before = algebra.heap_bytes(sum);
         add(algebra, sum, algebra.join(offer, rest));
         labels.memory.adjust(before, algebra.heap_bytes(sum))
+    }
+
+    /// The sums, with one for each label. Those of a label that was wrongly taken for new go together by `merge`.
+    fn finish<W>(
+        self,
+        pass: &ForwardPass<W, A>,
+        merge: fn(&A, &mut A::Cell, A::Cell),
+    ) -> Result<Keyed<A::Cell>> {
+        let Self { algebra, labels, nothing, .. } = self;
+        let memory = &pass.dense.context.memory;
+        if self.trusted == 0 || !may_repeat(&*labels.keys, memory.open())? {
+            return Ok(labels);
+        }
+        let mut merged = Keyed::new(pass.rules.label_list(memory.open()), memory.open());
+        for (label, sum) in labels.keys.iter().zip(labels.values) {
+            let place = merged.place(label, |_| Ok(nothing.clone()))?;
+            merge(&algebra, &mut merged.values[place], sum);
+        }
+        merged.memory.grow(algebra.owned_bytes(&merged.values)).map(|()| merged)
     }
 
     fn starts<W: Weight>(&mut self, pass: &ForwardPass<W, A>) -> Result<()>
