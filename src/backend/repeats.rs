@@ -11,7 +11,7 @@ const BATCH: usize = 512;
 
 /// Whether two items of `list` have the same hash, as equal ones do.
 pub fn may_repeat(list: &dyn List, mut memory: Memory) -> Result<bool> {
-    // The filter has 16 bits for each item, which sets three in one word.
+    // The filter has 16 bits for each item. An item sets three bits, all in one word of the filter.
     let mut filter = memory.filled(list.len() / 4 + 1, 0_u64)?;
     let mut suspects = Map::<u64, usize>::default();
     let most_suspects = list.len() / 32 + 16;

@@ -32,7 +32,7 @@ pub enum Focus {
     Children,
     /// Its own.
     Own,
-    /// As for `Children`, but only by [`Chart::sums`].
+    /// The same values as for `Children`, read only by [`Chart::sums`], which needs no space to index them.
     Sums,
 }
 

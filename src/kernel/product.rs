@@ -35,7 +35,7 @@ pub(crate) fn multiply<A: RowAlgebra>(
         Level::new(),
         #[inline(always)]
         || {
-            // The join of lanes commutes.
+            // Every algebra in lanes has a join that commutes, so it needs the loop for only one side.
             if const { A::LANES == 1 } && side == Side::Right {
                 by_width(
                     algebra,
@@ -77,6 +77,7 @@ fn by_width<A: RowAlgebra>(
         if const { padded::<A::Cell>(1) == 1 } {
             in_chunks::<A, 1>(algebra, terms, rows, own, 0, join);
         } else {
+            // Cells of 64 bits begin with four vectors at a time, whose additions overlap.
             let done = if const { A::LANES == 8 } {
                 in_chunks::<A, 32>(algebra, terms.clone(), rows, own, 0, join)
             } else {

@@ -75,8 +75,8 @@ impl<P: Problem> Gradient<P> {
 
 impl<P: Layered> Gradient<P> {
     /// The derivatives for the `targets` of a matrix or a window, by position, summed over all layers. They
-    /// are the probabilities of reaching each state by that call. An empty list has none, so for those
-    /// probabilities state a list of zeros.
+    /// are the probabilities of reaching each state by that call. A call with an empty list of targets has
+    /// no such derivatives, so give it a list of zeros if you want those probabilities.
     pub fn targets(&self, call: usize) -> Derivatives<'_> {
         Derivatives::of_call(&self.adjoints, Site::targets(call, 0))
     }

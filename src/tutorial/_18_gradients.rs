@@ -100,8 +100,8 @@
 //!   would lose digits. The run then sums exactly, a move at a time, which takes tens of times as long.
 //!
 //! A [`Transition`], any hashed run, a segment tree, and calls of `each` whose values are too far apart for
-//! plain floats also take the second pass a move at a time, which is tens of times slower than in rows. So state
-//! a problem in blocks or a matrix if you can. The answers are the same on every path.
+//! plain floats also take the second pass a move at a time, which can take a hundred times as long as in rows. So
+//! state a problem in blocks or a matrix if you can. The answers are the same on every path.
 //! `examples/crf.rs` trains a tagger.
 //!
 //! Next: [control](super::_19_control).

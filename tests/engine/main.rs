@@ -5,6 +5,7 @@ mod algebras;
 mod closures;
 mod conformance;
 mod control;
+mod control_faults;
 mod declarations;
 mod differential;
 mod errors;

@@ -23,8 +23,9 @@ use crate::weight::Cost;
 use backup::Backup;
 use table::StageTable;
 
-/// The values of all positions, or `None` if the single moves, which `graph` has, must be searched. That is
-/// so on a sparse backend, and if some value is not finite, since the start's may be all the same.
+/// The values of all positions, or `None` if the caller must search the single moves of `graph` instead.
+/// It must on a sparse backend. It also must if some value is not finite, which arrays cannot hold, since
+/// the best play from the start may avoid that position.
 #[inline(never)]
 pub(super) fn solve<'c>(
     rules: &'c dyn StageRules,

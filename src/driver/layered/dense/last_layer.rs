@@ -1,6 +1,6 @@
 //! Fills the last layer for the [pass](super::pass), with the weights of finishing. The plugin
 //! gives those in the order of its indices, so they are scattered to the positions of a row whose
-//! axes may be padded or swapped.
+//! axes may be padded or swapped. The tree and the gradient read the same weights, through [`weigh`].
 
 use std::ops::Range;
 

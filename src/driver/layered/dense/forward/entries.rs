@@ -15,7 +15,7 @@ use crate::kernel::{self, Factors, Side, Soft, Source, multiply, padded};
 use crate::transition::{MatrixForm, Sparsity};
 use crate::weight::Word;
 
-/// The layers that make one product.
+/// The most layers that make one product.
 const LAYERS: usize = 64;
 
 pub(super) struct EntryShares {
@@ -27,6 +27,8 @@ pub(super) struct EntryShares {
     /// For a full matrix, the layers that wait: a row of forward values and a padded row of rests for each.
     prefixes: Vec<f64>,
     rests: Vec<f64>,
+    /// How many layers wait before they are multiplied.
+    batch: usize,
     memory: Memory,
 }
 
@@ -46,7 +48,17 @@ impl EntryShares {
         let width = padded::<f64>(sparsity.width);
         let length = if sparsity.is_full { sparsity.height() * width } else { entries.len() };
         let sums = memory.filled(length, algebra.zero())?;
-        Ok(Self { sparsity, entries, sums, width, prefixes: Vec::new(), rests: Vec::new(), memory })
+        let batch = LAYERS.min(dense.layers);
+        Ok(Self {
+            sparsity,
+            entries,
+            sums,
+            width,
+            prefixes: Vec::new(),
+            rests: Vec::new(),
+            batch,
+            memory,
+        })
     }
 
     /// Adds one layer, which has these forward values and these `rests`, each with the position of its first.
@@ -75,15 +87,15 @@ impl EntryShares {
             (&mut self.rests, self.width, rests),
         ] {
             let first = list.len();
-            // Many a matrix serves only one layer.
-            self.memory.reserve(list, if first == 0 { length } else { LAYERS * length })?;
+            // A matrix often serves only one layer, so room for a whole batch waits for a second.
+            self.memory.reserve(list, if first == 0 { length } else { self.batch * length })?;
             list.resize(first + length, zero);
             list[first + origin.min(length)..]
                 .iter_mut()
                 .zip(cells)
                 .for_each(|(own, cell)| *own = *cell);
         }
-        if self.rests.len() >= LAYERS * self.width {
+        if self.rests.len() >= self.batch * self.width {
             self.multiply(algebra);
         }
         Ok(())

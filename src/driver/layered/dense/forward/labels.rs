@@ -72,7 +72,8 @@ struct LabelSums<A: RowAlgebra> {
     add: fn(&A, &mut A::Cell, A::Cell),
     /// The steps that have been counted.
     steps: usize,
-    /// Up to this many labels, each is taken for new without a look. [`finish`](Self::finish) makes sure.
+    /// Until the list has this many labels, each step's label is appended without being looked up.
+    /// [`finish`](Self::finish) merges any that turn out to be repeats.
     trusted: usize,
 }
 
@@ -99,8 +100,8 @@ impl<A: RowAlgebra> LabelSums<A> {
     }
 
     /// Makes room for the labels of the whole pass, on the guess that it meets new ones at an even rate. That
-    /// spares rehashing them, and is left out where memory is short. If no label has come twice, as where
-    /// each names its layer, the guess is that none will.
+    /// spares rehashing them, and is left out where memory is short. If no label has come twice so far, as
+    /// when each label names its layer, the later ones are appended without being looked up.
     fn make_room(&mut self) -> Result<()> {
         let Keyed { keys, values, memory, .. } = &mut self.labels;
         if 4 * FORESIGHT * (keys.bytes() + memory.used()) <= memory.available() {
@@ -138,7 +139,7 @@ impl<A: RowAlgebra> LabelSums<A> {
         labels.memory.adjust(before, algebra.heap_bytes(sum))
     }
 
-    /// The sums, with one for each label. Those of a label that was wrongly taken for new go together by `merge`.
+    /// Returns one sum for each distinct label. If a label was appended more than once, `merge` adds up its sums.
     fn finish<W>(
         self,
         pass: &ForwardPass<W, A>,
@@ -203,7 +204,7 @@ impl<A: RowAlgebra> LabelSums<A> {
             for (index, arrival) in pass.scratch.cells.iter().enumerate() {
                 if *arrival != pass.algebra.zero() && result.is_ok() {
                     (positions.step)(0, sides.next[0].start + index, &mut |label, _| {
-                        // Only an error is stored, since copying a result would wait for the table's stores.
+                        // Assigning every result would stall on the table's cache misses, so only an error is kept.
                         if let Some(label) = label
                             && let Err(error) = self.step(label, arrival, Some((1, index)))
                         {

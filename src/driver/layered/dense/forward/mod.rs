@@ -100,8 +100,8 @@ impl<C: Clone> IndexedRow<C> {
         Ok(())
     }
 
-    /// Of so many states from the index `first` on, how many come before this row, and the places of those
-    /// that are in it.
+    /// Finds where `count` states, from the index `first` on, meet this row. It returns how many of them come
+    /// before the row begins, and the places in `cells` of those that the row holds.
     fn overlap(&self, first: usize, count: usize) -> (usize, Range<usize>) {
         let place = |index: usize| index.saturating_sub(self.first).min(self.cells.len());
         (self.first.saturating_sub(first).min(count), place(first)..place(first + count))
