@@ -3,6 +3,12 @@
 use super::{Families, Merge, Scaled};
 use crate::weight::{Cost, Goal, Objective, Rate, Word};
 
+/// Logarithms up to this size are precise to about 10⁻⁹.
+pub(crate) const PRECISE_LOG: f64 = (1 << 23) as f64;
+
+/// About the least logarithm that a factor holds.
+const LEAST_LOG: f64 = -1e18;
+
 /// The partition function. At an infinite temperature every solution weighs the same.
 #[derive(Clone, Copy)]
 pub(crate) struct Boltzmann {
@@ -45,6 +51,11 @@ impl Mass {
         (self.offset != Cost::NEVER).then(|| self.offset.real() - temperature * self.factor.ln())
     }
 
+    /// Whether the factor is too far from 1 to have been precise as a logarithm.
+    pub fn is_far(&self) -> bool {
+        !self.factor.is_zero() && self.factor.ln().abs() > PRECISE_LOG
+    }
+
     /// The mass as one number, if it is not zero and has no offset.
     pub fn plain(&self) -> Option<Scaled> {
         (self.offset == Cost::ZERO).then_some(self.factor)
@@ -52,7 +63,11 @@ impl Mass {
 
     /// The mass with this logarithm. One that is too small to hold is as small as a mass can be.
     fn of_log(log: f64) -> Self {
-        if log == f64::NEG_INFINITY { Self::ZERO } else { Self::of(Scaled::exp(log.max(-1e18))) }
+        if log == f64::NEG_INFINITY {
+            Self::ZERO
+        } else {
+            Self::of(Scaled::exp(log.max(LEAST_LOG)))
+        }
     }
 
     #[inline]
@@ -95,6 +110,35 @@ impl Boltzmann {
         Mass { offset, factor: Scaled::exp(-rest / self.temperature) }
     }
 
+    /// Whether sums of floats of this `size` round by more than a factor can make up for.
+    fn is_coarse(&self, size: f64) -> bool {
+        self.objective.is_float() && size.abs() * f64::EPSILON > PRECISE_LOG * self.temperature
+    }
+
+    /// [`Merge::join`], for two offsets. What their sum would round away goes into the factor, so that a huge
+    /// cost which every solution has does not hide the small ones. Only two huge costs are left to round.
+    #[inline(never)]
+    fn join_apart(&self, first: Cost, second: Cost, factor: Scaled) -> Mass {
+        let sum = first.plus(second);
+        let (one, other) = (first.real(), second.real());
+        if !self.objective.is_float() || !(one + other).is_finite() {
+            return Mass { offset: sum, factor };
+        }
+        let (large, small) = if one.abs() < other.abs() { (other, one) } else { (one, other) };
+        let (offset, rest) = match small - (sum.real() - large) {
+            lost if !self.is_coarse(large) || lost == small => (sum, lost),
+            _ if small.abs() < 1e12 * self.temperature => (Cost::from_real(large), small),
+            _ => (sum, 0.0),
+        };
+        match rest {
+            0.0 => Mass { offset, factor },
+            _ => Mass {
+                offset,
+                factor: factor.times(Scaled::exp((-rest / self.temperature).max(LEAST_LOG))),
+            },
+        }
+    }
+
     /// [`Merge::merge`], for masses with different offsets.
     #[inline(never)]
     fn merge_apart(&self, into: &mut Mass, other: Mass) {
@@ -113,9 +157,7 @@ impl Boltzmann {
     fn moved(&self, mass: Mass, offset: Cost) -> Scaled {
         let (gap, size) = (offset.minus(mass.offset).real(), offset.real().abs());
         // Sums of floats that are this large round, and differently in each order.
-        let rounded = self.objective.is_float()
-            && size * f64::EPSILON > self.quantum
-            && gap.abs() < size * 1e-14;
+        let rounded = self.is_coarse(size) && gap.abs() < size * 1e-14;
         if rounded { mass.factor } else { mass.factor.times(Scaled::exp(gap / self.temperature)) }
     }
 }
@@ -145,7 +187,11 @@ impl Merge<Word> for Boltzmann {
 
     #[inline(always)]
     fn join(&self, first: &Self::Value, second: &Self::Value) -> Self::Value {
-        Mass { offset: first.offset.plus(second.offset), factor: first.factor.times(second.factor) }
+        let factor = first.factor.times(second.factor);
+        match (first.offset, second.offset) {
+            (Cost::ZERO, offset) | (offset, Cost::ZERO) => Mass { offset, factor },
+            (first, second) => self.join_apart(first, second, factor),
+        }
     }
 
     #[inline(always)]

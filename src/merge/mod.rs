@@ -18,7 +18,7 @@ pub use scaled::Scaled;
 pub use sums::{LogSum, SumProduct};
 
 pub(crate) use best::{Cheapest, Solvable};
-pub(crate) use boltzmann::{Boltzmann, Mass};
+pub(crate) use boltzmann::{Boltzmann, Mass, PRECISE_LOG};
 pub(crate) use scaled::power_of_two;
 
 use crate::error::Result;

@@ -13,12 +13,9 @@ use crate::driver::plan::Path;
 use crate::driver::{Driver, EachList, Job, Keep, Masses, Options, Solved};
 use crate::error::{Attempt, Error, Halt, Result};
 use crate::kernel::Cells;
-use crate::merge::{Boltzmann, Count, Mass, Merge, Natural};
+use crate::merge::{Boltzmann, Count, Mass, Merge, Natural, PRECISE_LOG};
 use crate::random::Random;
 use crate::weight::{Cost, Number, Word};
-
-/// Logarithms up to this size are precise to about 10⁻⁹. Past it, a run starts over in exact masses.
-const PRECISE_LOG: f64 = (1 << 23) as f64;
 
 /// How likely each solution is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -138,15 +135,7 @@ pub(super) fn masses<'p>(
     let mut algebra = Boltzmann::new(graph.objective(), distribution.temperature()?);
     let mut solved = sampler.masses(job, algebra)?;
     let is_in_logs = job.context.plan().path == Path::RowKernels(Cells::Logs);
-    if is_in_logs
-        && solved
-            .roots
-            .iter()
-            .filter_map(Mass::plain)
-            .map(|root| root.ln())
-            .reduce(f64::max)
-            .is_some_and(|log| log.abs() > PRECISE_LOG)
-    {
+    if is_in_logs && merged::<Word, _>(&algebra, solved.roots.iter().copied()).is_far() {
         drop(solved);
         algebra.is_exact = true;
         solved = sampler.masses(job, algebra)?;
