@@ -156,6 +156,8 @@ impl Memory {
 impl Drop for Memory {
     #[inline(never)]
     fn drop(&mut self) {
-        self.budget.held.fetch_sub(self.held, Relaxed);
+        if self.held > 0 {
+            self.budget.held.fetch_sub(self.held, Relaxed);
+        }
     }
 }

@@ -8,15 +8,21 @@ use super::report::Shown;
 use crate::query::{Answer, AnyAnswer, AnySolution, Solution};
 use crate::state::{AnyState, Vertex};
 
-/// A [`Plugin`] with its types hidden. Each method stands for the plugin's item of that name.
-pub trait Wording {
+/// The words of a [`Plugin`] that a trace needs. Each method stands for the plugin's item of that name.
+pub trait Captions {
     fn name(&self) -> &'static str;
     fn axes(&self) -> &'static [&'static str];
-    fn temperature(&self) -> Option<f64>;
     fn decimals(&self) -> u32;
     fn state_name(&self, vertex: Vertex) -> String;
     fn element(&self, axis: usize, position: usize) -> Option<String>;
     fn label(&self, label: &dyn AnyState) -> String;
+    /// The line that answers an instance.
+    fn headline(&self, answer: AnyAnswer) -> String;
+}
+
+/// A [`Plugin`] with its types hidden.
+pub trait Wording: Captions {
+    fn temperature(&self) -> Option<f64>;
     fn answer(&self, answer: AnyAnswer) -> Worded<'_>;
     fn show(&self, solution: AnySolution) -> Box<dyn Shown + '_>;
 }
@@ -34,17 +40,13 @@ pub struct PluginWording<'p, P: Plugin> {
     pub key: fn(Vertex) -> P::State,
 }
 
-impl<P: Plugin> Wording for PluginWording<'_, P> {
+impl<P: Plugin> Captions for PluginWording<'_, P> {
     fn name(&self) -> &'static str {
         P::NAME
     }
 
     fn axes(&self) -> &'static [&'static str] {
         P::AXES
-    }
-
-    fn temperature(&self) -> Option<f64> {
-        P::TEMPERATURE
     }
 
     fn decimals(&self) -> u32 {
@@ -61,6 +63,16 @@ impl<P: Plugin> Wording for PluginWording<'_, P> {
 
     fn label(&self, label: &dyn AnyState) -> String {
         self.problem.label(label.typed())
+    }
+
+    fn headline(&self, answer: AnyAnswer) -> String {
+        self.answer(answer).line
+    }
+}
+
+impl<P: Plugin> Wording for PluginWording<'_, P> {
+    fn temperature(&self) -> Option<f64> {
+        P::TEMPERATURE
     }
 
     fn answer(&self, answer: AnyAnswer) -> Worded<'_> {

@@ -53,10 +53,9 @@ pub trait Chart<V: Clone> {
     /// The value of a state in focus; `None` stands for zero.
     fn value(&self, vertex: Vertex) -> Option<Cow<'_, V>>;
 
-    /// For an optimum, lists as floats the costs of `count` consecutive integer states from `first`
-    /// on, if that is quicker than their values one at a time, and says whether it did.
-    fn costs(&self, _first: Vertex, _count: usize, _list: &mut Vec<f64>) -> bool {
-        false
+    /// The least costs of dense layers by their indices, if this chart holds them in lanes.
+    fn cost_rows(&mut self) -> Option<&mut dyn CostRows> {
+        None
     }
 
     /// For the problem's own goal, the target of the first best jump from `vertex` within its layer, if
@@ -92,6 +91,21 @@ pub trait Chart<V: Clone> {
     fn has_flat_layers(&self) -> bool {
         false
     }
+}
+
+/// The least costs of layers whose spaces are ranges.
+pub trait CostRows {
+    /// As [`Chart::focus`] with [`Focus::Path`], for the state with this `index`.
+    fn focus(&mut self, layer: usize, index: usize) -> Result<()>;
+
+    /// The costs of the states with these `indices`, of which there are some, if it holds them all. It writes
+    /// them to `list` unless it holds them as floats.
+    fn read<'a>(
+        &'a self,
+        layer: usize,
+        indices: Range<usize>,
+        list: &'a mut Vec<f64>,
+    ) -> Option<&'a [f64]>;
 }
 
 /// The values and the best actions of a control problem, each for all cells in the order of their space.

@@ -31,7 +31,7 @@ pub use stats::{Progress, Stats};
 pub use view::{Memo, Recursion, Tabulated};
 
 pub(crate) use adjoints::Adjoints;
-pub(crate) use chart::{Chart, Focus, Found, Keep, Solved, StageArrays};
+pub(crate) use chart::{Chart, CostRows, Focus, Found, Keep, Solved, StageArrays};
 pub(crate) use context::{Context, Job, Options};
 pub(crate) use fallback::Fallback;
 pub(crate) use layered::forward::{self, Course, ForwardValues};

@@ -199,6 +199,10 @@ pub fn is_too_small_to_record(states: usize) -> bool {
     states <= 176
 }
 
+/// Layers of up to so many states are filled in one array. If their weights vary, the plugin is called for
+/// each of them anyway, so their blocks are not recorded either.
+pub const SHORT_LAYER: usize = 1024;
+
 /// The most states of a layer whose blocks are taken as a convolution. On a longer row, recording them
 /// is repaid by narrower lanes.
 pub const LONGEST_CONVOLVED: usize = 4096;

@@ -139,10 +139,6 @@ impl<U: Value, V: Value> Chart<V> for Converted<'_, U, V> {
         Some(Cow::Owned((self.convert)(self.chart.value(vertex)?.into_owned())))
     }
 
-    fn costs(&self, first: Vertex, count: usize, list: &mut Vec<f64>) -> bool {
-        self.chart.costs(first, count, list)
-    }
-
     fn best_jump(&self, vertex: Vertex) -> Option<usize> {
         self.chart.best_jump(vertex)
     }

@@ -142,7 +142,18 @@ pub(crate) trait Lift<W>: RowAlgebra {
     where
         W: Weight,
     {
+        let overwrites = self.is_worth_overwriting(into);
         let items = into.iter_mut().zip(rests);
+        if const { Self::IN_ROWS_ONLY } && overwrites {
+            return lift_each(
+                *self,
+                level,
+                objective,
+                weights,
+                items,
+                |algebra, (cell, rest), weight| *cell = algebra.join(&weight, rest),
+            );
+        }
         lift_each(*self, level, objective, weights, items, |algebra, (cell, rest), weight| {
             algebra.merge_stored(cell, algebra.join(&weight, rest))
         })

@@ -6,7 +6,7 @@
 use std::f64::consts::{LN_2, SQRT_2};
 
 use super::{Lift, RowAlgebra, Sums, fold_in_lanes};
-use crate::weight::{Rate, Weight, exp};
+use crate::weight::{Fraction, Rate, Weight, exp, exp_fraction};
 
 /// The greatest logarithm of one weight. Greater ones could cancel the digits of a sum. A very low
 /// one, such as a mask, does no harm unless every solution has one, which the total shows.
@@ -25,12 +25,14 @@ pub(super) fn exp_or_zero(power: f64) -> f64 {
     if power.abs() < 700.0 { result } else { 0.0 }
 }
 
-/// `ln(1 + small)` for a number from 0 to 1, from the series of the inverse hyperbolic tangent.
+/// `ln(1 + e^power)` for a power up to 0, from the series of the inverse hyperbolic tangent. NaN gives 0.
 #[inline(always)]
-fn ln_1p(small: f64) -> f64 {
+fn ln_1p_exp(power: f64) -> f64 {
+    let Fraction { scale, above, below } = exp_fraction(power);
+    let (small, unit) = if power > -700.0 { (scale * above, below) } else { (0.0, 1.0) };
     // Past √2, the logarithm is taken of half the number, so that the series is short.
-    let halves = if small > SQRT_2 - 1.0 { 1.0 } else { 0.0 };
-    let ratio = (small - halves) / (small + (2.0 + halves));
+    let halves = if small > (SQRT_2 - 1.0) * unit { 1.0 } else { 0.0 };
+    let ratio = (small - halves * unit) / (small + (2.0 + halves) * unit);
     let square = ratio * ratio;
     let fourth = square * square;
     let pair = |first: f64| 2.0 / first + square * (2.0 / (first + 2.0));
@@ -61,7 +63,7 @@ impl RowAlgebra for Logs {
     #[inline(always)]
     fn merge(&self, into: &mut f64, other: f64) {
         let high = if *into > other { *into } else { other };
-        *into = high + ln_1p(exp_or_zero(-(*into - other).abs()));
+        *into = high + ln_1p_exp(-(*into - other).abs());
     }
 
     fn blank(&self) -> f64 {

@@ -82,6 +82,20 @@ pub(crate) trait RowAlgebra: Copy + Sync {
     /// Whether a merge can be undone exactly, by [`without`](Self::without).
     const CANCELS: bool = false;
 
+    /// Whether merges are [slow](Self::IN_ROWS_ONLY) and all `cells` are zero, so that a loop had better
+    /// overwrite them.
+    #[inline(always)]
+    fn is_worth_overwriting(&self, cells: &[Self::Cell]) -> bool {
+        let are_zero =
+            |cells: &[_]| cells.iter().fold(true, |all, cell| all & (*cell == self.zero()));
+        Self::IN_ROWS_ONLY
+            && vectorized(
+                Level::new(),
+                #[inline(always)]
+                || cells.chunks(512).all(are_zero),
+            )
+    }
+
     /// Whether the algebra is ever chosen for weights of this type. A plugin has no loop compiled otherwise.
     #[inline(always)]
     fn can_hold(_: NumberType) -> bool {

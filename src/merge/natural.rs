@@ -26,6 +26,11 @@ impl Natural {
         self.big().as_ref().try_into().ok()
     }
 
+    /// The number in base 256, least significant digit first.
+    pub fn to_bytes_le(&self) -> Vec<u8> {
+        self.big().to_bytes_le()
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, other: Self) {
         match (&mut self.0, &other.0) {

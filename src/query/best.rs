@@ -2,9 +2,10 @@
 
 use super::charted::Charted;
 use super::nan::explain;
+use super::rows_walk::RowsWalk;
 use super::walk::{Walker, cheapest, least};
 use super::{Answer, AnyAnswer, AnySolution, Run, Solver, Stopped};
-use crate::driver::{Context, Driver, Found, Job, Keep, Options};
+use crate::driver::{Context, Driver, Found, Job, Keep, Options, Shaped};
 use crate::error::{Error, Result};
 use crate::merge::Cheapest;
 use crate::weight::{Goal, Number};
@@ -101,6 +102,9 @@ fn find_witness<'p>(
     let mut walker = Walker::new(Charted::new(graph, Cheapest(objective), found.solved, context));
     walker.select();
     walker.expected_labels = *labels;
+    if let (Shaped::Layered(rules), true) = (solver.rules(), job.context.options.kernels) {
+        walker.rows_walk = Some(RowsWalk::new(rules));
+    }
     let wanted =
         if objective.goal == Goal::Any { answer.roots.len() } else { answer.roots.len().min(1) };
     for root in 0..wanted {

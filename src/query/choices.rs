@@ -2,18 +2,16 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::charted::Charted;
 use crate::backend::{List, Memory, Vertices};
 use crate::driver::{Focus, Pace};
 use crate::error::Result;
-use crate::kernel::Family;
+
 use crate::merge::{Merge, move_value};
 use crate::rules::Receiver;
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Form, MatrixForm, Positions, WITHIN};
-use crate::weight::{Goal, Parts, Weight};
+use crate::transition::{Form, WITHIN};
+use crate::weight::{Parts, Weight};
 
 /// A move that leads to some solution.
 pub(super) struct Choice<W> {
@@ -36,8 +34,7 @@ pub(super) struct Choices<W, M: Merge<W>> {
     pub beats: Option<Beats<M, M::Value>>,
     /// Whether the chart had no value for a child of some move.
     pub lacks_child: bool,
-    /// The costs of the columns of a matrix row.
-    rests: Vec<f64>,
+
     /// The accounts of the lists, and of what the values own.
     memory: Memory,
     owned: Memory,
@@ -53,7 +50,7 @@ impl<W: Weight, M: Merge<W>> Choices<W, M> {
             children: charted.vertices(),
             beats: None,
             lacks_child: false,
-            rests: Vec::new(),
+
             memory: memory.open(),
             owned: memory.open(),
         }
@@ -145,63 +142,6 @@ impl<W: Weight, M: Merge<W>> Look<'_, '_, W, M> {
         }
         self.pace.work(1)
     }
-
-    /// Takes the one step of a form to the position `to` in the layer `level`.
-    fn take_step(&mut self, positions: &Positions, level: usize, to: usize, weight: Parts<W>) {
-        let from = (positions.position)(self.vertex.state);
-        (positions.step)(from, to, &mut |label, state| {
-            self.add(label, weight, &[Vertex { level, state }])
-        });
-    }
-
-    /// Takes only those steps of a matrix that may be the best, by a first look at them all in floats.
-    /// Says whether the chart allowed that.
-    fn shortlist(&mut self, weights: MatrixForm<W>, positions: &Positions) -> Result<bool> {
-        let (from, level) = ((positions.position)(self.vertex.state), self.vertex.level + 1);
-        let Some(columns) = weights.dense_span(from) else { return Ok(false) };
-        self.pace.work(columns.len())?;
-        let Choices { rests, memory, .. } = self.choices;
-        rests.clear();
-        memory.reserve(rests, columns.len())?;
-        let mut has_costs = false;
-        (positions.step)(from, columns.start, &mut |_, state| {
-            has_costs = self.charted.chart.costs(Vertex { level, state }, columns.len(), rests);
-        });
-        if !has_costs {
-            return Ok(false);
-        }
-        let Family::Optimum(objective) = Family::of(&self.charted.algebra) else {
-            return Ok(false);
-        };
-        let sign = if objective.goal == Goal::Max { -1.0 } else { 1.0 };
-        let cost = |part| sign * objective.scalar(part).real();
-        let (mut best, mut listed) = (f64::INFINITY, SmallVec::<[Contender<W>; 16]>::new());
-        let mut enter = |to: usize, weight: Parts<W>| {
-            let [a, b, c] =
-                [cost(weight.first), weight.second.map_or(0.0, cost), rests[to - columns.start]];
-            let (estimate, size) = (a + b + c, a.abs() + b.abs() + c.abs());
-            let error = if size < f64::MAX { size * 1e-14 } else { 1e294 };
-            if estimate - error > best {
-                return;
-            }
-            best = best.min(estimate + error);
-            listed.push(Contender { to, weight, least: estimate - error });
-        };
-        weights.targets.read(columns.clone(), |targets| {
-            weights.for_each_step(from, |to| targets.get(to - columns.start).copied(), &mut enter);
-        });
-        for step in listed.iter().filter(|step| step.least <= best || step.least.is_nan()) {
-            self.take_step(positions, level, step.to, step.weight);
-        }
-        Ok(true)
-    }
-}
-
-/// A step of a matrix, and the least that it can cost.
-struct Contender<W> {
-    to: usize,
-    weight: Parts<W>,
-    least: f64,
 }
 
 impl<W: Weight, M: Merge<W>> Receiver<W> for Look<'_, '_, W, M> {
@@ -212,20 +152,16 @@ impl<W: Weight, M: Merge<W>> Receiver<W> for Look<'_, '_, W, M> {
     }
 
     fn takes(&mut self, form: &Form<W>) -> bool {
-        match form {
-            _ if self.result.is_err() => true,
-            _ if self.choices.beats.is_none() => false,
-            Form::Matrix(weights, positions) => self
-                .shortlist(*weights, positions)
-                .map_err(|error| self.result = Err(error))
-                .unwrap_or(true),
-            Form::Jumps(form, positions) if form.jumps.leap == WITHIN => {
-                let Some(to) = self.charted.chart.best_jump(self.vertex) else { return false };
-                let weight = form.weight((positions.position)(self.vertex.state), to);
-                self.take_step(positions, self.vertex.level, to, weight.into());
-                true
-            }
-            _ => false,
-        }
+        let Form::Jumps(form, positions) = form else { return self.result.is_err() };
+        let is_asked = self.choices.beats.is_some() && form.jumps.leap == WITHIN;
+        let Some(to) = is_asked.then(|| self.charted.chart.best_jump(self.vertex)).flatten() else {
+            return self.result.is_err();
+        };
+        let (from, level) = ((positions.position)(self.vertex.state), self.vertex.level);
+        let weight = form.weight(from, to).into();
+        (positions.step)(from, to, &mut |label, state| {
+            self.add(label, weight, &[Vertex { level, state }])
+        });
+        true
     }
 }

@@ -22,10 +22,10 @@ use crate::transition::{Layered, Matrix, Problem};
 ///
 /// | Call | Coordinates in [`weights`](Self::weights) |
 /// |---|---|
-/// | `block`, a lattice's `step`, a `free` split | none: `get([])` |
+/// | `block`, each offset of `shifts`, a lattice's `step`, a `free` split | none: `get([])` |
 /// | `varying` steps | those of the state that is left |
 /// | `window`, `along` | the position that is left |
-/// | `matrix`, `jumps`, `transfer` | `[from, to]` |
+/// | `matrix`, `jumps`, `listed_jumps`, `transfer` | `[from, to]` |
 /// | `pairs` | `[i, j]` |
 /// | `by_span` | `[start, end]` |
 /// | `weighted` and `varying` splits | `[start, cut, end]` |
@@ -222,6 +222,15 @@ impl<'g> Derivatives<'g> {
     /// the coordinates of its first entry, and runs along the last axis. The rows of several layers add up.
     pub fn rows(&self) -> impl Iterator<Item = (&'g [usize], &'g [f64])> {
         self.runs().map(|run| (&run.first[..], &self.adjoints.values[run.places.clone()]))
+    }
+
+    /// As [`rows`](Self::rows), each with its layer first.
+    ///
+    /// # Panics
+    /// As [`in_layer`](Self::in_layer) does.
+    pub fn rows_by_layer(&self) -> impl Iterator<Item = (usize, &'g [usize], &'g [f64])> {
+        self.assert_apart(0..usize::MAX);
+        self.runs().zip(self.rows()).map(|(run, (first, row))| (run.site.layer, first, row))
     }
 
     /// Panics if some of the `wanted` layers share a matrix among these derivatives.

@@ -16,6 +16,7 @@ pub(crate) mod marginals;
 mod nan;
 mod outside;
 mod policy;
+mod rows_walk;
 mod run;
 pub(crate) mod sample;
 mod sites;

@@ -64,7 +64,7 @@ impl<P: Game> Policy<'_, P> {
 ///
 /// # Errors
 /// [`Error::Usage`] if there is no such stage or decision, if the backend is not an array, or if
-/// some value is not finite.
+/// some value has overflowed.
 impl<P: Control> Policy<'_, P> {
     /// The value of every cell before the first turn of `stage`, which may be the horizon.
     pub fn values(&self, stage: usize) -> Result<Vec<f64>> {

@@ -2,6 +2,7 @@
 
 use super::charted::Charted;
 use super::choices::Choices;
+use super::rows_walk::RowsWalk;
 use crate::backend::List;
 use crate::driver::Focus;
 use crate::error::{Error, Result};
@@ -19,6 +20,8 @@ pub(super) struct Walker<'p, W, M: Merge<W>> {
     /// The labels that a walk makes room for at once. One whose labels do not fit the memory limit
     /// still goes on to its end, and leaves their number here.
     pub expected_labels: usize,
+    /// If it is set, it takes what steps it can, and those are neither chosen nor weighed.
+    pub rows_walk: Option<RowsWalk<'p>>,
 }
 
 /// The labels of a solution, and its cost under the problem's goal.
@@ -29,7 +32,7 @@ pub(super) struct Walked {
 
 impl<'p, W: Weight, M: Merge<W>> Walker<'p, W, M> {
     pub fn new(charted: Charted<'p, W, M>) -> Self {
-        Self { choices: Choices::new(&charted), charted, expected_labels: 0 }
+        Self { choices: Choices::new(&charted), charted, expected_labels: 0, rows_walk: None }
     }
 
     /// From now on, shows only the moves that beat all before them, so that the last is the best.
@@ -48,13 +51,20 @@ impl<'p, W: Weight, M: Merge<W>> Walker<'p, W, M> {
         choose: Choose<M::Value>,
         weigh: &mut dyn FnMut(Parts<W>) -> bool,
     ) -> Result<Box<dyn List>> {
-        let Self { charted, choices, expected_labels } = self;
+        let Self { charted, choices, expected_labels, rows_walk } = self;
         let (graph, context, mut pending) =
             (charted.graph, charted.context.clone(), charted.vertices());
         let mut labels = WalkLabels::new(graph.label_list(context.memory.open()), *expected_labels);
         let mut pace = context.pace();
         first.map_or(Ok(()), |first| pending.push(first))?;
         loop {
+            if let (Some(walk), Some(vertex)) = (&mut *rows_walk, pending.last())
+                && let Some(rows) = charted.chart.cost_rows()
+                && let Some(later) = walk.advance(rows, vertex, &mut labels, &mut pace)?
+            {
+                pending.truncate(pending.len() - 1);
+                pending.push(later.vertex())?;
+            }
             let vertex = pending.last();
             let name = || vertex.map_or("the roots".into(), |vertex| graph.name(vertex));
             choices.look(charted, vertex, Focus::Path)?;
@@ -119,7 +129,7 @@ impl<M: Merge<Word>> Walker<'_, Word, M> {
 }
 
 /// The labels of a walk. Once they do not fit the memory limit they are only counted.
-struct WalkLabels {
+pub(super) struct WalkLabels {
     list: Result<Box<dyn List>>,
     count: usize,
 }
@@ -129,7 +139,17 @@ impl WalkLabels {
         Self { list: list.reserve(capacity).map(|()| list), count: 0 }
     }
 
-    fn push(&mut self, label: &dyn AnyState) {
+    /// Takes the last label back, if it `is_there`.
+    #[inline]
+    pub fn retract(&mut self, is_there: bool) {
+        if is_there {
+            self.count -= 1;
+            self.list.iter_mut().for_each(|list| list.truncate(self.count));
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, label: &dyn AnyState) {
         self.count += 1;
         if let Ok(list) = &mut self.list
             && let Err(error) = list.push(label)

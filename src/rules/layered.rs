@@ -10,9 +10,11 @@ use super::relay::{Output, relay};
 use super::{Consumer, Hypergraph, Receiver};
 use crate::backend::{AnySpace, Index, List, ListOf, Memory, Sides, any_space, sides_of};
 use crate::error::{Attempt, Result};
-use crate::space::Space;
+use crate::space::{Private, Space};
 use crate::state::{AnyState, Vertex, hash_of};
-use crate::transition::{ENTRY, Form, Layered, Start, finish_of, starts_of};
+use crate::transition::{
+    ENTRY, Form, Layered, ShiftsForm, Start, finish_of, first_start, starts_of,
+};
 use crate::weight::{Weight, nearest_float, recast};
 
 /// What can be said of a [`Layered`] problem without the type of its weights.
@@ -27,6 +29,9 @@ pub trait LayerSpaces: Sync {
     fn size(&self, layer: usize) -> Option<usize>;
 
     fn sides(&self, layer: usize) -> Sides;
+
+    /// The states of `layer`, if its space is a range.
+    fn range(&self, layer: usize) -> Option<Range<usize>>;
 
     /// The index of `state` in the space of `layer`.
     fn index(&self, layer: usize, state: &dyn AnyState) -> Option<usize>;
@@ -49,8 +54,14 @@ pub trait LayeredRules<W>: LayerSpaces + Hypergraph<W> {
     /// Visits the weight and the state of each start. The one start that takes no move has no weight.
     fn starts(&self, visit: &mut dyn FnMut(Option<W>, &dyn AnyState));
 
-    /// Visits the calls of `layer`, in order.
-    fn forms(&self, layer: usize, visit: &mut dyn FnMut(&Form<W>));
+    /// Visits the calls of `layer`, in order. A call of `shifts` comes as its blocks, unless `takes_shifts`
+    /// says that it has dealt with it.
+    fn forms_and_shifts(
+        &self,
+        layer: usize,
+        visit: &mut dyn FnMut(&Form<W>),
+        takes_shifts: &mut dyn FnMut(&ShiftsForm<W>) -> bool,
+    );
 
     /// Gives `consumer` the steps out of `states` in `layer`, a batch at a time. `targets` is an empty list
     /// for the states that they reach, and `labels` one for their labels if those are wanted.
@@ -116,6 +127,11 @@ impl<P: Layered> LayerSpaces for ErasedLayered<P> {
         self.0.space(layer).as_ref().map(sides_of).unwrap_or_default()
     }
 
+    fn range(&self, layer: usize) -> Option<Range<usize>> {
+        let space = self.0.space(layer)?;
+        space.coordinates(0, Private(())).filter(|_| space.coordinates(1, Private(())).is_none())
+    }
+
     fn index(&self, layer: usize, state: &dyn AnyState) -> Option<usize> {
         self.0.space(layer)?.index(state.typed())
     }
@@ -144,7 +160,7 @@ impl<P: Layered, W: Weight> Hypergraph<W> for ErasedLayered<P> {
     types_of_problem!();
 
     fn roots(&self, visit: &mut dyn FnMut(Vertex)) {
-        if let Some(Start { weight, state, .. }) = &starts_of(&self.0).first {
+        if let Some(Start { weight, state, .. }) = &first_start(&self.0) {
             visit(Vertex { level: if weight.is_some() { ENTRY } else { 0 }, state });
         }
     }
@@ -152,7 +168,7 @@ impl<P: Layered, W: Weight> Hypergraph<W> for ErasedLayered<P> {
     fn moves(&self, Vertex { level, state }: Vertex, receiver: &mut dyn Receiver<W>) {
         if level <= self.0.layers() {
             let states = std::slice::from_ref(state.typed());
-            _ = relay(&self.0, level, states, None, None, Output::Moves(receiver));
+            _ = relay(&self.0, level, states, None, None, &mut Output::Moves(receiver));
         } else if level == ENTRY {
             for Start { label, weight, state } in starts_of(&self.0).iter() {
                 let label = label.as_ref().map(|label| label as _);
@@ -193,8 +209,13 @@ impl<P: Layered, W: Weight> LayeredRules<W> for ErasedLayered<P> {
         }
     }
 
-    fn forms(&self, layer: usize, visit: &mut dyn FnMut(&Form<W>)) {
-        _ = relay(&self.0, layer, &[], None, None, Output::Forms(visit));
+    fn forms_and_shifts(
+        &self,
+        layer: usize,
+        visit: &mut dyn FnMut(&Form<W>),
+        takes_shifts: &mut dyn FnMut(&ShiftsForm<W>) -> bool,
+    ) {
+        _ = relay(&self.0, layer, &[], None, None, &mut Output::Forms { visit, takes_shifts });
     }
 
     fn steps(
@@ -207,7 +228,7 @@ impl<P: Layered, W: Weight> LayeredRules<W> for ErasedLayered<P> {
     ) -> Attempt<()> {
         let targets = Some(targets.typed_mut());
         let labels = labels.map(<dyn List>::typed_mut);
-        relay(&self.0, layer, states.typed(), targets, labels, Output::Batches(consumer))
+        relay(&self.0, layer, states.typed(), targets, labels, &mut Output::Batches(consumer))
     }
 
     fn finishes(&self, first: usize, can_finish: &mut [bool], weights: &mut [W]) -> usize {
@@ -273,6 +294,12 @@ impl Classes {
 }
 
 impl<W> dyn LayeredRules<W> + '_ {
+    /// Visits the calls of `layer`, in order.
+    #[inline]
+    pub fn forms(&self, layer: usize, visit: &mut dyn FnMut(&Form<W>)) {
+        self.forms_and_shifts(layer, visit, &mut |_| false);
+    }
+
     /// Has `take` take each call of `layer` with its number, and stops at its first failure.
     #[inline]
     pub fn try_forms<E>(

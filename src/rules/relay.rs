@@ -4,7 +4,9 @@
 use crate::backend::{List, ListOf};
 use crate::error::{Attempt, Error};
 use crate::state::{AnyState, Vertex};
-use crate::transition::{Form, Layered, Problem, Sink, WITHIN, landing_layer, steps_of};
+use crate::transition::{
+    Form, Layered, Problem, ShiftsForm, Sink, WITHIN, landing_layer, steps_of,
+};
 use crate::weight::{Parts, Weight, recast};
 
 use super::batch::{Batch, Consumer, Edge, Labels};
@@ -15,7 +17,10 @@ const FULL: usize = 512;
 
 /// Where the plugin's calls and steps go.
 pub(super) enum Output<'a, W> {
-    Forms(&'a mut dyn FnMut(&Form<W>)),
+    Forms {
+        visit: &'a mut dyn FnMut(&Form<W>),
+        takes_shifts: &'a mut dyn FnMut(&ShiftsForm<W>) -> bool,
+    },
     Moves(&'a mut dyn Receiver<W>),
     Batches(&'a mut dyn Consumer<W>),
 }
@@ -23,13 +28,13 @@ pub(super) enum Output<'a, W> {
 /// Sends the steps out of `states` in `layer` to `output`. Batches need a list for their `targets`, and
 /// have labels only if there is a list for those too.
 #[inline(never)]
-pub(super) fn relay<P: Layered, W: Weight>(
+pub(super) fn relay<'o, P: Layered, W: Weight>(
     problem: &P,
     layer: usize,
     states: &[P::State],
     targets: Option<&mut ListOf<P::State>>,
     labels: Option<&mut ListOf<P::Move>>,
-    output: Output<W>,
+    output: &'o mut Output<'o, W>,
 ) -> Attempt<()> {
     let outlet = &mut Outlet {
         layer,
@@ -83,9 +88,15 @@ impl<P: Problem, W: Weight> Sink<P> for Relay<'_, '_, P, W> {
         self.outlet.takes(form)
     }
 
+    #[inline(always)]
+    fn takes_shifts(&mut self, shifts: &ShiftsForm<W>) -> bool {
+        let Output::Forms { takes_shifts, .. } = &mut *self.outlet.output else { return false };
+        takes_shifts(shifts)
+    }
+
     #[cold]
     fn forbidden(&mut self) {
-        if let Output::Moves(receiver) = &mut self.outlet.output {
+        if let Output::Moves(receiver) = &mut *self.outlet.output {
             receiver.forbidden();
         }
     }
@@ -164,7 +175,8 @@ struct Outlet<'a, W> {
     layer: usize,
     /// The most layers that a step may advance.
     reach: usize,
-    output: Output<'a, W>,
+    /// A copy of it would wait for the stores that have just made it.
+    output: &'a mut Output<'a, W>,
     edges: Vec<Edge<W>>,
     stops: Vec<Edge<W>>,
     edge_labels: Vec<Option<u32>>,
@@ -179,8 +191,8 @@ type Landing<'a> = Option<(usize, &'a dyn AnyState)>;
 impl<W> Outlet<'_, W> {
     #[inline(never)]
     fn takes(&mut self, form: &Form<W>) -> bool {
-        match &mut self.output {
-            Output::Forms(visit) => {
+        match &mut *self.output {
+            Output::Forms { visit, .. } => {
                 visit(form);
                 true
             }
@@ -197,7 +209,7 @@ impl<W> Outlet<'_, W> {
         weight: Parts<W>,
         target: Landing,
     ) {
-        let Output::Moves(receiver) = &mut self.output else { return };
+        let Output::Moves(receiver) = &mut *self.output else { return };
         let Some((leap, state)) = target else { return receiver.add(label, weight, &[]) };
         if !is_lawful(leap, self.reach) {
             receiver.warn(bad_leap(self.layer, source, leap));
@@ -222,7 +234,7 @@ impl<W> Outlet<'_, W> {
     #[inline(never)]
     fn flush(&mut self, targets: &mut dyn List, labels: Option<&mut dyn List>) {
         let Self { output, edges, stops, edge_labels, stop_labels, bad_leap, result, .. } = self;
-        if let (Output::Batches(consumer), Ok(())) = (output, &result) {
+        if let (Output::Batches(consumer), Ok(())) = (&mut **output, &result) {
             let labels = labels.as_deref().map(|list| Labels {
                 list,
                 of_edges: edge_labels,

@@ -85,8 +85,11 @@ pub trait Control: Problem<State = Position<Self::Cell>, Move = usize, Weight = 
 
     /// The reward for being in `cell` at the horizon, if there is one. By default 0.
     ///
-    /// **Cost:** an infinitely bad reward forbids that end, but the positions are then searched one at a
-    /// time, and the policy has no arrays. A large finite penalty keeps them.
+    /// An infinitely bad reward forbids that end. In a policy's arrays, a cell that cannot avoid such an end has
+    /// an infinitely bad value, and the action with the best reward.
+    ///
+    /// **Cost:** if there is an opponent too, the positions are then searched one at a time, and the policy has
+    /// no arrays. A large finite penalty keeps them.
     fn terminal(&self, _cell: Self::Cell) -> f64 {
         0.0
     }

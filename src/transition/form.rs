@@ -27,7 +27,10 @@ impl<W: Weight> Form<'_, W> {
             written(row, &|own| (list.copy)(first, own));
         };
         match *self {
-            Self::Matrix(MatrixForm { sparsity, entries, targets, most, objective }, positions) => {
+            Self::Matrix(
+                MatrixForm { sparsity, entries, targets, floats, most, objective },
+                positions,
+            ) => {
                 let form = MatrixForm {
                     sparsity,
                     entries: WeightList {
@@ -38,6 +41,7 @@ impl<W: Weight> Form<'_, W> {
                         len: targets.len,
                         copy: &|at, row| copy(targets, at, row),
                     },
+                    floats,
                     most,
                     objective,
                 };
@@ -118,7 +122,19 @@ pub struct BlockForm<'a, W> {
     pub state: fn(&[usize]) -> Box<dyn AnyState>,
     /// The inverse of `state`.
     pub coordinates: fn(&dyn AnyState) -> Vec<usize>,
+    /// Shows the label of the step from the state at these coordinates, if it has one.
+    pub label: &'a dyn Fn(&[usize], ShowLabel),
 }
+
+/// A call of `shifts`. Only the drivers that gain by it take it whole, and all others get its blocks.
+pub struct ShiftsForm<'a, W> {
+    pub offsets: &'a [isize],
+    pub weights: WeightList<'a, W>,
+    /// Shows the label of the step by the offset at this place, if it has one.
+    pub label: &'a dyn Fn(usize, ShowLabel),
+}
+
+pub type ShowLabel<'a> = &'a mut dyn FnMut(&dyn AnyState);
 
 #[derive(Clone, Copy)]
 pub enum BlockWeights<'a, W> {

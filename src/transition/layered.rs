@@ -106,6 +106,8 @@ pub trait Layered: Problem {
 pub struct Starts<P: Problem + ?Sized> {
     pub(crate) first: Option<Start<P>>,
     others: Vec<Start<P>>,
+    /// Whether the others are wanted.
+    keeps_others: bool,
 }
 
 pub(crate) struct Start<P: Problem + ?Sized> {
@@ -117,12 +119,14 @@ pub(crate) struct Start<P: Problem + ?Sized> {
 
 impl<P: Problem + ?Sized> Starts<P> {
     /// A move to `state` in layer 0. A label of `None` keeps it out of the reported solutions.
+    #[inline]
     pub fn at(&mut self, label: impl Into<Option<P::Move>>, weight: P::Weight, state: P::State) {
         let start = Start { label: label.into(), weight: Some(weight), state };
         match self.first {
             _ if P::GOAL.forbids(weight) => {}
             None => self.first = Some(start),
-            Some(_) => self.others.push(start),
+            Some(_) if self.keeps_others => self.others.push(start),
+            Some(_) => {}
         }
     }
 
@@ -133,9 +137,16 @@ impl<P: Problem + ?Sized> Starts<P> {
 
 #[inline]
 pub(crate) fn starts_of<P: Layered>(problem: &P) -> Starts<P> {
-    let mut starts = Starts { first: None, others: Vec::new() };
+    let mut starts = Starts { first: None, others: Vec::new(), keeps_others: true };
     problem.starts(&mut starts);
     starts
+}
+
+#[inline]
+pub(crate) fn first_start<P: Layered>(problem: &P) -> Option<Start<P>> {
+    let mut starts = Starts { first: None, others: Vec::new(), keeps_others: false };
+    problem.starts(&mut starts);
+    starts.first
 }
 
 /// The weight of ending in `state`, unless that is no solution or its weight forbids it.

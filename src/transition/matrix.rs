@@ -1,7 +1,9 @@
 //! The steps from each state of one layer to each of the next.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use castaway::cast;
 
 use crate::weight::{FEW_WEIGHTS, Objective, Parts, Weight, WeightList};
 
@@ -14,6 +16,7 @@ use crate::weight::{FEW_WEIGHTS, Objective, Parts, Weight, WeightList};
 /// ```
 /// # use dp_engine::Matrix;
 /// let ring = Matrix::from_entries((0..100).map(|from| (from, (from + 1) % 100, 5)));
+/// let full = Matrix::from_rows(2, &[1, 2, 3, 4]);
 /// let uphill = Matrix::from_fn(100, 100, |from, to| (from < to).then(|| to - from));
 /// ```
 ///
@@ -35,6 +38,9 @@ pub struct Sparsity {
     pub width: usize,
     /// Whether every row has one entry in each column.
     pub is_full: bool,
+    /// The weights one column after another, once a run has [asked](MatrixForm::by_columns) for them. A matrix
+    /// has a pattern to itself, so they are its own.
+    by_columns: OnceLock<Box<[f64]>>,
 }
 
 impl<W: Weight> Matrix<W> {
@@ -44,8 +50,40 @@ impl<W: Weight> Matrix<W> {
         columns: usize,
         mut entry: impl FnMut(usize, usize) -> Option<W>,
     ) -> Self {
-        let pairs = (0..rows).flat_map(|from| (0..columns).map(move |to| (from, to)));
-        Self::from_entries(pairs.filter_map(|(from, to)| Some((from, to, entry(from, to)?))))
+        let (mut starts, mut kept, mut weights) = (vec![0], Vec::new(), Vec::new());
+        for from in 0..rows {
+            kept.reserve(columns);
+            weights.reserve(columns);
+            for to in 0..columns {
+                if let Some(weight) = entry(from, to) {
+                    kept.push(to);
+                    weights.push(weight);
+                }
+            }
+            starts.push(kept.len());
+        }
+        Self { sparsity: Arc::new(Sparsity::of_rows(starts, kept)), weights: weights.into() }
+    }
+
+    /// The matrix that has every entry, with one row of so many `columns` after another in `weights`. It is
+    /// the quickest to build, for a layer that has a matrix of its own.
+    ///
+    /// # Panics
+    /// If the weights are not a whole number of rows.
+    pub fn from_rows(columns: usize, weights: &[W]) -> Self {
+        assert!(
+            weights.len().is_multiple_of(columns),
+            "the weights of a matrix must fill its rows"
+        );
+        let (rows, width) = (weights.len() / columns.max(1), columns.min(weights.len()));
+        let sparsity = Sparsity {
+            starts: (0..=rows).map(|row| row * columns).collect(),
+            columns: Vec::from_iter(0..width).repeat(rows),
+            width,
+            is_full: true,
+            by_columns: OnceLock::new(),
+        };
+        Self { sparsity: Arc::new(sparsity), weights: weights.into() }
     }
 
     /// The matrix with these entries `(from, to, weight)`, in any order. A pair that comes twice is
@@ -81,7 +119,7 @@ impl<W> Matrix<W> {
         take: impl FnOnce(MatrixForm<V>) -> R,
     ) -> R
     where
-        W: Copy,
+        W: Weight,
     {
         let Self { sparsity, weights } = self;
         assert!(
@@ -92,6 +130,10 @@ impl<W> Matrix<W> {
             sparsity,
             entries: WeightList { len: weights.len(), copy: &WeightList::copier(weights, weight) },
             targets: WeightList { len: targets.len(), copy: &WeightList::copier(targets, weight) },
+            floats: cast!(&weights[..], &[f64])
+                .ok()
+                .zip(cast!(targets, &[f64]).ok())
+                .filter(|_| objective.is_float()),
             most,
             objective,
         })
@@ -103,22 +145,26 @@ impl Sparsity {
     fn new(pairs: &[[usize; 2]]) -> (Self, Vec<usize>) {
         let mut order = Vec::from_iter(0..pairs.len());
         order.sort_by_key(|&pair| pairs[pair]);
-        let mut sparsity = Self {
-            starts: Vec::new(),
-            columns: Vec::with_capacity(pairs.len()),
-            width: 0,
-            is_full: false,
-        };
+        let (mut starts, mut columns) = (Vec::new(), Vec::with_capacity(pairs.len()));
         for (place, &pair) in order.iter().enumerate() {
             let [from, to] = pairs[pair];
-            sparsity.starts.resize(from.saturating_add(1), place);
-            sparsity.columns.push(to);
-            sparsity.width = to.saturating_add(1).max(sparsity.width);
+            starts.resize(from.saturating_add(1), place);
+            columns.push(to);
         }
-        sparsity.starts.push(pairs.len());
+        starts.push(pairs.len());
+        (Self::of_rows(starts, columns), order)
+    }
+
+    /// The pattern with these rows, up to the last that has an entry.
+    fn of_rows(mut starts: Vec<usize>, columns: Vec<usize>) -> Self {
+        starts.truncate(starts.partition_point(|&start| start < columns.len()) + 1);
+        let mut sparsity =
+            Self { starts, columns, width: 0, is_full: false, by_columns: OnceLock::new() };
+        let lasts = (0..sparsity.height()).filter_map(|from| sparsity.row(from).last());
+        sparsity.width = lasts.max().map_or(0, |last| last.saturating_add(1));
         let is_whole = |from| sparsity.row(from).iter().copied().eq(0..sparsity.width);
         sparsity.is_full = (0..sparsity.height()).all(is_whole);
-        (sparsity, order)
+        sparsity
     }
 
     /// The pattern of the transpose, and for each of its places that of the same entry here.
@@ -157,6 +203,8 @@ pub struct MatrixForm<'a, W> {
     pub sparsity: &'a Arc<Sparsity>,
     pub entries: WeightList<'a, W>,
     pub targets: WeightList<'a, W>,
+    /// The entries and the targets where the plugin keeps them, if they are `f64` weights that add up.
+    pub floats: Option<(&'a [f64], &'a [f64])>,
     /// The greatest coordinate of a state.
     pub most: usize,
     pub objective: Objective,
@@ -186,6 +234,24 @@ impl<W: Weight> MatrixForm<'_, W> {
         }
     }
 
+    /// The entries of a full matrix of `f64`, one column after another, each padded with 0 to a multiple of 8.
+    /// The matrix keeps them, since a batch of short runs would otherwise spend much of its time on this.
+    pub fn by_columns(&self) -> Option<&[f64]> {
+        let (entries, _) = self.floats.filter(|_| self.sparsity.is_full)?;
+        let (height, width) = (self.sparsity.height().next_multiple_of(8), self.sparsity.width);
+        Some(self.sparsity.by_columns.get_or_init(|| {
+            let mut columns = vec![0.0; height * width];
+            for (from, row) in entries.chunks_exact(width).enumerate() {
+                columns[from..]
+                    .iter_mut()
+                    .step_by(height)
+                    .zip(row)
+                    .for_each(|(own, entry)| *own = *entry);
+            }
+            columns.into()
+        }))
+    }
+
     /// Whether a step can reach the state `to`, which may have a `weight` as a target.
     #[inline(always)]
     pub fn can_reach(&self, to: usize, weight: Option<W>) -> bool {
@@ -193,8 +259,12 @@ impl<W: Weight> MatrixForm<'_, W> {
     }
 
     /// The columns from the first entry of a row to its last, if many of them have entries.
+    #[inline]
     pub fn dense_span(&self, from: usize) -> Option<Range<usize>> {
         let row = self.sparsity.row(from);
+        if self.sparsity.is_full {
+            return (!row.is_empty() && row.len() - 1 <= self.most).then_some(0..row.len());
+        }
         let &first = row.first()?;
         let &last = row.last()?;
         (row.len() >= 4 && last <= self.most && last - first < 4 * row.len())

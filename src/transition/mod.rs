@@ -39,10 +39,10 @@ pub use turns::{Actions, Turns};
 pub(crate) use block::{Axis, WITHIN, landing_layer};
 pub(crate) use control::TOLERANCE;
 pub(crate) use form::{BlockForm, BlockWeights, Form, JumpsForm, Positions, Reach};
-pub(crate) use form::{TransferForm, TransferRun, WindowForm};
+pub(crate) use form::{ShiftsForm, ShowLabel, TransferForm, TransferRun, WindowForm};
 pub(crate) use game::{Float, Mover, Plies, Ply};
 pub(crate) use jumps::Law;
-pub(crate) use layered::{Start, finish_of, starts_of};
+pub(crate) use layered::{Start, finish_of, first_start, starts_of};
 pub(crate) use layers::ENTRY;
 pub(crate) use matrix::{MatrixForm, Sparsity};
 pub(crate) use nodes::node_moves;
@@ -50,12 +50,12 @@ pub(crate) use outline::{Outline, Skip, skips};
 pub(crate) use rows::{
     cut_rows, jump_columns, jump_rows, recasting, recasting_rows, state_at, varying_rows,
 };
-pub(crate) use rows::{weighted_cut_rows, window_ends, window_weights};
+pub(crate) use rows::{listed_jump_rows, weighted_cut_rows, window_ends, window_weights};
 pub(crate) use singles::{Host, Singles, position, steps_of};
 pub(crate) use spans::{SplitCall, SplitForm, SplitWeights, TableForm, span_moves, splits_of};
 pub(crate) use stages::{Coordinates, Schedule, StageRules};
 pub(crate) use step_form::{PairWeights, Pairs, StepForm, StepWeights, steps_of_lattice};
-pub(crate) use steps::{Sink, TOO_FEW_WEIGHTS, assert_has_target, first_weight};
+pub(crate) use steps::{Sink, TOO_FEW_WEIGHTS, UNEVEN_SHIFTS, assert_has_target, first_weight};
 pub(crate) use turns::{ActionForm, ListActions, Rewards, TurnForm, WindowRewards};
 
 use crate::space::{NoSpace, Space};

@@ -94,6 +94,18 @@ pub(crate) fn jump_rows<T, Own: Weight, W: Weight>(
     }
 }
 
+/// [`JumpsForm::row`](super::JumpsForm::row), for `weights` that come as slices.
+#[inline(always)]
+pub(crate) fn listed_jump_rows<Own: Weight, R: AsRef<[Own]>, W: Weight>(
+    weights: impl Fn(usize, Range<usize>) -> R,
+) -> impl Fn(usize, usize, &mut [W]) {
+    move |from, first, row| {
+        let listed = weights(from, first..first + row.len());
+        assert!(listed.as_ref().len() == row.len(), "listed jumps need one weight for each target");
+        fill_row(row, listed.as_ref().iter().map(|&weight| recast(weight)));
+    }
+}
+
 /// [`JumpsForm::column`](super::JumpsForm::column).
 #[inline(always)]
 pub(crate) fn jump_columns<T, Own: Weight, W: Weight>(

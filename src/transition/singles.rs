@@ -12,9 +12,11 @@ use super::{
     Axis, Block, BlockForm, BlockWeights, Form, GridState, Jumps, JumpsForm, Layered, objective_of,
 };
 use super::{Matrix, MatrixForm, Next, Problem, Sealed, Sink, Steps};
+use super::{ShiftsForm, ShowLabel, UNEVEN_SHIFTS};
 use super::{TransferForm, WindowForm, assert_has_target, finish_of, first_weight};
 use super::{
-    jump_columns, jump_rows, landing_layer, state_at, varying_rows, window_ends, window_weights,
+    jump_columns, jump_rows, landing_layer, listed_jump_rows, state_at, varying_rows, window_ends,
+    window_weights,
 };
 use crate::space::{Private, Space};
 use crate::state::{AnyState, State};
@@ -105,7 +107,14 @@ impl<P: Layered<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
         let state = |coordinates: &[usize]| Box::new(state_at::<P::State>(coordinates)) as _;
         let coordinates =
             |state: &dyn AnyState| state.typed::<P::State>().point().as_ref().to_vec();
-        let form = BlockForm { axes: &axes, leap: block.layers, weights, state, coordinates };
+        let form = BlockForm {
+            axes: &axes,
+            leap: block.layers,
+            weights,
+            state,
+            coordinates,
+            label: &|at, show| show_label(label(state_at(at)), show),
+        };
         if !self.declines(Form::Block(form)) {
             return;
         }
@@ -161,6 +170,26 @@ impl<P: Layered<State: GridState>, F: Sink<P>> Singles<'_, P, F> {
 type BlockOf<P> = Block<<<P as Problem>::State as GridState>::Point>;
 
 impl<P: Problem<State: GridState<Point = [usize; 1]>>, F: Sink<P>> Singles<'_, P, F> {
+    /// States the jumps of `form`, each of which has a `weight`.
+    #[inline(always)]
+    fn add_jumps<L: Into<Option<P::Move>>>(
+        &mut self,
+        form: JumpsForm<F::Weight>,
+        weight: impl Fn(usize, usize) -> P::Weight,
+        label: impl Fn(usize, usize) -> L,
+    ) {
+        let step = &|from, to, reach: Reach| show::<P>(label(from, to).into(), to, reach);
+        if self.declines(Form::Jumps(form, Positions { position: position::<P::State>, step })) {
+            self.for_all(|state, next| {
+                let [from] = state.point();
+                for to in form.jumps.targets(from, form.positions) {
+                    let weight = weight(from, to).into();
+                    next.step_to_position(form.jumps.leap, to, weight, |to| label(from, to).into());
+                }
+            });
+        }
+    }
+
     /// States the steps of a closure's matrix, window or jumps. `label` gets a leap and a target.
     #[inline(always)]
     pub(crate) fn add_form<R: Weight>(
@@ -184,6 +213,13 @@ pub(crate) fn position<S: State + GridState<Point = [usize; 1]>>(state: &dyn Any
 
 fn place<P: Problem<State: Borrow<(A, usize)>>, A>(state: &dyn AnyState) -> usize {
     state.typed::<P::State>().borrow().1
+}
+
+#[inline(always)]
+fn show_label(label: Option<impl State>, show: ShowLabel) {
+    if let Some(label) = &label {
+        show(label);
+    }
 }
 
 /// Shows `reach` a step with this `label` to the position `to`.
@@ -261,6 +297,35 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
     }
 
     #[inline]
+    fn shifts<L: Into<Option<P::Move>>>(
+        &mut self,
+        offsets: &[isize],
+        weights: &[P::Weight],
+        label: impl Fn(usize) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>,
+    {
+        assert!(offsets.len() == weights.len(), "{UNEVEN_SHIFTS}");
+        self.in_bulk(|singles| {
+            let form = ShiftsForm {
+                offsets,
+                weights: WeightList {
+                    len: weights.len(),
+                    copy: &WeightList::copier(weights, identity),
+                },
+                label: &|place, show| show_label(label(place).into(), show),
+            };
+            if !singles.next.sink.takes_shifts(&form) {
+                for (place, (&offset, &weight)) in offsets.iter().zip(weights).enumerate() {
+                    let (block, constant) =
+                        (Block::all().shift(0, offset), BlockWeights::Constant(recast(weight)));
+                    singles.add_block(&block, constant, |_| weight, |_| label(place).into());
+                }
+            }
+        });
+    }
+
+    #[inline]
     fn matrix<L: Into<Option<P::Move>>>(
         &mut self,
         matrix: &Matrix<P::Weight>,
@@ -334,19 +399,36 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
         self.in_bulk(|singles| {
             let points = &points[..points.len().min(P::State::MOST.saturating_add(1))];
             let row = &jump_rows(points, &weight);
-            let step = &|from, to, reach: Reach| show::<P>(label(from, to).into(), to, reach);
-            let positions = Positions { position: position::<P::State>, step };
             let column = &jump_columns(points, &weight);
             let form = JumpsForm { jumps: jumps.map(recast), positions: points.len(), row, column };
-            if singles.declines(Form::Jumps(form, positions)) {
-                singles.for_all(|state, next| {
-                    let [from] = state.point();
-                    for to in jumps.targets(from, points.len()) {
-                        let weight = weight(&points[from], &points[to]).into();
-                        next.step_to_position(jumps.leap, to, weight, |to| label(from, to).into());
+            singles.add_jumps(form, |from, to| weight(&points[from], &points[to]), label);
+        });
+    }
+
+    #[inline]
+    fn listed_jumps<R: AsRef<[P::Weight]>, L: Into<Option<P::Move>>>(
+        &mut self,
+        jumps: Jumps<P::Weight>,
+        positions: usize,
+        weights: impl Fn(usize, Range<usize>) -> R,
+        label: impl Fn(usize, usize) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>,
+    {
+        self.in_bulk(|singles| {
+            let weight =
+                |from, to| first_weight(weights(from, to..to + 1).as_ref().iter().copied());
+            let form = JumpsForm {
+                jumps: jumps.map(recast),
+                positions: positions.min(P::State::MOST.saturating_add(1)),
+                row: &listed_jump_rows(&weights),
+                column: &|to, last, column: &mut [_]| {
+                    for (own, from) in column.iter_mut().zip((0..=last).rev()) {
+                        *own = recast(weight(from, to));
                     }
-                });
-            }
+                },
+            };
+            singles.add_jumps(form, weight, label);
         });
     }
 

@@ -268,6 +268,16 @@ impl PositionMoves<'_> {
                     row(from, &mut reward);
                     reward[0]
                 }),
+                Rewards::Shifts { offsets, rewards } => {
+                    let last = cell.len() - 1;
+                    for (action, (&offset, &reward)) in offsets.iter().zip(rewards).enumerate() {
+                        let to = from[last].checked_add_signed(offset);
+                        if let Some(to) = to.filter(|to| schedule.sides[last].contains(to)) {
+                            cell[last] = to;
+                            offer(action, &cell, &|| reward);
+                        }
+                    }
+                }
                 Rewards::Window(window) => {
                     let (from, side) = (from[window.axis], &schedule.sides[window.axis]);
                     let mut own = Vec::new();

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
-use super::{Block, Form, GridState, Jumps, Matrix, Problem, Sealed, Singles};
+use super::{Block, Form, GridState, Jumps, Matrix, Problem, Sealed, ShiftsForm, Singles};
 use crate::weight::{Parts, Weight};
 
 /// Receives the steps out of one layer. Sealed.
@@ -53,6 +53,25 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
         label: impl Fn(P::State) -> L,
     ) where
         P::State: GridState;
+
+    /// States a step from each integer state by each of `offsets`, wherever that stays in the space, at the
+    /// weight in the same place of `weights`. `label` gets that place.
+    ///
+    /// It stands for a [`block`](Self::block) that [shifts](Block::shift) all states for each offset, and
+    /// counts as that many calls.
+    ///
+    /// **Cost:** that of the blocks, but on a range of up to 4,096 states a best value or solution needs no
+    /// time for each call.
+    ///
+    /// # Panics
+    /// If there is not one weight for each offset.
+    fn shifts<L: Into<Option<P::Move>>>(
+        &mut self,
+        offsets: &[isize],
+        weights: &[P::Weight],
+        label: impl Fn(usize) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>;
 
     /// States a step from each integer state to each in the next layer, for every entry of `matrix`.
     /// A state's steps are in the order of their targets. `label` gets the state that is reached.
@@ -109,6 +128,20 @@ pub trait Steps<P: Problem + ?Sized>: Sealed {
     ) where
         P::State: GridState<Point = [usize; 1]>;
 
+    /// Like [`jumps`](Self::jumps) among so many `positions`, for weights that are stored in a table.
+    /// `weights` gets a position and a range of its targets, and gives a weight for each target.
+    ///
+    /// # Panics
+    /// If `weights` gives another number of them.
+    fn listed_jumps<R: AsRef<[P::Weight]>, L: Into<Option<P::Move>>>(
+        &mut self,
+        jumps: Jumps<P::Weight>,
+        positions: usize,
+        weights: impl Fn(usize, Range<usize>) -> R,
+        label: impl Fn(usize, usize) -> L,
+    ) where
+        P::State: GridState<Point = [usize; 1]>;
+
     /// States steps between pairs `(memory, place)`, where the memory decides which steps there
     /// are, and the places what they weigh: a tour that remembers the cities left to visit, say.
     ///
@@ -157,6 +190,12 @@ pub trait Sink<P: Problem + ?Sized> {
     /// If not, it gets the call's single steps next.
     #[inline(always)]
     fn takes(&mut self, _form: &Form<Self::Weight>) -> bool {
+        false
+    }
+
+    /// As [`takes`](Self::takes), for a call of `shifts`. If it has not dealt with that, it gets the blocks.
+    #[inline(always)]
+    fn takes_shifts(&mut self, _shifts: &ShiftsForm<Self::Weight>) -> bool {
         false
     }
 
@@ -256,6 +295,9 @@ impl<P: Problem + ?Sized, F: Sink<P>> Next<P, F> {
 /// The message of the panic at varying weights that end too soon.
 pub(crate) const TOO_FEW_WEIGHTS: &str =
     "varying weights must cover every move that they are stated for";
+
+/// The message of the panic at shifts whose two lists differ in length.
+pub(crate) const UNEVEN_SHIFTS: &str = "shifts need one weight for each offset";
 
 /// The weight that a run of varying weights starts with.
 #[inline(always)]

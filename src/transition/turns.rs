@@ -7,7 +7,7 @@ use std::ops::Range;
 use fearless_simd::Level;
 use smallvec::SmallVec;
 
-use super::{Axis, Block, GridState, Matrix, Mover, TOO_FEW_WEIGHTS, state_at};
+use super::{Axis, Block, GridState, Matrix, Mover, TOO_FEW_WEIGHTS, UNEVEN_SHIFTS, state_at};
 use crate::vectorize::vectorized;
 use crate::weight::fill_row;
 
@@ -72,7 +72,7 @@ impl<'a, S: GridState> Turns<'a, S> {
 /// space, whatever their rewards.
 ///
 /// **Law:** the actions of one state have different numbers. Those of a [`window`](Self::window) are the
-/// coordinates that it reaches, so number any others past the end of its axis.
+/// coordinates that it reaches, and those of [`shifts`](Self::shifts) count from 0, so number any others past them.
 pub struct Actions<'a, S> {
     visit: &'a mut dyn FnMut(&ActionForm),
     cell: PhantomData<S>,
@@ -106,6 +106,23 @@ impl<S: GridState> Actions<'_, S> {
             assert!(written == row.len(), "{TOO_FEW_WEIGHTS}");
         };
         self.add(&block, Rewards::Varying { action, row });
+    }
+
+    /// Each state in `block` may move along the last axis by any of `offsets`, wherever that stays in the
+    /// space, for the reward in the same place of `rewards`. That place is the number of the action. The
+    /// block moves the other axes.
+    ///
+    /// **Cost:** time for each action, in a loop that keeps its best offers in registers. That is quicker
+    /// than a block for each offset.
+    ///
+    /// # Panics
+    /// If the block stops, or if there is not one reward for each offset.
+    #[inline]
+    pub fn shifts(&mut self, block: Block<S::Point>, offsets: &[isize], rewards: &[f64]) {
+        assert!(block.layers.is_some(), "the block of shifts must not stop");
+        assert!(offsets.len() == rewards.len(), "{UNEVEN_SHIFTS}");
+        let last = size_of::<S::Point>() / size_of::<usize>() - 1;
+        self.add(&block.up(last, 0), Rewards::Shifts { offsets, rewards });
     }
 
     /// Each state in `block` may move on `axis` from its coordinate `from` to any in `ends(from)`,
@@ -179,6 +196,7 @@ pub struct ActionForm<'a> {
 pub enum Rewards<'a> {
     Constant { action: usize, reward: f64 },
     Varying { action: usize, row: RewardRow<'a> },
+    Shifts { offsets: &'a [isize], rewards: &'a [f64] },
     Window(WindowRewards<'a>),
 }
 

@@ -14,13 +14,14 @@
 //! |---|---|---|---|
 //! | **[`Layered`]** | one decision after another | memory for a few layers, if only a value is asked | |
 //! | [`block`](Steps::block), with a range or a [`Grid`] | a step that shifts or sets coordinates, at one weight: knapsacks, subset sums | a row operation for each block | `row-kernels` |
-//! | [`varying`](Steps::varying), with a range or a `Grid` | the same, with a weight for each state | a row operation that also reads a row of weights | `row-kernels` |
+//! | [`shifts`](Steps::shifts), with a range | a list of such steps, each by an offset: the actions of a battery | one product for all of them | `row-kernels` |
+//! | [`varying`](Steps::varying), with a range or a `Grid` | a block, with a weight for each state | a row operation that also reads a row of weights | `row-kernels` |
 //! | either, [`within`](Block::within) the layer | a step that can be taken again: unbounded knapsacks, coin change, grid paths | one pass over the layer, on one thread | `scan` |
 //! | blocks that [change few ranges](super::_16_structure#few-changes), with a range | most states stay as they are: increasing subsequences | O(log n) for each block | `segment-tree` |
 //! | [`window`](Steps::window), with a range | a state to a range that slides: "from 0 to k of these" | O(1) for each state | `sliding-window` |
 //! | [`jumps`](Steps::jumps) that are [`monge`](Jumps::monge), with a range | pieces at a convex cost: line breaking, clusters on a line | O(log n) weights for each state | `monge` |
 //! | `jumps` whose [cuts cost little](Jumps::cut_costs_at_most), with a range | pieces at a penalty each: change points | about a piece's length for each state | `pelt` |
-//! | other `jumps`, with a range | a position to any later one | a weight for each jump, in rows | `jump-rows` |
+//! | other `jumps`, or [`listed_jumps`](Steps::listed_jumps), with a range | a position to any later one | a weight for each jump, in rows | `jump-rows` |
 //! | [`matrix`](Steps::matrix), with a range | any state to any other: Markov models, walks | a matrix-vector product | `row-kernels` |
 //! | [`transfer`](Steps::transfer), with a pair of a space and a range | a state that is a memory and a place: tours | an index and a row operation for each target of a memory | `dense-moves` |
 //! | [`each`](Steps::each), with a space | any other steps, where much of the space is reached | a call for each state of the space, and an index for each step; a simple rule vectorises | `dense-moves` |

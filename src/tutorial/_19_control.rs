@@ -8,7 +8,7 @@
 //!
 //! | Turn | Who moves | How |
 //! |---|---|---|
-//! | [`choose`](Turns::choose) | the player | numbered [`Actions`]: blocks, varying rewards and windows |
+//! | [`choose`](Turns::choose) | the player | numbered [`Actions`]: blocks, varying rewards, lists of shifts and windows |
 //! | [`oppose`](Turns::oppose) | an opponent | the same |
 //! | [`chance`](Turns::chance) | chance | a matrix of probabilities along one axis |
 //! | [`draw`](Turns::draw) | chance, and then the player, who has seen the outcome | actions for each outcome |
@@ -53,6 +53,7 @@
 //!
 //! The discount applies once after the last turn of each stage. With a horizon,
 //! [`ending_with`](closure::ControlFrame::ending_with) gives a reward for the last cell, which is discounted too.
+//! An infinitely bad one forbids that end.
 //!
 //! # The policy
 //!

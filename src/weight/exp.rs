@@ -13,6 +13,20 @@ const LN_2_LOW: f64 = (LN_2 - LN_2_HIGH) + 2.319_046_813_846_299_6e-17;
 /// It takes out a power of two, and finds the rest by the Padé approximant of degree 6.
 #[inline(always)]
 pub(crate) fn exp(power: f64) -> f64 {
+    let Fraction { scale, above, below } = exp_fraction(power);
+    scale * (above / below)
+}
+
+/// The number `scale * above / below`, in which the last two are near each other.
+pub(crate) struct Fraction {
+    pub scale: f64,
+    pub above: f64,
+    pub below: f64,
+}
+
+/// [`exp`] before its division, which a caller can share with one of its own.
+#[inline(always)]
+pub(crate) fn exp_fraction(power: f64) -> Fraction {
     let shifted = power * (1.0 / LN_2) + SHIFT;
     let doublings = shifted - SHIFT;
     let scale = f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52);
@@ -20,7 +34,7 @@ pub(crate) fn exp(power: f64) -> f64 {
     let square = rest * rest;
     let even = 665_280.0 + square * (75_600.0 + square * (840.0 + square));
     let odd = rest * (332_640.0 + square * (10_080.0 + square * 42.0));
-    scale * ((even + odd) / (even - odd))
+    Fraction { scale, above: even + odd, below: even - odd }
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ pub use factor::Factor;
 pub use objective::Goal;
 
 pub(crate) use cost::Cost;
-pub(crate) use exp::exp;
+pub(crate) use exp::{Fraction, exp, exp_fraction};
 pub(crate) use factor::{Rate, RealFactor, WholeFactor, is_factor};
 pub(crate) use objective::Objective;
 pub(crate) use parts::Parts;

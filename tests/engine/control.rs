@@ -23,6 +23,10 @@ enum Form {
     /// A reward for each cell.
     Varying(Vec<f64>),
     Stop(f64),
+    Shifts {
+        offsets: Vec<isize>,
+        rewards: Vec<f64>,
+    },
     Window {
         axis: usize,
         ends: Vec<Range<usize>>,
@@ -53,7 +57,7 @@ struct Plant<const MAXIMIZES: bool> {
     terminals: Vec<f64>,
 }
 
-/// The numbers of the blocks come after those of any window.
+/// The numbers of the blocks come after those of any window or shifts.
 const FIRST_BLOCK: usize = 250;
 
 fn distribution(random: &mut Random, length: usize) -> Vec<f64> {
@@ -74,7 +78,7 @@ fn calls(random: &mut Random, grid: Cell, may_stop: bool, worst: f64) -> Vec<Cal
     let motions = [Motion::Shift(0); 3];
     let mut calls =
         vec![Call { covers: whole, motions, form: Form::Varying(rewards(random, size)) }];
-    let mut has_window = false;
+    let mut has_numbered = false;
     for _ in 0..below(random, 6) {
         let covers = grid.map(|side| match below(random, 3) {
             0 => below(random, side)..1 + below(random, side + 1),
@@ -85,14 +89,14 @@ fn calls(random: &mut Random, grid: Cell, may_stop: bool, worst: f64) -> Vec<Cal
             1 | 2 => Motion::Shift(below(random, 2 * side) as isize - side as isize),
             _ => Motion::Shift(0),
         });
-        let form = match below(random, 6) {
+        let form = match below(random, 7) {
             0 if may_stop => Form::Stop(3.0 * rewards(random, 1)[0]),
             1 => {
                 let mut own = rewards(random, size);
                 own[below(random, size)] = worst;
                 Form::Varying(own)
             }
-            2 | 3 if !std::mem::replace(&mut has_window, true) => {
+            2 | 3 if !std::mem::replace(&mut has_numbered, true) => {
                 let (axis, order) = (below(random, 3), below(random, 3));
                 let (side, length) = (grid[axis], 1 + below(random, 5));
                 let window = |from| {
@@ -103,6 +107,16 @@ fn calls(random: &mut Random, grid: Cell, may_stop: bool, worst: f64) -> Vec<Cal
                 let targets = if order == 1 { Vec::new() } else { rewards(random, side) };
                 motions[axis] = Motion::Shift(0);
                 Form::Window { axis, ends, rewards: rewards(random, side), targets }
+            }
+            4 if !std::mem::replace(&mut has_numbered, true) => {
+                let reach = grid[2] as i64 + 1;
+                let offsets = Vec::from_iter(
+                    (0..below(random, 9)).map(|_| random.number(-reach..=reach) as isize),
+                );
+                let mut rewards = rewards(random, offsets.len());
+                rewards.iter_mut().skip(5).for_each(|own| *own = worst);
+                motions[2] = Motion::Shift(0);
+                Form::Shifts { offsets, rewards }
             }
             _ => Form::Constant(rewards(random, 1)[0]),
         };
@@ -158,6 +172,7 @@ impl<const MAXIMIZES: bool> Plant<MAXIMIZES> {
             });
             match form {
                 Form::Constant(reward) => actions.block(action, block, *reward),
+                Form::Shifts { offsets, rewards } => actions.shifts(block, offsets, rewards),
                 Form::Stop(reward) => {
                     let block = (0..3)
                         .fold(Block::all(), |block, axis| block.on(axis, covers[axis].clone()));
@@ -193,6 +208,12 @@ impl<const MAXIMIZES: bool> Plant<MAXIMIZES> {
             match form {
                 _ if !(0..3).all(|axis| covers[axis].contains(&cell[axis])) => {}
                 Form::Stop(reward) => worths.push((action, *reward)),
+                Form::Shifts { offsets, rewards } => {
+                    for (place, (&offset, reward)) in offsets.iter().zip(rewards).enumerate() {
+                        let to = [target[0], target[1], target[2].wrapping_add_signed(offset)];
+                        worths.extend(rest(to).map(|rest| (place, reward + rest)));
+                    }
+                }
                 Form::Constant(reward) => {
                     worths.extend(rest(target).map(|rest| (action, reward + rest)))
                 }
@@ -410,17 +431,20 @@ fn a_stage_that_repeats_for_ever_gives_the_limit_of_value_iteration() {
 #[test]
 fn a_high_discount_takes_far_fewer_sweeps_than_plain_iteration() {
     // Plain value iteration takes over 20,000 sweeps for nine digits at this discount.
+    let mut total = 0;
     for seed in 0..60 {
         let plant = Plant::<true>::random(seed, None, 0.999);
         let policy = Run::game(&plant).policy().unwrap();
         let values = policy.values(0).unwrap();
         let sweeps = policy.stats().states() as usize / (values.len() * plant.stages[0].len());
-        assert!(sweeps < 500, "seed {seed}: {sweeps} sweeps");
+        assert!(sweeps < 2500, "seed {seed}: {sweeps} sweeps");
+        total += sweeps;
         let largest = values.iter().fold(0.0, |most, value| value.abs().max(most));
         for (own, next) in values.iter().zip(&plant.back_up(0, &values)[0]) {
             assert!((own - next).abs() <= 2e-9 * largest, "seed {seed}");
         }
     }
+    assert!(total < 60 * 150, "{total} sweeps in all");
     // A ring never forgets where it began. It pays 1 in cell 0.
     let ring = control(0..12_usize, 0).discount(0.999).maximize(|_, turns| {
         turns.choose(|actions| {

@@ -110,9 +110,35 @@ fn a_value_that_is_not_finite_does_no_harm_where_it_can_be_avoided() {
             assert_eq!(run.policy().unwrap().best_move(&Position::new(0, 0)), Some(0));
         }
         let outcome = problem.solve().unwrap();
-        assert_eq!(outcome.stats().backend(), "hash");
-        assert!(outcome.stats().advice().unwrap().contains("a finite penalty"));
+        if forbidden.is_finite() {
+            assert_eq!(outcome.stats().backend(), "hash");
+            assert!(outcome.stats().advice().unwrap().contains("a finite penalty"));
+        } else {
+            let policy = problem.policy().unwrap();
+            assert_eq!(policy.values(0).unwrap(), [2.0, forbidden]);
+            assert_eq!(policy.actions(0, 0).unwrap(), [0, 1]);
+        }
         problem.run().check().unwrap();
+    }
+}
+
+#[test]
+fn an_opponent_makes_for_a_forbidden_end_and_chance_does_not_reach_it_at_no_probability() {
+    let stay = Matrix::from_fn(3, 3, |from, to| Some(f64::from(from == to)));
+    for (discount, opposes) in [(1.0, true), (1.0, false), (0.0, false)] {
+        let ends = |cell| [1.0, 4.0, f64::NEG_INFINITY][cell];
+        let frame = control(0..3_usize, 0).horizon(1).discount(discount).ending_with(ends);
+        let problem = frame.maximize(|_, turns| {
+            turns.choose(|actions| actions.shifts(Block::all(), &[0, 1], &[0.5, 0.25]));
+            if opposes {
+                turns.oppose(|actions| actions.shifts(Block::all(), &[0, 1], &[0.0; 2]));
+            }
+            turns.chance(0, &stay);
+        });
+        let expected = if opposes { 1.5 } else { (0.25 + 4.0 * discount).max(0.5) };
+        for storage in [Storage::Auto, Storage::Hash] {
+            assert_eq!(*problem.run().backend(storage).solve().unwrap().value(), expected);
+        }
     }
 }
 

@@ -24,6 +24,7 @@ mod memo;
 mod memory;
 mod numbers;
 mod pruning;
+mod ranges;
 mod reading;
 mod shapes;
 mod spaces;

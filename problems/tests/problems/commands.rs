@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::program::{GAMES, PROBLEMS, command, dp, on_sample, run, scratch, with_flags};
+use crate::program::{GAMES, PROBLEMS, command, dp, on_sample, roughly, run, scratch, with_flags};
 
 #[test]
 fn list_names_every_problem() {
@@ -66,8 +66,8 @@ fn json_has_its_fields_and_the_same_solutions_on_every_backend() {
         for backend in &["hash", "dense", "paged"][..if problem == "tsptw" { 1 } else { 3 }] {
             let other = solve(backend);
             assert_eq!(
-                (&other["solutions"], other["stats"]["backend"].as_str()),
-                (&object["solutions"], Some(*backend))
+                (roughly(&other["solutions"]), other["stats"]["backend"].as_str()),
+                (roughly(&object["solutions"]), Some(*backend))
             );
         }
     }

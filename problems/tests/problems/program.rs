@@ -97,3 +97,13 @@ impl Ended {
         self.stdout
     }
 }
+
+/// The `text` with at most 12 decimal places in a number. Backends add floats in their own orders, and so
+/// may differ in the last digits.
+pub fn roughly(text: impl ToString) -> String {
+    let shorten = |part: &str| {
+        let digits = part.bytes().take_while(u8::is_ascii_digit).count();
+        [&part[..digits.min(12)], &part[digits..]].concat()
+    };
+    Vec::from_iter(text.to_string().split('.').map(shorten)).join(".")
+}

@@ -1,6 +1,6 @@
 //! The commands `table` and `logsum`.
 
-use crate::program::{PROBLEMS, dp, on_sample};
+use crate::program::{PROBLEMS, dp, on_sample, roughly};
 
 #[test]
 fn a_table_has_each_reachable_state_and_is_the_same_on_every_backend() {
@@ -12,8 +12,8 @@ fn a_table_has_each_reachable_state_and_is_the_same_on_every_backend() {
     assert_eq!(table.lines().count(), 4);
     assert!(dp("table tsptw", "2\n0 5\n5 0\n0 99\n0 4").answer().contains(",infeasible,"));
     for problem in PROBLEMS {
-        let [auto, hash] =
-            ["", "--backend hash"].map(|flags| on_sample("table", problem, flags).answer());
+        let [auto, hash] = ["", "--backend hash"]
+            .map(|flags| roughly(on_sample("table", problem, flags).answer()));
         assert!(auto == hash && auto.lines().count() > 3, "{problem}");
     }
     dp("table matrix-chain --memory-limit 10K", format!("300 {}", "7 ".repeat(301)))

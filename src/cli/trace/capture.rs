@@ -7,7 +7,7 @@ use super::model::{self, AxisLabels, Move, Place, Trace, TraceLayout, TracedStat
 use super::{STATES, shape};
 use crate::check::Graph;
 use crate::cli::decimal;
-use crate::cli::wording::Wording;
+use crate::cli::wording::Captions;
 use crate::driver::Options;
 use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Count, move_value};
@@ -17,7 +17,7 @@ use crate::weight::{Cost, Goal, Objective, Word};
 
 pub fn of_problem<'p>(
     solver: &dyn Solver<'p>,
-    words: &dyn Wording,
+    words: &dyn Captions,
     options: &Options<'p>,
 ) -> Result<Trace> {
     let (rules, objective) = (solver.rules(), solver.rules().graph().objective());
@@ -42,7 +42,7 @@ pub fn of_problem<'p>(
     ) {
         return Err(Error::law("the run and its trace differ in the best solution; try `check`"));
     }
-    let answer = words.answer(answer).line;
+    let answer = words.headline(answer);
     let axes = axes(&layout, words.axes(), &|axis, position| words.element(axis, position));
     Ok(Trace {
         problem: words.name(),

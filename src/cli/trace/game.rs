@@ -4,7 +4,7 @@ use super::model::{Figure, GameMove, Move, Place, Trace, TraceLayout, TracedStat
 use super::{STATES, shape};
 use crate::check::Graph;
 use crate::cli::decimal;
-use crate::cli::wording::Wording;
+use crate::cli::wording::Captions;
 use crate::driver::Options;
 use crate::error::{Error, Result};
 use crate::query::game::solve;
@@ -14,7 +14,7 @@ use crate::weight::Scalar;
 
 pub fn of_game<'p>(
     game: &'p dyn AnyGame,
-    words: &dyn Wording,
+    words: &dyn Captions,
     options: &Options<'p>,
 ) -> Result<Trace> {
     // The graph comes first, as it refuses a large game at once.
@@ -50,7 +50,7 @@ pub fn of_game<'p>(
     Ok(Trace {
         problem: words.name(),
         goal: objective.goal,
-        answer: words.answer(solve(game, options)?).line,
+        answer: words.headline(solve(game, options)?),
         layout: TraceLayout { figure: Figure::Game, rooms },
         axes: Vec::new(),
         solutions: vec![played(&states)],

@@ -1,7 +1,5 @@
 //! A trace as one web page: fixed markup, style and script, and the run as JSON.
 
-use std::io::{self, Write};
-
 use serde_json::{Value, json};
 
 use super::model::{AxisLabels, Figure, Move, Room, Trace, TracedState};
@@ -26,14 +24,13 @@ const SCRIPT: &str = concat!(
 
 /// **Law:** a plugin's text enters the page only as JSON strings. Those hold no `<`, so nothing in
 /// them can end the script element or open a comment, and the script shows them as text nodes.
-pub fn write(trace: &Trace, output: &mut dyn Write) -> io::Result<()> {
+pub fn page(trace: &Trace) -> String {
     let data = data(trace).to_string().replace('<', r"\u003c");
     // The data goes in last, so that it is never searched for a placeholder.
-    let page = include_str!("page.html")
+    include_str!("page.html")
         .replace("/* style */", STYLE)
         .replace("/* script */", SCRIPT)
-        .replace("/* data */", &data);
-    output.write_all(page.as_bytes())
+        .replace("/* data */", &data)
 }
 
 fn data(trace: &Trace) -> Value {

@@ -1,12 +1,14 @@
 //! The `trace` command: a small instance's whole run, as a web page or for Graphviz.
 //!
 //! `capture` and `game` turn a run into the plain data of `model`, on which the writers work.
+//! `query` gives the page to a library's user.
 
 mod capture;
 mod dot;
 mod game;
 mod html;
 mod model;
+mod query;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -43,7 +45,7 @@ impl Format {
 
     pub fn write(self, trace: &Trace, output: &mut dyn Write) -> Outcome {
         Ok(match self {
-            Self::Html => html::write(trace, output),
+            Self::Html => output.write_all(html::page(trace).as_bytes()),
             Self::Dot => dot::write(trace, output),
         }?)
     }

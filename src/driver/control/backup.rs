@@ -76,7 +76,10 @@ impl<'c> Backup<'c> {
     pub fn terminals(&mut self, stage: usize) -> Result<Vec<f64>> {
         let mut row = self.row()?;
         self.rules.terminals(&mut row);
-        match row.iter().position(|reward| !reward.is_finite()) {
+        let forbidden = self.schedule.sign(Mover::Player) * f64::NEG_INFINITY;
+        self.decision.may_be_doomed = row.contains(&forbidden);
+        self.expectations.may_be_doomed = self.decision.may_be_doomed;
+        match row.iter().position(|&reward| !reward.is_finite() && reward != forbidden) {
             Some(cell) => Err(self.error(Position::new(stage, ()), Flaw::of(row[cell], cell))),
             None => Ok(row),
         }
@@ -127,7 +130,9 @@ impl<'c> Backup<'c> {
         mut recorder: Option<&mut Recorder>,
     ) -> Result<()> {
         let at = Position { turn, ..Position::new(stage, ()) };
-        let discount = if is_last { self.schedule.discount } else { 1.0 };
+        // A forbidden end stays so at a discount of 0.
+        let least = if self.decision.may_be_doomed { f64::MIN_POSITIVE } else { 0.0 };
+        let discount = if is_last { self.schedule.discount.max(least) } else { 1.0 };
         let mut result = None;
         let rules = self.rules;
         rules.turn(stage, turn, &mut |form| {
@@ -161,6 +166,12 @@ impl<'c> Backup<'c> {
         let sum = sum_of_probabilities(probabilities)
             .map_err(|breach| self.error(at, Flaw::Law(0, breach)))?;
         let mut recorder = recorder.filter(|recorder| recorder.with_draws || !is_draw);
+        if self.decision.may_be_doomed
+            && mover == Mover::Opponent
+            && after.iter().any(|value| value.is_infinite())
+        {
+            return Err(Error::Overflow);
+        }
         let sign = self.schedule.sign(mover);
         self.decision.begin(sign, discount, after, recorder.is_some());
         before.fill(0.0);
@@ -181,6 +192,7 @@ impl<'c> Backup<'c> {
                     self.decision.forget_actions()
                 }
                 Err(flaw) => return Err(self.error(at, flaw)),
+                Ok(_) if *probability == 0.0 => {}
                 Ok(offers) => {
                     let share = sign * probability / sum;
                     vectorized(

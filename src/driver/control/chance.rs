@@ -25,6 +25,8 @@ pub(super) struct Expectations {
     sides: Vec<Range<usize>>,
     level: Level,
     checked: Vec<CheckedMatrix>,
+    /// Whether some value may be infinite, and so must not be multiplied by a probability of 0.
+    pub may_be_doomed: bool,
     memory: Memory,
 }
 
@@ -49,7 +51,7 @@ struct CheckedRow {
 
 impl Expectations {
     pub fn new(sides: &[Range<usize>], level: Level, memory: Memory) -> Self {
-        Self { sides: sides.to_vec(), level, checked: Vec::new(), memory }
+        Self { sides: sides.to_vec(), level, checked: Vec::new(), may_be_doomed: false, memory }
     }
 
     /// Writes the values `before` chance moves on `axis`, from those `after`.
@@ -116,7 +118,8 @@ impl Expectations {
                 .iter()
                 .zip(0..)
                 .all(|(&to, step)| to - columns[0] == step && side.contains(&to));
-            row.run = (is_run && stride == 1).then(|| columns[0] - side.start);
+            let is_safe = !self.may_be_doomed || !probabilities.contains(&0.0);
+            row.run = (is_run && is_safe && stride == 1).then(|| columns[0] - side.start);
             if columns.iter().zip(probabilities).any(|(to, &own)| own > 0.0 && !side.contains(to)) {
                 return Err(flaw(LEAVES_SPACE));
             }

@@ -9,6 +9,7 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd};
 
 use super::lines::{Line, LineAxis, Lines};
+use super::shifts::Convolution;
 use super::window::SlidingMaximum;
 use crate::backend::Memory;
 use crate::driver::Context;
@@ -62,6 +63,9 @@ pub(super) struct Decision {
     actions: Buffer<u64>,
     wants_actions: bool,
     window: SlidingMaximum,
+    convolution: Convolution,
+    /// Whether some rest may be infinitely bad, as it is where a forbidden end cannot be avoided.
+    pub may_be_doomed: bool,
     /// Whether some action has ended the play.
     pub has_stopped: bool,
 }
@@ -81,6 +85,8 @@ impl Decision {
             actions: Buffer::new(size.next_multiple_of(LANES), 0, memory)?,
             wants_actions: false,
             window: SlidingMaximum::default(),
+            convolution: Convolution::new(memory.open()),
+            may_be_doomed: false,
             has_stopped: false,
         })
     }
@@ -103,31 +109,82 @@ impl Decision {
         outcome: usize,
         context: &Context,
     ) -> Result<&[f64], Flaw> {
+        self.make_offers(actions, outcome, context)?;
+        // Only the sum of two huge numbers can look like no offer.
+        let is_huge =
+            |rests: &[f64]| rests.iter().any(|rest| rest.is_finite() && rest.abs() > 1e290);
+        match self.first_infinite() {
+            None => {}
+            Some(_) if self.offers.contains(&f64::INFINITY) || is_huge(&self.rests) => {
+                return Err(Flaw::Overflow);
+            }
+            Some(_) if self.may_be_doomed => self.choose_for_doomed(actions, outcome, context)?,
+            Some(cell) => return Err(Flaw::Law(cell, NO_ACTION)),
+        }
+        Ok(&self.offers[..self.size])
+    }
+
+    /// Gives each cell without a finite offer the action with the best reward. Fails if it has none.
+    #[cold]
+    fn choose_for_doomed(
+        &mut self,
+        actions: ListActions,
+        outcome: usize,
+        context: &Context,
+    ) -> Result<(), Flaw> {
+        context.memory.afford(3 * size_of_val(&*self.rests))?;
+        let (offers, chosen) = (self.offers.to_vec(), self.actions.to_vec());
+        let free = vec![0.0; self.rests.len()];
+        let rests = std::mem::replace(&mut self.rests, free);
+        let made = self.make_offers(actions, outcome, context);
+        self.rests = rests;
+        made?;
+        if let Some(cell) = self.first_infinite() {
+            return Err(Flaw::Law(cell, NO_ACTION));
+        }
+        self.offers.copy_from_slice(&offers);
+        for cell in (0..self.size).filter(|&cell| offers[cell].is_finite()) {
+            self.actions[cell] = chosen[cell];
+        }
+        Ok(())
+    }
+
+    fn make_offers(
+        &mut self,
+        actions: ListActions,
+        outcome: usize,
+        context: &Context,
+    ) -> Result<(), Flaw> {
         self.offers.fill(f64::NEG_INFINITY);
         let mut pace = context.pace();
         let mut result = Ok(());
         actions(outcome, &mut |form| {
             if result.is_ok() {
                 let taken = dispatch!(self.level, simd => self.take(simd, form));
-                if let Err(flaw) = taken.and_then(|()| Ok(pace.work(1 + self.size / 64)?)) {
+                let calls = if let Rewards::Shifts { offsets, .. } = form.rewards {
+                    offsets.len() / 8
+                } else {
+                    0
+                };
+                if let Err(flaw) =
+                    taken.and_then(|()| Ok(pace.work((1 + calls) * (1 + self.size / 64))?))
+                {
                     result = Err(flaw);
                 }
             }
         });
-        result?;
+        result
+    }
+
+    /// The first cell whose best offer is not finite.
+    fn first_infinite(&self) -> Option<usize> {
         let offers = &self.offers[..self.size];
-        let unsound = vectorized(
+        let count = vectorized(
             self.level,
             #[inline(always)]
             || offers.iter().filter(|offer| !offer.is_finite()).count(),
         );
-        // Only the sum of two huge numbers can look like no offer.
-        let is_huge = || self.rests.iter().any(|rest| rest.abs() > 1e290);
-        match (unsound > 0).then(|| offers.iter().position(|offer| !offer.is_finite())).flatten() {
-            Some(cell) if offers[cell] < 0.0 && !is_huge() => Err(Flaw::Law(cell, NO_ACTION)),
-            Some(_) => Err(Flaw::Overflow),
-            None => Ok(offers),
-        }
+        (count > 0).then(|| offers.iter().position(|offer| !offer.is_finite()))?
     }
 
     /// Marks every cell as having no action.
@@ -158,6 +215,11 @@ impl Decision {
                 (action, sign * reward, None, lines.longest_run())
             }
             Rewards::Varying { action, row } => (action, 0.0, Some(row), axes - 1),
+            Rewards::Shifts { offsets, rewards } => {
+                let actions =
+                    offsets.iter().zip(rewards).map(|(&offset, reward)| (offset, sign * reward));
+                return self.convolution.take(simd, actions, lines, &rests[LANES..], &mut best);
+            }
             Rewards::Window(ref rewards) => {
                 self.window.aim(rewards, &lines.axes[rewards.axis], form.is_clipped, sign);
                 return self.window.slide_all(lines, rewards.axis, &rests[LANES..], &mut best);

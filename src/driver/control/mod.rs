@@ -10,6 +10,7 @@ mod chance;
 mod decision;
 mod fixed_point;
 mod lines;
+mod shifts;
 mod table;
 mod window;
 
@@ -24,8 +25,8 @@ use backup::Backup;
 use table::StageTable;
 
 /// The values of all positions, or `None` if the caller must search the single moves of `graph` instead.
-/// It must on a sparse backend. It also must if some value is not finite, which arrays cannot hold, since
-/// the best play from the start may avoid that position.
+/// It must on a sparse backend. It also must if some value overflows, or if an opponent can reach a
+/// forbidden end, since the best play from the start may avoid that position.
 #[inline(never)]
 pub(super) fn solve<'c>(
     rules: &'c dyn StageRules,

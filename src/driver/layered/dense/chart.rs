@@ -8,9 +8,9 @@ use std::ops::Range;
 use super::run::DenseRun;
 use crate::backend::AnySpace;
 use crate::driver::layered::survey::Survey;
-use crate::driver::{Chart, Focus, Keep, Solved};
+use crate::driver::{Chart, CostRows, Focus, Keep, Solved};
 use crate::error::{Attempt, Error, Result};
-use crate::kernel::Sums;
+use crate::kernel::{Family, Sums};
 use crate::merge::{Merge, Value};
 use crate::rules::LayeredRules;
 use crate::state::Vertex;
@@ -23,9 +23,14 @@ pub(in crate::driver) trait Swept<V> {
 
     fn value(&self, layer: usize, index: usize) -> Option<V>;
 
-    /// See [`Chart::costs`].
-    fn costs(&self, _layer: usize, _indices: Range<usize>, _list: &mut Vec<f64>) -> bool {
-        false
+    /// See [`CostRows::read`].
+    fn costs<'a>(
+        &'a self,
+        _layer: usize,
+        _indices: Range<usize>,
+        _list: &'a mut Vec<f64>,
+    ) -> Option<&'a [f64]> {
+        None
     }
 
     /// See [`Chart::sums`]. The states must differ only on their last axis.
@@ -123,9 +128,9 @@ impl<W, V: Value> Chart<V> for IndexedChart<'_, W, V> {
         self.swept.value(vertex.level, self.index(vertex)?).map(Cow::Owned)
     }
 
-    fn costs(&self, first: Vertex, count: usize, list: &mut Vec<f64>) -> bool {
-        let index = self.index(first).filter(|_| self.rules.sides(first.level).len() == 1);
-        index.is_some_and(|index| self.swept.costs(first.level, index..index + count, list))
+    fn cost_rows(&mut self) -> Option<&mut dyn CostRows> {
+        (self.dense.best_jumps.is_none() && matches!(self.dense.family, Family::Optimum(_)))
+            .then_some(self)
     }
 
     fn span(&self, layer: usize) -> Option<Range<usize>> {
@@ -163,5 +168,20 @@ impl<W, V: Value> Chart<V> for IndexedChart<'_, W, V> {
         let place = rises
             .map_or(0, |rises| if rises { index } else { self.dense.cone.longest - 1 - index });
         1 + level * self.dense.cone.longest + place
+    }
+}
+
+impl<W, V> CostRows for IndexedChart<'_, W, V> {
+    fn focus(&mut self, layer: usize, index: usize) -> Result<()> {
+        self.swept.focus(layer + 1, Some(index))
+    }
+
+    fn read<'a>(
+        &'a self,
+        layer: usize,
+        indices: Range<usize>,
+        list: &'a mut Vec<f64>,
+    ) -> Option<&'a [f64]> {
+        self.swept.costs(layer, indices, list)
     }
 }

@@ -4,16 +4,20 @@
 //! in the space. Such a block needs no geometry but its offset, since the next row can be padded with
 //! zeros. All the blocks are then one vector-matrix product, whose sums stay in registers.
 
+use std::ops::Range;
+
 use super::blocks::merge_constant;
-use super::part::{LayerSides, Part};
+use super::part::{LayerSides, Part, Ranges};
 use crate::driver::plan::{LONGEST_CONVOLVED, pays_to_convolve};
 use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Lift, RowAlgebra, Side, in_vectors};
-use crate::transition::{BlockForm, BlockWeights};
-use crate::weight::Weight;
+use crate::transition::{BlockForm, BlockWeights, ShiftsForm};
+use crate::weight::{Objective, Weight};
 
 /// The most terms of one product, after which the clock is read.
 const TERMS: usize = 128;
+/// The most terms that calls of `shifts` give to one product.
+const LISTED_TERMS: usize = 1024;
 
 /// The blocks of one layer that have been put off.
 pub(super) struct Convolution<C> {
@@ -39,6 +43,64 @@ pub(super) fn offset_of<W>(block: &BlockForm<W>, spaces: &LayerSides) -> Option<
     let covered = axis.within(own);
     let is_whole = first < end && covered == (own.start + first..own.start + end);
     is_whole.then_some(offset.cast_unsigned())
+}
+
+/// The calls of `shifts` in one layer, which become terms without a look at their blocks.
+pub(super) struct ListedShifts<A: RowAlgebra> {
+    algebra: A,
+    objective: Objective,
+    /// The ranges of the layer and of the next, if they are short enough and the kernels are on.
+    ranges: Option<Ranges>,
+    pub convolution: Convolution<A::Cell>,
+}
+
+impl<A: RowAlgebra> ListedShifts<A> {
+    #[inline(always)]
+    pub fn new(part: &Part<A>, spaces: &LayerSides) -> Self {
+        let is_short =
+            |sides: &[Range<usize>]| matches!(sides, [side] if side.len() <= LONGEST_CONVOLVED);
+        let serves =
+            part.dense.context.options.kernels && is_short(&spaces.own) && is_short(&spaces.next);
+        let ranges = serves.then(|| spaces.ranges(1));
+        Self {
+            algebra: part.algebra,
+            objective: part.dense.objective,
+            ranges,
+            convolution: Convolution::new(),
+        }
+    }
+
+    /// Puts `shifts` off, and says whether it has. Their blocks find out why not, if a weight does not fit.
+    #[inline(never)]
+    pub fn take<W: Weight>(&mut self, shifts: &ShiftsForm<W>) -> bool
+    where
+        A: Lift<W>,
+    {
+        let Self { algebra, objective, convolution: Convolution { ref mut terms }, .. } = *self;
+        let (Some(Ranges { own, next }), before) = (&self.ranges, terms.len()) else {
+            return false;
+        };
+        let Some(shift) = isize::try_from(own.start as i128 - next.start as i128).ok() else {
+            return false;
+        };
+        if before + shifts.offsets.len() > LISTED_TERMS {
+            return false;
+        }
+        let reaches = 1 - own.len().cast_signed()..next.len().cast_signed();
+        let mut faults = A::Faults::default();
+        terms.reserve(shifts.offsets.len());
+        shifts.weights.read(0..usize::MAX, |weights| {
+            for (&offset, &weight) in shifts.offsets.iter().zip(weights) {
+                let offset = offset.saturating_add(shift);
+                if reaches.contains(&offset) && !objective.forbids(weight) {
+                    terms.push((offset.cast_unsigned(), algebra.lift(weight, &mut faults)));
+                }
+            }
+        });
+        let is_accepted = algebra.accepts(faults);
+        terms.truncate(if is_accepted { usize::MAX } else { before });
+        is_accepted
+    }
 }
 
 impl<C: Clone> Convolution<C> {

@@ -4,8 +4,10 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::convolution::Convolution;
+use super::convolution::{Convolution, ListedShifts};
+use super::lone_matrix::{self, LoneMatrix, RowPair};
 use super::part::{LayerSides, Part};
+use super::run::DenseRun;
 use super::{blocks, jumps, last_layer, matrix, scan, transfer, window};
 use crate::backend::AnySpace;
 use crate::driver::Pace;
@@ -37,6 +39,15 @@ pub(super) trait Filler<A: RowAlgebra>: Sync {
     /// Merges the layer's steps into `part`. If the blocks were recorded, a program has taken the
     /// constant ones, and only those with varying weights are left.
     fn steps(&self, part: &mut Part<A>) -> Attempt<()>;
+
+    /// See [`lone_matrix::fill`]. It is `false` for any algebra but least costs in lanes.
+    fn lone_matrix(
+        &self,
+        algebra: A,
+        dense: &DenseRun,
+        rows: &mut RowPair<A::Cell>,
+        known: &mut Option<LoneMatrix<A::Cell>>,
+    ) -> Attempt<bool>;
 }
 
 /// The loop over a plugin's calls of `each`.
@@ -92,6 +103,19 @@ impl<W: Weight, A: Lift<W>> Filler<A> for FormFiller<'_, W, A> {
         }
         self.other_forms(part, each_is_done)
     }
+
+    fn lone_matrix(
+        &self,
+        algebra: A,
+        dense: &DenseRun,
+        rows: &mut RowPair<A::Cell>,
+        known: &mut Option<LoneMatrix<A::Cell>>,
+    ) -> Attempt<bool> {
+        if const { A::LEAST && A::SINGLE_MOVES && A::LANES > 1 } {
+            return lone_matrix::fill(self.rules, algebra, dense, rows, known);
+        }
+        Ok(false)
+    }
 }
 
 impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
@@ -127,7 +151,10 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
         let mut has_jumps_within = false;
         let mut shifts = Vec::new();
         let mut convolution = Convolution::new();
-        self.rules.try_forms(layer, |_, form| -> Attempt<()> {
+        // The terms of `shifts` are set apart, so that the two visitors share nothing.
+        let mut listed = ListedShifts::new(part, &spaces);
+        let mut result = Ok(());
+        let mut take = |form: &Form<W>| -> Attempt<()> {
             if let Form::Block(block) = form
                 && kernels
                 && convolution.take(part, block, &spaces)?
@@ -151,8 +178,16 @@ impl<W: Weight, A: Lift<W>> FormFiller<'_, W, A> {
                 Form::Transfer(form) => transfer::take(part, form)?,
             }
             Ok(part.pause()?)
-        })?;
+        };
+        let visit = &mut |form: &Form<W>| {
+            if result.is_ok() {
+                result = take(form);
+            }
+        };
+        self.rules.forms_and_shifts(layer, visit, &mut |shifts| listed.take(shifts));
+        result?;
         convolution.flush(part, &spaces)?;
+        listed.convolution.flush(part, &spaces)?;
         self.had_each.store(has_each, Relaxed);
         if has_each && !each_is_done {
             self.each.fill(part)?;

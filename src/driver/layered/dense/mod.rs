@@ -32,6 +32,7 @@ mod in_place;
 mod jumps;
 mod last_layer;
 pub(crate) mod listed;
+mod lone_matrix;
 mod matrix;
 mod part;
 mod pass;

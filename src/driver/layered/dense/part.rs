@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::run::DenseRun;
 use crate::backend::Sides;
 use crate::driver::PreparedMatrices;
+use crate::driver::plan::SHORT_LAYER;
 use crate::error::Result;
 use crate::kernel::{Layout, RowAlgebra, Source, Target};
 use crate::rules::LayerSpaces;
@@ -48,7 +49,7 @@ impl<A: RowAlgebra> Part<'_, A> {
 
     /// Reads the clock after a loop over the part, unless that is short.
     pub fn pause(&self) -> Result<()> {
-        if self.span.len() > 256 { self.dense.context.tick() } else { Ok(()) }
+        if self.span.len() > SHORT_LAYER { self.dense.context.tick() } else { Ok(()) }
     }
 }
 

@@ -53,8 +53,8 @@ pub(in crate::driver) struct DenseRun<'c> {
     pub(super) within: bool,
     /// Whether some form makes dense storage the best.
     pub is_structured: bool,
-    /// Whether the blocks were not recorded because they are quicker as convolutions.
-    is_convolved: bool,
+    /// Whether the blocks were not recorded because they are quicker as the plugin states them.
+    is_direct: bool,
     /// Whether a segment tree takes the place of the pass.
     pub(super) is_tree: bool,
     /// The best jumps within each layer. If a chart is kept, it is `Some` whenever steps land in their own
@@ -93,9 +93,8 @@ impl<'c> DenseRun<'c> {
         let widest = first.max(size(layers / 2)?).max(size(layers)?);
         let is_small = job.is_auto() && plan::is_too_small_to_record(widest);
         let may_record = context.options.kernels && !is_small;
-        let is_convolved =
-            may_record && !wants_tree && widest <= plan::LONGEST_CONVOLVED && is_convolution(rules);
-        let recording = match !within && (wants_tree || may_record && !is_convolved) {
+        let is_direct = may_record && !wants_tree && is_quicker_unrecorded(rules, widest);
+        let recording = match !within && (wants_tree || may_record && !is_direct) {
             true => analyse(rules, family, context)?,
             false => Recording::Declined(None),
         };
@@ -124,7 +123,7 @@ impl<'c> DenseRun<'c> {
             layer_of_each,
             reads_weights,
             row_cost: RowCost { states: 1.0, least_bytes: value_bytes.min(4) as f64 },
-            is_convolved,
+            is_direct,
             best_jumps: (within && job.keep != Keep::Roots).then(Arc::default),
             ..bare
         };
@@ -168,7 +167,7 @@ impl<'c> DenseRun<'c> {
             row_cost: RowCost { states: 1.0, least_bytes: 4.0 },
             within,
             is_structured: within,
-            is_convolved: false,
+            is_direct: false,
             is_tree: false,
             best_jumps: None,
         }
@@ -197,7 +196,7 @@ impl<'c> DenseRun<'c> {
 
     /// Whether the steps are known to be blocks that run as operations on rows.
     pub(super) fn has_row_kernels(&self) -> bool {
-        self.analysis.is_some() || self.is_convolved
+        self.analysis.is_some() || self.is_direct
     }
 
     pub fn estimate(&self) -> DenseEstimate {
@@ -297,21 +296,24 @@ fn start_indices<W>(rules: &dyn LayeredRules<W>) -> Result<SmallVec<[usize; 2]>>
     indices
 }
 
-/// Whether the middle layer is mostly the terms of a convolution, and has enough of them.
-fn is_convolution<W>(rules: &dyn LayeredRules<W>) -> bool {
+/// Whether the middle layer has only blocks, which are mostly the terms of a convolution and enough of
+/// them, or of which some vary over a short range. No layer has more states than the `widest`.
+fn is_quicker_unrecorded<W>(rules: &dyn LayeredRules<W>, widest: usize) -> bool {
     let layer = rules.layers() / 2;
-    let mut terms = 0;
-    let mut other_blocks = 0;
-    let mut has_other_forms = false;
-    if layer < rules.layers() {
-        let spaces = LayerSides::of(rules, layer);
-        rules.forms(layer, &mut |form| match form {
-            Form::Block(block) if offset_of(block, &spaces).is_some() => terms += 1,
-            Form::Block(BlockForm { weights: BlockWeights::Constant(_), .. }) => other_blocks += 1,
-            _ => has_other_forms = true,
-        });
+    if layer == rules.layers() || widest > plan::LONGEST_CONVOLVED {
+        return false;
     }
-    plan::pays_to_convolve(terms) && other_blocks <= terms && !has_other_forms
+    let (mut terms, mut constant, mut varying, mut others) = (0, 0, 0, 0);
+    let spaces = LayerSides::of(rules, layer);
+    rules.forms(layer, &mut |form| match form {
+        Form::Block(block) if offset_of(block, &spaces).is_some() => terms += 1,
+        Form::Block(BlockForm { weights: BlockWeights::Constant(_), .. }) => constant += 1,
+        Form::Block(_) => varying += 1,
+        _ => others += 1,
+    });
+    let is_short = widest <= plan::SHORT_LAYER && spaces.own.len() == 1 && rules.reach() == 1;
+    others == 0
+        && if varying > 0 { is_short } else { plan::pays_to_convolve(terms) && constant <= terms }
 }
 
 /// Whether `layer` has a window, jumps, or a step within it.

@@ -56,6 +56,12 @@ pub(super) fn relax<A: RowAlgebra>(
     rests: &[A::Cell],
 ) {
     let weight = weight.clone();
+    if const { A::IN_ROWS_ONLY } && algebra.is_worth_overwriting(cells) {
+        return cells
+            .iter_mut()
+            .zip(rests)
+            .for_each(|(cell, rest)| *cell = algebra.join(&weight, rest));
+    }
     for (cell, rest) in cells.iter_mut().zip(rests) {
         algebra.merge_stored(cell, algebra.join(&weight, rest));
     }

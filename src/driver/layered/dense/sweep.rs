@@ -11,19 +11,18 @@ use std::ops::Range;
 
 use super::chart::{Findings, Swept};
 use super::forms::{Filler, FormFiller};
+use super::lone_matrix::RowPair;
 use super::part::Part;
 use super::pass::{CellSize, DensePass};
 use super::run::DenseRun;
 use super::typed_rows::{TypedRows, cells};
 use crate::backend::Memory;
 use crate::driver::checkpoints::Checkpoints;
+use crate::driver::plan::SHORT_LAYER;
 use crate::driver::{Context, Keep, PreparedMatrices};
 use crate::error::{Attempt, Halt, Result};
-use crate::kernel::{Cells, Lift, RowAlgebra, Scale, Source, Sums, Target, as_floats};
+use crate::kernel::{Buffer, Cells, Lift, RowAlgebra, Scale, Source, Sums, Target, as_floats};
 use crate::weight::Weight;
-
-/// Layers of up to so many states are filled [in one array](in_one_array).
-const SHORT_LAYER: usize = 1024;
 
 /// Fills the rows in cells of this `kind`. `value` turns the values of `algebra` into those of the
 /// algebra that the query asked for.
@@ -99,11 +98,12 @@ fn in_one_array<'c, A: RowAlgebra>(
     let mut pace = context.pace().over(cone.total as usize);
     let mut strayed = false;
     let (rows, mask) = if dense.keep == Keep::Roots { (2, 1) } else { (layers + 1, usize::MAX) };
-    let mut cells = memory.filled(rows.max(2) * length, algebra.blank())?;
+    let mut cells = Buffer::new(rows.max(2) * length, algebra.zero(), &mut memory)?;
     let mut scales = if A::SCALED { memory.filled(rows, 0)? } else { Vec::new() };
     let mut bits = 0;
     let mut unsettled = 0;
     let matrices = &PreparedMatrices::new();
+    let (mut matrix, mut tries_matrix, mut multiplied) = (None, context.options.kernels, false);
     for layer in (0..=layers).rev() {
         let own = layer & mask;
         let next = (layer + 1) & mask;
@@ -112,13 +112,25 @@ fn in_one_array<'c, A: RowAlgebra>(
             true => (&mut low[own * length..], &*high),
             false => (&mut high[..length], &*low),
         };
-        row.fill(algebra.zero());
+        if dense.keep == Keep::Roots {
+            row.fill(algebra.zero());
+        }
         let span = cone.span(layer);
         pace.count_states(span.len());
         pace.work(span.len() + 1)?;
         if layer == layers {
             plugin.finish(&algebra, span.start, &mut row[span])?;
+        } else if tries_matrix
+            && plugin.lone_matrix(
+                algebra,
+                dense,
+                &mut RowPair { layer, own: row, later },
+                &mut matrix,
+            )?
+        {
+            multiplied = true;
         } else {
+            tries_matrix = false;
             let one = [algebra.one_at(bits)];
             let into = Target { cells: row, origin: 0 };
             let sources = &[Source { cells: &one, origin: 0 }, Source { cells: later, origin: 0 }];
@@ -151,14 +163,14 @@ fn in_one_array<'c, A: RowAlgebra>(
         }
     }
     pace.finish();
-    let findings = Findings { strayed, multiplied: matrices.is_used() };
+    let findings = Findings { strayed, multiplied: multiplied || matrices.is_used() };
     Ok(FilledRows::InOneArray { cells, length, scales, findings, _memory: memory })
 }
 
 /// The rows that were kept, by the function that filled them.
 enum FilledRows<'c, C> {
     InOneArray {
-        cells: Vec<C>,
+        cells: Buffer<C>,
         length: usize,
         /// The bits of each row, if rows have scales.
         scales: Vec<i64>,
@@ -180,7 +192,7 @@ struct HeldState<'a, C> {
 
 impl<C: 'static> FilledRows<'_, C> {
     /// Finds a state, unless its row has been dropped or does not cover it.
-    #[inline]
+    #[inline(always)]
     fn find(&self, layer: usize, index: usize) -> Option<HeldState<'_, C>> {
         match self {
             Self::InOneArray { cells, length, scales, .. } => {
@@ -220,15 +232,22 @@ impl<W, A: Lift<W>, V> Swept<V> for SweptRows<'_, W, A, V> {
         Some((self.value)(self.algebra.value_at(self.algebra.get(row, place), bits)))
     }
 
-    fn costs(&self, layer: usize, indices: Range<usize>, list: &mut Vec<f64>) -> bool {
-        if self.algebra.cost(&self.algebra.one()).is_none() {
-            return false;
-        }
-        let ends = [indices.start, indices.end - 1].map(|index| self.rows.find(layer, index));
-        let [Some(first), Some(_)] = ends else { return false };
-        let cost = |cell| self.algebra.cost(cell).unwrap_or_default();
-        list.extend(first.row[first.place..][..indices.len()].iter().map(cost));
-        true
+    fn costs<'a>(
+        &'a self,
+        layer: usize,
+        indices: Range<usize>,
+        list: &'a mut Vec<f64>,
+    ) -> Option<&'a [f64]> {
+        self.algebra.cost(&self.algebra.one())?;
+        let (first, last) =
+            (self.rows.find(layer, indices.start)?, self.rows.find(layer, indices.end - 1)?);
+        Some(castaway::cast!(&first.row[first.place..=last.place], &[f64]).unwrap_or_else(
+            |cells| {
+                list.clear();
+                list.extend(cells.iter().map(|cell| self.algebra.cost(cell).unwrap_or_default()));
+                list
+            },
+        ))
     }
 
     fn sums(&self, layer: usize, first: usize, into: &mut [f64]) -> Option<Sums> {
