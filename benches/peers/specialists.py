@@ -1,17 +1,21 @@
 """Times the whole `dp` process beside one call of a specialised library, on one thread.
 
 Usage: specialists.py PATH_TO_DP [DIVISOR]. A divisor shortens every input, for a quick trial.
-Each case gives dp's input and the library's variants. A variant returns its answers, or None if its
-lanes are too narrow for them.
+Each case gives dp's input and the library's variants. A variant returns its answers, or None if
+its lanes are too narrow for them.
 """
 
 import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable, Iterable
 from functools import partial
 from time import perf_counter
+from typing import Any
 
+# The libraries read these as they are imported.
+# ruff: noqa: E402
 for pool in ("OMP", "OPENBLAS", "RAYON"):
     os.environ[f"{pool}_NUM_THREADS"] = "1"
 
@@ -23,113 +27,159 @@ from dtaidistance.dtw import distance_fast
 from hmmlearn.hmm import CategoricalHMM
 from rapidfuzz.distance import Levenshtein
 
+#: The input of dp, and the library's variants.
+Case = tuple[str, list[Callable[[], list[float] | None]]]
+
 RUNS = 3
 DNA, PROTEIN = "ACGT", "ACDEFGHIKLMNPQRSTVWY"
 random = np.random.default_rng(1)
 
 
-def letters(alphabet, length):
+def letters(alphabet: str, length: int) -> str:
     return "".join(random.choice(list(alphabet), length))
 
 
-def lines(rows):
+def lines(rows: Iterable[Iterable[float]]) -> str:
     return "".join(" ".join(map(str, row)) + "\n" for row in rows)
 
 
-def align(length, function, alphabet):
+def align(length: int, function: str, alphabet: str) -> Case:
     pair = letters(alphabet, length), letters(alphabet, length)
-    scores = (5, 2, parasail.matrix_create(DNA, 2, -3)) if alphabet == DNA else (11, 1, parasail.blosum62)
+    scores = (
+        (5, 2, parasail.matrix_create(DNA, 2, -3))
+        if alphabet == DNA
+        else (11, 1, parasail.blosum62)
+    )
 
-    def variant(layout, bits):
+    def variant(layout: str, bits: int) -> list[float] | None:
         found = getattr(parasail, f"{function}_{layout}_{bits}")(*pair, *scores)
         if found.saturated:
             return None
         if "trace" in function:
-            found.get_cigar().decode
+            _ = found.get_cigar().decode
         return [found.score]
 
-    variants = [partial(variant, layout, bits) for layout in ("scan", "striped") for bits in (16, 32)]
+    variants = [
+        partial(variant, layout, bits) for layout in ("scan", "striped") for bits in (16, 32)
+    ]
     return ">a\n{}\n>b\n{}\n".format(*pair), variants
 
 
-def edit(length, changed=None):
+def edit(length: int, changed: float | None = None) -> Case:
     first = letters(DNA, length)
-    mutate = lambda old: letters(DNA, random.integers(3)) if random.random() < changed else old
+
+    def mutate(old: str) -> str:
+        return letters(DNA, random.integers(3)) if random.random() < changed else old
+
     second = "".join(map(mutate, first)) if changed else letters(DNA, length)
-    variant = lambda hint: [Levenshtein.distance(first, second, score_hint=hint)]
+
+    def variant(hint: int | None) -> list[float]:
+        return [Levenshtein.distance(first, second, score_hint=hint)]
+
     return f">a\n{first}\n>b\n{second}\n", [partial(variant, hint) for hint in (None, 64)]
 
 
-def warp(length, pairs=1, window=None):
+def warp(length: int, pairs: int = 1, window: int | None = None) -> Case:
     walks = random.normal(size=(pairs, 2, length)).cumsum(axis=2).round(3)
-    variant = lambda: [distance_fast(*pair, window=window, use_pruning=False) for pair in walks]
+
+    def variant() -> list[float]:
+        return [distance_fast(*pair, window=window, use_pruning=False) for pair in walks]
+
     return lines(walks.reshape(-1, length)), [variant]
 
 
-def markov(length, question):
-    rows = lambda count, width: random.dirichlet(np.ones(width), count)
+def markov(length: int, question: Callable[[CategoricalHMM, np.ndarray], float]) -> Case:
+    def rows(count: int, width: int) -> np.ndarray:
+        return random.dirichlet(np.ones(width), count)
+
     start, transition, emission = rows(1, 64)[0], rows(64, 64), rows(64, 20)
     seen = random.integers(20, size=length)
 
-    def variant(implementation):
+    def variant(implementation: str) -> list[float]:
         model = CategoricalHMM(64, n_features=20, implementation=implementation)
         model.startprob_, model.transmat_, model.emissionprob_ = start, transition, emission
         return [question(model, seen.reshape(-1, 1))]
 
     fields = dict(start=start, transition=transition, emission=emission, observations=seen)
-    return json.dumps(fields, default=np.ndarray.tolist), [partial(variant, way) for way in ("log", "scaling")]
+    return json.dumps(fields, default=np.ndarray.tolist), [
+        partial(variant, way) for way in ("log", "scaling")
+    ]
 
 
-def segment(length, cut, penalty=0):
+def segment(length: int, cut: Callable[[np.ndarray], list[np.ndarray]], penalty: float = 0) -> Case:
     levels = random.uniform(-3, 3, length // 500 + 1).repeat(500)[:length]
     series = (levels + random.normal(size=length)).round(4)
 
-    def variant():
+    def variant() -> list[float]:
         pieces = cut(series)
         return [sum(piece.var() * piece.size for piece in pieces) + penalty * (len(pieces) - 1)]
 
     return lines(series.reshape(-1, 1)), [variant]
 
 
-def changes(series, **stop):
-    return np.split(series, ruptures.KernelCPD("linear", min_size=1).fit_predict(series, **stop)[:-1])
+def changes(series: np.ndarray, **stop: float) -> list[np.ndarray]:
+    return np.split(
+        series, ruptures.KernelCPD("linear", min_size=1).fit_predict(series, **stop)[:-1]
+    )
 
 
 # The arguments of dp, the length of the input, and the case.
 ROWS = [
     ("solve align", 20_000, partial(align, function="nw", alphabet=DNA)),
-    ("solve align --mode local --matrix blosum62 --open 11 --extend 1", 20_000, partial(align, function="sw", alphabet=PROTEIN)),
+    (
+        "solve align --mode local --matrix blosum62 --open 11 --extend 1",
+        20_000,
+        partial(align, function="sw", alphabet=PROTEIN),
+    ),
     ("solve align --witness", 10_000, partial(align, function="nw_trace", alphabet=DNA)),
     ("solve edit-distance", 60_000, edit),
     ("solve edit-distance", 100_000, partial(edit, changed=0.02)),
     ("solve dtw", 10_000, warp),
     ("solve dtw --band 500", 100_000, partial(warp, window=501)),
     ("solve dtw", 200, partial(warp, pairs=2000)),
-    ("solve hmm --witness", 100_000, partial(markov, question=lambda model, seen: model.decode(seen)[0])),
+    (
+        "solve hmm --witness",
+        100_000,
+        partial(markov, question=lambda model, seen: model.decode(seen)[0]),
+    ),
     ("logsum hmm", 100_000, partial(markov, question=CategoricalHMM.score)),
-    ("marginals hmm --temperature 1 --json", 10_000, partial(markov, question=lambda model, seen: np.square(model.predict_proba(seen)).sum())),
-    ("solve segment --penalty 20", 200_000, partial(segment, cut=partial(changes, pen=20), penalty=20)),
+    (
+        "marginals hmm --temperature 1 --json",
+        10_000,
+        partial(markov, question=lambda model, seen: np.square(model.predict_proba(seen)).sum()),
+    ),
+    (
+        "solve segment --penalty 20",
+        200_000,
+        partial(segment, cut=partial(changes, pen=20), penalty=20),
+    ),
     ("solve segment --segments 20", 10_000, partial(segment, cut=partial(changes, n_bkps=19))),
-    ("solve segment --segments 16 --sort", 1_000_000, partial(segment, cut=lambda series: ckmeans.ckmeans(series, 16))),
+    (
+        "solve segment --segments 16 --sort",
+        1_000_000,
+        partial(segment, cut=lambda series: ckmeans.ckmeans(series, 16)),
+    ),
 ]
 
 
-def timed(call):
+def timed(call: Callable[[], Any]) -> tuple[float, Any]:
     started = perf_counter()
     result = call()
     return perf_counter() - started, result
 
 
-def run(command, text):
-    """The seconds and the answers of dp. Marginals are timed by their stats, and their squares summed."""
+def run(command: list[str], text: str) -> tuple[float, list[Any]]:
+    """Time dp and give its answers. Marginals are timed by their stats, and squared and summed."""
     seconds, printed = timed(lambda: subprocess.check_output(command, input=text, text=True))
     if "marginals" not in command:
         return seconds, printed.split()
     report = json.loads(printed)
-    return report["stats"]["seconds"], [sum(float(move["probability"]) ** 2 for move in report["marginals"])]
+    return report["stats"]["seconds"], [
+        sum(float(move["probability"]) ** 2 for move in report["marginals"])
+    ]
 
 
-def main(dp, divisor="1"):
+def main(dp: str, divisor: str = "1") -> None:
     print("| Command | Length | dp (ms) | Library (ms) | Ratio |\n|---|---|---|---|---|")
     for arguments, length, case in ROWS:
         length = max(1, length // int(divisor))
@@ -138,9 +188,12 @@ def main(dp, divisor="1"):
         for _ in range(RUNS):
             seconds, answers = run([dp, *arguments.split(), "--threads", "1"], text)
             call, expected = min(result for result in map(timed, variants) if result[1])
-            np.testing.assert_allclose(np.array(answers[: len(expected)], float), expected, rtol=1e-7, err_msg=arguments)
+            np.testing.assert_allclose(
+                np.array(answers[: len(expected)], float), expected, rtol=1e-7, err_msg=arguments
+            )
             ours, theirs = min(ours, seconds), min(theirs, call)
-        print(f"| `{arguments}` | {length} | {1e3 * ours:.1f} | {1e3 * theirs:.1f} | {ours / theirs:.2f} |", flush=True)
+        times = f"{1e3 * ours:.1f} | {1e3 * theirs:.1f} | {ours / theirs:.2f}"
+        print(f"| `{arguments}` | {length} | {times} |", flush=True)
 
 
 if __name__ == "__main__":
