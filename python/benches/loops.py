@@ -405,13 +405,61 @@ def recursion() -> Iterator[Row]:
     )
 
 
+@njit
+def warp(cost: Array) -> float:
+    row = np.full(cost.shape[1] + 1, np.inf)
+    row[0] = 0
+    for own in cost:
+        diagonal, row[0] = row[0], np.inf
+        for j in range(len(own)):
+            diagonal, row[j + 1] = row[j + 1], own[j] + min(diagonal, row[j], row[j + 1])
+    return row[-1]
+
+
+@njit
+def best_by_time(emission: Array, transition: Array) -> float:
+    a, k = emission[0].copy(), emission.shape[1]
+    for i in range(1, len(emission)):
+        later = np.full(k, NO)
+        for p in range(k):
+            for q in range(k):
+                later[q] = max(later[q], a[p] + transition[i - 1, p, q])
+        a = later + emission[i]
+    return a.max()
+
+
+def weight_for_each_move() -> Iterator[Row]:
+    """Models that do one sum with each weight, so that reading it takes most of the time."""
+    cost = rng.random((16, 400, 400))
+    yield (
+        "DTW, best value",
+        lambda: [dp.lattice([(1, 1), (1, 0), (0, 1)], arrival=cost, minimize=True).best()],
+        lambda: [list(map(warp, cost))],
+    )
+    emission, changes = rng.normal(size=(64, 100, 20)), rng.normal(size=(64, 99, 20, 20))
+    yield (
+        "chain, a matrix for each time",
+        lambda: [dp.chain(emission, changes).best()],
+        lambda: [list(map(best_by_time, emission, changes))],
+    )
+    reward, chances = rng.normal(size=(400, 10)), rng.dirichlet(np.ones(400), (400, 10))
+
+    def induction() -> list[Array]:
+        value = np.zeros(400)
+        for _ in range(50):
+            value = (reward + (chances.reshape(-1, 400) @ value).reshape(400, 10)).max(1)
+        return [value]
+
+    yield "mdp / BLAS", lambda: [dp.mdp(reward, chances, horizon=50).solve().value], induction
+
+
 def timed(call: Callable[[], Any]) -> float:
     start = time.perf_counter()
     call()
     return time.perf_counter() - start
 
 
-for job in ctc, crf, cky, warping, cutting, battery, stock, recursion:
+for job in ctc, crf, cky, warping, cutting, battery, stock, recursion, weight_for_each_move:
     for name, ours, theirs in job():
         if " ".join(sys.argv[1:]) in name:
             for own, other in zip(ours(), theirs(), strict=True):
