@@ -23,42 +23,56 @@ pub(crate) struct Share<'w> {
 }
 
 /// Does `job` for each of `tasks`, which take about so many `moves` in all, and gives the results to
-/// `collect` in their order. The error is that of the first task that fails.
+/// `collect` in their order. The error is that of the first task that fails. Each thread has its own
+/// `equipment` for its jobs, since counting the references to a shared matrix would make the threads wait.
 ///
 /// Tasks that run together share the memory limit. One that does not fit its share is done again alone, so
 /// a job must not depend on what an earlier try has left.
-pub(crate) fn spread<T, R: Send>(
+pub(crate) fn spread<E, T, R: Send>(
     watch: &Watch,
     moves: usize,
     mut tasks: impl ExactSizeIterator<Item = T> + Send,
-    job: impl Fn(&mut T, Share) -> Result<R> + Sync,
+    equipment: impl Fn() -> E + Sync,
+    job: impl Fn(&E, &mut T, Share) -> Result<R> + Sync,
     mut collect: impl FnMut(R) -> Result<()> + Send,
 ) -> Result<()> {
     let threads = if watch.limits.threads == 0 { *CORES } else { watch.limits.threads };
     let alone = Share { watch, threads: 1, memory: watch.limits.memory };
     if threads == 1 || moves < WORTH_THREADS || tasks.len() == 0 {
+        let kept = equipment();
         return tasks.try_for_each(|mut task| {
             watch.check()?;
-            collect(job(&mut task, alone)?)
+            collect(job(&kept, &mut task, alone)?)
         });
     }
     let workers = threads.min(tasks.len());
-    let share = Share { watch, threads: threads / workers, memory: alone.memory / workers };
+    // Small tasks are taken several at a time, so that the workers seldom meet at a lock.
+    let handful = (WORTH_THREADS / moves.div_ceil(tasks.len())).min(tasks.len() / workers / 8);
+    let handful = handful.clamp(1, 16);
+    let share =
+        Share { watch, threads: threads / workers, memory: alone.memory / workers / handful };
     let queue = Mutex::new(Some(tasks.enumerate()));
     let results =
         Mutex::new(InOrder { collect, next: 0, waiting: BTreeMap::new(), outcome: Ok(()) });
     let room = RwLock::new(());
     let work = || {
-        while let Some((number, mut task)) = next_of(&queue) {
+        let kept = equipment();
+        while let Some(taken) = next_of(&queue, handful) {
             let shared = room.read();
-            let mut result = watch.check().and_then(|()| job(&mut task, share));
+            let tried = Vec::from_iter(taken.into_iter().map(|(number, mut task)| {
+                (number, watch.check().and_then(|()| job(&kept, &mut task, share)), task)
+            }));
             drop(shared);
-            if workers > 1 && matches!(result, Err(Error::Memory(_))) {
-                let _whole = room.write();
-                result = job(&mut task, Share { threads, ..alone });
-            }
-            if !lock(&results).add(number, result) {
-                *lock(&queue) = None;
+            let mut results = lock(&results);
+            for (number, mut result, mut task) in tried {
+                if workers > 1 && matches!(result, Err(Error::Memory(_))) {
+                    let _whole = room.write();
+                    result = job(&equipment(), &mut task, Share { threads, ..alone });
+                }
+                if !results.add(number, result) {
+                    *lock(&queue) = None;
+                    break;
+                }
             }
         }
     };
@@ -112,8 +126,9 @@ impl<R, C: FnMut(R) -> Result<()>> InOrder<R, C> {
     }
 }
 
-fn next_of<I: Iterator>(queue: &Mutex<Option<I>>) -> Option<I::Item> {
-    lock(queue).as_mut()?.next()
+/// Up to `count` of the next tasks, if there are any.
+fn next_of<I: Iterator>(queue: &Mutex<Option<I>>, count: usize) -> Option<Vec<I::Item>> {
+    Some(Vec::from_iter(lock(queue).as_mut()?.take(count))).filter(|taken| !taken.is_empty())
 }
 
 /// A worker's panic is already on its way to the caller, so a poisoned lock needs no second one.

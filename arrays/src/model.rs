@@ -11,9 +11,8 @@ use crate::objective::{Least, Most, Objective};
 use crate::reader::Reader;
 use crate::sums::Sums;
 
-/// Makes the plugin of an instance. It lasts for one question, and may keep what the instances share.
-pub(crate) type Maker<'m> =
-    Box<dyn Fn(Reader<'_, 'm>) -> Result<Box<dyn Instance + 'm>> + Sync + 'm>;
+/// Makes the plugin of an instance. It serves one thread for one question, and may keep what the instances share.
+pub(crate) type Maker<'m> = Box<dyn Fn(Reader<'_, 'm>) -> Result<Box<dyn Instance + 'm>> + 'm>;
 
 /// What one kind of model knows beside its weights.
 pub(crate) trait Family: Send + Sync {
@@ -151,8 +150,8 @@ impl<'a> Model<'a> {
     ///
     /// # Errors
     /// Also if there is no such argument, or a list has the wrong length.
-    pub fn gradient(
-        &self,
+    pub fn gradient<'m>(
+        &'m self,
         temperature: f64,
         scales: Option<&[f64]>,
         gradients: Vec<(&str, &mut [f64])>,
@@ -189,8 +188,9 @@ impl<'a> Model<'a> {
             }
             (instance, parts)
         });
-        let maker = self.maker();
-        let job = |(instance, parts): &mut (usize, Vec<&mut [f64]>), share: Share| {
+        let job = |maker: &Maker<'m>,
+                   (instance, parts): &mut (usize, Vec<&mut [f64]>),
+                   share: Share| {
             let reader =
                 Reader { is_for_gradient: true, ..Reader::new(&self.frame, *instance, share) };
             reader.afford(&[shared_sizes.iter().map(|(_, size)| size).sum(), size_of::<f64>()])?;
@@ -210,13 +210,20 @@ impl<'a> Model<'a> {
         };
         watch.afford(product(&[instances, size_of::<f64>()]))?;
         let mut values = Vec::with_capacity(instances);
-        spread(watch, product(&[instances, self.moves]), tasks, job, |(value, addends)| {
-            for ((_, sums), own) in shared.iter_mut().zip(addends) {
-                sums.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
-            }
-            values.push(value);
-            Ok(())
-        })?;
+        spread(
+            watch,
+            product(&[instances, self.moves]),
+            tasks,
+            || self.maker(),
+            job,
+            |(value, addends)| {
+                for ((_, sums), own) in shared.iter_mut().zip(addends) {
+                    sums.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
+                }
+                values.push(value);
+                Ok(())
+            },
+        )?;
         Ok(values)
     }
 
@@ -243,27 +250,34 @@ impl<'a> Model<'a> {
     }
 
     /// Asks each instance a `question`. `bytes` gives the memory that an answer owns.
-    fn ask<R: Send>(
-        &self,
+    fn ask<'m, R: Send>(
+        &'m self,
         limits: &Limits,
         bytes: impl Fn(&R) -> usize + Send + Sync,
         question: impl Fn(usize, &dyn Instance, Share) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let (watch, instances, maker) = (&Watch::new(limits), self.frame.instances(), self.maker());
+        let (watch, instances) = (&Watch::new(limits), self.frame.instances());
         let mut held = product(&[instances, size_of::<R>()]);
         watch.afford(held)?;
         let mut answers = Vec::with_capacity(instances);
-        let job = |&mut instance: &mut usize, share: Share| {
+        let job = |maker: &Maker<'m>, &mut instance: &mut usize, share: Share| {
             let reader = Reader::new(&self.frame, instance, share);
             question(instance, &*maker(reader)?, share)
                 .map_err(|error| self.locate(error, instance))
         };
 
-        spread(watch, product(&[instances, self.moves]), 0..instances, job, |answer| {
-            held += bytes(&answer);
-            answers.push(answer);
-            if held > limits.memory { watch.afford(held) } else { Ok(()) }
-        })?;
+        spread(
+            watch,
+            product(&[instances, self.moves]),
+            0..instances,
+            || self.maker(),
+            job,
+            |answer| {
+                held += bytes(&answer);
+                answers.push(answer);
+                if held > limits.memory { watch.afford(held) } else { Ok(()) }
+            },
+        )?;
         Ok(answers)
     }
 }

@@ -18,10 +18,12 @@ for question in dp.Model.best, dp.Model.witness, dp.Model.soft_best, dp.ArrayMod
 
 print("two threads against one")
 chains = dp.chain(rng.normal(size=(2048, 40, 37)), rng.normal(size=(37, 37)))
+tiny = dp.chain(rng.normal(size=(20_000, 10, 5)), transition)
 warpings = dp.lattice([(1, 1), (1, 0), (0, 1)], arrival=rng.normal(size=(32, 300, 300)))
 for name, ask in {
     "chain, witness": chains.witness,
     "chain, gradient": chains.gradient,
+    "tiny chains, best": tiny.best,
     "lattice, gradient": warpings.gradient,
 }.items():
     calls = [functools.partial(ask, threads=threads) for threads in (1, 2)]

@@ -104,3 +104,14 @@ def test_the_error_is_that_of_the_first_instance_that_has_one():
     emission[[9, 10, 50], 99, 0] = np.nan
     with pytest.raises(ValueError, match=r"emission\[9, 99, 0\]"):
         dp.chain(emission, np.eye(20)).best(threads=4)
+
+
+def test_tiny_instances_that_a_thread_takes_together_keep_their_answers_and_errors():
+    rng = np.random.default_rng(0)
+    emission, transition = rng.normal(size=(2000, 10, 5)), rng.normal(size=(5, 5))
+    model = dp.chain(emission, transition)
+    for limit in 1 << 16, 1 << 30:
+        assert (model.best(threads=8, memory_limit=limit) == model.best(threads=1)).all()
+    emission[[1001, 1002, 1020], 3, 0] = np.nan
+    with pytest.raises(ValueError, match=r"emission\[1001, 3, 0\]"):
+        model.best(threads=8)

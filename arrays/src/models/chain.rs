@@ -1,6 +1,6 @@
 //! A chain of states, as in a hidden Markov model or a conditional random field.
 
-use std::sync::OnceLock;
+use std::cell::OnceCell;
 
 use dp_engine::{Goal, Gradient, Layered, Matrix, Problem, Run, Shape, Space, Steps};
 use ndarray::ArrayViewD;
@@ -71,7 +71,7 @@ impl Family for Chains {
     const PATH_WIDTH: usize = 1;
 
     fn maker<O: Objective>(&self) -> Maker<'_> {
-        let (shared, shared_start) = (OnceLock::new(), OnceLock::new());
+        let (shared, shared_start) = (OnceCell::new(), OnceCell::new());
         Box::new(move |reader| {
             let (times, states) = (reader.length(0), reader.frame.sides[1].len);
             reader.afford(&[states, 64])?;
@@ -102,7 +102,7 @@ impl Chains {
     fn changes<'a, O: Objective>(
         &self,
         reader: Reader<'_, 'a>,
-        shared: &OnceLock<Matrix<O::Weight>>,
+        shared: &OnceCell<Matrix<O::Weight>>,
     ) -> Result<Changes<'a, O::Weight>> {
         let (times, states) = (reader.length(0), reader.frame.sides[1].len);
         let matrix = if let Some(pattern) = reader.frame.arguments[TRANSITION].pattern {
@@ -135,7 +135,7 @@ fn share<W: Clone>(
     reader: Reader,
     argument: usize,
     matrix: Matrix<W>,
-    shared: &OnceLock<Matrix<W>>,
+    shared: &OnceCell<Matrix<W>>,
 ) -> Matrix<W> {
     if reader.frame.arguments[argument].is_shared() {
         shared.get_or_init(|| matrix).clone()
