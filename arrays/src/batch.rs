@@ -22,6 +22,13 @@ pub(crate) struct Share<'w> {
     pub memory: usize,
 }
 
+impl<'w> Share<'w> {
+    /// All of the memory, and one thread.
+    pub fn alone(watch: &'w Watch<'w>) -> Self {
+        Self { watch, threads: 1, memory: watch.limits.memory }
+    }
+}
+
 /// Does `job` for each of `tasks`, which take about so many `moves` in all, and gives the results to
 /// `collect` in their order. The error is that of the first task that fails. Each thread has its own
 /// `equipment` for its jobs, since counting the references to a shared matrix would make the threads wait.
@@ -37,7 +44,7 @@ pub(crate) fn spread<E, T, R: Send>(
     mut collect: impl FnMut(R) -> Result<()> + Send,
 ) -> Result<()> {
     let threads = if watch.limits.threads == 0 { *CORES } else { watch.limits.threads };
-    let alone = Share { watch, threads: 1, memory: watch.limits.memory };
+    let alone = Share::alone(watch);
     if threads == 1 || moves < WORTH_THREADS || tasks.len() == 0 {
         let kept = equipment();
         return tasks.try_for_each(|mut task| {

@@ -50,9 +50,9 @@ pub(crate) fn shape_of<'w>(weights: &'w Option<Weights>) -> &'w [usize] {
 
 /// The greatest of some `lengths` in one column, which gives a size that no argument does.
 pub(crate) fn longest(lengths: &Option<ArrayViewD<i64>>, column: Option<usize>) -> usize {
-    let mut lengths = lengths.iter().flatten().copied();
+    let lengths = lengths.iter().flatten().copied();
     let most = match column {
-        Some(column) => lengths.by_ref().skip(column).step_by(2).max(),
+        Some(column) => lengths.skip(column).step_by(2).max(),
         None => lengths.max(),
     };
     most.unwrap_or(1).max(1) as usize

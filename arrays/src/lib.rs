@@ -50,4 +50,5 @@ pub use instance::Solution;
 pub use limits::{Limits, Watch};
 pub use model::Model;
 pub use models::{Chain, Graph, Lattice, LatticeStep, Segments, Shifts, Spans};
+pub use objective::worst;
 pub use weights::{Transitions, Weights};

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, refuse};
 use crate::frame::{Frame, Side};
 use crate::instance::{Instance, Solution};
 use crate::limits::{Limits, Watch, product};
-use crate::objective::{Least, Most, Objective};
+use crate::objective::{Least, Most, Objective, check_goal, worst};
 use crate::reader::Reader;
 use crate::sums::Sums;
 
@@ -69,9 +69,7 @@ impl<'a> Model<'a> {
         goal: Goal,
         moves: &[usize],
     ) -> Result<Self> {
-        if goal == Goal::Any {
-            refuse!("the goal must be a maximum or a minimum");
-        }
+        check_goal(goal)?;
         Ok(Self {
             frame,
             family: Box::new(family),
@@ -98,7 +96,7 @@ impl<'a> Model<'a> {
 
     /// The best value, which is infinitely bad if there is no solution.
     pub fn best(&self, limits: &Limits) -> Result<Vec<f64>> {
-        let worst = if self.goal == Goal::Max { f64::NEG_INFINITY } else { f64::INFINITY };
+        let worst = worst(self.goal);
         self.ask(limits, |_| 0, |_, own, share| Ok(own.best(share)?.unwrap_or(worst)))
     }
 
@@ -230,7 +228,8 @@ impl<'a> Model<'a> {
     /// The run of the first instance as a web page, if there is an instance. See
     /// [`Run::trace_page`](dp_engine::Run::trace_page).
     pub fn trace_page(&self, limits: &Limits) -> Result<Option<String>> {
-        let share = Share { watch: &Watch::new(limits), threads: 1, memory: limits.memory };
+        let watch = Watch::new(limits);
+        let share = Share::alone(&watch);
         let reader = Reader::new(&self.frame, 0, share);
         (self.frame.instances() > 0).then(|| self.maker()(reader)?.trace_page(share)).transpose()
     }

@@ -6,12 +6,25 @@ use std::ops::Add;
 use dp_engine::{Goal, Number};
 use ndarray::ArrayView3;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::table::Table;
 use crate::weights::Elements;
 
 /// Floats hold every whole number up to this.
 pub(crate) const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
+
+/// The value of an instance without solutions, under a maximum or a minimum. A weight that equals it is no move.
+pub const fn worst(goal: Goal) -> f64 {
+    if matches!(goal, Goal::Max) { f64::NEG_INFINITY } else { f64::INFINITY }
+}
+
+/// Fails unless `goal` is a maximum or a minimum.
+pub(crate) fn check_goal(goal: Goal) -> Result<()> {
+    if goal == Goal::Any {
+        refuse!("the goal must be a maximum or a minimum");
+    }
+    Ok(())
+}
 
 /// The type in which weights are added: `i64` if all arguments are integers, and otherwise `f64`.
 pub(crate) trait Sum: Number + Add<Output = Self> {
@@ -73,9 +86,8 @@ pub(crate) trait Objective: Send + Sync + 'static {
 
     const GOAL: Goal;
 
-    /// The value of an instance without solutions. A weight that equals it is no move.
-    const WORST: f64 =
-        if matches!(Self::GOAL, Goal::Max) { f64::NEG_INFINITY } else { f64::INFINITY };
+    /// The [`worst`] value under this goal.
+    const WORST: f64 = worst(Self::GOAL);
 
     /// Whether `weight` makes its move no move.
     #[inline(always)]

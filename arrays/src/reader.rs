@@ -9,7 +9,7 @@ use crate::batch::Share;
 use crate::error::{Error, Result, refuse};
 use crate::frame::Frame;
 use crate::limits::{afford, product};
-use crate::objective::{EXACT, Objective, Sum};
+use crate::objective::{EXACT, Objective, Sum, worst};
 use crate::table::Table;
 use crate::weights::{Elements, with_view};
 
@@ -127,7 +127,7 @@ impl Survey<'_> {
     fn is_sound(&mut self, table: &Table, part: &Part) -> bool {
         match (&table.elements, self.goal) {
             (Elements::F64(view), goal) if self.reader.is_for_addend => {
-                let worst = if goal == Goal::Max { f64::NEG_INFINITY } else { f64::INFINITY };
+                let worst = worst(goal);
                 all(cut(*view, part), |own| (own.abs() <= LARGEST_ADDEND) | (own == worst))
             }
             (Elements::F64(view), Goal::Max) => all(cut(*view, part), |own| own < f64::INFINITY),

@@ -3,7 +3,7 @@
 //! The search is breadth first, so the user's function is never called within itself, and is called
 //! once for each state.
 
-use dp_arrays::{Error, Graph, Watch};
+use dp_arrays::{Error, Graph, Watch, worst};
 use dp_engine::Goal;
 use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -36,7 +36,7 @@ impl<'py> Explored<'py> {
             states: Vec::new(),
             graph: Graph::default(),
             numbers: PyDict::new(py),
-            worst: if goal == Goal::Max { f64::NEG_INFINITY } else { f64::INFINITY },
+            worst: worst(goal),
             children: Vec::new(),
         };
         explored.number(&arguments.get_item("start")?)?;

@@ -14,6 +14,7 @@ use crate::batch::Share;
 use crate::error::{Result, refuse};
 use crate::frame::{Frame, Side};
 use crate::limits::{Limits, Watch, product};
+use crate::objective::check_goal;
 use crate::reader::Reader;
 use crate::weights::Weights;
 
@@ -41,9 +42,8 @@ impl Default for Schedule<'_> {
 impl Schedule<'_> {
     fn validate(&self) -> Result<()> {
         let Self { goal, discount, horizon, tolerance, .. } = *self;
-        if goal == Goal::Any {
-            refuse!("the goal must be a maximum or a minimum");
-        } else if !(0.0..=1.0).contains(&discount) {
+        check_goal(goal)?;
+        if !(0.0..=1.0).contains(&discount) {
             refuse!("discount is {discount}, but must be from 0 to 1");
         } else if horizon.is_none() && discount == 1.0 {
             refuse!("discount is 1, which needs a horizon; give one, or a discount under 1");
@@ -118,8 +118,8 @@ impl ControlModel<'_> {
     }
 
     fn ask(&self, question: Question, limits: &Limits) -> Result<()> {
-        let share = Share { watch: &Watch::new(limits), threads: 1, memory: limits.memory };
-        let reader = Reader::new(&self.frame, 0, share);
+        let watch = Watch::new(limits);
+        let reader = Reader::new(&self.frame, 0, Share::alone(&watch));
         self.process.answer(reader, &self.schedule, question)
     }
 }
