@@ -1,9 +1,9 @@
 //! Splits, on every storage and in every lane.
 
-use dp_engine::{Goal, Random, Run, Storage};
+use dp_engine::{Count, Goal, Random, Run, Storage};
 
 use crate::oracle::{Truth, Unit, assert_everywhere, assert_optima, below};
-use crate::plugins::grammar::Grammar;
+use crate::plugins::grammar::{Form, Grammar};
 
 /// Weights whose sums fit 16 bits, outgrow 16, 32 and 64 on the way, or have either sign.
 const WEIGHTS: [(i64, i64); 9] = [
@@ -70,4 +70,25 @@ fn several_tiles_on_one_thread_and_two() {
 fn single_moves_on_two_threads() {
     let grammar: Grammar = Grammar::new(6, 70, 2, 2, (-5, 5));
     assert_everywhere("70", &Run::interval(&grammar).threads(2), &Truth::of(&grammar, Goal::Min));
+}
+
+/// Each split's left part is of an earlier kind, and under most seeds the moves of a span skip its start.
+#[test]
+fn kinds_that_are_made_final_in_whole_rows() {
+    for seed in 0..12 {
+        let random = &mut Random::new(seed);
+        // Counts take tiles of 32, and floats tiles of 128.
+        let mut grammar =
+            Grammar::<f64>::new(seed, if (1..3).contains(&seed) { 135 } else { 40 }, 3, 2, (-5, 5));
+        for rule in &mut grammar.rules {
+            (rule.kinds[1], rule.form) = (below(random, rule.kinds[0]), Form::Free);
+            (rule.empty_left, rule.empty_right) = (rule.gap > 0 && seed % 2 == 0, seed % 4 < 2);
+        }
+        let (run, truth) =
+            (Run::interval(&grammar).backend(Storage::Dense), Truth::of(&grammar, Goal::Min));
+        assert_optima(&format!("seed {seed}"), &run, &truth);
+        let counts = [run.clone(), run.backend(Storage::Hash)]
+            .map(|run| run.value(&Count).unwrap().into_value());
+        assert_eq!(counts[0], counts[1], "seed {seed}");
+    }
 }

@@ -211,21 +211,99 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
         }
         let by_span = vec![W::default(); (self.sum_rows - kinds) * side];
         let mut listed = Stated { moves: MoveList::new(), by_span };
+        let suits_rows = self.suits_rows();
         for start in starts.clone().rev() {
             self.push(start, start + 1..starts.end.min(ends.start))?;
             let mut ends = ends.start.max(start)..ends.end;
             context.count(ends.len() * kinds);
             self.grammar.weigh_spans(start, ends.clone(), &mut listed.by_span, side)?;
-            while !ends.is_empty() {
-                let rest = self.grammar.plugin.list(start, ends.clone(), &mut listed.moves)?;
-                self.pace.work(listed.moves.moves.len() + (rest - ends.start) * kinds)?;
-                self.settle_all(start, ends.start..rest, &listed)?;
-                ends.start = rest;
+            let (mut by_rows, mut listed_to) = (suits_rows, ends.start);
+            while listed_to < ends.end {
+                let rest =
+                    self.grammar.plugin.list(start, listed_to..ends.end, &mut listed.moves)?;
+                self.pace.work(listed.moves.moves.len() + (rest - listed_to) * kinds)?;
+                self.take_moves(start, &mut listed.moves)?;
+                listed_to = rest;
+                by_rows &= listed.moves.moves.is_empty();
+                if !by_rows {
+                    self.settle_all(start, ends.start..rest, &listed)?;
+                    ends.start = rest;
+                }
+            }
+            if by_rows {
+                self.settle_rows(start)?;
             }
             let finished = &self.own[(start - starts.start) * kinds * side..][..kinds * side];
             memory.grow(self.algebra.owned_bytes(finished))?;
         }
         Ok(())
+    }
+
+    /// Merges into the sums each move from `start` whose children all start later, and so are final. The
+    /// `list` keeps the others.
+    #[inline(never)]
+    fn take_moves(&mut self, start: usize, list: &mut MoveList<W>) -> Attempt<()> {
+        let (algebra, mut faults, mut fits) = (self.algebra, A::Faults::default(), true);
+        list.moves.retain(|own| {
+            let children = &list.children[own.children.clone()];
+            let waits = children.iter().any(|child| child.start == start);
+            if !waits
+                && let Some(value) =
+                    self.value(algebra.lift(own.weight, &mut faults), children, &mut fits)
+            {
+                let span = Span { kind: own.kind, start, end: own.end };
+                algebra.merge(&mut self.sums[place(self.side, self.sum_rows, span)], value);
+            }
+            waits
+        });
+        Halt::unless(fits && algebra.accepts(faults))
+    }
+
+    /// The value of a move with this `weight`, unless a child has no solution. It clears `fits` if the cells
+    /// are too narrow.
+    #[inline(always)]
+    fn value(&self, weight: A::Cell, children: &[SpanIndex], fits: &mut bool) -> Option<A::Cell> {
+        let mut value = weight;
+        for (number, &child) in children.iter().enumerate() {
+            let child = Some(self.cell(child)).filter(|&child| *child != self.zero)?;
+            // A narrow cell has room for a weight and two children.
+            *fits &= number < 2 || self.algebra.settle(&mut value);
+            value = self.algebra.join(&value, child);
+        }
+        Some(value)
+    }
+
+    /// Whether the splits let each kind be made final in whole rows, from earlier kinds alone. A row operation
+    /// then takes an empty right part too, so a split that has none must find no solution there.
+    fn suits_rows(&self) -> bool {
+        let suits = |&SplitRule { split, weighing, .. }: &SplitRule| {
+            let is_unsolved = |end| *self.tiles.get(Span::new(split.right, end..end)) == self.zero;
+            weighing == Weighing::Free
+                && split.left < split.parent
+                && (split.shortest_left > 0 || split.gap > 0)
+                && (split.shortest_right == 0 || self.ends.clone().all(is_unsolved))
+        };
+        self.starts != self.ends && self.tables.is_empty() && self.grammar.rules.iter().all(suits)
+    }
+
+    /// Makes all spans from `start` final, one kind after another, if the tile [suits](Self::suits_rows) that.
+    #[inline(never)]
+    fn settle_rows(&mut self, start: usize) -> Attempt<()> {
+        let (algebra, grammar, mut fits) = (self.algebra, self.grammar, true);
+        for kind in 0..self.kinds {
+            for number in (0..grammar.rules.len())
+                .filter(|&number| grammar.rules[number].split.parent == kind)
+            {
+                self.push_rule(number, start, self.ends.clone())?;
+            }
+            let span = Span { kind, start, end: 0 };
+            let own = &mut self.own[place(self.side, self.kinds, span)..][..self.ends.len()];
+            own.swap_with_slice(
+                &mut self.sums[place(self.side, self.sum_rows, span)..][..own.len()],
+            );
+            own.iter_mut().for_each(|cell| fits &= algebra.settle(cell));
+        }
+        Halt::unless(fits)
     }
 
     /// Makes the spans from `start` to some `ends` final, from left to right, and pushes the splits
@@ -311,17 +389,8 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
         let inner = &mut self.sums[place(self.side, self.sum_rows, span)];
         let mut sum = std::mem::replace(inner, self.zero.clone());
         let mut add = |sum: &mut A::Cell, weight: W, children: &[SpanIndex]| {
-            let mut value = algebra.lift(weight, &mut faults);
-            for (number, &child) in children.iter().enumerate() {
-                let child = self.cell(child);
-                if *child == self.zero {
-                    return;
-                }
-                // A narrow cell has room for a weight and two children.
-                fits &= number < 2 || algebra.settle(&mut value);
-                value = algebra.join(&value, child);
-            }
-            algebra.merge(sum, value);
+            let value = self.value(algebra.lift(weight, &mut faults), children, &mut fits);
+            value.into_iter().for_each(|value| algebra.merge(sum, value));
         };
         while let [own, later @ ..] = moves
             && (own.kind, own.end) == (kind, end)
@@ -361,38 +430,38 @@ impl<W: Weight, A: Lift<W>> SpanTile<'_, W, A> {
     }
 
     /// Offers the spans from `start` every split whose right part starts at one of `middles`, which
-    /// lie in one tile before this tile's ends.
+    /// lie in one tile.
     fn push(&mut self, start: usize, middles: Range<usize>) -> Attempt<()> {
-        let tiles = self.tiles;
-        let stride = self.tiles.kinds * self.tiles.side;
-        for (number, rule) in self.grammar.rules.iter().enumerate() {
-            let split = &rule.split;
-            let mut count = 0;
-            let mut middle =
-                middles.start.max((start + split.shortest_left).saturating_add(split.gap));
-            while middle < middles.end {
-                let cut = middle - split.gap;
-                let right = Span { kind: split.right, start: middle, end: 0 };
-                let length = (tiles.side - (cut & (tiles.side - 1))).min(middles.end - middle);
-                let lefts =
-                    &tiles.row(Span { kind: split.left, start, end: cut }, self.own)[..length];
-                let first = place(tiles.side, tiles.kinds, right);
-                let terms = &mut self.terms[..];
-                let cuts = &mut self.cuts[..];
-                // A left part without a solution is written over by the next, with no branch.
-                for (step, left) in lefts.iter().enumerate() {
-                    terms[count] = (first + step * stride, left.clone());
-                    cuts[count] = cut + step;
-                    count += usize::from(*left != self.zero);
-                }
-                middle += length;
+        (0..self.grammar.rules.len())
+            .try_for_each(|number| self.push_rule(number, start, middles.clone()))
+    }
+
+    /// [`push`](Self::push), for the split with this `number`.
+    fn push_rule(&mut self, number: usize, start: usize, middles: Range<usize>) -> Attempt<()> {
+        let (tiles, split) = (self.tiles, self.grammar.rules[number].split);
+        let stride = tiles.kinds * tiles.side;
+        let mut count = 0;
+        let mut middle = middles.start.max((start + split.shortest_left).saturating_add(split.gap));
+        while middle < middles.end {
+            let cut = middle - split.gap;
+            let right = Span { kind: split.right, start: middle, end: 0 };
+            let length = (tiles.side - (cut & (tiles.side - 1))).min(middles.end - middle);
+            let lefts = &tiles.row(Span { kind: split.left, start, end: cut }, self.own)[..length];
+            let first = place(tiles.side, tiles.kinds, right);
+            let terms = &mut self.terms[..];
+            let cuts = &mut self.cuts[..];
+            // A left part without a solution is written over by the next, with no branch.
+            for (step, left) in lefts.iter().enumerate() {
+                terms[count] = (first + step * stride, left.clone());
+                cuts[count] = cut + step;
+                count += usize::from(*left != self.zero);
             }
-            if count > 0 {
-                self.apply(number, start, middles.start, self.ends.start, count)?;
-            }
-            self.pace.work(middles.len() + count * tiles.side / (8 * A::LANES))?;
+            middle += length;
         }
-        Ok(())
+        if count > 0 {
+            self.apply(number, start, middles.start, self.ends.start, count)?;
+        }
+        Ok(self.pace.work(middles.len() + count * tiles.side / (8 * A::LANES))?)
     }
 
     /// Merges the first `count` terms of a split into the sums from `start` to `end` and later ends.
