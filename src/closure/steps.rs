@@ -10,7 +10,7 @@ use crate::state::State;
 use crate::transition::{Block, BlockWeights, Form, GridState, Jumps, JumpsForm, Layered, Matrix};
 use crate::transition::{Positions, Reach, Singles, Sink, TOO_FEW_WEIGHTS, WindowForm};
 use crate::transition::{
-    jump_columns, jump_rows, landing_layer, position, recasting_rows, varying_rows,
+    jump_blocks, jump_columns, jump_rows, landing_layer, position, recasting_rows, varying_rows,
 };
 use crate::transition::{window_ends, window_weights};
 use crate::weight::{Objective, Weight, WeightList, WeightRows, recast, restate};
@@ -95,6 +95,7 @@ impl<S: State + GridState<Point = [usize; 1]>, W: Weight, A: Aim<W>> LayerSteps<
             jumps: jumps.map(A::weight).map(recast),
             positions: points.len(),
             row: &jump_rows(points, |from, to| A::weight(weight(from, to))),
+            block: Some(&jump_blocks(points, |from, to| A::weight(weight(from, to)))),
             column: &jump_columns(points, |from, to| A::weight(weight(from, to))),
         };
         let step = &show_target::<S>(landing_layer(self.layer, jumps.leap));

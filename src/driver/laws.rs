@@ -18,6 +18,8 @@ use crate::weight::{Goal, Objective, Parts, Weight, Word};
 const LEAST_SAMPLE: usize = 2048;
 /// Beyond those, each layer tests one at random for this many positions.
 const POSITIONS_PER_SAMPLE: usize = 128;
+/// A long layer adds no more than this many, since each then waits for memory.
+const MOST_SAMPLES: usize = 2048;
 /// Digits that cancel inside a plugin's floats can leave an error that is far above their own
 /// rounding. A run allows for this much of it, both absolutely and as a share of the weights.
 const CANCELLATION: f64 = 1e-6;
@@ -207,7 +209,7 @@ impl DeclaredJumps<'_> {
         let mut random = Random::new(self.layer as u64);
         let mut pick =
             |least: usize, most: usize| random.number(least as i64..=most as i64) as usize;
-        for turn in 0..least / 4 + positions / POSITIONS_PER_SAMPLE {
+        for turn in 0..least / 4 + (positions / POSITIONS_PER_SAMPLE).min(MOST_SAMPLES) {
             let most = longest >> pick(0, (longest / shortest).ilog2() as usize);
             let length = pick(shortest, most);
             let a = pick(0, last - length);

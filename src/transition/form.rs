@@ -60,11 +60,16 @@ impl<W: Weight> Form<'_, W> {
                     },
                 }))
             }
-            Self::Jumps(JumpsForm { jumps, positions: count, row, column }, positions) => {
+            Self::Jumps(JumpsForm { jumps, positions: count, row, column, block }, positions) => {
                 let row = &|from, to, into: &mut [U]| written(into, &|own| row(from, to, own));
                 let column =
                     &|to, from, into: &mut [U]| written(into, &|own| column(to, from, own));
-                let form = JumpsForm { jumps: jumps.map(restate), positions: count, row, column };
+                let block = block.map(|block| {
+                    move |from, to, into: &mut [U]| written(into, &|own| block(from, to, own))
+                });
+                let block = block.as_ref().map(|block| block as JumpBlock<U>);
+                let form =
+                    JumpsForm { jumps: jumps.map(restate), positions: count, row, column, block };
                 takes(&Form::Jumps(form, positions))
             }
             _ => unreachable!("only forms on positions are handed over"),
@@ -188,7 +193,16 @@ pub struct JumpsForm<'a, W> {
     pub row: &'a dyn Fn(usize, usize, &mut [W]),
     /// Writes the weights of the jumps to one position, from another and from those before that.
     pub column: &'a dyn Fn(usize, usize, &mut [W]),
+    /// If the plugin has a quick way, writes the weights of the jumps from [`BLOCK`] consecutive positions
+    /// to each of up to [`BLOCK_TARGETS`] others in turn. It gets the first of each.
+    pub block: Option<JumpBlock<'a, W>>,
 }
+
+type JumpBlock<'a, W> = &'a dyn Fn(usize, usize, &mut [W]);
+
+/// The sources of a [block](JumpsForm::block) of jumps, which fit in registers, and its most targets.
+pub(crate) const BLOCK: usize = 16;
+pub(crate) const BLOCK_TARGETS: usize = 32;
 
 impl<W: Default> JumpsForm<'_, W> {
     #[inline]

@@ -38,7 +38,9 @@ pub use turns::{Actions, Turns};
 
 pub(crate) use block::{Axis, WITHIN, landing_layer};
 pub(crate) use control::TOLERANCE;
-pub(crate) use form::{BlockForm, BlockWeights, Form, JumpsForm, Positions, Reach};
+pub(crate) use form::{
+    BLOCK, BLOCK_TARGETS, BlockForm, BlockWeights, Form, JumpsForm, Positions, Reach,
+};
 pub(crate) use form::{ShiftsForm, ShowLabel, TransferForm, TransferRun, WindowForm};
 pub(crate) use game::{Float, Mover, Plies, Ply};
 pub(crate) use jumps::Law;
@@ -48,7 +50,8 @@ pub(crate) use matrix::{MatrixForm, Sparsity};
 pub(crate) use nodes::node_moves;
 pub(crate) use outline::{Outline, Skip, skips};
 pub(crate) use rows::{
-    cut_rows, jump_columns, jump_rows, recasting, recasting_rows, state_at, varying_rows,
+    cut_rows, jump_blocks, jump_columns, jump_rows, recasting, recasting_rows, state_at,
+    varying_rows,
 };
 pub(crate) use rows::{listed_jump_rows, weighted_cut_rows, window_ends, window_weights};
 pub(crate) use singles::{Host, Singles, position, steps_of};

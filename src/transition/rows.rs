@@ -5,15 +5,20 @@
 //!
 //! A `goal` comes as a function, so that it is a constant in the loop.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use castaway::cast;
 use fearless_simd::Level;
 use smallvec::SmallVec;
 
-use super::{GridState, Point};
+use super::{BLOCK, BLOCK_TARGETS, GridState, Point};
 use crate::vectorize::vectorized;
 use crate::weight::{Goal, Weight, WeightRows, fill_row, recast, restate};
+
+/// The weights of jumps are computed this many at a time, in a local array. Nothing that the plugin reads can
+/// be there, so the compiler vectorises the loop even if the plugin reads through several references.
+const GROUP: usize = 16;
 
 /// The state with these coordinates.
 #[inline(always)]
@@ -79,16 +84,57 @@ pub(crate) fn jump_rows<T, Own: Weight, W: Weight>(
     weight: impl Fn(&T, &T) -> Own,
 ) -> impl Fn(usize, usize, &mut [W]) {
     move |from, first, row| {
-        if let [own] = row {
-            return *own = recast(weight(&points[from], &points[first]));
-        }
         vectorized(
             Level::new(),
             #[inline(always)]
             || {
                 let from = &points[from];
                 let targets = &points[first..][..row.len()];
-                fill_row(row, targets.iter().map(|to| recast(weight(from, to))));
+                let Some(last) = row.len().checked_sub(GROUP) else {
+                    fill_row(row, targets.iter().map(|to| recast(weight(from, to))));
+                    return;
+                };
+                // The last group overlaps the one before it.
+                for start in (0..row.len()).step_by(GROUP).map(|start| start.min(last)) {
+                    let mut own = [W::default(); GROUP];
+                    fill_row(
+                        &mut own,
+                        targets[start..start + GROUP].iter().map(|to| recast(weight(from, to))),
+                    );
+                    row[start..start + GROUP].copy_from_slice(&own);
+                }
+            },
+        );
+    }
+}
+
+/// [`JumpsForm::block`](super::JumpsForm::block). It fills a local array, for the reason that [`GROUP`] gives.
+#[inline(always)]
+#[allow(unsafe_code, reason = "clearing the array takes a fifth of the time of a block")]
+pub(crate) fn jump_blocks<T, Own: Weight, W: Weight>(
+    points: &[T],
+    weight: impl Fn(&T, &T) -> Own,
+) -> impl Fn(usize, usize, &mut [W]) {
+    move |from, first, block| {
+        vectorized(
+            Level::new(),
+            #[inline(always)]
+            || {
+                let sources =
+                    points[from..].first_chunk::<BLOCK>().expect("the sources are positions");
+                let (block, targets) = (block.as_chunks_mut::<BLOCK>().0, &points[first..]);
+                let mut own = [const { MaybeUninit::uninit() }; BLOCK_TARGETS];
+                let own = &mut own[..block.len()];
+                for (own, to) in own.iter_mut().zip(&targets[..block.len()]) {
+                    fill_row(
+                        own.write([W::default(); BLOCK]),
+                        sources.iter().map(|from| recast(weight(from, to))),
+                    );
+                }
+                for (weights, own) in block.iter_mut().zip(own) {
+                    // SAFETY: The loop above has written each of `own`, since it had as many targets.
+                    *weights = unsafe { own.assume_init() };
+                }
             },
         );
     }

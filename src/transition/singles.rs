@@ -15,8 +15,8 @@ use super::{Matrix, MatrixForm, Next, Problem, Sealed, Sink, Steps};
 use super::{ShiftsForm, ShowLabel, UNEVEN_SHIFTS};
 use super::{TransferForm, WindowForm, assert_has_target, finish_of, first_weight};
 use super::{
-    jump_columns, jump_rows, landing_layer, listed_jump_rows, state_at, varying_rows, window_ends,
-    window_weights,
+    jump_blocks, jump_columns, jump_rows, landing_layer, listed_jump_rows, state_at, varying_rows,
+    window_ends, window_weights,
 };
 use crate::space::{Private, Space};
 use crate::state::{AnyState, State};
@@ -400,7 +400,14 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
             let points = &points[..points.len().min(P::State::MOST.saturating_add(1))];
             let row = &jump_rows(points, &weight);
             let column = &jump_columns(points, &weight);
-            let form = JumpsForm { jumps: jumps.map(recast), positions: points.len(), row, column };
+            let block = &jump_blocks(points, &weight);
+            let form = JumpsForm {
+                jumps: jumps.map(recast),
+                positions: points.len(),
+                row,
+                column,
+                block: Some(block),
+            };
             singles.add_jumps(form, |from, to| weight(&points[from], &points[to]), label);
         });
     }
@@ -422,6 +429,7 @@ impl<P: Layered, H: Host<P>> Steps<P> for H {
                 jumps: jumps.map(recast),
                 positions: positions.min(P::State::MOST.saturating_add(1)),
                 row: &listed_jump_rows(&weights),
+                block: None,
                 column: &|to, last, column: &mut [_]| {
                     for (own, from) in column.iter_mut().zip((0..=last).rev()) {
                         *own = recast(weight(from, to));

@@ -336,3 +336,69 @@ fn a_jump_that_is_nan_is_named() {
         Run::layered(&Cuts::new(30, Some(3), Jumps::forward(), &weight)).solve().unwrap_err();
     assert_eq!(error.to_string(), "the weight of the move 5 from 2 in layer 1 is NaN");
 }
+
+/// Enough sources for samples, whose best targets leap between clusters, tie, or are lost in rounding.
+#[test]
+fn guessed_monge_jumps_are_proved() {
+    const N: usize = 4400;
+    let mut points = levels(&mut Random::new(1), N, 300);
+    points.sort_by(f64::total_cmp);
+    let clusters = squared_error(points.into_iter());
+    // Only a few targets are cheap, so that a guess from a sample of them is far off.
+    let spikes = |from: usize, to: usize| {
+        ((to - from) as f64).powi(2) - if to % 701 == 5 { 3e6 } else { 0.0 }
+    };
+    let steep =
+        |from: usize, to: usize| clusters(from, to) + if from % 7 == 3 { 1e20 } else { 0.0 };
+    let ties = |from: usize, to: usize| 0.1 * (to - from) as f64;
+    let weights: [&(dyn Fn(usize, usize) -> f64 + Sync); 4] = [&clusters, &spikes, &steep, &ties];
+    for (case, weight) in weights.into_iter().enumerate() {
+        let cuts = Cuts {
+            shortest: 1 + 5 * (case % 2),
+            ..Cuts::new(N, Some(3), Jumps::forward().monge(), weight)
+        };
+
+        let table = Run::layered(&cuts).table(&dp_engine::Min).unwrap();
+        for from in (cuts.shortest..N - 2 * cuts.shortest).step_by(13) {
+            let targets = from + cuts.shortest..=N - cuts.shortest;
+            let truth = targets.map(|to| weight(from, to) + weight(to, N)).fold(INFINITY, f64::min);
+            let value = table.value(&(1, from)).unwrap().unwrap().get().unwrap().unwrap();
+            assert!(
+                (value - truth).abs() <= 1e-11 * truth.abs().max(1.0),
+                "{case} from {from}: {value}, not {truth}"
+            );
+        }
+    }
+    let (work, path) = Cuts::new(N, Some(6), Jumps::forward().monge(), &clusters).work();
+    assert!(work < 30 && path == "monge", "{work} weights by {path}");
+}
+
+#[test]
+fn a_series_without_a_change_is_not_quadratic() {
+    for seed in 0..12 {
+        let random = &mut Random::new(seed);
+        let (period, penalty, least) = (
+            random.pick(&[400, 1 << 30]),
+            random.pick(&[3.0, 6.0, 1e30]),
+            random.pick(&[1, 1, 40]),
+        );
+        let error = squared_error(levels(random, 900, period).into_iter());
+        let pieces = (seed % 3 == 0).then_some(3);
+        let penalty = if pieces.is_some() { 0.0 } else { penalty };
+        let weight = |from: usize, to: usize| match to - from < least && seed % 2 == 0 {
+            true => INFINITY,
+            false => error(from, to) + if from > 0 { penalty } else { 0.0 },
+        };
+        let shortest = if seed % 2 == 0 { 1 } else { least };
+        let cuts = Cuts {
+            shortest,
+            ..Cuts::new(900, pieces, Jumps::forward().cut_costs_at_most(penalty), &weight)
+        };
+        cuts.compare(&format!("seed {seed}")).unwrap();
+    }
+    let error = squared_error(levels(&mut Random::new(1), 20_000, 1 << 40).into_iter());
+    let weight = |from: usize, to: usize| error(from, to) + 8.0;
+    let (work, path) =
+        Cuts::new(20_000, None, Jumps::forward().cut_costs_at_most(8.0), &weight).work();
+    assert!(work < 500 && path == "pelt", "{work} weights by {path}");
+}

@@ -98,7 +98,7 @@ fn sum(
     points: &[Decimal],
     pieces: Pieces,
 ) -> Result<(Series, bool), InputError> {
-    input.charge::<(f64, Prefix)>(points.len() + 1)?;
+    input.charge::<(f64, Prefix<2>)>(points.len() + 1)?;
     let (offsets, sort) = (whole_offsets(points), input.has_flag("sort"));
     let whole = offsets.is_some();
     let floats = || (points.iter().map(|point| point.to_f64()).collect(), 0.0, 1.0);
@@ -110,7 +110,12 @@ fn sum(
         && floats_suffice(&numbers, whole, scale, pieces)
     {
         let is_sorted = numbers.is_sorted() || numbers.iter().rev().is_sorted();
-        return Ok((Series::Floats(Sums::new(&numbers, origin, scale)), is_sorted));
+        let small =
+            whole.then(|| Sums::of_small(&numbers, origin, scale)).flatten().map(Series::Small);
+        return Ok((
+            small.unwrap_or_else(|| Series::Floats(Sums::new(&numbers, origin, scale))),
+            is_sorted,
+        ));
     }
     let written = points.iter().map(|point| point.places()).max().unwrap_or(0);
     let places = ExactSums::places_that_fit(points).filter(|&places| {
@@ -123,7 +128,7 @@ fn sum(
         ))
     })?;
     drop(numbers);
-    input.charge::<[u8; size_of::<exact::Prefix>() - size_of::<(f64, Prefix)>()]>(
+    input.charge::<[u8; size_of::<exact::Prefix>() - size_of::<(f64, Prefix<2>)>()]>(
         points.len() + 1,
     )?;
     let sums = ExactSums::new(points, places.min(written), sort);
@@ -148,10 +153,10 @@ mod tests {
     #[test]
     fn timestamps_lose_no_precision() {
         let text = "time (ns)\n1700000000000000001\n1700000000000000004\n";
-        let Series::Floats(sums) = read(text, &[("segments", "1")]).unwrap().series else {
+        let Series::Small(sums) = read(text, &[("segments", "1")]).unwrap().series else {
             panic!("close timestamps need no exact sums")
         };
-        assert_eq!(sums.error()(&sums.prefixes[0], &sums.prefixes[2]), 4.5);
+        assert_eq!(sums.weight(0.0)(&sums.prefixes[0], &sums.prefixes[2]), 4.5);
     }
 
     #[test]

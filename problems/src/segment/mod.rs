@@ -50,13 +50,15 @@ enum Pieces {
 /// The sums from which any piece's error follows: in floats where those are precise enough.
 #[derive(Clone, Debug)]
 enum Series {
-    Floats(Sums),
+    Small(Sums<1>),
+    Floats(Sums<2>),
     Exact(ExactSums),
 }
 
 impl Series {
     fn mean(&self, start: usize, end: usize) -> f64 {
         match self {
+            Self::Small(sums) => sums.mean(start, end),
             Self::Floats(sums) => sums.mean(start, end),
             Self::Exact(sums) => sums.mean(start, end),
         }
@@ -128,13 +130,8 @@ impl Layered for Segment {
         let piece = |start, end| Piece { start, end };
         // Each piece but the first comes after a cut.
         match &self.series {
-            Series::Floats(sums) => {
-                let error = sums.error();
-                let weight = move |start: &sums::Prefix, end: &_| {
-                    error(start, end) + if start.count > 0.0 { penalty } else { 0.0 }
-                };
-                steps.jumps(jumps, &sums.prefixes, weight, piece);
-            }
+            Series::Small(sums) => steps.jumps(jumps, &sums.prefixes, sums.weight(penalty), piece),
+            Series::Floats(sums) => steps.jumps(jumps, &sums.prefixes, sums.weight(penalty), piece),
             Series::Exact(sums) => {
                 let weight = |start: &exact::Prefix, end: &_| {
                     sums.error(start, end) + if start.count > 0 { penalty } else { 0.0 }

@@ -269,7 +269,7 @@ impl<W: Weight, A: Lift<W>> ForwardPass<'_, W, A> {
         let into = &mut if is_within { own } else { &mut later[0] }.cells[..ranges.own.len()];
         into.reverse();
         let mut take = |jumps| {
-            let form = &JumpsForm { jumps, row, ..*form };
+            let form = &JumpsForm { jumps, row, block: None, ..*form };
             with_part(algebra, dense, layer, &rests, into, |part| {
                 jumps::take(part, form, ranges.clone())
             })

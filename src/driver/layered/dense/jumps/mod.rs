@@ -4,6 +4,8 @@
 //!
 //! Each method finds the first best target of a state, so ties break as among the single steps.
 
+mod anchor;
+mod guesses;
 mod monge;
 mod pelt;
 mod rows;
@@ -15,22 +17,16 @@ use crate::driver::laws::DeclaredJumps;
 use crate::driver::plan::Technique;
 use crate::error::{Attempt, Halt};
 use crate::kernel::{Family, Lift, RowAlgebra, Source};
-use crate::transition::{Jumps, JumpsForm, Law, WITHIN};
+use crate::transition::{BLOCK, BLOCK_TARGETS, Jumps, JumpsForm, Law, WITHIN};
 use crate::weight::{Weight, Word};
 use monge::Monge;
-use rows::{CHUNK, JumpRows, JumpWeights, offer_all};
+use rows::{CHUNK, JumpRows, JumpWeights, merge_block, offer_all};
 
-/// How the jumps of a layer are searched.
+/// How the jumps of a layer are searched. `epsilon` is the relative rounding error of a weight.
 enum Method<'a, C> {
     EveryJump,
-    /// `epsilon` is the relative rounding error of a weight.
-    Monge {
-        epsilon: f64,
-    },
-    Pelt {
-        penalty: C,
-        test: pelt::TestCut<'a>,
-    },
+    Monge { epsilon: f64 },
+    Pelt { penalty: C, epsilon: f64, test: anchor::TestCut<'a> },
 }
 
 /// Merges the jumps into `part`.
@@ -43,8 +39,21 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
     let Part { algebra, dense, layer, .. } = *part;
     let JumpsForm { jumps, positions, .. } = *form;
     let Jumps { leap, shortest, longest, law } = jumps;
-    let weights = RefCell::new(vec![W::default(); CHUNK.min(positions)]);
+    let weights =
+        RefCell::new(vec![
+            W::default();
+            CHUNK.max(BLOCK * BLOCK_TARGETS).min(positions.saturating_mul(BLOCK))
+        ]);
+    let block = form.block.filter(|_| const { A::LEAST && A::LANES > 1 }).map(|block| {
+        let weights = &weights;
+        move |from, first, rests: &[A::Cell], cells: &mut [A::Cell; BLOCK]| {
+            let weights = &mut weights.borrow_mut()[..rests.len() * BLOCK];
+            block(from, first, weights);
+            merge_block(algebra, dense, weights, rests, cells)
+        }
+    });
     let weigh = JumpWeights {
+        block: block.as_ref().map(|block| block as _),
         row: &|from, first, rests, offers| {
             let weights = &mut weights.borrow_mut()[..offers.len()];
             (form.row)(from, first, weights);
@@ -67,15 +76,16 @@ pub(super) fn take<W: Weight, A: Lift<W>>(
         let declared = DeclaredJumps { jumps: jumps.map(Word::of), layer, positions, weight };
         let judge = declared.test_sample(objective, dense.layers)?;
         let test = &|cut| declared.cut(&judge, cut);
+        let epsilon = objective.number_type.epsilon();
         let method = match law {
             _ if judge.has_doubts() => None,
             Law::Cut(penalty) => {
                 let penalty = algebra.lift_one(penalty).ok_or(Halt::NARROW)?;
-                Some(Method::Pelt { penalty, test })
+                Some(Method::Pelt { penalty, epsilon, test })
             }
             // The rounding of floats that are too large for lanes cannot be read from their cells.
             Law::Monge if objective.is_float() && algebra.cost(&algebra.one()).is_none() => None,
-            Law::Monge => Some(Method::Monge { epsilon: objective.number_type.epsilon() }),
+            Law::Monge => Some(Method::Monge { epsilon }),
         };
         if let Some(method) = method
             && search(method)?
@@ -102,7 +112,7 @@ fn in_cells<A: RowAlgebra>(
     let context = &*dense.context;
     let level = dense.level;
     let own = part.coordinates(&own);
-    let sources = own.start..own.end.min(positions.saturating_sub(1));
+    let mut sources = own.start..own.end.min(positions.saturating_sub(1));
     if sources.is_empty() || jumps.longest < jumps.shortest {
         return Ok(true);
     }
@@ -115,6 +125,10 @@ fn in_cells<A: RowAlgebra>(
         let first = next.start + rests.iter().position(is_live).unwrap_or(0);
         targets =
             first..rests.iter().rposition(is_live).map_or(first, |last| next.start + last + 1);
+        // A source can finish only if some jump from it lands among those.
+        sources.start = sources.start.max(targets.start.saturating_sub(jumps.longest));
+        sources.end =
+            sources.end.min(targets.end.saturating_sub(jumps.shortest)).max(sources.start);
     }
     let mut memory = context.memory.open();
     let is_optimum = context.options.kernels && matches!(dense.family, Family::Optimum(_));
@@ -132,16 +146,20 @@ fn in_cells<A: RowAlgebra>(
         best: memory.filled(best_jumps.map_or(0, |_| own.len()), 0)?,
         offers: vec![algebra.zero(); CHUNK.min(positions).min(jumps.longest)],
         is_finite: true,
+        context,
         pace: context.pace(),
     };
     rows.settle(rows.sources.end..rows.targets.end)?;
     let technique = match method {
-        Method::Pelt { penalty, test } if const { A::LEAST } => {
-            pelt::search(&mut rows, &penalty, test, context.memory.open())?;
+        Method::Pelt { penalty, epsilon, test } if const { A::LEAST } => {
+            pelt::search(&mut rows, &penalty, epsilon, test, context.memory.open())?;
             Technique::Pelt
         }
         Method::Monge { epsilon } if const { A::LEAST } => {
-            Monge::new(&mut rows, epsilon).search()?;
+            let (sources, mut monge) = (rows.sources.clone(), Monge::new(&mut rows, epsilon));
+            if later.is_none() || !guesses::search(&mut monge, sources)? {
+                monge.search()?;
+            }
             // Infinite weights leave ties that the inequality cannot order.
             if !rows.is_finite {
                 return Ok(false);

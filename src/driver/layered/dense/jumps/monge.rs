@@ -1,6 +1,8 @@
 //! Monge jumps, by divide and conquer: a later source never has an earlier best target, so the best
 //! target of one source fences in those of the others.
 //!
+//! Once a few sources or targets are left between two fences, all their jumps are weighed in blocks, without a search.
+//!
 //! With floats, a fence is only as good as the offers that set it. A source with a steep cost of its
 //! own rounds all its offers to the same number, and its best target is arbitrary. So a fence has two
 //! places: at the best target, and beyond every target that rounding leaves in doubt. A source keeps
@@ -11,6 +13,7 @@ use std::ops::Range;
 use super::rows::{CHUNK, JumpRows, SUMS};
 use crate::error::Attempt;
 use crate::kernel::{RowAlgebra, in_vectors};
+use crate::transition::BLOCK;
 
 /// An offer may be off by this many roundings of its size.
 const ROUNDINGS: f64 = 4.0;
@@ -18,10 +21,12 @@ const ROUNDINGS: f64 = 4.0;
 const SLACK: f64 = 16.0;
 /// Sources this near to the end of their targets weigh them all.
 const NEAR: usize = 48;
+/// The sources of one block weigh up to this many targets without a search.
+const WIDEST_BLOCK: usize = 256;
 
 /// One end of the range of targets that a source has to weigh.
 #[derive(Clone, Copy)]
-struct Fence {
+pub(super) struct Fence {
     /// No target beyond this is better than the one at the fence by more than `doubt`.
     tight: usize,
     /// No target beyond this is better at all.
@@ -34,36 +39,41 @@ impl Fence {
         Self { tight, safe, doubt: if tight == safe { 0.0 } else { doubt } }
     }
 
-    fn at(place: usize) -> Self {
+    pub fn at(place: usize) -> Self {
         Self::new(place, place, 0.0)
     }
 }
 
 /// The best of some jumps from one source.
 #[derive(Clone)]
-struct Winner<C> {
+pub(super) struct Winner<C> {
     offer: C,
     target: usize,
     /// The most by which `offer` may be off.
     rounding: f64,
     /// A range that holds `target`, and every other that might be better without rounding.
-    rivals: Range<usize>,
+    pub rivals: Range<usize>,
     /// The most by which one of them might be better.
     doubt: f64,
 }
 
 impl<C> Winner<C> {
     /// Where the targets of later sources start.
-    fn start(&self) -> Fence {
+    pub fn start(&self) -> Fence {
         Fence::new(self.target, self.rivals.start, self.doubt)
+    }
+
+    /// Where the targets of earlier sources end.
+    pub fn end(&self) -> Fence {
+        Fence::new(self.target + 1, self.rivals.end, self.doubt)
     }
 }
 
 /// The best jump, unless none of those that were weighed leads to a solution.
-type Best<A> = Option<Winner<<A as RowAlgebra>::Cell>>;
+pub(super) type Best<A> = Option<Winner<<A as RowAlgebra>::Cell>>;
 
 pub(super) struct Monge<'r, 'a, A: RowAlgebra> {
-    rows: &'r mut JumpRows<'a, A>,
+    pub rows: &'r mut JumpRows<'a, A>,
     /// The relative error of an offer, which is 0 for integers.
     error: f64,
 }
@@ -87,17 +97,34 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     }
 
     /// Solves `sources`, whose targets are in the next layer and between two fences.
-    fn between(&mut self, mut sources: Range<usize>, start: Fence, mut end: Fence) -> Attempt<()> {
+    pub fn between(
+        &mut self,
+        mut sources: Range<usize>,
+        mut start: Fence,
+        end: Fence,
+    ) -> Attempt<()> {
         while !sources.is_empty() {
-            let from = sources.start.midpoint(sources.end - 1);
-            let best = self.weigh(from, start, end)?;
-            if from + 1 < sources.end {
-                // If it has none, later sources have none before it.
-                let start = best.as_ref().map_or(Fence::at(from + 1), Winner::start);
-                self.between(from + 1..sources.end, start, end)?;
+            let targets = start.safe..end.safe;
+            let is_small =
+                targets.len() <= BLOCK || sources.len() <= BLOCK && targets.len() <= WIDEST_BLOCK;
+            if is_small
+                && sources.len() > BLOCK / 2
+                && self.rows.merge_blocks(sources.clone(), targets)?
+            {
+                return Ok(());
             }
-            end = self.finish(from, best)?;
-            sources.end = from;
+            // The sources before this one fall into whole blocks, with one source between each two.
+            let blocks = (sources.len() + 1) / (2 * (BLOCK + 1));
+            let from = sources.start
+                + (blocks * (BLOCK + 1)).checked_sub(1).unwrap_or((sources.len() - 1) / 2);
+            let best = self.weigh(from, start, end)?;
+            // If it has none, later sources have none before it.
+            let next = best.as_ref().map_or(Fence::at(from + 1), Winner::start);
+            let before = self.finish(from, best)?;
+            if sources.start < from {
+                self.between(sources.start..from, start, before)?;
+            }
+            (sources.start, start) = (from + 1, next);
         }
         Ok(())
     }
@@ -137,14 +164,15 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
     /// Gives a source its `best` jump, and returns the fence that this sets for earlier ones. If it has
     /// none, they have none as far as its shortest jump.
     #[inline(always)]
-    fn finish(&mut self, from: usize, best: Best<A>) -> Attempt<Fence> {
-        let Some(Winner { offer, target, rivals, doubt, .. }) = best else {
+    pub fn finish(&mut self, from: usize, best: Best<A>) -> Attempt<Fence> {
+        let Some(best) = best else {
             let nearest = from.saturating_add(self.rows.jumps.shortest).min(self.rows.targets.end);
             self.rows.finish(from, self.rows.algebra.zero(), None)?;
             return Ok(Fence::at(nearest));
         };
-        self.rows.finish(from, offer, Some(target))?;
-        Ok(Fence::new(target + 1, rivals.end, doubt))
+        let end = best.end();
+        self.rows.finish(from, best.offer, Some(best.target))?;
+        Ok(end)
     }
 
     /// The best jump from a source to a target between two fences.
@@ -172,7 +200,7 @@ impl<'r, 'a, A: RowAlgebra> Monge<'r, 'a, A> {
 
     /// [`scan`](Self::scan) without a margin, for the calls that are too few to be worth a copy of it.
     #[inline(never)]
-    fn scan_all(&mut self, from: usize, among: Range<usize>) -> Attempt<Best<A>> {
+    pub fn scan_all(&mut self, from: usize, among: Range<usize>) -> Attempt<Best<A>> {
         self.scan(from, among, 0.0)
     }
 

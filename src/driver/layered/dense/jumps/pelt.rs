@@ -6,19 +6,15 @@
 //! only at the first source whose jump to `b` is finite.
 //!
 //! The comparison rounds only as the value of the solution through `b` does, so floats need no margin.
+//! Where few targets are ever beaten, an [`Anchor`] still spares most of their weights.
 
 use std::collections::VecDeque;
 
+use super::anchor::{Anchor, TEST_EVERY, TestCut};
 use super::rows::JumpRows;
 use crate::backend::Memory;
-use crate::error::{Attempt, Result};
+use crate::error::Attempt;
 use crate::kernel::RowAlgebra;
-
-/// One source in this many tests the cut for which the nearest target was dropped.
-const TEST_EVERY: usize = 8;
-
-/// Tests the law at a jump's source, a cut and the jump's target.
-pub(super) type TestCut<'a> = &'a dyn Fn([usize; 3]) -> Result<()>;
 
 /// A source that has beaten the target `end`. All later targets are beaten too.
 #[derive(Clone, Copy)]
@@ -31,6 +27,7 @@ struct Cut {
 pub(super) fn search<A: RowAlgebra>(
     rows: &mut JumpRows<A>,
     penalty: &A::Cell,
+    epsilon: f64,
     test: TestCut,
     mut memory: Memory,
 ) -> Attempt<()> {
@@ -39,6 +36,7 @@ pub(super) fn search<A: RowAlgebra>(
     // The cuts that no source could jump to yet, and the last one that a source could.
     let mut waiting = VecDeque::<Cut>::new();
     let mut applied = None;
+    let mut anchor = Anchor::new(algebra.cost(penalty), epsilon, test, memory.open());
     let mut unbeaten = rows.targets.end;
     for from in rows.sources.clone().rev() {
         let reach = rows.targets_of(from, rows.targets.clone()).end;
@@ -51,7 +49,7 @@ pub(super) fn search<A: RowAlgebra>(
         {
             test([from, cut.at, cut.end])?;
         }
-        rows.solve(from, 0..applied.map_or(reach, |cut| cut.end))?;
+        anchor.solve(rows, from, applied.map_or(reach, |cut| cut.end))?;
         if !rows.targets.contains(&from) {
             continue;
         }

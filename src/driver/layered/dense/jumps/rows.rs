@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use crate::driver::Pace;
 use crate::driver::layered::dense::run::DenseRun;
+use crate::driver::{Context, Pace};
 use crate::error::{Attempt, Halt};
 use crate::kernel::{Lift, RowAlgebra, Source, in_vectors};
-use crate::transition::Jumps;
+use crate::transition::{BLOCK, BLOCK_TARGETS, Jumps};
 use crate::weight::{Objective, Weight};
 
 /// The targets that are weighed in one call.
@@ -25,6 +25,17 @@ pub(super) struct JumpWeights<'a, C> {
     pub row: WeighRow<'a, C>,
     /// `one(from, to)` is the weight of one jump, or `None` if it does not fit the cells.
     pub one: &'a dyn Fn(usize, usize) -> Option<C>,
+    /// `block(from, first, rests, cells)` merges the offers of the targets from `first` on into the cells of
+    /// the sources from `from` on. It returns whether all weights are finite, or `None` as `row` does.
+    pub block: Option<WeighBlock<'a, C>>,
+}
+
+type WeighBlock<'a, C> = &'a dyn Fn(usize, usize, &[C], &mut [C; BLOCK]) -> Option<bool>;
+
+/// The merge of some offers to one source, and if that is wanted, the first target with the best of them.
+pub(super) struct BestSoFar<C> {
+    pub sum: C,
+    pub target: Option<usize>,
 }
 
 type WeighRow<'a, C> = &'a dyn Fn(usize, usize, &[C], &mut [C]) -> Option<Offered<C>>;
@@ -56,6 +67,7 @@ pub(super) struct JumpRows<'a, A: RowAlgebra> {
     pub offers: Vec<A::Cell>,
     /// Whether no weight in any chunk so far was infinite.
     pub is_finite: bool,
+    pub context: &'a Context<'a>,
     pub pace: Pace<'a, 'a>,
 }
 
@@ -68,17 +80,57 @@ impl<A: RowAlgebra> JumpRows<'_, A> {
 
     /// Finishes a source with its jumps to the targets `among` these.
     pub fn solve(&mut self, from: usize, among: Range<usize>) -> Attempt<()> {
-        let mut sum = self.algebra.zero();
-        let mut target = None;
+        let mut best = BestSoFar { sum: self.algebra.zero(), target: None };
+        self.offer(from, among, &mut best)?;
+        self.finish(from, best.sum, best.target)
+    }
+
+    /// Merges the jumps from a source to the targets `among` these into `best`.
+    #[inline(never)]
+    pub fn offer(
+        &mut self,
+        from: usize,
+        among: Range<usize>,
+        best: &mut BestSoFar<A::Cell>,
+    ) -> Attempt<()> {
         let targets = self.targets_of(from, among);
         for first in targets.clone().step_by(CHUNK) {
             let own = self.chunk(from, first..targets.end.min(first + CHUNK))?;
-            if !self.best.is_empty() && !self.is_no_worse(&sum, own.clone()) {
-                target = self.offers.iter().position(|offer| *offer == own).map(|at| first + at);
+            let wins_tie = || own == best.sum && best.target.is_some_and(|target| first < target);
+            if !self.best.is_empty() && (!self.is_no_worse(&best.sum, own.clone()) || wins_tie()) {
+                best.target =
+                    self.offers.iter().position(|offer| *offer == own).map(|at| first + at);
             }
-            self.algebra.merge(&mut sum, own);
+            self.algebra.merge(&mut best.sum, own);
         }
-        self.finish(from, sum, target)
+        Ok(())
+    }
+
+    /// Merges every jump from some `sources` to some `targets` in the next layer, if the plugin can weigh them
+    /// in blocks, and says whether it did. The last block takes in later sources, which does an optimum no harm.
+    #[inline(never)]
+    pub fn merge_blocks(&mut self, sources: Range<usize>, targets: Range<usize>) -> Attempt<bool> {
+        let last = sources.start + sources.len().next_multiple_of(BLOCK) - 1;
+        let reaches_all = |from| self.targets_of(from, targets.clone()) == targets;
+        let (Some(block), Some(later)) = (self.weigh.block, self.later) else { return Ok(false) };
+        if targets.is_empty()
+            || last >= self.sources.end
+            || !reaches_all(sources.start)
+            || !reaches_all(last)
+        {
+            return Ok(false);
+        }
+        let rests = &later.cells[targets.start - later.origin..][..targets.len()];
+        let cells = self.cells[sources.start - self.origin..=last - self.origin].as_chunks_mut().0;
+        for (cells, from) in cells.iter_mut().zip(sources.step_by(BLOCK)) {
+            for (rests, first) in
+                rests.chunks(BLOCK_TARGETS).zip(targets.clone().step_by(BLOCK_TARGETS))
+            {
+                self.is_finite &= block(from, first, rests, cells).ok_or(Halt::NARROW)?;
+            }
+            self.pace.work(targets.len())?;
+        }
+        Ok(true)
     }
 
     /// Puts the offers of at most [`CHUNK`] targets at the start of `offers`, and returns their merge.
@@ -185,4 +237,37 @@ fn add_up<W: Weight, A: Lift<W>>(
     }
     let sum = algebra.sum(offers);
     algebra.accepts(faults).then_some(Offered { sum, is_finite })
+}
+
+/// Merges a block of `weights`, each joined to its target's rest, into `cells`. See [`JumpWeights::block`].
+#[inline(always)]
+pub(super) fn merge_block<W: Weight, A: Lift<W>>(
+    algebra: A,
+    dense: &DenseRun,
+    weights: &[W],
+    rests: &[A::Cell],
+    cells: &mut [A::Cell; BLOCK],
+) -> Option<bool> {
+    let objective = dense.objective;
+    in_vectors::<A, _>(
+        dense.level,
+        #[inline(always)]
+        move || {
+            // Each source has its own counts, so that the loop stays in vectors.
+            let (mut sums, mut faults) = (cells.clone(), [A::Faults::default(); BLOCK]);
+            let mut infinite = [0_u64; BLOCK];
+            for (weights, rest) in weights.as_chunks::<BLOCK>().0.iter().zip(rests) {
+                for source in 0..BLOCK {
+                    let weight =
+                        algebra.lift_allowed(objective, weights[source], &mut faults[source]);
+                    infinite[source] += u64::from(weight == algebra.zero());
+                    algebra.merge(&mut sums[source], algebra.join(&weight, rest));
+                }
+            }
+            *cells = sums;
+            let accepted =
+                faults.into_iter().fold(true, |all, faults| all & algebra.accepts(faults));
+            accepted.then_some(infinite.iter().sum::<u64>() == 0)
+        },
+    )
 }
