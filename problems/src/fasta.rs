@@ -93,6 +93,13 @@ pub(crate) fn read_line<'a>(
     let line = input.text().unwrap_or_default();
     // The letters, and the copy that a problem makes of them.
     input.charge::<[u8; 2]>(line.len())?;
+    // Nearly every line is letters alone, which need no more than this.
+    let is_allowed =
+        |mark: u8| mark.is_ascii_alphabetic() & (alphabet.allowed >> place(mark & !0x20) & 1 == 1);
+    if stop.is_none() && line.bytes().fold(true, |all, mark| all & is_allowed(mark)) {
+        letters.extend(line.bytes().map(|mark| mark.to_ascii_uppercase()));
+        return Ok(());
+    }
     let mut add = |found: &str| match *found.as_bytes() {
         [letter @ (b'A'..=b'Z' | b'a'..=b'z' | b'*')]
             if alphabet.allowed >> place(letter.to_ascii_uppercase()) & 1 == 1 =>

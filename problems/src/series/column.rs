@@ -35,6 +35,12 @@ pub(super) fn read<'a>(rows: &mut Rows<'a>, head: &Head<'a>, place: usize) -> Re
         }
         room.charge::<&str>(1 + usize::from(labels.is_some()))?;
         cells.push(row.cell(place));
+        // A plain number on the very next line passes all those checks, and is most of a long file.
+        let is_bare = head.width == 1 && labels.is_none() && matches!(gaps.second, Some((_, 0)));
+        while is_bare && let Some(number) = rows.plain_number() {
+            room.charge::<&str>(1)?;
+            cells.push(number);
+        }
     }
     let points = Points::read(room, &cells, rows.mark, head.separator)?;
     if labels.is_some_and(|labels| !labels.are_dates) {

@@ -46,11 +46,14 @@ impl<'a> Points<'a> {
     fn with(mark: Mark, cells: &[&'a str]) -> Result<Self, &'a str> {
         let mut points = Self { numbers: Vec::with_capacity(cells.len()), too_long: None };
         for &cell in cells {
-            let number = match (mark == Mark::Point).then(|| Decimal::from_word(cell)).flatten() {
-                Some(number) => number,
-                None => points.respelt(cell, mark).ok_or(cell)?,
-            };
-            points.numbers.push(number);
+            if mark == Mark::Point
+                && let Some(number) = Decimal::from_word(cell)
+            {
+                points.numbers.push(number);
+            } else {
+                let number = points.respelt(cell, mark).ok_or(cell)?;
+                points.numbers.push(number);
+            }
         }
         Ok(points)
     }

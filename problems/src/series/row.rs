@@ -56,7 +56,7 @@ impl Margins {
         let cells = without_padding(cells);
         if cells.is_empty() {
             return Err(rows.input.expected("a series with a number", row.text));
-        } else if cells.contains(&"") {
+        } else if cells.iter().any(|cell| cell.is_empty()) {
             return Err(rows.empty_cell(row));
         } else if rows.mark != Some(Mark::Point) && may_have_split_a_number(row, cells) {
             let error = rows.input.expected("separators that cannot be inside a number", row.text);

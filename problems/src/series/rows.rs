@@ -46,6 +46,18 @@ impl<'a> Rows<'a> {
         Ok(Some(row))
     }
 
+    /// Reads the next line, if it holds only digits, points and minus signs.
+    #[inline]
+    pub fn plain_number(&mut self) -> Option<&'a str> {
+        let line = self.rest.strip_prefix('\n').or_else(|| self.rest.strip_prefix("\r\n"))?;
+        let length = line.bytes().position(|byte| !matches!(byte, b'0'..=b'9' | b'.' | b'-'))?;
+        let (number, after) = line.split_at(length);
+        (length > 0 && after.starts_with(['\r', '\n'])).then(|| {
+            self.rest = after;
+            number
+        })
+    }
+
     /// Moves to the next row, and says whether there is one.
     #[inline]
     pub fn seek(&mut self) -> bool {
@@ -146,7 +158,10 @@ impl<'a> Rows<'a> {
         let has = |byte: u8| line.as_bytes().contains(&byte);
         if let Some(separator) = preferred.filter(|&own| own != Blank && has(own.byte())) {
             return split(separator);
-        } else if !line.bytes().any(|byte| b"\t;,\"".contains(&byte)) {
+        } else if !line
+            .bytes()
+            .fold(false, |any, byte| any | matches!(byte, b'\t' | b';' | b',' | b'"'))
+        {
             return split(Blank);
         }
         let mut wordy = None;

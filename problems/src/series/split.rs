@@ -96,7 +96,7 @@ impl<'a> Row<'a> {
     }
 
     /// Adds a cell, if that fits the room of `input`.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, input: &Input, cell: &'a str) -> Read<()> {
         if self.cells.len() == self.cells.capacity() && self.cells.len() > SAMPLE {
             input.clone().charge::<&str>(2 * self.cells.len())?;
@@ -150,7 +150,8 @@ fn word_length(text: &str) -> usize {
         let after = text[at + space.len_utf8()..].bytes().take(4);
         is_group_space(space) && after.take_while(u8::is_ascii_digit).count() == 3
     };
-    let mut marks = text.char_indices();
+    let plain = text.bytes().take_while(u8::is_ascii_graphic).count();
+    let mut marks = text[plain..].char_indices().map(|(at, mark)| (plain + at, mark));
     let end = marks.find(|&(at, mark)| is_blank(mark) && !divides_thousands(at, mark));
     end.map_or(text.len(), |(at, _)| at)
 }

@@ -8,6 +8,16 @@ const FARTHEST: u128 = 1 << 52;
 /// The most decimal places, since floats hold no greater power of ten exactly.
 const MOST_PLACES: u32 = 22;
 
+/// The powers of ten that fit 64 bits.
+const POWERS: [i64; 19] = {
+    let (mut powers, mut zeros) = ([1; 19], 1);
+    while zeros < powers.len() {
+        powers[zeros] = 10 * powers[zeros - 1];
+        zeros += 1;
+    }
+    powers
+};
+
 /// A point is `origin` plus its offset, divided by ten to the power `places`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Whole {
@@ -38,7 +48,10 @@ impl Whole {
 fn scaled(point: &Decimal, places: u32) -> Option<i128> {
     let (digits, exponent) = point.parts();
     match places.checked_add_signed(exponent)? {
-        0 => Some(digits),
+        // The usual case has no branch on the number of zeros, which would be hard to predict.
+        zeros @ ..19 if i64::try_from(digits).is_ok() => {
+            Some(i128::from(digits as i64) * i128::from(POWERS[zeros as usize]))
+        }
         zeros => digits.checked_mul(10_i128.checked_pow(zeros)?),
     }
 }

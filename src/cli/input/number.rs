@@ -63,6 +63,7 @@ impl Decimal {
     }
 
     /// The decimal places that it needs: 1 for `2.50`, and 0 for `2.5e1`.
+    #[inline]
     pub fn places(self) -> u32 {
         self.places
     }
@@ -104,23 +105,35 @@ impl Decimal {
 
     #[inline]
     pub(super) fn parse(word: &str) -> Result<Self, Flaw> {
-        match word.parse::<i64>() {
-            Ok(digits) => Ok(digits.into()),
-            Err(_) => Self::parse_short(word).map_or_else(|| Self::parse_in_full(word), Ok),
-        }
+        // Taken apart, the usual number stays in registers.
+        let (digits, places, zeros) = match Self::parse_short(word) {
+            Some(Self { digits, places, .. }) => (digits, places, 0),
+            None => Self::parse_in_full(word).map(|own| (own.digits, own.places, own.zeros))?,
+        };
+        Ok(Self { digits, places, zeros })
     }
 
-    /// A few digits on each side of a point, which is the usual case.
+    /// A few digits, perhaps with a point among them, which is the usual case.
     #[inline]
     fn parse_short(word: &str) -> Option<Self> {
-        let unsigned = word.strip_prefix('-').unwrap_or(word);
-        let (whole, fraction) = unsigned.split_once('.').filter(|_| word.len() <= 18)?;
-        let (mut size, fraction) = (0_i64, fraction.trim_end_matches('0'));
-        for byte in whole.bytes().chain(fraction.bytes()) {
-            size = 10 * size + i64::from(byte.is_ascii_digit().then(|| byte - b'0')?);
+        let unsigned = word.strip_prefix('-').unwrap_or(word).as_bytes();
+        let (mut size, mut point) = (0_i64, None);
+        if !(1..=18).contains(&unsigned.len()) {
+            return None;
+        }
+        for (place, &byte) in unsigned.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => size = 10 * size + i64::from(byte - b'0'),
+                b'.' if place > 0 && point.is_none() => point = Some(place),
+                _ => return None,
+            }
+        }
+        let mut places = point.map_or(0, |point| unsigned.len() - 1 - point) as u32;
+        while places > 0 && size % 10 == 0 {
+            (size, places) = (size / 10, places - 1);
         }
         let digits = if unsigned.len() < word.len() { -size } else { size }.into();
-        (!whole.is_empty()).then_some(Self { digits, places: fraction.len() as u32, zeros: 0 })
+        Some(Self { digits, places, zeros: 0 })
     }
 
     fn parse_in_full(word: &str) -> Result<Self, Flaw> {

@@ -47,7 +47,7 @@ fn is_cell_error(text: &str) -> bool {
 
 /// The line ends in `text`.
 pub(in crate::cli) fn count_lines(text: &str) -> usize {
-    let count = |end: u8| text.bytes().filter(|&byte| byte == end).count();
+    let count = |end: u8| memchr::memchr_iter(end, text.as_bytes()).count();
     match count(b'\r') {
         0 => count(b'\n'),
         returns => returns + count(b'\n') - text.matches("\r\n").count(),
@@ -73,7 +73,7 @@ impl<'a> Words<'a> {
     /// The rest of the next line that is not blank.
     pub fn text(&mut self) -> Option<&'a str> {
         let start = self.seek_start(|c| !is_blank(c));
-        self.at = self.seek(start, is_line_end);
+        self.at = self.line_end(start);
         (start < self.at).then(|| self.source[start..self.at].trim_end_matches(is_blank))
     }
 
@@ -81,8 +81,14 @@ impl<'a> Words<'a> {
     #[inline]
     pub fn narrow_to_line(&mut self) -> usize {
         self.at = self.seek_start(|c| !is_separator(c));
-        let line_end = self.seek(self.at, is_line_end);
+        let line_end = self.line_end(self.at);
         std::mem::replace(&mut self.end, line_end)
+    }
+
+    /// The end of the line that holds the position `at`.
+    fn line_end(&self, at: usize) -> usize {
+        memchr::memchr2(b'\n', b'\r', &self.source.as_bytes()[at..self.end])
+            .map_or(self.end, |offset| at + offset)
     }
 
     /// The next position outside a comment with such a character, or else the end.
@@ -97,7 +103,7 @@ impl<'a> Words<'a> {
             {
                 break;
             }
-            start = self.seek(self.seek(start, is_line_end), wanted);
+            start = self.seek(self.line_end(start), wanted);
         }
         start
     }
