@@ -90,8 +90,8 @@ pub use merge::{
     Selective, SumProduct, Total, Value, WeightedModulo,
 };
 pub use query::{
-    Answer, Derivatives, Distribution, GameRun, Gradient, Marginal, Outcome, Policy, Run, Solution,
-    Solutions, Stopped, ValueTable,
+    Answer, Derivatives, Distribution, GameRun, Gradient, Lattices, Marginal, Outcome, Policy, Run,
+    Solution, Solutions, Stopped, ValueTable,
 };
 pub use random::Random;
 pub use space::{Grid, Space, Subsets, Triangle};

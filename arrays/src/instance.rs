@@ -131,7 +131,7 @@ impl<P: Plugin> Instance for P {
 }
 
 /// Holds a `run` to one `share` of the limits.
-fn within<'p, V>(run: Run<'p, V>, share: Share<'p>) -> Run<'p, V> {
+pub(crate) fn within<'p, V>(run: Run<'p, V>, share: Share<'p>) -> Run<'p, V> {
     let Share { watch, threads, memory } = share;
     let run = run.threads(threads).memory_limit(memory).progress(|_| watch.flow());
     match watch.remaining().time {

@@ -14,12 +14,26 @@ use crate::sums::Sums;
 /// Makes the plugin of an instance. It serves one thread for one question, and may keep what the instances share.
 pub(crate) type Maker<'m> = Box<dyn Fn(Reader<'_, 'm>) -> Result<Box<dyn Instance + 'm>> + 'm>;
 
+/// Gives the best value of each instance, if it has one.
+pub(crate) type Together<'m> =
+    Box<dyn Fn(&[Reader<'_, 'm>]) -> Result<Vec<Result<Option<f64>>>> + Sync + 'm>;
+
+/// The instances that are solved together, which fill whole vectors.
+const TOGETHER: usize = 16;
+/// Larger instances gain nothing, since their arrays no longer stay in the cache together.
+const MOST_MOVES_TOGETHER: usize = 1 << 17;
+
 /// What one kind of model knows beside its weights.
 pub(crate) trait Family: Send + Sync {
     /// The numbers in a row of a path.
     const PATH_WIDTH: usize;
 
     fn maker<O: Objective>(&self) -> Maker<'_>;
+
+    /// If the best values of several instances are quicker found together, the function that does so.
+    fn together<O: Objective>(&self) -> Option<Together<'_>> {
+        None
+    }
 
     /// Whether the weights that are no arguments are all integers.
     fn is_whole(&self) -> bool {
@@ -30,6 +44,7 @@ pub(crate) trait Family: Send + Sync {
 /// A [`Family`] with its type hidden.
 trait AnyFamily: Send + Sync {
     fn maker_for(&self, goal: Goal, is_whole: bool) -> Maker<'_>;
+    fn together_for(&self, goal: Goal, is_whole: bool) -> Option<Together<'_>>;
 }
 
 impl<F: Family> AnyFamily for F {
@@ -39,6 +54,15 @@ impl<F: Family> AnyFamily for F {
             (Goal::Min, false) => self.maker::<Least<f64>>(),
             (_, true) => self.maker::<Most<i64>>(),
             (_, false) => self.maker::<Most<f64>>(),
+        }
+    }
+
+    fn together_for(&self, goal: Goal, is_whole: bool) -> Option<Together<'_>> {
+        match (goal, is_whole && self.is_whole()) {
+            (Goal::Min, true) => self.together::<Least<i64>>(),
+            (Goal::Min, false) => self.together::<Least<f64>>(),
+            (_, true) => self.together::<Most<i64>>(),
+            (_, false) => self.together::<Most<f64>>(),
         }
     }
 }
@@ -97,7 +121,39 @@ impl<'a> Model<'a> {
     /// The best value, which is infinitely bad if there is no solution.
     pub fn best(&self, limits: &Limits) -> Result<Vec<f64>> {
         let worst = worst(self.goal);
-        self.ask(limits, |_| 0, |_, own, share| Ok(own.best(share)?.unwrap_or(worst)))
+        let instances = self.frame.instances();
+        let together = self.family.together_for(self.goal, self.frame.is_whole());
+        let Some(together) =
+            together.filter(|_| instances >= TOGETHER / 4 && self.moves <= MOST_MOVES_TOGETHER)
+        else {
+            return self.ask(limits, |_| 0, |_, own, share| Ok(own.best(share)?.unwrap_or(worst)));
+        };
+        let watch = &Watch::new(limits);
+        watch.afford(product(&[instances, size_of::<f64>()]))?;
+        let job = |(): &(), &mut first: &mut usize, share: Share| {
+            let numbers = first..instances.min(first + TOGETHER);
+            let readers = Vec::from_iter(
+                numbers.clone().map(|number| Reader::new(&self.frame, number, share)),
+            );
+            let located = |(value, number): (Result<Option<f64>>, usize)| {
+                Ok(value.map_err(|error| self.locate(error, number))?.unwrap_or(worst))
+            };
+            together(&readers)?.into_iter().zip(numbers).map(located).collect::<Result<Vec<_>>>()
+        };
+        let mut values = Vec::with_capacity(instances);
+        let firsts = (0..instances).step_by(TOGETHER);
+        spread(
+            watch,
+            product(&[instances, self.moves]),
+            firsts,
+            || (),
+            job,
+            |own| {
+                values.extend(own);
+                Ok(())
+            },
+        )?;
+        Ok(values)
     }
 
     /// A best solution, if there is any.

@@ -9,8 +9,10 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -29,6 +31,9 @@ from rapidfuzz.distance import Levenshtein
 
 #: The input of dp, and the library's variants.
 Case = tuple[str, list[Callable[[], list[float] | None]]]
+
+#: The text of a query, and the case of its database.
+Search = tuple[str, Case]
 
 RUNS = 3
 DNA, PROTEIN = "ACGT", "ACDEFGHIKLMNPQRSTVWY"
@@ -162,6 +167,47 @@ ROWS = [
 ]
 
 
+def protein_search(records: int) -> Search:
+    query = letters(PROTEIN, 300)
+    database = [letters(PROTEIN, random.integers(50, 551)) for _ in range(records)]
+
+    def variant(layout: str, bits: str) -> list[float] | None:
+        profile = getattr(parasail, f"profile_create_{bits}")(query, parasail.blosum62)
+        search = getattr(parasail, f"sw_{layout}_profile_{bits}")
+        found = [search(profile, record, 11, 1) for record in database]
+        return None if any(own.saturated for own in found) else [own.score for own in found]
+
+    variants = [
+        partial(variant, layout, bits)
+        for layout in ("scan", "striped")
+        for bits in ("8", "16", "sat")
+    ]
+    text = "".join(f">{number}\n{record}\n" for number, record in enumerate(database))
+    return f">query\n{query}\n", (text, variants)
+
+
+def nearest_series(records: int) -> Search:
+    query, *database = random.normal(size=(records + 1, 256)).cumsum(axis=1).round(3)
+
+    def variant(abandons: bool) -> list[float]:
+        best = np.inf
+        for series in database:
+            limit = best if abandons and best < np.inf else None
+            best = min(
+                best, distance_fast(series, query, window=26, max_dist=limit, use_pruning=False)
+            )
+        return [best]
+
+    return lines([query]), (lines(database), [partial(variant, False), partial(variant, True)])
+
+
+# The arguments of dp, the number of records, and the search.
+SEARCHES = [
+    ("solve align --mode local --matrix blosum62 --open 11 --extend 1", 20_000, protein_search),
+    ("solve dtw --band 25 --best 1", 5_000, nearest_series),
+]
+
+
 def timed(call: Callable[[], Any]) -> tuple[float, Any]:
     started = perf_counter()
     result = call()
@@ -171,6 +217,8 @@ def timed(call: Callable[[], Any]) -> tuple[float, Any]:
 def run(command: list[str], text: str) -> tuple[float, list[Any]]:
     """Time dp and give its answers. Marginals are timed by their stats, and squared and summed."""
     seconds, printed = timed(lambda: subprocess.check_output(command, input=text, text=True))
+    if "--query" in command:
+        return seconds, printed.split()[1::2]
     if "marginals" not in command:
         return seconds, printed.split()
     report = json.loads(printed)
@@ -179,21 +227,34 @@ def run(command: list[str], text: str) -> tuple[float, list[Any]]:
     ]
 
 
+def compare(dp: str, arguments: str, length: int, case: Case, *more: str) -> None:
+    """Print one row. `more` are arguments that the row does not show."""
+    text, variants = case
+    ours = theirs = np.inf
+    for _ in range(RUNS):
+        seconds, answers = run([dp, *arguments.split(), *more, "--threads", "1"], text)
+        call, expected = min(result for result in map(timed, variants) if result[1])
+        np.testing.assert_allclose(
+            np.array(answers[: len(expected)], float), expected, rtol=1e-7, err_msg=arguments
+        )
+        ours, theirs = min(ours, seconds), min(theirs, call)
+    times = f"{1e3 * ours:.1f} | {1e3 * theirs:.1f} | {ours / theirs:.2f}"
+    print(f"| `{arguments}` | {length} | {times} |", flush=True)
+
+
 def main(dp: str, divisor: str = "1") -> None:
     print("| Command | Length | dp (ms) | Library (ms) | Ratio |\n|---|---|---|---|---|")
     for arguments, length, case in ROWS:
         length = max(1, length // int(divisor))
-        text, variants = case(length)
-        ours = theirs = np.inf
-        for _ in range(RUNS):
-            seconds, answers = run([dp, *arguments.split(), "--threads", "1"], text)
-            call, expected = min(result for result in map(timed, variants) if result[1])
-            np.testing.assert_allclose(
-                np.array(answers[: len(expected)], float), expected, rtol=1e-7, err_msg=arguments
-            )
-            ours, theirs = min(ours, seconds), min(theirs, call)
-        times = f"{1e3 * ours:.1f} | {1e3 * theirs:.1f} | {ours / theirs:.2f}"
-        print(f"| `{arguments}` | {length} | {times} |", flush=True)
+        compare(dp, arguments, length, case(length))
+    with tempfile.TemporaryDirectory() as folder:
+        query, database = Path(folder, "query"), Path(folder, "database")
+        for arguments, records, search in SEARCHES:
+            records = max(1, records // int(divisor))
+            text, (records_text, variants) = search(records)
+            query.write_text(text)
+            database.write_text(records_text)
+            compare(dp, f"{arguments} --query", records, ("", variants), str(query), str(database))
 
 
 if __name__ == "__main__":

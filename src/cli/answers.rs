@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::count::{Counter, count};
 use super::failure::{Failure, Outcome};
 use super::input::decimal;
-use super::instance::{Question, Solving, Task};
+use super::instance::{Question, Solving, Task, unit};
 use super::plugin::Plugin;
 use super::ranking::Candidate;
 use super::report::{self, Report};
@@ -32,7 +32,7 @@ pub fn answer<'p, 'c: 'p>(
 ) -> Outcome {
     let mut options: Options<'p> = task.options();
     let Task { question, output, notes, .. } = task;
-    let unit = 10f64.powi(words.decimals().try_into().unwrap_or(i32::MAX));
+    let unit = unit(words.decimals());
     let distribution = |temperature: Option<f64>| match temperature.or(words.temperature()) {
         Some(temperature) => Distribution::Boltzmann(temperature * unit),
         None => Distribution::Uniform,
@@ -40,8 +40,7 @@ pub fn answer<'p, 'c: 'p>(
     match question {
         Question::Solve(solving) => {
             let report = Report::new(words.name(), &solving.args.query, output, notes);
-            options.prune = !solving.args.no_prune;
-            options.beam = solving.args.beam.map(usize::from);
+
             options.cutoff = solving.candidate.and_then(Candidate::cutoff).map(|own| own * unit);
             solve(solver, words, &options, &solving, report.of_record(solving.origin))
         }
@@ -102,9 +101,12 @@ fn solve<'p>(
         (solver.rules().graph().objective().goal, |value: Scalar| decimal(value, words.decimals()));
     let witness = solving.args.witness && solving.args.top.is_none();
     // Most records of a search are not among the best, and need no solution.
-    let is_contested = options.cutoff.is_some();
+    let is_contested = options.cutoff.is_some() || solving.early.is_some();
     let search = if witness && !is_contested { best::witness } else { best::solve };
-    let mut answer = search(&*solver, options)?;
+    let mut answer = match solving.early.and_then(|early| best::from_early(&*solver, early)) {
+        Some(answer) => answer,
+        None => search(&*solver, options)?,
+    };
     if answer.stopped.is_none() {
         if !solving.admits(goal, || answer.value.map(show)) {
             return Ok(());

@@ -8,13 +8,17 @@ use std::sync::{Arc, Mutex};
 use super::args::Limits;
 use super::console::Console;
 use super::failure::{Failure, Outcome};
-use super::instance::{Entry, Instance, Question, Task};
+use super::instance::{Entry, Instance, Question, Solving, Task};
 use super::source::{Feed, SourceText};
-use crate::driver::{Context, Options, lock};
+use crate::driver::{Context, Options, SolvedEarly, lock, solve_together};
 use crate::error::Error;
 
 /// The most instances that are read ahead, for each thread.
 const AHEAD: usize = 256;
+/// So many lattices are read ahead for each thread, so that enough of them are of a like size. The first group
+/// is smaller, so that answers and cutoffs come soon.
+const LATTICES_AHEAD: usize = 1024;
+const FIRST_LATTICES: usize = 64;
 /// Reading ahead stops once the instances in hand hold one part in this many of the memory limit.
 const AHEAD_SHARE: usize = 16;
 /// The answers that wait for their turn may hold one part in this many of the memory limit.
@@ -51,19 +55,32 @@ impl<'a> InstanceBatch<'a> {
     }
 
     pub fn run(&self, instances: &mut dyn Feed) -> Outcome {
+        let wants_values = match (self.question)() {
+            Question::Solve(Solving { args, .. }) => {
+                args.top.is_none() && (!args.witness || instances.is_ranked())
+            }
+            _ => false,
+        };
+        let mut lattices = FIRST_LATTICES;
         loop {
-            let (mut group, mut end) = (Vec::new(), None);
+            let (mut group, mut end) = (Vec::<Box<dyn Instance>>::new(), None);
+            let mut are_lattices = false;
             while end.is_none()
-                && group.len() < self.ahead
+                && group.len() < if are_lattices { lattices } else { self.ahead }
                 && instances.budget().charged() <= self.limits.memory_limit / AHEAD_SHARE
             {
                 match instances.next().transpose() {
-                    Ok(Some(instance)) => group.push(instance),
+                    Ok(Some(instance)) => {
+                        are_lattices = wants_values && instance.entrant(None).is_some();
+                        group.push(instance);
+                    }
                     last => end = Some(last.map(drop)),
                 }
             }
             let limits = Limits { memory_limit: instances.budget().memory_left(), ..self.limits };
-            self.run_group(&group, limits)?;
+            let early = if are_lattices { self.solve_early(&group, limits) } else { Vec::new() };
+            self.run_group(&group, &early, limits)?;
+            lattices = (2 * lattices).min(LATTICES_AHEAD * self.threads.threads());
             instances.budget().release();
             if let Some(end) = end {
                 return end;
@@ -71,14 +88,39 @@ impl<'a> InstanceBatch<'a> {
         }
     }
 
+    /// The best values of those lattices of a `group` that gain from being solved together.
+    fn solve_early(&self, group: &[Box<dyn Instance>], limits: Limits) -> Vec<Option<SolvedEarly>> {
+        let (question, console) = ((self.question)(), self.console);
+        let limits = Limits {
+            time_limit: limits.time_limit.map(|limit| console.remaining(limit)),
+            ..limits
+        };
+        let entrants = Vec::from_iter(group.iter().map_while(|instance| instance.entrant(None)));
+        solve_together(&entrants, &question.options(limits, console))
+    }
+
     /// Instances that run together share the memory, and one that lacks it runs again alone.
-    fn run_group(&self, group: &[Box<dyn Instance>], alone: Limits) -> Outcome {
+    fn run_group(
+        &self,
+        group: &[Box<dyn Instance>],
+        early: &[Option<SolvedEarly>],
+        alone: Limits,
+    ) -> Outcome {
         let Self { console, question, ref threads, .. } = *self;
         let ask = |number: usize, limits: Limits, output: &mut dyn Write| {
             let time_limit = limits.time_limit.map(|limit| console.remaining(limit));
             let (limits, mut notes) = (Limits { time_limit, ..limits }, Vec::new());
-            let task = Task { question: question(), limits, console, output, notes: &mut notes };
-            (group[number](task), notes)
+            let question = match question() {
+                Question::Solve(solving) => Question::Solve(Solving {
+                    early: early.get(number).and_then(Option::as_ref),
+                    ..solving
+                }),
+                other => other,
+            };
+            (
+                group[number].answer(Task { question, limits, console, output, notes: &mut notes }),
+                notes,
+            )
         };
         let sharers = group.len().clamp(1, threads.threads());
         let waiting = alone.memory_limit / WAITING_SHARE;
@@ -87,7 +129,7 @@ impl<'a> InstanceBatch<'a> {
             memory_limit: (alone.memory_limit - waiting) / sharers,
             ..alone
         };
-        let queue = Mutex::new(Queue::new(group.len(), console));
+        let queue = Mutex::new(Queue::new(group.len(), early, console));
         let run_shared = |number: usize| {
             if !lock(&queue).awaits(number) {
                 return Ok(());
@@ -153,8 +195,7 @@ impl Reply {
     fn print(self, mut console: &Console) -> Outcome {
         console.write_all(&self.output)?;
         self.notes.iter().for_each(|note| console.say(note));
-        self.outcome?;
-        Ok(console.flush()?)
+        self.outcome
     }
 }
 
@@ -171,13 +212,14 @@ struct Queue<'a> {
     slots: Vec<Slot>,
     printed: usize,
     failure: Option<Failure>,
+    early: &'a [Option<SolvedEarly>],
     console: &'a Console,
 }
 
 impl<'a> Queue<'a> {
-    fn new(length: usize, console: &'a Console) -> Self {
+    fn new(length: usize, early: &'a [Option<SolvedEarly>], console: &'a Console) -> Self {
         let slots = (0..length).map(|_| Slot::Awaited).collect();
-        Self { slots, printed: 0, failure: None, console }
+        Self { slots, printed: 0, failure: None, early, console }
     }
 
     fn awaits(&self, number: usize) -> bool {
@@ -199,6 +241,10 @@ impl<'a> Queue<'a> {
         {
             self.failure = reply.print(self.console).err();
             self.printed += 1;
+            // The next answer is about to follow if its value is known.
+            if self.failure.is_none() && self.early.get(self.printed).is_none_or(Option::is_none) {
+                self.failure = self.console.flush().err().map(Failure::from);
+            }
         }
     }
 }

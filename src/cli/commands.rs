@@ -48,7 +48,9 @@ impl<'a> Invocation<'a> {
                 Ok(())
             }
             Command::Solve(args) => {
-                let question = || Question::Solve(Solving { args, origin: None, candidate: None });
+                let question = || {
+                    Question::Solve(Solving { args, origin: None, candidate: None, early: None })
+                };
                 let (plugin, limits) = (self.plugin(&args.input.problem)?, args.query.limits);
                 let batch = InstanceBatch::new(self.console, limits, &question, args.top.is_none());
                 match &self.search.query {
@@ -132,7 +134,8 @@ impl<'a> Invocation<'a> {
         }
         limits.time_limit = limits.time_limit.map(|limit| console.remaining(limit));
         let mut notes = Vec::new();
-        let outcome = instance(Task { question, limits, console, output, notes: &mut notes });
+        let outcome =
+            instance.answer(Task { question, limits, console, output, notes: &mut notes });
         notes.iter().for_each(|note| console.say(note));
         outcome
     }

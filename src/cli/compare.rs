@@ -28,7 +28,7 @@ pub fn run(plugin: &Entry, args: &Compare, console: &Console) -> Outcome {
     let mut results: Vec<(usize, Vec<Measurement>)> = Vec::new();
     let mut measure = |size: Option<usize>, instance: Box<dyn Instance>, memory_limit| -> Outcome {
         let (place, mut rows) = (size.unwrap_or(results.len() + 1), Vec::new());
-        instance(Task {
+        instance.answer(Task {
             question: Question::Compare { repeats: args.repeats, rows: &mut rows },
             limits: Limits { memory_limit, ..limits },
             console,

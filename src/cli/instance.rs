@@ -15,9 +15,10 @@ use super::report::Origin;
 use super::trace;
 use crate::backend::{Storage, Store};
 use crate::check::Measurement;
-use crate::driver::Options;
+use crate::driver::{Entrant, Options, SolvedEarly};
 use crate::random::Random;
-use crate::weight::Goal;
+use crate::rules::LatticeRules;
+use crate::weight::{Goal, Word};
 
 /// A registered plugin.
 pub struct Entry {
@@ -37,8 +38,11 @@ type Reader = Box<dyn Fn(&mut Input) -> Result<Box<dyn Instance>, InputError>>;
 type ReadQuery = dyn Fn(&mut Input) -> Result<RecordReader<Box<dyn Instance>>, InputError>;
 
 impl Entry {
-    pub fn new<P: Plugin>(respond: fn(&P, Task) -> Outcome) -> Self {
-        let erase = move |problem: P| Box::new(move |task: Task| respond(&problem, task)) as _;
+    pub fn new<P: Plugin>(
+        respond: fn(&P, Task) -> Outcome,
+        as_lattice: Option<AsLattice<P>>,
+    ) -> Self {
+        let erase = move |problem: P| Box::new(Parsed { problem, respond, as_lattice }) as _;
         Self {
             name: P::NAME,
             about: P::ABOUT,
@@ -58,9 +62,38 @@ impl Entry {
     }
 }
 
-pub trait Instance: Fn(Task) -> Outcome + Send + Sync {}
+pub trait Instance: Send + Sync {
+    fn answer(&self, task: Task) -> Outcome;
 
-impl<F: Fn(Task) -> Outcome + Send + Sync> Instance for F {}
+    /// A lattice, which may be solved together with others. A cost above `cutoff`, in the input's units, is
+    /// of no interest.
+    fn entrant(&self, cutoff: Option<f64>) -> Option<Entrant<'_>>;
+}
+
+type AsLattice<P> = fn(&P) -> &dyn LatticeRules<Word>;
+
+/// An instance as its plugin has read it.
+struct Parsed<P> {
+    problem: P,
+    respond: fn(&P, Task) -> Outcome,
+    as_lattice: Option<AsLattice<P>>,
+}
+
+impl<P: Plugin> Instance for Parsed<P> {
+    fn answer(&self, task: Task) -> Outcome {
+        (self.respond)(&self.problem, task)
+    }
+
+    fn entrant(&self, cutoff: Option<f64>) -> Option<Entrant<'_>> {
+        let cutoff = cutoff.map(|cost| cost * unit(self.problem.decimals()));
+        Some(Entrant { rules: self.as_lattice?(&self.problem), cutoff })
+    }
+}
+
+/// The weight that stands for 1 in the input, if the reader has scaled so many `decimals` away.
+pub fn unit(decimals: u32) -> f64 {
+    10f64.powi(decimals.try_into().unwrap_or(i32::MAX))
+}
 
 /// What is asked of an instance.
 pub enum Question<'a> {
@@ -82,6 +115,8 @@ pub struct Solving<'a> {
     pub origin: Option<&'a Origin>,
     /// Its claim to a place, under `--best`.
     pub candidate: Option<&'a Candidate<'a>>,
+    /// Its best value, if that was found together with those of others.
+    pub early: Option<&'a SolvedEarly>,
 }
 
 impl Solving<'_> {
@@ -102,9 +137,15 @@ pub struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    /// The options of a run that keeps the task's limits, on the backend that its question names.
     pub fn options(&self) -> Options<'a> {
-        let storage = match self.question {
+        self.question.options(self.limits, self.console)
+    }
+}
+
+impl Question<'_> {
+    /// The options of a run that keeps these `limits`, on the backend that the question names.
+    pub fn options<'a>(&self, limits: Limits, console: &'a Console) -> Options<'a> {
+        let storage = match self {
             Question::Solve(Solving { args, .. }) => args.query.backend,
             Question::Count(args) => args.query.backend,
             Question::Sample(args) => args.query.backend,
@@ -113,12 +154,14 @@ impl<'a> Task<'a> {
             Question::Table(args) => args.backend,
             Question::Check | Question::Compare { .. } | Question::Trace(_) => Storage::Auto,
         };
-        let console = self.console;
+        let solving = if let Question::Solve(solving) = self { Some(solving.args) } else { None };
         Options {
+            prune: solving.is_none_or(|args| !args.no_prune),
+            beam: solving.and_then(|args| args.beam).map(usize::from),
             store: Store::Shipped(storage),
-            memory_limit: self.limits.memory_limit,
-            time_limit: self.limits.time_limit,
-            threads: self.limits.threads.unwrap_or(0),
+            memory_limit: limits.memory_limit,
+            time_limit: limits.time_limit,
+            threads: limits.threads.unwrap_or(0),
             progress: Some(Arc::new(|progress| console.show(progress))),
             ..Options::default()
         }

@@ -43,6 +43,7 @@ pub use plugin::{Plugin, joined};
 pub use records::{QueryReader, Record, RecordReader};
 
 use crate::driver::{Memo, Tabulated};
+use crate::rules::as_lattice;
 use crate::transition::{Game, Interval, Lattice, Layered, Layers, Nodes, Spans, Transition};
 use answers::respond;
 use instance::Entry;
@@ -64,32 +65,35 @@ impl Cli {
 
     /// Adds a layered problem.
     pub fn layered<P: Plugin + Layered>(self) -> Self {
-        self.with(Entry::new::<P>(|problem, task| respond(problem, Layers(problem), task)))
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Layers(problem), task), None))
     }
 
     /// Adds an interval problem.
     pub fn interval<P: Plugin + Interval>(self) -> Self {
-        self.with(Entry::new::<P>(|problem, task| respond(problem, Spans(problem), task)))
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Spans(problem), task), None))
     }
 
     /// Adds a problem over two sequences.
     pub fn lattice<P: Plugin + Lattice>(self) -> Self {
-        self.with(Entry::new::<P>(|problem, task| respond(problem, Nodes(problem), task)))
+        self.with(Entry::new::<P>(
+            |problem, task| respond(problem, Nodes(problem), task),
+            Some(as_lattice),
+        ))
     }
 
     /// Adds a game. The commands that need whole solutions, such as `count`, are usage errors for it.
     pub fn game<P: Plugin + Game>(self) -> Self {
-        self.with(Entry::new::<P>(game::respond))
+        self.with(Entry::new::<P>(game::respond, None))
     }
 
     /// Adds a problem for the memo driver.
     pub fn memo<P: Plugin + Transition>(self) -> Self {
-        self.with(Entry::new::<P>(|problem, task| respond(problem, Memo(problem), task)))
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Memo(problem), task), None))
     }
 
     /// Adds a problem that [nested loops](crate::Run::tabulate) fill.
     pub fn tabulate<P: Plugin + Transition>(self) -> Self {
-        self.with(Entry::new::<P>(|problem, task| respond(problem, Tabulated(problem), task)))
+        self.with(Entry::new::<P>(|problem, task| respond(problem, Tabulated(problem), task), None))
     }
 
     /// Runs the command in the process's arguments, and gives the status for `main` to return:

@@ -14,6 +14,7 @@ use super::instance::{Entry, Instance, Question, Solving, Task};
 use super::ranking::{Ranking, Reported};
 use super::source::{Feed, QueryRecord, SourceText};
 use super::text::Text;
+use crate::driver::Entrant;
 
 /// The answers of the best records may hold one part in this many of the memory limit.
 const RANKING_SHARE: usize = 2;
@@ -53,6 +54,10 @@ struct Search<'a> {
 }
 
 impl Feed for Search<'_> {
+    fn is_ranked(&self) -> bool {
+        self.ranking.is_some()
+    }
+
     fn budget(&mut self) -> &mut InputBudget {
         let ranked = self.ranking.as_ref().map_or(0, |ranking| ranking.bytes());
         let budget = &mut self.database.budget;
@@ -67,13 +72,30 @@ impl Iterator for Search<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let (ranking, most) = (self.ranking.clone(), self.most_ranked);
         let found = self.database.next().transpose()?;
-        Some(found.map(|found| {
-            Box::new(move |task: Task| answer(&found, ranking.as_deref(), most, task)) as _
-        }))
+        Some(found.map(|found| Box::new(Competitor { found, ranking, most }) as _))
     }
 }
 
-/// Solves one record. Its answer is printed, or else offered to a `ranking` of at `most` so many bytes.
+/// A record. Its answer is printed, or else offered to a `ranking` of at `most` so many bytes.
+struct Competitor {
+    found: Located,
+    ranking: Option<Arc<Ranking>>,
+    most: usize,
+}
+
+impl Instance for Competitor {
+    fn answer(&self, task: Task) -> Outcome {
+        answer(&self.found, self.ranking.as_deref(), self.most, task)
+    }
+
+    fn entrant(&self, _: Option<f64>) -> Option<Entrant<'_>> {
+        let candidate =
+            self.ranking.as_ref().map(|ranking| ranking.candidate(self.found.place.records));
+        self.found.instance.entrant(candidate.and_then(|candidate| candidate.cutoff()))
+    }
+}
+
+/// Solves one record. See [`Competitor`].
 fn answer(found: &Located, ranking: Option<&Ranking>, most: usize, task: Task) -> Outcome {
     let Task { question: Question::Solve(solving), limits, console, output, notes } = task else {
         unreachable!("only `solve` has --query");
@@ -82,14 +104,14 @@ fn answer(found: &Located, ranking: Option<&Ranking>, most: usize, task: Task) -
     let solving = Solving { origin: Some(&found.origin), ..solving };
     let Some(ranking) = ranking else {
         let question = Question::Solve(solving);
-        return (found.instance)(Task { question, limits, console, output, notes });
+        return found.instance.answer(Task { question, limits, console, output, notes });
     };
     let candidate = ranking.candidate(found.place.records);
     let question = Question::Solve(Solving { candidate: Some(&candidate), ..solving });
     let mut output = Bounded { bytes: Vec::new(), most: most.saturating_sub(ranking.bytes()) };
     let mut notes = Vec::new();
     let task = Task { question, limits, console, output: &mut output, notes: &mut notes };
-    (found.instance)(task).map_err(|failure| match failure {
+    found.instance.answer(task).map_err(|failure| match failure {
         Failure::Output(error) if error.kind() == io::ErrorKind::OutOfMemory => Failure::limit(
             "the answers of the best records do not fit the memory limit; lower --best, or raise \
              the limit with --memory-limit",

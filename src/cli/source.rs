@@ -18,6 +18,11 @@ const USE_QUERY: &str = "to compare one record with many, use `solve --query FIL
 /// Some instances up to the first bad one, and the memory that they take.
 pub trait Feed: Iterator<Item = Outcome<Box<dyn Instance>>> {
     fn budget(&mut self) -> &mut InputBudget;
+
+    /// Whether only the best instances are reported.
+    fn is_ranked(&self) -> bool {
+        false
+    }
 }
 
 /// The record of a file that holds only one, as the second of each pair.

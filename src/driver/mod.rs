@@ -34,6 +34,7 @@ pub(crate) use adjoints::Adjoints;
 pub(crate) use chart::{Chart, CostRows, Focus, Found, Keep, Solved, StageArrays};
 pub(crate) use context::{Context, Job, Options};
 pub(crate) use fallback::Fallback;
+pub(crate) use lattice::{Entrant, SolvedEarly, solve_together};
 pub(crate) use layered::forward::{self, Course, ForwardValues};
 pub(crate) use layered::listed::EachList;
 pub(crate) use layered::{repeats_of, suits_a_tree};

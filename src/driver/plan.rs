@@ -34,6 +34,9 @@ pub(crate) struct Plan {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Path {
     RowKernels(Cells),
+    BitVectors,
+    StripedRows(Cells),
+    InstanceLanes(Cells),
     DenseMoves,
     #[default]
     SparseMoves,
@@ -163,6 +166,9 @@ impl Plan {
                 Technique::Monge => "monge",
             },
             (Path::RowKernels(_), _) => "row-kernels",
+            (Path::BitVectors, _) => "bit-vectors",
+            (Path::StripedRows(_), _) => "striped-rows",
+            (Path::InstanceLanes(_), _) => "instance-lanes",
             (Path::DenseMoves, _) => "dense-moves",
             (Path::SparseMoves, _) => "sparse-moves",
             (Path::PrunedSearch, _) => "pruned-search",
@@ -312,8 +318,12 @@ impl DenseEstimate {
 impl fmt::Display for Plan {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}", self.reason)?;
-        if let Path::RowKernels(cells) = self.path {
-            write!(formatter, "; row kernels {cells}")?;
+        match self.path {
+            Path::RowKernels(cells) => write!(formatter, "; row kernels {cells}")?,
+            Path::BitVectors => formatter.write_str("; differences in bit vectors")?,
+            Path::StripedRows(cells) => write!(formatter, "; striped rows {cells}")?,
+            Path::InstanceLanes(cells) => write!(formatter, "; beside other instances {cells}")?,
+            _ => {}
         }
         if self.checkpoints {
             formatter.write_str("; layers recomputed from checkpoints")?;

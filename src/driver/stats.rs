@@ -46,6 +46,15 @@ impl Stats {
         self.wording().advice.as_deref()
     }
 
+    /// The part that falls to each of so many `instances`, which were solved together.
+    pub(super) fn share(self, instances: usize) -> Self {
+        Self {
+            states: self.states / instances as u64,
+            elapsed: self.elapsed / instances as u32,
+            ..self
+        }
+    }
+
     fn wording(&self) -> &PlanWording {
         self.wording.get_or_init(|| {
             Box::new(PlanWording {

@@ -149,6 +149,17 @@ impl LaneLimits {
         }
     }
 
+    /// The limits of lanes of so many `bytes` that may saturate, since their driver checks the result.
+    pub fn saturating(bytes: usize) -> Self {
+        let gap = f64::from((1 << (8 * bytes - 1)) - 2);
+        Self {
+            cells: CostRange::around_zero(gap),
+            gap,
+            step: CostRange::around_zero(gap / 2.0),
+            period: None,
+        }
+    }
+
     /// The limits of `f64` lanes, in which infinity stands for no solution and is never worn down.
     /// Cells are kept so small that no finite weight overflows when it is added to two of them.
     pub fn of_floats(bounds: Bounds) -> Self {

@@ -9,6 +9,7 @@ mod bits;
 mod buffer;
 mod cells;
 pub(crate) mod decisions;
+pub(crate) mod differences;
 mod dot;
 mod lanes;
 mod lift;
@@ -21,6 +22,7 @@ mod product;
 mod program;
 mod reals;
 mod residues;
+mod row_scan;
 mod rows;
 mod scale;
 mod short;
@@ -30,6 +32,7 @@ mod soft;
 mod stencil;
 #[cfg(test)]
 mod tests;
+mod transpose;
 
 use fearless_simd::Level;
 
@@ -37,20 +40,24 @@ pub(crate) use bits::or_rows;
 pub(crate) use buffer::Buffer;
 pub(crate) use cells::{Cells, Family, WithRows, holds_sums};
 pub(crate) use dot::dot;
-pub(crate) use lanes::{Bounds, CostRange, Extremes};
+pub(crate) use lanes::{Bounds, CostRange, Extremes, LaneLimits};
 pub(crate) use lift::Lift;
 pub(crate) use logs::Logs;
-pub(crate) use offsets::{Base, Offsets, SIDE, transpose};
+pub(crate) use min_plus::MinPlus;
+pub(crate) use offsets::{Base, Offsets};
 pub(crate) use panels::{HEIGHT, Panels};
 pub(crate) use plain::Plain;
 pub(crate) use product::{Factors, multiply, padded};
 pub(crate) use program::{Layout, Program, Term};
 pub(crate) use reals::Reals;
+pub(crate) use row_scan::{RowScan, ScanTerm, scan_row};
 pub(crate) use rows::{RowAlgebra, Side, Source, Target, fold_in_lanes, in_vectors};
 pub(crate) use scale::Scale;
 pub(crate) use short::{Short, short};
+pub(crate) use simd::Vectors;
 pub(crate) use soft::{Soft, Sums, as_floats, total};
 pub(crate) use stencil::{Stencil, TERMS, Varying};
+pub(crate) use transpose::{side, transpose};
 
 /// The size of a vector. Narrower instruction sets take one in several steps.
 const VECTOR_BYTES: usize = 64;

@@ -4,10 +4,9 @@
 //! least of them is taken away (Suzuki and Kasahara, 2018). Each tile proves that from its inputs.
 //! Only the lattice driver uses offsets.
 
-use fearless_simd::{Level, Simd, i16x8, prelude::*};
+use fearless_simd::Level;
 
 use super::lanes::{CostRange, Extremes};
-use crate::vectorize::dispatch;
 
 /// The base of a tile, and the greatest offset of a true cost.
 #[derive(Clone, Copy)]
@@ -36,52 +35,4 @@ pub(crate) trait Offsets<C> {
     fn narrow(&self, level: Level, base: Base, cells: &[C], into: &mut [i16]);
     /// The inverse of `narrow`.
     fn widen(&self, level: Level, base: Base, offsets: &[i16], into: &mut [C]);
-}
-
-/// The side of the squares that [`transpose`] takes.
-pub(crate) const SIDE: usize = 8;
-
-/// For each of the `starts`, copies the `SIDE` cells from `start - back` on into one column of
-/// `into`, whose rows are `stride` apart. The lattice driver uses this to turn the profiles of some
-/// letters into the weights of `SIDE` anti-diagonals.
-pub(crate) fn transpose(
-    level: Level,
-    cells: &[i16],
-    starts: &[usize],
-    back: usize,
-    into: &mut [i16],
-    stride: usize,
-) {
-    dispatch!(level, simd => squares(simd, cells, starts, back, into, stride));
-}
-
-#[inline(always)]
-fn squares<S: Simd>(
-    simd: S,
-    cells: &[i16],
-    starts: &[usize],
-    back: usize,
-    into: &mut [i16],
-    stride: usize,
-) {
-    let mut rows = into.chunks_mut(stride);
-    let mut rows =
-        [(); SIDE].map(|()| &mut rows.next().expect("`into` has `SIDE` rows")[..starts.len()]);
-    for (square, starts) in starts.as_chunks::<SIDE>().0.iter().enumerate() {
-        let mut vectors = [i16x8::splat(simd, 0); SIDE];
-        for (vector, start) in vectors.iter_mut().zip(starts) {
-            *vector = i16x8::from_slice(simd, &cells[start - back..][..SIDE]);
-        }
-        // Each round moves one bit of a cell's row number into its lane number.
-        for _ in 0..SIDE.ilog2() {
-            let before = vectors;
-            for pair in 0..SIDE / 2 {
-                (vectors[2 * pair], vectors[2 * pair + 1]) =
-                    before[pair].interleave(before[pair + SIDE / 2]);
-            }
-        }
-        for (vector, row) in vectors.iter().zip(&mut rows) {
-            vector.store_slice(&mut row[square * SIDE..][..SIDE]);
-        }
-    }
 }

@@ -16,7 +16,7 @@ use crate::vectorize::is_tuned;
 const GROUP_BYTES: usize = 16 << 10;
 
 /// A row algebra whose operations work on a vector at a time.
-pub(super) trait Vectors: RowAlgebra<Cell: Copy> {
+pub(crate) trait Vectors: RowAlgebra<Cell: Copy> {
     type Vector<S: Simd>: SimdBase<S, Element = Self::Cell>;
 
     /// What `add_product` needs to join `weight` to some lanes and to leave the others out.

@@ -5,7 +5,7 @@ use super::nan::explain;
 use super::rows_walk::RowsWalk;
 use super::walk::{Walker, cheapest, least};
 use super::{Answer, AnyAnswer, AnySolution, Run, Solver, Stopped};
-use crate::driver::{Context, Driver, Found, Job, Keep, Options, Shaped};
+use crate::driver::{Context, Driver, Found, Job, Keep, Options, Shaped, SolvedEarly};
 use crate::error::{Error, Result};
 use crate::merge::Cheapest;
 use crate::weight::{Goal, Number};
@@ -21,7 +21,7 @@ impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
     /// [`Error::NotANumber`] if a solution holds a NaN. A pruned search that
     /// reaches a limit leaves its best so far in the [`Stopped`].
     pub fn solve(&self) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
-        Self::typed(solve(&self.view, &self.options)?)
+        typed::<V>(solve(&self.view, &self.options)?)
     }
 
     /// Like [`solve`](Self::solve), with a best solution in [`Answer::solutions`]. Of several, it
@@ -32,22 +32,43 @@ impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
     /// **Cost:** a layered problem whose layers do not all fit the memory limit recomputes them
     /// from checkpoints, in a few more passes. The other drivers keep their table anyway.
     pub fn witness(&self) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
-        Self::typed(witness(&self.view, &self.options)?)
+        typed::<V>(witness(&self.view, &self.options)?)
     }
+}
 
-    fn typed(mut answer: AnyAnswer) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
-        let stopped = answer.stopped.take();
-        let answer = Answer::typed(answer, V::key);
-        match stopped {
-            None => Ok(answer),
-            Some(error) => Err(Stopped { error, best: Some(Box::new(answer)) }),
-        }
+/// An answer in the plugin's own types. One that a limit has stopped is an error.
+pub(super) fn typed<V: Driver<Weight: Number>>(
+    mut answer: AnyAnswer,
+) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
+    let stopped = answer.stopped.take();
+    let answer = Answer::typed(answer, V::key);
+    match stopped {
+        None => Ok(answer),
+        Some(error) => Err(Stopped { error, best: Some(Box::new(answer)) }),
     }
 }
 
 /// [`Run::solve`]. A search that a limit stops gives an answer too, if it has found one.
 pub(crate) fn solve<'p>(solver: &dyn Solver<'p>, options: &Options<'p>) -> Result<AnyAnswer> {
     keep_best(Job::new(options, Keep::Roots), &mut |job| answer(solver, &solver.search(job)?, job))
+}
+
+/// The answer of an instance that was solved together with others, unless its own run must explain an error.
+pub(crate) fn from_early(solver: &dyn Solver, early: &SolvedEarly) -> Option<AnyAnswer> {
+    let graph = solver.rules().graph();
+    let value = graph.objective().value(early.cost).ok()?;
+    let mut roots = Vec::new();
+    graph.roots(&mut |root| roots.extend(value.map(|_| root.owned())));
+    let stats = early.stats.clone();
+    Some(AnyAnswer {
+        value,
+        bound: value,
+        optimal: true,
+        roots,
+        solutions: Vec::new(),
+        stats,
+        stopped: None,
+    })
 }
 
 /// [`Run::witness`], as [`solve`] is [`Run::solve`].

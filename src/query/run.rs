@@ -13,7 +13,8 @@ use crate::transition::{Interval, Lattice, Layered, Layers, Nodes, Spans, Transi
 ///
 /// Start with [`layered`](Self::layered), [`interval`](Self::interval), [`lattice`](Self::lattice),
 /// [`recurrence`](Self::recurrence) or a closure's [`run`](crate::closure::Model::run), set options, and end with a query. Each
-/// query is a run of its own, with the full limits. A [`game`](Self::game) has a builder with fewer queries.
+/// query is a run of its own, with the full limits. A [`game`](Self::game) has a builder with fewer queries, and
+/// [`lattices`](Self::lattices) solves many instances at once.
 ///
 /// | Query | Gives |
 /// |---|---|

@@ -148,7 +148,7 @@ pub enum Region {
 ///
 /// # Panics
 /// On a kind of 32 or more, and on a fifth offset.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Step {
     offsets: [[u8; 2]; 4],

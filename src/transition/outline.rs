@@ -92,6 +92,11 @@ impl Outline {
         (self.starts != Region::Nowhere).then_some(Node { i: 0, j: 0, kind })
     }
 
+    /// Whether the band leaves out any node.
+    pub fn has_band(&self) -> bool {
+        self.band != self.extents
+    }
+
     /// The number of the last anti-diagonal. A node is on the one numbered `i + j`.
     pub fn last(&self) -> usize {
         self.extents[0] + self.extents[1]

@@ -5,6 +5,9 @@
 //! is compiled for each plugin, so that the loops in [`PairWeights`] can inline its weight
 //! function.
 
+use std::ops::Range;
+
+use castaway::cast;
 use fearless_simd::Level;
 
 use super::{Lattice, Problem, Rules, Sealed, Step, recasting};
@@ -45,6 +48,11 @@ pub trait PairWeights<W> {
     /// element there.
     fn at(&self, i: usize, j: usize) -> Option<W>;
 
+    /// Appends to `weights` what [`at`](Self::at) gives for `i` and each of some `columns`.
+    fn at_each(&self, i: usize, columns: &[usize], weights: &mut Vec<Option<W>>) {
+        weights.extend(columns.iter().map(|&j| self.at(i, j)));
+    }
+
     /// Writes the weights at `(i, j)`, `(i + 1, j - 1)` and so on, where both sequences have
     /// elements. Says whether all of them are steps, and otherwise marks in `is_step` those that are.
     fn anti_diagonal(&self, i: usize, j: usize, weights: &mut [W], is_step: &mut [bool]) -> bool;
@@ -52,10 +60,16 @@ pub trait PairWeights<W> {
     /// As `anti_diagonal`, for float weights that are wanted as costs. Says whether they are accepted.
     fn costs(&self, i: usize, j: usize, lanes: Lanes<f64>, costs: &mut [f64]) -> bool;
 
-    /// Looks up the element at `position` of the sequence on `axis` among `letters`, which are
-    /// positions in the same sequence. Returns the index of the equal letter, or `letters.len()` if
-    /// there is none.
-    fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize;
+    /// Writes the weights of all pairs from two `ranges` of elements, a row for each of the first. Says whether
+    /// all of them are steps.
+    fn rectangle(&self, ranges: [Range<usize>; 2], weights: &mut [W]) -> bool;
+
+    /// The sequence on `axis`, if its elements are bytes.
+    fn bytes(&self, axis: usize) -> Option<&[u8]>;
+
+    /// Of the elements on `axis` from the position `first` on, finds those that equal the one at the position
+    /// `letter`, and lowers their `codes` to this `code`.
+    fn mark(&self, axis: usize, letter: usize, code: u8, first: usize, codes: &mut [u8]);
 }
 
 /// The [`PairWeights`] of a call of `pairs`.
@@ -137,10 +151,26 @@ where
             )
     }
 
-    fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize {
+    fn rectangle(&self, [rows, columns]: [Range<usize>; 2], weights: &mut [W]) -> bool {
+        let mut all = true;
+        for (first, weights) in self.first[rows].iter().zip(weights.chunks_mut(columns.len())) {
+            for (second, own) in self.second[columns.clone()].iter().zip(weights) {
+                let weight = (self.weight)(first, second);
+                all &= weight.is_some();
+                *own = recast(weight.unwrap_or_default());
+            }
+        }
+        all
+    }
+
+    fn bytes(&self, axis: usize) -> Option<&[u8]> {
+        if axis == 0 { cast!(self.first, &[u8]).ok() } else { cast!(self.second, &[u8]).ok() }
+    }
+
+    fn mark(&self, axis: usize, letter: usize, code: u8, first: usize, codes: &mut [u8]) {
         match axis {
-            0 => find_letter(self.first, letters, position),
-            _ => find_letter(self.second, letters, position),
+            0 => mark(&self.first[letter], code, &self.first[first..], codes),
+            _ => mark(&self.second[letter], code, &self.second[first..], codes),
         }
     }
 }
@@ -165,19 +195,24 @@ impl<Own: Weight, W: Weight> PairWeights<W> for RecastPairs<'_, Own> {
         self.0.costs(i, j, lanes, costs)
     }
 
-    fn find_letter(&self, axis: usize, letters: &[usize], position: usize) -> usize {
-        self.0.find_letter(axis, letters, position)
+    fn rectangle(&self, ranges: [Range<usize>; 2], weights: &mut [W]) -> bool {
+        recasting(weights, &mut |own| self.0.rectangle(ranges.clone(), own))
+    }
+
+    fn bytes(&self, axis: usize) -> Option<&[u8]> {
+        self.0.bytes(axis)
+    }
+
+    fn mark(&self, axis: usize, letter: usize, code: u8, first: usize, codes: &mut [u8]) {
+        self.0.mark(axis, letter, code, first, codes);
     }
 }
 
-fn find_letter<T: PartialEq>(sequence: &[T], letters: &[usize], position: usize) -> usize {
-    // Which letter it is cannot be predicted, so the search has no early end.
-    let element = &sequence[position];
-    let mut found = letters.len();
-    for (place, &letter) in letters.iter().enumerate() {
-        found = std::hint::select_unpredictable(sequence[letter] == *element, place, found);
+/// Gives this `code` to each of the `elements` that equals `letter` and has no lower code yet.
+fn mark<T: PartialEq>(letter: &T, code: u8, elements: &[T], codes: &mut [u8]) {
+    for (own, element) in codes.iter_mut().zip(elements) {
+        *own = (*own).min(if element == letter { code } else { u8::MAX });
     }
-    found
 }
 
 /// The label of a step that leaves two positions.

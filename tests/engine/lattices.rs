@@ -3,8 +3,8 @@
 use dp_engine::{Count, Error, Goal, Modulo, Random, Region, Run, Storage};
 
 use crate::differential::{Tally, weights};
-use crate::oracle::{MINUS_INFINITY, Naive, PRIME, Unit, below};
-use crate::plugins::mesh::{Form, Mesh, Rule};
+use crate::oracle::{MINUS_INFINITY, PRIME, Unit, below};
+use crate::plugins::mesh::{Form, Mesh, Rule, by_loop};
 
 fn mesh<W: Unit>(seed: u64) -> Mesh<W> {
     let random = &mut Random::new(seed);
@@ -27,20 +27,6 @@ fn every_algebra_backend_and_query() {
         tally.compare(seed, Run::lattice(&mesh), &mesh);
     }
     tally.assert_mostly_solvable();
-}
-
-/// The greatest value and the count, by a loop from the last node to the first.
-fn by_loop(mesh: &Mesh) -> (Option<i64>, u64) {
-    let mut table = vec![(None::<i64>, 0); mesh.nodes()];
-    for node in (0..mesh.nodes()).rev() {
-        let mut sum = (None, 0);
-        mesh.options(node, &mut |_, weight, next| {
-            let (rest, count) = next.first().map_or((Some(0), 1), |&next| table[next]);
-            sum = (sum.0.max(rest.map(|rest| rest + weight)), (sum.1 + count) % PRIME);
-        });
-        table[node] = sum;
-    }
-    table[mesh.first_nodes()[0]]
 }
 
 /// Compares the value, with and without pruning, the count, and the witness of a hashed run.
@@ -98,11 +84,12 @@ fn kinds_that_read_the_same_rows() {
 
 #[test]
 fn a_band_widens_until_it_is_proved() {
-    let costs = [Form::Match(0, -5), Form::Constant(-2), Form::Constant(-3)];
     for (seed, (moved, changed)) in
         (0..).zip([(0, 0), (20, 9), (47, 0), (49, 0), (130, 30), (0, 400)])
     {
         let random = &mut Random::new(seed);
+        // Bit vectors can hold a mismatch of 5, and not one of 4.
+        let costs = [Form::Match(0, -4 - seed as i64 % 2), Form::Constant(-2), Form::Constant(-3)];
         let mut mesh = Mesh::plain(random, [700, 0], 4, costs);
         mesh.sequences[1] = mesh.sequences[0][seed as usize..].into();
         mesh.sequences[1].rotate_left(moved);

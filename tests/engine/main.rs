@@ -17,6 +17,7 @@ mod grids;
 mod integers;
 mod intervals;
 mod jumps;
+mod lattice_rows;
 mod lattices;
 mod loops;
 mod matrices;

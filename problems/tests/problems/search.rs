@@ -72,7 +72,7 @@ fn every_record_and_the_best_agree_with_the_pairs_alone() {
 
 #[test]
 fn the_best_so_far_bounds_the_work_on_a_later_record() {
-    let letters = "ACGGT".repeat(60);
+    let letters = "ACGGT".repeat(4000);
     let (query, database) = (format!(">q\n{letters}"), format!(">a\n{letters}AA\n>b\n{letters}"));
     let search = among("bound", &[("q", &query), ("db", &database)]);
     let [bounded, whole] = ["", "--no-prune"].map(|flag| {

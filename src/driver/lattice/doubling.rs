@@ -5,11 +5,12 @@
 //! [`lattice::search`](super::search) calls this for a run that may prune.
 
 use super::floor::Floor;
-use super::scheme::Scheme;
+
 use crate::backend::Storage;
 use crate::driver::plan::Reason;
 use crate::driver::{Context, Keep};
 use crate::error::Result;
+use crate::transition::Outline;
 
 /// The first band has this much room on each side of the corners.
 const FIRST: usize = 48;
@@ -18,28 +19,26 @@ const GROWTH: usize = 4;
 /// A band is tried only if the one that is known to be enough is this many times as wide.
 const GAIN: usize = 8;
 
-/// Gets the scheme of a band and what to keep, and returns the least cost there.
-type PassInBand<'a> = &'a mut dyn FnMut(Scheme, Keep) -> Result<f64>;
+/// Gets a band and what to keep, and returns the least cost there.
+type PassInBand<'a> = &'a mut dyn FnMut([usize; 2], Keep) -> Result<f64>;
 
 /// Calls `pass` on ever wider bands. The last band holds every best solution, and its pass keeps
 /// what `keep` asks for.
 pub(super) fn search(
-    scheme: &Scheme,
+    outline: &Outline,
     floor: Option<Floor>,
     keep: Keep,
     context: &Context,
     pass: PassInBand,
 ) -> Result<()> {
-    let [rows, columns] = scheme.outline.extents;
-    let stated = scheme.outline.band;
+    let [rows, columns] = outline.extents;
+    let stated = outline.band;
     // The narrowest band that holds both corners.
     let corners = [rows.saturating_sub(columns), columns.saturating_sub(rows)];
     let mut pass = |room: usize, keep| {
-        let mut scheme = scheme.clone();
-        scheme.outline.band = [0, 1].map(|side| stated[side].min(corners[side] + room));
-        let narrowed = scheme.outline.band != stated;
-        let cost = pass(scheme, keep)?;
-        if narrowed {
+        let band = [0, 1].map(|side| stated[side].min(corners[side] + room));
+        let cost = pass(band, keep)?;
+        if band != stated {
             context.plan().choose(Storage::Dense, Reason::Band { room });
         }
         Ok(cost)

@@ -12,6 +12,11 @@ const SPARE: f64 = 1e-9;
 /// without overflowing.
 const STEEPEST: f64 = 1e100;
 
+/// A little more than `cost`, so that rounding never excludes a solution of that cost.
+pub(super) fn with_spare(cost: f64) -> f64 {
+    cost + SPARE * cost.abs()
+}
+
 /// Every step costs at least `rate` for each element that it uses, and `toll` more for each unit by
 /// which it changes `i - j`.
 #[derive(Clone, Copy)]
@@ -50,7 +55,7 @@ impl Floor {
     /// this `cost`. It is `None` if the floor proves no such band.
     pub fn room_for(&self, cost: f64) -> Option<usize> {
         let [rows, columns] = self.extents;
-        let excess = cost + SPARE * cost.abs() - self.cost_to(rows, columns);
+        let excess = with_spare(cost) - self.cost_to(rows, columns);
         let detours = excess / self.toll;
         let is_bounded = !self.starts_freely && !self.ends_freely && detours.is_finite();
         is_bounded.then(|| ((detours / 2.0) as usize).saturating_add(1))
@@ -88,7 +93,7 @@ pub(super) struct Cutoff {
 
 impl Cutoff {
     pub fn new(cost: f64, floor: Floor) -> Self {
-        Self { cost: cost + SPARE * cost.abs(), floor }
+        Self { cost: with_spare(cost), floor }
     }
 
     /// Whether the floor alone rules out every solution.

@@ -1,45 +1,52 @@
-//! Solves a lattice one anti-diagonal after another, since the nodes of one do not depend on each
-//! other (the wavefront method). The view of a lattice calls [`solve`] and [`search`].
+//! Solves a lattice. The view of a lattice calls [`solve`] for any algebra, and [`search`] for the problem's
+//! own goal.
 //!
-//! On dense storage, `record` turns the rules into a [`Scheme`] and their weights into data.
-//! `weights` lifts those into a row algebra, and `pass` goes backward over the anti-diagonals,
-//! which `tile` fills. Any other storage goes to the memo driver, and a beam to the layered
-//! driver's frontier.
+//! On dense storage, `record` turns the rules into data. The general method goes one anti-diagonal after
+//! another, since the nodes of one do not depend on each other (the wavefront method): `scheme` lists the
+//! stencils, `weights` lifts the weights into a row algebra, and `pass` goes backward over the
+//! anti-diagonals, which `tile` fills. For a best value, `optimum` may choose `bit_vectors` or `rows`
+//! instead, and `together` solves many short lattices at once. Any other storage goes to the memo driver,
+//! and a beam to the layered driver's frontier.
 
+mod bit_vectors;
 mod diagonals;
 mod doubling;
 mod floor;
 mod gradient;
+mod optimum;
 mod pass;
+mod pipeline;
 mod record;
+mod rows;
 mod scheme;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod together;
 mod weights;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use diagonals::Diagonals;
-use floor::{Cutoff, Floor};
+use floor::Cutoff;
 pub(super) use gradient::gradient;
+pub(super) use optimum::search;
 use pass::{LatticePass, Setup};
 use record::RecordedRules;
-use scheme::Scheme;
+pub(crate) use together::{Entrant, SolvedEarly, solve_together};
 use weights::LaidWeights;
 
 use super::plan::{Path, Reason};
-use super::{Chart, Focus, Found, Job, Keep, Solved, by_single_moves, layered};
+use super::{Chart, Focus, Job, Keep, Solved, by_single_moves};
 use crate::backend::Storage;
 use crate::driver::checkpoints::Checkpoints;
 use crate::error::{Attempt, Halt, Result};
 use crate::kernel::{Bounds, Cells, Family, Lift, RowAlgebra, Sums, WithRows, holds_sums};
-use crate::merge::{Cheapest, Merge};
+use crate::merge::Merge;
 use crate::rules::LatticeRules;
 use crate::state::Vertex;
 use crate::transition::Node;
-use crate::weight::{Goal, Weight, Word};
+use crate::weight::Weight;
 
 /// Evaluates any algebra.
 #[inline(never)]
@@ -53,52 +60,21 @@ pub(super) fn solve<'c, W: Weight, M: Merge<W> + Copy + 'c>(
         return by_single_moves(rules, job, algebra);
     }
     let record = RecordedRules::new(rules, &job.context)?;
-    sweep(&record, record.scheme.clone(), None, job, algebra)
+    sweep(&record, record.outline.band, None, job, algebra)
 }
 
-/// Finds the best solutions: in a beam if one is asked for, and for `auto` in a band that widens.
-#[inline(never)]
-pub(super) fn search<'c>(rules: &'c dyn LatticeRules<Word>, job: &Job<'c>) -> Result<Found<'c>> {
-    let options = &job.context.options;
-    let objective = rules.objective();
-    rules.outline().validate()?;
-    if options.beam.is_some() {
-        return layered::beam(Arc::new(Diagonals::new(rules)), job);
-    } else if objective.goal == Goal::Any || !options.prune || !job.is_auto() {
-        return solve(rules, job, Cheapest(objective)).map(Found::from);
-    }
-    let record = RecordedRules::new(rules, &job.context)?;
-    let algebra = Cheapest(objective);
-    let declared = rules.step_bound().map(|weight| objective.cost(weight).real());
-    let floor =
-        Floor::new(&record.scheme, &record.costs(Family::Optimum(objective)).least(declared));
-    let cutoff = options.cutoff.zip(floor).map(|(cost, floor)| Cutoff::new(cost, floor));
-    if cutoff.is_some_and(|cutoff| cutoff.is_out_of_reach()) {
-        return Ok(Solved { roots: Vec::new(), chart: None }.into());
-    }
-    let mut solved = None;
-    doubling::search(&record.scheme, floor, job.keep, &job.context, &mut |scheme, keep| {
-        solved = None;
-        let job = Job { keep, ..job.clone() };
-        let cutoff = cutoff.filter(|_| keep == Keep::Roots);
-        let roots = &solved.insert(sweep(&record, scheme, cutoff, &job, algebra)?).roots;
-        Ok(roots.first().map_or(f64::INFINITY, |cost| cost.real()))
-    })?;
-    Ok(solved.expect("a search makes a pass").into())
-}
-
-/// Makes one dense pass over `scheme`, which is the scheme of `record`, perhaps with a narrower
-/// band. If the pass proves that no solution meets the `cutoff`, it stops early and reports none.
+/// Makes one dense pass over the anti-diagonals within a `band`, which may be narrower than the stated one. If
+/// the pass proves that no solution meets the `cutoff`, it stops early and reports none.
 fn sweep<'c, W: Weight, M: Merge<W> + Copy + 'c>(
     record: &RecordedRules<'c, W>,
-    mut scheme: Scheme,
+    band: [usize; 2],
     cutoff: Option<Cutoff>,
     &Job { ref context, keep, .. }: &Job<'c>,
     algebra: M,
 ) -> Result<Solved<'c, M::Value>> {
-    if keep == Keep::Roots && matches!(Family::of(&algebra), Family::Optimum(_)) {
-        scheme = Scheme { outline: scheme.outline, ..record.for_optimum.clone() };
-    }
+    let mut scheme =
+        record.scheme(keep == Keep::Roots && matches!(Family::of(&algebra), Family::Optimum(_)));
+    scheme.outline.band = band;
     let kernels = context.options.kernels;
     let steps = scheme.outline.last() as f64 + 1.0;
     let bounds = Bounds::Sums { step: record.costs(Family::of(&algebra)).step(), steps };

@@ -9,20 +9,21 @@ use crate::driver::Context;
 use crate::error::Result;
 use crate::kernel::{CostRange, Family};
 use crate::rules::LatticeRules;
-use crate::transition::{Node, PairWeights, Step, StepForm, StepWeights};
+use crate::transition::{Node, Outline, PairWeights, Region, Step, StepForm, StepWeights};
 use crate::weight::Weight;
 
 /// The most different elements of a sequence that make an alphabet.
 const LETTERS: usize = 128;
+/// A sequence is searched for each of its letters in parts of this length.
+const PART: usize = 512;
 /// A list of weights along a sequence may take one part in this many of the free memory. A longer one is
 /// not kept, and the plugin is called for each node instead.
 const LIST_SHARE: usize = 8;
 
 pub(super) struct RecordedRules<'p, W> {
     pub rules: &'p dyn LatticeRules<W>,
-    pub scheme: Scheme,
-    /// The scheme for the best value alone.
-    pub for_optimum: Scheme,
+    pub outline: Outline,
+    pub calls: Vec<StepCall>,
     /// The weights of a free move, and then those of each call that the plugin makes.
     pub weights: Vec<Recorded<W>>,
     _memory: Memory,
@@ -40,11 +41,25 @@ pub(super) enum Recorded<W> {
     Called(Option<Alphabets<W>>),
 }
 
+impl<W: Copy> Recorded<W> {
+    /// The weight at a `position` of its sequence, unless it belongs to pairs.
+    #[inline]
+    pub fn along(&self, position: usize) -> Option<W> {
+        match self {
+            Self::Constant(weight) => *weight,
+            Self::Along { weights, .. } => *weights.get(position)?,
+            Self::Called(_) => None,
+        }
+    }
+}
+
 pub(super) struct Alphabets<W> {
     /// Each sequence, in the numbers of its letters.
     pub codes: [Vec<u8>; 2],
+    /// The different elements of each.
+    pub letters: [usize; 2],
     /// The weights, in a row for each letter of the first sequence.
-    pub table: Vec<Vec<Option<W>>>,
+    pub table: Vec<Option<W>>,
 }
 
 /// For each entry of [`RecordedRules::weights`], the least and the greatest cost, if they are
@@ -80,23 +95,40 @@ impl<'p, W: Weight> RecordedRules<'p, W> {
             weights.push(record(rules, outline.extents, form, &mut memory));
         });
         let weights = weights.into_iter().collect::<Result<_>>()?;
-        let ends =
-            |kind| rules.ends(if (Node { i: 0, j: 0, kind }).is_stated() { kind } else { 0 });
-        let [scheme, for_optimum] =
-            [false, true].map(|many_ways| Scheme::new(outline, &calls, &ends, many_ways));
-        Ok(Self { rules, scheme, for_optimum, weights, _memory: memory })
+        Ok(Self { rules, outline, calls, weights, _memory: memory })
+    }
+
+    /// See [`Scheme::new`] for `many_ways`.
+    pub fn scheme(&self, many_ways: bool) -> Scheme {
+        let ends = |kind| self.rules.ends(Node { i: 0, j: 0, kind }.stated().kind);
+        Scheme::new(self.outline, &self.calls, &ends, many_ways)
+    }
+
+    /// The scheme of the plugin's own kinds, as if every solution started at the corner.
+    pub fn stated_scheme(&self) -> Scheme {
+        let mut outline = self.outline;
+        outline.starts = Region::Corner;
+        Scheme::new(outline, &self.calls, &|kind| self.rules.ends(kind), false)
+    }
+
+    /// The cost of the plugin's [`step_bound`](crate::Lattice::step_bound).
+    pub fn declared_bound(&self) -> Option<f64> {
+        self.rules.step_bound().map(|weight| self.rules.objective().real_cost(weight))
     }
 
     /// The costs under an algebra of this `family`, if that is an optimum.
     pub fn costs(&self, family: Family) -> StepCosts {
-        let range = |weights: &mut dyn Iterator<Item = &Option<W>>| {
+        let range = |weights: &[Option<W>]| {
             let none = CostRange { least: f64::INFINITY, most: f64::NEG_INFINITY };
-            weights.flatten().fold(none, |costs, &weight| costs.with(family.cost(weight)))
+            let costs = weights.iter().flatten().map(|&weight| family.cost(weight));
+            costs.fold(none, |all, cost| {
+                if all.least <= cost && cost <= all.most { all } else { all.with(cost) }
+            })
         };
         let costs = self.weights.iter().map(|weights| match weights {
-            Recorded::Constant(weight) => Some(range(&mut [weight].into_iter())),
-            Recorded::Along { weights, .. } => Some(range(&mut weights.iter())),
-            Recorded::Called(known) => Some(range(&mut known.as_ref()?.table.iter().flatten())),
+            Recorded::Constant(weight) => Some(range(&[*weight])),
+            Recorded::Along { weights, .. } => Some(range(weights)),
+            Recorded::Called(known) => Some(range(&known.as_ref()?.table)),
         });
         StepCosts { ranges: costs.collect() }
     }
@@ -122,15 +154,29 @@ fn record<W: Weight>(
             memory.grow(bytes)?;
             Recorded::Along { axis, weights: (0..positions).map(weight).map(allowed).collect() }
         }
+        // A table of floats does little but tell their least cost, so it is made only if it is needed and small.
+        StepWeights::Pairs(_) if objective.is_float() && rules.step_bound().is_some() => {
+            Recorded::Called(None)
+        }
         StepWeights::Pairs(pairs) if can_be_a_table(step, pairs.lengths(), extents) => {
             memory.grow(extents[0] + extents[1])?;
             let alphabets = || {
                 let first = encode(pairs, 0, extents)?;
                 let second = encode(pairs, 1, extents)?;
-                let row =
-                    |&i: &usize| second.letters.iter().map(|&j| allowed(pairs.at(i, j))).collect();
-                let table = first.letters.iter().map(row).collect();
-                Some(Alphabets { codes: [first.codes, second.codes], table })
+                let letters = [first.letters.len(), second.letters.len()];
+                if objective.is_float()
+                    && letters[0] * letters[1] > extents[0].saturating_mul(extents[1]) / 4
+                {
+                    return None;
+                }
+                let mut table = Vec::with_capacity(letters[0] * letters[1]);
+                for &i in &first.letters {
+                    pairs.at_each(i, &second.letters, &mut table);
+                }
+                if objective.can_forbid() {
+                    table.iter_mut().for_each(|weight| *weight = allowed(*weight));
+                }
+                Some(Alphabets { codes: [first.codes, second.codes], letters, table })
             };
             Recorded::Called(alphabets())
         }
@@ -155,14 +201,31 @@ struct Encoded {
 
 /// The sequence on one `axis`, if it has few different elements.
 fn encode<W>(pairs: &dyn PairWeights<W>, axis: usize, extents: [usize; 2]) -> Option<Encoded> {
-    let mut letters = Vec::new();
-    let mut codes = Vec::with_capacity(extents[axis]);
-    for position in 0..extents[axis] {
-        let code = pairs.find_letter(axis, &letters, position);
-        if code == letters.len() {
-            letters.push((code < LETTERS).then_some(position)?);
+    const UNKNOWN: u8 = u8::MAX;
+    let mut letters = Vec::with_capacity(32);
+    let mut codes = vec![UNKNOWN; extents[axis]];
+    if let Some(bytes) = pairs.bytes(axis) {
+        let mut known = [UNKNOWN; 256];
+        for (position, (code, &byte)) in codes.iter_mut().zip(bytes).enumerate() {
+            if known[usize::from(byte)] == UNKNOWN {
+                known[usize::from(byte)] = letters.len() as u8;
+                letters.push((letters.len() < LETTERS).then_some(position)?);
+            }
+            *code = known[usize::from(byte)];
         }
-        codes.push(code as u8);
+        return Some(Encoded { letters, codes });
+    }
+    for (first, part) in (0..).step_by(PART).zip(codes.chunks_mut(PART)) {
+        for (code, &letter) in (0..).zip(&letters) {
+            pairs.mark(axis, letter, code, first, part);
+        }
+        let mut known = 0;
+        while let Some(skipped) = part[known..].iter().position(|&code| code == UNKNOWN) {
+            let (place, code) = (known + skipped, letters.len() as u8);
+            letters.push((letters.len() < LETTERS).then_some(first + place)?);
+            (part[place], known) = (code, place + 1);
+            pairs.mark(axis, first + place, code, first + known, &mut part[known..]);
+        }
     }
     Some(Encoded { letters, codes })
 }

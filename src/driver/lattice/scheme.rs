@@ -84,6 +84,7 @@ impl StepTerm {
 }
 
 /// One call of the plugin's rules.
+#[derive(PartialEq)]
 pub(super) struct StepCall {
     pub step: Step,
     /// Whether the weights depend on the node.

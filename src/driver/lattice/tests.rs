@@ -1,5 +1,9 @@
 //! A cutoff and a `step_bound`, against runs without them.
 
+use super::{Entrant, solve_together};
+use crate::driver::Options;
+use crate::rules::as_lattice;
+use crate::weight::Cost;
 use crate::{Error, Goal, Lattice, Node, Problem, Random, Region, Rules, Run, Step};
 
 /// Two words, whose unequal letters cost `mismatch`. Each step also earns a `bonus` for each letter.
@@ -95,4 +99,49 @@ fn check_finds_a_false_bound() {
     problem.step_bound = Some(1);
     let error = Run::lattice(&problem).check().unwrap_err();
     assert!(matches!(error, Error::BrokenLaw { .. }) && error.to_string().contains("step_bound"));
+}
+
+#[test]
+fn lanes_drop_only_instances_that_cost_more_than_their_cutoffs() {
+    let mut dropped = 0;
+    for seed in 0..40 {
+        let random = &mut Random::new(seed);
+        let first = WordPair {
+            bonus: 0,
+            step_bound: Some(0),
+            regions: [Region::Corner; 2],
+            ..words(random, 150)
+        };
+        let problems = Vec::from_iter((0..40).map(|_| {
+            let (mut words, changes) = (first.words.clone(), random.pick(&[1, 2, 30]));
+            words[0]
+                .iter_mut()
+                .filter(|_| random.number(1..=changes) == 1)
+                .for_each(|own| *own += 1);
+            WordPair { words, ..first }
+        }));
+        let costs = Vec::from_iter(
+            problems.iter().map(|own| Run::lattice(own).solve().unwrap().value().unwrap()),
+        );
+        let cutoffs = Vec::from_iter(
+            costs.iter().map(|cost| random.pick(&[*cost, cost - 1, cost / 4, cost / 9])),
+        );
+        let entrant = |(problem, &cutoff)| Entrant {
+            rules: as_lattice(problem),
+            cutoff: Some(cutoff as f64),
+        };
+        let entrants = Vec::from_iter(problems.iter().zip(&cutoffs).map(entrant));
+        for (place, early) in solve_together(&entrants, &Options::default()).into_iter().enumerate()
+        {
+            let is_dropped = early.as_ref().is_some_and(|early| early.cost == Cost::NEVER);
+            let is_right =
+                early.is_none_or(|early| early.cost == Cost::from_whole(costs[place].into()));
+            assert!(
+                is_right || is_dropped && costs[place] > cutoffs[place],
+                "seed {seed}, instance {place}"
+            );
+            dropped += usize::from(is_dropped);
+        }
+    }
+    assert!(dropped > 300, "{dropped}");
 }

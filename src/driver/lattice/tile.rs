@@ -10,11 +10,11 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use super::scheme::{FREE, Scheme};
-use super::weights::{Laid, LaidWeights, MARGIN};
+use super::weights::{Laid, LaidWeights, MARGIN, SIDE};
 use crate::backend::Memory;
 use crate::driver::cone::Cone;
 use crate::error::{Attempt, Halt, Result};
-use crate::kernel::{Buffer, RowAlgebra, SIDE, Stencil, TERMS, Varying};
+use crate::kernel::{Buffer, RowAlgebra, Stencil, TERMS, Varying};
 use crate::transition::Region;
 
 pub(super) struct Tile<'a> {

@@ -12,7 +12,7 @@ use super::record::{Alphabets, Recorded, RecordedRules};
 use crate::backend::Memory;
 use crate::driver::Context;
 use crate::error::{Attempt, Halt};
-use crate::kernel::{self, Cells, CostRange, Family, Lift, RowAlgebra, SIDE, Short};
+use crate::kernel::{self, Cells, CostRange, Family, Lift, RowAlgebra, Short};
 use crate::transition::{PairWeights, StepForm, StepWeights};
 use crate::weight::{Objective, Weight};
 
@@ -20,6 +20,8 @@ use crate::weight::{Objective, Weight};
 const CHUNK: usize = 128;
 /// The cells before and after a sequence, which the lanes beyond an anti-diagonal's ends read.
 pub(super) const MARGIN: usize = 64;
+/// The anti-diagonals whose weights come from a profile at once.
+pub(super) const SIDE: usize = kernel::side::<i16>();
 /// When some weights are not known, offsets are tried on the guess that no cost is larger than
 /// this.
 const GUESS: f64 = 16.0;
@@ -68,7 +70,7 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
         A: Lift<W>,
     {
         let rules = record.rules;
-        let extents = record.scheme.outline.extents;
+        let extents = record.outline.extents;
         let objective = rules.objective();
         let level = kernel::level(context.options.kernels);
         let mut this = Self { algebra, list: Vec::new(), memory: context.memory.open() };
@@ -127,7 +129,9 @@ impl<'c, A: RowAlgebra + 'c> LaidWeights<'c, A> {
     }
 }
 
-fn lift<W, A: Lift<W>>(algebra: &A, weight: Option<W>) -> Attempt<A::Cell> {
+/// The cell of a weight, where `None` is no step.
+#[inline]
+pub(super) fn lift<W, A: Lift<W>>(algebra: &A, weight: Option<W>) -> Attempt<A::Cell> {
     weight.map_or(Ok(algebra.zero()), |weight| algebra.lift_one(weight).ok_or(Halt::NARROW))
 }
 
@@ -136,11 +140,12 @@ impl<'c> LaidWeights<'c, Short> {
     /// `None` if that would take more than half of the free memory.
     fn tabled<W: Weight>(
         &mut self,
-        Alphabets { codes, table }: &Alphabets<W>,
+        Alphabets { codes, letters, table }: &Alphabets<W>,
         level: Level,
     ) -> Attempt<Option<Laid<'c, i16>>> {
-        let row = |row: &Vec<_>| row.iter().map(|&weight| lift(&self.algebra, weight)).collect();
-        let table = table.iter().map(row).collect::<Attempt<Vec<Vec<i16>>>>()?;
+        let row = |letter| &table[letter * letters[1]..][..letters[1]];
+        let lifted = |row: &[_]| row.iter().map(|&weight| lift(&self.algebra, weight)).collect();
+        let table = (0..letters[0]).map(row).map(lifted).collect::<Attempt<Vec<Vec<i16>>>>()?;
         let extents = codes.each_ref().map(Vec::len);
         let spare = self.memory.available() / 2;
         if let Some(MatchTable { partners, equal, other }) = as_match(&table) {
@@ -172,7 +177,8 @@ impl<'c> LaidWeights<'c, Short> {
             *start = letter * length + MARGIN + last + 1 - SIDE - i;
         }
         let make = move |diagonal, rows, cells: &mut [_], stride| {
-            kernel::transpose(level, &profile, &starts[rows], last - diagonal, cells, stride);
+            let shift = -((last - diagonal) as isize);
+            kernel::transpose::<Short>(level, &profile, &starts[rows], shift, cells, stride);
             true
         };
         Ok(Some(Laid::Made { count: SIDE, make: Box::new(make) }))

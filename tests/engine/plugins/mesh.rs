@@ -4,13 +4,15 @@ use std::marker::PhantomData;
 
 use dp_engine::{Goal, Lattice, Node, Problem, Random, Region, Rules, Step};
 
-use crate::oracle::{Label, Naive, Unit, Visit, below, noise, noise_or, unit};
+use crate::oracle::{Label, Naive, PRIME, Unit, Visit, below, noise, noise_or, unit};
 
 /// What a step's weight depends on.
 #[derive(Clone, Copy, Debug)]
 pub enum Form {
     Constant(i64),
     Along(usize),
+    /// Along an axis, a weight at its start, one inside and one at its end.
+    Edged(usize, [i64; 3]),
     /// A table of the two letters; or two weights, for equal letters and for the others.
     Pairs,
     Match(i64, i64),
@@ -104,6 +106,15 @@ impl<W> Mesh<W> {
         (!is_hole).then(|| noise_or(self.forbidden, keys, self.weights))
     }
 
+    fn along(&self, number: usize, at: usize) -> Option<i64> {
+        match self.rules[number].form {
+            Form::Edged(axis, weights) => {
+                Some(weights[at.min(1) + usize::from(at == self.sequences[axis].len())])
+            }
+            _ => self.varying(&[number, at]),
+        }
+    }
+
     fn pair(&self, number: usize, a: usize, b: usize) -> Option<i64> {
         match self.rules[number].form {
             Form::Match(equal, _) if a == b => Some(equal),
@@ -149,8 +160,8 @@ impl<W: Unit> Lattice for Mesh<W> {
             let [first, second] = &self.sequences;
             match *form {
                 Form::Constant(weight) => rules.step(step, unit(weight), label),
-                Form::Along(axis) => {
-                    rules.along(step, axis, |at| self.varying(&[number, at]).map(unit::<W>), label);
+                Form::Along(axis) | Form::Edged(axis, _) => {
+                    rules.along(step, axis, |at| self.along(number, at).map(unit::<W>), label);
                 }
                 _ => rules.pairs(
                     step,
@@ -208,7 +219,7 @@ impl<W> Naive for Mesh<W> {
         {
             let weight = match rule.form {
                 Form::Constant(weight) => Some(weight),
-                Form::Along(axis) => self.varying(&[number, [i, j][axis]]),
+                Form::Along(axis) | Form::Edged(axis, _) => self.along(number, [i, j][axis]),
                 _ => first.get(i).zip(second.get(j)).and_then(|(&a, &b)| self.pair(number, a, b)),
             };
             for next in rule.offsets.iter().filter_map(|&offset| target(offset, rule.to)) {
@@ -218,4 +229,18 @@ impl<W> Naive for Mesh<W> {
             }
         }
     }
+}
+
+/// The greatest value and the count, by a loop from the last node to the first.
+pub fn by_loop<W>(mesh: &Mesh<W>) -> (Option<i64>, u64) {
+    let mut table = vec![(None::<i64>, 0); mesh.nodes()];
+    for node in (0..mesh.nodes()).rev() {
+        let mut sum = (None, 0);
+        mesh.options(node, &mut |_, weight, next| {
+            let (rest, count) = next.first().map_or((Some(0), 1), |&next| table[next]);
+            sum = (sum.0.max(rest.map(|rest| rest + weight)), (sum.1 + count) % PRIME);
+        });
+        table[node] = sum;
+    }
+    table[mesh.first_nodes()[0]]
 }

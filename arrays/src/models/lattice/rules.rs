@@ -6,8 +6,9 @@ use dp_engine::{Goal, Gradient, Node, Problem, Region, Rules, Run, Shape, Step};
 
 use super::paths::{Call, Paths};
 use super::{ARRIVAL, WEIGHT};
-use crate::instance::{Plugin, Solution};
-use crate::model::{Family, Maker};
+use crate::error::Result;
+use crate::instance::{Plugin, Solution, within};
+use crate::model::{Family, Maker, Together};
 use crate::objective::{Objective, Sum};
 use crate::reader::{Part, Reader};
 use crate::sums::Sums;
@@ -17,30 +18,51 @@ impl Family for Paths {
     const PATH_WIDTH: usize = 2;
 
     fn maker<O: Objective>(&self) -> Maker<'_> {
-        Box::new(move |reader: Reader| {
-            let [rows, columns] = [reader.length(0), reader.length(1)];
-            reader.afford(&[rows.max(columns), 16])?;
-            let sides = |band: usize| {
-                [rows.saturating_sub(columns), columns.saturating_sub(rows)]
-                    .map(|side| side.saturating_add(band))
+        Box::new(move |reader| Ok(Box::new(self.rules::<O>(reader)?)))
+    }
+
+    fn together<O: Objective>(&self) -> Option<Together<'_>> {
+        Some(Box::new(move |readers| {
+            let instances = readers
+                .iter()
+                .map(|&reader| self.rules::<O>(reader))
+                .collect::<Result<Vec<_>>>()?;
+            let share = readers[0].share;
+            let answers = within(Run::lattices(&instances), share).solve_all().into_iter();
+            let value = |answer: dp_engine::Answer<_>| {
+                answer.value().map(<O::Weight as Sum>::exactly).transpose()
             };
-            let band = self.band.map(sides);
-            let addend =
-                if reader.frame.arguments[ARRIVAL].is_given { reader.for_addend() } else { reader };
-            let weight = addend
-                .check::<O>(WEIGHT, cells(reader.frame.sides[2].len, [rows, columns], band))?
-                .table;
-            let is_uniform = (0..3).all(|axis| weight.is_constant(axis));
-            Ok(Box::new(LatticeRules::<O> {
-                paths: self,
-                calls: if is_uniform { &self.joined } else { &self.apart },
-                arrival: reader.check::<O>(ARRIVAL, cells(1, [rows, columns], band))?.table,
-                positions: (0..rows.max(columns)).collect(),
-                extents: [rows, columns],
-                weight,
-                band,
-                objective: PhantomData,
-            }))
+            Ok(answers
+                .map(|answer| value(answer.map_err(|stop| share.watch.explain(stop))?))
+                .collect())
+        }))
+    }
+}
+
+impl Paths {
+    fn rules<'a, O: Objective>(&'a self, reader: Reader<'_, 'a>) -> Result<LatticeRules<'a, O>> {
+        let [rows, columns] = [reader.length(0), reader.length(1)];
+        reader.afford(&[rows.max(columns), 16])?;
+        let sides = |band: usize| {
+            [rows.saturating_sub(columns), columns.saturating_sub(rows)]
+                .map(|side| side.saturating_add(band))
+        };
+        let band = self.band.map(sides);
+        let addend =
+            if reader.frame.arguments[ARRIVAL].is_given { reader.for_addend() } else { reader };
+        let weight = addend
+            .check::<O>(WEIGHT, cells(reader.frame.sides[2].len, [rows, columns], band))?
+            .table;
+        let is_uniform = (0..3).all(|axis| weight.is_constant(axis));
+        Ok(LatticeRules {
+            paths: self,
+            calls: if is_uniform { &self.joined } else { &self.apart },
+            arrival: reader.check::<O>(ARRIVAL, cells(1, [rows, columns], band))?.table,
+            positions: (0..rows.max(columns)).collect(),
+            extents: [rows, columns],
+            weight,
+            band,
+            objective: PhantomData,
         })
     }
 }
