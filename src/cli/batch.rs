@@ -96,7 +96,7 @@ impl<'a> InstanceBatch<'a> {
             ..limits
         };
         let entrants = Vec::from_iter(group.iter().map_while(|instance| instance.entrant(None)));
-        solve_together(&entrants, &question.options(limits, console))
+        solve_together(&entrants, &Context::new(question.options(limits, console)))
     }
 
     /// Instances that run together share the memory, and one that lacks it runs again alone.

@@ -108,6 +108,18 @@ impl<'p> Context<'p> {
         })
     }
 
+    /// The options for a run that is a part of this one. It fails with [`Error::Cancelled`] once this one's
+    /// [`tick`](Self::tick) fails.
+    pub fn for_part(self: &Arc<Self>) -> Options<'p> {
+        let whole = self.clone();
+        let flow = move |_: &Progress| {
+            if whole.is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let is_limited = self.options.time_limit.is_some() || self.options.progress.is_some();
+        let progress = is_limited.then(|| Arc::new(flow) as Callback);
+        Options { time_limit: None, progress, ..self.options.clone() }
+    }
+
     /// What the run has chosen so far.
     #[inline(never)]
     pub(crate) fn plan(&self) -> MutexGuard<'_, Plan> {

@@ -240,6 +240,14 @@ impl<P: Lattice> Driver for Nodes<'_, P> {
         lattice::solve(as_lattice(self.0), job, algebra)
     }
 
+    fn least_costs<'c>(self, job: &Job<'c>) -> Result<Solved<'c, Cost>>
+    where
+        Self: 'c,
+        Self::Weight: Number,
+    {
+        lattice::least_costs(as_lattice(self.0), job)
+    }
+
     fn search<'c>(self, job: &Job<'c>) -> Result<Found<'c>>
     where
         Self: 'c,

@@ -13,7 +13,7 @@ use crate::vectorize::{dispatch, vectorized};
 /// The words in a vector, and the columns that it holds.
 pub(crate) const WORDS: usize = 8;
 pub(crate) const BITS: usize = 64 * WORDS;
-/// The most levels. The work grows with their square, and past this many, 16-bit lanes are as quick.
+/// The most levels. The work grows with their square, and each has a loop of its own.
 pub(crate) const LEVELS: usize = 3;
 
 /// The gains of each letter along some columns, laid out as a row is.

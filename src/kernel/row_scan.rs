@@ -19,7 +19,7 @@ pub(crate) struct RowScan<'a, C> {
     /// The cost of ending in the first vector, and in each later one.
     pub endings: [&'a [C]; 2],
     pub onward: Option<&'a [C]>,
-    /// Whether each lane goes on where the lane above it ends. `onward` is then one weight, and no gain.
+    /// Whether each lane goes on where the lane above it ends. `onward` is then one cost, not negative.
     /// Only lanes of up to 16 bits are ever chained.
     pub is_chained: bool,
 }

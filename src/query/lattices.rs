@@ -1,11 +1,9 @@
 //! The best values of many lattices in one query.
 
-use std::time::Instant;
-
 use super::best::{self, typed};
 use super::{Answer, Run, Stopped};
-use crate::driver::{Entrant, Options, solve_together};
-use crate::error::Error;
+use crate::driver::{Context, Entrant, solve_together};
+
 use crate::rules::as_lattice;
 use crate::transition::{Lattice, Nodes};
 use crate::weight::Number;
@@ -54,30 +52,29 @@ impl<'p, P: Lattice<Weight: Number>> Run<'p, Lattices<'p, P>> {
     /// ```
     ///
     /// # Errors
-    /// Each problem has its own, as for `solve`.
+    /// Each problem has its own, as for `solve`. At the time limit, or once the query is cancelled, every problem that
+    /// is not yet solved fails.
     pub fn solve_all(&self) -> Vec<Result<Answer<P>, Stopped<P>>> {
-        let (Lattices(problems), started) = (&self.view, Instant::now());
+        let (Lattices(problems), whole) = (&self.view, Context::new(self.options.clone()));
         let entrants =
             problems.iter().map(|problem| Entrant { rules: as_lattice(problem), cutoff: None });
-        let early = solve_together(&Vec::from_iter(entrants), &self.options);
-        let answers = problems.iter().map(Nodes).zip(early).map(|(view, early)| {
-            let answer = match early.and_then(|early| best::from_early(&view, &early)) {
-                Some(answer) => answer,
-                None => {
-                    let time_limit = self
-                        .options
-                        .time_limit
-                        .map(|limit| limit.saturating_sub(started.elapsed()));
-                    let answer =
-                        best::solve(&view, &Options { time_limit, ..self.options.clone() });
-                    answer.map_err(|error| match (error, self.options.time_limit) {
-                        (Error::TimeLimit { .. }, Some(limit)) => Error::TimeLimit { limit },
-                        (error, _) => error,
-                    })?
-                }
-            };
-            typed::<Nodes<P>>(answer)
-        });
+        let (early, options) =
+            (solve_together(&Vec::from_iter(entrants), &whole), whole.for_part());
+        let answers =
+            problems.iter().map(Nodes).zip(early).enumerate().map(|(done, (view, early))| {
+                let answer = match early.and_then(|early| best::from_early(&view, &early)) {
+                    Some(answer) => answer,
+                    None => {
+                        whole.reached(done, problems.len());
+                        whole.tick()?;
+                        // A part that is stopped does not know the cause.
+                        best::solve(&view, &options)
+                            .map_err(|error| whole.tick().err().unwrap_or(error))?
+                    }
+                };
+                whole.count(answer.stats.states() as usize);
+                typed::<Nodes<P>>(answer)
+            });
         answers.collect()
     }
 }

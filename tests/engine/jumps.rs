@@ -402,3 +402,19 @@ fn a_series_without_a_change_is_not_quadratic() {
         Cuts::new(20_000, None, Jumps::forward().cut_costs_at_most(8.0), &weight).work();
     assert!(work < 500 && path == "pelt", "{work} weights by {path}");
 }
+
+#[test]
+fn no_jump_past_the_longest_is_weighed_after_a_stretch_of_short_pieces() {
+    for flat in (260..330).step_by(7) {
+        let point = |at: usize| {
+            if (400..1400).contains(&at) { (at / 5 % 2 * 9) as f64 } else { (at % 2) as f64 }
+        };
+        let error = squared_error((0..1400 + flat).map(point));
+        let weight = |from: usize, to: usize| {
+            assert!(to - from <= 500, "{from} to {to}");
+            error(from, to) + 6.0
+        };
+        let cuts = Cuts::new(1400 + flat, None, Jumps::forward().cut_costs_at_most(6.0), &weight);
+        assert_eq!(Cuts { longest: 500, ..cuts }.work().1, "pelt");
+    }
+}

@@ -1,6 +1,8 @@
 //! Bit vectors, striped rows and an instance to each lane, against a plain loop.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use dp_engine::{Error, Random, Region, Run, Stats};
@@ -225,5 +227,38 @@ fn strips_on_two_threads_give_one_answer_and_stop_together() {
         assert_eq!((answer.value(), answer.stats().path()), (Some(best), path));
         let stopped = Error::from(run.time_limit(Duration::ZERO).solve().unwrap_err());
         assert!(matches!(stopped, Error::TimeLimit { .. }), "{stopped}");
+    }
+}
+
+#[test]
+fn a_gain_that_leaves_the_table_makes_no_solution() {
+    for (extents, offset, to, ends) in
+        [([0, 1], [1, 1], 0, Region::Corner), ([1, 1], [2, 2], 1, Region::Anywhere)]
+    {
+        let mut mesh: Mesh = Mesh::plain(&mut Random::new(1), extents, 2, [Form::Constant(5); 3]);
+        mesh.rules =
+            vec![Rule { offsets: vec![offset], from: vec![0], to, form: Form::Constant(5) }];
+        mesh.ends.push(ends);
+        assert_eq!(Run::lattice(&mesh).solve().unwrap().value(), None);
+        let all = Run::lattices(&vec![mesh; 20]).solve_all();
+        assert!(all.into_iter().all(|answer| answer.unwrap().value().is_none()));
+    }
+}
+
+#[test]
+fn one_break_cancels_all_that_is_left_of_many_lattices() {
+    let (meshes, has_broken) = (vec![alike(40, 3, 0); 100], AtomicBool::new(false));
+    let once = |_: &_| {
+        if has_broken.swap(true, Relaxed) {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    };
+    for answer in Run::lattices(&meshes).threads(1).progress(once).solve_all() {
+        assert_eq!(Error::from(answer.unwrap_err()), Error::Cancelled);
+    }
+    for answer in Run::lattices(&meshes).time_limit(Duration::ZERO).solve_all() {
+        assert!(matches!(Error::from(answer.unwrap_err()), Error::TimeLimit { .. }));
     }
 }

@@ -147,3 +147,18 @@ fn files_that_make_no_pair_are_refused() {
     assert_eq!(ask("solve edit-distance two two").answer(), "1\n1\n");
     assert_eq!(ask("solve edit-distance two bad").saying(2, "bad, line 2"), "1\n");
 }
+
+/// The distances are past what 8-bit lanes hold, and so is the cutoff that the first records set.
+#[test]
+fn a_record_that_saturates_its_lane_is_not_dropped() {
+    let record = |number: usize| {
+        format!(">{number}\n{}{}\n", "C".repeat(199), if number < 64 { 'C' } else { 'A' })
+    };
+    let (query, database) =
+        (format!(">q\n{}", "A".repeat(200)), String::from_iter((0..96).map(record)));
+    let search = among("saturated", &[("q", &query), ("db", &database)]);
+    assert_eq!(
+        search("solve edit-distance --query q db --best 1 --threads 1").answer().trim(),
+        "64\t199"
+    );
+}

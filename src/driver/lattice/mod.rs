@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 use floor::Cutoff;
 pub(super) use gradient::gradient;
-pub(super) use optimum::search;
+pub(super) use optimum::{least_costs, search};
 use pass::{LatticePass, Setup};
 use record::RecordedRules;
 pub(crate) use together::{Entrant, SolvedEarly, solve_together};

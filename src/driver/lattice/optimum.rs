@@ -16,6 +16,20 @@ use crate::merge::Cheapest;
 use crate::rules::LatticeRules;
 use crate::weight::{Cost, Goal, Word};
 
+/// Evaluates the least costs for the problem's own goal, in one pass over every node.
+#[inline(never)]
+pub(crate) fn least_costs<'c>(
+    rules: &'c dyn LatticeRules<Word>,
+    job: &Job<'c>,
+) -> Result<Solved<'c, Cost>> {
+    if rules.objective().goal == Goal::Any || !job.store.allows_array() {
+        return solve(rules, job, Cheapest(rules.objective()));
+    }
+    rules.outline().validate()?;
+    let record = &RecordedRules::new(rules, &job.context)?;
+    Passes::new(record, job).make(record.outline.band, None, job)
+}
+
 /// Finds the best solutions: in a beam if one is asked for, and for `auto` in a band that widens.
 #[inline(never)]
 pub(crate) fn search<'c>(rules: &'c dyn LatticeRules<Word>, job: &Job<'c>) -> Result<Found<'c>> {
@@ -24,15 +38,11 @@ pub(crate) fn search<'c>(rules: &'c dyn LatticeRules<Word>, job: &Job<'c>) -> Re
     rules.outline().validate()?;
     if options.beam.is_some() {
         return layered::beam(Arc::new(Diagonals::new(rules)), job);
-    } else if objective.goal == Goal::Any || !job.store.allows_array() {
-        return solve(rules, job, Cheapest(objective)).map(Found::from);
+    } else if objective.goal == Goal::Any || !options.prune || !job.is_auto() {
+        return least_costs(rules, job).map(Found::from);
     }
     let record = &RecordedRules::new(rules, &job.context)?;
-    let bits = options.kernels.then(|| BitLattice::new(record, &job.context)).flatten();
-    let mut passes = Passes { record, bits: bits.map(Arc::new) };
-    if !options.prune || !job.is_auto() {
-        return passes.make(record.outline.band, None, job).map(Found::from);
-    }
+    let mut passes = Passes::new(record, job);
     let least = record.costs(Family::Optimum(objective)).least(record.declared_bound());
     let floor = Floor::new(&record.scheme(false), &least);
     let cutoff = options.cutoff.zip(floor).map(|(cost, floor)| Cutoff::new(cost, floor));
@@ -49,12 +59,19 @@ pub(crate) fn search<'c>(rules: &'c dyn LatticeRules<Word>, job: &Job<'c>) -> Re
     Ok(solved.expect("a search makes a pass").into())
 }
 
+/// The passes over one lattice, which share its record and its profile.
 struct Passes<'a, 'c> {
     record: &'a RecordedRules<'c, Word>,
     bits: Option<Arc<BitLattice>>,
 }
 
-impl<'c> Passes<'_, 'c> {
+impl<'a, 'c> Passes<'a, 'c> {
+    fn new(record: &'a RecordedRules<'c, Word>, Job { context, keep, .. }: &Job) -> Self {
+        let bits = (context.options.kernels && *keep != Keep::All)
+            .then(|| BitLattice::new(record, context));
+        Self { record, bits: bits.flatten().map(Arc::new) }
+    }
+
     /// Makes a pass over at least a `band`: in bit vectors, or else by rows, or else by anti-diagonals, which
     /// take any rules and the least memory.
     fn make(

@@ -37,7 +37,7 @@ pub(super) enum Recorded<W> {
         weights: Vec<Option<W>>,
     },
     /// The plugin is called for these weights during the pass. If they belong to pairs from two
-    /// small alphabets, a pass in offsets can use the table instead.
+    /// small alphabets, a pass in narrow cells can use the table instead.
     Called(Option<Alphabets<W>>),
 }
 
@@ -160,7 +160,7 @@ fn record<W: Weight>(
         }
         StepWeights::Pairs(pairs) if can_be_a_table(step, pairs.lengths(), extents) => {
             memory.grow(extents[0] + extents[1])?;
-            let alphabets = || {
+            let mut alphabets = || {
                 let first = encode(pairs, 0, extents)?;
                 let second = encode(pairs, 1, extents)?;
                 let letters = [first.letters.len(), second.letters.len()];
@@ -169,7 +169,8 @@ fn record<W: Weight>(
                 {
                     return None;
                 }
-                let mut table = Vec::with_capacity(letters[0] * letters[1]);
+                let mut table = Vec::new();
+                memory.reserve(&mut table, letters[0] * letters[1]).ok()?;
                 for &i in &first.letters {
                     pairs.at_each(i, &second.letters, &mut table);
                 }

@@ -1,7 +1,7 @@
 //! A cutoff and a `step_bound`, against runs without them.
 
 use super::{Entrant, solve_together};
-use crate::driver::Options;
+use crate::driver::{Context, Options};
 use crate::rules::as_lattice;
 use crate::weight::Cost;
 use crate::{Error, Goal, Lattice, Node, Problem, Random, Region, Rules, Run, Step};
@@ -131,7 +131,8 @@ fn lanes_drop_only_instances_that_cost_more_than_their_cutoffs() {
             cutoff: Some(cutoff as f64),
         };
         let entrants = Vec::from_iter(problems.iter().zip(&cutoffs).map(entrant));
-        for (place, early) in solve_together(&entrants, &Options::default()).into_iter().enumerate()
+        for (place, early) in
+            solve_together(&entrants, &Context::new(Options::default())).into_iter().enumerate()
         {
             let is_dropped = early.as_ref().is_some_and(|early| early.cost == Cost::NEVER);
             let is_right =

@@ -5,6 +5,7 @@
 //! run of its own, which then reports any error.
 
 use std::mem::discriminant;
+use std::sync::Arc;
 
 use super::bit_vectors::BitLattice;
 use super::floor::with_spare;
@@ -46,10 +47,14 @@ struct Listed<'a, 'c> {
     solved: Option<SolvedEarly>,
 }
 
-/// Solves those of the `entrants` that gain from it. Each set keeps the limits of the `options`, but for the
-/// memory, which the threads share.
+/// Solves those of the `entrants` that gain from it. It keeps the limits of the `whole` run, whose threads
+/// share its memory.
 #[inline(never)]
-pub(crate) fn solve_together(entrants: &[Entrant], options: &Options) -> Vec<Option<SolvedEarly>> {
+pub(crate) fn solve_together(
+    entrants: &[Entrant],
+    whole: &Arc<Context>,
+) -> Vec<Option<SolvedEarly>> {
+    let options = whole.for_part();
     let mut solved = vec![None; entrants.len()];
     if !options.kernels || options.beam.is_some() || !options.store.allows_array() {
         return solved;
@@ -66,10 +71,9 @@ pub(crate) fn solve_together(entrants: &[Entrant], options: &Options) -> Vec<Opt
     let mut sets =
         Vec::from_iter(alike.flat_map(|alike| alike.chunks_mut(SET)).filter(|set| set.len() > 1));
 
-    let threads = Context::new(options.clone());
-    let memory_limit = options.memory_limit / threads.threads().min(sets.len()).max(1);
-    drop(threads.spread_over(true, &mut sets, &|_, set| {
-        threads.tick()?;
+    let memory_limit = options.memory_limit / whole.threads().min(sets.len()).max(1);
+    drop(whole.spread_over(true, &mut sets, &|_, set| {
+        whole.tick()?;
         Ok(solve_set(set, &Context::new(Options { threads: 1, memory_limit, ..options.clone() }))?)
     }));
     listed.into_iter().for_each(|own| solved[own.place] = own.solved);

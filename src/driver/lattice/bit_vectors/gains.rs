@@ -10,7 +10,7 @@ use crate::kernel::differences::LEVELS;
 use crate::transition::Region;
 use crate::weight::{Objective, Word};
 
-/// A shorter sequence is not worth a profile.
+/// A table with a shorter side takes a few microseconds in any way.
 const SHORTEST: usize = 8;
 
 /// What it costs to pass over an element of one sequence: along the edge of the table where the other

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use super::lanes::{LaneAlgebra, Lanes};
 use super::weights::{SharedWeights, StripWeights};
-use super::{LaneAlgebra, Lanes};
 use crate::driver::Context;
 use crate::driver::context::lock;
 use crate::driver::lattice::pipeline::Turns;
@@ -18,12 +18,12 @@ pub(super) struct RowPass<'s, 'a, A: LaneAlgebra> {
     pub lanes: &'s Lanes<'a, 's>,
     pub context: &'s Context<'s>,
     pub weights: &'s [SharedWeights<'a, A::Cell>],
-    /// For each band, the last cells of each line of the strip before, and then those of the strip itself.
+    /// For each group of rows, the last cells of each line of the strip before, and then those of the strip itself.
     pub edges: Vec<Mutex<&'s mut [A::Cell]>>,
     /// One for each lattice.
     pub results: Mutex<Vec<LaneResult<A::Cell>>>,
-    /// A cell this low may have been saturated.
-    pub lowest: f64,
+    /// The size at which a cell may have saturated. It is infinite if none can.
+    pub saturated: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ impl<C> Lines<C> {
 }
 
 impl<A: LaneAlgebra> RowPass<'_, '_, A> {
-    /// Fills the bands of one `strip` as their `turns` come, and adds its part to the results.
+    /// Fills the groups of rows of one `strip` as their `turns` come, and adds its part to the results.
     pub fn fill(&self, strip: usize, turns: &mut Turns) -> Attempt<()> {
         let Self { algebra, lanes, context, .. } = *self;
         let (program, never) = (lanes.program, algebra.zero());
@@ -67,20 +67,20 @@ impl<A: LaneAlgebra> RowPass<'_, '_, A> {
         let cells = Buffer::new(slots * program.lines * stride, never, &mut memory)?;
         let mut lines =
             Lines { cells, stride, margin: margin * A::LANES, lines: program.lines, slots };
-        // The costs of ending nowhere, in the first column alone, and anywhere, and then the least cells.
-        let mut vectors = Buffer::new(4 * A::LANES, never, &mut memory)?;
-        let (endings, least) = vectors.split_at_mut(3 * A::LANES);
+        let least = &mut *Buffer::new(A::LANES, never, &mut memory)?;
+        // One vector each for ending nowhere, in the first column alone, and anywhere.
+        let endings = &mut *Buffer::new(3 * A::LANES, never, &mut memory)?;
         let in_first_column = endings[A::LANES..2 * A::LANES].iter_mut().rev().step_by(lanes.each);
         in_first_column.for_each(|cell| *cell = algebra.one());
         endings[2 * A::LANES..].fill(algebra.one());
 
-        for band in turns {
-            let rows = band * lanes.height..(lanes.rows + 1).min((band + 1) * lanes.height);
+        for group in turns {
+            let rows = group * lanes.height..(lanes.rows + 1).min((group + 1) * lanes.height);
             weights.call(
                 rows.clone(),
                 lanes.in_band(rows.start).start..lanes.in_band(rows.end - 1).end,
             )?;
-            let mut edge = self.edges.get(band).map(lock);
+            let mut edge = self.edges.get(group).map(lock);
             let mut edge = edge.as_mut().map_or(&mut [][..], |edge| edge);
             least.fill(never);
             for row in rows.clone() {
@@ -100,8 +100,10 @@ impl<A: LaneAlgebra> RowPass<'_, '_, A> {
             for (result, least) in results.iter_mut().zip(least.chunks(lanes.each)) {
                 algebra.merge(&mut result.least, algebra.sum(least));
             }
-            let cost = |cell: &A::Cell| algebra.cost(cell).unwrap_or(f64::INFINITY);
-            Halt::unless(results.iter().any(|result| cost(&result.least) > self.lowest))?;
+            // A cell that has saturated upward costs only at least that much.
+            let cost =
+                |cell: &A::Cell| algebra.cost(cell).unwrap_or(f64::INFINITY).min(self.saturated);
+            Halt::unless(results.iter().any(|result| cost(&result.least) > -self.saturated))?;
             for ((result, least), &cutoff) in results.iter_mut().zip(&*least).zip(lanes.cutoffs) {
                 result.is_past_cutoff |= rows.len() > back && cost(least) > cutoff;
             }

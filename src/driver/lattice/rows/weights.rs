@@ -1,11 +1,11 @@
 //! The weights of the lattices in some lanes, laid out along a row.
 //!
 //! A table of pairs becomes a query profile (Rognes and Seeberg, 2000): for each letter that a row can
-//! have, its weights in all columns. The plugins are called for any other pairs, a band of rows at a time.
+//! have, its weights in all columns. The plugins are called for any other pairs, a group of rows at a time.
 
 use std::ops::Range;
 
-use super::{CALLED_HEIGHT, LaneAlgebra, Lanes};
+use super::lanes::{CALLED_HEIGHT, LaneAlgebra, Lanes};
 use crate::backend::Memory;
 use crate::driver::lattice::record::{Alphabets, Recorded, RecordedRules};
 use crate::driver::lattice::weights::lift;
@@ -106,9 +106,9 @@ pub(super) struct StripWeights<'s, 'a, A: LaneAlgebra> {
     lanes: &'s Lanes<'a, 's>,
     shared: &'s [SharedWeights<'a, A::Cell>],
     strip: usize,
-    /// For each call, its profile, its one row, or its rows in the present band.
+    /// For each call, its profile, its one row, or its rows in the present group.
     own: Vec<Buffer<A::Cell>>,
-    /// The cells of each row that the plugins have weighed in that band.
+    /// The cells of each row that the plugins have weighed in that group.
     weighed: Range<usize>,
     /// Room for the weights that a plugin gives, and for their cells.
     called: Vec<Word>,

@@ -73,7 +73,7 @@ impl<'a> Anchor<'a> {
             return rows.solve(from, targets);
         };
         let mut best = BestSoFar { sum: algebra.zero(), target: None };
-        if self.spent >= targets.len() {
+        if self.spent >= targets.len() || self.source >= targets.end {
             (self.source, self.first, self.spent) = (from, targets.start, 0);
             self.parts.clear();
             self.memory.reserve(&mut self.parts, targets.len().div_ceil(PART))?;
