@@ -134,7 +134,7 @@ impl BitLattice {
         let shared =
             job.keep == Keep::Roots && context.threads() > 1 && self.rows * widest >= SHARED_FROM;
         let width =
-            if shared { vectors.div_ceil(4 * context.threads()).max(NARROWEST) } else { vectors };
+            if shared { widest.div_ceil(context.threads()).max(NARROWEST) } else { vectors };
         let strips = Vec::from_iter(row.chunks_mut(width * size).map(Mutex::new));
         let edges = Vec::from_iter(rises.chunks_mut(self.group).map(Mutex::new));
         let checkpoints = Mutex::new(Vec::new());
