@@ -56,12 +56,14 @@ pub(super) fn search<A: RowAlgebra>(monge: &mut Monge<A>, sources: Range<usize>)
             let end = next
                 .and_then(|next| next.best.as_ref())
                 .map_or(Fence::at(targets.end), Winner::end);
+            let between = sample.source + 1..next.map_or(sources.end, |next| next.source);
+            // The search leaps about among its sources. Weighing one jump of each in order first brings them all
+            // into the cache, which saves a twentieth of the time of a long layer.
+            monge
+                .rows
+                .merge_blocks(between.clone(), sample.rivals.start..sample.rivals.start + 1)?;
             monge.finish(sample.source, sample.best.clone())?;
-            monge.between(
-                sample.source + 1..next.map_or(sources.end, |next| next.source),
-                start,
-                end,
-            )?;
+            monge.between(between, start, end)?;
             solved += 1;
             continue;
         }
