@@ -11,7 +11,7 @@ pub fn lattice(criterion: &mut Criterion) {
     let mut random = Random::new(1);
     let mut letters = || Vec::from_iter((0..5000).map(|_| random.pick(b"ACGT")));
     let lcs = Lcs(letters(), letters());
-    let engine = || best(Run::lattice(&lcs), "row-kernels") as f64;
+    let engine = || best(Run::lattice(&lcs), "bit-vectors") as f64;
     time(criterion, "form-lattice-lcs", || black_box(&lcs).by_loop().into(), engine);
 }
 

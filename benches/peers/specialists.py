@@ -26,6 +26,7 @@ import numpy as np
 import parasail
 import ruptures
 from dtaidistance.dtw import distance_fast
+from dtaidistance.subsequence.dtw import subsequence_search
 from hmmlearn.hmm import CategoricalHMM
 from rapidfuzz.distance import Levenshtein
 
@@ -189,16 +190,20 @@ def protein_search(records: int) -> Search:
 def nearest_series(records: int) -> Search:
     query, *database = random.normal(size=(records + 1, 256)).cumsum(axis=1).round(3)
 
-    def variant(abandons: bool) -> list[float]:
+    def loop() -> list[float]:
         best = np.inf
         for series in database:
-            limit = best if abandons and best < np.inf else None
+            limit = best if best < np.inf else None
             best = min(
                 best, distance_fast(series, query, window=26, max_dist=limit, use_pruning=False)
             )
         return [best]
 
-    return lines([query]), (lines(database), [partial(variant, False), partial(variant, True)])
+    def search() -> list[float]:
+        found = subsequence_search(query, database, dists_options={"window": 26}, use_c=True)
+        return [found.kbest_matches(k=1)[0].distance]
+
+    return lines([query]), (lines(database), [loop, search])
 
 
 # The arguments of dp, the number of records, and the search.

@@ -76,7 +76,8 @@ impl<W> Jumps<W> {
     /// **Law:** for positions `a < b < c`, `w(a, b) + w(b, c) ≤ w(a, c) + penalty`, wherever all
     /// three weights are finite. Only the pieces below a least length may have an infinite weight.
     ///
-    /// **Cost:** within a layer, about the length of a best piece for each state.
+    /// **Cost:** within a layer, about the length of a best piece for each state, and in a long piece without a
+    /// good cut about the root of that.
     #[inline]
     pub fn cut_costs_at_most(self, penalty: W) -> Self {
         Self { law: Some(Law::Cut(penalty)), ..self }

@@ -28,7 +28,7 @@
 //! | any of these, without a space | states that are few, or hard to number | a call for each reached state, and a hash look-up for each step; bulk forms gain nothing | `sparse-moves` |
 //! | any of these, with [`repeats`](Layered::repeats) | very many equal layers of few states | O(log n) matrix products for n layers | `squaring` |
 //! | **[`Lattice`]** | [two sequences](super::_15_lattice): alignments, edit distances, time warping | memory for a few anti-diagonals, if only a value is asked | |
-//! | [`step`](Rules::step), [`along`](Rules::along), [`pairs`](Rules::pairs) | a weight that is constant, or depends on one position or on two elements | a row operation for each kind on each anti-diagonal of the band | `row-kernels` |
+//! | [`step`](Rules::step), [`along`](Rules::along), [`pairs`](Rules::pairs) | a weight that is constant, or depends on one position or on two elements | a row operation for each kind on each anti-diagonal of the band, or [less for a best value](super::_15_lattice#what-makes-it-fast) | `row-kernels`, `bit-vectors` or `striped-rows` |
 //! | **[`Interval`]** | spans made of shorter spans | memory for every span | |
 //! | [`free`](Splits::free) | a split that weighs nothing: parsing, folding | a row operation for each left part | `row-kernels` |
 //! | `by_span` that is [`monge`](Split::monge) | a weight of the span that allows [Knuth's bounds](super::_16_structure#knuths-bounds) | O(n²) for all spans | `knuth` |
@@ -117,10 +117,13 @@
 //! | Path | What ran |
 //! |---|---|
 //! | `row-kernels` | Blocks, matrices, splits or the steps of a lattice ran as operations on whole rows of an array. |
+//! | `bit-vectors` | The rows of a lattice were held as the differences between their cells, in a few bits each. |
+//! | `striped-rows` | A lattice was filled row by row, with a stripe of its columns in each lane. |
+//! | `instance-lanes` | A lattice was filled beside others, with one in each lane. |
 //! | `scan` | Blocks within a layer were taken in one pass against their direction. |
 //! | `jump-rows` | Every jump was weighed, a row at a time. |
 //! | `sliding-window` | Windows were merged in a queue. |
-//! | `pelt` | Jumps were weighed, but for those to far targets that had been beaten. |
+//! | `pelt` | Jumps were weighed, but for those to far targets that had been beaten or could not win. |
 //! | `monge` | Only the jumps that the Monge inequality leaves were weighed. |
 //! | `segment-tree` | Blocks changed ranges of a segment tree. |
 //! | `knuth` | Only the cuts within Knuth's bounds were tried. |

@@ -163,6 +163,23 @@
 //! | also, neither slice of a call of `pairs` has over 128 different elements | the weights of that call come from a table, and its closure is not called for each node |
 //! | paths run between the corners, all weights are constant or from such a table or `along`, and leaving the diagonal costs more than keeping to it | `solve` and `witness` on `auto` try a narrow band, and widen it until it is proved to hold the best solutions |
 //!
+//! For the problem's own goal there are three quicker ways. [`Stats::path`] names the one that ran.
+//!
+//! | Path | Gives | Needs |
+//! |---|---|---|
+//! | `bit-vectors` | a value or a witness, with 512 nodes to a vector | one kind, the three usual steps, integer weights, a table of pairs, constant gaps, and small gains |
+//! | `striped-rows` | a value, in lanes of 8 bits, or of 16 if those turn out too narrow | integer weights that are constant, from `along` or from a table; a best value that fits 16 bits |
+//! | `instance-lanes` | the values of [many short lattices](Run::lattices), with one to each lane | the same steps, and second sequences of one length |
+//!
+//! The *gain* of a pair is what it saves over a gap in each sequence, if anything. Gains are small if each is at
+//! most three times one unit, and a multiple of it. They are 2 and 1 in an edit distance, and 1 and 0 in a
+//! longest common subsequence or an indel distance. Any relation between letters will do. A gap may cost less
+//! along the edges, as in a search for a pattern, and the ends may be [`Region::Edges`].
+//!
+//! The first two take no stated band. The last two allow any kinds and offsets, but for one thing: along one
+//! of the sequences, steps that advance only that one must not lead from a kind back to it, other than a single
+//! step by one element. For `instance-lanes`, keep to that in both.
+//!
 //! So prefer integer weights, and give `pairs` the letters themselves rather than their positions.
 //! With other elements its closure runs in a vectorised loop, so keep it to plain arithmetic.
 //! `rules` is called many times in a run, and must not allocate or build a table.
@@ -173,7 +190,7 @@
 //!
 //! # One against many
 //!
-//! With the `cli` feature, a plugin that sets `READ_QUERY` takes its pair as two files, and its `solve`
+//! [`Run::lattices`] solves a list of instances together. With the `cli` feature, a plugin that sets `READ_QUERY` takes its pair as two files, and its `solve`
 //! takes `--query FILE` and `--best K`. That function reads the query, and gives a closure that reads
 //! each record of the database and pairs it with the query:
 //!

@@ -233,8 +233,9 @@
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
 //!
-//! The work for a state follows the length of the best pieces, so a series without changes still
-//! takes O(n²). Only the pieces below some least length may have an infinite weight.
+//! The work for a state follows the length of the best pieces. In a long piece, the same law bounds what the far
+//! targets can offer, so a series without changes takes about n^1.5 weights. The worst case is still O(n²).
+//! Only the pieces below some least length may have an infinite weight.
 //!
 //! Float weights need keep either law only up to rounding. A breach of under a millionth of the weights
 //! may come from digits that cancel, so the run then weighs every jump and does not fail.

@@ -2,7 +2,7 @@
 //!
 //! A path between the corners that strays from the band has a least cost, which a [`Floor`] gives. Any
 //! solution in the band that is cheaper rules it out, and so does a lower cutoff.
-//! [`lattice::search`](super::search) calls this for a run that may prune.
+//! [`optimum::search`](super::search) calls this for a run that may prune.
 
 use super::floor::Floor;
 
