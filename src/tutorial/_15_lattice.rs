@@ -190,9 +190,9 @@
 //!
 //! # One against many
 //!
-//! [`Run::lattices`] solves a list of instances together. With the `cli` feature, a plugin that sets `READ_QUERY` takes its pair as two files, and its `solve`
-//! takes `--query FILE` and `--best K`. That function reads the query, and gives a closure that reads
-//! each record of the database and pairs it with the query:
+//! [`Run::lattices`] solves a list of instances together. With the `cli` feature, a plugin that sets
+//! `READ_QUERY` takes its pair as two files, and its `solve` takes `--query FILE` and `--best K`. That function
+//! reads the query, and gives a closure that reads each record of the database and pairs it with the query:
 //!
 //! ```
 //! # #[cfg(feature = "cli")] {

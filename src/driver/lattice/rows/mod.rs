@@ -5,8 +5,9 @@
 //! lattices of different lengths start together, and what lies beyond the shorter ones is never read.
 //!
 //! `program` orders the kinds of a row, `shape` chooses the cells, `lanes` deals out the columns and makes a pass,
-//! and `strip` fills one part of that with the help of `weights`.
+//! and `strip` fills one part of that with the help of `weights` and `called`.
 
+mod called;
 mod lanes;
 mod program;
 mod shape;
@@ -35,6 +36,9 @@ pub(super) struct Least {
 
 /// The least cost of one lattice in stripes, if saturating lanes can hold it.
 pub(super) fn in_stripes(record: &RecordedRules<Word>, context: &Context) -> Result<Option<Least>> {
+    if record.outline.has_band() || record.rules.objective().is_float() {
+        return Ok(None);
+    }
     let [first, second] = record.outline.extents;
     let longer = usize::from(first < second);
     // The rows run along the longer sequence, unless its steps do not allow that and the other is long too.

@@ -108,7 +108,6 @@ impl Shape {
             Recorded::Along { axis, .. } if axis == self.axes[1] => false,
             _ => self.least[number].is_some_and(|least| least >= 0.0),
         };
-        !record.outline.has_band()
-            && self.program.scans.iter().filter_map(|scan| scan.onward).all(suits)
+        self.program.scans.iter().filter_map(|scan| scan.onward).all(suits)
     }
 }

@@ -60,7 +60,9 @@ impl<A: LaneAlgebra> RowPass<'_, '_, A> {
         let Self { algebra, lanes, context, .. } = *self;
         let (program, never) = (lanes.program, algebra.zero());
         let mut memory = context.memory.open();
-        let mut weights = StripWeights::new(algebra, lanes, self.weights, strip, &mut memory)?;
+        let lay_out = |shared| StripWeights::new(algebra, lanes, shared, strip, &mut memory);
+        let mut weights =
+            self.weights.iter().enumerate().map(lay_out).collect::<Attempt<Vec<_>>>()?;
         let [back, margin] = program.reach;
         let (stride, slots) =
             ((margin + lanes.vectors + back) * A::LANES, (back + 1).next_power_of_two());
@@ -76,10 +78,11 @@ impl<A: LaneAlgebra> RowPass<'_, '_, A> {
 
         for group in turns {
             let rows = group * lanes.height..(lanes.rows + 1).min((group + 1) * lanes.height);
-            weights.call(
-                rows.clone(),
-                lanes.in_band(rows.start).start..lanes.in_band(rows.end - 1).end,
-            )?;
+            for own in &mut weights {
+                if let StripWeights::Called(called) = own {
+                    called.weigh(lanes, strip, rows.clone())?;
+                }
+            }
             let mut edge = self.edges.get(group).map(lock);
             let mut edge = edge.as_mut().map_or(&mut [][..], |edge| edge);
             least.fill(never);
@@ -137,7 +140,7 @@ impl<A: LaneAlgebra> RowPass<'_, '_, A> {
     fn fill_row(
         &self,
         [strip, row]: [usize; 2],
-        weights: &StripWeights<A>,
+        weights: &[StripWeights<A>],
         endings: &[A::Cell],
         lines: &mut Lines<A::Cell>,
         edge: &mut &mut [A::Cell],
@@ -161,7 +164,7 @@ impl<A: LaneAlgebra> RowPass<'_, '_, A> {
             let (own, after) = rest.split_at_mut(lines.stride);
             let mut terms = [ScanTerm { weights: &[][..], rests: &[][..] }; TERMS];
             for ((term, own), source) in terms.iter_mut().zip(&scan.terms).zip(sources) {
-                term.weights = weights.get(own.weights, row, first);
+                term.weights = weights[own.weights].get(row, first);
                 term.rests = source
                     .checked_sub(start + lines.stride)
                     .map_or_else(|| &before[source..], |at| &after[at..]);
@@ -171,7 +174,7 @@ impl<A: LaneAlgebra> RowPass<'_, '_, A> {
                 (Region::Edges, _) | (Region::Corner, 0) => [at_far_edge, ending(0)],
                 _ => [ending(0); 2],
             };
-            let onward = scan.onward.map(|number| weights.get(number, row, first));
+            let onward = scan.onward.map(|number| weights[number].get(row, first));
 
             let edge =
                 edge.split_off_mut(..usize::from(scan.has_margin) * edge_cells).unwrap_or_default();
