@@ -88,3 +88,14 @@ def test_a_model_reads_its_arrays_in_place():
     model = dp.chain(emission, 0)
     emission[1, 0] = 7
     assert model.best() == 7
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.int16])
+@pytest.mark.parametrize("band", [None, 2])
+def test_lattices_side_by_side_agree_with_each_alone(dtype, band):
+    random = np.random.default_rng(1)
+    arrival = random.integers(-9, 9, (40, 150, 12)).astype(dtype)
+    lengths = np.stack([random.choice([9, 150], 40), np.full(40, 12)], axis=1)
+    steps = [(1, 1), (1, 0), (0, 1), (2, 1)]
+    model = dp.lattice(steps, arrival=arrival, band=band, lengths=lengths)
+    assert model.best().tolist() == [model[number].witness().value for number in range(40)]
