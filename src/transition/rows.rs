@@ -84,6 +84,9 @@ pub(crate) fn jump_rows<T, Own: Weight, W: Weight>(
     weight: impl Fn(&T, &T) -> Own,
 ) -> impl Fn(usize, usize, &mut [W]) {
     move |from, first, row| {
+        if let [own] = row {
+            return *own = recast(weight(&points[from], &points[first]));
+        }
         vectorized(
             Level::new(),
             #[inline(always)]
