@@ -1,6 +1,6 @@
 //! Why a run gave no answer.
 
-use std::{fmt::Debug, time::Duration};
+use std::{fmt::Debug, path::PathBuf, time::Duration};
 
 /// The result of anything that runs a problem.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -90,6 +90,35 @@ pub enum Error {
     Usage {
         /// What is wrong with them.
         reason: String,
+    },
+    /// The work folder cannot be used: it holds another run's checkpoint or a damaged one, another run is using
+    /// it, or the system refuses it.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    WorkDir {
+        /// The file or the folder, and the cause.
+        reason: String,
+    },
+    /// The disk of the work folder has no room. The last checkpoint is still there.
+    #[error("the disk of {} is full; make room, and the run can go on from its last checkpoint", .folder.display())]
+    #[non_exhaustive]
+    DiskFull {
+        /// The work folder.
+        folder: PathBuf,
+    },
+    /// The processes of a cluster could not meet, or do not belong together.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Cluster {
+        /// The process or the address, and the cause.
+        reason: String,
+    },
+    /// Another process of the cluster has ended early, or can no longer be reached.
+    #[error("process {process} has ended or cannot be reached")]
+    #[non_exhaustive]
+    ProcessLost {
+        /// Its number.
+        process: usize,
     },
 }
 

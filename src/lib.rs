@@ -62,6 +62,8 @@ mod error;
 mod inline;
 mod kernel;
 mod merge;
+#[cfg(feature = "work-dir")]
+mod partition;
 #[cfg(not(test))]
 mod precompiled;
 mod query;
@@ -89,6 +91,10 @@ pub use merge::{
     Any, Count, Lexicographic, LogSum, Max, Merge, Min, Modulo, Natural, Project, Scaled,
     Selective, SumProduct, Total, Value, WeightedModulo,
 };
+#[cfg(feature = "cluster")]
+pub use partition::Cluster;
+#[cfg(feature = "work-dir")]
+pub use partition::Partitioned;
 pub use query::{
     Answer, Derivatives, Distribution, GameRun, Gradient, Lattices, Marginal, Outcome, Policy, Run,
     Solution, Solutions, Stopped, ValueTable,

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::laws::ensure;
 use super::variants::{Variant, shipped};
 use super::{Shape, does_not_apply, same};
+use crate::backend::Storage;
 use crate::driver::{Options, Shaped, Stats};
 use crate::error::{Error, Result};
 use crate::query::{AnyAnswer, Run, Solver, best};
@@ -81,13 +82,20 @@ impl<'p, V: Shape<Weight: Number> + 'p> Run<'p, V> {
     /// # Errors
     /// [`Error::BrokenLaw`] if two backends disagree, and any error that is not a backend's own.
     pub fn compare(&self, repeats: usize) -> Result<Vec<Measurement>> {
-        compare(&self.view, &self.options, repeats)
+        compare(&self.view, None, &self.options, repeats)
     }
+}
+
+/// Another way to solve the same problem, which gets a row of its own.
+pub(crate) struct Guest<'a, 'p> {
+    pub name: &'static str,
+    pub solver: &'a dyn Solver<'p>,
 }
 
 /// [`Run::compare`].
 pub(crate) fn compare<'p>(
     solver: &dyn Solver<'p>,
+    guest: Option<Guest<'_, 'p>>,
     options: &Options<'p>,
     repeats: usize,
 ) -> Result<Vec<Measurement>> {
@@ -100,18 +108,22 @@ pub(crate) fn compare<'p>(
         }),
         _ => rules.graph().space(0)?.size(),
     };
-    let solve = &|options: &Options<'p>| best::solve(solver, options)?.finished();
-    Comparison { objective: rules.graph().objective(), solve, size }.run(
-        shipped(rules, &options),
-        &options,
-        repeats,
-    )
+    let solve = &|Variant { name, options }: &Variant<'p>| {
+        let guest = guest.as_ref().filter(|guest| guest.name == name);
+        best::solve(guest.map_or(solver, |guest| guest.solver), options)?.finished()
+    };
+    let mut variants = shipped(rules, &options);
+    let hashed =
+        |guest: &Guest| Variant { name: guest.name.into(), ..Variant::on(Storage::Hash, &options) };
+    variants.extend(guest.as_ref().map(hashed));
+    Comparison { objective: rules.graph().objective(), solve, size }
+        .run(variants, &options, repeats)
 }
 
 /// A problem or a game, as a comparison sees it.
 pub(super) struct Comparison<'a, 'p> {
     pub objective: Objective,
-    pub solve: &'a dyn Fn(&Options<'p>) -> Result<AnyAnswer>,
+    pub solve: &'a dyn Fn(&Variant<'p>) -> Result<AnyAnswer>,
     /// The states of its space.
     pub size: &'a dyn Fn() -> Option<usize>,
 }
@@ -130,8 +142,9 @@ impl<'p> Comparison<'_, 'p> {
         }
         let mut first: Option<(&str, AnyAnswer)> = None;
         let mut solve = |row: usize| {
-            let (Variant { name, options }, started) = (&variants[row], Instant::now());
-            let answer = (self.solve)(options)?;
+            let name = &variants[row].name;
+            let started = Instant::now();
+            let answer = (self.solve)(&variants[row])?;
             let timed = (started.elapsed(), answer.stats.clone());
             let Some((other, expected)) = &first else {
                 first = Some((name, answer));

@@ -138,7 +138,7 @@ pub(crate) fn compare<'p>(
 ) -> Result<Vec<Measurement>> {
     let comparison = Comparison {
         objective: game.objective(),
-        solve: &|options| solve(game, options),
+        solve: &|variant| solve(game, &variant.options),
         size: &|| game.graph().space(0)?.size(),
     };
     comparison.run(SHIPPED.map(|storage| Variant::on(storage, options)).into(), options, repeats)

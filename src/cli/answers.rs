@@ -40,7 +40,6 @@ pub fn answer<'p, 'c: 'p>(
     match question {
         Question::Solve(solving) => {
             let report = Report::new(words.name(), &solving.args.query, output, notes);
-
             options.cutoff = solving.candidate.and_then(Candidate::cutoff).map(|own| own * unit);
             solve(solver, words, &options, &solving, report.of_record(solving.origin))
         }
@@ -82,7 +81,7 @@ pub fn answer<'p, 'c: 'p>(
         }
         Question::Check => Ok(check(solver, &options).map(|()| writeln!(output, "ok"))??),
         Question::Compare { repeats, rows } => {
-            Ok(compare(&*solver, &options, repeats).map(|measured| *rows = measured)?)
+            Ok(compare(&*solver, None, &options, repeats).map(|measured| *rows = measured)?)
         }
         Question::Trace(format) => {
             format.write(&trace::of_problem(&*solver, words, &options)?, output)

@@ -25,8 +25,15 @@ pub fn run(grammar: &dyn Fn() -> clap::Command, mut plugins: Vec<Entry>) -> Exit
         plugin.given = plugin.flags.iter().filter_map(|flag| flag.given(arguments)).collect();
     }
     let search = args::OneAgainstMany::given(arguments);
+    #[cfg(feature = "work-dir")]
+    if let Err(failure) = super::partitioned::engage(&mut plugins, arguments, &console) {
+        return console.finish(Err(failure)).into();
+    }
     let outcome =
         Invocation { plugins: &plugins, console: &console, search }.run(&command, grammar);
+    #[cfg(feature = "work-dir")]
+    let outcome =
+        outcome.map_err(|failure| super::partitioned::suggest(failure, &plugins, arguments));
     console.finish(outcome).into()
 }
 
@@ -52,7 +59,8 @@ impl<'a> Invocation<'a> {
                     Question::Solve(Solving { args, origin: None, candidate: None, early: None })
                 };
                 let (plugin, limits) = (self.plugin(&args.input.problem)?, args.query.limits);
-                let batch = InstanceBatch::new(self.console, limits, &question, args.top.is_none());
+                let together = args.top.is_none() && !plugin.runs_alone;
+                let batch = InstanceBatch::new(self.console, limits, &question, together);
                 match &self.search.query {
                     Some(query) => search::run(&batch, plugin, query, self.search.best, args),
                     None => batch.run_files(plugin, &args.input.files),
@@ -109,8 +117,9 @@ impl<'a> Invocation<'a> {
         question: impl Fn() -> Question<'a> + Sync,
     ) -> Outcome {
         let question = &|| question();
-        InstanceBatch::new(self.console, limits, question, together)
-            .run_files(self.plugin(problem)?, files)
+        let plugin = self.plugin(problem)?;
+        InstanceBatch::new(self.console, limits, question, together && !plugin.runs_alone)
+            .run_files(plugin, files)
     }
 
     /// Asks a question whose answer is a whole file, and so is `done` only for the first instance.

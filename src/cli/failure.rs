@@ -68,13 +68,18 @@ impl Failure {
             Error::Overflow => {
                 (3, "the answer is past the limit of the problem's number range".into())
             }
-            Error::TooLarge { .. } | Error::Cancelled => (3, error.to_string()),
+            Error::TooLarge { .. }
+            | Error::Cancelled
+            | Error::DiskFull { .. }
+            | Error::ProcessLost { .. } => (3, error.to_string()),
             Error::NoSpace => (
                 2,
                 "this problem does not number its states in a space; use --backend auto or hash"
                     .into(),
             ),
-            Error::Usage { .. } => (2, error.to_string()),
+            Error::Usage { .. } | Error::WorkDir { .. } | Error::Cluster { .. } => {
+                (2, error.to_string())
+            }
             Error::BrokenLaw { .. }
             | Error::Cycle { .. }
             | Error::OutsideSpace { .. }

@@ -32,9 +32,14 @@ pub struct Entry {
     pub read_query: Option<Box<ReadQuery>>,
     pub at_end: fn(&mut Input) -> Result<bool, InputError>,
     pub generate: fn(usize, &mut Random) -> Option<String>,
+    /// Makes a reader whose instances run in partitions, if the plugin's can.
+    #[cfg(feature = "work-dir")]
+    pub partitioned: Option<fn(crate::partition::Site<'static>) -> Reader>,
+    /// Whether its instances must run one after another, since they share a folder or an address.
+    pub runs_alone: bool,
 }
 
-type Reader = Box<dyn Fn(&mut Input) -> Result<Box<dyn Instance>, InputError>>;
+pub type Reader = Box<dyn Fn(&mut Input) -> Result<Box<dyn Instance>, InputError>>;
 type ReadQuery = dyn Fn(&mut Input) -> Result<RecordReader<Box<dyn Instance>>, InputError>;
 
 impl Entry {
@@ -54,6 +59,9 @@ impl Entry {
             }),
             at_end: P::at_end,
             generate: P::generate,
+            #[cfg(feature = "work-dir")]
+            partitioned: None,
+            runs_alone: false,
         }
     }
 

@@ -17,8 +17,12 @@ mod destination;
 mod failure;
 mod flag;
 mod game;
+#[cfg(feature = "cluster")]
+mod hosts;
 mod input;
 mod instance;
+#[cfg(feature = "work-dir")]
+mod partitioned;
 mod plugin;
 mod ranking;
 mod records;
@@ -68,6 +72,20 @@ impl Cli {
         self.with(Entry::new::<P>(|problem, task| respond(problem, Layers(problem), task), None))
     }
 
+    /// Adds a layered problem whose `solve`, `count` and `compare` also take `--work-dir`, as in
+    /// [`Run::work_dir`](crate::Run::work_dir). It needs the `work-dir` feature. With the `cluster` feature, the
+    /// first two take `--hosts` too.
+    #[cfg(feature = "work-dir")]
+    pub fn partitioned<P>(mut self) -> Self
+    where
+        P: Plugin + Layered<State: serde::Serialize + serde::de::DeserializeOwned>,
+    {
+        self = self.layered::<P>();
+        self.plugins.last_mut().expect("it was just added").partitioned =
+            Some(partitioned::reader::<P>);
+        self
+    }
+
     /// Adds an interval problem.
     pub fn interval<P: Plugin + Interval>(self) -> Self {
         self.with(Entry::new::<P>(|problem, task| respond(problem, Spans(problem), task), None))
@@ -103,7 +121,10 @@ impl Cli {
     /// it cannot return.
     pub fn main(self) -> ExitCode {
         let problems = Vec::from_iter(self.plugins.iter().map(Entry::syntax));
-        commands::run(&|| args::grammar(self.name, self.version, &problems), self.plugins)
+        let grammar = || args::grammar(self.name, self.version, &problems);
+        #[cfg(feature = "work-dir")]
+        let grammar = || partitioned::augment(grammar());
+        commands::run(&grammar, self.plugins)
     }
 
     fn with(mut self, plugin: Entry) -> Self {

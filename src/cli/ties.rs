@@ -33,8 +33,9 @@ impl Ties {
     }
 }
 
-/// The best of some solutions.
+/// The best of some solutions. Its fields are part of the format of checkpoints.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "work-dir", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tied {
     /// The sum of the weights is `cost + remainder`, to twice the precision of a float.
     cost: Cost,

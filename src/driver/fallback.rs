@@ -23,7 +23,7 @@ impl Fallback {
     pub fn after(first: Error, job: &Job) -> Self {
         let plan = job.context.plan();
         let left: &[_] = match (plan.storage, plan.reason) {
-            (_, Reason::Beam | Reason::ManySpans | Reason::NoHorizon) => &[],
+            (_, Reason::Beam | Reason::ManySpans | Reason::NoHorizon | Reason::Partitioned) => &[],
             // The run that failed was no different from one that asks for a hash table.
             (Storage::Hash, Reason::NoSpace | Reason::SpaceTooLarge | Reason::Pruned) => {
                 &[Storage::Dense, Storage::Paged]

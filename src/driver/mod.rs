@@ -45,4 +45,11 @@ pub(crate) use shares::{Masses, gradient_in_bulk, marginals_in_bulk};
 pub(crate) use view::{Driver, Key, Shaped};
 
 #[cfg(feature = "cli")]
-pub(crate) use context::{DEFAULT_MEMORY_LIMIT, lock};
+pub(crate) use context::DEFAULT_MEMORY_LIMIT;
+#[cfg(any(feature = "cli", feature = "work-dir"))]
+pub(crate) use context::lock;
+#[cfg(feature = "work-dir")]
+pub(crate) use layered::{
+    beam_search, can_prune,
+    frontier::{Column, Filter, Lead, Sieve, Stepper},
+};

@@ -48,6 +48,18 @@ pub(crate) enum Path {
     Knuth,
     BackwardInduction,
     ValueIteration,
+    #[cfg_attr(not(feature = "work-dir"), expect(dead_code, reason = "only partitions use it"))]
+    Partitions(Traffic),
+}
+
+/// What a partitioned run has done outside its memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Traffic {
+    /// The layer of the checkpoint from which it went on.
+    pub resumed: Option<usize>,
+    /// The bytes that this process wrote to files, and sent to other processes.
+    pub written: u64,
+    pub sent: u64,
 }
 
 /// How a dense layered pass takes a form that is no block.
@@ -91,6 +103,8 @@ pub enum Reason {
     },
     FillsArray,
     Fallback,
+    #[cfg_attr(not(feature = "work-dir"), expect(dead_code, reason = "only partitions use it"))]
+    Partitioned,
 }
 
 /// Why a faster path was missed.
@@ -179,6 +193,7 @@ impl Plan {
             (Path::Knuth, _) => "knuth",
             (Path::BackwardInduction, _) => "backward-induction",
             (Path::ValueIteration, _) => "value-iteration",
+            (Path::Partitions(_), _) => "partitions",
         }
     }
 
@@ -323,6 +338,12 @@ impl fmt::Display for Plan {
             Path::BitVectors => formatter.write_str("; differences in bit vectors")?,
             Path::StripedRows(cells) => write!(formatter, "; striped rows {cells}")?,
             Path::InstanceLanes(cells) => write!(formatter, "; beside other instances {cells}")?,
+            Path::Partitions(Traffic { resumed, written, sent }) => {
+                if let Some(layer) = resumed {
+                    write!(formatter, "; resumed at layer {layer}")?;
+                }
+                write!(formatter, "; {written} bytes written, {sent} sent")?;
+            }
             _ => {}
         }
         if self.checkpoints {
@@ -363,6 +384,7 @@ impl fmt::Display for Reason {
                 return write!(formatter, "no best solution strays over {room} from the diagonal");
             }
             Self::FillsArray => "enough of the space is reached to pay for an array",
+            Self::Partitioned => "the layers are split by the hash of their states",
             Self::Fallback => "the first choice did not fit the memory limit",
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::plan::Plan;
+use super::plan::{Path, Plan};
 
 /// What a run used.
 #[derive(Clone, Debug)]
@@ -44,6 +44,12 @@ impl Stats {
     /// change.
     pub fn advice(&self) -> Option<&str> {
         self.wording().advice.as_deref()
+    }
+
+    /// The layer from whose checkpoint a run with a work folder went on, or `None` if it began at the start.
+    /// The other figures leave out what was done before.
+    pub fn resumed(&self) -> Option<usize> {
+        if let Path::Partitions(traffic) = self.plan.path { traffic.resumed } else { None }
     }
 
     /// The part that falls to each of so many `instances`, which were solved together.

@@ -121,6 +121,31 @@ impl From<u64> for Natural {
     }
 }
 
+/// The lowest digit in base 2^64, and a list of the others, least significant first.
+#[cfg(feature = "work-dir")]
+impl serde::Serialize for Natural {
+    #[inline]
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Small(small) => (small, &[] as &[u64]).serialize(to),
+            Big(big) => big.to_u64_digits().split_first().expect("it is not 0").serialize(to),
+        }
+    }
+}
+
+#[cfg(feature = "work-dir")]
+impl<'de> serde::Deserialize<'de> for Natural {
+    #[inline]
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let (low, high) = <(u64, Vec<u64>)>::deserialize(from)?;
+        if high.is_empty() {
+            return Ok(low.into());
+        }
+        let bytes = Vec::from_iter([low].iter().chain(&high).flat_map(|digit| digit.to_le_bytes()));
+        Ok(Self::from_big(BigUint::from_bytes_le(&bytes)))
+    }
+}
+
 impl fmt::Display for Natural {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(&self.big(), formatter)

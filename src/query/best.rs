@@ -37,7 +37,7 @@ impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
 }
 
 /// An answer in the plugin's own types. One that a limit has stopped is an error.
-pub(super) fn typed<V: Driver<Weight: Number>>(
+pub(crate) fn typed<V: Driver<Weight: Number>>(
     mut answer: AnyAnswer,
 ) -> Result<Answer<V::Rules>, Stopped<V::Rules>> {
     let stopped = answer.stopped.take();

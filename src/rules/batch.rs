@@ -14,6 +14,8 @@ pub struct Batch<'a, W> {
     pub targets: &'a dyn List,
     /// The steps that end a solution.
     pub stops: &'a [Edge<W>],
+    /// For each stop, how many of the `edges` the plugin stated before it.
+    pub edges_before_stops: &'a [usize],
     /// The labels of the steps, if they were asked for.
     pub labels: Option<Labels<'a>>,
     /// The error for a step that was left out, since it breaks the law of

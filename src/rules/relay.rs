@@ -42,6 +42,7 @@ pub(super) fn relay<'o, P: Layered, W: Weight>(
         output,
         edges: Vec::with_capacity(FULL.min(4 * states.len()) * usize::from(targets.is_some())),
         stops: Vec::new(),
+        edges_before_stops: Vec::new(),
         edge_labels: Vec::new(),
         stop_labels: Vec::new(),
         bad_leap: None,
@@ -159,6 +160,7 @@ impl<P: Problem, W> Relay<'_, '_, P, W> {
             &mut outlet.edge_labels
         } else {
             outlet.stops.push(edge);
+            outlet.edges_before_stops.push(outlet.edges.len());
             &mut outlet.stop_labels
         };
         if let Some(labels) = labels {
@@ -179,6 +181,7 @@ struct Outlet<'a, W> {
     output: &'a mut Output<'a, W>,
     edges: Vec<Edge<W>>,
     stops: Vec<Edge<W>>,
+    edges_before_stops: Vec<usize>,
     edge_labels: Vec<Option<u32>>,
     stop_labels: Vec<Option<u32>>,
     bad_leap: Option<Error>,
@@ -241,10 +244,18 @@ impl<W> Outlet<'_, W> {
                 of_stops: stop_labels,
             });
             let bad_leap = bad_leap.as_ref();
-            *result = consumer.consume(Batch { edges, targets, stops, labels, bad_leap });
+            *result = consumer.consume(Batch {
+                edges,
+                targets,
+                stops,
+                edges_before_stops: &self.edges_before_stops,
+                labels,
+                bad_leap,
+            });
         }
         edges.clear();
         stops.clear();
+        self.edges_before_stops.clear();
         targets.truncate(0);
         if let Some(labels) = labels {
             labels.truncate(0);

@@ -138,6 +138,10 @@ impl Set {
         let word = (member / 64).checked_sub(1);
         let word = word.map_or(&mut low, |word| &mut high[word]);
         *word = change(*word, 1 << (member % 64));
+        Self::from_words(low, high)
+    }
+
+    fn from_words(low: u64, mut high: Vec<u64>) -> Self {
         while high.last() == Some(&0) {
             high.pop();
         }
@@ -152,6 +156,52 @@ impl Hash for Set {
         self.low.hash(hasher);
         if let Some(high) = &self.high {
             u64::hash_slice(high, hasher);
+        }
+    }
+}
+
+/// A set is stored as a list of 64-bit words, of which the first holds the members under 64.
+#[cfg(feature = "work-dir")]
+mod stored {
+    use serde::de::{Deserialize, Deserializer, SeqAccess, Visitor};
+    use serde::ser::{Serialize, SerializeSeq, Serializer};
+
+    use super::{Set, fmt};
+
+    impl Serialize for Set {
+        #[inline]
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let mut words = to.serialize_seq(Some(1 + self.high().len()))?;
+            words.serialize_element(&self.low)?;
+            self.high().iter().try_for_each(|word| words.serialize_element(word))?;
+            words.end()
+        }
+    }
+
+    impl<'de> Deserialize<'de> for Set {
+        #[inline]
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            from.deserialize_seq(WordsVisitor)
+        }
+    }
+
+    struct WordsVisitor;
+
+    impl<'de> Visitor<'de> for WordsVisitor {
+        type Value = Set;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("a list of 64-bit words")
+        }
+
+        #[inline]
+        fn visit_seq<A: SeqAccess<'de>>(self, mut words: A) -> Result<Set, A::Error> {
+            let low = words.next_element()?.unwrap_or(0);
+            if words.size_hint() == Some(0) {
+                return Ok(Set::from_word(low));
+            }
+            let high = std::iter::from_fn(|| words.next_element().transpose());
+            Ok(Set::from_words(low, high.collect::<Result<_, _>>()?))
         }
     }
 }

@@ -153,6 +153,23 @@ impl Cost {
     }
 }
 
+/// The key is part of the format of checkpoints.
+#[cfg(feature = "work-dir")]
+impl serde::Serialize for Cost {
+    #[inline]
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.whole().serialize(to)
+    }
+}
+
+#[cfg(feature = "work-dir")]
+impl<'de> serde::Deserialize<'de> for Cost {
+    #[inline]
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        i128::deserialize(from).map(Self::from_whole)
+    }
+}
+
 impl Ord for Cost {
     #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {

@@ -7,6 +7,7 @@ use std::hash::Hash;
 use std::sync::OnceLock;
 
 use dp_engine::{Dominance, Goal, Layered, Problem, Set, Steps};
+use serde::{Deserialize, Serialize};
 
 use crate::matrix::Matrix;
 use crate::tsp::Leg;
@@ -23,7 +24,7 @@ pub struct Window {
 
 /// Where and when the tour is, and which nodes it has yet to visit, by the rank of their
 /// deadlines.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Visit {
     todo: Set,
     at: usize,

@@ -345,6 +345,12 @@ impl<'a> Input<'a> {
         std::mem::take(&mut self.warnings)
     }
 
+    /// All that the next instance can depend on: the flags, the whole text and the place in it.
+    #[cfg(feature = "work-dir")]
+    pub(crate) fn key(&self) -> impl std::hash::Hash + use<'a> {
+        (self.flags, self.words.source, self.offset())
+    }
+
     /// How many bytes have been read.
     pub(crate) fn offset(&self) -> usize {
         self.locate(self.last).end

@@ -40,10 +40,14 @@ impl<'c, W> Paths<'c, W> for Diagonals<'c, W> {
     ) -> Attempt<()> {
         let mut edges = Vec::new();
         let mut stops = Vec::new();
+        let mut edges_before_stops = Vec::new();
         let mut result = Ok(());
         for (state, from) in nodes.iter().zip(0..) {
             let mut add = |_: Option<&dyn AnyState>, weight, next: &[Vertex]| match next.first() {
-                None => stops.push(Edge { from, leap: 0, weight }),
+                None => {
+                    stops.push(Edge { from, leap: 0, weight });
+                    edges_before_stops.push(edges.len());
+                }
                 Some(next) => {
                     edges.push(Edge { from, leap: (next.level - level) as u32, weight });
                     result = result.clone().and_then(|()| targets.push(next.state));
@@ -56,6 +60,7 @@ impl<'c, W> Paths<'c, W> for Diagonals<'c, W> {
             edges: &edges,
             targets,
             stops: &stops,
+            edges_before_stops: &edges_before_stops,
             labels: None,
             bad_leap: None,
         })?;

@@ -10,7 +10,7 @@ use super::{doubling, rows, solve, sweep};
 use crate::backend::Storage;
 use crate::driver::plan::{Path, Reason};
 use crate::driver::{Found, Job, Keep, Solved, layered};
-use crate::error::Result;
+use crate::error::{Halt, Result};
 use crate::kernel::Family;
 use crate::merge::Cheapest;
 use crate::rules::LatticeRules;
@@ -37,7 +37,8 @@ pub(crate) fn search<'c>(rules: &'c dyn LatticeRules<Word>, job: &Job<'c>) -> Re
     let objective = rules.objective();
     rules.outline().validate()?;
     if options.beam.is_some() {
-        return layered::beam(Arc::new(Diagonals::new(rules)), job);
+        return layered::beam_search(Arc::new(Diagonals::new(rules)), None, job)
+            .map_err(Halt::into_error);
     } else if objective.goal == Goal::Any || !options.prune || !job.is_auto() {
         return least_costs(rules, job).map(Found::from);
     }

@@ -12,7 +12,7 @@
 //! Steps that land in their own layer need a scan of an array, or else the memo driver.
 
 mod dense;
-mod frontier;
+pub(super) mod frontier;
 mod ops;
 mod power;
 mod survey;
@@ -207,14 +207,18 @@ pub(super) fn search<'c>(
     solve(rules, job, algebra, loops).map(Found::from)
 }
 
-/// Runs the beam search of `job` over `paths`. The lattice driver calls it with its anti-diagonals
-/// as layers.
-pub(super) fn beam<'c>(paths: Arc<dyn Paths<'c, Word> + 'c>, job: &Job<'c>) -> Result<Found<'c>> {
-    frontier::search(paths, None, job, &mut |_, _| Ok(())).found().map_err(Halt::into_error)
+/// Runs the beam search of `job` over `paths`, with the bounds and the dominance of `rules`. The lattice driver
+/// calls it with its anti-diagonals as layers.
+pub(crate) fn beam_search<'c>(
+    paths: Arc<dyn Paths<'c, Word> + 'c>,
+    rules: Option<&dyn LayeredRules<Word>>,
+    job: &Job<'c>,
+) -> Attempt<Found<'c>> {
+    frontier::search(paths, rules, job, &mut |_, _| Ok(())).found()
 }
 
 /// Whether the first start has a bound or a dominance.
-fn can_prune<W>(rules: &dyn LayeredRules<W>) -> bool {
+pub(crate) fn can_prune<W>(rules: &dyn LayeredRules<W>) -> bool {
     let mut can = false;
     rules.roots(&mut |start| {
         can = rules.resources(start.state).is_some() || rules.bound(0, start.state).is_some();

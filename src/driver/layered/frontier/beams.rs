@@ -137,7 +137,7 @@ impl<'c> BeamSearch<'_, 'c> {
         let graph = paths.graph();
         let layers = paths.last_layer();
         let memory = &context.memory;
-        let rounding = (16 + layers.isqrt()) as f64 * graph.objective().number_type.epsilon();
+        let rounding = Filter::rounding(graph.objective(), layers);
         let filter = Filter { rules: self.rules, context, width, cutoff, ties, rounding };
         let mut has_dominance = false;
         if let Some(rules) = self.rules.filter(|_| context.options.prune) {

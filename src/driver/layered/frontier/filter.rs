@@ -18,7 +18,7 @@ const BOUNDS: usize = 32;
 
 /// The cheapest way to reach a state.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Lead {
+pub(crate) struct Lead {
     pub cost: Cost,
     /// The bound on the cost from here on, or `OVERFLOWED` for none. Until it is asked for, that of the
     /// state before stands in for it.
@@ -29,7 +29,7 @@ pub(super) struct Lead {
 }
 
 impl Lead {
-    fn costing(cost: Cost) -> Self {
+    pub fn costing(cost: Cost) -> Self {
         Self { cost, rest: Cost::OVERFLOWED, place: 0 }
     }
 
@@ -76,7 +76,7 @@ impl Merge<Word> for Leads {
 }
 
 /// The filter of one pass of a search.
-pub(super) struct Filter<'a> {
+pub(crate) struct Filter<'a> {
     /// The problem, if it is one that can have bounds and dominance.
     pub rules: Option<&'a dyn LayeredRules<Word>>,
     pub context: &'a Context<'a>,
@@ -102,7 +102,7 @@ struct Standing {
 }
 
 /// Lists that the dominance of one layer after another reuses.
-pub(super) struct Sieve {
+pub(crate) struct Sieve {
     classes: Classes,
     standings: Vec<Standing>,
     memory: Memory,
@@ -115,6 +115,11 @@ impl Sieve {
 }
 
 impl Filter<'_> {
+    /// The `rounding` of a problem with so many `layers`.
+    pub fn rounding(objective: Objective, layers: usize) -> f64 {
+        (16 + layers.isqrt()) as f64 * objective.number_type.epsilon()
+    }
+
     /// Drops each of `states` that one of its class dominates at no greater cost, or to keep ties, at a
     /// lower one. `leads` has one for each state, in order.
     pub fn drop_dominated(

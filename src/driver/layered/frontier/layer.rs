@@ -18,7 +18,7 @@ pub(super) const SHARDS: usize = 64;
 const BATCH: usize = 512;
 
 /// A problem whose solutions are paths through layers.
-pub(in crate::driver) trait Paths<'c, W: 'c>: Send + Sync {
+pub(crate) trait Paths<'c, W: 'c>: Send + Sync {
     fn graph(&self) -> &'c dyn Hypergraph<W>;
 
     /// The last layer that can hold states.
@@ -120,7 +120,7 @@ pub(super) fn find(states: &States, state: &dyn AnyState) -> Option<(usize, usiz
 }
 
 /// A value for each state of a shard, by its number.
-pub(super) struct Column<V> {
+pub(crate) struct Column<V> {
     pub values: Vec<V>,
     pub memory: Memory,
 }
@@ -163,7 +163,7 @@ impl<V: Clone> Column<V> {
 pub(super) type TakeSteps<'a, W> = &'a mut dyn FnMut(usize, Batch<W>) -> Attempt<()>;
 
 /// Lists that the calls of the plugin reuse.
-pub(super) struct Stepper {
+pub(crate) struct Stepper {
     sources: Box<dyn List>,
     targets: Box<dyn List>,
 }

@@ -3,7 +3,8 @@
 //! A [`Frontier`] pushes the value of each state along its steps, one layer after another. That is all
 //! that a value takes. For a chart it only finds the states, and `backward` then values them. The
 //! pruned search in `beams` is the same frontier, with a `filter` that drops states from each layer.
-//! The commonest questions first try the simpler loop in `narrow`.
+//! The commonest questions first try the simpler loop in `narrow`. The module `partition` runs the same
+//! steps, tables and filter on a part of a layer at a time.
 
 mod backward;
 mod beams;
@@ -19,6 +20,12 @@ use std::sync::Arc;
 pub(super) use beams::search;
 pub(in crate::driver) use layer::Paths;
 pub(in crate::driver) use narrow::{NarrowFrontier, PushForward};
+
+#[cfg(feature = "work-dir")]
+pub(crate) use {
+    filter::{Filter, Lead, Sieve},
+    layer::{Column, Stepper},
+};
 
 use crate::backend::{Storage, Store};
 use crate::driver::{Context, Job, Keep, Solved};

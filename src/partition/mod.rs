@@ -1,0 +1,41 @@
+//! The hashed frontier, split into partitions that may lie in a file or belong to another process.
+//!
+//! It is external-memory search with delayed duplicate detection. A step does not look its target up. It
+//! is written as a *record* to the partition that the target's hash selects. Once a layer is expanded,
+//! each partition is merged alone, in a table that is a small part of the layer. The merged records are
+//! the next layer, and in a work folder they are a checkpoint.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`run`] | the public queries |
+//! | [`solver`] | turns each query into a pass |
+//! | [`pass`] | the loop over the layers |
+//! | [`question`], [`witness`], [`pruning`] | what a record's value is, and which records matter |
+//! | [`records`], [`piles`] | records as bytes, and where they wait |
+//! | [`session`] | what the processes of a run agree on |
+//! | [`folder`], [`frames`], [`identity`] | checkpoints, and whose they are |
+//! | `cluster` | the connections to the other processes |
+
+#[cfg(feature = "cluster")]
+mod cluster;
+mod folder;
+mod frames;
+mod identity;
+mod pass;
+mod piles;
+mod pruning;
+mod question;
+mod records;
+mod run;
+mod session;
+mod solver;
+mod witness;
+
+#[cfg(feature = "cluster")]
+pub use cluster::Cluster;
+pub use run::Partitioned;
+
+#[cfg(feature = "cli")]
+pub(crate) use {
+    question::Question, question::best_value, session::Site, solver::PartitionedSolver,
+};
