@@ -153,6 +153,21 @@ impl Error {
         Self::Usage { reason }
     }
 
+    /// Whether the same run may succeed another time, or with higher limits.
+    #[cfg(feature = "work-dir")]
+    pub(crate) fn is_transient(&self) -> bool {
+        use Error::{Cancelled, Cluster, DiskFull, ProcessLost, TimeLimit};
+        self.is_memory()
+            || matches!(
+                self,
+                TimeLimit { .. }
+                    | Cancelled
+                    | DiskFull { .. }
+                    | Cluster { .. }
+                    | ProcessLost { .. }
+            )
+    }
+
     pub(crate) fn is_memory(&self) -> bool {
         matches!(self, Self::MemoryLimit { .. } | Self::OutOfMemory { .. })
     }

@@ -94,7 +94,7 @@ pub use merge::{
 #[cfg(feature = "cluster")]
 pub use partition::Cluster;
 #[cfg(feature = "work-dir")]
-pub use partition::Partitioned;
+pub use partition::PartitionedRun;
 pub use query::{
     Answer, Derivatives, Distribution, GameRun, Gradient, Lattices, Marginal, Outcome, Policy, Run,
     Solution, Solutions, Stopped, ValueTable,

@@ -12,6 +12,8 @@ use super::console::Console;
 use super::destination::Destination;
 use super::failure::{Failure, Outcome};
 use super::instance::{Entry, Question, Solving, Task};
+#[cfg(feature = "work-dir")]
+use super::partitioned;
 use super::source::{Feed, SourceText};
 use super::{compare, search, trace};
 use crate::driver::DEFAULT_MEMORY_LIMIT;
@@ -26,14 +28,18 @@ pub fn run(grammar: &dyn Fn() -> clap::Command, mut plugins: Vec<Entry>) -> Exit
     }
     let search = args::OneAgainstMany::given(arguments);
     #[cfg(feature = "work-dir")]
-    if let Err(failure) = super::partitioned::engage(&mut plugins, arguments, &console) {
-        return console.finish(Err(failure)).into();
-    }
+    let site = match partitioned::engage(&mut plugins, &matches, &console) {
+        Ok(site) => site,
+        Err(failure) => return console.finish(Err(failure)).into(),
+    };
     let outcome =
         Invocation { plugins: &plugins, console: &console, search }.run(&command, grammar);
     #[cfg(feature = "work-dir")]
-    let outcome =
-        outcome.map_err(|failure| super::partitioned::suggest(failure, &plugins, arguments));
+    let outcome = match &site {
+        Some(site) => partitioned::conclude(outcome, site, &console),
+        None => outcome,
+    }
+    .map_err(|failure| partitioned::suggest(failure, &plugins, &matches));
     console.finish(outcome).into()
 }
 

@@ -1,6 +1,7 @@
 //! The flags `--work-dir` and `--hosts`, and the commands for a problem that takes them.
 
 use std::cell::Cell;
+use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use super::instance::{Entry, Instance, Question, Reader, Task};
 use super::plugin::Plugin;
 use super::ties::{Tied, Ties};
 use super::wording::PluginWording;
-use crate::check::compare::{Guest, compare};
+
 use crate::driver::{Driver, Entrant, Job, Solved};
 use crate::error::{Error, Result};
 use crate::merge::{Boltzmann, Count, Mass, Modulo, Natural};
@@ -23,11 +24,13 @@ use crate::partition::{self, PartitionedSolver, Site, best_value};
 use crate::query::{Sampler, Solver};
 use crate::transition::{Layered, Layers};
 
-const HEADING: &str = "Past memory";
+/// The flags that ask for more than partitions can give.
+const EXCLUDED: &[(&str, &str)] =
+    &[("top", "--top"), ("beam", "--beam"), ("query_file", "--query")];
 
 // A doc comment would replace the command's own.
 #[derive(Args)]
-#[command(next_help_heading = HEADING)]
+#[command(next_help_heading = "Past memory")]
 struct FolderFlag {
     /// Keep the layers in this folder, and go on from its last checkpoint
     #[arg(long, value_name = "DIR")]
@@ -48,18 +51,26 @@ pub fn augment(program: clap::Command) -> clap::Command {
     })
 }
 
-/// Has the plugin that the `arguments` name read its instances for the site that their flags give, if any.
-pub fn engage(plugins: &mut [Entry], arguments: &ArgMatches, console: &Arc<Console>) -> Outcome {
-    let Some(plugin) = named(plugins, arguments) else { return Ok(()) };
-    let mut site = Site::default();
-    site.folder = FolderFlag::from_arg_matches(arguments).ok().and_then(|flag| flag.work_dir);
-    let mut flag = site.folder.as_ref().map(|_| "--work-dir");
-    #[cfg(feature = "cluster")]
-    if let Some(cluster) = super::hosts::cluster(arguments)? {
-        site.cluster = Some(cluster);
-        flag = flag.or(Some("--hosts"));
-    }
-    let Some(flag) = flag.take() else { return Ok(()) };
+/// The site that the flags of `command` give, if any. The plugin that it names then reads instances for it.
+pub fn engage(
+    plugins: &mut [Entry],
+    command: &ArgMatches,
+    console: &Arc<Console>,
+) -> Outcome<Option<Site<'static>>> {
+    let Some((plugin, arguments)) = named(plugins, command) else { return Ok(None) };
+    let console = console.clone();
+    let site = Site {
+        folder: FolderFlag::from_arg_matches(arguments).ok().and_then(|flag| flag.work_dir),
+        #[cfg(feature = "cluster")]
+        cluster: super::hosts::cluster(arguments)?,
+        on_resume: Some(Arc::new(move |layer| {
+            console.say(&format!("note: resuming from the checkpoint of layer {layer}"));
+        })),
+        ..Site::default()
+    };
+    let Some(flag) = given(arguments, &[("work_dir", "--work-dir"), ("hosts", "--hosts")]) else {
+        return Ok(None);
+    };
     let plugin = &mut plugins[plugin];
     let Some(reader) = plugin.partitioned else {
         let name = plugin.name;
@@ -67,49 +78,65 @@ pub fn engage(plugins: &mut [Entry], arguments: &ArgMatches, console: &Arc<Conso
             "{flag} serves layered problems whose states can be stored, and {name} is not one"
         )));
     };
-    if let Some(other) = excluded_flag(arguments) {
+    if let Some(other) = given(arguments, EXCLUDED) {
         return Err(Failure::bad(format!("{flag} cannot be used with {other}")));
     }
-    let console = console.clone();
-    site.on_resume = Some(Arc::new(move |layer| {
-        console.say(&format!("note: resuming from the checkpoint of layer {layer}"));
-    }));
-    plugin.read = reader(site);
+    plugin.read = reader(site.clone());
     plugin.read_query = None;
     plugin.runs_alone = true;
-    Ok(())
+    Ok(Some(site))
 }
 
-/// Adds to a failure at the memory limit that a work folder would help, if it would.
-pub fn suggest(failure: Failure, plugins: &[Entry], arguments: &ArgMatches) -> Failure {
-    let takes_flag = named(plugins, arguments).is_some_and(|at| plugins[at].partitioned.is_some());
-    let lacks_flag = matches!(arguments.try_get_one::<PathBuf>("work_dir"), Ok(None));
-    match failure {
-        Failure::Engine(ref error)
-            if error.is_memory()
-                && takes_flag
-                && lacks_flag
-                && excluded_flag(arguments).is_none() =>
+/// Tidies the `site` of a command once its answers are out, and says of a failure that it can be resumed.
+pub fn conclude(outcome: Outcome, site: &Site, mut console: &Console) -> Outcome {
+    let outcome = outcome.and_then(|()| Ok(console.flush()?));
+    match &outcome {
+        Err(Failure::Output(error)) if error.kind() != ErrorKind::BrokenPipe => {}
+        Err(Failure::Engine(error)) => site.tidy(Some(error)),
+        _ => site.tidy(None),
+    }
+    outcome.map_err(|failure| match failure {
+        Failure::Engine(Error::TimeLimit { .. } | Error::ProcessLost { .. })
+            if site.folder.is_some() =>
         {
-            let report = failure.into_exit().1.unwrap_or_default();
-            Failure::Limit(report + ", or keep hashed layers on disk with --work-dir DIR")
+            advise(failure, "; the same command goes on from the last checkpoint")
         }
         failure => failure,
+    })
+}
+
+/// Adds to a failure at the memory limit that there is a flag for a work folder, if the `command` takes it.
+pub fn suggest(failure: Failure, plugins: &[Entry], command: &ArgMatches) -> Failure {
+    let would_help = named(plugins, command).is_some_and(|(plugin, arguments)| {
+        plugins[plugin].partitioned.is_some()
+            && !arguments.contains_id("work_dir")
+            && given(arguments, EXCLUDED).is_none()
+    });
+    match &failure {
+        Failure::Engine(error) if error.is_memory() && would_help => {
+            advise(failure, ", or keep hashed layers on disk with --work-dir DIR")
+        }
+        _ => failure,
     }
 }
 
-/// The place of the plugin that the `arguments` name, if their command has the flags.
-fn named(plugins: &[Entry], arguments: &ArgMatches) -> Option<usize> {
-    arguments.try_get_one::<PathBuf>("work_dir").ok()?;
-    let name = arguments.try_get_one::<String>("problem").ok()??;
-    plugins.iter().position(|plugin| plugin.name.eq_ignore_ascii_case(name))
+fn advise(limit: Failure, advice: &str) -> Failure {
+    Failure::Limit(limit.into_exit().1.unwrap_or_default() + advice)
 }
 
-/// A flag among the `arguments` that asks for more than partitions can give.
-fn excluded_flag(arguments: &ArgMatches) -> Option<&'static str> {
-    let flags = [("top", "--top"), ("beam", "--beam"), ("query_file", "--query")];
-    let given = flags.into_iter().find(|(id, _)| arguments.try_contains_id(id).unwrap_or(false));
-    given.map(|(_, flag)| flag)
+/// The place of the plugin that the `command` names, and its arguments, if it is a command that has the flags.
+fn named<'a>(plugins: &[Entry], command: &'a ArgMatches) -> Option<(usize, &'a ArgMatches)> {
+    let ("solve" | "count" | "compare", arguments) = command.subcommand()? else { return None };
+    let name = arguments.get_one::<String>("problem")?;
+    Some((plugins.iter().position(|plugin| plugin.name.eq_ignore_ascii_case(name))?, arguments))
+}
+
+/// The first of some `flags`, each an identifier and a name, that is among the `arguments`.
+fn given(arguments: &ArgMatches, flags: &[(&str, &'static str)]) -> Option<&'static str> {
+    flags
+        .iter()
+        .find(|(id, _)| arguments.try_contains_id(id).unwrap_or(false))
+        .map(|(_, name)| *name)
 }
 
 /// Reads instances that run at `site`. The key of each is the problem, its flags, the text of its file and its
@@ -135,13 +162,10 @@ struct AtSite<P> {
 impl<P: Plugin + Layered<State: Serialize + DeserializeOwned>> Instance for AtSite<P> {
     fn answer(&self, task: Task) -> Outcome {
         let problem = &self.problem;
-        let mut site = self.site.clone();
-        site.is_trial = matches!(task.question, Question::Compare { .. });
-        let solver = PartitionedSolver::new(problem, site);
+        let solver = PartitionedSolver::new(problem, self.site.clone());
         let options = task.options();
         if let Question::Compare { repeats, rows } = task.question {
-            let guest = Guest { name: solver.name(), solver: &solver };
-            *rows = compare(&Layers(problem), Some(guest), &options, repeats)?;
+            *rows = solver.compare(&Layers(problem), &options, repeats)?;
             return Ok(());
         }
         answer(Arc::new(solver), &PluginWording { problem, key: Layers::<P>::key }, task)

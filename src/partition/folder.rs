@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::frames::Frames;
 use super::identity::Identity;
 use crate::error::{Error, Result};
+use crate::weight::Cost;
 
 const MAGIC: &[u8; 12] = b"dp-engine\r\n\0";
 const VERSION: u32 = 1;
@@ -27,6 +28,8 @@ pub(super) struct Header {
     pub layer: usize,
     /// Whether no process has a state left, so that `ended` is the answer.
     pub is_last: bool,
+    /// The cost of a known solution by which all processes prune, or `NEVER`.
+    pub cutoff: Cost,
     /// The encoded value of the solutions that have ended, in all processes.
     pub ended: Vec<u8>,
 }
@@ -232,7 +235,9 @@ fn blame(path: &Path) -> impl Fn(io::Error) -> Error {
     use io::ErrorKind::{FileTooLarge, InvalidData, QuotaExceeded, StorageFull, UnexpectedEof};
     move |cause| match (cause.kind(), path.display()) {
         (StorageFull | QuotaExceeded | FileTooLarge, _) => Error::DiskFull { folder: path.into() },
-        (InvalidData | UnexpectedEof, path) => refusal(format!("{path} is damaged")),
+        (InvalidData | UnexpectedEof, path) => {
+            refusal(format!("{path} is damaged; delete it to start over"))
+        }
         (_, path) => refusal(format!("cannot use {path}: {cause}")),
     }
 }

@@ -20,9 +20,12 @@ impl Identity {
         if self.instance != own.instance {
             Some("another instance".into())
         } else if self.question != own.question {
-            Some(format!("another question: {}, not {}", self.question, own.question))
+            Some(format!("another question, `{}` and not `{}`", self.question, own.question))
         } else if self.processes != own.processes {
-            Some(format!("a run with {} processes, not {}", self.processes, own.processes))
+            Some(format!(
+                "a run whose number of processes is {}, not {}",
+                self.processes, own.processes
+            ))
         } else {
             None
         }

@@ -12,7 +12,7 @@
 //! | [`pass`] | the loop over the layers |
 //! | [`question`], [`witness`], [`pruning`] | what a record's value is, and which records matter |
 //! | [`records`], [`piles`] | records as bytes, and where they wait |
-//! | [`session`] | what the processes of a run agree on |
+//! | [`site`], [`session`] | where a run takes place, and what its processes agree on |
 //! | [`folder`], [`frames`], [`identity`] | checkpoints, and whose they are |
 //! | `cluster` | the connections to the other processes |
 
@@ -28,14 +28,13 @@ mod question;
 mod records;
 mod run;
 mod session;
+mod site;
 mod solver;
 mod witness;
 
 #[cfg(feature = "cluster")]
 pub use cluster::Cluster;
-pub use run::Partitioned;
+pub use run::PartitionedRun;
 
 #[cfg(feature = "cli")]
-pub(crate) use {
-    question::Question, question::best_value, session::Site, solver::PartitionedSolver,
-};
+pub(crate) use {question::Question, question::best_value, site::Site, solver::PartitionedSolver};

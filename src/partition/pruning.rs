@@ -13,9 +13,30 @@ use crate::weight::{Cost, Word};
 /// The beam that finds a solution to prune with.
 const BEAM_WIDTH: usize = 16_384;
 
+/// The cost of the best solution that a beam in memory finds, as far as that memory lasts.
+pub(super) fn cutoff_by_beam(rules: &dyn LayeredRules<Word>, alarm: &Alarm) -> Result<Cost> {
+    let flow = |_: &_| alarm.tick().map_or(ControlFlow::Break(()), ControlFlow::Continue);
+    let options = Options {
+        store: Store::Shipped(Storage::Hash),
+        memory_limit: alarm.context.memory.available(),
+        threads: alarm.context.threads(),
+        beam: Some(BEAM_WIDTH),
+        progress: Some(Arc::new(flow)),
+        ..Options::default()
+    };
+    let found = beam_search(Arc::new(rules), Some(rules), &Job::new(&options, Keep::Roots));
+    alarm.tick()?;
+    match found {
+        Ok(found) => Ok(found.solved.roots[0]),
+        Err(Halt::Failed(error)) if !error.is_memory() => Err(error),
+        // A step within a layer is met again by the pass, which explains it.
+        Err(_) => Ok(Cost::NEVER),
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Pruning {
-    /// The cost of a known solution. It need not be the same in each process, or after a restart.
+    /// The cost of a known solution. It is the same in all processes, and after a restart.
     pub cutoff: Cost,
     /// Whether to keep the solutions that are only as good as that one.
     ties: bool,
@@ -24,28 +45,10 @@ pub(super) struct Pruning {
 }
 
 impl Pruning {
-    /// Runs a beam in memory, as far as that lasts.
-    pub fn by_beam(rules: &dyn LayeredRules<Word>, alarm: &Alarm, ties: bool) -> Result<Self> {
-        let flow = |_: &_| alarm.tick().map_or(ControlFlow::Break(()), ControlFlow::Continue);
-        let options = Options {
-            store: Store::Shipped(Storage::Hash),
-            memory_limit: alarm.context.memory.available(),
-            threads: alarm.context.threads(),
-            beam: Some(BEAM_WIDTH),
-            progress: Some(Arc::new(flow)),
-            ..Options::default()
-        };
-        let found = beam_search(Arc::new(rules), Some(rules), &Job::new(&options, Keep::Roots));
-        alarm.tick()?;
-        let cutoff = match found {
-            Ok(found) => found.solved.roots[0],
-            Err(Halt::Failed(error)) if !error.is_memory() => return Err(error),
-            // A step within a layer is met again by the pass, which explains it.
-            Err(_) => Cost::NEVER,
-        };
+    pub fn new(rules: &dyn LayeredRules<Word>, cutoff: Cost, ties: bool) -> Self {
         let mut has_dominance = false;
         rules.roots(&mut |start| has_dominance = rules.resources(start.state).is_some());
-        Ok(Self { cutoff, ties, has_dominance })
+        Self { cutoff, ties, has_dominance }
     }
 
     /// The places of those `states` of `layer` that can still matter, given the `costs` of reaching them.

@@ -1,7 +1,7 @@
 //! One process's part in a run: its folder, its peers, and the checkpoint from which they all go on.
 
 use std::hash::{BuildHasher, Hash, RandomState};
-use std::path::PathBuf;
+
 use std::sync::{Arc, OnceLock};
 
 use serde::{Serialize, de::DeserializeOwned};
@@ -12,39 +12,9 @@ use super::folder::{Folder, Header, refusal};
 use super::identity::{Identity, fingerprint};
 #[cfg(feature = "cluster")]
 use super::records::{decode, encode};
-use crate::driver::Context;
+use super::site::Site;
+use crate::driver::{Context, lock};
 use crate::error::{Error, Result};
-
-/// Where a run keeps its partitions.
-#[derive(Clone, Default)]
-pub(crate) struct Site<'p> {
-    /// The sum of the fingerprints of the user's keys.
-    key: u128,
-    pub folder: Option<PathBuf>,
-    #[cfg(feature = "cluster")]
-    pub cluster: Option<Cluster>,
-    /// How many instances of a batch come before this one. They take turns in one folder.
-    pub earlier_instances: usize,
-    /// Whether the run is only timed, so that it neither reads nor leaves a checkpoint.
-    pub is_trial: bool,
-    /// Is told the layer from which a run goes on.
-    pub on_resume: Option<Arc<dyn Fn(usize) + Send + Sync + 'p>>,
-}
-
-impl Site<'_> {
-    pub fn add_key(&mut self, key: impl Hash) {
-        self.key = self.key.wrapping_add(fingerprint(key));
-    }
-
-    /// The number of this process, and how many there are.
-    fn place(&self) -> (usize, usize) {
-        #[cfg(feature = "cluster")]
-        if let Some(cluster) = &self.cluster {
-            return (cluster.process, cluster.addresses.len());
-        }
-        (0, 1)
-    }
-}
 
 /// Tells any thread when the run must stop.
 pub(super) struct Alarm<'a> {
@@ -71,8 +41,7 @@ pub(super) struct Peers<'a> {
     pub processes: usize,
     #[cfg(feature = "cluster")]
     dataflow: Option<Dataflow>,
-    #[cfg_attr(not(feature = "cluster"), expect(dead_code, reason = "only a dataflow waits"))]
-    alarm: &'a Alarm<'a>,
+    pub alarm: &'a Alarm<'a>,
     /// The bytes that this process has sent to the others.
     pub sent: u64,
 }
@@ -102,6 +71,11 @@ impl Peers<'_> {
     /// What each process says.
     pub fn gather<T: Serialize + DeserializeOwned + Clone>(&mut self, own: T) -> Result<Vec<T>> {
         self.exchange(vec![own; self.processes])
+    }
+
+    /// The least of what the processes say.
+    pub fn least<T: Serialize + DeserializeOwned + Copy + Ord>(&mut self, own: T) -> Result<T> {
+        Ok(self.gather(own)?.into_iter().fold(own, T::min))
     }
 
     /// Takes leave of the others. Without this, they take this process for lost.
@@ -135,26 +109,38 @@ impl<'a> Session<'a> {
         let identity = Identity { instance: fingerprint((site.key, outline)), question, processes };
         #[cfg(feature = "cluster")]
         site.cluster.as_ref().map(Cluster::validate).transpose()?;
-        let name = match site.is_trial {
-            true => "trial".into(),
-            false => format!("instance-{}", site.earlier_instances + 1),
-        };
-        let folder =
-            site.folder.as_ref().map(|path| Folder::open(path, process, &name)).transpose()?;
-        let headers = match &folder {
-            Some(folder) if !site.is_trial => folder.headers(&identity, process)?,
-            _ => Vec::new(),
-        };
+        let folder = site.open(&site.name())?;
+        // A query may ask a second question, to explain the answer to its first.
+        let is_stale = lock(&site.finished).pop_if(|name| *name == site.name()).is_some();
+        let headers =
+            folder.as_ref().map_or(Ok(Vec::new()), |folder| match site.is_trial || is_stale {
+                true => folder.remove_except(None).map(|()| Vec::new()),
+                false => folder.headers(&identity, process),
+            });
+        // A process whose checkpoints are refused still meets the others, so that they end with it.
+        #[cfg(feature = "cluster")]
+        let dataflow = site.cluster.as_ref().map(|cluster| {
+            let is_brief = headers.is_err() || site.earlier_instances > 0;
+            cluster.join(&identity, is_brief, alarm)
+        });
+        let headers = headers?;
         let mut peers = Peers {
             process,
             processes,
             #[cfg(feature = "cluster")]
-            dataflow: site.cluster.as_ref().map(|own| own.join(&identity, alarm)).transpose()?,
+            dataflow: dataflow.transpose()?,
             alarm,
             sent: 0,
         };
-        let stamp = peers.gather(RandomState::new().hash_one(()))?[0];
+        if peers.gather(folder.is_some())?.contains(&folder.is_none()) {
+            return Err(refusal("either every process has a work folder, or none".into()));
+        }
         let resumed = latest_in_common(peers.gather(headers)?)?;
+        if let Some(folder) = &folder {
+            folder.remove_except(resumed.as_ref().map(|header| header.layer))?;
+        }
+        // No process passes this exchange while another still has a checkpoint that is of no use.
+        let stamp = peers.gather(RandomState::new().hash_one(()))?[0];
         if let (Some(header), Some(tell)) = (&resumed, &site.on_resume) {
             tell(header.layer);
         }

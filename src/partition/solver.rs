@@ -6,13 +6,16 @@ use ref_cast::RefCast;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::pass::{Pass, Quotas};
-use super::pruning::Pruning;
+use super::pruning::{Pruning, cutoff_by_beam};
 use super::question::Question;
 use super::records::{SerdeStates, StateCodec};
-use super::session::{Alarm, Session, Site};
+use super::session::{Alarm, Session};
+use super::site::Site;
 use super::witness::FirstBest;
+use crate::check::Measurement;
+use crate::check::compare::{Guest, compare};
 use crate::driver::plan::{MOST_LAYERS, Reason, TOO_MANY_LAYERS};
-use crate::driver::{Found, Job, Keep, Shaped, Solved, can_prune};
+use crate::driver::{Found, Job, Keep, Options, Shaped, Solved, can_prune, lock};
 use crate::error::{Error, Halt, Result, Retry};
 use crate::merge::Cheapest;
 use crate::query::Solver;
@@ -23,15 +26,7 @@ use crate::weight::{Cost, Word};
 pub(crate) struct PartitionedSolver<'p> {
     rules: &'p dyn LayeredRules<Word>,
     codec: &'p dyn StateCodec,
-    site: Site<'p>,
-}
-
-/// How a search for the best solution prunes.
-struct Search<V> {
-    /// Whether it needs the solutions that are only as good as a known one.
-    ties: bool,
-    /// What it reports of a known solution with some cost, if it finds nothing better.
-    known: fn(Cost) -> Option<V>,
+    pub site: Site<'p>,
 }
 
 impl<'p> PartitionedSolver<'p> {
@@ -42,46 +37,91 @@ impl<'p> PartitionedSolver<'p> {
         Self { rules: as_layered(problem), codec: SerdeStates::ref_cast(problem), site }
     }
 
+    /// Times the backends in memory on `in_memory`, which is the same problem, and last this solver.
+    pub fn compare(
+        mut self,
+        in_memory: &dyn Solver<'p>,
+        options: &Options<'p>,
+        repeats: usize,
+    ) -> Result<Vec<Measurement>> {
+        self.site.is_trial = true;
+        let rows =
+            compare(in_memory, Some(Guest { name: self.name(), solver: &self }), options, repeats);
+        self.site.tidy(None);
+        rows
+    }
+
     /// The name of the backend.
-    pub fn name(&self) -> &'static str {
+    fn name(&self) -> &'static str {
         if self.site.folder.is_some() { "disk" } else { "cluster" }
     }
 
     /// The value of all solutions. It never prunes.
     pub fn evaluate<Q: Question>(&self, job: &Job, question: Q) -> Result<Q::Value> {
-        Ok(self.run(job, question, None)?.0)
+        let alarm = &Alarm { context: &job.context, lost: Arc::default() };
+        let mut session = self.open(job, question.name(), alarm)?;
+        let value = self.pass(job, &mut session, question, None)?;
+        self.close(session);
+        Ok(value)
     }
 
-    /// The value of the solutions, and the cutoff by which a `search` has pruned.
+    /// The best of the solutions and the cutoff by which they were pruned. Unless it keeps `ties`, it finds only
+    /// those that beat the cutoff.
+    fn best<Q: Question>(&self, job: &Job, question: Q, ties: bool) -> Result<(Q::Value, Cost)> {
+        let rules = self.rules;
+        if !job.context.options.prune || !can_prune(rules) {
+            return Ok((self.evaluate(job, question)?, Cost::NEVER));
+        }
+        let alarm = &Alarm { context: &job.context, lost: Arc::default() };
+        let mut session = self.open(job, question.name() + ", pruned", alarm)?;
+        let mut cutoff = match &session.resumed {
+            Some(header) => header.cutoff,
+            // A process with less memory may have found a worse solution than the others.
+            None => session.peers.least(cutoff_by_beam(rules, alarm)?)?,
+        };
+        let mut value =
+            self.pass(job, &mut session, question, Some(Pruning::new(rules, cutoff, ties)))?;
+        if ties && rules.objective().is_float() && Q::cost(&value) > Some(cutoff) {
+            // A bound is rounded so badly that it cut off the solution in hand.
+            cutoff = Cost::NEVER;
+            value =
+                self.pass(job, &mut session, question, Some(Pruning::new(rules, cutoff, ties)))?;
+        }
+        self.close(session);
+        Ok((value, cutoff))
+    }
+
     #[inline(never)]
-    fn run<Q: Question>(
+    fn pass<Q: Question>(
         &self,
         job: &Job,
+        session: &mut Session,
         question: Q,
-        search: Option<Search<Q::Value>>,
-    ) -> Result<(Q::Value, Cost)> {
+        pruning: Option<Pruning>,
+    ) -> Result<Q::Value> {
         let Self { rules, codec, .. } = *self;
-        let search = search.filter(|_| job.context.options.prune && can_prune(rules));
-        let alarm = &Alarm { context: &job.context, lost: Arc::default() };
-        let name = question.name() + if search.is_some() { ", pruned" } else { "" };
-        let mut session = self.open(job, name, alarm)?;
-        let pruning =
-            search.as_ref().map(|own| Pruning::by_beam(rules, alarm, own.ties)).transpose()?;
-        let cutoff = pruning.map_or(Cost::NEVER, |pruning| pruning.cutoff);
-        let known = search.and_then(|search| (search.known)(cutoff)).unwrap_or(question.zero());
-        let pass = Pass { rules, codec, job, alarm, question, pruning, quotas: Quotas::of(job) };
-        let value = pass.run(&mut session, known);
-        if let (Some(folder), true) = (&session.folder, value.is_ok() || self.site.is_trial) {
+        let quotas = Quotas::agree(job, &mut session.peers)?;
+        let pass =
+            Pass { rules, codec, job, alarm: session.peers.alarm, question, pruning, quotas };
+        let halt = match pass.run(session) {
+            Ok(value) => return Ok(value),
+            Err(halt) => halt,
+        };
+        let is_unsuited = halt == Halt::Retry(Retry::StepWithinLayer);
+        if let (Some(folder), true) = (&session.folder, is_unsuited || self.site.is_trial) {
             folder.remove_except(None)?;
         }
-        let value = value.map_err(|halt| match halt {
-            Halt::Retry(Retry::StepWithinLayer) => {
-                Error::usage("a work folder or a cluster needs steps that all land in later layers")
-            }
-            halt => halt.into_error(),
-        })?;
+        Err(match is_unsuited {
+            true => Error::usage(
+                "this instance has steps that stay within a layer, so it cannot use a work folder or a cluster",
+            ),
+            false => halt.into_error(),
+        })
+    }
+
+    fn close(&self, session: Session) {
+        lock(&self.site.finished).push(self.site.name());
         session.peers.close();
-        Ok((value, cutoff))
     }
 
     fn open<'a>(&self, job: &Job, question: String, alarm: &'a Alarm) -> Result<Session<'a>> {
@@ -115,11 +155,10 @@ impl<'p> Solver<'p> for PartitionedSolver<'p> {
         let objective = self.rules.objective();
         let without_chart = |cost| Ok(Solved { roots: vec![cost], chart: None }.into());
         if job.keep == Keep::Roots {
-            let search = Search { ties: false, known: Some };
-            return without_chart(self.run(job, Cheapest(objective), Some(search))?.0);
+            let (cost, cutoff) = self.best(job, Cheapest(objective), false)?;
+            return without_chart(cost.min(cutoff));
         }
-        let search = Search { ties: true, known: |_| None };
-        let (trail, cutoff) = self.run(job, FirstBest(objective), Some(search))?;
+        let (trail, cutoff) = self.best(job, FirstBest(objective), true)?;
         if trail.cost > cutoff {
             let value = objective.show(cutoff);
             return Err(Error::law(format!(

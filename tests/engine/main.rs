@@ -24,6 +24,7 @@ mod matrices;
 mod memo;
 mod memory;
 mod numbers;
+mod partitions;
 mod pruning;
 mod ranges;
 mod reading;
@@ -47,6 +48,7 @@ mod plugins {
     pub mod script;
     pub mod tour;
     pub mod track;
+    pub mod web;
 }
 
 mod oracle;

@@ -11,6 +11,7 @@ mod failures;
 mod hmm;
 mod limits;
 mod outputs;
+mod partitions;
 mod precision;
 mod program;
 mod questions;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::io;
 use std::net::{Shutdown, TcpStream};
 use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -85,7 +86,7 @@ impl Dataflow {
                 .probe_with(&probe);
         });
         Ok(Self {
-            connections: Connections(connections),
+            connections: Connections { sockets: connections, lost: alarm.lost.clone() },
             input,
             probe,
             inbox,
@@ -119,17 +120,24 @@ impl Dataflow {
             self.worker.step_or_park(Some(NAP));
         }
         if !self.worker.has_dataflows() {
-            self.connections.0.clear();
+            self.connections.sockets.clear();
         }
     }
 }
 
 /// Connections that are cut when this is dropped, so that the others learn of a failure at once.
-struct Connections(Vec<TcpStream>);
+struct Connections {
+    sockets: Vec<TcpStream>,
+    lost: Arc<OnceLock<usize>>,
+}
 
 impl Drop for Connections {
     fn drop(&mut self) {
-        self.0.iter().for_each(|socket| drop(socket.shutdown(Shutdown::Both)));
+        if self.lost.get().is_some() {
+            // The others get time to notice the same loss, or they might blame this process.
+            std::thread::sleep(10 * NAP);
+        }
+        self.sockets.iter().for_each(|socket| drop(socket.shutdown(Shutdown::Both)));
     }
 }
 

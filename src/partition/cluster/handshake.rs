@@ -4,6 +4,7 @@
 //! a fresh nonce. Then the caller sends two HMACs of the greetings under the secret, the second of which also
 //! covers the run's identity. Only if the first is right does the other side send its own two.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::{Duration, Instant};
@@ -12,7 +13,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
 use super::{Cluster, refusal};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::partition::identity::Identity;
 use crate::partition::records::encode;
 use crate::partition::session::Alarm;
@@ -22,8 +23,10 @@ const MAGIC: &[u8; 15] = b"dp-engine mesh1";
 /// The magic, the number of the process, and its nonce.
 type Greeting = [u8; MAGIC.len() + 1 + 32];
 
-/// How long a process waits for the others to start, and the time between two looks for them.
+/// How long a process waits for the others to start, and for those that should be running already.
 const PATIENCE: Duration = Duration::from_secs(60);
+const BRIEF_PATIENCE: Duration = Duration::from_secs(5);
+/// The time between two looks for them.
 const PAUSE: Duration = Duration::from_millis(5);
 /// How long a caller may be silent. It may be a stranger, who holds up the others.
 const SILENCE: Duration = Duration::from_secs(2);
@@ -38,13 +41,16 @@ enum Role {
 enum Fault {
     /// The other side does not speak this protocol, or went away before it said who it is.
     Stranger,
-    Refused(Error),
+    /// The process with this number does not belong to the run, for this reason.
+    Refused(usize, String),
 }
 
-/// A connection to each process but this one.
+/// A connection to each process but this one. After a refusal it still meets the others briefly, so that they
+/// end with it.
 pub(super) fn connect_all(
     cluster: &Cluster,
     identity: &Identity,
+    is_brief: bool,
     alarm: &Alarm,
 ) -> Result<Vec<Option<TcpStream>>> {
     let Cluster { addresses, process: own, .. } = cluster;
@@ -57,10 +63,10 @@ pub(super) fn connect_all(
     let listener = (own + 1 < addresses.len()).then(listen).transpose();
     let listener = listener
         .map_err(|cause| refusal(format!("cannot listen on {}: {cause}", addresses[*own])))?;
-    let started = Instant::now();
-    while let Some(missing) =
-        (0..sockets.len()).find(|other| other != own && sockets[*other].is_none())
-    {
+    let mut deadline = Instant::now() + if is_brief { BRIEF_PATIENCE } else { PATIENCE };
+    let mut awaited = BTreeSet::from_iter((0..addresses.len()).filter(|other| other != own));
+    let mut reason = None;
+    while let Some(&missing) = awaited.first() {
         let (role, socket) = match &listener {
             Some(listener) if missing > *own => {
                 (Role::Answerer, listener.accept().map(|(socket, _)| socket))
@@ -70,34 +76,37 @@ pub(super) fn connect_all(
         let met = socket.or(Err(Fault::Stranger)).and_then(|mut socket| {
             Ok((shake_hands(&mut socket, role, cluster, identity)?, socket))
         });
+        let is_expected =
+            |other| if role == Role::Caller { other == missing } else { awaited.contains(&other) };
+        let met = met.and_then(|(other, socket)| match is_expected(other) {
+            true => Ok((other, socket)),
+            false => Err(Fault::Refused(
+                other,
+                "is not expected; give each process its own number and the same addresses".into(),
+            )),
+        });
         match met {
             Ok((other, socket)) => {
-                let is_expected = match role {
-                    Role::Caller => other == missing,
-                    Role::Answerer => {
-                        other > *own && sockets.get(other).is_some_and(Option::is_none)
-                    }
-                };
-                if !is_expected {
-                    return Err(refusal(format!(
-                        "a process that calls itself {other} is not expected; give each its own number \
-                         and the same addresses"
-                    )));
-                }
+                awaited.remove(&other);
                 sockets[other] = Some(socket);
             }
-            Err(Fault::Refused(error)) => return Err(error),
-            Err(Fault::Stranger) if started.elapsed() > PATIENCE => {
-                let address = addresses[missing];
-                return Err(refusal(format!(
-                    "process {missing} at {address} did not join within {PATIENCE:?}"
-                )));
+            Err(Fault::Refused(other, why)) => {
+                awaited.remove(if role == Role::Caller { &missing } else { &other });
+                reason.get_or_insert(format!("process {other} {why}"));
+                deadline = deadline.min(Instant::now() + BRIEF_PATIENCE);
+            }
+            Err(Fault::Stranger) if Instant::now() > deadline => {
+                reason.get_or_insert(format!(
+                    "process {missing} at {} did not join in time",
+                    addresses[missing]
+                ));
+                break;
             }
             Err(Fault::Stranger) => std::thread::sleep(PAUSE),
         }
         alarm.tick()?;
     }
-    Ok(sockets)
+    reason.map_or(Ok(sockets), |reason| Err(refusal(reason)))
 }
 
 /// The number of the process on the other side of `socket`, once each has proved itself.
@@ -109,8 +118,9 @@ fn shake_hands(
 ) -> Result<usize, Fault> {
     let mut own: Greeting = [cluster.process as u8; _];
     own[..MAGIC.len()].copy_from_slice(MAGIC);
-    getrandom::fill(&mut own[MAGIC.len() + 1..])
-        .map_err(|cause| Fault::Refused(refusal(format!("cannot draw a nonce: {cause}"))))?;
+    getrandom::fill(&mut own[MAGIC.len() + 1..]).map_err(|cause| {
+        Fault::Refused(cluster.process, format!("cannot draw a nonce: {cause}"))
+    })?;
     let mut theirs: Greeting = [0; _];
     let mut greet = || {
         socket.set_nonblocking(false)?;
@@ -125,7 +135,7 @@ fn shake_hands(
         return Err(Fault::Stranger);
     }
     let other = theirs[MAGIC.len()].into();
-    let refuse = |what: &str| Fault::Refused(refusal(format!("process {other} {what}")));
+    let refuse = |what: &str| Fault::Refused(other, what.into());
 
     let mut run = Vec::new();
     encode(identity, &mut run);
@@ -144,7 +154,7 @@ fn shake_hands(
     match (sent.and_then(|()| socket.read_exact(tags.as_flattened_mut())), role) {
         (Ok(()), _) => {}
         (Err(cause), Role::Caller) if cause.kind() == io::ErrorKind::UnexpectedEof => {
-            return Err(refuse("did not accept the secret of this one"));
+            return Err(refuse("did not accept the secret of this one, or has just ended"));
         }
         (Err(_), _) => return Err(Fault::Stranger),
     }

@@ -72,9 +72,14 @@ impl Cluster {
         Ok(())
     }
 
-    /// Connects to the other processes, which must have the same `identity`.
-    pub(super) fn join(&self, identity: &Identity, alarm: &Alarm) -> Result<Dataflow> {
-        let sockets = handshake::connect_all(self, identity, alarm)?;
+    /// Connects to the other processes, which must have the same `identity`. If it `is_brief`, it waits only seconds for them.
+    pub(super) fn join(
+        &self,
+        identity: &Identity,
+        is_brief: bool,
+        alarm: &Alarm,
+    ) -> Result<Dataflow> {
+        let sockets = handshake::connect_all(self, identity, is_brief, alarm)?;
         Dataflow::over(sockets, self.process, alarm)
             .map_err(|cause| refusal(format!("cannot start the dataflow: {cause}")))
     }

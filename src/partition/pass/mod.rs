@@ -15,12 +15,12 @@ use super::piles::{PARTITIONS, Piles, Shelf};
 use super::pruning::Pruning;
 use super::question::Question;
 use super::records::{StateCodec, decode, encode};
-use super::session::{Alarm, Session};
+use super::session::{Alarm, Peers, Session};
 use crate::driver::Job;
 use crate::driver::plan::{Path, Traffic};
 use crate::error::{Attempt, Result};
 use crate::rules::LayeredRules;
-use crate::weight::Word;
+use crate::weight::{Cost, Word};
 use settle::NextLayer;
 
 /// A layer with fewer bytes than this is not worth a second thread.
@@ -44,18 +44,24 @@ pub(super) struct Quotas {
 }
 
 impl Quotas {
-    pub fn of(job: &Job) -> Self {
+    /// The least memory for each thread that is started, and the most for its part of a wave.
+    const PER_WORKER: usize = 4 << 20;
+
+    /// The quotas of this process. Its waves are as small as those of any other, which has to take them in.
+    pub fn agree(job: &Job, peers: &mut Peers) -> Result<Self> {
         let memory = job.context.memory.available();
-        let workers = job.context.threads().min(memory >> 22).max(1);
-        let bin = (memory / 8 / workers / PARTITIONS).clamp(64, 16 << 10);
-        Self {
+        let workers = job.context.threads().min(memory / Self::PER_WORKER).max(1);
+        let outbox = peers.least(memory / 8 / workers)?;
+        let bin = (outbox / PARTITIONS).clamp(64, 16 << 10);
+        Ok(Self {
             workers,
-            // A bin's capacity is a power of two, and its last record should still fit.
+            // A bin's capacity is a power of two, and an eighth of it is left for the last record.
             chunk: (1 << bin.ilog2()) / 8 * 7,
             piles: memory / 3,
             table: memory / 10 / workers,
-            wave: (memory / 64).clamp(1, workers << 22),
-        }
+            // A wave is copied several times on its way, and those copies are not charged.
+            wave: peers.least((memory / 64).clamp(1, workers * Self::PER_WORKER))?,
+        })
     }
 }
 
@@ -79,60 +85,76 @@ struct Settled {
 }
 
 impl<Q: Question> Pass<'_, Q> {
-    /// The value of all solutions, merged with one that is `known`. The merge must be idempotent unless that
-    /// is zero.
-    pub fn run(&self, session: &mut Session, known: Q::Value) -> Attempt<Q::Value> {
-        let Session { folder, peers, identity, stamp, resumed } = session;
-        let Self { question, job: Job { context, .. }, .. } = self;
-        let mut traffic = Traffic { resumed: None, written: 0, sent: 0 };
-        let mut ended = known;
+    /// The value of all solutions that pruning leaves. The session then has only its last checkpoint.
+    pub fn run(&self, session: &mut Session) -> Attempt<Q::Value> {
+        let resumed = session.resumed.take();
+        let mut traffic =
+            Traffic { resumed: resumed.as_ref().map(|own| own.layer), written: 0, sent: 0 };
+        let mut ended = self.question.zero();
         let mut layer = None;
         let mut is_last = false;
-        if let Some(header) = resumed {
-            question.merge(&mut ended, decode(&mut &header.ended[..])?);
-            traffic.resumed = Some(header.layer);
+        if let (Some(header), Some(folder)) = (resumed, &session.folder) {
+            ended = decode(&mut &header.ended[..])?;
             is_last = header.is_last;
-            if let (Some(folder), false) = (&folder, is_last) {
+            if !is_last {
                 let chunks = Mutex::new(Box::new(folder.read(header.layer)?) as Chunks);
                 layer = Some(Settled { number: header.layer, chunks, bytes: 0 });
             }
         }
         while !is_last {
-            let number = layer.as_ref().map_or(0, |layer| layer.number + 1);
-            let shelf = Shelf::new(context.memory.open(), self.quotas.piles, folder.as_ref());
-            let piles = Piles::new(&shelf);
-            let newly_ended = self.expand(layer.take(), &piles, peers)?;
-            is_last = true;
-            let is_empty = (0..PARTITIONS).all(|partition| piles.is_empty(partition));
-            for (value, is_empty) in peers.gather((newly_ended, is_empty))? {
-                question.merge(&mut ended, value);
-                is_last &= is_empty;
-            }
-
-            let mut header = Header {
-                identity: identity.clone(),
-                process: peers.process,
-                stamp: *stamp,
-                layer: number,
-                is_last,
-                ended: Vec::new(),
-            };
-            encode(&ended, &mut header.ended);
-            let file = folder.as_ref().map(|folder| folder.write(&header)).transpose()?;
-            let next = NextLayer::new(number, file, context.memory.open());
-            let next = self.settle(&piles, next)?;
-            traffic.written += shelf.written.load(Relaxed) + next.written;
-            // The scratch file goes first, so that the system need not write it out with the checkpoint.
-            drop(piles);
-            drop(shelf);
-            let states = next.states;
-            layer = Some(next.commit()?);
-
-            context.count(peers.gather(states)?.into_iter().sum());
-            context.reached(number, self.rules.layers() + 1);
-            folder.as_ref().map(|folder| folder.remove_except(Some(number))).transpose()?;
+            layer = self.advance(layer, &mut ended, session, &mut traffic.written)?;
+            is_last = layer.is_none();
         }
-        context.plan().path = Path::Partitions(Traffic { sent: peers.sent, ..traffic });
+        self.job.context.plan().path =
+            Path::Partitions(Traffic { sent: session.peers.sent, ..traffic });
         Ok(ended)
+    }
+
+    /// The layer after `layer`, or the first one if that is `None`. It is `None` if no process has a state left.
+    /// The solutions that end on the way are merged into `ended`.
+    fn advance(
+        &self,
+        layer: Option<Settled>,
+        ended: &mut Q::Value,
+        session: &mut Session,
+        written: &mut u64,
+    ) -> Attempt<Option<Settled>> {
+        let Session { folder, peers, identity, stamp, .. } = session;
+        let context = &self.job.context;
+        let number = layer.as_ref().map_or(0, |layer| layer.number + 1);
+        let shelf = Shelf::new(context.memory.open(), self.quotas.piles, folder.as_ref());
+        let piles = Piles::new(&shelf);
+        let newly_ended = self.expand(layer, &piles, peers)?;
+        let is_empty = (0..PARTITIONS).all(|partition| piles.is_empty(partition));
+        let mut is_last = true;
+        for (value, is_empty) in peers.gather((newly_ended, is_empty))? {
+            self.question.merge(ended, value);
+            is_last &= is_empty;
+        }
+
+        let mut header = Header {
+            identity: identity.clone(),
+            process: peers.process,
+            stamp: *stamp,
+            layer: number,
+            is_last,
+            cutoff: self.pruning.map_or(Cost::NEVER, |pruning| pruning.cutoff),
+            ended: Vec::new(),
+        };
+        encode(ended, &mut header.ended);
+        let file = folder.as_ref().map(|folder| folder.write(&header)).transpose()?;
+        let next = self.settle(&piles, NextLayer::new(number, file, context.memory.open()))?;
+        *written += shelf.written.load(Relaxed) + next.written;
+        // The scratch file goes first, so that the system need not write it out with the checkpoint.
+        drop(piles);
+        drop(shelf);
+        let states = next.states;
+        let next = next.commit()?;
+
+        // After this exchange every process has the new checkpoint, so the old one can go.
+        context.count(peers.gather(states)?.into_iter().sum());
+        context.reached(number, self.rules.layers() + 1);
+        folder.as_ref().map(|folder| folder.remove_except(Some(number))).transpose()?;
+        Ok((!is_last).then_some(next))
     }
 }

@@ -6,6 +6,7 @@ use crate::backend::Memory;
 use crate::error::Result;
 use crate::partition::piles::{PARTITIONS, Piles};
 use crate::partition::records::{Record, StateCodec};
+use crate::state::hash_of;
 
 /// A bin of records for each partition. A full bin goes to its pile as a chunk.
 pub(super) struct Outbox<'a> {
@@ -44,7 +45,8 @@ impl<'a> Outbox<'a> {
         let Route { depth, by_class } = self.route;
         let hash =
             if by_class { self.codec.class_hash(record.state) } else { record.state.digest() };
-        // The tables use the same hash, so it is mixed again.
+        // A split must also part the layers of one state. The tables use the same hash, so it is mixed again.
+        let hash = if depth > 0 { hash_of(&(hash, record.ahead)) } else { hash };
         let partition = hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).to_be_bytes()[depth].into();
         let bin: &mut Vec<u8> = &mut self.bins[partition];
         let (length, capacity) = (bin.len(), bin.capacity());
