@@ -50,7 +50,8 @@
 //! [gradients](tutorial::_18_gradients) and [control](tutorial::_19_control).
 //! [One table](tutorial::_05_bulk#which-form-fits) says which
 //! form fits which recurrence and what it costs, and a run that misses a faster path says so in
-//! [`Stats::advice`]. The `cli` feature gives your plugin a whole command line.
+//! [`Stats::advice`]. The `cli` feature gives your plugin a whole command line. With `work-dir`, `Run::work_dir`
+//! keeps layers on disk and resumes a stopped run, and with `cluster`, `Run::cluster` shares them among processes.
 
 mod backend;
 mod check;

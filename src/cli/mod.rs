@@ -123,7 +123,10 @@ impl Cli {
         let problems = Vec::from_iter(self.plugins.iter().map(Entry::syntax));
         let grammar = || args::grammar(self.name, self.version, &problems);
         #[cfg(feature = "work-dir")]
-        let grammar = || partitioned::augment(grammar());
+        let grammar = {
+            let has_flags = partitioned::has_flags(&self.plugins);
+            move || if has_flags { partitioned::augment(grammar()) } else { grammar() }
+        };
         commands::run(&grammar, self.plugins)
     }
 

@@ -37,6 +37,11 @@ struct FolderFlag {
     work_dir: Option<PathBuf>,
 }
 
+/// Whether a program with these `plugins` has the flags at all.
+pub fn has_flags(plugins: &[Entry]) -> bool {
+    plugins.iter().any(|plugin| plugin.partitioned.is_some())
+}
+
 /// Gives the flags to the commands that take them.
 pub fn augment(program: clap::Command) -> clap::Command {
     program.mut_subcommands(|command| match command.get_name() {
@@ -127,7 +132,7 @@ fn advise(limit: Failure, advice: &str) -> Failure {
 /// The place of the plugin that the `command` names, and its arguments, if it is a command that has the flags.
 fn named<'a>(plugins: &[Entry], command: &'a ArgMatches) -> Option<(usize, &'a ArgMatches)> {
     let ("solve" | "count" | "compare", arguments) = command.subcommand()? else { return None };
-    let name = arguments.get_one::<String>("problem")?;
+    let name = arguments.get_one::<String>("problem").filter(|_| has_flags(plugins))?;
     Some((plugins.iter().position(|plugin| plugin.name.eq_ignore_ascii_case(name))?, arguments))
 }
 

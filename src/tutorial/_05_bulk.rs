@@ -130,6 +130,7 @@
 //! | `dense-moves` | The rules were called for every state of an array. A `transfer` is called for every memory. An interval problem reports it for a search in an array, when the [kernels](Run::kernels) are off. |
 //! | `sparse-moves` | The steps of a layered problem were taken one at a time, between states in a hash table, in pages or in your own backend. |
 //! | `pruned-search` | A [search](super::_10_pruning) dropped states by bounds, dominance or a beam. |
+//! | `partitions` | Hashed layers were split for a work folder or a cluster, and each part was merged alone. |
 //! | `squaring` | Layers that repeat were raised to a power. |
 //! | `tabulation` | Nested loops filled the space of a [`Transition`] or a [`Game`]. |
 //! | `backward-induction` | The turns of a [`Control`] problem were taken in arrays, from its horizon to its start. |

@@ -37,7 +37,8 @@
 //! ```
 //!
 //! [`Cli`](cli::Cli) has a method for each constructor of [`Run`]: `layered`, `interval`, `lattice`,
-//! `tabulate`, `memo` and `game`.
+//! `tabulate`, `memo` and `game`. With the `work-dir` feature, `partitioned` adds a layered problem that also
+//! takes `--work-dir`, if serde can store its states.
 //!
 //! `read` is called for one instance after another until the input ends. If a file holds only one,
 //! finish with [`Input::end`](cli::Input::end), so that anything after it is an error.

@@ -47,8 +47,8 @@ impl<'a> Outbox<'a> {
             if by_class { self.codec.class_hash(record.state) } else { record.state.digest() };
         // A split must also part the layers of one state. The tables use the same hash, so it is mixed again.
         let hash = if depth > 0 { hash_of(&(hash, record.ahead)) } else { hash };
-        let partition = hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).to_be_bytes()[depth].into();
-        let bin: &mut Vec<u8> = &mut self.bins[partition];
+        let partition = (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) << (8 * depth) >> 56) as usize;
+        let bin = &mut self.bins[partition];
         let (length, capacity) = (bin.len(), bin.capacity());
         record.write(self.codec, bin)?;
         self.memory.adjust(capacity, bin.capacity())?;
