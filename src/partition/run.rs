@@ -184,11 +184,11 @@ impl<'p, P: Layered<State: Serialize + DeserializeOwned, Weight: Number>> Partit
         typed::<Layers<P>>(self.ask(|solver| best::witness(solver, &self.run.options))?)
     }
 
-    /// Times `solve` on every shipped backend, and last in partitions, in a row named `disk`, or `cluster` if
-    /// there is no work folder. Those runs neither read a checkpoint nor leave one.
+    /// Times `solve` on every shipped backend, and last with the work folder, in a row named `disk`. Those runs
+    /// neither read a checkpoint nor leave one.
     ///
     /// # Errors
-    /// Those of a comparison in memory, and those of the folder.
+    /// Those of [`Run::compare`] and of the folder, and [`Error::Usage`] in a cluster of several processes.
     pub fn compare(&self, repeats: usize) -> Result<Vec<Measurement>> {
         self.solver().compare(&self.run.view, &self.run.options, repeats)
     }

@@ -44,6 +44,10 @@ impl<'p> PartitionedSolver<'p> {
         options: &Options<'p>,
         repeats: usize,
     ) -> Result<Vec<Measurement>> {
+        // Each process would decide by its own clock how often to repeat a run.
+        if self.site.place().1 > 1 {
+            return Err(Error::usage("a comparison runs in one process"));
+        }
         self.site.is_trial = true;
         let rows =
             compare(in_memory, Some(Guest { name: self.name(), solver: &self }), options, repeats);

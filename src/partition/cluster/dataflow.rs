@@ -14,8 +14,8 @@ use timely::communication::allocator::zero_copy::initialize::{
     CommsGuard, initialize_networking_from_sockets,
 };
 use timely::communication::{Allocator, Hooks};
-use timely::dataflow::channels::pact::Exchange;
-use timely::dataflow::operators::{Input, Operator, Probe};
+
+use timely::dataflow::operators::{Exchange, Input, Inspect, Probe};
 use timely::dataflow::{InputHandleVec, ProbeHandle};
 use timely::worker::{Config, Worker};
 
@@ -69,20 +69,10 @@ impl Dataflow {
         let inbox = Rc::<RefCell<Vec<Letter>>>::default();
         let delivered = inbox.clone();
         worker.dataflow(|scope| {
-            let to_owner = Exchange::new(|letter: &Letter| letter.to as u64);
-            let letters = scope.input_from(&mut input);
-            letters
-                .unary::<timely::container::CapacityContainerBuilder<Vec<()>>, _, _, _>(
-                    to_owner,
-                    "deliver",
-                    |_, _| {
-                        move |letters, _| {
-                            letters.for_each(|_, batch: &mut Vec<Letter>| {
-                                delivered.borrow_mut().append(batch)
-                            })
-                        }
-                    },
-                )
+            scope
+                .input_from(&mut input)
+                .exchange(|letter: &Letter| letter.to as u64)
+                .inspect(move |letter| delivered.borrow_mut().push(letter.clone()))
                 .probe_with(&probe);
         });
         Ok(Self {
