@@ -138,16 +138,17 @@ impl Set {
         let word = (member / 64).checked_sub(1);
         let word = word.map_or(&mut low, |word| &mut high[word]);
         *word = change(*word, 1 << (member % 64));
-        Self::from_words(low, high)
+        Self { low, high: trimmed(high) }
     }
+}
 
-    fn from_words(low: u64, mut high: Vec<u64>) -> Self {
-        while high.last() == Some(&0) {
-            high.pop();
-        }
-        let high = (!high.is_empty()).then(|| high.into());
-        Self { low, high }
+/// The `high` words of a set, without zeros at their end.
+#[cold]
+fn trimmed(mut high: Vec<u64>) -> Option<Box<[u64]>> {
+    while high.last() == Some(&0) {
+        high.pop();
     }
+    (!high.is_empty()).then(|| high.into())
 }
 
 impl Hash for Set {
@@ -166,7 +167,7 @@ mod stored {
     use serde::de::{Deserialize, Deserializer, SeqAccess, Visitor};
     use serde::ser::{Serialize, SerializeSeq, Serializer};
 
-    use super::{Set, fmt};
+    use super::{Set, fmt, trimmed};
 
     impl Serialize for Set {
         #[inline]
@@ -197,11 +198,12 @@ mod stored {
         #[inline]
         fn visit_seq<A: SeqAccess<'de>>(self, mut words: A) -> Result<Set, A::Error> {
             let low = words.next_element()?.unwrap_or(0);
-            if words.size_hint() == Some(0) {
-                return Ok(Set::from_word(low));
+            let mut high = None;
+            if words.size_hint() != Some(0) {
+                let rest = std::iter::from_fn(|| words.next_element().transpose());
+                high = trimmed(rest.collect::<Result<_, _>>()?);
             }
-            let high = std::iter::from_fn(|| words.next_element().transpose());
-            Ok(Set::from_words(low, high.collect::<Result<_, _>>()?))
+            Ok(Set { low, high })
         }
     }
 }
