@@ -33,13 +33,18 @@ impl Sequences {
     }
 
     /// What is left of each sequence at a node, cut short if it is long.
-    pub fn name(&self, Node { i, j, .. }: &Node) -> String {
-        let rest = |letters: &[u8]| match letters.len() {
+    pub fn rests(&self, Node { i, j, .. }: &Node) -> [String; 2] {
+        [&self.0[0][*i..], &self.0[1][*j..]].map(|letters| match letters.len() {
             0 => "nothing".into(),
             1..=12 => String::from_utf8_lossy(letters).into_owned(),
             length => format!("{}... ({length})", String::from_utf8_lossy(&letters[..8])),
-        };
-        format!("align {} with {}", rest(&self.0[0][*i..]), rest(&self.0[1][*j..]))
+        })
+    }
+
+    /// The name of a node from which both sequences are aligned to their ends.
+    pub fn name(&self, node: &Node) -> String {
+        let [first, second] = self.rests(node);
+        format!("align {first} with {second}")
     }
 
     pub fn label(&self, edit: Edit) -> String {

@@ -48,7 +48,7 @@ pub(crate) fn check<'p>(game: &'p dyn AnyGame, options: &Options<'p>) -> Result<
     {
         return check_fixed_point(game, options, schedule.tolerance);
     }
-    let graph = Graph::new(game.graph(), &[], STATES)?;
+    let graph = Graph::new(game.graph(), STATES)?;
     let states = Vec::from_iter(graph.vertices().map(|vertex| vertex.state));
     audit::storage("the space", game.graph(), 0, &states, &options.store)?;
     let mut truth = Vec::new();

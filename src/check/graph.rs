@@ -42,16 +42,34 @@ pub struct Graph<W> {
     pub roots: Vec<usize>,
 }
 
+/// The roots of `source`, in its order.
+pub fn roots_of<W>(source: &dyn Hypergraph<W>) -> Vec<OwnedVertex> {
+    let mut roots = Vec::new();
+    source.roots(&mut |root| roots.push(root.owned()));
+    roots
+}
+
 impl<W: Copy> Graph<W> {
-    /// All that the roots of `source` reach, and these `others`, of which the first is visited first. Fails
-    /// on a cycle, and past `limit` states or ten times as many moves.
+    /// All that the roots of `source` reach. Fails on a cycle, and past `limit` states or ten times as
+    /// many moves.
+    pub fn new(source: &dyn Hypergraph<W>, limit: usize) -> Result<Self> {
+        Self::rooted(source, &roots_of(source), &[], limit)
+    }
+
+    /// As [`new`](Self::new), but from these `roots`. The graph also holds all that the `others` reach,
+    /// which are visited first.
     #[inline(never)]
-    pub fn new(source: &dyn Hypergraph<W>, others: &[OwnedVertex], limit: usize) -> Result<Self> {
+    pub fn rooted(
+        source: &dyn Hypergraph<W>,
+        roots: &[OwnedVertex],
+        others: &[OwnedVertex],
+        limit: usize,
+    ) -> Result<Self> {
         let (states, labels) = (Names::default(), Names::default());
         let mut graph = Self { states, labels, edges: Vec::new(), roots: Vec::new() };
         // Until a state is done, it is known by its number among those that were met.
-        let (mut met, mut roots) = (Names::default(), Vec::new());
-        source.roots(&mut |root| roots.push(met.add(root)));
+        let mut met = Names::default();
+        let roots = Vec::from_iter(roots.iter().map(|root| met.add(root.vertex())));
         let others = Vec::from_iter(others.iter().map(|other| met.add(other.vertex())));
         let mut stack =
             Vec::from_iter(others.iter().chain(&roots).rev().map(|&state| (state, None)));

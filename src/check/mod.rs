@@ -12,6 +12,8 @@ mod variants;
 pub use compare::{Figures, Measurement};
 
 pub(crate) use graph::Graph;
+#[cfg(feature = "cli")]
+pub(crate) use graph::roots_of;
 
 use std::sync::Arc;
 
@@ -99,7 +101,7 @@ impl<'p, V: Shape + 'p> Run<'p, V> {
     ) -> Result<()> {
         let agree = |a: &M::Value, b: &M::Value| a == b || close(a, b);
         let (rules, options) = (self.view.rules::<V::Weight>(), small(&self.options));
-        let graph = Graph::new(rules.graph(), &[], STATES)?;
+        let graph = Graph::new(rules.graph(), STATES)?;
         let (mut weights, mut seen) = (Vec::new(), Map::default());
         for weight in graph.edges.iter().flatten().flat_map(|edge| edge.weight.iter()) {
             if seen.insert(format!("{weight:?}"), ()).is_none() {
@@ -146,7 +148,7 @@ impl<'p, V: Shape + 'p> Run<'p, V> {
 /// [`Run::check`].
 pub(crate) fn check<'p>(solver: Arc<dyn Sampler<'p> + 'p>, options: &Options<'p>) -> Result<()> {
     let (rules, options) = (solver.rules(), small(options));
-    let graph = Graph::new(rules.graph(), &[], STATES)?;
+    let graph = Graph::new(rules.graph(), STATES)?;
     audit::audit(rules, &graph, &options.store)?;
     let (truth, mut outcomes) = (Truth::new(&graph, rules.graph())?, Outcomes::default());
     for Variant { name, options } in shipped(rules, &Options { prune: false, ..options.clone() }) {

@@ -13,6 +13,8 @@ use crate::driver::DEFAULT_MEMORY_LIMIT;
 
 /// The largest instance that can be generated.
 const LARGEST_SIZE: u64 = 10_000_000;
+/// The seed of a command that is given none.
+pub const DEFAULT_SEED: u64 = 1;
 /// The most threads.
 const MOST_THREADS: u64 = 1024;
 
@@ -151,7 +153,7 @@ pub struct Sample {
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub samples: usize,
     /// The same seed draws the same solutions
-    #[arg(long, value_name = "S", default_value_t = 1)]
+    #[arg(long, value_name = "S", default_value_t = DEFAULT_SEED)]
     pub seed: u64,
     /// Favour good solutions, by a factor of e for each T of value [default: the problem's own, or else all alike]
     #[arg(long, value_name = "T", value_parser = temperature, allow_negative_numbers = true)]
@@ -205,7 +207,7 @@ pub struct Generate {
     #[arg(long, value_name = "N", value_parser = size())]
     pub size: usize,
     /// The same seed gives the same instance
-    #[arg(long, value_name = "S", default_value_t = 1)]
+    #[arg(long, value_name = "S", default_value_t = DEFAULT_SEED)]
     pub seed: u64,
 }
 
@@ -228,7 +230,7 @@ pub struct Compare {
     #[arg(long, value_name = "N,N,...", value_delimiter = ',', value_parser = size(), conflicts_with = "files")]
     pub sizes: Vec<usize>,
     /// The seed of the generated instances
-    #[arg(long, value_name = "S", default_value_t = 1)]
+    #[arg(long, value_name = "S", default_value_t = DEFAULT_SEED)]
     pub seed: u64,
     /// How often to run each backend, unless its runs pass three seconds
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]

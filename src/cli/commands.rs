@@ -15,7 +15,7 @@ use super::instance::{Entry, Question, Solving, Task};
 #[cfg(feature = "work-dir")]
 use super::partitioned;
 use super::source::{Feed, SourceText};
-use super::{compare, search, trace};
+use super::{compare, fitting, search, trace};
 use crate::driver::DEFAULT_MEMORY_LIMIT;
 
 /// `grammar` makes the command line, which only `completions` needs a second time.
@@ -168,7 +168,9 @@ impl<'a> Invocation<'a> {
         }
         let limits = Limits { threads: None, memory_limit: DEFAULT_MEMORY_LIMIT, time_limit: None };
         let (console, mut drawing) = (&**self.console, Vec::new());
-        self.first(&args.input, limits, Question::Trace(format), "traced", &mut drawing)?;
+        let plugin = self.plugin(&args.input.problem)?;
+        self.first(&args.input, limits, Question::Trace(format), "traced", &mut drawing)
+            .map_err(|failure| fitting::suggest(failure, plugin, limits, console))?;
         match destination {
             Some(file) => file.write(&drawing),
             None => Ok((&mut &*console).write_all(&drawing)?),

@@ -15,6 +15,7 @@ mod count;
 mod database;
 mod destination;
 mod failure;
+mod fitting;
 mod flag;
 mod game;
 #[cfg(feature = "cluster")]

@@ -30,6 +30,12 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     /// the two sequences of a lattice, or the positions of an interval problem.
     const AXES: &'static [&'static str] = &[];
 
+    /// Whether a state of a layered problem is the outcome of the layer before it, as a hidden state is
+    /// that of its observation. A trace then draws each state under the [`element`](Self::element) of that
+    /// earlier layer, and not of the next one. A lone start only holds a place, so `trace` and `table`
+    /// call it "the start".
+    const STATES_ARE_OUTCOMES: bool = false;
+
     /// The temperature of `sample`, `marginals` and `logsum` when no flag gives one. Set it to 1 if the
     /// weights are logarithms of probabilities. By default all solutions are equally likely, and
     /// `logsum` takes 1.
@@ -82,6 +88,12 @@ pub trait Plugin: Problem<Weight: Number> + Sized + Send + 'static {
     /// sequence, or what a layer decides about. By default nothing.
     fn element(&self, _axis: usize, _position: usize) -> Option<String> {
         None
+    }
+
+    /// Sentences that a trace shows above its picture. They should say what a reader could not guess: the
+    /// unit of the values, how the answer follows from them, or the order of the layers. By default none.
+    fn trace_note(&self) -> &str {
+        ""
     }
 
     /// A move in the problem's own terms, on one line. By default as `Debug` prints it.

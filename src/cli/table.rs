@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::failure::Outcome;
 use super::input::decimal;
 use super::plugin::verdict;
-use super::wording::Wording;
+use super::wording::{START, Wording, is_start};
 use crate::driver::{Job, Keep, Options, Shaped, Stats};
 use crate::merge::Cheapest;
 use crate::query::{AnyPolicy, AnyValueTable, Solver, exhaustive};
@@ -25,10 +25,11 @@ pub fn write<'p>(
     options: &Options<'p>,
     output: &mut dyn Write,
 ) -> Outcome<Stats> {
-    let (graph, has_layers) =
-        (solver.rules().graph(), matches!(solver.rules(), Shaped::Layered(_)));
-    let (objective, evaluate) =
-        (graph.objective(), Box::new(move |job: &Job<'p>| Ok(solver.search(job)?.solved)));
+    let rules = solver.rules();
+    let graph = rules.graph();
+    let objective = graph.objective();
+    let evaluate = Box::new(move |job: &Job<'p>| Ok(solver.search(job)?.solved));
+    let has_layers = matches!(rules, Shaped::Layered(_));
     let table =
         AnyValueTable::new(graph, Cheapest(objective), exhaustive(options, Keep::All), evaluate)?;
     let mut sheet = Sheet(csv::Writer::from_writer(output));
@@ -42,7 +43,11 @@ pub fn write<'p>(
             Err(_) => "overflow".into(),
         };
         let layer = has_layers.then(|| state.level.to_string());
-        sheet.row(layer, &words.state_name(state.vertex()), &value, &label)?;
+        let name = match is_start(rules, words, state.vertex()) {
+            true => START.into(),
+            false => words.state_name(state.vertex()),
+        };
+        sheet.row(layer, &name, &value, &label)?;
     }
     sheet.0.flush()?;
     Ok(table.stats())

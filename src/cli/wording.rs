@@ -5,19 +5,37 @@ use std::io::{self, Write};
 use super::input::decimal;
 use super::plugin::Plugin;
 use super::report::Shown;
+use crate::check::roots_of;
+use crate::driver::Shaped;
 use crate::query::{Answer, AnyAnswer, AnySolution, Solution};
 use crate::state::{AnyState, Vertex};
+use crate::transition::ENTRY;
+use crate::weight::Word;
 
 /// The words of a [`Plugin`] that a trace needs. Each method stands for the plugin's item of that name.
 pub trait Captions {
     fn name(&self) -> &'static str;
     fn axes(&self) -> &'static [&'static str];
+    fn states_are_outcomes(&self) -> bool;
+    fn trace_note(&self) -> &str;
     fn decimals(&self) -> u32;
     fn state_name(&self, vertex: Vertex) -> String;
     fn element(&self, axis: usize, position: usize) -> Option<String>;
     fn label(&self, label: &dyn AnyState) -> String;
     /// The line that answers an instance.
     fn headline(&self, answer: AnyAnswer) -> String;
+}
+
+/// The name of a state that only holds the place before the first move.
+pub const START: &str = "the start";
+
+/// Whether `vertex` only holds the place before the first move of a layered problem. That is the engine's
+/// own state before several starts, or the lone start of a plugin whose states are outcomes.
+pub fn is_start(rules: Shaped<Word>, words: &dyn Captions, vertex: Vertex) -> bool {
+    let is_lone_start = || roots_of(rules.graph()).iter().any(|root| root.level == 0);
+    matches!(rules, Shaped::Layered(_))
+        && (vertex.level == ENTRY
+            || vertex.level == 0 && words.states_are_outcomes() && is_lone_start())
 }
 
 /// A [`Plugin`] with its types hidden.
@@ -47,6 +65,14 @@ impl<P: Plugin> Captions for PluginWording<'_, P> {
 
     fn axes(&self) -> &'static [&'static str] {
         P::AXES
+    }
+
+    fn states_are_outcomes(&self) -> bool {
+        P::STATES_ARE_OUTCOMES
+    }
+
+    fn trace_note(&self) -> &str {
+        self.problem.trace_note()
     }
 
     fn decimals(&self) -> u32 {

@@ -50,7 +50,7 @@ pub struct Outline {
     pub band: [usize; 2],
     pub starts: Region,
     /// One more than the greatest kind that a step reaches.
-    stated: usize,
+    pub stated: usize,
     /// The most anti-diagonals that a step advances.
     pub reach: usize,
     /// 0 if some step stays where it is, and otherwise 1.
@@ -90,6 +90,21 @@ impl Outline {
     pub fn root(&self) -> Option<Node> {
         let kind = if self.starts == Region::Corner { 0 } else { BOTH };
         (self.starts != Region::Nowhere).then_some(Node { i: 0, j: 0, kind })
+    }
+
+    /// The nodes at which a solution may start, in the order in which they win ties. A node's skips come
+    /// before its own steps, so that is the order in which a depth-first search over the skips leaves them.
+    #[cfg(feature = "cli")]
+    pub fn start_nodes(&self) -> Vec<Node> {
+        let mut pending = Vec::from_iter(self.root());
+        let mut nodes = Vec::new();
+        while let Some(node) = pending.pop() {
+            nodes.push(node.stated());
+            let skipped = |skip: &Skip| self.next(node, skip.offset, skip.kind);
+            pending.extend(skips(self.starts, node.kind).iter().filter_map(skipped));
+        }
+        nodes.reverse();
+        nodes
     }
 
     /// Whether the band leaves out any node.

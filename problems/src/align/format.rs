@@ -50,17 +50,34 @@ impl Plugin for Align {
     }
 
     fn state_name(&self, node: &Node) -> String {
-        self.sequences.name(node)
-            + match node.kind {
-                DELETED => ", after a deletion",
-                INSERTED => ", after an insertion",
-                PAIRED => ", after a pair",
-                _ => "",
-            }
+        let [first, second] = self.sequences.rests(node);
+        let task = match self.mode {
+            Mode::Local => format!("align prefixes of {first} and {second}"),
+            Mode::Global | Mode::Semiglobal => self.sequences.name(node),
+        };
+        task + match node.kind {
+            DELETED => ", after a deletion",
+            INSERTED => ", after an insertion",
+            PAIRED => ", after a pair",
+            _ if self.mode == Mode::Local => ", before the first pair",
+            _ => "",
+        }
     }
 
     fn element(&self, axis: usize, position: usize) -> Option<String> {
         self.sequences.letter(axis, position)
+    }
+
+    fn trace_note(&self) -> &str {
+        match self.mode {
+            Mode::Global => "",
+            Mode::Local => {
+                "An alignment begins and ends with a pair, and the rest of each sequence is free."
+            }
+            Mode::Semiglobal => {
+                "Gaps before the first letter and after the last letter of a sequence are free."
+            }
+        }
     }
 
     fn label(&self, &edit: &Edit) -> String {

@@ -76,6 +76,10 @@ impl Plugin for Dtw {
         Some(self.points.show(*self.points.series.get(axis)?.get(position)?))
     }
 
+    fn trace_note(&self) -> &str {
+        "A value is a sum of squared differences, and the answer is the square root of the best one."
+    }
+
     fn label(&self, Pairing(i, j): &Pairing) -> String {
         format!("pair {} with {}", i + 1, j + 1)
     }

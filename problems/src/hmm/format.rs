@@ -21,6 +21,7 @@ impl Plugin for Hmm {
     const NAME: &'static str = "hmm";
     const ABOUT: &'static str = "The likeliest path of a hidden Markov model, as a logarithm";
     const AXES: &'static [&'static str] = &["symbol"];
+    const STATES_ARE_OUTCOMES: bool = true;
     const TEMPERATURE: Option<f64> = Some(1.0);
 
     fn read(input: &mut Input) -> Read<Self> {
@@ -89,6 +90,11 @@ impl Plugin for Hmm {
 
     fn element(&self, axis: usize, time: usize) -> Option<String> {
         self.observations.get(time).filter(|_| axis == 0).map(usize::to_string)
+    }
+
+    fn trace_note(&self) -> &str {
+        "Weights and values are natural logarithms of probabilities. Layer t + 1 holds the hidden \
+         state at time t, and the move into it includes the chance of the symbol above it."
     }
 
     fn label(&self, Visit { time, state }: &Visit) -> String {

@@ -66,6 +66,10 @@ impl Plugin for Knapsack {
         self.value_decimals
     }
 
+    fn trace_note(&self) -> &str {
+        "The layers take the items by falling value for their weight. An item keeps its number from the input."
+    }
+
     fn label(&self, &Pack(place): &Pack) -> String {
         format!("pack item {}", place + 1)
     }

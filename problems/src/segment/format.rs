@@ -74,6 +74,20 @@ impl Plugin for Segment {
         format!("after {used} points")
     }
 
+    fn element(&self, axis: usize, _layer: usize) -> Option<String> {
+        (axis == 0 && matches!(self.pieces, Pieces::Penalised(_))).then(|| "any".into())
+    }
+
+    fn trace_note(&self) -> &str {
+        match self.pieces {
+            Pieces::Exactly(_) => "A piece weighs its squared error.",
+            Pieces::Penalised(_) => {
+                "All pieces are steps within layer 0. A piece weighs its squared error, and each but \
+                 the first also the penalty."
+            }
+        }
+    }
+
     fn label(&self, &Piece { start, end }: &Piece) -> String {
         let point = |place: usize| self.series.mean(place, place + 1);
         let range = format!("points {} to {end}", start + 1);

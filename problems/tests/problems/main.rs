@@ -1,6 +1,7 @@
 //! The plugins against brute force, and the program `dp` as its users meet it.
 
 mod align;
+mod browser;
 mod brute;
 mod card_draw;
 mod commands;
@@ -11,6 +12,8 @@ mod failures;
 mod hmm;
 mod limits;
 mod outputs;
+mod page;
+mod page_controls;
 mod partitions;
 mod precision;
 mod program;

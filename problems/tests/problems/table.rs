@@ -11,6 +11,7 @@ fn a_table_has_each_reachable_state_and_is_the_same_on_every_backend() {
     );
     assert_eq!(table.lines().count(), 4);
     assert!(dp("table tsptw", "2\n0 5\n5 0\n0 99\n0 4").answer().contains(",infeasible,"));
+    assert!(on_sample("table", "hmm", "").answer().contains("\n0,the start,"));
     for problem in PROBLEMS {
         let [auto, hash] = ["", "--backend hash"]
             .map(|flags| roughly(on_sample("table", problem, flags).answer()));

@@ -2,6 +2,8 @@
 
 /** The room that an axis takes for its title, and for a row of ticks. */
 const [TITLE_ROOM, TICK_ROOM] = [20, 24];
+/** The further room for a row of numbers over the ticks. */
+const NUMBER_ROOM = 15;
 /** The most letters of a tick. */
 const TICK_LETTERS = 14;
 /** The most by which a small picture grows to fill the stage. */
@@ -15,7 +17,7 @@ class Camera {
     const letters = Math.min(TICK_LETTERS, most(down?.ticks.map(({ text }) => text.length) ?? []));
     const [side, band] = [
       down ? TITLE_ROOM + widthOf(Math.max(1, letters)) : 0,
-      TITLE_ROOM + TICK_ROOM,
+      TITLE_ROOM + TICK_ROOM + (across?.numbered ? NUMBER_ROOM : 0),
     ];
     /** The room for the axes: to the left, above and below. */
     this.gutters = {

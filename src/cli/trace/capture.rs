@@ -8,7 +8,7 @@ use super::{STATES, shape};
 use crate::check::Graph;
 use crate::cli::decimal;
 use crate::cli::wording::Captions;
-use crate::driver::Options;
+use crate::driver::{Options, Shaped};
 use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Count, move_value};
 use crate::query::Solver;
@@ -21,15 +21,17 @@ pub fn of_problem<'p>(
     options: &Options<'p>,
 ) -> Result<Trace> {
     let (rules, objective) = (solver.rules(), solver.rules().graph().objective());
-    let layout = shape::layout(rules)?;
-    let graph = Graph::new(rules.graph(), &shape::unasked(rules), STATES)?;
+    let layout = shape::layout(rules, words)?;
+    let graph = Graph::rooted(rules.graph(), &shape::roots(rules), &shape::unasked(rules), STATES)?;
     let labels = Vec::from_iter(graph.labels.items.iter().map(|label| words.label(&*label.state)));
-    let place = |number: usize| {
-        let vertex = graph.states.items[number].vertex();
-        shape::place(rules, vertex, words.state_name(vertex))
-    };
+    let place = |number: usize| shape::place(rules, words, graph.states.items[number].vertex());
     let (states, costs) = nodes(&graph, objective, words.decimals(), &labels, &place);
-    let (best, solutions) = best(&states, &costs, &graph.roots, objective)?;
+    // Under `Any` each root has a witness, but the roots of a lattice are the starts of one.
+    let witnesses = match (objective.goal, rules) {
+        (Goal::Any, Shaped::Interval(_) | Shaped::General(_)) => graph.roots.len(),
+        _ => 1,
+    };
+    let (best, solutions) = best(&states, &costs, &graph.roots, witnesses)?;
 
     let answer = witness(solver, options)?.finished()?;
     let given = answer.solutions.iter().map(|solution| graph.label_numbers(&*solution.moves));
@@ -48,6 +50,7 @@ pub fn of_problem<'p>(
         problem: words.name(),
         goal: objective.goal,
         answer,
+        note: words.trace_note().into(),
         layout,
         axes,
         states,
@@ -111,18 +114,18 @@ fn nodes(
     (states, costs)
 }
 
-/// The least cost of the `roots`, and the states of each witness.
+/// The least cost of the `roots`, and the states of the first so many `witnesses` that have it.
 fn best(
     states: &[TracedState],
     costs: &[Cost],
     roots: &[usize],
-    objective: Objective,
+    witnesses: usize,
 ) -> Result<(Cost, Vec<Vec<usize>>)> {
     let best = roots.iter().map(|&root| costs[root]).fold(Cost::NEVER, Cost::min);
     let solutions = roots
         .iter()
         .filter(|&&root| costs[root] == best && best != Cost::NEVER)
-        .take(if objective.goal == Goal::Any { roots.len() } else { 1 })
+        .take(witnesses)
         .map(|&root| model::solution(states, root));
     Ok((best, solutions.collect::<Result<_>>()?))
 }

@@ -35,14 +35,16 @@ pub fn page(trace: &Trace) -> String {
 
 fn data(trace: &Trace) -> Value {
     let figure = match &trace.layout.figure {
-        Figure::Layers { layers } => json!({ "shape": "layers", "last": layers }),
+        Figure::Layers { layers, has_start, states_are_outcomes } => json!({
+            "shape": "layers", "last": layers, "hasStart": has_start, "outcomes": states_are_outcomes
+        }),
         Figure::Spans { length, kinds } => {
             json!({ "shape": "spans", "last": length, "kinds": kinds })
         }
-        Figure::Lattice { extents, kinds } => {
-            let last = extents[0] + extents[1];
-            json!({ "shape": "lattice", "last": last, "extents": extents, "depth": kinds })
-        }
+        Figure::Lattice { extents, kinds, starts_freely } => json!({
+            "shape": "lattice", "last": extents[0] + extents[1], "extents": extents, "depth": kinds,
+            "startsFreely": starts_freely
+        }),
         Figure::Graph => json!({ "shape": "graph" }),
         Figure::Game => json!({ "shape": "graph", "game": true }),
     };
@@ -50,6 +52,7 @@ fn data(trace: &Trace) -> Value {
         "problem": trace.problem,
         "goal": format!("{:?}", trace.goal),
         "answer": trace.answer,
+        "note": trace.note,
         "figure": figure,
         "axes": Value::from_iter(trace.axes.iter().map(axis)),
         "rooms": trace.layout.rooms.as_ref().map(|rooms| Value::from_iter(rooms.iter().map(room))),

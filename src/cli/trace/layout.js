@@ -15,11 +15,15 @@ class Layout {
   frames = [];
   /** Areas ruled into the cells of dense storage: a box with `across` and `down`, a cell's size. */
   spares = [];
-  /** `{ x, y, text, anchor, shift }`, where `shift` moves the text by pixels of the screen. */
+  /**
+   * `{ x, y, text, anchor, shift }`, where `shift` moves the text by pixels of the screen.
+   * One with a `width` shows its `short` text while the full one is wider than that.
+   */
   captions = [];
   /**
    * The axes, which stay in view: `{ title, ticks }`. A tick is `{ at, text }`, and `covers` tells
-   * whether it belongs to a state. The one `across` may stand `below` the picture.
+   * whether it belongs to a state. The one `across` may stand `below` the picture, or be `numbered`:
+   * each of its ticks then has a `number` over its text.
    */
   across = null;
   down = null;
@@ -32,8 +36,8 @@ class Layout {
   /** How to read the picture. */
   note = "";
 
-  caption(x, y, text, anchor, shift) {
-    this.captions.push({ x, y, text: String(text), anchor, shift });
+  caption(x, y, text, anchor, shift, abridged = {}) {
+    this.captions.push({ x, y, text: String(text), anchor, shift, ...abridged });
   }
 
   /** Rules `size` square cells into rows of `columns`; the last row may be short. */
@@ -46,13 +50,15 @@ class Layout {
   /** Whether the frames have room that no state takes. */
   hasGaps() {
     const area = (boxes) => boxes.reduce((sum, box) => sum + box.width * box.height, 0);
-    return area(this.frames) > area(this.boxes.filter((box) => !box.absent)) + 1;
+    return (
+      area(this.frames) > area(this.boxes.filter((box, id) => !box.absent && id !== start?.id)) + 1
+    );
   }
 
   /** The box that holds all others. */
   bounds() {
     const all = [
-      ...this.boxes,
+      ...this.boxes.filter(Boolean),
       ...this.frames,
       ...this.spares,
       { x: 0, y: 0, width: 1, height: 1 },
@@ -88,9 +94,25 @@ function layOut(dense, stage) {
 }
 
 function layered(dense, stage) {
-  const layers = buckets(states, last + 1, (state) => state.level);
+  const placed = states.filter((state) => state !== start);
+  const layers = buckets(placed, last + 1, (state) => state.level);
   for (const layer of layers) layer.sort((a, b) => a.cell - b.cell);
-  const numbered = run.rooms?.every(drawable) && states.every((state) => state.cell !== null);
+  const layout = layersAlone(layers, dense, stage);
+  if (start) placeStart(layout, layers[0]);
+  return layout;
+}
+
+/** The start stands to the left of the states in the `first` layer, or in their column if there are none. */
+function placeStart(layout, first) {
+  const { x, y, height } = layout.bounds();
+  const width = widthOf(start.name.length);
+  const column = first.length === 0 ? layout.across?.ticks[0].at : undefined;
+  const left = column === undefined ? x - width - 40 : column - width / 2;
+  layout.boxes[start.id] = { x: left, y: y + height / 2 - 22, width, height: 44, tag: start.name };
+}
+
+function layersAlone(layers, dense, stage) {
+  const numbered = run.rooms?.every(drawable) && layers.flat().every(({ cell }) => cell !== null);
   if (numbered && run.rooms.every((room) => room.extents)) {
     const axes = run.rooms[0].extents.length;
     if (axes === 1) return table(layers, dense);
@@ -109,11 +131,13 @@ function layered(dense, stage) {
 function layerAxis(middles) {
   const tick = (at, layer) => ({
     at,
-    text: layerName(layer),
+    number: String(layer),
+    text: layerNoun ? (layerElement(layer) ?? BARE_LAYER) : String(layer),
     covers: ({ level }) => level === layer,
   });
   return {
-    title: run.axes[0].name ? `next ${run.axes[0].name}` : "layer",
+    title: layerNoun ? `layer, and under it the ${layerNoun}` : "layer",
+    numbered: Boolean(layerNoun),
     ticks: middles.map(tick),
   };
 }
@@ -122,17 +146,20 @@ function layerAxis(middles) {
 function table(layers, dense) {
   const layout = new Layout();
   const across = Math.max(64, widthOf(VALUE_LETTERS));
+  const pitch = across + (start ? 28 : 12);
   for (const [layer, members] of layers.entries()) {
+    if (start && layer === 0 && members.length === 0) continue;
     const height = run.rooms[layer].extents[0] * LINE;
-    const frame = { x: layer * (across + 12), y: 0, width: across, height };
+    const frame = { x: layer * pitch, y: 0, width: across, height };
     layout.frames.push(frame);
     if (dense) layout.spares.push({ ...frame, across, down: LINE });
     for (const { id, cell } of members)
       layout.boxes[id] = { ...frame, y: cell * LINE, height: LINE };
   }
-  layout.across = layerAxis(layout.frames.map((frame) => centre(frame)[0]));
+  layout.across = layerAxis(layers.map((_, layer) => layer * pitch + across / 2));
   // A row's number need not be in the input's units, but the name of a state in it is.
-  const rows = buckets(states, most(run.rooms.map((room) => room.extents[0])), ({ cell }) => cell);
+  const tallest = most(run.rooms.map((room) => room.extents[0]));
+  const rows = buckets(layers.flat(), tallest, ({ cell }) => cell);
   const ticks = rows.flatMap((members, row) => {
     const text = run.axes[1]?.elements[row] ?? members[0]?.name;
     return text ? [{ at: (row + 0.5) * LINE, text, covers: ({ cell }) => cell === row }] : [];
@@ -173,13 +200,10 @@ function panels(layers, dense, stage) {
         layout.boxes[id] = part(square, place, ...squarest(size));
       }
     }
-    const { name } = run.axes[0];
-    const heading = !name
-      ? `layer ${layer}`
-      : layer < last
-        ? `next ${name}: ${layerName(layer)}`
-        : "end";
-    layout.caption(x, y, heading, "start", [0, -6]);
+    layout.caption(x, y, layerTitle(layer), "start", [0, -6], {
+      width: pitchX,
+      short: `layer ${layer}`,
+    });
     const tick = (axis, position) => run.axes[axis]?.elements[position] ?? position;
     for (const row of range(rows)) {
       layout.caption(x, y + (row + 0.5) * side, tick(1, row), "end", [-4, 4]);
@@ -329,12 +353,29 @@ function lattice(dense) {
       covers: (state) => position >= positions(state)[axis],
     })),
   }));
-  layout.note =
-    "A cell stands for two suffixes: the sequences from its row and from its column to their ends. " +
-    "So the answer is at the top left; a table of prefixes has it at the bottom right.";
+  layout.note = `${meaningOfCell()} ${placeOfBest()}`;
   if (stack > 1)
     layout.note += ` A cell has a box for each kind${kindNames(used, [...cells.values()])}.`;
   return layout;
+}
+
+/** What a cell of a lattice stands for, which depends on where a path may end. */
+function meaningOfCell() {
+  const endsEarly = ({ level, moves }) =>
+    level < last && moves.some(({ children }) => children.length === 0);
+  return states.some(endsEarly)
+    ? "A cell stands for the paths from its row and column on, which may end before the far corner."
+    : "A cell stands for two suffixes: the sequences from its row and from its column to their ends.";
+}
+
+/** Where the best value of a lattice stands. */
+function placeOfBest() {
+  if (bestValue === undefined) return "";
+  const best = run.goal === "Any" ? "answer" : `best value, ${rounded(bestValue)},`;
+  if (!startsFreely)
+    return `So the ${best} is at the top left; a table of prefixes has it at the bottom right.`;
+  const [i, j] = positions(solutions[0][0]);
+  return `A path may start away from the top left, and the ${best} is at row ${i}, column ${j}.`;
 }
 
 /** The `used` kinds of a lattice in words, from how the names in its `cells` differ. */

@@ -40,7 +40,7 @@ function legend(layout, { colours, scale }, view) {
     ["best", solutionNoun, view.solution.length > 0],
     ["selected", layout.across ? "selected, and its place on an axis" : "selected", view.selected],
     ["child", "where its moves lead", view.selected],
-    ["match", "found", view.matches.length > 0],
+    ["match", "found", view.matches.states.length > 0],
   ];
   const entry = ([kind, meaning]) => html("span", {}, swatch(kind), ` ${meaning}`);
   const turns = Object.entries(TURNS).filter(([turn]) =>

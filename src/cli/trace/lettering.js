@@ -41,9 +41,11 @@ function lettering(state, box, tag, value) {
 function captions(layout, camera) {
   const [taken, drawn] = [[], []];
   const touches = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && Math.abs(a.y - b.y) < 14;
-  for (const { text, anchor, shift, ...point } of layout.captions) {
+  const room = (text) => text.length * 6.2 + 8;
+  for (const { text: full, short, anchor, shift, ...point } of layout.captions) {
     const at = camera.project(point);
-    const [x, y, width] = [at.x + shift[0], at.y + shift[1], text.length * 6.2 + 8];
+    const text = short && room(full) > at.width ? short : full;
+    const [x, y, width] = [at.x + shift[0], at.y + shift[1], room(text)];
     const box = { x: x - { start: 0, middle: 0.5, end: 1 }[anchor] * width, y, width, height: 14 };
     if (!camera.shows(box) || taken.some((other) => touches(box, other))) continue;
     taken.push(box);
@@ -69,9 +71,9 @@ function axes({ across, down }, camera, selected) {
   const left = Math.max(gutters.left, picture.x - 6);
   const top = Math.max(gutters.top, picture.y - 6);
   const bottom = Math.min(stage.height - gutters.bottom, picture.y + picture.height + 6);
-  const tick = (x, y, anchor, { text, covers }) => {
-    const kind = selected && covers(selected) ? "tick covered" : "tick";
-    return words(x, y, anchor, clipped(text, TICK_LETTERS), { class: kind });
+  const tick = (x, y, anchor, { text, covers }, kind = "tick") => {
+    const covered = selected && covers(selected) ? " covered" : "";
+    return words(x, y, anchor, clipped(text, TICK_LETTERS), { class: kind + covered });
   };
   const band = (x, y, width, height) => rect({ x, y, width, height }, { class: "band" });
   const parts = [];
@@ -87,15 +89,24 @@ function axes({ across, down }, camera, selected) {
     parts.push(svg("g", { id: "down" }, band(0, 0, left, stage.height), ticks, title));
   }
   if (across) {
-    const letters = Math.min(
-      TICK_LETTERS,
-      most(across.ticks.slice(0, -1).map(({ text }) => text.length)),
-    );
-    const [row, titleRow] = across.below ? [bottom + 16, bottom + 35] : [top - 7, top - 27];
+    const length = ({ text, number = "" }) => Math.max(text.length, number.length);
+    const ordinary = across.ticks.filter(({ text }) => text !== BARE_LAYER);
+    const letters = Math.min(TICK_LETTERS, most(ordinary.map(length)));
+    const [row, titleRow] = across.below
+      ? [bottom + 16, bottom + 35]
+      : [top - 7, top - gutters.top + 17];
     const kept = spaced(across.ticks, scale[0], Math.max(1, letters) * 7.5 + 3);
     const ticks = kept.flatMap((own) => {
       const x = own.at * scale[0] + offset[0];
-      return x > left && x < stage.width ? [tick(x, row, "middle", own)] : [];
+      if (x <= left || x >= stage.width) return [];
+      const number = tick(
+        x,
+        row - NUMBER_ROOM,
+        "middle",
+        { ...own, text: own.number ?? "" },
+        "number",
+      );
+      return [tick(x, row, "middle", own), ...(across.numbered ? [number] : [])];
     });
     const middle = (left + Math.min(stage.width, picture.x + picture.width)) / 2;
     const title = words(middle, titleRow, "middle", axisTitle(across, kept), { class: "caption" });

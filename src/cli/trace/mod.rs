@@ -23,7 +23,7 @@ use self::model::Trace;
 use super::failure::{Failure, Outcome};
 
 /// The most states of a trace: a browser draws that many shapes in a few seconds.
-const STATES: usize = 40_000;
+pub const STATES: usize = 40_000;
 /// The most layers of a trace, or elements in a sequence of a lattice. Each takes room on the
 /// page, even if no state reaches it.
 const LAYERS: usize = 1_000;

@@ -8,6 +8,8 @@ pub struct Trace {
     pub problem: &'static str,
     pub goal: Goal,
     pub answer: String,
+    /// What the plugin tells a reader of the picture.
+    pub note: String,
     pub layout: TraceLayout,
     pub axes: Vec<AxisLabels>,
     /// Children come before their parents. Everything else names a state by its place here.
@@ -27,6 +29,10 @@ pub struct TraceLayout {
 pub enum Figure {
     Layers {
         layers: usize,
+        /// Whether the root only holds the place before the first move, and so has no cell.
+        has_start: bool,
+        /// Whether a state belongs to the element of the layer before it, and not of its own.
+        states_are_outcomes: bool,
     },
     Spans {
         length: usize,
@@ -36,6 +42,8 @@ pub enum Figure {
     Lattice {
         extents: [usize; 2],
         kinds: usize,
+        /// Whether a solution may start away from the corner. Each cell where it may has a root.
+        starts_freely: bool,
     },
     Graph,
     Game,
@@ -46,7 +54,7 @@ impl TraceLayout {
     /// axes go, and one that is too long to draw has no positions.
     pub fn lengths(&self, named: usize) -> Vec<usize> {
         match self.figure {
-            Figure::Layers { layers } => {
+            Figure::Layers { layers, .. } => {
                 let grids = self.rooms.iter().flatten().filter_map(|room| room.extents.as_ref());
                 let sides = (1..named).map_while(|axis| {
                     let longest = grids.clone().filter_map(|sides| sides.get(axis - 1)).max()?;

@@ -7,7 +7,7 @@ const view = {
   dense: false,
   solution: solutions[0] ?? [],
   selected: solutions[0]?.[0] ?? roots[0],
-  matches: [],
+  matches: { states: [], whole: false },
   timer: null,
 };
 
@@ -28,8 +28,8 @@ function stageSize() {
 function rebuild() {
   layout = layOut(view.dense, stageSize());
   picture = new Picture(layout, view.algebra);
-  byId("note").textContent =
-    layout.note + (states.length > 200 ? " Zoom in to read the values." : "");
+  const zooming = states.length > 100 ? "Zoom in to read the values." : "";
+  byId("note").textContent = [layout.note, run.note, zooming].filter(Boolean).join(" ");
   const counts = view.algebra === algebras.count;
   const pressed = { goal: !counts, count: counts, hash: !view.dense, dense: view.dense };
   for (const [id, on] of Object.entries(pressed)) byId(id).setAttribute("aria-pressed", on);
@@ -62,16 +62,19 @@ function draw() {
 
 /** Fills in the words around the picture. */
 function describe() {
-  const { step, selected, algebra, solution } = view;
+  const { step, selected, algebra } = view;
   byId("slider").value = step;
   const done = step > 0 ? order.name(step) : "nothing is known yet";
   byId("status").textContent = `Step ${step} of ${order.steps}: ${done}`;
   byId("state").replaceChildren(...describeState(selected, algebra, step));
-  byId("solution").replaceChildren(...describeSolution(solution));
   byId("legend").replaceChildren(...legend(layout, picture.heat, view));
-  const [nth, count] = [view.matches.indexOf(selected) + 1, grouped(view.matches.length)];
-  const found = nth > 0 ? `${grouped(nth)} of ${count}` : `${count} found`;
-  byId("found").textContent = byId("find").value ? found : "";
+  byId("found").textContent = byId("find").value ? tally(view.matches, selected) : "";
+}
+
+/** The list is made only for another solution, so that it stays as far open as the reader has it. */
+function highlight(solution) {
+  view.solution = solution;
+  byId("solution").replaceChildren(...describeSolution(solution));
 }
 
 function show(choices) {
@@ -117,8 +120,10 @@ function fit() {
 function select(state, near = false) {
   if (!state) return;
   view.selected = state;
-  view.solution = solutions.find(([root]) => root === state) ?? view.solution;
+  const solution = solutions.find(([root]) => root === state);
+  if (solution && solution !== view.solution) highlight(solution);
   describe();
+  byId("name").scrollIntoView({ block: "nearest" });
   if (near) camera.focus(selectedBox());
   else camera.reveal(selectedBox());
   draw();
@@ -126,15 +131,16 @@ function select(state, near = false) {
 
 /** Goes to the next or the previous match, as `stride` is 1 or -1. */
 function visitMatch(stride) {
-  const { matches, selected } = view;
-  const from = matches.indexOf(selected);
+  const matches = view.matches.states;
+  const from = matches.indexOf(view.selected);
   closeMatches();
   select(matches.at(from < 0 ? Math.min(0, stride) : (from + stride) % matches.length), true);
 }
 
 function search() {
   view.matches = find(byId("find").value, tour());
-  byId("matches").replaceChildren(...listed(view.matches, (state) => link(state, title(state))));
+  const items = listed(view.matches.states, (state) => link(state, title(state)));
+  byId("matches").replaceChildren(...items);
   describe();
   draw();
 }
@@ -229,7 +235,7 @@ watchGestures(byId("stage"), glide, (point, event) => {
 });
 document.body.addEventListener("click", (event) => {
   if (event.target.matches(".link")) select(stateAt(event), byId("matches").contains(event.target));
-  closeMatches();
+  if (!event.target.matches(".more")) closeMatches();
 });
 document.body.addEventListener("keydown", (event) => {
   const [table, key] = [event.target === byId("find") ? searchKeys : keys, event.key.toLowerCase()];
@@ -248,9 +254,11 @@ byId("picture").addEventListener("pointerover", (event) => {
 document.title = `${run.problem}: trace`;
 byId("problem").textContent = run.problem;
 byId("answer").textContent = run.answer;
+byId("derivation").textContent = derivation();
 byId("goal").textContent = run.goal;
 byId("algebra").hidden = !algebras.count;
 byId("storage").textContent = storageSummary();
 byId("slider").max = order.steps;
+highlight(view.solution);
 rebuild();
 new ResizeObserver(draw).observe(byId("stage"));

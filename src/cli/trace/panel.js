@@ -1,20 +1,31 @@
 // The side panel: the selected state with its moves, and the highlighted solution.
 
-/** The most states in a list of links. */
-const MOST_LINKS = 100;
+/** The links that a list shows at first, and that each press of its button adds. */
+const FIRST_LINKS = 100;
+const MORE_LINKS = 1000;
 /** The most moves that are all shown in the plugin's order. */
 const FEW_MOVES = 6;
 
-function labelOf({ turn }, { label, children, probability, returns }) {
-  if (turn !== "chance") return label ?? (children.length > 0 ? "(no label)" : "(end)");
-  return `with probability ${rounded(String(probability))}${returns ? ", back to this state" : ""}`;
+/** What a move of a state is called. One that the plugin gives no label is called by where it leads. */
+function labelOf({ name, turn }, { label, children, probability, returns }) {
+  if (turn === "chance")
+    return `with probability ${rounded(String(probability))}${returns ? ", back to this state" : ""}`;
+  if (label !== null) return label;
+  if (children.length === 0) return "end here";
+  const targets = children.map((child) => child.name).join(" and ");
+  return targets === name ? `stay at ${name}` : `go on to ${targets}`;
 }
 
-/** The first of some states as list items, and how many are left out. */
-function listed(members, item) {
-  const rest = members.length - MOST_LINKS;
-  const items = members.slice(0, MOST_LINKS).map((state) => html("li", {}, item(state)));
-  return rest > 0 ? [...items, html("li", { class: "faint" }, `and ${grouped(rest)} more`)] : items;
+/** The first `count` of some states as list items, and a button that adds the next ones in its place. */
+function listed(members, item, count = FIRST_LINKS) {
+  const items = members.slice(0, count).map((state) => html("li", {}, item(state)));
+  const rest = members.slice(count);
+  if (rest.length === 0) return items;
+  const amount = rest.length > MORE_LINKS ? `${grouped(MORE_LINKS)} of the` : "the";
+  const more = html("button", { class: "more" }, `Show ${amount} other ${grouped(rest.length)}`);
+  const last = html("li", {}, more);
+  more.addEventListener("click", () => last.replaceWith(...listed(rest, item, MORE_LINKS)));
+  return [...items, last];
 }
 
 function describeState(state, algebra, step) {
@@ -94,7 +105,7 @@ function describeParents(state) {
 
 /** The move that each side takes in the states that best play can reach, from the start on. */
 function describePolicy(played) {
-  const choice = (state) => [link(state, tagOf(state)), `: ${state.winner.label}`];
+  const choice = (state) => [link(state, tagOf(state)), `: ${labelOf(state, state.winner)}`];
   const choices = listed(
     played.filter((state) => state.winner),
     choice,
@@ -109,7 +120,8 @@ function describeSolution(solution) {
   const heading = html("h2", {}, solutionNoun);
   if (solution.length === 0) return [heading, html("p", {}, "There is none.")];
   const labelled = solution.filter((state) => state.winner.label !== null);
-  const items = labelled.map((state) => html("li", {}, link(state, state.winner.label)));
+  const step = (state) => html("li", {}, link(state, labelOf(state, state.winner)));
+  const items = (labelled.length > 0 ? labelled : solution).map(step);
   const choices = solutions.map(([root]) =>
     root === solution[0] ? html("b", {}, root.name) : link(root, root.name),
   );

@@ -77,7 +77,7 @@ class Picture {
     const marks = svg(
       "g",
       { class: "marks" },
-      outlines("match", matches.slice(0, MOST_MATCHES)),
+      outlines("match", matches.states.slice(0, MOST_MATCHES)),
       outlines(
         "child",
         chosen.flatMap(live).flatMap((move) => move.children),

@@ -70,6 +70,14 @@ impl Captions for GivenCaptions<'_> {
         &[]
     }
 
+    fn states_are_outcomes(&self) -> bool {
+        false
+    }
+
+    fn trace_note(&self) -> &str {
+        ""
+    }
+
     fn decimals(&self) -> u32 {
         0
     }

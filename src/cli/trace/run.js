@@ -1,7 +1,7 @@
 // The run, as `html.rs` wrote it, and what follows from it. Nothing here touches the page.
 
 const run = JSON.parse(document.getElementById("data").textContent);
-const { shape, last, kinds, game } = run.figure;
+const { shape, last, kinds, game, hasStart, outcomes, startsFreely } = run.figure;
 /** The number of kinds of a span, or in a cell of a lattice. */
 const depth = kinds?.length ?? run.figure.depth;
 
@@ -24,7 +24,7 @@ const order = {
   layers: {
     steps: last + 1,
     of: (level) => last + 1 - level,
-    name: (step) => `layer ${last + 1 - step}`,
+    name: (step) => layerTitle(last + 1 - step),
   },
   spans: {
     steps: last + 1,
@@ -69,6 +69,10 @@ for (const [id, [name, level, cell, value, count, winner, rows, turn]] of run.st
 
 const roots = run.roots.map((id) => states[id]);
 const solutions = run.solutions.map((ids) => ids.map((id) => states[id]));
+/** The value of the best solution, or of best play. */
+const bestValue = solutions[0]?.[0].value;
+/** The state that only holds the place before the first move of a layered problem. It has no cell. */
+const start = hasStart ? roots[0] : undefined;
 const childrenOf = (state) => state.moves.flatMap((move) => move.children);
 const parentsOf = (child) =>
   states.filter(({ moves }) => moves.some((move) => move.children.includes(child)));
@@ -89,7 +93,9 @@ function positions({ level, cell }) {
 }
 
 function storageSummary() {
-  const stored = states.filter((state) => state.stored).length;
+  // The place before several starts is in no layer, and so in no storage.
+  const unstored = states.some((state) => state.level === 0 && state !== start) ? start : undefined;
+  const stored = states.filter((state) => state.stored && state !== unstored).length;
   const hash = `Hash stores ${plural(stored, "state")}`;
   if (!run.rooms) return `${hash}. Dense cannot run: the problem does not number its states.`;
   if (run.rooms.some((room) => room.size === null)) {

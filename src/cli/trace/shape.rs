@@ -3,19 +3,26 @@
 use super::model::{Figure, Place, Room, TraceLayout};
 use super::{LAYERS, STATES};
 use crate::backend::AnySpace;
+use crate::check::roots_of;
+use crate::cli::wording::{Captions, START, is_start};
 use crate::driver::Shaped;
 use crate::error::{Error, Result};
 use crate::state::{OwnedVertex, Vertex};
-use crate::transition::{ENTRY, Node, Outline, Span};
+use crate::transition::{Node, Region, Span};
 use crate::weight::Word;
 
 /// Fails at once if the outline of a problem alone is too large. The other functions rely on that.
-pub fn layout(rules: Shaped<Word>) -> Result<TraceLayout> {
+pub fn layout(rules: Shaped<Word>, words: &dyn Captions) -> Result<TraceLayout> {
     let (figure, levels) = match rules {
         Shaped::Layered(rules) if rules.layers() > LAYERS => {
             return Err(Error::TooLarge { what: "layers", limit: LAYERS });
         }
-        Shaped::Layered(rules) => (Figure::Layers { layers: rules.layers() }, rules.layers() + 1),
+        Shaped::Layered(layered) => {
+            let layers = layered.layers();
+            let has_start = roots(rules).iter().any(|root| is_start(rules, words, root.vertex()));
+            let states_are_outcomes = words.states_are_outcomes();
+            (Figure::Layers { layers, has_start, states_are_outcomes }, layers + 1)
+        }
         Shaped::Interval(rules) => {
             if rules.space(0).and_then(|spans| spans.size()).is_none_or(|size| size > STATES) {
                 return Err(Error::TooLarge { what: "states", limit: STATES });
@@ -29,12 +36,27 @@ pub fn layout(rules: Shaped<Word>) -> Result<TraceLayout> {
             if outline.extents.iter().any(|&extent| extent > LAYERS) {
                 return Err(Error::TooLarge { what: "elements in a sequence", limit: LAYERS });
             }
-            (Figure::Lattice { extents: outline.extents, kinds: drawn_kinds(&outline) }, 1)
+            let starts_freely = matches!(outline.starts, Region::Edges | Region::Anywhere);
+            (Figure::Lattice { extents: outline.extents, kinds: outline.stated, starts_freely }, 1)
         }
         Shaped::General(_) => (Figure::Graph, 1),
     };
     let rooms = (0..levels).map(|level| Some(room(&*rules.graph().space(level)?))).collect();
     Ok(TraceLayout { figure, rooms })
+}
+
+/// The states at which a drawn solution begins. The engine reaches the starts of a lattice through nodes of
+/// its own, which stand for nothing in the problem. So the starts themselves are drawn as the roots.
+pub fn roots(rules: Shaped<Word>) -> Vec<OwnedVertex> {
+    match rules {
+        Shaped::Lattice(rules) => {
+            let outline = rules.outline();
+            let vertex = |node: Node| Vertex { level: node.diagonal(), state: &node }.owned();
+            // One more than the limit is enough to have the trace refused.
+            outline.start_nodes().into_iter().take(STATES + 1).map(vertex).collect()
+        }
+        _ => roots_of(rules.graph()),
+    }
 }
 
 /// The states that the driver fills in whether or not a root needs them. Working upwards, the interval
@@ -46,12 +68,14 @@ pub fn unasked(rules: Shaped<Word>) -> Vec<OwnedVertex> {
     }
 }
 
-/// Where a state goes. The plugin calls it, or the state that it stands for, by this `name`.
-pub fn place(rules: Shaped<Word>, Vertex { level, state }: Vertex, name: String) -> Place {
+/// Where a state goes, and its name.
+pub fn place(rules: Shaped<Word>, words: &dyn Captions, vertex: Vertex) -> Place {
+    if is_start(rules, words, vertex) {
+        return Place { name: START.into(), level: 0, cell: None };
+    }
+    let Vertex { level, state } = vertex;
+    let name = words.state_name(vertex);
     match rules {
-        Shaped::Layered(_) if level == ENTRY => {
-            Place { name: "the start".into(), level: 0, cell: None }
-        }
         Shaped::Layered(rules) => {
             let space = rules.space(level).filter(|space| space.size().is_some());
             Place { name, level, cell: space.and_then(|space| space.index(state)) }
@@ -63,21 +87,11 @@ pub fn place(rules: Shaped<Word>, Vertex { level, state }: Vertex, name: String)
             None => Place { name, level: 0, cell: None },
         },
         Shaped::Lattice(rules) => {
-            let (node, kinds) = (state.typed::<Node>(), drawn_kinds(&rules.outline()));
-            let (name, kind) = match node.is_stated() {
-                true => (name, node.kind),
-                false => (name + ", before the start", kinds - 1),
-            };
-            Place { name, level, cell: Some(node.i * kinds + kind) }
+            let node = state.typed::<Node>();
+            Place { name, level, cell: Some(node.i * rules.outline().stated + node.kind) }
         }
         Shaped::General(_) => Place { name, level: 0, cell: None },
     }
-}
-
-/// The plugin's kinds, and one for all the engine's: no cell has two nodes before the start.
-fn drawn_kinds(outline: &Outline) -> usize {
-    let stated = |&place: &usize| Node { i: 0, j: 0, kind: outline.kind(place) }.is_stated();
-    outline.kinds().min((0..outline.kinds()).filter(stated).count() + 1)
 }
 
 pub fn room(space: &dyn AnySpace) -> Room {

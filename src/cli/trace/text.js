@@ -31,10 +31,30 @@ const clipped = (text, room) =>
 /** What the plugin writes at a position of an axis, or else the position counted from 1. */
 const element = (axis, position) => run.axes[axis]?.elements[position] ?? String(position + 1);
 
-/** What a layer decides about, or its number if the plugin does not name the layers. */
-function layerName(layer) {
-  if (!run.axes[0].name) return String(layer);
-  return layer < last ? element(0, layer) : "end";
+/** What the elements over the layers are, if the plugin names them. */
+const layerNoun = run.axes[0]?.name && (outcomes ? run.axes[0].name : `next ${run.axes[0].name}`);
+
+/** The element that the states of a layer belong to. The first or the last layer has none. */
+function layerElement(layer) {
+  const position = outcomes ? layer - 1 : layer;
+  return position >= 0 && position < last ? element(0, position) : undefined;
+}
+
+/** The word for the layer that has no element. */
+const BARE_LAYER = outcomes ? "start" : "end";
+
+/** A layer's number and its element, as the status line, the panel and a heading give them. */
+function layerTitle(layer) {
+  if (!layerNoun) return `layer ${layer}`;
+  const own = layerElement(layer);
+  return `layer ${layer}, ${own === undefined ? `the ${BARE_LAYER}` : `${layerNoun}: ${own}`}`;
+}
+
+/** Where the answer comes from, if it is not the best value itself. */
+function derivation() {
+  if (bestValue === undefined || run.goal === "Any") return "";
+  const same = Math.abs(run.answer - bestValue) <= 1e-6 * Math.max(1, Math.abs(bestValue));
+  return same || run.answer === bestValue ? "" : `from the best value, ${rounded(bestValue)}`;
 }
 
 const solutionNoun = game ? "best play" : run.goal === "Any" ? "solution" : "best solution";
@@ -50,16 +70,15 @@ const TURNS = {
 /** A state's name as its box shows it. */
 const tagOf = ({ name, turn }) => (turn ? `${TURNS[turn][0]} ${name}` : name);
 
-const title = ({ name, level }) => (shape === "layers" ? `${name} in layer ${level}` : name);
+const title = (state) =>
+  shape === "layers" && state !== start ? `${state.name} in layer ${state.level}` : state.name;
 
 /** Where a state stands on the axes, or whose turn it is. */
 function whereabouts(state) {
   if (game) return `${TURNS[state.turn][0]} Here ${TURNS[state.turn][1]}.`;
   if (shape === "lattice")
     return `Row i = ${positions(state)[0]}, column j = ${positions(state)[1]}.`;
-  if (shape !== "layers" || !run.axes[0].name) return "";
-  const { name } = run.axes[0];
-  return state.level < last ? `Next ${name}: ${element(0, state.level)}.` : `No ${name} is left.`;
+  return shape === "layers" && layerNoun && state !== start ? `In ${layerTitle(state.level)}.` : "";
 }
 
 /** What follows the words that all the `names` start with, in each of them. */

@@ -1,8 +1,12 @@
 // The line of a move, as the data of an SVG path.
 
 /** The line from the box `from` to the boxes of a move's children. */
-const wire = (layout, from, targets) =>
-  layout.wired ? fork(from, targets) : targets.map((to) => arrow(from, to)).join("");
+function wire(layout, from, targets) {
+  // A straight line within a column of layers would strike through the values that it passes.
+  const withinColumn = shape === "layers" && layout.joined && targets[0]?.x === from.x;
+  if (layout.wired || withinColumn) return fork(from, targets);
+  return targets.map((to) => arrow(from, to)).join("");
+}
 
 /** A straight arrow between the rims of two boxes. */
 function arrow(from, to) {
