@@ -91,10 +91,7 @@ impl<'a> InstanceBatch<'a> {
     /// The best values of those lattices of a `group` that gain from being solved together.
     fn solve_early(&self, group: &[Box<dyn Instance>], limits: Limits) -> Vec<Option<SolvedEarly>> {
         let (question, console) = ((self.question)(), self.console);
-        let limits = Limits {
-            time_limit: limits.time_limit.map(|limit| console.remaining(limit)),
-            ..limits
-        };
+        let limits = console.left_of(limits);
         let entrants = Vec::from_iter(group.iter().map_while(|instance| instance.entrant(None)));
         solve_together(&entrants, &Context::new(question.options(limits, console)))
     }
@@ -108,8 +105,7 @@ impl<'a> InstanceBatch<'a> {
     ) -> Outcome {
         let Self { console, question, ref threads, .. } = *self;
         let ask = |number: usize, limits: Limits, output: &mut dyn Write| {
-            let time_limit = limits.time_limit.map(|limit| console.remaining(limit));
-            let (limits, mut notes) = (Limits { time_limit, ..limits }, Vec::new());
+            let (limits, mut notes) = (console.left_of(limits), Vec::new());
             let question = match question() {
                 Question::Solve(solving) => Question::Solve(Solving {
                     early: early.get(number).and_then(Option::as_ref),

@@ -147,7 +147,7 @@ impl<'a> Invocation<'a> {
         if instances.next().transpose()?.is_some() || sources.next().transpose()?.is_some() {
             console.say(&format!("note: only the first instance is {done}"));
         }
-        limits.time_limit = limits.time_limit.map(|limit| console.remaining(limit));
+        let limits = console.left_of(limits);
         let mut notes = Vec::new();
         let outcome =
             instance.answer(Task { question, limits, console, output, notes: &mut notes });

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::args::Limits;
 use super::failure::Failure;
 use crate::driver::{Progress, lock};
 use crate::error::Error;
@@ -56,8 +57,13 @@ impl Console {
     }
 
     /// What is left of `limit`, which counts from the start of the program.
-    pub fn remaining(&self, limit: Duration) -> Duration {
+    fn remaining(&self, limit: Duration) -> Duration {
         limit.saturating_sub(self.started.elapsed())
+    }
+
+    /// The `limits` of a run that starts now.
+    pub fn left_of(&self, limits: Limits) -> Limits {
+        Limits { time_limit: limits.time_limit.map(|limit| self.remaining(limit)), ..limits }
     }
 
     /// Ends the process soon after `limit`, even if it is waiting for input or inside a plugin.

@@ -201,7 +201,7 @@ impl<'p> Counter<'p> for PartitionedSolver<'p> {
     }
 }
 
-impl partition::Question for Ties {
+impl partition::StoredAlgebra for Ties {
     fn name(&self) -> String {
         let modulo = self.modulus.map_or(String::new(), |modulus| format!(" modulo {modulus}"));
         format!("{}, with its count{modulo}", best_value(self.objective.goal))

@@ -25,7 +25,7 @@ const MANY: usize = 8;
 const MOST: usize = 256;
 
 /// A state by its coordinates, and its moves that have children.
-struct Sample<W> {
+struct SampledState<W> {
     point: Vec<usize>,
     moves: Vec<SampledMove<W>>,
 }
@@ -54,9 +54,10 @@ pub(super) fn advise_layer<W: Weight>(
         SampledLevel::new(graph, layer, states).filter(|own| !own.space.sides().is_empty())?;
     let samples = level.samples(states)?;
     let is_line = level.lengths.len() == 1;
-    let is_wide = is_line && samples.iter().all(Sample::reaches_a_range);
-    let is_level = |own: &Sample<W>| own.moves.iter().all(|other| alike(other, &own.moves[0]));
-    let same_targets = |own: &Sample<W>| own.targets().eq(samples[0].targets());
+    let is_wide = is_line && samples.iter().all(SampledState::reaches_a_range);
+    let is_level =
+        |own: &SampledState<W>| own.moves.iter().all(|other| alike(other, &own.moves[0]));
+    let same_targets = |own: &SampledState<W>| own.targets().eq(samples[0].targets());
     let pattern = match level.blocks(&samples) {
         _ if is_wide && samples.iter().all(is_level) => BulkForm::Window,
         Some(BulkForm::Blocks) => BulkForm::Blocks,
@@ -74,16 +75,16 @@ pub(super) fn advise_layer<W: Weight>(
 pub(super) fn advise_table<W: Weight>(graph: &dyn Hypergraph<W>, states: u64) -> Option<Advice> {
     let level = SampledLevel::new(graph, 0, states)?;
     let samples = level.samples(states)?;
-    let all = |test: &dyn Fn(&Sample<W>) -> bool| samples.iter().all(test);
+    let all = |test: &dyn Fn(&SampledState<W>) -> bool| samples.iter().all(test);
     // A short span has few cuts, so half of the samples are enough.
     let pattern = if 2 * samples.iter().filter(|own| own.is_cut()).count() >= samples.len() {
         BulkForm::Splits
     } else if samples[0].point.len() == 1 {
         let is_one_way = all(&|own| own.goes(true)) || all(&|own| own.goes(false));
-        (is_one_way && all(&Sample::reaches_a_range)).then_some(BulkForm::Jumps)?
-    } else if level.lengths.len() == 1 || !all(&Sample::takes_one_stage) {
+        (is_one_way && all(&SampledState::reaches_a_range)).then_some(BulkForm::Jumps)?
+    } else if level.lengths.len() == 1 || !all(&SampledState::takes_one_stage) {
         return None;
-    } else if all(&Sample::steps_to_neighbours) {
+    } else if all(&SampledState::steps_to_neighbours) {
         BulkForm::Lattice
     } else {
         level.blocks(&samples)?
@@ -100,7 +101,7 @@ impl<'a, W: Weight> SampledLevel<'a, W> {
     }
 
     /// A few states that have moves, unless there are none, or the run over so many `states` was brief.
-    fn samples(&self, states: u64) -> Option<Vec<Sample<W>>> {
+    fn samples(&self, states: u64) -> Option<Vec<SampledState<W>>> {
         let at = |step: usize| {
             // The axes take their fractions in different orders, so as to keep off the diagonal.
             let coordinate = |axis: usize| self.lengths[axis] / 8 * (1 + (step + 3 * axis) % 7);
@@ -118,12 +119,12 @@ impl<'a, W: Weight> SampledLevel<'a, W> {
     }
 
     /// The state with this `index`, unless one of its moves breaks a law or leaves the space.
-    fn sample(&self, index: usize) -> Option<Sample<W>> {
+    fn sample(&self, index: usize) -> Option<SampledState<W>> {
         let state = self.space.state(index);
         let vertex = Vertex { level: self.level, state: &*state };
         let mut listener = Listener { level: self, moves: Some(Vec::new()) };
         self.graph.moves(vertex, &mut listener);
-        Some(Sample { point: self.point(vertex)?, moves: listener.moves? })
+        Some(SampledState { point: self.point(vertex)?, moves: listener.moves? })
     }
 
     /// The coordinates of a state. A pair of positions has its own, in whatever space.
@@ -137,7 +138,7 @@ impl<'a, W: Weight> SampledLevel<'a, W> {
 
     /// Blocks, with constant or varying weights, if nearly all moves of the `samples` go on in the next
     /// state on the last axis. The others may be at the edge of a block.
-    fn blocks(&self, samples: &[Sample<W>]) -> Option<BulkForm> {
+    fn blocks(&self, samples: &[SampledState<W>]) -> Option<BulkForm> {
         let mut moves = 0;
         let mut continued = 0;
         let mut constant = 0;
@@ -196,7 +197,7 @@ fn alike<W: Weight>(one: &SampledMove<W>, other: &SampledMove<W>) -> bool {
     format!("{:?}", one.weight) == format!("{:?}", other.weight)
 }
 
-impl<W> Sample<W> {
+impl<W> SampledState<W> {
     /// The first coordinate of each child.
     fn targets(&self) -> impl Iterator<Item = usize> {
         self.moves.iter().flat_map(|own| &own.children).map(|child| child[0])

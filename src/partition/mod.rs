@@ -10,12 +10,13 @@
 //! | [`run`] | the public queries |
 //! | [`solver`] | turns each query into a pass |
 //! | [`pass`] | the loop over the layers |
-//! | [`question`], [`witness`], [`pruning`] | what a record's value is, and which records matter |
+//! | [`algebra`], [`witness`], [`pruning`] | what a record's value is, and which records matter |
 //! | [`records`], [`piles`] | records as bytes, and where they wait |
 //! | [`site`], [`session`] | where a run takes place, and what its processes agree on |
 //! | [`folder`], [`frames`], [`identity`] | checkpoints, and whose they are |
 //! | `cluster` | the connections to the other processes |
 
+mod algebra;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod folder;
@@ -24,7 +25,6 @@ mod identity;
 mod pass;
 mod piles;
 mod pruning;
-mod question;
 mod records;
 mod run;
 mod session;
@@ -37,4 +37,6 @@ pub use cluster::Cluster;
 pub use run::PartitionedRun;
 
 #[cfg(feature = "cli")]
-pub(crate) use {question::Question, question::best_value, site::Site, solver::PartitionedSolver};
+pub(crate) use {
+    algebra::StoredAlgebra, algebra::best_value, site::Site, solver::PartitionedSolver,
+};

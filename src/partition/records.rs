@@ -9,7 +9,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use ref_cast::RefCast;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::question::Question;
+use super::algebra::StoredAlgebra;
 use crate::backend::{Interned, List, ListOf, Memory};
 use crate::driver::Column;
 use crate::error::{Error, Result};
@@ -157,7 +157,7 @@ impl<V: Clone + DeserializeOwned> Merged<V> {
     pub fn absorb(
         &mut self,
         mut chunk: &[u8],
-        question: &impl Question<Value = V>,
+        question: &impl StoredAlgebra<Value = V>,
         codec: &dyn StateCodec,
         memory: &Memory,
     ) -> Result<()> {

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::algebra::StoredAlgebra;
 #[cfg(feature = "cluster")]
 use super::cluster::Cluster;
-use super::question::Question;
 use super::site::Site;
 use super::solver::PartitionedSolver;
 use crate::backend::Storage;
@@ -201,7 +201,7 @@ struct Counting<'a, 'p> {
 }
 
 impl Counting<'_, '_> {
-    fn evaluate<Q: Question, V>(
+    fn evaluate<Q: StoredAlgebra, V>(
         self,
         question: Q,
         convert: fn(Q::Value) -> V,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use ref_cast::RefCast;
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::algebra::StoredAlgebra;
 use super::pass::{Pass, Quotas};
 use super::pruning::{Pruning, cutoff_by_beam};
-use super::question::Question;
 use super::records::{SerdeStates, StateCodec};
 use super::session::{Alarm, Session};
 use super::site::Site;
@@ -61,7 +61,7 @@ impl<'p> PartitionedSolver<'p> {
     }
 
     /// The value of all solutions. It never prunes.
-    pub fn evaluate<Q: Question>(&self, job: &Job, question: Q) -> Result<Q::Value> {
+    pub fn evaluate<Q: StoredAlgebra>(&self, job: &Job, question: Q) -> Result<Q::Value> {
         let alarm = &Alarm { context: &job.context, lost: Arc::default() };
         let mut session = self.open(job, question.name(), alarm)?;
         let value = self.pass(job, &mut session, question, None)?;
@@ -71,7 +71,12 @@ impl<'p> PartitionedSolver<'p> {
 
     /// The best of the solutions and the cutoff by which they were pruned. Unless it keeps `ties`, it finds only
     /// those that beat the cutoff.
-    fn best<Q: Question>(&self, job: &Job, question: Q, ties: bool) -> Result<(Q::Value, Cost)> {
+    fn best<Q: StoredAlgebra>(
+        &self,
+        job: &Job,
+        question: Q,
+        ties: bool,
+    ) -> Result<(Q::Value, Cost)> {
         let rules = self.rules;
         if !job.context.options.prune || !can_prune(rules) {
             return Ok((self.evaluate(job, question)?, Cost::NEVER));
@@ -96,7 +101,7 @@ impl<'p> PartitionedSolver<'p> {
     }
 
     #[inline(never)]
-    fn pass<Q: Question>(
+    fn pass<Q: StoredAlgebra>(
         &self,
         job: &Job,
         session: &mut Session,

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::question::{Question, best_value};
+use super::algebra::{StoredAlgebra, best_value};
 use crate::driver::{Chart, Solved};
 use crate::error::{Error, Result};
 use crate::merge::{Cheapest, Merge};
@@ -120,7 +120,7 @@ impl Merge<Word> for FirstBest {
     }
 }
 
-impl Question for FirstBest {
+impl StoredAlgebra for FirstBest {
     fn name(&self) -> String {
         format!("{}, with a witness", best_value(self.0.goal))
     }

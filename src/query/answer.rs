@@ -5,6 +5,7 @@ use std::fmt;
 use crate::backend::List;
 use crate::driver::Stats;
 use crate::error::{Error, Result};
+use crate::rules::Hypergraph;
 use crate::state::{OwnedVertex, Vertex};
 use crate::transition::Problem;
 use crate::weight::{Cost, Objective, Scalar};
@@ -35,6 +36,14 @@ pub(crate) struct AnyAnswer {
 }
 
 impl AnyAnswer {
+    /// The proved best `value` of a `graph` with one root, without a solution.
+    pub fn proved<W>(graph: &dyn Hypergraph<W>, value: Option<Scalar>, stats: Stats) -> Self {
+        let mut roots = Vec::new();
+        graph.roots(&mut |root| roots.extend(value.map(|_| root.owned())));
+        let solutions = Vec::new();
+        Self { value, bound: value, optimal: true, roots, solutions, stats, stopped: None }
+    }
+
     /// The answer, unless a limit ended the search for it.
     pub fn finished(self) -> Result<Self> {
         self.stopped.clone().map_or(Ok(self), Err)

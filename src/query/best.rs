@@ -57,18 +57,7 @@ pub(crate) fn solve<'p>(solver: &dyn Solver<'p>, options: &Options<'p>) -> Resul
 pub(crate) fn from_early(solver: &dyn Solver, early: &SolvedEarly) -> Option<AnyAnswer> {
     let graph = solver.rules().graph();
     let value = graph.objective().value(early.cost).ok()?;
-    let mut roots = Vec::new();
-    graph.roots(&mut |root| roots.extend(value.map(|_| root.owned())));
-    let stats = early.stats.clone();
-    Some(AnyAnswer {
-        value,
-        bound: value,
-        optimal: true,
-        roots,
-        solutions: Vec::new(),
-        stats,
-        stopped: None,
-    })
+    Some(AnyAnswer::proved(graph, value, early.stats.clone()))
 }
 
 /// [`Run::witness`], as [`solve`] is [`Run::solve`].

@@ -80,18 +80,7 @@ impl<'p, P: Game> GameRun<'p, P> {
 /// [`GameRun::solve`].
 pub(crate) fn solve<'p>(game: &'p dyn AnyGame, options: &Options<'p>) -> Result<AnyAnswer> {
     Job::new(options, Keep::Roots).ask(|job| {
-        let (value, mut roots) =
-            (Some(narrow(game.objective(), game.solve(job)?.roots[0])?), Vec::new());
-        game.graph().roots(&mut |start| roots.push(start.owned()));
-        let stats = job.context.stats();
-        Ok(AnyAnswer {
-            value,
-            bound: value,
-            optimal: true,
-            roots,
-            solutions: Vec::new(),
-            stats,
-            stopped: None,
-        })
+        let value = narrow(game.objective(), game.solve(job)?.roots[0])?;
+        Ok(AnyAnswer::proved(game.graph(), Some(value), job.context.stats()))
     })
 }

@@ -53,7 +53,7 @@ impl<'p, P: Interval> Run<'p, Spans<'p, P>> {
 }
 
 impl<'p, P: Lattice> Run<'p, Nodes<'p, P>> {
-    /// Runs `problem` one anti-diagonal after another.
+    /// Runs `problem` from the far corner of its table back to its starts.
     pub fn lattice(problem: &'p P) -> Self {
         Self::new(Nodes(problem))
     }

@@ -13,6 +13,7 @@ mod knuth;
 mod relax;
 mod tables;
 mod tiles;
+mod triangle;
 
 use std::borrow::Cow;
 use std::rc::Rc;

@@ -10,7 +10,7 @@ use crate::driver::context::lock;
 use crate::error::Attempt;
 
 /// Gets the number of a strip, and the numbers of the groups, each as soon as the strip may begin it.
-type FillStrip<'a> = &'a (dyn Fn(usize, &mut Turns) -> Attempt<()> + Sync);
+type FillStrip<'a> = &'a (dyn Fn(usize, &mut StripGroups) -> Attempt<()> + Sync);
 
 /// Calls `fill` for each of the `strips`, on several threads if the work is `shared`.
 #[inline(never)]
@@ -26,7 +26,7 @@ pub(super) fn in_strips(
     });
     // Strips begin in their order, so one that waits for another never keeps it from a thread.
     context.spread(shared, strips, &|strip| {
-        fill(strip, &mut Turns { pipeline: pipeline.as_ref(), strip, begun: 0, groups })
+        fill(strip, &mut StripGroups { pipeline: pipeline.as_ref(), strip, begun: 0, groups })
     })
 }
 
@@ -37,14 +37,14 @@ struct Pipeline {
 }
 
 /// The groups of one strip. They end early if another strip fails, whose error is then that of the run.
-pub(super) struct Turns<'a> {
+pub(super) struct StripGroups<'a> {
     pipeline: Option<&'a Pipeline>,
     strip: usize,
     begun: usize,
     groups: usize,
 }
 
-impl Iterator for Turns<'_> {
+impl Iterator for StripGroups<'_> {
     type Item = usize;
 
     fn next(&mut self) -> Option<usize> {
@@ -68,7 +68,7 @@ impl Iterator for Turns<'_> {
     }
 }
 
-impl Drop for Turns<'_> {
+impl Drop for StripGroups<'_> {
     /// A strip that fails or panics releases those that wait for it.
     fn drop(&mut self) {
         if let Some(pipeline) = self.pipeline.filter(|_| self.begun <= self.groups) {

@@ -40,7 +40,7 @@ pub(crate) struct SolvedEarly {
 }
 
 /// An entrant, with its place among them all.
-struct Listed<'a, 'c> {
+struct PlacedEntrant<'a, 'c> {
     entrant: &'a Entrant<'c>,
     outline: Outline,
     place: usize,
@@ -59,13 +59,13 @@ pub(crate) fn solve_together(
     if !options.kernels || options.beam.is_some() || !options.store.allows_array() {
         return solved;
     }
-    let listed = entrants.iter().enumerate().map(|(place, entrant)| Listed {
+    let listed = entrants.iter().enumerate().map(|(place, entrant)| PlacedEntrant {
         entrant,
         outline: entrant.rules.outline(),
         place,
         solved: None,
     });
-    let mut listed = Vec::from_iter(listed.filter(Listed::may_gain));
+    let mut listed = Vec::from_iter(listed.filter(PlacedEntrant::may_gain));
     listed.sort_by_key(|own| (own.outline.extents[1], own.outline.extents[0]));
     let alike = listed.chunk_by_mut(|first, second| are_alike(&first.outline, &second.outline));
     let mut sets =
@@ -80,7 +80,7 @@ pub(crate) fn solve_together(
     solved
 }
 
-impl Listed<'_, '_> {
+impl PlacedEntrant<'_, '_> {
     fn may_gain(&self) -> bool {
         let Outline { extents: [rows, columns], band, starts, .. } = self.outline;
         let holds_corners =
@@ -100,7 +100,7 @@ fn are_alike(first: &Outline, second: &Outline) -> bool {
 }
 
 /// Solves those of a `set` that have the steps of its first.
-fn solve_set(set: &mut [Listed], context: &Context) -> Result<()> {
+fn solve_set(set: &mut [PlacedEntrant], context: &Context) -> Result<()> {
     let mut records: Vec<RecordedRules<Word>> = Vec::new();
     let mut members = Vec::new();
     for own in set {
@@ -116,7 +116,7 @@ fn solve_set(set: &mut [Listed], context: &Context) -> Result<()> {
     if members.len() < 2 {
         return Ok(());
     }
-    let cutoff = |own: &&mut Listed| own.entrant.cutoff.filter(|_| context.options.prune);
+    let cutoff = |own: &&mut PlacedEntrant| own.entrant.cutoff.filter(|_| context.options.prune);
     let cutoffs =
         Vec::from_iter(members.iter().map(|own| cutoff(own).map_or(f64::INFINITY, with_spare)));
     let solved = rows::in_lanes(&Vec::from_iter(&records), &cutoffs, context)?;

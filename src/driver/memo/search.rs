@@ -46,7 +46,7 @@ pub struct Descended<C> {
 }
 
 /// A state that is being solved.
-struct Frame<S> {
+struct OpenState<S> {
     number: usize,
     /// The sum of its moves that did not wait.
     sum: S,
@@ -81,7 +81,7 @@ pub fn search<W, F: Fold<W>>(
             let sum = rules.expand(number, &cells.list, &mut backlog, &mut pace)?;
             let spilled = backlog.close(known::<W, F>(&cells.list))?;
             let mut frame =
-                Frame { number, sum, start, next: if spilled { SPILLED } else { start } };
+                OpenState { number, sum, start, next: if spilled { SPILLED } else { start } };
             loop {
                 pace.work(1)?;
                 if let Some(child) = frame.next_child(&mut backlog, known::<W, F>(&cells.list)) {
@@ -143,7 +143,7 @@ pub fn known<W, F: Fold<W>>(cells: &[F::Cell]) -> impl Fn(usize) -> bool {
     move |number| F::is_known(cells, number)
 }
 
-impl<S> Frame<S> {
+impl<S> OpenState<S> {
     /// The next unsolved child of the deepest state.
     #[inline(always)]
     fn next_child<W: Copy>(
@@ -165,6 +165,6 @@ impl<S> Frame<S> {
 }
 
 #[cold]
-fn is_on<S>(path: &[Frame<S>], number: usize) -> bool {
+fn is_on<S>(path: &[OpenState<S>], number: usize) -> bool {
     path.iter().any(|frame| frame.number == number)
 }

@@ -12,8 +12,8 @@ use super::outbox::Outbox;
 use super::{Pass, SMALL_LAYER, Settled};
 use crate::driver::{Stepper, lock};
 use crate::error::{Attempt, Result};
+use crate::partition::algebra::StoredAlgebra;
 use crate::partition::piles::{PARTITIONS, Piles};
-use crate::partition::question::Question;
 use crate::partition::records::{Merged, Record, Shard};
 use crate::partition::session::Peers;
 use crate::rules::Edge;
@@ -37,7 +37,7 @@ struct Expander<'a, V> {
     is_done: bool,
 }
 
-impl<Q: Question> Pass<'_, Q> {
+impl<Q: StoredAlgebra> Pass<'_, Q> {
     /// Fills the `piles` of this process from the steps out of `layer`, or else from the starts. Returns the
     /// value of the solutions that its own steps have ended.
     pub(super) fn expand(

@@ -10,10 +10,10 @@ mod settle;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::algebra::StoredAlgebra;
 use super::folder::Header;
 use super::piles::{PARTITIONS, Piles, Shelf};
 use super::pruning::Pruning;
-use super::question::Question;
 use super::records::{StateCodec, decode, encode};
 use super::session::{Alarm, Peers, Session};
 use crate::driver::Job;
@@ -84,7 +84,7 @@ struct Settled {
     bytes: usize,
 }
 
-impl<Q: Question> Pass<'_, Q> {
+impl<Q: StoredAlgebra> Pass<'_, Q> {
     /// The value of all solutions that pruning leaves. The session then has only its last checkpoint.
     pub fn run(&self, session: &mut Session) -> Attempt<Q::Value> {
         let resumed = session.resumed.take();

@@ -5,9 +5,9 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::partition::algebra::StoredAlgebra;
 use crate::partition::folder::CheckpointWriter;
 use crate::partition::piles::{PARTITIONS, Piles};
-use crate::partition::question::Question;
 use crate::partition::records::{Merged, Record};
 
 use super::outbox::{Outbox, Route};
@@ -73,7 +73,7 @@ struct Writer<'a, 'f> {
     chunk: Vec<u8>,
 }
 
-impl<Q: Question> Pass<'_, Q> {
+impl<Q: StoredAlgebra> Pass<'_, Q> {
     /// An outbox for the split of a layer with this `depth`.
     pub(super) fn outbox<'a>(&'a self, piles: &'a Piles<'a>, depth: usize) -> Outbox<'a> {
         let by_class = depth < SPLITS_BY_CLASS && self.pruning.is_some_and(|own| own.has_dominance);

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::lanes::{CALLED_HEIGHT, LaneAlgebra, Lanes};
+use super::lanes::{CALLED_HEIGHT, LaneAlgebra, LaneLayout};
 use crate::backend::Memory;
 use crate::error::{Attempt, Halt};
 use crate::kernel::{self, Buffer};
@@ -24,7 +24,7 @@ pub(super) struct CalledWeights<A: LaneAlgebra> {
 }
 
 impl<A: LaneAlgebra> CalledWeights<A> {
-    pub fn new(algebra: A, lanes: &Lanes, call: usize, memory: &mut Memory) -> Attempt<Self> {
+    pub fn new(algebra: A, lanes: &LaneLayout, call: usize, memory: &mut Memory) -> Attempt<Self> {
         let in_band = lanes.band.map_or(usize::MAX, |band| band[0] + band[1] + CALLED_HEIGHT);
         let nodes = CALLED_HEIGHT * lanes.vectors.min(in_band);
         Ok(Self {
@@ -39,7 +39,7 @@ impl<A: LaneAlgebra> CalledWeights<A> {
     }
 
     /// Weighs a group of `rows` of one `strip`. It halts if the cells are too narrow, or if a pair is no step.
-    pub fn weigh(&mut self, lanes: &Lanes, strip: usize, rows: Range<usize>) -> Attempt<()> {
+    pub fn weigh(&mut self, lanes: &LaneLayout, strip: usize, rows: Range<usize>) -> Attempt<()> {
         let vectors = lanes.in_band(rows.start).start..lanes.in_band(rows.end - 1).end;
         self.columns = vectors.start * A::LANES..vectors.end * A::LANES;
         self.cells[..rows.len() * self.columns.len()].fill(self.algebra.zero());

@@ -1,15 +1,15 @@
 //! Deals the columns of some lattices to lanes and strips, and makes one pass over them.
 //!
-//! Lanes of 8 and 16 bits saturate, and a pass proves afterwards that this has done no harm. A cost that
+//! LaneLayout of 8 and 16 bits saturate, and a pass proves afterwards that this has done no harm. A cost that
 //! saturates upward, or that stands for no solution, makes a path that does not exist. Where it breaks off,
 //! the greatest cost of a lane is added to a cell or to a weight, and before that it gains at most the
-//! [wear](Shape::wear). So a root below all such sums is true, provided that no cell has saturated downward.
+//! [wear](RowPlan::wear). So a root below all such sums is true, provided that no cell has saturated downward.
 
 use std::ops::Range;
 use std::sync::Mutex;
 
+use super::plan::RowPlan;
 use super::program::RowProgram;
-use super::shape::Shape;
 use super::strip::{LaneResult, RowPass};
 use super::weights::SharedWeights;
 use crate::driver::Context;
@@ -34,22 +34,23 @@ impl<A: Vectors + Lift<Word, Value = Cost>> LaneAlgebra for A {}
 
 /// The least cost of each of `records` that these `cells` hold. One record alone is put in stripes.
 pub(super) fn solve(
-    shape: &Shape,
+    plan: &RowPlan,
     cells: Cells,
     records: &[&RecordedRules<Word>],
     cutoffs: &[f64],
     context: &Context,
 ) -> Result<Vec<Option<Cost>>> {
     let objective = records[0].rules.objective();
-    let Some(lanes) = cells.lanes().and_then(|count| Lanes::new(shape, count, records, cutoffs))
+    let Some(lanes) =
+        cells.lanes().and_then(|count| LaneLayout::new(plan, count, records, cutoffs))
     else {
         return Ok(vec![None; records.len()]);
     };
     let saturates = |limits: LaneLimits| {
         Some(Saturation {
             never: limits.gap + 1.0,
-            wear: shape.wear,
-            cheapest_step: shape.step.least,
+            wear: plan.wear,
+            cheapest_step: plan.step.least,
         })
     };
     let costs = match cells {
@@ -81,7 +82,7 @@ struct Saturation {
 }
 
 /// How the columns of some lattices are dealt to lanes and strips.
-pub(super) struct Lanes<'a, 's> {
+pub(super) struct LaneLayout<'a, 's> {
     pub records: &'s [&'a RecordedRules<'a, Word>],
     pub program: &'s RowProgram,
     /// The axis of the sequence that has a row for each element, and of the one that has a column.
@@ -102,30 +103,30 @@ pub(super) struct Lanes<'a, 's> {
     pub cutoffs: &'s [f64],
 }
 
-impl<'a, 's> Lanes<'a, 's> {
+impl<'a, 's> LaneLayout<'a, 's> {
     /// It is `None` if a strip would be shorter than a step.
     fn new(
-        shape: &'s Shape,
+        plan: &'s RowPlan,
         count: usize,
         records: &'s [&'a RecordedRules<Word>],
         cutoffs: &'s [f64],
     ) -> Option<Self> {
-        let Shape { axes, ref program, .. } = *shape;
+        let RowPlan { axes, ref program, .. } = *plan;
         let outline = records[0].outline;
         let each = if records.len() == 1 { count } else { 1 };
         let columns = records.iter().map(|own| own.outline.extents[axes[1]]).max()?;
         let band = outline.has_band().then_some(outline.band);
-        let cutoffs = if shape.only_rises && cutoffs.iter().all(|own| own.is_finite()) {
+        let cutoffs = if plan.only_rises && cutoffs.iter().all(|own| own.is_finite()) {
             cutoffs
         } else {
             &[]
         };
-        let held = 2 * program.lines + if shape.is_tabled { 0 } else { CALLED_HEIGHT };
+        let held = 2 * program.lines + if plan.is_tabled { 0 } else { CALLED_HEIGHT };
         let (all, widest) = ((columns + 1).div_ceil(each), (STRIP_VECTORS / held).max(16));
         let strips = if band.is_some() || !cutoffs.is_empty() { 1 } else { all.div_ceil(widest) };
         let (vectors, height) = (
             all.div_ceil(strips),
-            if shape.is_tabled && cutoffs.is_empty() { HEIGHT } else { CALLED_HEIGHT },
+            if plan.is_tabled && cutoffs.is_empty() { HEIGHT } else { CALLED_HEIGHT },
         );
         let rows = outline.extents[axes[0]];
         (vectors >= program.reach[1]).then_some(Self {

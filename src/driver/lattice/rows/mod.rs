@@ -4,13 +4,13 @@
 //! that have a side in common (Rognes, 2011). Rows and columns are both counted from the far corner, so
 //! lattices of different lengths start together, and what lies beyond the shorter ones is never read.
 //!
-//! `program` orders the kinds of a row, `shape` chooses the cells, `lanes` deals out the columns and makes a pass,
+//! `program` orders the kinds of a row, `plan` chooses the cells, `lanes` deals out the columns and makes a pass,
 //! and `strip` fills one part of that with the help of `weights` and `called`.
 
 mod called;
 mod lanes;
+mod plan;
 mod program;
-mod shape;
 mod strip;
 mod weights;
 
@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::kernel::Cells;
 use crate::weight::{Cost, Word};
 use lanes::solve;
-use shape::{Shape, are_tabled};
+use plan::{RowPlan, are_tabled};
 
 /// If fewer than one lane in this many would be used, the lattices are quicker one by one.
 const SPARSEST: usize = 4;
@@ -44,10 +44,10 @@ pub(super) fn in_stripes(record: &RecordedRules<Word>, context: &Context) -> Res
     // The rows run along the longer sequence, unless its steps do not allow that and the other is long too.
     let columns =
         [longer, 1 - longer].into_iter().take(if first.min(second) < SHORT_ROW { 1 } else { 2 });
-    let mut shapes = columns.filter_map(|axis| Shape::new(&[record], [1 - axis, axis]));
-    let Some(shape) = shapes.find(|shape| shape.can_chain(record)) else { return Ok(None) };
-    for cells in shape.saturating_cells() {
-        if let [Some(cost)] = solve(&shape, cells, &[record], &[], context)?[..] {
+    let mut plans = columns.filter_map(|axis| RowPlan::new(&[record], [1 - axis, axis]));
+    let Some(plan) = plans.find(|plan| plan.can_chain(record)) else { return Ok(None) };
+    for cells in plan.saturating_cells() {
+        if let [Some(cost)] = solve(&plan, cells, &[record], &[], context)?[..] {
             return Ok(Some(Least { cost, cells }));
         }
     }
@@ -65,8 +65,8 @@ pub(super) fn in_lanes(
     // Weights that are called for are read along the second sequence, as an array holds them.
     let is_even = records.iter().all(|own| own.outline.extents == records[0].outline.extents);
     let axes = if is_even && !are_tabled(records, 1) { [0, 1] } else { [1, 0] };
-    let Some(shape) = Shape::new(records, axes) else { return Ok(solved) };
-    for cells in shape.saturating_cells().chain([shape.proved_cells()]) {
+    let Some(plan) = RowPlan::new(records, axes) else { return Ok(solved) };
+    for cells in plan.saturating_cells().chain([plan.proved_cells()]) {
         let lanes = cells.lanes().unwrap_or(usize::MAX);
         // A pass stops if it soon rules out most of its lanes. The others then start again side by side.
         let mut has_dropped = true;
@@ -79,7 +79,7 @@ pub(super) fn in_lanes(
                 let own = Vec::from_iter(places.iter().map(|&place| records[place]));
                 let cutoffs = Vec::from_iter(places.iter().map(|&place| cutoffs[place]));
                 for (&place, cost) in
-                    places.iter().zip(solve(&shape, cells, &own, &cutoffs, context)?)
+                    places.iter().zip(solve(&plan, cells, &own, &cutoffs, context)?)
                 {
                     has_dropped |= cost == Some(Cost::NEVER);
                     solved[place] = cost.map(|cost| Least { cost, cells });

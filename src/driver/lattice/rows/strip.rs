@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::lanes::{LaneAlgebra, Lanes};
+use super::lanes::{LaneAlgebra, LaneLayout};
 use super::weights::{SharedWeights, StripWeights};
 use crate::driver::Context;
 use crate::driver::context::lock;
-use crate::driver::lattice::pipeline::Turns;
+use crate::driver::lattice::pipeline::StripGroups;
 use crate::error::{Attempt, Halt};
 use crate::kernel::{self, Buffer, RowScan, ScanTerm, TERMS, scan_row};
 use crate::transition::Region;
@@ -15,7 +15,7 @@ use crate::transition::Region;
 /// What all strips of one pass share.
 pub(super) struct RowPass<'s, 'a, A: LaneAlgebra> {
     pub algebra: A,
-    pub lanes: &'s Lanes<'a, 's>,
+    pub lanes: &'s LaneLayout<'a, 's>,
     pub context: &'s Context<'s>,
     pub weights: &'s [SharedWeights<'a, A::Cell>],
     /// For each group of rows, the last cells of each line of the strip before, and then those of the strip itself.
@@ -56,7 +56,7 @@ impl<C> Lines<C> {
 
 impl<A: LaneAlgebra> RowPass<'_, '_, A> {
     /// Fills the groups of rows of one `strip` as their `turns` come, and adds its part to the results.
-    pub fn fill(&self, strip: usize, turns: &mut Turns) -> Attempt<()> {
+    pub fn fill(&self, strip: usize, turns: &mut StripGroups) -> Attempt<()> {
         let Self { algebra, lanes, context, .. } = *self;
         let (program, never) = (lanes.program, algebra.zero());
         let mut memory = context.memory.open();

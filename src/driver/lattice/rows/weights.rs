@@ -4,7 +4,7 @@
 //! have, its weights in all columns. Any other pairs are [called for](super::called).
 
 use super::called::CalledWeights;
-use super::lanes::{LaneAlgebra, Lanes};
+use super::lanes::{LaneAlgebra, LaneLayout};
 use crate::backend::Memory;
 use crate::driver::lattice::record::{Alphabets, Recorded, RecordedRules};
 use crate::driver::lattice::weights::lift;
@@ -55,11 +55,11 @@ impl<'a, C: Copy> SharedWeights<'a, C> {
     /// Lifts the weights with this `number`.
     pub fn new<A: LaneAlgebra<Cell = C>>(
         algebra: &A,
-        lanes: &Lanes<'a, '_>,
+        lanes: &LaneLayout<'a, '_>,
         number: usize,
         memory: &mut Memory,
     ) -> Attempt<Self> {
-        let Lanes { records, axes, rows, .. } = *lanes;
+        let LaneLayout { records, axes, rows, .. } = *lanes;
         if let Some(tables) = common_tables(records, number, axes[0]) {
             let length = 1 + tables[0].letters[axes[0]];
             let lists = 1 + tables.iter().map(|own| own.letters[axes[1]]).sum::<usize>();
@@ -104,7 +104,7 @@ impl<C: Copy> Tables<'_, C> {
     fn profile<A: LaneAlgebra<Cell = C>>(
         &self,
         algebra: &A,
-        lanes: &Lanes,
+        lanes: &LaneLayout,
         strip: usize,
         memory: &mut Memory,
     ) -> Attempt<Buffer<C>> {
@@ -146,7 +146,7 @@ impl<'s, A: LaneAlgebra> StripWeights<'s, A> {
     /// Lays out the `shared` weights, which have this `number`.
     pub fn new(
         algebra: A,
-        lanes: &Lanes,
+        lanes: &LaneLayout,
         (number, shared): (usize, &'s SharedWeights<A::Cell>),
         strip: usize,
         memory: &mut Memory,

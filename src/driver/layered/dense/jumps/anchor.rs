@@ -33,13 +33,13 @@ pub(super) struct Anchor<'a> {
     source: usize,
     /// The first target of its parts, and those parts with the least offer first.
     first: usize,
-    parts: Vec<Part>,
+    parts: Vec<TargetPart>,
     /// The weights since the anchor was set. It moves once they are as many as moving it takes.
     spent: usize,
     memory: Memory,
 }
 
-struct Part {
+struct TargetPart {
     targets: Range<usize>,
     least: f64,
 }
@@ -87,7 +87,7 @@ impl<'a> Anchor<'a> {
                     // The law says nothing of an infinite weight.
                     let least =
                         if rows.is_finite { cost(&algebra.sum(offers)) } else { f64::NEG_INFINITY };
-                    self.parts.push(Part { targets: first..first + offers.len(), least });
+                    self.parts.push(TargetPart { targets: first..first + offers.len(), least });
                 }
             }
             self.parts.sort_unstable_by(|first, second| first.least.total_cmp(&second.least));
@@ -100,7 +100,7 @@ impl<'a> Anchor<'a> {
         }
         rows.offer(from, 0..end.min(self.first), &mut best)?;
         self.spent += self.first.saturating_sub(targets.start);
-        for Part { targets, least } in &self.parts {
+        for TargetPart { targets, least } in &self.parts {
             let held = cost(&best.sum);
             let rounding =
                 self.error * (to_anchor.abs() + least.abs() + held.abs() + penalty.abs());

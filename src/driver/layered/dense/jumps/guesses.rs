@@ -1,10 +1,14 @@
-//! Finds the best Monge jumps of a sample of the sources with a few weights for each target, where divide and
-//! conquer takes one at each of its levels.
+//! Finds the best Monge jumps of a sample of the sources. It takes a few weights for each target, where divide
+//! and conquer takes one at each of its levels. `monge` calls it, and solves the sources between the samples.
 //!
-//! A search over a sample of the targets gives a guess for each. The proof is local: let each sampled source have
-//! its best jump within a window that holds those of its two neighbours, and let the first window begin, and the
-//! last one end, where the targets do. Then each is the best of all. For a later target is no better than that
-//! of some later source, to that source, and so by the Monge inequality to every earlier one.
+//! A search over a sample of the targets first guesses the best jump of each sampled source. The guesses are then
+//! proved. Each sampled source weighs a window of targets, which grows until it holds the best jumps of both
+//! neighbouring samples. The first window also begins at the first target, and the last ends at the last.
+//!
+//! The best jump in a window is then the best of all. Take a target beyond the window of a source. It lies in the
+//! window of a later sample, which has found a jump that is no worse, to a target that is no later. By the Monge
+//! inequality, the earlier source prefers that target too, and repeating the argument leads into its own window.
+//! Targets before the window are ruled out in the same way.
 
 use std::ops::Range;
 
@@ -25,7 +29,8 @@ const FEWEST: usize = 16;
 /// The proof is given up after this many weights for each target.
 const PATIENCE: usize = 8;
 
-struct Sample<A: RowAlgebra> {
+/// A source whose best jump is guessed and then proved.
+struct SampledSource<A: RowAlgebra> {
     source: usize,
     /// The targets that it has weighed, and its best jump among them.
     window: Range<usize>,
@@ -42,7 +47,7 @@ pub(super) fn search<A: RowAlgebra>(monge: &mut Monge<A>, sources: Range<usize>)
     if count < FEWEST || targets.is_empty() || memory.reserve(&mut samples, count).is_err() {
         return Ok(false);
     }
-    let sample = |source| Sample { source, window: 0..0, best: None, rivals: 0..0 };
+    let sample = |source| SampledSource { source, window: 0..0, best: None, rivals: 0..0 };
     samples.extend(sources.clone().step_by(SOURCE_STRIDE).map(sample));
     guess(monge.rows, &mut samples, targets.clone())?;
 
@@ -68,7 +73,7 @@ pub(super) fn search<A: RowAlgebra>(monge: &mut Monge<A>, sources: Range<usize>)
             continue;
         }
         let wanted = needed(&samples, place, &targets);
-        let Sample { source, window, best, rivals } = &mut samples[place];
+        let SampledSource { source, window, best, rivals } = &mut samples[place];
         if window.start <= wanted.start && wanted.end <= window.end && best.is_some() {
             place += 1;
             continue;
@@ -92,7 +97,7 @@ pub(super) fn search<A: RowAlgebra>(monge: &mut Monge<A>, sources: Range<usize>)
 /// Divide and conquer over a sample of some `targets`.
 fn guess<A: RowAlgebra>(
     rows: &mut JumpRows<A>,
-    samples: &mut [Sample<A>],
+    samples: &mut [SampledSource<A>],
     targets: Range<usize>,
 ) -> Attempt<()> {
     let (before, rest) = samples.split_at_mut(samples.len() / 2);
@@ -115,7 +120,7 @@ fn guess<A: RowAlgebra>(
 
 /// The `targets` that the sample at `place` has to weigh: its own rivals and those of its neighbours.
 fn needed<A: RowAlgebra>(
-    samples: &[Sample<A>],
+    samples: &[SampledSource<A>],
     place: usize,
     targets: &Range<usize>,
 ) -> Range<usize> {

@@ -6,7 +6,9 @@ use crate::merge::{Cheapest, Count, Merge, Modulo, lift_parts};
 use crate::weight::{Cost, Goal, Parts, Word};
 
 /// An algebra that a partitioned run can evaluate.
-pub(crate) trait Question: Merge<Word, Value: Serialize + DeserializeOwned> + Copy {
+pub(crate) trait StoredAlgebra:
+    Merge<Word, Value: Serialize + DeserializeOwned> + Copy
+{
     /// What it asks, with every parameter. A checkpoint stores this, so it must never change.
     fn name(&self) -> String;
 
@@ -32,7 +34,7 @@ pub(crate) fn best_value(goal: Goal) -> &'static str {
     }
 }
 
-impl Question for Cheapest {
+impl StoredAlgebra for Cheapest {
     fn name(&self) -> String {
         best_value(self.0.goal).into()
     }
@@ -42,13 +44,13 @@ impl Question for Cheapest {
     }
 }
 
-impl Question for Count {
+impl StoredAlgebra for Count {
     fn name(&self) -> String {
         "the count".into()
     }
 }
 
-impl Question for Modulo {
+impl StoredAlgebra for Modulo {
     fn name(&self) -> String {
         format!("the count modulo {}", self.modulus())
     }

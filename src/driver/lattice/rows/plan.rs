@@ -7,7 +7,7 @@ use crate::kernel::{Bounds, Cells, CostRange, Family, LaneLimits};
 use crate::transition::Region;
 use crate::weight::Word;
 
-/// Lanes are tried if a solution of the dearest steps costs at most this many times what they hold.
+/// LaneLayout are tried if a solution of the dearest steps costs at most this many times what they hold.
 const OPTIMISM: f64 = 2.0;
 
 /// Whether all weights of pairs come from tables, for one sequence on this `axis`.
@@ -19,7 +19,7 @@ pub(super) fn are_tabled(records: &[&RecordedRules<Word>], axis: usize) -> bool 
 }
 
 /// What is known of some lattices with the same steps, before their cells are chosen.
-pub(super) struct Shape {
+pub(super) struct RowPlan {
     family: Family,
     pub program: RowProgram,
     pub axes: [usize; 2],
@@ -38,7 +38,7 @@ pub(super) struct Shape {
     pub only_rises: bool,
 }
 
-impl Shape {
+impl RowPlan {
     pub fn new(records: &[&RecordedRules<Word>], axes: [usize; 2]) -> Option<Self> {
         let first = records[0];
         let (family, starts) = (Family::Optimum(first.rules.objective()), first.outline.starts);
