@@ -1,22 +1,9 @@
-//! The benchmarks: every problem on every backend, the occupancy sweep, and the engine against
-//! hand-written loops. All run on one thread, without pruning.
+//! The benchmarks of storage: every problem on every backend, and the occupancy sweep. All run on one
+//! thread, without pruning. `loops` sets the engine beside hand-written loops.
 
-#[macro_use]
-mod beside;
-
-mod algebras;
 mod backends;
-mod closures;
-mod control;
-mod forms;
-mod gradients;
-mod handwritten;
-#[path = "../examples/occupancy/increasing.rs"]
-mod increasing;
 #[path = "../examples/occupancy/problem.rs"]
 mod occupancy;
-mod structure;
-mod tabulate;
 
 use std::time::Duration;
 
@@ -27,15 +14,5 @@ fn main() {
     let mut criterion = quick.measurement_time(Duration::from_secs(1)).configure_from_args();
     backends::problems(&mut criterion);
     backends::occupancy(&mut criterion);
-    handwritten::card_game(&mut criterion);
-    handwritten::knapsack(&mut criterion);
-    algebras::own(&mut criterion);
-    tabulate::textbook(&mut criterion);
-    closures::natural(&mut criterion);
-    forms::lattice(&mut criterion);
-    forms::within(&mut criterion);
-    gradients::learning(&mut criterion);
-    control::policies(&mut criterion);
-    structure::growth(&mut criterion);
     criterion.final_summary();
 }

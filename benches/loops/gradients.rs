@@ -3,52 +3,31 @@
 
 use std::hint::black_box;
 
-use criterion::Criterion;
 use dp_engine::{Block, Matrix, Random, Step, interval, lattice, layered};
 
-use crate::beside::time_with_part;
+use crate::race::Race;
 
-pub fn learning(criterion: &mut Criterion) {
+pub fn rows(race: &mut Race) {
     let random = &mut Random::new(1);
     let crf = Crf {
         emissions: weights(random, 256 * WORDS * TAGS, 0.0, 3.5),
         change: weights(random, TAGS * TAGS, 0.0, 1.7),
     };
-    time_with_part(
-        criterion,
-        "gradient-crf",
-        || black_box(&crf).by_loop(),
-        |whole| crf.by_engine(whole),
-    );
+    race.row("conditional random field", || crf.by_loop(), || crf.by_engine());
     let skips = (0..LABELS).map(|label| label % 2 == 1 && random.number(0..=9) > 0).collect();
     let ctc = Ctc { frames: weights(random, FRAMES * LABELS, -5.0, 3.5), skips };
-    time_with_part(
-        criterion,
-        "gradient-ctc",
-        || black_box(&ctc).by_loop(),
-        |whole| ctc.by_engine(whole),
-    );
+    race.row("CTC", || ctc.by_loop(), || ctc.by_engine());
     let mut walk = || {
         let steps = weights(random, POINTS, 0.0, 0.9).into_iter();
         Vec::from_iter(steps.scan(0.0, |at, step| Some(std::mem::replace(at, *at + step))))
     };
     let warping = Warping(walk(), walk());
-    time_with_part(
-        criterion,
-        "gradient-warping",
-        || black_box(&warping).by_loop(),
-        |whole| warping.by_engine(whole),
-    );
+    race.row("soft time warping", || warping.by_loop(), || warping.by_engine());
     let parser = Parser {
         leaves: weights(random, LENGTH * KINDS, 0.0, 1.7),
         rules: weights(random, KINDS.pow(3), -3.0, 1.7),
     };
-    time_with_part(
-        criterion,
-        "gradient-parser",
-        || black_box(&parser).by_loop(),
-        |whole| parser.by_engine(whole),
-    );
+    race.row("parser with every rule", || parser.by_loop(), || parser.by_engine());
 }
 
 /// Weights that are evenly spread within `reach` of the `middle`.
@@ -83,16 +62,13 @@ struct Crf {
 }
 
 impl Crf {
-    /// A run for each sentence. Unless the `whole` gradient is wanted, it finds the value alone.
-    fn by_engine(&self, whole: bool) -> f64 {
+    /// A run for each sentence.
+    fn by_engine(&self) -> f64 {
         let change = Matrix::from_fn(TAGS, TAGS, |from, to| Some(self.change[from * TAGS + to]));
         let sentence = |emissions: &[f64]| {
             let chain = layered(WORDS, 0).over(0..TAGS).maximize(|word, steps| {
                 steps.matrix(&change, &emissions[word * TAGS..][..TAGS]);
             });
-            if !whole {
-                return chain.run().soft_best(1.0).expect("the sentence is short").into_value();
-            }
             let gradient = chain.run().gradient(1.0).expect("the sentence is short");
             let emitted = gradient.targets(0).by_layer(WORDS, [TAGS]);
             let changes = gradient.matrix(&change).to_vec([TAGS, TAGS]);
@@ -161,7 +137,7 @@ struct Ctc {
 }
 
 impl Ctc {
-    fn by_engine(&self, whole: bool) -> f64 {
+    fn by_engine(&self) -> f64 {
         let skips =
             Vec::from_iter(self.skips.iter().map(|&may| if may { 0.0 } else { f64::NEG_INFINITY }));
         // A frame is two layers: one that moves, and one that pays for the label that was reached.
@@ -177,9 +153,6 @@ impl Ctc {
             steps.block(Block::all().shift(0, 1), 0.0);
             steps.varying(Block::all().shift(0, 2), range, |label| skips[label..].iter().copied());
         });
-        if !whole {
-            return alignments.run().soft_best(1.0).expect("the frames are few").into_value();
-        }
         let gradient = alignments.run().gradient(1.0).expect("the frames are few");
         let by_frame =
             |frame| digest(&gradient.weights(0).in_layer(2 * frame + 1).to_vec([LABELS]));
@@ -221,15 +194,12 @@ const POINTS: usize = 400;
 struct Warping(Vec<f64>, Vec<f64>);
 
 impl Warping {
-    fn by_engine(&self, whole: bool) -> f64 {
+    fn by_engine(&self) -> f64 {
         let warpings = lattice(POINTS, POINTS).minimize(|steps| {
             let step = Step::by([1, 1]).or([1, 0]).or([0, 1]);
             steps.pairs(step, &self.0, &self.1, |x, y| Some((x - y) * (x - y)));
         });
         let run = warpings.run().threads(1);
-        if !whole {
-            return run.soft_best(1.0).expect("the series are short").into_value();
-        }
         let gradient = run.gradient(1.0).expect("the series are short");
         gradient.value() + digest(&gradient.weights(0).to_vec([POINTS, POINTS]))
     }
@@ -267,7 +237,7 @@ struct Parser {
 }
 
 impl Parser {
-    fn by_engine(&self, whole: bool) -> f64 {
+    fn by_engine(&self) -> f64 {
         let kinds = Vec::from_iter(0..KINDS);
         let trees = interval(LENGTH).kinds(0..KINDS, 0).maximize(|rules| {
             rules.table([&kinds; 3], &self.rules);
@@ -277,9 +247,6 @@ impl Parser {
                 }
             });
         });
-        if !whole {
-            return trees.run().soft_best(1.0).expect("the sentence is short").into_value();
-        }
         let gradient = trees.run().gradient(1.0).expect("the sentence is short");
         gradient.value() + digest(&gradient.weights(0).to_vec([KINDS; 3]))
     }

@@ -1,38 +1,41 @@
 //! What an algebra of a user's own costs over blocks: each beside a plain loop over two rolling
 //! arrays, on one long axis and on three short ones.
 
-use std::hint::black_box;
+use dp_engine::{Block, Goal, Grid, Layered, Merge, Problem, Random, Run, Space, Steps};
 
-use criterion::Criterion;
-use dp_engine::{Block, Goal, Grid, Layered, Merge, Problem, Random, Run, Space, Steps, Storage};
+use crate::race::Race;
 
-pub fn own(criterion: &mut Criterion) {
+pub fn rows(race: &mut Race) {
     let mut random = Random::new(1);
     let mut items = |count, largest| {
         let item = |_| (random.number(1..=largest) as usize, random.number(1..=1000));
         Vec::from_iter((0..count).map(item))
     };
     let (line, cube) = (Line(items(200, 1000)), Cube(items(200, 4)));
-    compare(criterion, "own-products-one-axis", &line, &Products, Line::by_loop);
-    compare(criterion, "own-max-plus-one-axis", &line, &MaxPlus, Line::by_loop);
-    compare(criterion, "own-products-three-axes", &cube, &Products, Cube::by_loop);
-    compare(criterion, "own-max-plus-three-axes", &cube, &MaxPlus, Cube::by_loop);
+    race.row(
+        "products on one axis",
+        || line.by_loop(&Products).into(),
+        || value(&line, &Products).into(),
+    );
+    race.row(
+        "max-plus on one axis",
+        || line.by_loop(&MaxPlus) as f64,
+        || value(&line, &MaxPlus) as f64,
+    );
+    race.row(
+        "products on three axes",
+        || cube.by_loop(&Products).into(),
+        || value(&cube, &Products).into(),
+    );
+    race.row(
+        "max-plus on three axes",
+        || cube.by_loop(&MaxPlus) as f64,
+        || value(&cube, &MaxPlus) as f64,
+    );
 }
 
-fn compare<P: Layered<Weight = i64>, M: Merge<i64>>(
-    criterion: &mut Criterion,
-    name: &str,
-    problem: &P,
-    algebra: &M,
-    by_loop: fn(&P, &M) -> M::Value,
-) {
-    let (mut group, expected) = (criterion.benchmark_group(name), by_loop(problem, algebra));
-    let run = Run::layered(problem).backend(Storage::Dense).threads(1);
-    let blocks = || run.value(algebra).expect("the instance fits").into_value();
-    group.bench_function("plain-loop", |bencher| {
-        bencher.iter(|| by_loop(black_box(problem), algebra))
-    });
-    group.bench_function("blocks", |bencher| bencher.iter(|| assert_eq!(blocks(), expected)));
+fn value<M: Merge<i64>>(problem: &impl Layered<Weight = i64>, algebra: &M) -> M::Value {
+    Run::layered(problem).threads(1).value(algebra).expect("the instance fits").into_value()
 }
 
 /// The sum over solutions of a product over their weights, in wrapping arithmetic.

@@ -2,27 +2,24 @@
 
 use std::hint::black_box;
 
-use criterion::Criterion;
 use dp_engine::{Block, Grid, Matrix, Random, Run, control};
 use dp_problems::card_draw::CardDraw;
 
-use crate::beside::{time, time_with_part, time_within};
-use crate::handwritten::place;
+use crate::cards::place;
+use crate::race::Race;
 
-pub fn policies(criterion: &mut Criterion) {
+pub fn rows(race: &mut Race) {
     let draw = CardDraw::new(100);
     let engine = || Run::game(&draw).solve().expect("the game fits the limits").into_value();
-    time(criterion, "control-card-draw", || draw_by_loop(black_box(100)), engine);
+    race.row("cards that are drawn", || draw_by_loop(black_box(100)), engine);
 
     let battery = Battery::new(1000);
-    let plain = || black_box(&battery).by_loop();
-    time_with_part(criterion, "control-battery", plain, |whole| battery.by_engine(whole));
+    race.row("policy of a battery", || battery.by_loop(), || battery.by_engine());
 
     let stock = Stock::new();
-    let plain = || black_box(&stock).year_by_loop();
-    time(criterion, "control-stock-year", plain, || stock.by_engine(Some(365), 1.0));
-    let plain = || black_box(&stock).by_policy_iteration(0.999);
-    time_within(criterion, "control-stock-for-ever", 1e-9, plain, || stock.by_engine(None, 0.999));
+    race.row("stock for a year", || stock.year_by_loop(), || stock.by_engine(Some(365), 1.0));
+    let plain = || stock.by_policy_iteration(0.999);
+    race.row("for ever, beside policy iteration", plain, || stock.by_engine(None, 0.999));
 }
 
 /// The expected money from so many cards. Of the 14 names, four are worth 10, and the joker 0.
@@ -85,8 +82,8 @@ impl Battery {
         -0.02 * charge as f64 * if charge > 0 { price / 0.93 } else { price * 0.93 - 2.0 }
     }
 
-    /// The value of the start. With `policy` set, it also reads the actions of every hour.
-    fn by_engine(&self, policy: bool) -> f64 {
+    /// The value of the start. It also reads the actions of every hour.
+    fn by_engine(&self) -> f64 {
         let change = Matrix::from_fn(PRICES, PRICES, |from, to| Some(self.change[from][to]));
         let frame = control(Grid::new([PRICES, LEVELS]), [0, 0]).horizon(self.prices.len());
         let battery = frame.maximize(|hour, turns| {
@@ -100,9 +97,6 @@ impl Battery {
             });
             turns.chance(0, &change);
         });
-        if !policy {
-            return battery.solve().expect("the battery fits the limits").into_value();
-        }
         let policy = battery.policy().expect("the battery fits the limits");
         for hour in 0..self.prices.len() {
             black_box(policy.actions(hour, 0).expect("the player chooses first"));
