@@ -40,14 +40,25 @@ fn knapsack(race: &mut Race, random: &mut Random) {
     let (size, value) = (sizes(random, 200, 1..=1000), numbers(random, 200, 1..=1000));
     let capacity = 20_000;
     let rule = |item: usize, &room: &usize, steps: &mut StateSteps<_, _, _>| {
+        let (size, value) = (size[item], value[item]);
         steps.to(room, 0);
-        if size[item] <= room {
-            steps.to(room - size[item], value[item]);
+        if size <= room {
+            steps.to(room - size, value);
         }
     };
     let dense = stepwise(size.len(), capacity).over(0..=capacity).maximize(rule);
     let in_rows = || knapsack_by_loop(&size, &value, capacity);
     race.row("knapsack, stepwise", in_rows, || best(dense.run()) as f64);
+
+    // An index that is checked only in a branch keeps the loop from vectorising.
+    let scalar =
+        stepwise(size.len(), capacity).over(0..=capacity).maximize(|item, &room, steps| {
+            steps.to(room, 0);
+            if size[item] <= room {
+                steps.to(room - size[item], value[item]);
+            }
+        });
+    race.row("the same, with an index in its branch", in_rows, || best(scalar.run()) as f64);
 
     let in_map = || {
         let mut layer = HashMap::<_, _, FxBuildHasher>::from_iter([(capacity, 0)]);
