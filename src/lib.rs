@@ -43,15 +43,14 @@
 //!
 //! # Where next
 //!
-//! The [tutorial] starts with [closures](tutorial::_00_closures), and goes on to [plugins](tutorial::_01_layered),
-//! [interval problems](tutorial::_06_interval), [any other recurrence](tutorial::_07_memo),
-//! [testing](tutorial::_13_testing), [two sequences](tutorial::_15_lattice),
-//! [declared structure](tutorial::_16_structure), [games](tutorial::_17_games),
-//! [gradients](tutorial::_18_gradients) and [control](tutorial::_19_control).
-//! [One table](tutorial::_05_bulk#which-form-fits) says which
-//! form fits which recurrence and what it costs, and a run that misses a faster path says so in
-//! [`Stats::advice`]. The `cli` feature gives your plugin a whole command line. With `work-dir`, `Run::work_dir`
-//! keeps layers on disk and resumes a stopped run, and with `cluster`, `Run::cluster` shares them among processes.
+//! The [tutorial] starts with [a first closure](tutorial::_01_first_closure), and
+//! [one table](tutorial::_03_forms) leads from a recurrence to its form.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` | a whole command line for your plugins, and the trace page |
+//! | `work-dir` | `Run::work_dir`, which keeps layers on disk and resumes a stopped run |
+//! | `cluster` | `Run::cluster`, which shares layers among processes |
 
 mod backend;
 mod check;

@@ -35,7 +35,7 @@ use crate::state::State;
 /// The shipped backends are the variants of [`Storage`]. Any other runs one move at a time, on
 /// every shape of problem. The drivers store a number for each state in its tables, and keep the
 /// algebra's values in lists of their own. So it gives the same answers, but without the row kernels
-/// or the methods of [declared structure](crate::tutorial::_16_structure), which need dense storage.
+/// or the methods of [declared structure](crate::tutorial::_11_structure), which need dense storage.
 ///
 /// The trait is generic over the state so that a backend can ask more of it, such as `Ord`.
 /// [`Run::check`](crate::Run::check) tests a backend against the laws of [`Table`].

@@ -17,7 +17,7 @@ pub struct Record<P> {
 
 /// Reads one record after another, and pairs each with a query that it holds.
 ///
-/// [Chapter 15 of the tutorial](crate::tutorial::_15_lattice#one-against-many) has an example.
+/// [The tutorial](crate::tutorial::_15_command_line#one-against-many) has an example.
 pub struct RecordReader<P>(Box<dyn ReadRecord<P>>);
 
 impl<P: 'static> RecordReader<P> {

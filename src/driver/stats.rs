@@ -35,7 +35,7 @@ impl Stats {
     }
 
     /// The path that ran, such as `row-kernels`, `sparse-moves` or `monge`. The tutorial's
-    /// [chapter on speed](crate::tutorial::_05_bulk) defines them all. Later releases may add more.
+    /// [chapter on speed](crate::tutorial::_10_speed#the-paths) defines them all. Later releases may add more.
     pub fn path(&self) -> &str {
         self.plan.name()
     }

@@ -38,7 +38,7 @@ impl<'p, V: Driver<Weight: Number> + 'p> Run<'p, V> {
 
     /// The [soft best value](Self::soft_best), and its derivative with respect to every weight. That
     /// is how often a random solution has the weight, so at temperature 0 it counts the weights of the
-    /// first best solution. The tutorial has a [chapter](crate::tutorial::_18_gradients) on it.
+    /// first best solution. The tutorial has a [chapter](crate::tutorial::_09_gradients) on it.
     ///
     /// **Cost:** one pass of the driver that keeps its table or checkpoints, one pass in the other
     /// direction, and memory for each derivative. On dense storage the second pass takes whole rows.

@@ -186,7 +186,7 @@ impl<K> Split<K> {
 ///
 /// The closures get `start`, `cut` and `end`, as in [`Split`]. A label of `None` keeps a move
 /// out of the reported solutions. The tutorial
-/// [compares the forms](crate::tutorial::_05_bulk#which-form-fits).
+/// [compares the forms](crate::tutorial::_03_forms).
 pub trait Splits<P: Interval + ?Sized>: Sealed {
     /// States a split that weighs nothing.
     fn free<L: Into<Option<P::Move>>>(

@@ -9,7 +9,7 @@ use super::WITHIN;
 /// A declared structure serves only the problem's own goal, and is stated here for a minimum: for a
 /// maximum, turn each inequality round. Floats need keep it only up to rounding.
 ///
-/// A run [tests a sample](crate::tutorial::_13_testing#what-only-check-can-catch) of its cases, and
+/// A run [tests a sample](crate::tutorial::_12_testing#what-only-check-can-catch) of its cases, and
 /// [`Run::check`](crate::Run::check) all. A breach is an [`Error::BrokenLaw`](crate::Error::BrokenLaw).
 #[derive(Clone, Copy, Debug)]
 #[must_use]

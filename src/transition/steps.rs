@@ -14,8 +14,8 @@ use crate::weight::{Parts, Weight};
 /// On dense storage, the row kernels run a problem whose space is a range or a [`Grid`](crate::Grid)
 /// and whose steps all come in blocks. Over a range, [`matrix`](Self::matrix),
 /// [`window`](Self::window) and [`jumps`](Self::jumps) have fast methods of their own. The tutorial
-/// [compares the forms](crate::tutorial::_05_bulk#which-form-fits), and has a chapter on
-/// [declared structure](crate::tutorial::_16_structure).
+/// [compares the forms](crate::tutorial::_03_forms), and has a chapter on
+/// [declared structure](crate::tutorial::_11_structure).
 pub trait Steps<P: Problem + ?Sized>: Sealed {
     #[doc(hidden)]
     type Sink: Sink<P>;

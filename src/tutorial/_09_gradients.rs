@@ -73,7 +73,7 @@
 //! # A grammar with every rule
 //!
 //! A neural parser has a weight for each parent, left and right kind. State those as one
-//! [`table`](Splits::table). With R kinds that takes R² for each cut, where separate splits take R³.
+//! [`table`](closure::SpanRules::table). With R kinds that takes R² for each cut, where separate splits take R³.
 //!
 //! ```
 //! let (kinds, rules) = ([0_usize, 1], [0.0; 8]);
@@ -99,11 +99,11 @@
 //! - Past a weight of 65,536 temperatures in your favour, or a value of about 10⁷ temperatures, logarithms
 //!   would lose digits. The run then sums exactly, a move at a time, which takes tens of times as long.
 //!
-//! A [`Transition`], any hashed run, a segment tree, and calls of `each` whose values are too far apart for
+//! A [`recurrence`], any hashed run, a segment tree, and single steps whose values are too far apart for
 //! plain floats also take the second pass a move at a time, which can take a hundred times as long as in rows. So
 //! state a problem in blocks or a matrix if you can. The answers are the same on every path.
 //! `examples/crf.rs` trains a tagger.
 //!
-//! Next: [control](super::_19_control).
+//! Next: [speed](super::_10_speed).
 
 use crate::*;

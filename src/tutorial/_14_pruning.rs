@@ -1,7 +1,7 @@
 //! Pruning: bounds, dominance and beams.
 //!
 //! The search for the best solution of a layered problem can skip states, if the plugin tells it
-//! either of two things:
+//! either of two things. These are the shifts of [the last chapter](super::_13_plugins#layers):
 //!
 //! - A [`bound`](Layered::bound) is an optimistic value for the rest of a solution. Nobody earns
 //!   more than the pay of all remaining days.
@@ -60,6 +60,7 @@
 //! other bound that is not optimistic, and any false dominance, can give a wrong answer without a
 //! word. [`Run::check`] tests them all.
 //!
-//! Next: [your own algebra](super::_11_your_algebra).
+//! Next: a command line, which is in the [tutorial](super) if the `cli` feature is on, and then
+//! [your own algebra](super::_16_your_algebra).
 
 use crate::*;

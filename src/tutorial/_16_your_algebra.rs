@@ -1,4 +1,4 @@
-//! Your own algebra: a new question for every plugin.
+//! Your own algebra: a new question for every problem.
 //!
 //! A [`Merge`] says what is known about a *set* of solutions, and how that knowledge combines:
 //!
@@ -10,7 +10,7 @@
 //! | `join` | each solution of one set, followed by each of another |
 //! | `merge` | two sets together |
 //!
-//! What does the average rota pay? Averages do not combine, but a count and a sum do:
+//! What does the average rota of [the shifts](super::_13_plugins#layers) pay? Averages do not combine, but a count and a sum do:
 //!
 //! ```
 //! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/tutorial/shifts.rs"));
@@ -76,6 +76,6 @@
 //! Merge::<i64>::zero(&Lexicographic::new(Count, Max));
 //! ```
 //!
-//! Next: [your own backend](super::_12_your_backend).
+//! Next: [your own backend](super::_17_your_backend).
 
 use crate::*;

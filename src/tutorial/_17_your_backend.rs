@@ -65,7 +65,5 @@
 //! Your backend serves every shape and query, one move at a time and on one thread. So in
 //! [`Run::compare`], its fair rivals are the rows `hash` and `dense-scalar`, which have no row kernels either.
 //! `examples/btree_backend.rs` prints such a comparison for each shape of problem.
-//!
-//! Next: [testing a plugin](super::_13_testing).
 
 use crate::*;

@@ -1,8 +1,8 @@
 //! Control: decisions and chance in turns, on a grid, with a discount.
 //!
-//! A [game](super::_17_games) states its moves one at a time. Where the states are a range or a [`Grid`], a
-//! [`control`] problem states each turn for all of them at once, as a [layer](super::_05_bulk) does. It is
-//! many times quicker, it can discount its rewards and go on for ever, and its policy comes as arrays.
+//! A [game](super::_07_games) states its moves one at a time. Where the states are a range or a [`Grid`], a
+//! [`control`] problem states each turn for all of them at once, as a [layer](super::_04_layers) does. It is
+//! quicker, it can discount its rewards and go on for ever, and its policy comes as arrays.
 //!
 //! A *stage*, such as a day, is a few turns in the order of play:
 //!
@@ -60,7 +60,7 @@
 //! Every control problem is a [`Game`], whose states are [`Position`]s. So it has the same [`Policy`], the same
 //! `check`, and on a command line the same commands. [`Policy::values`] and [`Policy::actions`] add whole
 //! arrays, in the order of the cells. A sparse backend searches only the positions that the start reaches, and
-//! so has no arrays, unless there is no horizon. A plugin implements [`Control`], as `card-draw` does.
+//! so has no arrays, unless there is no horizon.
 //!
 //! # For ever
 //!
@@ -78,5 +78,7 @@
 //! applies only where it fits.
 //!
 //! `examples/battery.rs` trades at a price that follows a Markov chain.
+//!
+//! Next: [gradients](super::_09_gradients).
 
 use crate::*;
