@@ -27,11 +27,11 @@ macro_rules! dispatch {
     ($level:expr, $simd:ident => $work:expr) => {{
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         let result = match ($level.as_avx512(), $level.as_avx2(), $level.as_sse2()) {
-            (Some($simd), ..) => $simd.vectorize(#[inline(always)] || $work),
-            (_, Some($simd), _) => $simd.vectorize(#[inline(always)] || $work),
+            (Some($simd), ..) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work),
+            (_, Some($simd), _) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work),
             (.., $simd) => {
                 let $simd = $simd.expect("the row kernels need SSE2");
-                $simd.vectorize(#[inline(always)] || $work)
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work)
             }
         };
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 
 use super::decision::Flaw;
 use crate::backend::Memory;

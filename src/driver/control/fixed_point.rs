@@ -10,7 +10,7 @@
 //! are extrapolated from their changes (reduced rank extrapolation, which for a fixed policy is restarted
 //! GMRES). As in policy iteration, a guess may widen the bounds for a while. The proof does not rest on it.
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 
 use super::backup::Backup;
 use crate::error::{Error, Result};

@@ -5,7 +5,6 @@
 use std::marker::PhantomData;
 use std::mem::needs_drop;
 
-use fearless_simd::Simd;
 use ref_cast::RefCast;
 
 use super::forms::EachLoop;
