@@ -41,6 +41,8 @@
 //! | [`Backend`] | Where are values stored? | [`Storage`]: dense, paged, hash, tree, auto |
 //! | [`Run`] | What is asked, and within which limits? | |
 //!
+//! A *driver* is the loop that evaluates the states of one shape.
+//!
 //! # Where next
 //!
 //! The [tutorial] starts with [a first closure](tutorial::_01_first_closure), and

@@ -30,7 +30,8 @@
 //! # Spaces
 //!
 //! `over` gives the [`Space`] of all states. With one, the engine fills an array, in whatever order the moves
-//! need. Without one it hashes, and a state can be any type that is `Clone + Eq + Hash + Debug`.
+//! need. Without one it hashes, and a state can be any type that is
+//! `Clone + Eq + Hash + Debug + Send + Sync + 'static`.
 //!
 //! | State | Space |
 //! |---|---|

@@ -38,8 +38,11 @@
 //!
 //! # Other algebras
 //!
-//! [`run`](closure::Model::run) gives a [`Run`], which takes limits and a backend, and answers every other
-//! question. [`Run::value`] takes an *algebra*, which says how values combine:
+//! [`run`](closure::Model::run) gives a [`Run`], which answers every other question. It also takes limits and a
+//! *backend*, which is where the values are stored: in an array, which is *dense* storage, or in a hash table. By
+//! default the engine chooses.
+//!
+//! [`Run::value`] takes an *algebra*, which says how values combine:
 //!
 //! ```
 //! use dp_engine::*;
@@ -59,6 +62,9 @@
 //! assert_eq!((best.get()?, ways.to_u128()), (Some(12), Some(1)));
 //! # Ok::<(), Error>(())
 //! ```
+//!
+//! A value of `Max` or `Min` is an exact sum. Its `get` gives `None` if there is no solution, and an error if the
+//! sum does not fit the type of the weights.
 //!
 //! | Algebra | Gives |
 //! |---|---|
@@ -92,7 +98,8 @@
 //!     assert!(solution?.value() <= 12);
 //! }
 //!
-//! // The probability of visiting each state. Eight of the 13 solutions pass the first house by.
+//! // The probability of visiting each state, which is its `label` here.
+//! // Eight of the 13 solutions pass the first house by.
 //! let marginals = run.marginals(Distribution::Uniform)?.into_value();
 //! let second = marginals.iter().find(|marginal| *marginal.label() == 1).unwrap();
 //! assert!((second.probability() - 8.0 / 13.0).abs() < 1e-9);
@@ -123,14 +130,15 @@
 //!
 //! let table = thief.run().table(&Max)?;
 //! assert_eq!(table.value(&2)?.unwrap().get()?, Some(9 + 1));
-//! assert_eq!(table.best_move(&2)?, Some(4));
+//! assert_eq!(table.best_move(&2)?, Some(4)); // the state that it leads to
 //! assert_eq!(table.states().count(), 7);
 //! # Ok::<(), Error>(())
 //! ```
 //!
-//! Each question is a run of its own. A value alone keeps as little of the table as its shape allows. The other
-//! questions need all of it. Layers and lattices that do not fit [`Run::memory_limit`] are recomputed from
-//! checkpoints, so read such a table from its early states to its late ones.
+//! Each question is a run of its own. A value alone keeps as little of the table as it can. The other
+//! questions need all of it. If the table of [layers](super::_04_layers) or of [two sequences](super::_05_sequences) does
+//! not fit [`Run::memory_limit`], the engine keeps some parts as checkpoints, and recomputes the rest. So read such a
+//! table from its early states to its late ones.
 //!
 //! Next: [which form fits](super::_03_forms).
 

@@ -30,9 +30,9 @@
 //! A weight of `None` means that there is no such step. So a longest common subsequence pairs letters with
 //! `|x, y| (x == y).then_some(1)`.
 //!
-//! An offset may be over 1. To swap two neighbours, give `pairs` the offset `[2, 2]`, and the adjacent pairs of
-//! each sequence as its slices. A slice may be shorter than its sequence. It may also be one longer: with an extra
-//! element in front, a weight can depend on the last element that was used.
+//! An offset may be over 1. To swap two neighbours, call `pairs` with the offset `[2, 2]` and with slices whose
+//! element `i` is `(a[i], a[i + 1])`. Such a slice is shorter than its sequence, which is allowed. A slice may also be one
+//! longer: with an extra element in front, a weight can depend on the last element that was used.
 //!
 //! A node's value is that of the paths from it to an end. So in a [table](super::_02_questions#the-table), the node
 //! `(i, j)` stands for the suffixes from `i` and from `j`.

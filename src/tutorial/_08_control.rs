@@ -16,6 +16,10 @@
 //! A shop holds up to four units. Each morning it may order, for 3 and then 1 a unit. Each day one customer
 //! comes with a chance of 0.6, and pays 5 if there is a unit. A unit costs 0.1 to keep overnight.
 //!
+//! `control` takes the space and the start. A state of that space is a *cell*, which is here the stock. The
+//! [`window`](Actions::window) raises the stock to any level in a range. Its reward has one part for the level that is
+//! left, and one for the level that is reached. `actions(stage, turn)` gives the best action of each cell.
+//!
 //! ```
 //! use dp_engine::{Block, Position, Turns, control};
 //!
@@ -48,8 +52,8 @@
 //! # Ok::<(), dp_engine::Error>(())
 //! ```
 //!
-//! A window numbers its actions by the coordinates that they reach. The shop's windows never reach 0, which leaves
-//! that number free. In general, number the other actions past the end of the axis.
+//! A window numbers its actions by the coordinates that they reach, so the other actions need other numbers. No order
+//! reaches level 0, so here 0 can mean ordering nothing. Numbers from the length of the axis up are always free.
 //!
 //! The discount applies once after the last turn of each stage. With a horizon,
 //! [`ending_with`](closure::ControlFrame::ending_with) gives a reward for the last cell, which is discounted too.
@@ -65,10 +69,9 @@
 //! # For ever
 //!
 //! Without a horizon, stage 0 repeats, and the discount must be under 1. The run then iterates until it has
-//! proved that no value is further from the truth than the [tolerance](Control::tolerance). It stops as soon as
-//! all values change by nearly the same amount, and it extrapolates from their changes. At a discount of 0.999
-//! that usually takes tens or hundreds of sweeps, where plain value iteration takes 20,000. A play that never
-//! forgets its start, such as a long cycle, may still take thousands.
+//! proved that no value is wrong by more than the [tolerance](Control::tolerance) times the largest value. It stops as
+//! soon as all values change by nearly the same amount, and it extrapolates from their changes. That usually takes far
+//! fewer sweeps than plain value iteration, unless the play never forgets its start, as in a long cycle.
 //!
 //! # Errors
 //!

@@ -37,6 +37,8 @@
 //! call, counted from 0 within its layer, and by coordinates, which [`Gradient`] lists for each form. A call
 //! that only some layers make renumbers those after it, so make it last, or give it a block without states.
 //!
+//! Windows and jumps come in [a later chapter](super::_11_structure), and transfers with [plugins](super::_13_plugins).
+//!
 //! | You stated | Read |
 //! |---|---|
 //! | a block, varying weights, a window, jumps, a transfer, a lattice's step, or a split | [`weights(call)`](Gradient::weights) |
@@ -95,12 +97,12 @@
 //! direction. On dense storage that pass takes whole rows, in the same cells as the first:
 //!
 //! - Plain floats with a scale serve while the values of one layer are within about 10^180 of each other.
-//! - Logarithms serve beyond that, for all of a lattice, and for masks such as −10⁹. They take a few times as long.
+//! - Logarithms serve beyond that, for all of a lattice, and for masks such as −10⁹. They are slower.
 //! - Past a weight of 65,536 temperatures in your favour, or a value of about 10⁷ temperatures, logarithms
-//!   would lose digits. The run then sums exactly, a move at a time, which takes tens of times as long.
+//!   would lose digits. The run then sums exactly, a move at a time, which is far slower.
 //!
-//! A [`recurrence`], any hashed run, a segment tree, and single steps whose values are too far apart for
-//! plain floats also take the second pass a move at a time, which can take a hundred times as long as in rows. So
+//! A [`recurrence`], any hashed run, a [segment tree](super::_11_structure#few-changes), and single steps whose values
+//! are too far apart for plain floats also take the second pass a move at a time, which is far slower than in rows. So
 //! state a problem in blocks or a matrix if you can. The answers are the same on every path.
 //! `examples/crf.rs` trains a tagger.
 //!

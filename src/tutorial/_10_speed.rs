@@ -37,14 +37,16 @@
 //!
 //! # Blocks
 //!
+//! The *row kernels* are SIMD loops that apply one step to a whole row of an array. A *cell* holds one state's value.
+//!
 //! - Blocks reach the row kernels only if *every* step is a `block` or a `varying`, over a range or a [`Grid`]. The
 //!   engine picks the narrowest cells that the values allow, so a wide type of weight costs nothing.
 //! - Put the longest axis last. Rows run along it, and so do varying weights. With constant weights alone, the engine
 //!   turns a grid whose rows are too short.
 //! - Build varying weights from slices, since such an iterator vectorises.
-//! - Steps within a layer are taken as many at once as the shortest is long. So steps shorter than 4 run a state at
+//! - Steps within a layer are taken as many at once as the shortest is long. So steps shorter than 8 run a state at
 //!   a time.
-//! - Each block costs tens of nanoseconds in each layer, however few states it covers. With only a handful of states,
+//! - Each block has a fixed cost in each layer, however few states it covers. With only a handful of states,
 //!   `stepwise` is quicker, and a plain loop is far quicker still.
 //!
 //! # Single moves
@@ -66,8 +68,8 @@
 //!
 //! # Lattices
 //!
-//! The engine fills a lattice by anti-diagonals, in SIMD lanes and on several [threads](Run::threads). A value takes
-//! memory for a few anti-diagonals. The rules decide which further techniques apply, and none of them changes an answer:
+//! The engine fills a lattice by anti-diagonals, in SIMD lanes and on several [threads](Run::threads).
+//! The rules decide which further techniques apply, and none of them changes an answer:
 //!
 //! | If | Then |
 //! |---|---|
@@ -108,7 +110,7 @@
 //! | `monge` | Only the jumps that the Monge inequality leaves were weighed. |
 //! | `segment-tree` | Blocks changed ranges of a segment tree. |
 //! | `knuth` | Only the cuts within Knuth's bounds were tried. |
-//! | `dense-moves` | The rules were called for every state of an array. A `transfer` is called for every memory. An interval problem reports it for a search in an array, when the [kernels](Run::kernels) are off. |
+//! | `dense-moves` | The rules were called for every state of an array, without the row kernels. |
 //! | `sparse-moves` | The steps of a layered problem were taken one at a time, between states in a hash table, in pages or in your own backend. |
 //! | `pruned-search` | A [search](super::_14_pruning) dropped states by bounds, dominance or a beam. |
 //! | `partitions` | Hashed layers were split for a work folder or a cluster, and each part was merged alone. |

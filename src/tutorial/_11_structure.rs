@@ -106,11 +106,12 @@
 //! # Ok::<(), Error>(())
 //! ```
 //!
-//! The work for a state follows the length of the best pieces. In a long piece, the same law bounds what the far
-//! targets can offer, so a series without changes takes about n^1.5 weights. The worst case is still O(n²).
-//! Only the pieces below some least length may have an infinite weight.
+//! The work for a state follows the length of the best pieces. In a long piece, the bound on a cut also rules out
+//! most of the distant targets, so a series without changes takes about n^1.5 calls of the closure. The worst case is still
+//! O(n²). An infinite weight is allowed only to rule out all pieces that are shorter than some length.
 //!
-//! Float weights need keep either law only up to rounding. A breach of under a millionth of the weights
+//! With float weights, the Monge inequality and the bound on a cut have to hold only up to rounding.
+//! A breach of under a millionth of the weights
 //! may come from digits that cancel, so the run then weighs every jump and does not fail.
 //!
 //! # Knuth's bounds
@@ -131,8 +132,8 @@
 //! # Ok::<(), Error>(())
 //! ```
 //!
-//! The bounds serve one split of one kind: a plain one, or that of a search tree, which has a gap of
-//! 1 and may have empty parts. On any other problem, [`Stats::advice`] says that they are off.
+//! Knuth's bounds need a problem with one kind of span and one split. That split is a plain one, or that of a search
+//! tree, which has a gap of 1 and may have empty parts. On any other problem, [`Stats::advice`] says that they are off.
 //!
 //! # Few changes
 //!

@@ -1,8 +1,9 @@
 //! Testing the rules against plain enumeration.
 //!
-//! [`Run::check`] lists every solution of a small instance, and compares the result with each backend and driver. It also
-//! tests what the rules promise: their spaces, weight ranges, declared structure, bounds, dominance and labels. Call it on
-//! many instances, the empty one included:
+//! [`Run::check`] lists every solution of a small instance, and compares the result with each backend and each way of
+//! evaluating it. It also tests what the rules promise: their spaces, weight ranges and declared structure, and a
+//! [plugin](super::_13_plugins)'s labels, [bounds and dominance](super::_14_pruning). Call it on many instances,
+//! the empty one included:
 //!
 //! ```
 //! use dp_engine::*;

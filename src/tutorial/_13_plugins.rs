@@ -1,7 +1,7 @@
 //! Plugins: the same rules, by the traits behind the closures.
 //!
 //! A closure is a thin adaptor to a trait. A *plugin* implements that trait itself. Write one when you need labels on the
-//! moves, [bounds that prune](super::_14_pruning) or [a command line](super::_15_command_line). Every form and question of
+//! moves, [bounds that prune](super::_14_pruning) or a command line. Every form and question of
 //! the earlier chapters works as before.
 //!
 //! | Closure | Trait | Its rules | Run it with |

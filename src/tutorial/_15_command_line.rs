@@ -37,14 +37,14 @@
 //! ```
 //!
 //! `template/` in the repository is such a crate, ready to copy. [`Cli`](cli::Cli) has a method for each shape: `layered`,
-//! `interval`, `lattice`, `tabulate`, `memo` and `game`. With the `work-dir` feature, `partitioned` adds a layered problem that
-//! also takes `--work-dir`, if serde can store its states.
+//! `interval`, `lattice`, and `game`, which also adds a control problem. `tabulate` or `memo` adds a `Transition`. With the
+//! `work-dir` feature, `partitioned` adds a layered problem that also takes `--work-dir`, if serde can store its states.
 //!
 //! `read` is called for one instance after another until the input ends. If a file holds only one, finish with
 //! [`Input::end`](cli::Input::end), so that anything after it is an error.
 //!
 //! The program also has `sample`, `marginals`, `logsum`, `table`, `check`, `compare` and `trace`, which `docs/cli.md` describes.
-//! The other items of [`Plugin`](cli::Plugin) are optional:
+//! The other items of [`Plugin`](cli::Plugin) are optional. These are the main ones:
 //!
 //! | Item | Gives |
 //! |---|---|
@@ -56,8 +56,8 @@
 //!
 //! # One against many
 //!
-//! A plugin that sets `READ_QUERY` takes its pair as two files, and its `solve` takes `--query FILE` and `--best K`. That function
-//! reads the query. It returns a closure that reads each record of the database, and pairs it with the query:
+//! A plugin that sets `READ_QUERY` takes its pair as two files, and its `solve` takes `--query FILE` and `--best K`. It is a
+//! function that reads the query, and returns a closure that reads each record of the database, and pairs it with the query:
 //!
 //! ```
 //! # use dp_engine::{Goal, Node, Problem};

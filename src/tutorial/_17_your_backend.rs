@@ -60,7 +60,7 @@
 //!
 //! Charge the table's [`Memory`] *before* allocating: the memory limit and the reported peak are
 //! only as true as those calls, and `check` cannot test them. Data on disk need no charge. Dropping the
-//! account returns its bytes.
+//! `Memory` releases all that was charged to it.
 //!
 //! Your backend serves every shape and query, one move at a time and on one thread. So in
 //! [`Run::compare`], its fair rivals are the rows `hash` and `dense-scalar`, which have no row kernels either.
