@@ -66,6 +66,11 @@
 //!
 //! Recurrences and games run on one thread.
 //!
+//! # Splits
+//!
+//! The closure of a `weighted` split is called for every cut, and seldom vectorises. Use `by_span` if the cut does not
+//! matter, and otherwise `varying`, with weights that are built from slices.
+//!
 //! # Lattices
 //!
 //! The engine fills a lattice by anti-diagonals, in SIMD lanes and on several [threads](Run::threads).
