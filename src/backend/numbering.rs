@@ -42,6 +42,11 @@ pub trait Numbering: Send + Sync {
         Ok(())
     }
 
+    /// Forgets all states but keeps their room, if the numbering can. It says whether it did.
+    fn clear(&mut self) -> bool {
+        false
+    }
+
     /// The list, if the numbers are the places at which it interns the states.
     fn as_list(&mut self) -> Option<&mut dyn List> {
         None
@@ -126,6 +131,11 @@ impl Numbering for Listed {
         let first = next_cell(self.0.len() + numbers.len())?.get() - 1 - numbers.len() as u32;
         numbers.iter_mut().zip(first..).for_each(|(own, number)| *own = number);
         self.0.extend(states, 0..numbers.len())
+    }
+
+    fn clear(&mut self) -> bool {
+        self.0.truncate(0);
+        true
     }
 }
 

@@ -10,7 +10,7 @@ use super::backward::{self, Sets};
 use super::evidence::Evidence;
 use super::filter::{Filter, Lead, Leads, Sieve};
 use super::forward::{Frontier, Layer, Watch};
-use super::layer::{Column, Paths, States};
+use super::layer::Paths;
 use crate::backend::{Interned, List, Listed, Numbering, Storage};
 use crate::driver::plan::{Path, Reason};
 use crate::driver::{Chart, Found, Job, Keep, Solved};
@@ -25,6 +25,9 @@ const WIDTHS: [usize; 5] = [1, 16, 256, 16_384, usize::MAX];
 /// A beam first runs those widths that are at most one part in this many of its own. They give it a
 /// solution to prune with and may prove it, and add less than a third to its greatest cost.
 const WARM_UP: usize = 4;
+/// The lists of a layer with at most this many states are reused. Those of a wider one are freed, since
+/// the room that they keep would add to the peak.
+const THIN: usize = 1024;
 
 /// How a search ended.
 pub(in crate::driver::layered) struct Searched<'c> {
@@ -154,8 +157,13 @@ impl<'c> BeamSearch<'_, 'c> {
         let mut floors = VecDeque::from([Cost::OVERFLOWED]);
         let mut layer = 0;
         while !frontier.is_empty() {
-            let mut column = gather(frontier.take(), &mut *states)?;
-            let leads = &mut column.values;
+            let mut current = frontier.take();
+            gather(&mut current, &mut *states)?;
+            let is_reused = !with_chart && states.len() <= THIN && current.states[0].clear();
+            if !is_reused {
+                current.states = vec![empty_shard(graph.state_list(memory.open()), with_chart)];
+            }
+            let leads = &mut current.columns[0].values;
             if has_dominance {
                 filter.drop_dominated(&*states, leads, &mut sieve)?;
             }
@@ -170,16 +178,20 @@ impl<'c> BeamSearch<'_, 'c> {
             floors.push_front(leads.iter().map(Lead::floor).fold(Cost::NEVER, Cost::min));
             (self.watch)(layer, leads.len())?;
 
-            let kept = keep(graph.state_list(memory.open()), &*states, leads, with_chart)?;
+            keep(&*states, leads, &mut *current.states[0])?;
             let before = frontier.ended.values[0].cost;
-            frontier.expand(&kept, std::slice::from_ref(&column))?;
+            frontier.expand(&current.states, &current.columns)?;
             let ended = frontier.ended.values[0];
             if ended.cost < before {
-                let last = column.values.iter().find(|lead| lead.place == ended.place);
+                let last = current.columns[0].values.iter().find(|lead| lead.place == ended.place);
                 let last = last.expect("a solution ends with a step from a state that was kept");
                 evidence.test(layer, states.get(last.place), last, ended.cost)?;
             }
-            sets.as_mut().map(|sets| sets.push(kept)).transpose()?;
+            if let Some(sets) = &mut sets {
+                sets.push(current.states)?;
+            } else if is_reused {
+                frontier.recycle(current);
+            }
             layer += 1;
         }
         let cost = frontier.ended.values[0].cost;
@@ -190,32 +202,28 @@ impl<'c> BeamSearch<'_, 'c> {
     }
 }
 
-/// Lists the `states` of all shards of `layer`, and returns their leads, each with its place there.
-fn gather(layer: Layer<Lead>, states: &mut dyn List) -> Result<Column<Lead>> {
+/// Lists the `states` of all shards of `layer`. It leaves the layer one column, which has the leads of
+/// all, each with its place in that list.
+fn gather(layer: &mut Layer<Lead>, states: &mut dyn List) -> Result<()> {
     states.truncate(0);
-    layer.states.into_iter().try_for_each(|shard| shard.copy(0..shard.len(), states))?;
-    let mut columns = layer.columns.into_iter();
-    let mut all = columns.next().expect("a layer has a shard");
+    let mut append = |shard: &dyn Numbering| shard.copy(0..shard.len(), states);
+    append(&*layer.states[0])?;
+    layer.states.drain(1..).try_for_each(|shard| append(&*shard))?;
+    let others = layer.columns.split_off(1);
+    let all = &mut layer.columns[0];
     all.memory.reserve(&mut all.values, states.len())?;
-    columns.for_each(|column| all.values.extend(column.values));
+    others.into_iter().for_each(|column| all.values.extend(column.values));
     all.values.iter_mut().enumerate().for_each(|(place, lead)| lead.place = place);
-    Ok(all)
+    Ok(())
 }
 
-/// The `states` that have `leads`, in their order. Only those of a chart need to be found again.
-fn keep<'c>(
-    list: Box<dyn List>,
-    states: &dyn List,
-    leads: &[Lead],
-    with_chart: bool,
-) -> Result<States<'c>> {
-    let mut kept: Box<dyn Numbering> = match with_chart {
-        true => Box::new(Interned(list)),
-        false => Box::new(Listed(list)),
-    };
+/// A shard over an empty `list`. Only the states of a chart need to be found again.
+fn empty_shard<'c>(list: Box<dyn List>, with_chart: bool) -> Box<dyn Numbering + 'c> {
+    if with_chart { Box::new(Interned(list)) } else { Box::new(Listed(list)) }
+}
+
+/// Adds the `states` that have `leads` to `kept`, in their order.
+fn keep(states: &dyn List, leads: &[Lead], kept: &mut dyn Numbering) -> Result<()> {
     kept.expect(leads.len())?;
-    for lead in leads {
-        kept.number(Vertex::of(states.get(lead.place)))?;
-    }
-    Ok(vec![kept])
+    leads.iter().try_for_each(|lead| kept.number(Vertex::of(states.get(lead.place))).map(drop))
 }

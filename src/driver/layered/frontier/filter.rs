@@ -105,12 +105,38 @@ struct Standing {
 pub(crate) struct Sieve {
     classes: Classes,
     standings: Vec<Standing>,
+    /// For each class, the place in `standings` of its next state.
+    next: Vec<u32>,
     memory: Memory,
 }
 
 impl Sieve {
     pub fn new(memory: Memory) -> Self {
-        Self { classes: Classes::default(), standings: Vec::new(), memory }
+        Self { classes: Classes::default(), standings: Vec::new(), next: Vec::new(), memory }
+    }
+
+    /// Orders the classified states by class, by a counting sort, and each class by what its states have
+    /// used and then by the cost of their `leads`.
+    fn sort(&mut self, leads: &[Lead]) -> Result<()> {
+        let Self { classes, standings, next, memory } = self;
+        memory.reserve(next, leads.len())?;
+        memory.reserve(standings, leads.len())?;
+        next.clear();
+        next.resize(leads.len(), 0);
+        classes.firsts.iter().for_each(|&class| next[class as usize] += 1);
+        let mut start = 0;
+        next.iter_mut().for_each(|count| start += std::mem::replace(count, start));
+        standings.resize(leads.len(), Standing { class: 0, place: 0, used: 0, cost: Cost::NEVER });
+        for (place, (&class, &used)) in classes.firsts.iter().zip(&classes.used).enumerate() {
+            let slot = &mut next[class as usize];
+            standings[*slot as usize] =
+                Standing { class, place: place as u32, used, cost: leads[place].cost };
+            *slot += 1;
+        }
+        for class in standings.chunk_by_mut(|a, b| a.class == b.class) {
+            class.sort_unstable_by(|a, b| a.used.cmp(&b.used).then_with(|| a.cost.cmp(&b.cost)));
+        }
+        Ok(())
     }
 }
 
@@ -126,19 +152,13 @@ impl Filter<'_> {
         &self,
         states: &dyn List,
         leads: &mut Vec<Lead>,
-        Sieve { classes, standings, memory }: &mut Sieve,
+        sieve: &mut Sieve,
     ) -> Result<()> {
         let Some(rules) = self.rules.filter(|_| leads.len() > 1) else { return Ok(()) };
-        classes.prepare(leads.len(), memory)?;
-        rules.classify(states, classes);
-        standings.clear();
-        memory.reserve(standings, leads.len())?;
-        for (place, (&class, &used)) in classes.firsts.iter().zip(&classes.used).enumerate() {
-            standings.push(Standing { class, place: place as u32, used, cost: leads[place].cost });
-        }
-        standings.sort_unstable_by(|a, b| {
-            (a.class, a.used).cmp(&(b.class, b.used)).then_with(|| a.cost.cmp(&b.cost))
-        });
+        sieve.classes.prepare(leads.len(), &mut sieve.memory)?;
+        rules.classify(states, &mut sieve.classes);
+        sieve.sort(leads)?;
+        let Sieve { classes, standings, .. } = sieve;
         let beats = |a: Cost, b: Cost| if self.ties { a < b } else { a <= b };
         let mut pace = self.context.pace();
         // The resources and the cost of each state of the class that nothing dominates.
@@ -176,9 +196,7 @@ impl Filter<'_> {
     pub fn bound(&self, layer: usize, states: &dyn List, leads: &mut [Lead]) -> Attempt<()> {
         let Some(rules) = self.rules else { return Ok(()) };
         let objective = rules.objective();
-        let is_worth_sharing = leads.len() >= 16 * TASK;
-        let tasks = &mut Vec::from_iter(leads.chunks_mut(TASK));
-        self.context.spread_over(is_worth_sharing, tasks, &|_, leads| {
+        let bound_all = |leads: &mut [Lead]| {
             for (lead, count) in leads.iter_mut().zip(1..) {
                 let bound = rules.bound(layer, states.get(lead.place));
                 lead.rest = bound.map_or(Cost::OVERFLOWED, |bound| objective.cost(bound));
@@ -187,7 +205,12 @@ impl Filter<'_> {
                 }
             }
             Ok(())
-        })
+        };
+        if leads.len() < 16 * TASK {
+            return bound_all(leads);
+        }
+        let tasks = &mut Vec::from_iter(leads.chunks_mut(TASK));
+        self.context.spread_over(true, tasks, &|_, leads| bound_all(leads))
     }
 
     /// Keeps the leads that can beat the cutoff and that fit the width. No solution through one that the

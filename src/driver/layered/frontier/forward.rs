@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::layer::{Column, Paths, States, Stepper, count, new_states, shard_of};
 use crate::backend::{List, Listed, Memory, Numbering};
 use crate::driver::Job;
@@ -40,6 +42,8 @@ pub(super) struct Frontier<'a, 'c, W, M: Merge<W>> {
     /// The states of the last layer that was expanded.
     previous_width: usize,
     outboxes: Vec<Outbox<W>>,
+    /// An emptied layer that the next one to be opened reuses.
+    spare: Option<Layer<'c, M::Value>>,
 }
 
 impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
@@ -60,6 +64,7 @@ impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
             keeps_repeats: false,
             previous_width: 1,
             outboxes: Vec::new(),
+            spare: None,
         };
         frontier.ended.lengthen(&algebra, 1)?;
         frontier.open_layer(1).map(|()| frontier)
@@ -109,8 +114,21 @@ impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
         self.ahead.pop_front().expect("expanding a layer opens the next")
     }
 
+    /// Takes back a `layer` of one shard that has been expanded, if its lists can serve a later one.
+    /// Opening a layer takes longer than expanding a few states.
+    pub fn recycle(&mut self, mut layer: Layer<'c, M::Value>) {
+        if self.keeps_repeats && layer.states[0].clear() {
+            layer.columns[0].values.clear();
+            self.spare = Some(layer);
+        }
+    }
+
     /// Adds an empty layer for about `expected` states.
     fn open_layer(&mut self, expected: usize) -> Result<()> {
+        if let Some(spare) = self.spare.take() {
+            self.ahead.push_back(spare);
+            return Ok(());
+        }
         let graph = self.paths.graph();
         let memory = &self.job.context.memory;
         let states: States = match self.keeps_repeats {
@@ -143,7 +161,7 @@ impl<'a, 'c, W: Weight, M: Merge<W> + Copy> Frontier<'a, 'c, W, M> {
         let memory = &context.memory;
         self.outboxes.resize_with(tasks, || Outbox::new(Stepper::new(graph, memory)));
         let length = if is_shared { width.div_ceil(WAVES * WAVES).max(1024) } else { usize::MAX };
-        let mut sources = Vec::new();
+        let mut sources = SmallVec::<[_; 1]>::new();
         for (shard, column) in states.iter().zip(values) {
             let ranges = (0..shard.len()).step_by(length);
             sources.extend(ranges.map(|first| Senders {
