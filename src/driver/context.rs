@@ -226,10 +226,13 @@ impl<'p> Context<'p> {
         items: &mut [T],
         job: &(dyn Fn(usize, &mut T) -> Attempt<()> + Sync),
     ) -> Attempt<()> {
+        if !worth {
+            return items.iter_mut().enumerate().try_for_each(|(number, item)| job(number, item));
+        }
         let tasks = items.len();
         let items = Mutex::new(items.iter_mut().enumerate());
         // Which thread gets which item does not matter, since an item brings its own number.
-        self.spread(worth, tasks, &|_| {
+        self.spread(true, tasks, &|_| {
             let next = lock(&items).next();
             next.map_or(Ok(()), |(number, item)| job(number, item))
         })

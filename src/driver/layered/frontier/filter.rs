@@ -124,8 +124,13 @@ impl Sieve {
         next.clear();
         next.resize(leads.len(), 0);
         classes.firsts.iter().for_each(|&class| next[class as usize] += 1);
+        // The size of each class gives way to its start, which is the sum of the sizes before it.
         let mut start = 0;
-        next.iter_mut().for_each(|count| start += std::mem::replace(count, start));
+        for slot in next.iter_mut() {
+            let size = *slot;
+            *slot = start;
+            start += size;
+        }
         standings.resize(leads.len(), Standing { class: 0, place: 0, used: 0, cost: Cost::NEVER });
         for (place, (&class, &used)) in classes.firsts.iter().zip(&classes.used).enumerate() {
             let slot = &mut next[class as usize];
@@ -196,7 +201,9 @@ impl Filter<'_> {
     pub fn bound(&self, layer: usize, states: &dyn List, leads: &mut [Lead]) -> Attempt<()> {
         let Some(rules) = self.rules else { return Ok(()) };
         let objective = rules.objective();
-        let bound_all = |leads: &mut [Lead]| {
+        let is_worth_sharing = leads.len() >= 16 * TASK;
+        let tasks = &mut SmallVec::<[_; 1]>::from_iter(leads.chunks_mut(TASK));
+        self.context.spread_over(is_worth_sharing, tasks, &|_, leads| {
             for (lead, count) in leads.iter_mut().zip(1..) {
                 let bound = rules.bound(layer, states.get(lead.place));
                 lead.rest = bound.map_or(Cost::OVERFLOWED, |bound| objective.cost(bound));
@@ -205,12 +212,7 @@ impl Filter<'_> {
                 }
             }
             Ok(())
-        };
-        if leads.len() < 16 * TASK {
-            return bound_all(leads);
-        }
-        let tasks = &mut Vec::from_iter(leads.chunks_mut(TASK));
-        self.context.spread_over(true, tasks, &|_, leads| bound_all(leads))
+        })
     }
 
     /// Keeps the leads that can beat the cutoff and that fit the width. No solution through one that the
